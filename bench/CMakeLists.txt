@@ -1,0 +1,2 @@
+add_executable(plait-repeat-slice repeat_slice.cpp)
+target_link_libraries(plait-repeat-slice PRIVATE plait_io plait_regions plait_schedule CLI11::CLI11 PkgConfig::HTS)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "plait/detail/window.hpp"
+
+namespace plait {
+
+/// A window's observations: a read and its mate count as one.
+class Fragments {
+ public:
+  void load(const ScoredWindow& window, int samples);
+
+  [[nodiscard]] Range of_sample(int sample) const { return {starts_[sample], starts_[sample + 1]}; }
+  [[nodiscard]] Range reads(int fragment) const { return reads_[fragment]; }
+
+  /// The fragment's likelihood on each haplotype, up to a factor: at least 1e-5, and the best is 1 to 2.
+  [[nodiscard]] std::span<const double> likelihoods(int fragment) const {
+    return std::span(likelihoods_).subspan(fragment * haplotypes_, haplotypes_);
+  }
+
+ private:
+  void add(const ScoredWindow& window, Range reads);
+
+  std::size_t haplotypes_ = 0;
+  std::vector<int> starts_;
+  std::vector<Range> reads_;
+  std::vector<double> likelihoods_;
+};
+
+}  // namespace plait

@@ -1,0 +1,94 @@
+#include "callers/haplotype_sets.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <stdexcept>
+
+#include "callers/multisets.hpp"
+
+namespace plait {
+
+void Log10Sum::add(double term) {
+  constexpr double kNegligible = 20;
+  const double gap = std::abs(term - top_);
+  const double ratio = gap > kNegligible ? 0 : std::exp(-gap * std::numbers::ln10);
+  rest_ = term > top_ ? (rest_ * ratio) + 1 : rest_ + ratio;
+  top_ = std::max(top_, term);
+}
+
+double Log10Sum::value() const { return top_ + std::log10(rest_); }
+
+void HaplotypeSets::score(const ScoredWindow& window, const Fragments& fragments, const ErrorModel& model, int samples,
+                          int ploidy) {
+  if (multiset_count(size_of(window.haplotypes), ploidy) > kMaxSets) {
+    throw std::length_error("too many haplotypes for this ploidy");
+  }
+  ploidy_ = ploidy;
+  event_priors_.clear();
+  for (const Event& event : window.events) event_priors_.push_back(model.log10_prior(event, window.ref));
+
+  // Under neutrality c copies are 1/c as common as one, and they may lie on any c of the chromosomes.
+  copy_priors_.assign(1, 0.0);
+  for (int copies = 1; copies <= ploidy; ++copies) {
+    const auto placements = static_cast<double>(multiset_count(ploidy - copies + 1, copies));
+    copy_priors_.push_back(-std::log10(copies * placements));
+  }
+
+  members_.clear();
+  log10_priors_.clear();
+  std::vector<int> set(ploidy);
+  for (bool more = true; more; more = next_multiset(set, size_of(window.haplotypes))) {
+    members_.insert(members_.end(), set.begin(), set.end());
+    log10_priors_.push_back(prior_of(set, window));
+  }
+  log10_posteriors_.clear();
+  for (int sample = 0; sample < samples; ++sample) score_sample(fragments, sample);
+}
+
+double HaplotypeSets::log10_event_prior(int event, int copies) const {
+  return copies == 0 ? 0 : event_priors_[event] + copy_priors_[copies];
+}
+
+double HaplotypeSets::prior_of(std::span<const int> members, const ScoredWindow& window) const {
+  double orderings = 1;
+  u64 present = 0;
+  for (int i = 0, run = 0; i < ploidy_; ++i) {
+    run = i > 0 && members[i] == members[i - 1] ? run + 1 : 1;
+    orderings *= (i + 1.0) / run;
+    present |= window.haplotypes[members[i]];
+  }
+  double prior = std::log10(orderings);
+  for (; present != 0; present &= present - 1) {
+    const int event = std::countr_zero(present);
+    int copies = 0;
+    for (const int member : members) copies += has_bit(window.haplotypes[member], event) ? 1 : 0;
+    prior += log10_event_prior(event, copies);
+  }
+  return prior;
+}
+
+void HaplotypeSets::score_sample(const Fragments& fragments, int sample) {
+  // A factor is within 1e-5 and 1e3, so this many of them stay in range.
+  constexpr int kFactorsPerLog = 48;
+  log10_posteriors_.insert(log10_posteriors_.end(), log10_priors_.begin(), log10_priors_.end());
+  const std::span<double> posteriors = std::span(log10_posteriors_).last(count());
+  const Range own = fragments.of_sample(sample);
+  for (int first = own.begin; first < own.end; first += kFactorsPerLog) {
+    products_.assign(count(), 1.0);
+    for (int fragment = first; fragment < std::min(own.end, first + kFactorsPerLog); ++fragment) {
+      const std::span<const double> likelihoods = fragments.likelihoods(fragment);
+      for (int set = 0; set < count(); ++set) {
+        double sum = 0;
+        for (const int member : members(set)) sum += likelihoods[member];
+        products_[set] *= sum;
+      }
+    }
+    for (int set = 0; set < count(); ++set) posteriors[set] += std::log10(products_[set]);
+  }
+  Log10Sum total;
+  for (const double posterior : posteriors) total.add(posterior);
+  const double log10_total = total.value();
+  for (double& posterior : posteriors) posterior -= log10_total;
+}
+
+}  // namespace plait

@@ -1,0 +1,56 @@
+#pragma once
+// Every way to give a sample `ploidy` of a window's haplotypes, with its prior and its posterior.
+
+#include <span>
+#include <vector>
+
+#include "callers/error_model.hpp"
+#include "callers/fragments.hpp"
+
+namespace plait {
+
+/// A sum of numbers that are given as log10, and may be far below the range of a double.
+class Log10Sum {
+ public:
+  void add(double term);
+  [[nodiscard]] double value() const;
+
+ private:
+  double top_ = -1e9;
+  double rest_ = 1;  ///< the sum divided by 10^top_
+};
+
+class HaplotypeSets {
+ public:
+  /// The most sets that a window may have; the number of haplotypes must be chosen to fit.
+  static constexpr i64 kMaxSets = 1'000'000;
+
+  void score(const ScoredWindow& window, const Fragments& fragments, const ErrorModel& model, int samples, int ploidy);
+
+  [[nodiscard]] int count() const { return size_of(log10_priors_); }
+  [[nodiscard]] int ploidy() const { return ploidy_; }
+  [[nodiscard]] std::span<const int> members(int set) const {
+    return std::span(members_).subspan(static_cast<std::size_t>(set) * ploidy_, ploidy_);
+  }
+  [[nodiscard]] double log10_prior(int set) const { return log10_priors_[set]; }
+  [[nodiscard]] double log10_posterior(int sample, int set) const {
+    return log10_posteriors_[(log10_priors_.size() * sample) + set];
+  }
+
+  /// log10 of the prior that `copies` given chromosomes of a sample have the event and the others lack it.
+  [[nodiscard]] double log10_event_prior(int event, int copies) const;
+
+ private:
+  [[nodiscard]] double prior_of(std::span<const int> members, const ScoredWindow& window) const;
+  void score_sample(const Fragments& fragments, int sample);
+
+  int ploidy_ = 2;
+  std::vector<int> members_;
+  std::vector<double> event_priors_;
+  std::vector<double> copy_priors_;
+  std::vector<double> log10_priors_;
+  std::vector<double> log10_posteriors_;
+  std::vector<double> products_;
+};
+
+}  // namespace plait

@@ -1,0 +1,36 @@
+#pragma once
+// Genotypes, of alleles or of haplotypes, are ascending tuples taken in VCF's order: 00, 01, 11, 02, 12, 22, ...
+
+#include <algorithm>
+#include <span>
+
+#include "plait/detail/portable.hpp"
+
+namespace plait {
+
+/// How many multisets of `size` can be drawn from `items`.
+constexpr i64 multiset_count(int items, int size) {
+  i64 count = 1;
+  for (int i = 1; i <= size; ++i) count = count * (items + i - 1) / i;
+  return count;
+}
+
+inline int multiset_index(std::span<const int> ascending) {
+  i64 index = 0;
+  for (int i = 0; i < size_of(ascending); ++i) index += multiset_count(ascending[i], i + 1);
+  return static_cast<int>(index);
+}
+
+/// Steps to the next multiset; false after the last.
+inline bool next_multiset(std::span<int> ascending, int items) {
+  for (int i = 0; i < size_of(ascending); ++i) {
+    if (ascending[i] < (i + 1 < size_of(ascending) ? ascending[i + 1] : items - 1)) {
+      ++ascending[i];
+      std::ranges::fill(ascending.first(i), 0);
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace plait

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plait/detail/window.hpp"
+
+namespace plait {
+
+/// The events whose records would start at one position, and what each haplotype has there.
+struct Site {
+  /// An allele is a set of the site's events: 0 is the reference, and this is a deletion that starts earlier.
+  static constexpr u64 kSpanned = ~u64{0};
+
+  int pos = 0;
+  u64 events = 0;
+  int allele_count = 0;
+  std::array<u64, kMaxHaplotypes> alleles{};   ///< ascending: the reference first and kSpanned last
+  std::array<u8, kMaxHaplotypes> allele_of{};  ///< by haplotype
+
+  [[nodiscard]] bool is_alternate(int allele) const { return alleles[allele] != 0 && alleles[allele] != kSpanned; }
+};
+
+/// The sites that the window owns and some haplotype varies at, in order.
+void find_sites(const ScoredWindow& window, std::vector<Site>& sites);
+
+/// REF and ALT for some of a site's alleles, of which the first is the reference.
+std::vector<std::string> spell_alleles(const ScoredWindow& window, const Site& site, std::span<const int> alleles);
+
+}  // namespace plait

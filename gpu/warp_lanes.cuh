@@ -1,0 +1,40 @@
+#pragma once
+
+#include <type_traits>
+
+#include "gpu/runtime.cuh"
+
+namespace plait::gpu {
+
+/// The group of lanes that graph/lanes.hpp describes, as a block of one warp.
+struct WarpLanes {
+  static constexpr int kWidth = kWarp;
+
+  template <class F>
+  __device__ void each(int count, F f) const {
+    __syncwarp();
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += kWidth) f(i);
+    __syncwarp();
+  }
+
+  template <class F>
+  __device__ auto once(F f) const {  // NOLINT(modernize-use-nodiscard): it may return void
+    __syncwarp();
+    if constexpr (std::is_void_v<decltype(f())>) {
+      if (threadIdx.x == 0) f();
+      __syncwarp();
+    } else {
+      const int result = threadIdx.x == 0 ? f() : 0;
+      __syncwarp();
+      return __shfl_sync(kWholeWarp, result, 0);
+    }
+  }
+
+  __device__ static u32 add(u32& counter, u32 amount) { return atomicAdd(&counter, amount); }
+
+  __device__ static u64 claim(u64& key, u64 from, u64 to) {
+    return atomicCAS(reinterpret_cast<unsigned long long*>(&key), from, to);
+  }
+};
+
+}  // namespace plait::gpu

@@ -1,0 +1,56 @@
+#pragma once
+// Assembles one window: graph, branches, events, haplotypes. graph/model/ states the same algorithm plainly.
+
+#include <span>
+
+#include "graph/branch_aligner.hpp"
+#include "graph/branch_walker.hpp"
+#include "graph/haplotype_search.hpp"
+
+namespace plait::graph {
+
+/// Working memory for one group of lanes. It needs no initial values.
+struct AssemblyScratch {
+  GraphCounters counters;
+  WalkScratch walk;
+  AlignScratch align;
+  EventList events;
+  SearchScratch search;
+};
+
+/// False, with `out` unset, if a graph outgrows a `table` smaller than kLargeTableSlots: call again with that size.
+template <class Lanes>
+PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, const AssemblySettings& settings, std::span<Edge> table,
+                       AssemblyScratch& scratch, Assembly& out) {
+  EventList& events = scratch.events;
+  lanes.once([&] {
+    events.count = size_of(window.seeds);
+    events.capped = false;
+  });
+  lanes.each(events.count, [&](int seed) { events.found[seed] = {window.seeds[seed], {}, seed}; });
+
+  AssemblyStatus status;
+  status.large_tier = size_of(table) == kLargeTableSlots;
+  for (int k = kFirstK; k <= kLastK && k < size_of(window.ref); k += kStepK) {
+    KmerGraph graph(lanes, table, scratch.counters, k);
+    if (!graph.build(window, settings)) {
+      if (!status.large_tier) return false;
+      status.capped = true;
+      break;
+    }
+    BranchWalker(lanes, graph, window.ref, scratch.walk).run([&](const Branch& branch) {
+      const auto take = [&](const Event& event, int branch_pos) { events.add(event, branch, branch_pos); };
+      if (!BranchAligner(lanes, branch, scratch.align).run(take)) status.capped = true;
+    });
+    status.last_k = k;
+    status.cyclic = scratch.walk.cyclic;
+    status.capped = status.capped || scratch.walk.capped || events.capped;
+    if (!status.cyclic) break;
+  }
+
+  HaplotypeSearch(lanes, window, scratch.search, out).run(events, settings.max_haplotypes);
+  lanes.once([&] { out.status = status; });
+  return true;
+}
+
+}  // namespace plait::graph

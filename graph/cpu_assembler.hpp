@@ -1,0 +1,10 @@
+#pragma once
+
+#include "plait/detail/window_batch.hpp"
+
+namespace plait::graph {
+
+/// Assembles every window on the calling thread, and fills all of `result` but the pair-HMM's sums.
+void assemble_batch(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result);
+
+}  // namespace plait::graph

@@ -1,0 +1,216 @@
+#pragma once
+// Combines a window's events into haplotypes. Every combination is kept while they fit the limit. Past it the reads
+// choose, since a graph forgets which of its bubbles lie on one molecule and the genotyper needs the true pair.
+
+#include <array>
+
+#include "graph/event_list.hpp"
+#include "plait/detail/window_batch.hpp"
+
+namespace plait::graph {
+
+/// The assembler's result for a window.
+struct Assembly {
+  std::array<Event, kMaxEvents> events;
+  std::array<u64, kMaxHaplotypes> haplotypes;
+  int event_count;
+  int haplotype_count;
+  AssemblyStatus status;
+
+  [[nodiscard]] PLAIT_HD std::span<const Event> sorted_events() const { return {events.data(), u32(event_count)}; }
+};
+
+struct Voter {
+  u64 shows;
+  u64 denies;
+  u64 fits;  ///< the members of the beam that contradict it least
+  int times_explained;
+};
+
+struct SearchScratch {
+  static constexpr int kBeamRoom = 2 * kMaxHaplotypes;
+  std::array<FoundEvent*, kMaxEvents> sorted;
+  std::array<u64, kMaxEvents> clashes;  ///< the earlier events that each cannot follow
+  std::array<Range, kMaxEvents> spans;  ///< what a read must cover to deny each
+  std::array<u64, kBeamRoom> beam;
+  std::array<u64, kBeamRoom> scores;
+  int beam_size;
+  u64 chosen;
+  std::array<Voter, kMaxVoters> voters;
+};
+
+template <class Lanes>
+class HaplotypeSearch {
+ public:
+  PLAIT_HD HaplotypeSearch(Lanes lanes, const WindowInput& window, SearchScratch& scratch, Assembly& out)
+      : lanes_(lanes), window_(&window), scratch_(&scratch), out_(&out) {}
+
+  PLAIT_HD void run(EventList& events, int limit) {
+    sort_events(events);
+    for (int event = 0; event < events.count; ++event) {
+      extend(event);
+      if (scratch_->beam_size <= limit) continue;
+      if (voters_ < 0) poll_reads();
+      narrow(event, limit);
+    }
+    write_distinct();
+  }
+
+ private:
+  /// Among equals: fewer events, then earlier ones.
+  PLAIT_HD static bool simpler(u64 a, u64 b) {
+    return count_bits(a) != count_bits(b) ? count_bits(a) < count_bits(b) : a < b;
+  }
+
+  PLAIT_HD void sort_events(EventList& events) {
+    lanes_.once([&] {
+      out_->event_count = events.count;
+      scratch_->beam[0] = 0;
+      scratch_->beam_size = 1;
+    });
+    lanes_.each(events.count, [&](int index) {
+      int rank = 0;
+      for (int other = 0; other < events.count; ++other) {
+        if (events.found[other].event < events.found[index].event) ++rank;
+      }
+      scratch_->sorted[rank] = &events.found[index];
+      out_->events[rank] = events.found[index].event;
+    });
+    lanes_.each(events.count, [&](int event) {
+      u64 clashes = 0;
+      for (int earlier = 0; earlier < event; ++earlier) {
+        if (!can_follow(out_->events[earlier], out_->events[event], window_->ref)) clashes |= bit(earlier);
+      }
+      scratch_->clashes[event] = clashes;
+    });
+  }
+
+  PLAIT_HD void extend(int event) {
+    lanes_.once([&] {
+      const int size = scratch_->beam_size;
+      for (int member = 0; member < size; ++member) {
+        const u64 haplotype = scratch_->beam[member];
+        if ((haplotype & scratch_->clashes[event]) == 0) scratch_->beam[scratch_->beam_size++] = haplotype | bit(event);
+      }
+    });
+  }
+
+  PLAIT_HD void poll_reads() {
+    lanes_.each(out_->event_count, [&](int index) {
+      const Event& event = out_->events[index];
+      scratch_->spans[index] = Range{event.pos, rightmost_end(event, window_->ref)}.padded(kSpanMargin);
+      Probe& probe = scratch_->sorted[index]->probe;
+      const int needed = max_of(kMinProbeLength, probe.longest_match(window_->ref) + 1);
+      probe.length = needed <= probe.length ? needed : 0;
+    });
+    const int reads = size_of(window_->slices);
+    voters_ = min_of(reads, kMaxVoters);
+    lanes_.each(voters_,
+                [&](int voter) { scratch_->voters[voter] = poll(window_->slices[i64{voter} * reads / voters_]); });
+  }
+
+  [[nodiscard]] PLAIT_HD Voter poll(const Slice& read) const {
+    Voter voter{};
+    for (int event = 0; event < out_->event_count; ++event) {
+      const FoundEvent& found = *scratch_->sorted[event];
+      if ((found.seed >= 0 && has_bit(read.shown_seeds, found.seed)) ||
+          (found.probe.length > 0 && found.probe.longest_match(read.bases.of(window_->bases)) == found.probe.length)) {
+        voter.shows |= bit(event);
+      } else if (read.aligned.begin <= scratch_->spans[event].begin && scratch_->spans[event].end <= read.aligned.end) {
+        voter.denies |= bit(event);
+      }
+    }
+    return voter;
+  }
+
+  /// Keeps the reference and, one at a time, the member that best explains the reads that are least explained so far.
+  PLAIT_HD void narrow(int last_event, int limit) {
+    const u64 decided = ~u64{0} >> (63 - last_event);
+    lanes_.each(voters_, [&](int voter) { find_fits(scratch_->voters[voter], decided); });
+    lanes_.once([&] { scratch_->chosen = 0; });
+    while (count_bits(scratch_->chosen | 1) < limit) {
+      lanes_.each(scratch_->beam_size, [&](int member) { scratch_->scores[member] = votes_for(member); });
+      const int winner = lanes_.once([&] { return choose_best(); });
+      lanes_.each(voters_, [&](int voter) {
+        if (has_bit(scratch_->voters[voter].fits, winner)) ++scratch_->voters[voter].times_explained;
+      });
+    }
+    lanes_.once([&] {
+      int kept = 1;
+      for (int member = 1; member < scratch_->beam_size; ++member) {
+        if (has_bit(scratch_->chosen, member)) scratch_->beam[kept++] = scratch_->beam[member];
+      }
+      scratch_->beam_size = kept;
+    });
+  }
+
+  PLAIT_HD void find_fits(Voter& voter, u64 decided) const {
+    int fewest = kMaxEvents + 1;
+    u64 fits = 0;
+    for (int member = 0; member < scratch_->beam_size; ++member) {
+      const u64 haplotype = scratch_->beam[member];
+      const int contradictions = count_bits((voter.shows & decided & ~haplotype) | (voter.denies & haplotype));
+      if (contradictions < fewest) fits = 0;
+      fewest = min_of(fewest, contradictions);
+      if (contradictions == fewest) fits |= bit(member);
+    }
+    voter.fits = fits;
+    voter.times_explained = 0;
+  }
+
+  [[nodiscard]] PLAIT_HD u64 votes_for(int member) const {
+    u64 votes = 0;
+    for (int index = 0; index < voters_; ++index) {
+      const Voter& voter = scratch_->voters[index];
+      if (has_bit(voter.fits, member)) votes += vote_weight(voter.times_explained);
+    }
+    return votes;
+  }
+
+  PLAIT_HD int choose_best() {
+    int best = -1;
+    for (int member = 0; member < scratch_->beam_size; ++member) {
+      if (has_bit(scratch_->chosen, member)) continue;
+      if (best < 0 || scratch_->scores[member] > scratch_->scores[best] ||
+          (scratch_->scores[member] == scratch_->scores[best] &&
+           simpler(scratch_->beam[member], scratch_->beam[best]))) {
+        best = member;
+      }
+    }
+    scratch_->chosen |= bit(best);
+    return best;
+  }
+
+  /// Two sets of events may spell one sequence, and would split its posterior: the simpler stays.
+  /// The beam is ascending, because each extension appends a higher bit.
+  PLAIT_HD void write_distinct() {
+    const int size = scratch_->beam_size;
+    lanes_.each(size, [&](int member) {
+      u64 hash = 1;
+      if (out_->event_count > 1) {
+        spell(window_->ref, {0, size_of(window_->ref)}, out_->sorted_events(), scratch_->beam[member],
+              [&](u8 base) { hash = mix(hash + base + 1); });
+      }
+      scratch_->scores[member] = out_->event_count > 1 ? hash : member;
+    });
+    lanes_.once([&] {
+      out_->haplotype_count = 0;
+      for (int member = 0; member < size && out_->event_count > 0; ++member) {
+        bool twin = false;
+        for (int other = 0; other < size && !twin; ++other) {
+          twin = scratch_->scores[other] == scratch_->scores[member] &&
+                 simpler(scratch_->beam[other], scratch_->beam[member]);
+        }
+        if (!twin) out_->haplotypes[out_->haplotype_count++] = scratch_->beam[member];
+      }
+    });
+  }
+
+  Lanes lanes_;
+  const WindowInput* window_;
+  SearchScratch* scratch_;
+  Assembly* out_;
+  int voters_ = -1;  ///< negative until the reads have been polled
+};
+
+}  // namespace plait::graph

@@ -1,0 +1,51 @@
+#pragma once
+// The numbers that define assembly, shared by the fast assembler and the model that it is tested against.
+
+#include "plait/detail/limits.hpp"
+#include "plait/detail/portable.hpp"
+
+namespace plait::graph {
+
+/// k goes 21, 35, 49, 63, until a graph has no cycle.
+inline constexpr int kFirstK = 21;
+inline constexpr int kStepK = 14;
+inline constexpr int kLastK = 63;
+
+/// Distinct k-mers of one graph. A window with more is left to its seeds.
+inline constexpr int kMaxKmers = 24576;
+
+inline constexpr int kMaxBranchLength = kMaxIndelLength + 120;
+inline constexpr int kMaxWalksPerExit = 8;
+inline constexpr int kMaxWalksPerGraph = 128;
+
+/// A dead end rejoins where the reference has its last kTipAnchor bases, for an indel of at most kMaxTipShift.
+inline constexpr int kTipAnchor = 8;
+inline constexpr int kMaxTipShift = 32;
+
+/// Costs for aligning what lies between a branch's anchors, and the largest such block.
+inline constexpr int kMismatchCost = 4;
+inline constexpr int kGapOpenCost = 6;
+inline constexpr int kGapExtendCost = 1;
+inline constexpr int kMaxBlockLength = 400;
+inline constexpr int kMaxBlockCells = 32768;
+
+/// A read shows an assembled event if it has the event's probe: the branch from kProbeLead bases before the event,
+/// at least kMinProbeLength long, and longer if the reference has that too.
+inline constexpr int kProbeLead = 8;
+inline constexpr int kMinProbeLength = 17;
+inline constexpr int kMaxProbeLength = 32;
+
+/// A read speaks against an event if its alignment passes it by this much on both sides without showing it.
+inline constexpr int kSpanMargin = 2;
+/// At most this many reads, evenly spaced, choose among haplotypes.
+inline constexpr int kMaxVoters = 1024;
+
+/// A read's vote is worth a quarter as much for every chosen haplotype that already explains it.
+PLAIT_HD constexpr u32 vote_weight(int times_explained) { return 1U << (2 * (8 - min_of(times_explained, 8))); }
+
+/// The count that a k-mer needs in a sample whose reads gave `sample_kmers` to a window of `ref_kmers`.
+PLAIT_HD constexpr u32 prune_threshold(u32 sample_kmers, int ref_kmers, int percent) {
+  return max_of(2U, static_cast<u32>(u64{sample_kmers} * percent / (u64{100} * ref_kmers)));
+}
+
+}  // namespace plait::graph

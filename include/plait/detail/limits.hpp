@@ -1,0 +1,21 @@
+#pragma once
+// The algorithm's limits. They are the same on every device, and docs/architecture.md states them.
+
+namespace plait {
+
+inline constexpr int kMaxReadLength = 512;
+/// Reference bases that a read's alignment may cover.
+inline constexpr int kMaxReadSpan = 1000;
+inline constexpr int kMaxIndelLength = 200;
+/// How far an indel may slide in a repeat, and how much of a repeat belongs to a candidate.
+inline constexpr int kMaxRepeatLength = 200;
+inline constexpr int kMaxCandidateSpan = 1024;
+/// Reference bases of a window, flanks included; windows/cutter.cpp proves the bound.
+inline constexpr int kMaxWindowLength = 2048;
+/// Events of a window. A haplotype is a 64-bit set of them.
+inline constexpr int kMaxEvents = 64;
+/// Events that a window takes from the reads' own alignments; the rest is left to assembly.
+inline constexpr int kMaxSeeds = 56;
+inline constexpr int kMaxHaplotypes = 32;
+
+}  // namespace plait

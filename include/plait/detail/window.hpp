@@ -1,0 +1,62 @@
+#pragma once
+// What passes between a back end and the host: evidence out, windows in, scored windows out.
+
+#include <span>
+#include <vector>
+
+#include "plait/detail/event.hpp"
+
+namespace plait {
+
+/// A place where enough reads of some sample disagree with the reference. Positions are the contig's.
+struct Candidate {
+  Range span;  ///< the allele or clip with the repeat around it
+  Event allele;
+  bool is_clip = false;  ///< soft clips that start at `allele.pos`; the rest of `allele` is empty
+  int support = 0;
+};
+
+/// Nested stretches of a contig: `owned` and the candidates in `core`, `core` in `span`, `span` in `ref`.
+struct Window {
+  Range owned;  ///< it reports the records that start here; no two windows own one position
+  Range core;   ///< it takes the reads that touch this
+  Range span;   ///< and cuts them to this
+  Range ref;    ///< haplotypes are longer, so that a read cut to `span` still fits on one with a deletion
+  int segment = 0;
+  Extent seeds;  ///< in WindowPlan::seeds
+  bool seeds_capped = false;
+};
+
+struct WindowPlan {
+  std::vector<Window> windows;
+  std::vector<Event> seeds;  ///< in window positions, counted from `Window::ref.begin`
+};
+
+struct ReadSummary {
+  u32 fragment = 0;  ///< mates are adjacent and share it
+  u16 sample = 0;
+  u8 mapq = 0;
+  bool reverse = false;
+};
+
+/// A read at an event.
+struct Sighting {
+  u16 end_distance = 0;  ///< bases to the nearer end of the read
+  u8 quality = 0;
+  bool covered = false;
+};
+
+/// All that the genotyper knows of a window.
+struct ScoredWindow {
+  int contig = 0;
+  int origin = 0;  ///< the contig position of `ref[0]`
+  Range owned;     ///< in window positions, like the events
+  Bases ref;
+  std::span<const Event> events;
+  std::span<const u64> haplotypes;      ///< sets of events; the first is the reference
+  std::span<const ReadSummary> reads;   ///< sorted by sample
+  std::span<const double> likelihoods;  ///< [read][haplotype]: at least 1e-100, and not logarithms
+  std::span<const Sighting> sightings;  ///< [read][event]
+};
+
+}  // namespace plait

@@ -1,0 +1,143 @@
+#pragma once
+// What a device is given and what it gives back, for thousands of windows at once.
+
+#include <span>
+
+#include "plait/detail/buffer.hpp"
+#include "plait/detail/event.hpp"
+
+namespace plait {
+
+/// The part of a read that lies in a window.
+struct Slice {
+  Extent bases;   ///< in BaseColumns
+  Range aligned;  ///< window positions that its alignment covers, without soft clips
+  u32 window = 0;
+  u32 sample = 0;
+  u64 shown_seeds = 0;  ///< the window's seeds that its alignment shows
+};
+
+/// The bases of all slices, and their Phred values.
+template <template <class> class Array>
+struct BaseColumnsOf {
+  Array<u8> bases;
+  Array<u8> quals;
+  Array<u8> insertion_quals;
+  Array<u8> deletion_quals;
+  Array<u8> extension_quals;
+};
+
+template <class T>
+using ConstSpan = std::span<const T>;
+using BaseColumns = BaseColumnsOf<Buffer>;
+using BaseColumnsView = BaseColumnsOf<ConstSpan>;
+
+inline BaseColumnsView view_of(const BaseColumns& c) {
+  return {c.bases, c.quals, c.insertion_quals, c.deletion_quals, c.extension_quals};
+}
+
+struct BatchWindow {
+  Extent ref;
+  Extent slices;  ///< sorted by sample
+  Extent seeds;   ///< distinct, left-aligned events in window positions that must be put on haplotypes
+};
+
+/// One window of a batch, as the assembler sees it.
+struct WindowInput {
+  Bases ref;
+  std::span<const Slice> slices;
+  std::span<const Event> seeds;
+  Bases bases;
+  std::span<const u8> quals;
+};
+
+struct WindowBatchView {
+  std::span<const BatchWindow> windows;
+  Bases ref;
+  std::span<const Slice> slices;
+  std::span<const Event> seeds;
+  BaseColumnsView columns;
+
+  PLAIT_HD WindowInput operator[](u32 index) const {
+    const BatchWindow& window = windows[index];
+    return {window.ref.of(ref), window.slices.of(slices), window.seeds.of(seeds), columns.bases, columns.quals};
+  }
+};
+
+struct WindowBatch {
+  Buffer<BatchWindow> windows;
+  Buffer<u8> ref;
+  Buffer<Slice> slices;
+  Buffer<Event> seeds;
+  BaseColumns columns;
+
+  [[nodiscard]] WindowBatchView view() const { return {windows, ref, slices, seeds, view_of(columns)}; }
+
+  void clear() {
+    windows.clear();
+    slices.clear();
+    seeds.clear();
+    for (Buffer<u8>* column : {&ref, &columns.bases, &columns.quals, &columns.insertion_quals, &columns.deletion_quals,
+                               &columns.extension_quals}) {
+      column->clear();
+    }
+  }
+};
+
+struct AssemblySettings {
+  /// Haplotypes per window, the reference included: 2 to kMaxHaplotypes.
+  int max_haplotypes = 16;
+  /// A sample keeps a k-mer that it has twice, and in this percentage of its mean k-mer depth.
+  int prune_percent = 10;
+  /// No k-mer is taken across a base of lower quality.
+  int min_base_quality = 10;
+};
+
+struct AssemblyStatus {
+  u8 last_k = 0;
+  bool cyclic = false;      ///< even the last k left a cycle
+  bool capped = false;      ///< a limit on k-mers, branches or events left something out
+  bool large_tier = false;  ///< the graph outgrew the fast table
+};
+
+struct WindowOutcome {
+  Extent events;  ///< sorted, in window positions
+  AssemblyStatus status;
+};
+
+/// Every read of a group is scored against every haplotype; the results lie read by read from `first_pair`.
+struct PairGroup {
+  Extent reads;
+  Extent haplotypes;
+  u32 first_pair = 0;
+};
+
+/// Work for the pair-HMM. `Slice::window` is the read's group.
+struct PairBatchView {
+  std::span<const Slice> reads;
+  BaseColumnsView columns;
+  std::span<const PairGroup> groups;
+  std::span<const Extent> haplotypes;
+  Bases haplotype_bases;
+
+  [[nodiscard]] std::size_t pair_count() const {
+    if (groups.empty()) return 0;
+    return groups.back().first_pair + (std::size_t{groups.back().reads.count} * groups.back().haplotypes.count);
+  }
+};
+
+struct BatchResult {
+  Buffer<WindowOutcome> outcomes;
+  Buffer<Event> events;
+  Buffer<PairGroup> groups;      ///< one a window; a window without events has no haplotypes
+  Buffer<u64> haplotype_events;  ///< ascending in each window, so the reference (0) is first
+  Buffer<Extent> haplotypes;     ///< in `haplotype_bases`
+  Buffer<u8> haplotype_bases;
+  Buffer<float> sums;  ///< the pair-HMM's scaled result for each pair
+
+  [[nodiscard]] PairBatchView pairs(const WindowBatch& batch) const {
+    return {batch.slices, view_of(batch.columns), groups, haplotypes, haplotype_bases};
+  }
+};
+
+}  // namespace plait

@@ -1,0 +1,111 @@
+#include "src/backend/backend.hpp"
+
+#include <limits>
+
+#include "callers/likelihoods.hpp"
+#include "plait/detail/stopwatch.hpp"
+#include "plait/error.hpp"
+
+namespace plait {
+namespace {
+
+Sighting sight(const Read& read, const SliceSource& source, const Event& event) {
+  const Range touched = event.is_snp() ? Range{event.pos, event.end()} : Range{event.pos, event.end()}.padded(1);
+  if (!source.reach.overlaps(touched)) return {};
+  const int offset = std::clamp(offset_at(read, event.anchor()), source.offsets.begin, source.offsets.end - 1);
+  const int end_distance = std::min(offset - read.kept.begin, read.kept.end - 1 - offset);
+  return {static_cast<u16>(end_distance), read.quals[offset], true};
+}
+
+}  // namespace
+
+Backend::Backend(const AlignmentFile& file, const std::string& reference_path, Device& device, const ErrorModel& model)
+    : file_(&file), device_(&device), reference_(reference_path), loader_(file, reference_path), builder_(model) {}
+
+void Backend::load(const Tile& tile, WorkCounts& work) {
+  segments_.clear();
+  ref_.clear();
+  reads_.clear();
+  for (const Segment& segment : tile.segments) {
+    if (!loader_.may_have_reads(segment)) {
+      segments_.emplace_back();
+      continue;
+    }
+    const Contig& contig = file_->contigs()[segment.contig];
+    const Range range = segment.range().padded(kReferenceHalo).within({0, contig.length});
+    const std::size_t first_base = ref_.size();
+    const u32 first_read = reads_.size();
+    const std::span<u8> bases = grow(ref_, range.length());
+    reference_.fetch(contig, range, bases);
+    loader_.load(segment, {bases, range.begin}, reads_, work.reads);
+    segments_.push_back(
+        {segment.contig, range.begin, extent_since(ref_, first_base), extent_since(reads_, first_read)});
+  }
+}
+
+std::span<const Candidate> Backend::evidence(int segment) {
+  return counter_.count(reads_, segments_[segment].reads, ref_of(segment), size_of(file_->samples()));
+}
+
+void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
+  builder_.clear();
+  int segment = -1;
+  for (const Window& window : plan.windows) {
+    if (window.segment != segment) picker_.start_segment(reads_, segments_[window.segment].reads);
+    segment = window.segment;
+    builder_.add_window(window, window.seeds.of(plan.seeds), ref_of(segment), reads_, picker_.pick(window.core));
+    if (picker_.downsampled()) ++work[Count::kDownsampledWindows];
+  }
+  // A batch is indexed with 32 bits.
+  const WindowBatch& batch = builder_.batch();
+  if (std::max(batch.columns.bases.size(), batch.slices.size() * kMaxHaplotypes) > std::numeric_limits<u32>::max()) {
+    throw Error(Fault::kResource, file_->path(), "one tile has more than 4 Gb of reads in its windows",
+                "Lower --tile-size, or call fewer samples together");
+  }
+}
+
+void Backend::score(const WindowPlan& plan, const AssemblySettings& settings, WorkCounts& work) {
+  Stopwatch watch;
+  build_batch(plan, work);
+  work[Stage::kWindows] += watch.lap();
+
+  const DeviceSeconds seconds = device_->run(builder_.batch(), settings, result_);
+  work[Stage::kDeviceWait] += std::max(0.0, watch.lap() - seconds.assemble - seconds.likelihoods);
+  likelihoods_.resize(result_.sums.size());
+  const hmm::CellCounts cells =
+      hmm::to_likelihoods(result_.pairs(builder_.batch()), result_.sums, builder_.floors(), likelihoods_);
+  work[Stage::kAssemble] += seconds.assemble;
+  work[Stage::kLikelihoods] += seconds.likelihoods + watch.lap();
+
+  work[Count::kCells] += cells.scored;
+  work[Count::kRedoneCells] += cells.redone;
+  work[Count::kWindows] += plan.windows.size();
+  work[Count::kHaplotypes] += result_.haplotypes.size();
+  for (std::size_t index = 0; index < plan.windows.size(); ++index) {
+    const AssemblyStatus status = result_.outcomes[index].status;
+    if (status.large_tier) ++work[Count::kLargeTierWindows];
+    if (status.cyclic) ++work[Count::kCyclicWindows];
+    if (status.capped || plan.windows[index].seeds_capped) ++work[Count::kCappedWindows];
+  }
+}
+
+ScoredWindow Backend::scored(const Window& window, int index) {
+  const PairGroup& group = result_.groups[index];
+  const std::span<const Event> events = result_.outcomes[index].events.of(result_.events);
+  const int origin = window.ref.begin;
+  sightings_.clear();
+  for (const SliceSource& source : group.reads.of(builder_.sources())) {
+    for (const Event& event : events) sightings_.push_back(sight(reads_[source.read], source, event.shifted(origin)));
+  }
+  return {.contig = segments_[window.segment].contig,
+          .origin = origin,
+          .owned = window.owned.shifted(-origin),
+          .ref = ref_of(window.segment).of(window.ref),
+          .events = events,
+          .haplotypes = group.haplotypes.of(result_.haplotype_events),
+          .reads = group.reads.of(builder_.summaries()),
+          .likelihoods = Extent{group.first_pair, group.reads.count * group.haplotypes.count}.of(likelihoods_),
+          .sightings = sightings_};
+}
+
+}  // namespace plait

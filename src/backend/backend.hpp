@@ -1,0 +1,59 @@
+#pragma once
+// Everything that touches reads. They stay in here: the scheduler sees candidates and scored windows.
+
+#include <vector>
+
+#include "plait/detail/device.hpp"
+#include "src/backend/batch_builder.hpp"
+#include "src/backend/evidence.hpp"
+#include "src/backend/work_counts.hpp"
+#include "src/io/read_loader.hpp"
+#include "src/io/reference.hpp"
+
+namespace plait {
+
+/// Loads and counts on the host, and assembles and scores on `device`. One thread uses it, for tile after tile.
+class Backend {
+ public:
+  Backend(const AlignmentFile& file, const std::string& reference_path, Device& device, const ErrorModel& model);
+
+  void load(const Tile& tile, WorkCounts& work);
+
+  /// The candidates of one segment of the loaded tile. Valid until the next call.
+  std::span<const Candidate> evidence(int segment);
+
+  /// Assembles and scores windows of the loaded tile, which are sorted by segment.
+  void score(const WindowPlan& plan, const AssemblySettings& settings, WorkCounts& work);
+
+  /// The outcome of `plan.windows[index]`. Valid until the next call.
+  ScoredWindow scored(const Window& window, int index);
+
+ private:
+  struct LoadedSegment {
+    int contig = 0;
+    int origin = 0;
+    Extent ref;
+    Extent reads;
+  };
+
+  [[nodiscard]] RefView ref_of(int segment) const {
+    return {segments_[segment].ref.of(ref_), segments_[segment].origin};
+  }
+  void build_batch(const WindowPlan& plan, WorkCounts& work);
+
+  const AlignmentFile* file_;
+  Device* device_;
+  Reference reference_;
+  ReadLoader loader_;
+  std::vector<LoadedSegment> segments_;
+  Buffer<u8> ref_;
+  ReadSet reads_;
+  EvidenceCounter counter_;
+  ReadPicker picker_;
+  BatchBuilder builder_;
+  BatchResult result_;
+  Buffer<double> likelihoods_;
+  std::vector<Sighting> sightings_;
+};
+
+}  // namespace plait

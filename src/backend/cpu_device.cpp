@@ -1,0 +1,36 @@
+#include "src/backend/cpu_device.hpp"
+
+#include "callers/pair_hmm_simd.hpp"
+#include "graph/cpu_assembler.hpp"
+#include "plait/detail/stopwatch.hpp"
+
+namespace plait {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] std::string name() const override { return "CPU (" + hmm::simd_target() + ")"; }
+  [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
+
+  DeviceSeconds run(const WindowBatch& batch, const AssemblySettings& settings, BatchResult& result) override {
+    const Stopwatch watch;
+    graph::assemble_batch(batch.view(), settings, result);
+    const double assemble_seconds = watch.seconds();
+    const PairBatchView pairs = result.pairs(batch);
+    result.sums.resize(pairs.pair_count());
+    return {assemble_seconds, score(pairs, result.sums)};
+  }
+
+  double score(const PairBatchView& pairs, std::span<float> sums) override {
+    const Stopwatch watch;
+    hmm::score_pairs(pairs, sums);
+    return watch.seconds();
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace plait

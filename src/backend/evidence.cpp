@@ -1,0 +1,139 @@
+#include "src/backend/evidence.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "callers/repeats.hpp"
+#include "src/reads/differences.hpp"
+
+namespace plait {
+namespace {
+
+/// An allele or clip is a candidate if one sample has it in this many reads, and this share of its depth.
+constexpr int kMinReads = 2;
+constexpr int kMinSnpPercent = 10;
+constexpr int kMinGapPercent = 7;
+
+/// A repeat of this length that touches a candidate belongs to it, as far as kRepeatReach.
+constexpr int kMinRepeatLength = 8;
+constexpr int kRepeatReach = kMaxRepeatLength / 2;
+/// The event behind a clip may start this far from it.
+constexpr int kClipReach = 24;
+static_assert(kMaxIndelLength + kMaxRepeatLength + (2 * (kRepeatReach + kClipReach)) <= kMaxCandidateSpan);
+
+enum class Kind : u8 { kMismatch, kGap, kClip };
+
+/// 24 bits of position, 2 of kind, and 38 that tell alleles apart.
+u64 make_key(int pos, Kind kind, u64 allele) {
+  return (static_cast<u64>(pos) << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1));
+}
+int position_of(u64 key) { return static_cast<int>(key >> 40); }
+Kind kind_of(u64 key) { return static_cast<Kind>((key >> 38) & 3); }
+
+u64 fingerprint(const Event& gap) {
+  u64 hash = mix((u64{gap.ref_length} << 16) | gap.alt_length);
+  for (int word = 0; word * 32 < gap.alt_length; ++word) hash = mix(hash ^ gap.alt[word]);
+  return hash;
+}
+
+Range with_repeats(Range range, RefView ref) {
+  const Range around = range.padded(kRepeatReach).within(ref.range());
+  Range grown = range;
+  each_repeat(ref.of(around), [&](Range repeat, int /*period*/) {
+    repeat = repeat.shifted(around.begin);
+    if (repeat.length() >= kMinRepeatLength && repeat.padded(1).overlaps(range)) grown = grown.hull(repeat.padded(1));
+  });
+  return grown.within(ref.range());
+}
+
+Candidate candidate_of(u64 key, const Read& read, int block_index, RefView ref) {
+  const int pos = ref.origin + position_of(key);
+  Candidate candidate;
+  candidate.allele.pos = pos;
+  candidate.is_clip = kind_of(key) == Kind::kClip;
+  Range range = Range{pos, pos}.padded(kClipReach);
+  if (kind_of(key) == Kind::kMismatch) {
+    candidate.allele = Event::snp(pos, key & 3);
+    range = {pos, pos + 1};
+  } else if (kind_of(key) == Kind::kGap) {
+    each_block(read, [&](const Block& block) {
+      if (block_index-- == 0) event_of_gap(read, block, ref, candidate.allele);
+    });
+    range = Range{pos, ref.origin + rightmost_end(candidate.allele.shifted(-ref.origin), ref.bases)}.padded(1);
+  }
+  candidate.span = with_repeats(range, ref);
+  return candidate;
+}
+
+}  // namespace
+
+std::span<const Candidate> EvidenceCounter::count(const ReadSet& reads, Extent own_reads, RefView ref, int samples) {
+  observations_.clear();
+  depths_.assign((ref.bases.size() + 1) * samples, 0);
+  for (u32 index = own_reads.first; index < own_reads.end(); ++index) observe(reads[index], index, ref);
+  std::partial_sum(depths_.begin(), depths_.end(), depths_.begin());
+  std::ranges::sort(observations_, [](const Observation& a, const Observation& b) {
+    return a.key != b.key ? a.key < b.key : a.sample < b.sample;
+  });
+
+  candidates_.clear();
+  for (auto first = observations_.begin(), last = first; first != observations_.end(); first = last) {
+    while (last != observations_.end() && last->key == first->key) ++last;
+    if (!is_supported({first, last}, ref)) continue;
+    candidates_.push_back(candidate_of(first->key, reads[first->read], first->block, ref));
+    candidates_.back().support = static_cast<int>(last - first);
+  }
+  pair_clips();
+  std::ranges::stable_sort(candidates_, {}, [](const Candidate& candidate) { return candidate.span.begin; });
+  return candidates_;
+}
+
+void EvidenceCounter::observe(const Read& read, u32 index, RefView ref) {
+  const Range covered = read.reach.within(ref.range()).shifted(-ref.origin);
+  if (covered.empty()) return;
+  int* depth_steps = &depths_[(ref.bases.size() + 1) * read.sample];
+  ++depth_steps[covered.begin];
+  --depth_steps[covered.end];
+
+  u16 block_index = 0;
+  const auto add = [&](int pos, Kind kind, u64 allele) {
+    observations_.push_back({make_key(pos - ref.origin, kind, allele), index, read.sample, block_index});
+  };
+  each_block(read, [&](const Block& block) {
+    if (block.kind == BlockKind::kAligned) {
+      each_mismatch(read, block, ref, [&](int pos, u8 base) { add(pos, Kind::kMismatch, base); });
+    } else if (block.kind == BlockKind::kClipped) {
+      const int edge = block.offset == 0 ? block.positions().end : block.pos;
+      if (ref.range().contains(edge) && is_trusted_clip(read, block)) add(edge, Kind::kClip, 0);
+    } else if (Event gap; event_of_gap(read, block, ref, gap)) {
+      add(gap.pos, Kind::kGap, fingerprint(gap));
+    }
+    ++block_index;
+  });
+}
+
+bool EvidenceCounter::is_supported(std::span<const Observation> same, RefView ref) const {
+  const int percent = kind_of(same[0].key) == Kind::kMismatch ? kMinSnpPercent : kMinGapPercent;
+  for (std::size_t first = 0, last = 0; first < same.size(); first = last) {
+    while (last < same.size() && same[last].sample == same[first].sample) ++last;
+    const auto reads = static_cast<i64>(last - first);
+    if (reads < kMinReads) continue;
+    const i64 depth = depths_[((ref.bases.size() + 1) * same[first].sample) + position_of(same[first].key)];
+    if (reads * 100 >= depth * percent) return true;
+  }
+  return false;
+}
+
+// Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two.
+void EvidenceCounter::pair_clips() {
+  const Candidate* previous = nullptr;
+  for (Candidate& candidate : candidates_) {
+    if (!candidate.is_clip) continue;
+    if (previous != nullptr && candidate.allele.pos - previous->allele.pos <= kMaxIndelLength) {
+      candidate.span.begin = std::min(candidate.span.begin, previous->allele.pos);
+    }
+    previous = &candidate;
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "src/reads/filter.hpp"
+
+namespace plait {
+
+enum class Stage : u8 { kLoad, kEvidence, kWindows, kDeviceWait, kAssemble, kLikelihoods, kGenotype, kWrite };
+inline constexpr std::array<std::string_view, 8> kStageNames = {"load",     "evidence",    "windows",  "device_wait",
+                                                                "assemble", "likelihoods", "genotype", "write"};
+
+enum class Count : u8 {
+  kWindows,
+  kLargeTierWindows,
+  kCyclicWindows,
+  kCappedWindows,
+  kDownsampledWindows,
+  kHaplotypes,
+  kCells,
+  kRedoneCells,
+  kRecords,
+  kPassingRecords,
+  kEnd,
+};
+
+/// What some tiles took. Seconds are summed over threads.
+struct WorkCounts {
+  ReadCounts reads{};
+  std::array<u64, static_cast<int>(Count::kEnd)> counts{};
+  std::array<double, kStageNames.size()> seconds{};
+
+  u64& operator[](Count count) { return counts[static_cast<int>(count)]; }
+  u64 operator[](Count count) const { return counts[static_cast<int>(count)]; }
+  double& operator[](Stage stage) { return seconds[static_cast<int>(stage)]; }
+
+  [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(Verdict::kKept)]; }
+  [[nodiscard]] u64 all_reads() const {
+    u64 sum = 0;
+    for (const u64 count : reads) sum += count;
+    return sum;
+  }
+
+  WorkCounts& operator+=(const WorkCounts& other) {
+    const auto add = [](auto& to, const auto& from) {
+      for (std::size_t i = 0; i < to.size(); ++i) to[i] += from[i];
+    };
+    add(reads, other.reads);
+    add(counts, other.counts);
+    add(seconds, other.seconds);
+    return *this;
+  }
+};
+
+}  // namespace plait

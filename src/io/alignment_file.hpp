@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/regions/contig.hpp"
+
+namespace plait {
+
+/// What all threads share of an indexed BAM or CRAM file: its header and its index.
+class AlignmentFile {
+ public:
+  explicit AlignmentFile(std::string path);
+  ~AlignmentFile();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::span<const Contig> contigs() const { return contigs_; }
+
+  /// The distinct SM values, sorted; the file's name if it has none.
+  [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
+  [[nodiscard]] std::optional<int> sample_of(std::string_view read_group) const;
+
+  /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
+  [[nodiscard]] u64 bytes(Interval interval) const;
+
+ private:
+  friend class ReadLoader;
+  struct Handles;
+
+  /// A line of a CRAM index.
+  struct CramSlice {
+    Range range;
+    u64 bytes = 0;
+  };
+
+  void read_header();
+  void read_cram_index();
+
+  std::string path_;
+  std::unique_ptr<Handles> handles_;
+  std::vector<Contig> contigs_;
+  std::vector<std::string> samples_;
+  std::map<std::string, int, std::less<>> sample_by_group_;
+  std::vector<std::vector<CramSlice>> cram_slices_;  ///< by contig; empty for BAM
+};
+
+}  // namespace plait

@@ -1,0 +1,89 @@
+#include "src/io/pending_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <random>
+
+#include "plait/error.hpp"
+
+namespace plait {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The working paths of live pending files, where a signal handler can read them.
+std::array<std::atomic<const char*>, 16> pending_paths;
+
+void replace_pending(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : pending_paths) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+extern "C" void remove_pending_and_die(int signal_number) {
+  for (const std::atomic<const char*>& slot : pending_paths) {
+    if (const char* path = slot.load(); path != nullptr) unlink(path);
+  }
+  std::signal(signal_number, SIG_DFL);
+  std::raise(signal_number);
+}
+
+}  // namespace
+
+PendingFile::PendingFile(std::string path) : path_(std::move(path)), working_path_(path_) {
+  std::error_code ignored;
+  if (fs::is_directory(path_, ignored)) throw Error(Fault::kUsage, path_, "this is a folder", "Name a file in it");
+  if (path_ == "-" || path_ == "/dev/stdout" || path_ == "/dev/stderr" || path_.starts_with("/dev/fd/") ||
+      fs::is_other(fs::status(path_, ignored))) {
+    return;
+  }
+  const fs::path target(path_);
+  working_path_ = target.parent_path() /
+                  ("." + target.filename().string() + "." + std::to_string(std::random_device()()) + ".part");
+  const int descriptor = open(working_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) fail();
+  close(descriptor);
+  replace_pending(nullptr, working_path_.c_str());
+}
+
+PendingFile::~PendingFile() {
+  if (is_direct()) return;
+  unlink(working_path_.c_str());
+  replace_pending(working_path_.c_str(), nullptr);
+}
+
+void PendingFile::sync() const {
+  if (is_direct()) return;
+  const int descriptor = open(working_path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail();
+  const int failure = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+  close(descriptor);
+  errno = failure;
+  if (failure != 0) fail();
+}
+
+void PendingFile::commit() {  // NOLINT(readability-make-member-function-const): it changes the file
+  if (!is_direct() && rename(working_path_.c_str(), path_.c_str()) != 0) fail();
+}
+
+void PendingFile::fail() const {
+  throw Error(Fault::kResource, path_,
+              "it cannot be written: " + std::generic_category().message(errno == 0 ? EIO : errno),
+              "Check that its folder exists, is writable and has room");
+}
+
+void remove_pending_files_on_signals() {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
+    // A signal that the parent ignores, as nohup does, stays ignored.
+    if (std::signal(signal_number, remove_pending_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,53 @@
+#pragma once
+// Which bases of a read are used.
+
+#include "src/reads/blocks.hpp"
+
+namespace plait {
+
+/// Ends are cut back to the first base of this quality.
+inline constexpr int kMinEndQuality = 10;
+
+/// The offsets inside the fragment: a read that is longer goes on into the adapter. Other soft clips are evidence.
+PLAIT_HD inline Range without_adapter(const Read& read) {
+  const Range all{0, size_of(read.bases)};
+  const bool reverse = read.has(flag::kReverse);
+  if (!read.has(flag::kPaired) || read.has(flag::kMateUnmapped | flag::kSupplementary) || read.mate_pos < 0 ||
+      reverse == read.has(flag::kMateReverse)) {
+    return all;
+  }
+  const i64 fragment = reverse ? -i64{read.template_length} : read.template_length;
+  if (fragment <= 0 || fragment > 2 * i64{all.end}) return all;
+  // A mate that lies wholly behind the read faces away from it, and says nothing about an adapter.
+  const Range kept = reverse ? Range{offset_at(read, read.mate_pos), all.end}
+                             : Range{0, offset_at(read, read.pos + read.template_length)};
+  return kept.empty() ? all : kept;
+}
+
+PLAIT_HD inline Range kept_offsets(const Read& read) {
+  Range kept = without_adapter(read);
+  while (!kept.empty() && read.quals[kept.begin] < kMinEndQuality) ++kept.begin;
+  while (!kept.empty() && read.quals[kept.end - 1] < kMinEndQuality) --kept.end;
+  return kept;
+}
+
+/// Replaces each kSameAsReference in `bases`, which are the read's own.
+PLAIT_HD inline void resolve_equal_signs(const Read& read, RefView ref, std::span<u8> bases) {
+  u8 seen = 0;
+  for (const u8 base : bases) seen |= base;
+  if ((seen & kSameAsReference) == 0) return;
+  each_block(read, [&](const Block& block) {
+    for (int offset = block.offset; offset < block.offsets().end; ++offset) {
+      if (bases[offset] != kSameAsReference) continue;
+      const int pos = block.pos + offset - block.offset;
+      bases[offset] = block.is_placed() && ref.range().contains(pos) ? ref[pos] : kN;
+    }
+  });
+}
+
+/// The kept offsets that lie in `span`.
+PLAIT_HD inline Range offsets_in(const Read& read, Range span) {
+  return Range{offset_at(read, span.begin), offset_at(read, span.end)}.within(read.kept);
+}
+
+}  // namespace plait

@@ -1,0 +1,83 @@
+#pragma once
+// What a read's own alignment says against the reference.
+
+#include <cstring>
+
+#include "plait/detail/event.hpp"
+#include "src/reads/blocks.hpp"
+
+namespace plait {
+
+inline constexpr int kMinMismatchQuality = 13;
+/// A soft clip is evidence if it keeps this many bases of this quality.
+inline constexpr int kMinClipBases = 5;
+inline constexpr int kMinClipQuality = 20;
+
+/// The left-aligned event of a gap block, in contig positions. False if the gap is cut off, too long or has an N.
+PLAIT_HD inline bool event_of_gap(const Read& read, const Block& gap, RefView ref, Event& event) {
+  if (gap.length > kMaxIndelLength || gap.offset <= read.kept.begin || gap.offsets().end >= read.kept.end ||
+      gap.positions().end >= ref.range().end) {
+    return false;
+  }
+  for (int offset = gap.offset; offset < gap.offsets().end; ++offset) {
+    if (read.bases[offset] == kN) return false;
+  }
+  event = gap.kind == BlockKind::kDeletion
+              ? Event::deletion(gap.pos - ref.origin, gap.length)
+              : Event::insertion(gap.pos - ref.origin, gap.length, [&](int i) { return read.bases[gap.offset + i]; });
+  const bool callable = left_align(event, ref.bases) && has_known_reference(event, ref.bases);
+  event.pos += ref.origin;
+  return callable;
+}
+
+/// Calls `visit(pos, base)` for the trusted mismatches of an aligned block.
+template <class Visit>
+PLAIT_HD void each_mismatch(const Read& read, const Block& block, RefView ref, Visit visit) {
+  constexpr int kWord = sizeof(u64);
+  const int to_pos = block.pos - block.offset;
+  const Range offsets = block.offsets().within(read.kept).within(ref.range().shifted(-to_pos));
+  for (int offset = offsets.begin; offset < offsets.end;) {
+    const int stop = min_of(offset + kWord, offsets.end);
+    if (stop - offset == kWord) {
+      u64 own = 0;
+      u64 reference = 0;
+      std::memcpy(&own, &read.bases[offset], kWord);
+      std::memcpy(&reference, &ref.bases[offset + to_pos - ref.origin], kWord);
+      if (own == reference) offset = stop;
+    }
+    for (; offset < stop; ++offset) {
+      const u8 base = read.bases[offset];
+      const u8 expected = ref[offset + to_pos];
+      if (base != expected && base != kN && expected != kN && read.quals[offset] >= kMinMismatchQuality) {
+        visit(offset + to_pos, base);
+      }
+    }
+  }
+}
+
+PLAIT_HD inline bool is_trusted_clip(const Read& read, const Block& clip) {
+  const Range offsets = clip.offsets().within(read.kept);
+  int good = 0;
+  for (int offset = offsets.begin; offset < offsets.end; ++offset)
+    good += read.quals[offset] >= kMinClipQuality ? 1 : 0;
+  return good >= kMinClipBases;
+}
+
+/// Which of up to 64 events, at `origin` + their positions, the read's alignment has.
+PLAIT_HD inline u64 shown_events(const Read& read, RefView ref, std::span<const Event> events, int origin) {
+  u64 shown = 0;
+  each_block(read, [&](const Block& block) {
+    Event gap;
+    const bool has_gap = !block.is_placed() && event_of_gap(read, block, ref, gap);
+    for (int index = 0; index < size_of(events); ++index) {
+      const Event& event = events[index];
+      const int offset = origin + event.pos - block.pos + block.offset;
+      const bool has_snp = block.kind == BlockKind::kAligned && event.is_snp() && block.offsets().contains(offset) &&
+                           read.bases[offset] == event.alt_base(0);
+      if (has_snp || (has_gap && gap.shifted(-origin) == event)) shown |= bit(index);
+    }
+  });
+  return shown;
+}
+
+}  // namespace plait

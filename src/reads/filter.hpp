@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "plait/detail/limits.hpp"
+#include "src/reads/read.hpp"
+
+namespace plait {
+
+/// What becomes of a read: kept, or the first reason to drop it.
+enum class Verdict : u8 {
+  kKept,
+  kUnmapped,
+  kSecondary,
+  kFailedQc,
+  kDuplicate,
+  kLowMappingQuality,
+  kNoSequence,
+  kNoQualities,
+  kTooLong,
+  kSpliced,
+  kBadAlignment,
+  kUnknownReadGroup,
+};
+
+inline constexpr std::array<std::string_view, 12> kVerdictNames = {
+    "kept",        "unmapped",     "secondary", "failed_qc", "duplicate",     "low_mapping_quality",
+    "no_sequence", "no_qualities", "too_long",  "spliced",   "bad_alignment", "unknown_read_group"};
+
+using ReadCounts = std::array<u64, kVerdictNames.size()>;
+
+inline constexpr int kMinMappingQuality = 20;
+
+/// Looks at all of `read` but its bases.
+PLAIT_HD inline Verdict judge(const Read& read, int contig_length) {
+  constexpr u8 kMissing = 0xff;
+  if (read.has(flag::kUnmapped)) return Verdict::kUnmapped;
+  if (read.has(flag::kSecondary)) return Verdict::kSecondary;
+  if (read.has(flag::kFailedQc)) return Verdict::kFailedQc;
+  if (read.has(flag::kDuplicate)) return Verdict::kDuplicate;
+  if (read.mapq < kMinMappingQuality || read.mapq == kMissing) return Verdict::kLowMappingQuality;
+  if (read.quals.empty()) return Verdict::kNoSequence;
+  if (read.quals[0] == kMissing) return Verdict::kNoQualities;
+
+  i64 aligned = 0;
+  i64 deleted = 0;
+  i64 unaligned = 0;
+  for (const u32 element : read.cigar) {
+    const CigarOp op = op_of(element);
+    if (op == CigarOp::kSkip) return Verdict::kSpliced;
+    if (op > CigarOp::kDifferent) return Verdict::kBadAlignment;
+    if (is_aligned(op)) aligned += length_of(element);
+    if (op == CigarOp::kDeletion) deleted += length_of(element);
+    if (op == CigarOp::kInsertion || op == CigarOp::kSoftClip) unaligned += length_of(element);
+  }
+  if (size_of(read.quals) > kMaxReadLength || aligned + deleted > kMaxReadSpan) return Verdict::kTooLong;
+  if (aligned == 0 || aligned + unaligned != size_of(read.quals) || !Range{0, contig_length}.contains(read.pos)) {
+    return Verdict::kBadAlignment;
+  }
+  return Verdict::kKept;
+}
+
+}  // namespace plait

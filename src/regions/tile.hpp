@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "plait/detail/portable.hpp"
+
+namespace plait {
+
+/// A record depends on no read further than this from it; windows/cutter.cpp adds it up.
+inline constexpr int kReadHalo = 3000;
+/// The reference that those reads, their soft clips and their left-aligned indels can touch.
+inline constexpr int kReferenceHalo = 5000;
+
+/// A stretch of one contig that is loaded in one go.
+struct Segment {
+  int contig = 0;
+  std::vector<Range> wanted;  ///< where records are written: sorted, disjoint, and at least one
+  int counted_from = 0;       ///< reads that start before this were counted by an earlier segment
+
+  [[nodiscard]] Range range() const { return {wanted.front().begin, wanted.back().end}; }
+};
+
+/// The unit of work: one thread takes it from file to records, and its windows are one batch for the device.
+struct Tile {
+  std::vector<Segment> segments;
+  u64 bytes = 0;  ///< of the file, by its index
+};
+
+}  // namespace plait

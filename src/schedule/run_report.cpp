@@ -1,0 +1,67 @@
+#include "src/schedule/run_report.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "plait/version.hpp"
+
+namespace plait {
+
+std::string to_json(const RunReport& report) {
+  using Json = nlohmann::ordered_json;
+  const WorkCounts& work = report.work;
+  Json dropped;
+  for (std::size_t i = 1; i < kVerdictNames.size(); ++i) dropped[std::string(kVerdictNames[i])] = work.reads[i];
+  Json stages;
+  for (std::size_t i = 0; i < kStageNames.size(); ++i) stages[std::string(kStageNames[i])] = work.seconds[i];
+  const u64 gpu_windows = report.on_gpu ? work[Count::kWindows] : 0;
+  const u64 gpu_cells = report.on_gpu ? work[Count::kCells] - work[Count::kRedoneCells] : 0;
+  const Json json = {
+      {"version", kVersion},
+      {"device", report.on_gpu ? "gpu" : "cpu"},
+      {"device_name", report.device_name},
+      {"threads", report.threads},
+      {"tiles", report.tiles},
+      {"reads", {{"total", work.all_reads()}, {"kept", work.kept_reads()}, {"dropped", dropped}}},
+      {"windows",
+       {{"total", work[Count::kWindows]},
+        {"gpu", gpu_windows},
+        {"cpu", work[Count::kWindows] - gpu_windows},
+        {"large_tier", work[Count::kLargeTierWindows]},
+        {"cyclic", work[Count::kCyclicWindows]},
+        {"capped", work[Count::kCappedWindows]},
+        {"downsampled", work[Count::kDownsampledWindows]}}},
+      {"haplotypes", work[Count::kHaplotypes]},
+      {"cells",
+       {{"total", work[Count::kCells]},
+        {"gpu", gpu_cells},
+        {"cpu", work[Count::kCells] - gpu_cells},
+        {"redone", work[Count::kRedoneCells]}}},
+      {"records", {{"total", work[Count::kRecords]}, {"pass", work[Count::kPassingRecords]}}},
+      {"seconds", {{"wall", report.wall_seconds}, {"stages", stages}}},
+      {"peak_memory_bytes", {{"host", report.peak_host_bytes}, {"device", report.peak_device_bytes}}},
+  };
+  return json.dump(2) + "\n";
+}
+
+void log_summary(const RunReport& report) {
+  const WorkCounts& work = report.work;
+  if (work.all_reads() == 0) {
+    spdlog::warn("there are no reads in the regions that were called");
+  } else if (2 * work.kept_reads() < work.all_reads()) {
+    const auto reason = std::max_element(work.reads.begin() + 1, work.reads.end()) - work.reads.begin();
+    spdlog::warn("most reads were dropped: {} of {} as {}", work.reads[reason], work.all_reads(),
+                 kVerdictNames[reason]);
+  }
+  if (work[Count::kCappedWindows] > 0) {
+    spdlog::warn("{} windows were too complex to assemble in full, and may lack calls", work[Count::kCappedWindows]);
+  }
+  spdlog::info("kept {} of {} reads, assembled {} windows, wrote {} records ({} pass)", work.kept_reads(),
+               work.all_reads(), work[Count::kWindows], work[Count::kRecords], work[Count::kPassingRecords]);
+  spdlog::info("took {:.2f} s ({:.2f} M reads/s) and {} MB of memory", report.wall_seconds,
+               static_cast<double>(work.all_reads()) / report.wall_seconds / 1e6, report.peak_host_bytes / 1'000'000);
+}
+
+}  // namespace plait

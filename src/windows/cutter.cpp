@@ -1,0 +1,123 @@
+#include "src/windows/cutter.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace plait {
+namespace {
+
+/// Read bases kept on each side of the core: enough for the first k, and more where they are all the evidence.
+constexpr int kPadding = 36;
+constexpr int kClipPadding = 80;
+constexpr int kFlank = 6;
+/// How far the core may go beyond what the window owns: to the rightmost spelling of the longest deletion.
+constexpr int kMaxOverhang = kMaxIndelLength + kMaxRepeatLength;
+constexpr int kMaxOwned = (2 * kGridCell) + kJoinDistance;
+
+static_assert(kMaxOwned + (2 * (kMaxOverhang + kClipPadding + kFlank + kMaxIndelLength)) <= kMaxWindowLength);
+// From a wanted position: back to a deletion over it, across that window, on until its stretch is known to be long,
+// across the last candidate there and to a clip that pairs with it, and on to a read whose indel slides back to that.
+static_assert(kMaxIndelLength + (2 * kMaxOwned) + kMaxCandidateSpan + kMaxIndelLength + kMaxRepeatLength <= kReadHalo);
+static_assert(kReadHalo + kMaxReadSpan + kMaxReadLength + kMaxRepeatLength <= kReferenceHalo);
+
+/// The candidates that may overlap `range`.
+std::span<const Candidate> near(std::span<const Candidate> candidates, Range range) {
+  const auto start = [](const Candidate& candidate) { return candidate.span.begin; };
+  return {std::ranges::lower_bound(candidates, range.begin - kMaxCandidateSpan, {}, start),
+          std::ranges::lower_bound(candidates, range.end, {}, start)};
+}
+
+/// The position to cut before: inside the fewest candidates, then the furthest from any, then the first.
+int quietest_point(std::span<const Candidate> stretch, Range cell) {
+  const std::span<const Candidate> candidates = near(stretch, cell.padded(kJoinDistance));
+  std::tuple best(size_of(candidates) + 1, 0, 0);
+  for (int pos = cell.begin; pos < cell.end; ++pos) {
+    int severed = 0;
+    int distance = kJoinDistance;
+    for (const Candidate& candidate : candidates) {
+      const int outside = std::max(candidate.span.begin - pos, pos - candidate.span.end);
+      severed += outside < 0 ? 1 : 0;
+      distance = std::min(distance, outside);
+    }
+    best = std::min(best, std::tuple(severed, -distance, pos));
+  }
+  return std::get<2>(best);
+}
+
+Window shape_window(std::span<const Candidate> stretch, Range owned, Range contig) {
+  Window window;
+  window.owned = owned;
+  window.core = owned;
+  Range active{owned.end, owned.begin};
+  bool clipped = false;
+  int deletion = 0;
+  for (const Candidate& candidate : near(stretch, owned)) {
+    if (!candidate.span.overlaps(owned)) continue;
+    active = active.hull(candidate.span.within(owned.padded(kMaxOverhang)));
+    clipped = clipped || candidate.is_clip;
+    if (candidate.allele.is_deletion()) deletion = std::max(deletion, candidate.allele.length());
+  }
+  // Two cuts may fall in one gap between candidates, and leave nothing between them.
+  if (active.empty()) return window;
+  if (clipped) deletion = std::max(deletion, std::min(active.length(), kMaxIndelLength));
+  window.core = owned.hull(active).within(contig);
+  window.span = active.padded(clipped ? kClipPadding : kPadding).hull(owned).within(contig);
+  window.ref = window.span.padded(kFlank + deletion).within(contig);
+  return window;
+}
+
+/// The alleles that lie in the window's span; if there are too many, its own and then the best supported.
+void add_seeds(std::span<const Candidate> candidates, Window& window, WindowPlan& plan) {
+  std::vector<const Candidate*> inside;
+  for (const Candidate& candidate : near(candidates, window.span)) {
+    const Range allele{candidate.allele.anchor(), candidate.allele.end()};
+    if (!candidate.is_clip && window.span.hull(allele) == window.span) inside.push_back(&candidate);
+  }
+  window.seeds_capped = size_of(inside) > kMaxSeeds;
+  if (window.seeds_capped) {
+    std::ranges::stable_sort(inside, std::greater(), [&](const Candidate* candidate) {
+      return std::pair(candidate->span.overlaps(window.owned), candidate->support);
+    });
+    inside.resize(kMaxSeeds);
+  }
+  window.seeds = {static_cast<u32>(plan.seeds.size()), static_cast<u32>(inside.size())};
+  for (const Candidate* candidate : inside) plan.seeds.push_back(candidate->allele.shifted(-window.ref.begin));
+}
+
+bool is_needed(Range owned, const Segment& segment) {
+  const auto next = std::ranges::upper_bound(segment.wanted, owned.begin, {}, &Range::end);
+  return next != segment.wanted.end() && next->begin - kMaxIndelLength < owned.end;
+}
+
+}  // namespace
+
+void cut_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
+                 WindowPlan& plan) {
+  const Range contig{0, contig_length};
+  for (std::size_t first = 0, last = 0; first < candidates.size(); first = last) {
+    Range active = candidates[first].span;
+    for (; last < candidates.size() && candidates[last].span.begin < active.end + kJoinDistance; ++last) {
+      active = active.hull(candidates[last].span);
+    }
+    const std::span<const Candidate> stretch = candidates.subspan(first, last - first);
+    int begin = active.begin - (kJoinDistance / 2);
+    const auto cut_at = [&](int end) {
+      const Range owned = Range{begin, end}.within(contig);
+      begin = end;
+      if (owned.empty() || !is_needed(owned, segment)) return;
+      Window window = shape_window(stretch, owned, contig);
+      if (window.span.empty()) return;
+      window.segment = segment_index;
+      add_seeds(candidates, window, plan);
+      plan.windows.push_back(window);
+    };
+    if (active.length() > 2 * kGridCell) {
+      for (int cell = (active.begin + kGridCell - 1) / kGridCell; (cell + 1) * kGridCell <= active.end; ++cell) {
+        cut_at(quietest_point(stretch, {cell * kGridCell, (cell + 1) * kGridCell}));
+      }
+    }
+    cut_at(active.end + (kJoinDistance / 2));
+  }
+}
+
+}  // namespace plait

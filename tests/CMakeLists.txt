@@ -1,0 +1,43 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+add_library(plait_simulator STATIC support/data_set.cpp support/simulator.cpp)
+target_link_libraries(plait_simulator PUBLIC plait_types PRIVATE PkgConfig::HTS)
+
+add_executable(plait-make-sample tools/make_sample.cpp)
+target_link_libraries(plait-make-sample PRIVATE plait_simulator)
+
+add_executable(plait-tests
+  callers/error_model_test.cpp
+  callers/genotyper_test.cpp
+  callers/pair_hmm_test.cpp
+  callers/statistics_test.cpp
+  gpu/agreement_test.cpp
+  graph/assembler_test.cpp
+  graph/event_test.cpp
+  graph/model_agreement_test.cpp
+  src/calls_test.cpp
+  src/command_line_test.cpp
+  src/cutter_test.cpp
+  src/intervals_test.cpp
+  src/one_answer_test.cpp
+  src/reads_test.cpp
+  src/schedule_test.cpp
+  support/calling.cpp
+  support/environment.cpp
+  support/pairs.cpp
+  support/program.cpp
+  support/windows.cpp
+)
+target_link_libraries(plait-tests PRIVATE
+  plait_gpu plait_graph_model plait_regions plait_schedule plait_simulator plait_windows
+  GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::HWY spdlog::spdlog
+)
+set_source_files_properties(support/environment.cpp PROPERTIES
+  COMPILE_DEFINITIONS PLAIT_SAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/test_data")
+if(NOT PLAIT_SANITIZE)
+  # Tests spend their time in the libraries, so they are built for a quick compile.
+  target_compile_options(plait-tests PRIVATE -O1)
+endif()
+add_dependencies(plait-tests plait)
+gtest_discover_tests(plait-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 1200)

@@ -1,0 +1,176 @@
+// The genotyper on likelihoods that are written down, so that its numbers can be worked out.
+
+#include "callers/genotyper.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "callers/multisets.hpp"
+#include "callers/reconcile.hpp"
+#include "tests/support/windows.hpp"
+
+namespace plait::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class Genotyping : public testing::Test {
+ protected:
+  /// Reads that fit the haplotypes whose bits are set in `fits`, and are 1,000 times less likely on the others.
+  void add_reads(int count, u64 fits, u16 sample = 0, u64 covered = ~u64{0}) {
+    for (; count > 0; --count) {
+      reads.push_back({static_cast<u32>(reads.size()), sample, 60, count % 2 == 0});
+      for (int h = 0; h < size_of(haplotypes); ++h) likelihoods.push_back(has_bit(fits, h) ? 1 : 1e-3);
+      for (int e = 0; e < size_of(events); ++e) sightings.push_back({20, 30, has_bit(covered, e)});
+    }
+  }
+
+  std::vector<Variant> call(const GenotyperSettings& settings = {}) {
+    std::vector<Variant> records;
+    const ErrorModel model;
+    Genotyper(model, settings).call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, sightings}, records);
+    return records;
+  }
+
+  std::vector<u8> ref = encode_bases("ACGTAGCTTCGATCCAGTAC");
+  Range owned{0, 20};
+  std::vector<Event> events = {Event::snp(4, 2)};
+  std::vector<u64> haplotypes = {0, 1};
+  std::vector<ReadSummary> reads;
+  std::vector<double> likelihoods;
+  std::vector<Sighting> sightings;
+};
+
+TEST_F(Genotyping, GivesBayesPosteriorsAndPriorFreeLikelihoods) {
+  add_reads(4, 0b01);
+  add_reads(3, 0b10);
+  const Variant record = call().at(0);
+  const double floor = std::pow(10, -4.5);
+  const double fit = 1 + floor;
+  const double misfit = 1e-3 + floor;
+  const std::array likelihood = {std::pow(fit, 4) * std::pow(misfit, 3), std::pow((fit + misfit) / 2, 7),
+                                 std::pow(fit, 3) * std::pow(misfit, 4)};
+  const double prior = 1e-3 * 2 / 3;
+  const double total = likelihood[0] + (prior * likelihood[1]) + (prior / 2 * likelihood[2]);
+  const auto phred = [](double p) { return -10 * std::log10(p); };
+  EXPECT_EQ(record.pos, 1004);
+  EXPECT_THAT(record.alleles, ElementsAre("A", "G"));
+  EXPECT_NEAR(record.quality, phred(likelihood[0] / total), 1e-9);
+  const SampleCall& sample = record.samples.at(0);
+  EXPECT_THAT(sample.genotype, ElementsAre(0, 1));
+  EXPECT_THAT(sample.allele_depths, ElementsAre(4, 3));
+  EXPECT_EQ(sample.quality, std::lround(phred(1 - (prior * likelihood[1] / total))));
+  EXPECT_THAT(sample.likelihoods, ElementsAre(std::lround(phred(likelihood[0] / likelihood[1])), 0,
+                                              std::lround(phred(likelihood[2] / likelihood[1]))));
+}
+
+TEST_F(Genotyping, WritesNothingForReferenceReadsAndFiltersAWeakCall) {
+  add_reads(6, 0b01);
+  EXPECT_THAT(call(), IsEmpty());
+  add_reads(2, 0b10);
+  EXPECT_TRUE(call().at(0).low_quality);
+  add_reads(1, 0b10);
+  EXPECT_FALSE(call().at(0).low_quality);
+}
+
+TEST_F(Genotyping, CountsMatesOnce) {
+  add_reads(10, 0b10);
+  for (ReadSummary& read : reads) read.fragment /= 2;
+  EXPECT_THAT(call().at(0).samples[0].allele_depths, ElementsAre(0, 5));
+}
+
+TEST_F(Genotyping, DoesNotTrustReadsBeyondTheirMappingQuality) {
+  add_reads(5, 0b01);
+  add_reads(5, 0b10);
+  const double trusted = call().at(0).quality;
+  for (ReadSummary& read : reads) read.mapq = 20;
+  EXPECT_NEAR(call().at(0).quality, trusted - (5 * 10.3), 1);
+}
+
+TEST_F(Genotyping, ReportsOnlyWhatTheWindowOwns) {
+  add_reads(10, 0b10);
+  owned = {5, 20};
+  EXPECT_THAT(call(), IsEmpty());
+}
+
+TEST_F(Genotyping, JoinsAllelesOfOnePositionInOneRecord) {
+  events = {insertion(5, "T"), Event::deletion(5, 2)};
+  haplotypes = {0, 1, 2};
+  add_reads(10, 0b010);
+  add_reads(12, 0b100);
+  const Variant record = call().at(0);
+  EXPECT_THAT(record.alleles, ElementsAre("AGC", "ATGC", "A"));
+  EXPECT_THAT(record.samples[0].genotype, ElementsAre(1, 2));
+  EXPECT_THAT(record.samples[0].allele_depths, ElementsAre(0, 10, 12));
+  EXPECT_EQ(record.samples[0].likelihoods.at(4), 0);
+  EXPECT_THAT(record.info.likeliest_counts, ElementsAre(1, 1));
+}
+
+TEST_F(Genotyping, PhasesOnlyWhatAFragmentLinks) {
+  events = {Event::snp(4, 2), Event::snp(12, 0)};
+  haplotypes = {0, 1, 2, 3};
+  add_reads(8, 0b1010, 0, 0b01);
+  add_reads(8, 0b0101, 0, 0b01);
+  add_reads(8, 0b1100, 0, 0b10);
+  add_reads(8, 0b0011, 0, 0b10);
+  for (const Variant& record : call()) EXPECT_FALSE(record.samples[0].phase_set.has_value());
+  add_reads(2, 0b0010);
+  const std::vector<Variant> records = call();
+  EXPECT_THAT(records.at(0).samples[0].genotype, ElementsAre(0, 1));
+  EXPECT_THAT(records.at(1).samples[0].genotype, ElementsAre(1, 0));
+  EXPECT_EQ(records[1].samples[0].phase_set, 1004);
+}
+
+TEST_F(Genotyping, CallsEachSampleAndLeavesOneWithoutReadsUncalled) {
+  add_reads(10, 0b01, 0);
+  add_reads(10, 0b10, 2);
+  const Variant record = call({.samples = 3}).at(0);
+  EXPECT_THAT(record.samples[0].genotype, ElementsAre(0, 0));
+  EXPECT_THAT(record.samples[1].genotype, IsEmpty());
+  EXPECT_THAT(record.samples[2].genotype, ElementsAre(1, 1));
+}
+
+TEST_F(Genotyping, TakesAnyPloidy) {
+  add_reads(25, 0b01);
+  add_reads(75, 0b10);
+  EXPECT_THAT(call({.ploidy = 1}).at(0).samples[0].genotype, ElementsAre(1));
+  const SampleCall tetraploid = call({.ploidy = 4}).at(0).samples[0];
+  EXPECT_THAT(tetraploid.genotype, ElementsAre(0, 1, 1, 1));
+  EXPECT_EQ(tetraploid.likelihoods.size(), 5);
+  EXPECT_EQ(std::ranges::count(call({.ploidy = 20}).at(0).samples[0].genotype, 1), 15);
+}
+
+TEST(Multisets, ComeInVcfOrder) {
+  std::vector<std::vector<int>> all;
+  std::vector<int> set(3);
+  for (bool more = true; more; more = next_multiset(set, 3)) {
+    EXPECT_EQ(multiset_index(set), size_of(all));
+    all.push_back(set);
+  }
+  const std::vector<std::vector<int>> expected = {{0, 0, 0}, {0, 0, 1}, {0, 1, 1}, {1, 1, 1}, {0, 0, 2},
+                                                  {0, 1, 2}, {1, 1, 2}, {0, 2, 2}, {1, 2, 2}, {2, 2, 2}};
+  EXPECT_EQ(all, expected);
+  EXPECT_EQ(multiset_count(8, 20), 888'030);
+}
+
+TEST(Reconcile, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {
+  const auto record = [](int pos, std::vector<std::string> alleles, std::vector<int> genotype) {
+    Variant variant;
+    variant.pos = pos;
+    variant.alleles = std::move(alleles);
+    variant.samples.emplace_back().genotype = std::move(genotype);
+    return variant;
+  };
+  std::vector records = {record(10, {"ACGTA", "A"}, {0, 1}), record(11, {"C", "T", "*"}, {1, 2}),
+                         record(14, {"A", "T"}, {1, 1}), record(15, {"G", "T"}, {1, 1}),
+                         record(16, {"G", "T", "*"}, {1, 2})};
+  mark_conflicts(records);
+  std::vector<bool> marked;
+  for (const Variant& variant : records) marked.push_back(variant.conflict);
+  EXPECT_THAT(marked, ElementsAre(false, false, true, false, true));
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <sstream>
+
+#include "callers/likelihoods.hpp"
+#include "src/io/line_reader.hpp"
+#include "tests/support/environment.hpp"
+#include "tests/support/pairs.hpp"
+#include "tests/support/windows.hpp"
+
+namespace plait::test {
+namespace {
+
+constexpr double kTolerance = 1e-3;
+
+/// The textbook recurrence, unscaled, in double precision.
+double oracle(const HmmRead& read, const std::string& haplotype) {
+  const auto error = [](char quality) { return std::pow(10.0, -(quality - '!') / 10.0); };
+  const std::size_t columns = haplotype.size() + 1;
+  std::vector<double> match(columns);
+  std::vector<double> insert(columns);
+  std::vector<double> skip(columns, 1.0 / size_of(haplotype));
+  for (std::size_t i = 0; i < read.bases.size(); ++i) {
+    const double wrong = error(read.quals[i]);
+    const double open_insert = error(read.insertion_quals[i]);
+    const double open_skip = error(read.deletion_quals[i]);
+    const double extend = error(read.extension_quals[i]);
+    std::vector<double> next_match(columns);
+    std::vector<double> next_insert(columns);
+    std::vector<double> next_skip(columns);
+    for (std::size_t j = 1; j < columns; ++j) {
+      const bool same = read.bases[i] == haplotype[j - 1] || read.bases[i] == 'N' || haplotype[j - 1] == 'N';
+      next_match[j] = (same ? 1 - wrong : wrong / 3) *
+                      ((match[j - 1] * (1 - open_insert - open_skip)) + ((insert[j - 1] + skip[j - 1]) * (1 - extend)));
+      next_insert[j] = (match[j] * open_insert) + (insert[j] * extend);
+      next_skip[j] = (next_match[j - 1] * open_skip) + (next_skip[j - 1] * extend);
+    }
+    match = next_match;
+    insert = next_insert;
+    skip = next_skip;
+  }
+  double sum = 0;
+  for (std::size_t j = 1; j < columns; ++j) sum += match[j] + insert[j];
+  return std::log10(sum);
+}
+
+class PairHmm : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_DEVICE(GetParam()); }
+
+  static void expect_close(const std::vector<HmmGroup>& groups, const std::vector<double>& expected) {
+    const std::vector<double> actual = log10_likelihoods_on(*device_named(GetParam()), groups);
+    ASSERT_EQ(actual.size(), expected.size());
+    double worst = 0;
+    for (std::size_t pair = 0; pair < actual.size(); ++pair) {
+      ASSERT_NEAR(actual[pair], expected[pair], kTolerance) << "pair " << pair;
+      worst = std::max(worst, std::abs(actual[pair] - expected[pair]));
+    }
+    std::cout << actual.size() << " pairs, largest difference " << worst << '\n';
+  }
+};
+
+TEST_P(PairHmm, MatchesADoublePrecisionOracleOnRandomGapValues) {
+  Random random(3);
+  const std::vector<HmmGroup> groups = random_groups(random, 200);
+  std::vector<double> expected;
+  for (const HmmGroup& group : groups) {
+    for (const HmmRead& read : group.reads) {
+      for (const std::string& haplotype : group.haplotypes) expected.push_back(oracle(read, haplotype));
+    }
+  }
+  EXPECT_LT(std::ranges::min(expected), -80) << "some pairs must be out of fp32's range";
+  expect_close(groups, expected);
+}
+
+TEST_P(PairHmm, StaysFiniteWhereEvenADoubleUnderflows) {
+  const std::string best(kMaxReadLength, '~');
+  const HmmGroup group{{{std::string(kMaxReadLength, 'A'), best, best, best, best}}, {std::string(600, 'C')}};
+  const double value = log10_likelihoods_on(*device_named(GetParam()), {group}).at(0);
+  EXPECT_TRUE(std::isfinite(value));
+  EXPECT_LT(value, -290);
+}
+
+TEST_P(PairHmm, MatchesGklOnRealPairs) {
+  SKIP_WITHOUT_REAL_DATA();
+  std::vector<double> expected;
+  LineReader lines(real_data_folder() / "pairhmm/expected.txt.gz");
+  while (const auto line = lines.next()) {
+    if (line->find('.') == std::string_view::npos) continue;
+    for (const std::string_view field : split_fields(*line)) expected.push_back(std::stod(std::string(field)));
+  }
+  ASSERT_EQ(expected.size(), 29'307);
+  expect_close(read_workload(real_data_folder() / "pairhmm/workload.txt.gz"), expected);
+}
+
+TEST_P(PairHmm, MatchesGatksTestVectors) {
+  SKIP_WITHOUT_REAL_DATA();
+  std::vector<HmmGroup> groups;
+  std::vector<double> expected;
+  std::ifstream file(real_data_folder() / "pairhmm/gatk-vectors.txt");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with('#')) continue;
+    HmmRead read;
+    std::string haplotype;
+    std::istringstream(line) >> haplotype >> read.bases >> read.quals >> read.insertion_quals >> read.deletion_quals >>
+        read.extension_quals >> expected.emplace_back();
+    groups.push_back({{read}, {haplotype}});
+  }
+  ASSERT_EQ(expected.size(), 104);
+  expect_close(groups, expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, PairHmm, testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; });
+
+TEST(PairHmmTargets, AllGiveTheSameBits) {
+  Random random(4);
+  const std::vector<HmmGroup> groups = random_groups(random, 60);
+  Device& cpu = *device_named("cpu");
+  const std::vector<float> sums = sums_on(cpu, groups);
+  const std::vector<double> likelihoods = log10_likelihoods_on(cpu, groups);
+  for_each_simd_target([&] {
+    EXPECT_EQ(sums_on(cpu, groups), sums);
+    EXPECT_EQ(log10_likelihoods_on(cpu, groups), likelihoods);
+  });
+}
+
+TEST(Likelihoods, RedoAnUnderflowOnlyWhereTheFloorWouldShowIt) {
+  Random random(9);
+  const std::string ref = random.bases(200);
+  WindowBatch batch;
+  WindowMaker window(batch, ref);
+  window.add_reads(random.bases(150), 2);
+  window.add_seed(Event::deletion(0, 199));
+  BatchResult result;
+  device_named("cpu")->run(batch, {.prune_percent = 1000}, result);
+  ASSERT_EQ(result.sums.size(), 4);
+  std::array<double, 4> likelihoods{};
+  const hmm::CellCounts cells =
+      hmm::to_likelihoods(result.pairs(batch), result.sums, std::array{1e-20, 1e-70}, likelihoods);
+  EXPECT_EQ(cells.scored, 2 * 150 * 201);
+  EXPECT_EQ(cells.redone, 150 * 201);
+  EXPECT_DOUBLE_EQ(likelihoods[0], 1e-20);
+  EXPECT_DOUBLE_EQ(likelihoods[2], 1e-70);
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,71 @@
+// The card against the CPU, at every intermediate result.
+
+#include <thread>
+
+#include "tests/support/calling.hpp"
+#include "tests/support/pairs.hpp"
+#include "tests/support/windows.hpp"
+
+namespace plait::test {
+namespace {
+
+class Gpu : public testing::Test {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_DEVICE("gpu"); }
+};
+
+std::vector<std::array<u32, 10>> layout_of(const BatchResult& result) {
+  std::vector<std::array<u32, 10>> rows;
+  for (std::size_t i = 0; i < result.outcomes.size(); ++i) {
+    const auto [events, status] = result.outcomes[i];
+    const PairGroup& group = result.groups[i];
+    rows.push_back({events.first, events.count, status.last_k, u32{status.cyclic}, u32{status.capped},
+                    u32{status.large_tier}, group.reads.first, group.haplotypes.first, group.haplotypes.count,
+                    group.first_pair});
+  }
+  return rows;
+}
+
+void expect_same_batch(u64 seed, int windows) {
+  Random random(seed);
+  WindowBatch batch;
+  for (int window = 0; window < windows; ++window) add_random_window(random, batch);
+  const AssemblySettings settings{random.between(8, kMaxHaplotypes)};
+  BatchResult cpu;
+  BatchResult gpu;
+  device_named("cpu")->run(batch, settings, cpu);
+  device_named("gpu")->run(batch, settings, gpu);
+  ASSERT_EQ(layout_of(gpu), layout_of(cpu));
+  EXPECT_EQ(gpu.events, cpu.events);
+  EXPECT_EQ(gpu.haplotype_events, cpu.haplotype_events);
+  EXPECT_EQ(gpu.haplotype_bases, cpu.haplotype_bases);
+  EXPECT_EQ(gpu.sums, cpu.sums);
+}
+
+TEST_F(Gpu, AssemblesAndScoresRandomWindowsAsTheCpuDoes) { expect_same_batch(1, 150); }
+
+TEST_F(Gpu, TakesAnEmptyBatch) { expect_same_batch(1, 0); }
+
+TEST_F(Gpu, ManyLargeBatchesAtOnceDoNotMix) {
+  std::vector<std::jthread> threads;
+  threads.reserve(12);
+  for (int seed = 0; seed < 12; ++seed) threads.emplace_back(expect_same_batch, 100 + seed, 1500);
+}
+
+TEST_F(Gpu, GivesTheCpusSumsToTheBit) {
+  Random random(5);
+  const std::vector<HmmGroup> groups = random_groups(random, 300);
+  EXPECT_EQ(sums_on(*device_named("gpu"), groups), sums_on(*device_named("cpu"), groups));
+}
+
+TEST_F(Gpu, WritesTheExpectedRecordsForTheSample) {
+  CallOptions options = options_for(sample_folder());
+  options.device = DeviceChoice::kGpu;
+  EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
+  options.tile_size = 777;
+  options.threads = 16;
+  EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,140 @@
+// The same records however the work is divided: on the sample, and on every BAM file under $PLAIT_TEST_DATA.
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+
+#include "tests/support/calling.hpp"
+#include "tests/support/program.hpp"
+
+namespace plait::test {
+namespace {
+
+/// Found when the tests run, not when they are listed, so that CTest's list does not depend on the environment.
+std::vector<CallOptions> real_sets() {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(real_data_folder())) {
+    if (entry.path().extension() == ".bam") files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  EXPECT_FALSE(files.empty()) << "no BAM file under " << real_data_folder();
+  std::vector<CallOptions> sets;
+  for (const fs::path& file : files) {
+    sets.push_back(options_for(file.parent_path()));
+    sets.back().reads = file;
+  }
+  return sets;
+}
+
+class OneAnswer : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "real") {
+      SKIP_WITHOUT_REAL_DATA();
+    }
+  }
+
+  /// Calls `check(options, records)` with each set's whole run.
+  template <class Check>
+  static void for_each_set(Check check) {
+    for (const CallOptions& options : GetParam() == "real" ? real_sets() : std::vector{options_for(sample_folder())}) {
+      SCOPED_TRACE(options.reads);
+      const Lines whole = call(options);
+      ASSERT_FALSE(whole.empty());
+      check(options, whole);
+    }
+  }
+};
+
+TEST_P(OneAnswer, ForAnyThreadsAndTileSize) {
+  for_each_set([](CallOptions options, const Lines& whole) {
+    for (const auto& [threads, tile_size] :
+         {std::pair(1, 0), {2, 0}, {16, 0}, {16, 1009}, {2, 10'000}, {1, 4'000'000}}) {
+      options.threads = threads;
+      options.tile_size = tile_size;
+      EXPECT_EQ(call(options), whole) << threads << " threads, tiles of " << tile_size;
+    }
+  });
+}
+
+/// Starts at a record, just inside it (for a deletion, in the deleted bases), or somewhere before it.
+Range random_region(Random& random, const Record& near) {
+  const int kind = random.between(0, 2);
+  const int offset = kind == 2 ? random.between(-300, 0) : kind * random.between(1, size_of(near.column(3)));
+  const int first = std::max(1, near.pos() + offset);
+  return {first, first + (random.chance(0.4) ? 1 : random.between(2, 2000))};
+}
+
+TEST_P(OneAnswer, ARegionGivesExactlyTheRecordsThatStartInIt) {
+  for_each_set([](CallOptions options, const Lines& whole) {
+    Random random(whole.size());
+    Lines deletions = whole;
+    std::erase_if(deletions, [](const std::string& line) { return Record(line).column(3).size() < 3; });
+    for (int round = 0; round < 30; ++round) {
+      const Lines& pool = round % 2 == 0 || deletions.empty() ? whole : deletions;
+      std::vector<std::pair<std::string, Range>> regions;
+      options.regions.clear();
+      for (int count = round % 5 == 0 ? 4 : 1; count > 0; --count) {
+        const Record near(pool[random.between(0, size_of(pool) - 1)]);
+        const auto& [contig, range] = regions.emplace_back(near.column(0), random_region(random, near));
+        options.regions.push_back(fmt::format("{}:{}-{}", contig, range.begin, range.end - 1));
+      }
+      Lines expected = whole;
+      std::erase_if(expected, [&](const std::string& line) {
+        const Record record(line);
+        return std::ranges::none_of(regions, [&](const auto& region) {
+          return region.first == record.column(0) && region.second.contains(record.pos());
+        });
+      });
+      ASSERT_EQ(call(options), expected) << fmt::format("{}", fmt::join(options.regions, " "));
+    }
+  });
+}
+
+TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
+  SKIP_WITHOUT_DEVICE("gpu");
+  for_each_set([](CallOptions options, const Lines& whole) {
+    for_each_simd_target([&] { EXPECT_EQ(call(options), whole); });
+    const TemporaryFolder folder;
+    options.device = DeviceChoice::kGpu;
+    options.output = folder / "gpu.vcf";
+    const RunReport report = run_call(options);
+    EXPECT_TRUE(report.on_gpu);
+    EXPECT_EQ(read_records(options.output), whole);
+    EXPECT_LE(20 * report.work[Count::kRedoneCells], report.work[Count::kCells]) << "95% of cells end on the card";
+    fmt::print("{}: {} records, {} windows ({} in the large tier), {} cells ({} redone on the host)\n", options.reads,
+               whole.size(), report.work[Count::kWindows], report.work[Count::kLargeTierWindows],
+               report.work[Count::kCells], report.work[Count::kRedoneCells]);
+  });
+}
+
+TEST_P(OneAnswer, RecordsAreNormalisedAndWhole) {
+  if (shell("command -v bcftools").status != 0) GTEST_SKIP() << "bcftools is not installed";
+  for_each_set([](CallOptions options, const Lines& whole) {
+    const TemporaryFolder folder;
+    options.output = folder / "calls.vcf";
+    run_call(options);
+    const Outcome norm = shell(fmt::format("bcftools norm -c e -f {} {}", options.reference, options.output));
+    EXPECT_EQ(norm.status, 0);
+    EXPECT_TRUE(norm.err.ends_with(fmt::format("\t{}/0/0/0\n", whole.size())) || norm.err.ends_with("/0/0/0/0/0\n"))
+        << norm.err;
+    for (const std::string& line : whole) {
+      EXPECT_EQ(line.find("nan"), std::string::npos) << line;
+      EXPECT_EQ(line.find("inf"), std::string::npos) << line;
+      EXPECT_NE(Record(line).format("AD").find_first_not_of("0,"), std::string::npos) << line;
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(On, OneAnswer, testing::Values("sample", "real"), [](const auto& test) { return test.param; });
+
+TEST(OneAnswerOnTheCpu, ForEverySimdTarget) {
+  CallOptions options = options_for(sample_folder());
+  options.regions = {"chr2"};
+  const Lines expected = call(options);
+  ASSERT_FALSE(expected.empty());
+  for_each_simd_target([&] { EXPECT_EQ(call(options), expected); });
+}
+
+}  // namespace
+}  // namespace plait::test

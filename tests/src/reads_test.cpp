@@ -1,0 +1,132 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "src/reads/clipping.hpp"
+#include "src/reads/differences.hpp"
+#include "src/reads/filter.hpp"
+#include "src/reads/mates.hpp"
+#include "tests/support/windows.hpp"
+
+namespace plait::test {
+namespace {
+
+using testing::ElementsAre;
+
+/// Owns the arrays behind a read at position 100, with Q30 throughout.
+struct MadeRead {
+  MadeRead(const std::string& cigar_text, const std::string& letters)
+      : bases(encode_bases(letters)), quals(bases.size(), 30) {
+    std::istringstream text(cigar_text);
+    u32 length = 0;
+    for (char op = 0; text >> length >> op;) cigar.push_back((length << 4) | std::string_view("MIDNSHP=X").find(op));
+    read = {.pos = 100,
+            .mapq = 60,
+            .cigar = cigar,
+            .bases = bases,
+            .quals = quals,
+            .kept = {0, size_of(bases)},
+            .reach = {}};
+  }
+  MadeRead(const std::string& cigar_text, int length) : MadeRead(cigar_text, std::string(length, 'A')) {}
+
+  std::vector<u32> cigar;
+  std::vector<u8> bases;
+  std::vector<u8> quals;
+  Read read;
+};
+
+std::string blocks_of(const MadeRead& made) {
+  std::string text;
+  each_block(made.read, [&](const Block& block) {
+    text += std::to_string(block.length) + "MSID"[static_cast<int>(block.kind)] + "@" + std::to_string(block.pos) + " ";
+  });
+  return text;
+}
+
+TEST(Blocks, AreTheSameForEverySpellingOfAnAlignment) {
+  const std::string plain = "3S@97 10M@100 2I@110 5M@110 4D@115 6M@119 4S@125 ";
+  EXPECT_EQ(blocks_of({"3S10M2I5M4D6M4S", 30}), plain);
+  EXPECT_EQ(blocks_of({"7H1S2I4=1X5=1I1P1I5M1D3D0I6=3I2D1S9H", 30}), plain);
+}
+
+TEST(Blocks, MapPositionsToOffsetsAndBack) {
+  const MadeRead made("3S10M2I5M4D6M4S", 30);
+  std::vector<int> offsets;
+  for (const int pos : {90, 98, 109, 110, 111, 116, 119, 127, 200}) offsets.push_back(offset_at(made.read, pos));
+  EXPECT_THAT(offsets, ElementsAre(0, 1, 12, 13, 16, 20, 20, 28, 30));
+  EXPECT_EQ(positions_of(made.read, {1, 28}, true), (Range{98, 127}));
+  EXPECT_EQ(positions_of(made.read, {1, 28}, false), (Range{100, 125}));
+}
+
+TEST(Filter, GivesTheReasonForEachDrop) {
+  const auto verdict = [](const MadeRead& made, u16 flags = 0, u8 mapq = 60) {
+    Read read = made.read;
+    read.flags = flags;
+    read.mapq = mapq;
+    return kVerdictNames[static_cast<int>(judge(read, 1000))];
+  };
+  MadeRead plain("50M", 50);
+  EXPECT_EQ(verdict(plain, flag::kSupplementary, 20), "kept");
+  EXPECT_EQ(verdict(plain, flag::kUnmapped), "unmapped");
+  EXPECT_EQ(verdict(plain, flag::kSecondary), "secondary");
+  EXPECT_EQ(verdict(plain, flag::kFailedQc), "failed_qc");
+  EXPECT_EQ(verdict(plain, flag::kDuplicate), "duplicate");
+  EXPECT_EQ(verdict(plain, 0, 19), "low_mapping_quality");
+  EXPECT_EQ(verdict(plain, 0, 255), "low_mapping_quality");
+  EXPECT_EQ(verdict({"50M", 0}), "no_sequence");
+  EXPECT_EQ(verdict({"513M", 513}), "too_long");
+  EXPECT_EQ(verdict({"25M2000D25M", 50}), "too_long");
+  EXPECT_EQ(verdict({"25M90N25M", 50}), "spliced");
+  EXPECT_EQ(verdict({"50S", 50}), "bad_alignment");
+  EXPECT_EQ(verdict({"49M", 50}), "bad_alignment");
+  plain.quals[0] = 0xff;
+  EXPECT_EQ(verdict(plain), "no_qualities");
+}
+
+TEST(Clipping, CutsTheAdapterAndPoorEndsButKeepsOtherSoftClips) {
+  MadeRead forward("5S30M15S", 50);
+  EXPECT_EQ(kept_offsets(forward.read), (Range{0, 50}));
+  forward.read.flags = flag::kPaired | flag::kMateReverse;
+  forward.read.mate_pos = 100;
+  forward.read.template_length = 30;
+  forward.quals[0] = 2;
+  EXPECT_EQ(kept_offsets(forward.read), (Range{1, 35}));
+
+  MadeRead reverse("15S30M5S", 50);
+  reverse.read.flags = flag::kPaired | flag::kReverse;
+  reverse.read.mate_pos = 100;
+  reverse.read.template_length = -30;
+  EXPECT_EQ(kept_offsets(reverse.read), (Range{15, 50}));
+}
+
+TEST(Mates, DisagreementLowersAQualityAndAgreementKeepsTheBetter) {
+  const MadeRead lead("6M", "ACGTAC");
+  MadeRead mate("6M", "TCCGGG");
+  mate.read.pos = 103;
+  mate.quals[0] = 37;
+  mate.quals[1] = 20;
+  std::vector<u8> quals(4, 30);
+  consult_mate(lead.read, {2, 6}, mate.read, quals);
+  EXPECT_THAT(quals, ElementsAre(30, 37, 10, 30));
+  EXPECT_EQ(beyond({103, 109}, {100, 106}), (Range{106, 109}));
+  EXPECT_TRUE(beyond({103, 105}, {100, 106}).empty());
+}
+
+TEST(Differences, AreTrustedMismatchesAndLeftAlignedGaps) {
+  const auto bases = encode_bases("GATTACAGGCTTTTTGCANGTCCA");
+  const RefView ref{bases, 100};
+  MadeRead made("14M1D9M", "GCTTACAGGATTTTGCAAGTCCT");
+  made.quals[1] = 12;
+  std::vector<int> mismatches;
+  each_block(made.read, [&](const Block& block) {
+    if (block.kind == BlockKind::kAligned)
+      each_mismatch(made.read, block, ref, [&](int pos, u8) { mismatches.push_back(pos); });
+  });
+  EXPECT_THAT(mismatches, ElementsAre(109, 123));
+  const std::array events = {Event::snp(9, 0), Event::snp(9, 3), Event::deletion(10, 1), Event::deletion(10, 2)};
+  EXPECT_EQ(shown_events(made.read, ref, events, 100), 0b0101);
+}
+
+}  // namespace
+}  // namespace plait::test

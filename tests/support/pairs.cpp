@@ -1,0 +1,126 @@
+#include "tests/support/pairs.hpp"
+
+#include <cmath>
+#include <sstream>
+
+#include "callers/likelihoods.hpp"
+#include "src/io/line_reader.hpp"
+
+namespace plait::test {
+namespace {
+
+struct Packed {
+  WindowBatch batch;
+  BatchResult result;
+
+  Packed(Device& device, const std::vector<HmmGroup>& groups) {
+    u32 pairs = 0;
+    for (const HmmGroup& group : groups) {
+      const std::size_t first_read = batch.slices.size();
+      const std::size_t first_haplotype = result.haplotypes.size();
+      for (const HmmRead& read : group.reads) add(read);
+      for (const std::string& haplotype : group.haplotypes) {
+        result.haplotypes.push_back(append(encode_bases(haplotype), 0, result.haplotype_bases));
+      }
+      result.groups.push_back(
+          {extent_since(batch.slices, first_read), extent_since(result.haplotypes, first_haplotype), pairs});
+      pairs += group.reads.size() * group.haplotypes.size();
+    }
+    result.sums.assign(pairs, NAN);
+    device.score(result.pairs(batch), result.sums);
+  }
+
+  template <class Values>
+  static Extent append(const Values& values, int offset, Buffer<u8>& column) {
+    for (const auto value : values) column.push_back(value - offset);
+    return extent_since(column, column.size() - values.size());
+  }
+
+  void add(const HmmRead& read) {
+    BaseColumns& columns = batch.columns;
+    batch.slices.push_back(
+        {append(encode_bases(read.bases), 0, columns.bases), {}, static_cast<u32>(result.groups.size())});
+    append(read.quals, '!', columns.quals);
+    append(read.insertion_quals, '!', columns.insertion_quals);
+    append(read.deletion_quals, '!', columns.deletion_quals);
+    append(read.extension_quals, '!', columns.extension_quals);
+  }
+};
+
+std::string mutated(Random& random, const std::string& text, double rate) {
+  std::string copy;
+  for (std::size_t pos = 0; pos < text.size(); ++pos) {
+    if (random.chance(rate / 4)) copy += random.bases(random.between(1, 8));
+    copy += random.chance(rate) ? "ACGTN"[random.between(0, 4)] : text[pos];
+    if (random.chance(rate / 4)) pos += random.between(1, 8);
+  }
+  return copy;
+}
+
+std::string random_quals(Random& random, std::size_t length, int low, int high) {
+  std::string quals;
+  while (quals.size() < length) quals += static_cast<char>('!' + random.between(low, high));
+  return quals;
+}
+
+}  // namespace
+
+std::vector<HmmGroup> read_workload(const std::filesystem::path& path) {
+  std::stringstream text;
+  LineReader lines(path);
+  while (const auto line = lines.next()) text << *line << '\n';
+  std::vector<HmmGroup> groups;
+  for (std::size_t reads = 0, haplotypes = 0; text >> reads >> haplotypes;) {
+    HmmGroup& group = groups.emplace_back(HmmGroup{std::vector<HmmRead>(reads), std::vector<std::string>(haplotypes)});
+    for (HmmRead& read : group.reads) {
+      text >> read.bases >> read.quals >> read.insertion_quals >> read.deletion_quals >> read.extension_quals;
+    }
+    for (std::string& haplotype : group.haplotypes) text >> haplotype;
+  }
+  return groups;
+}
+
+std::vector<HmmGroup> random_groups(Random& random, int count) {
+  std::vector<HmmGroup> groups(count);
+  for (HmmGroup& group : groups) {
+    const std::string ref = random.bases(random.between(1, random.chance(0.2) ? 700 : 200));
+    for (int h = random.between(0, 4); h > 0; --h) group.haplotypes.push_back(mutated(random, ref, 0.02));
+    for (int r = random.between(0, 20); r > 0; --r) {
+      const int start = random.between(0, size_of(ref) - 1) / 4;
+      HmmRead read;
+      read.bases = random.chance(0.1) ? random.bases(120) : mutated(random, ref.substr(start), 0.02);
+      read.bases = read.bases.substr(0, random.between(1, kMaxReadLength));
+      const int highest_open = random.chance(0.1) ? 93 : 50;
+      read.quals = random_quals(random, read.bases.size(), 2, 45);
+      read.insertion_quals = random_quals(random, read.bases.size(), 4, highest_open);
+      read.deletion_quals = random_quals(random, read.bases.size(), 4, highest_open);
+      read.extension_quals = random_quals(random, read.bases.size(), 1, 15);
+      group.reads.push_back(read);
+    }
+  }
+  return groups;
+}
+
+std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups) {
+  const Packed packed(device, groups);
+  return {packed.result.sums.begin(), packed.result.sums.end()};
+}
+
+std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups) {
+  const Packed packed(device, groups);
+  std::vector<double> values(packed.result.sums.size());
+  const std::vector<double> no_floors(packed.batch.slices.size());
+  hmm::to_likelihoods(packed.result.pairs(packed.batch), packed.result.sums, no_floors, values);
+  auto value = values.begin();
+  for (const HmmGroup& group : groups) {
+    for (std::size_t read = 0; read < group.reads.size(); ++read) {
+      for (const std::string& haplotype : group.haplotypes) {
+        *value = std::log10(*value / size_of(haplotype));
+        ++value;
+      }
+    }
+  }
+  return values;
+}
+
+}  // namespace plait::test

@@ -1,0 +1,39 @@
+#pragma once
+// Work for the pair-HMM alone.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "plait/detail/device.hpp"
+#include "tests/support/random.hpp"
+
+namespace plait::test {
+
+/// Qualities are Phred+33.
+struct HmmRead {
+  std::string bases;
+  std::string quals;
+  std::string insertion_quals;
+  std::string deletion_quals;
+  std::string extension_quals;
+};
+
+struct HmmGroup {
+  std::vector<HmmRead> reads;
+  std::vector<std::string> haplotypes;
+};
+
+/// A line "READS HAPLOTYPES", a line for each read with the fields of HmmRead, a line for each haplotype; and again.
+std::vector<HmmGroup> read_workload(const std::filesystem::path& path);
+
+/// Reads of every length up to the limit, with random values for each base, on related and unrelated haplotypes.
+std::vector<HmmGroup> random_groups(Random& random, int count);
+
+/// The device's raw sums, read by read.
+std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups);
+
+/// log10 likelihoods, divided by the haplotype's length as GATK's are.
+std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups);
+
+}  // namespace plait::test

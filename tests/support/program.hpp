@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace plait::test {
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+/// Runs a shell command in which `plait` is the program beside the test binary.
+Outcome shell(const std::string& command);
+
+}  // namespace plait::test
