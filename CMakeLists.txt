@@ -6,7 +6,7 @@ project(plait VERSION ${version} LANGUAGES C CXX)
 
 set(PLAIT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 option(PLAIT_TESTS "Build the tests and benchmarks" ON)
-option(PLAIT_WERROR "Treat compiler warnings as errors" OFF)
+option(PLAIT_WERROR "Treat compiler warnings as errors; the environment variable sets the default" $ENV{PLAIT_WERROR})
 option(PLAIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

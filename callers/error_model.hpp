@@ -24,7 +24,7 @@ class ErrorModel {
 
   /// Brings a read's base qualities into the trusted range. Returns the likelihood that the read comes from none of
   /// the haplotypes: a fixed factor under what those qualities predict for it on its own.
-  double calibrate(std::span<u8> quals) const;
+  [[nodiscard]] double calibrate(std::span<u8> quals) const;
 
   /// log10 of the chance that a sample has one copy of the event.
   [[nodiscard]] double log10_prior(const Event& event, Bases ref) const;

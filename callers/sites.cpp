@@ -24,7 +24,7 @@ Site site_at(const ScoredWindow& window, int pos) {
   const auto alleles = std::span(site.alleles).first(window.haplotypes.size());
   std::ranges::transform(window.haplotypes, alleles.begin(), allele_on);
   std::ranges::sort(alleles);
-  const auto distinct = alleles.first(std::unique(alleles.begin(), alleles.end()) - alleles.begin());
+  const auto distinct = alleles.first(std::ranges::unique(alleles).begin() - alleles.begin());
   site.allele_count = size_of(distinct);
   for (int h = 0; h < size_of(window.haplotypes); ++h) {
     site.allele_of[h] = std::ranges::find(distinct, allele_on(window.haplotypes[h])) - distinct.begin();

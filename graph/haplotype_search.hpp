@@ -17,7 +17,9 @@ struct Assembly {
   int haplotype_count;
   AssemblyStatus status;
 
-  [[nodiscard]] PLAIT_HD std::span<const Event> sorted_events() const { return {events.data(), u32(event_count)}; }
+  [[nodiscard]] PLAIT_HD std::span<const Event> sorted_events() const {
+    return {events.data(), static_cast<std::size_t>(event_count)};
+  }
 };
 
 struct Voter {
@@ -168,10 +170,11 @@ class HaplotypeSearch {
   }
 
   PLAIT_HD int choose_best() {
-    int best = -1;
-    for (int member = 0; member < scratch_->beam_size; ++member) {
+    int best = 0;
+    while (has_bit(scratch_->chosen, best)) ++best;
+    for (int member = best + 1; member < scratch_->beam_size; ++member) {
       if (has_bit(scratch_->chosen, member)) continue;
-      if (best < 0 || scratch_->scores[member] > scratch_->scores[best] ||
+      if (scratch_->scores[member] > scratch_->scores[best] ||
           (scratch_->scores[member] == scratch_->scores[best] &&
            simpler(scratch_->beam[member], scratch_->beam[best]))) {
         best = member;

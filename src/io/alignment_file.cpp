@@ -76,7 +76,7 @@ void AlignmentFile::read_header() {
   }
   if (samples_.empty()) samples_.push_back(sample_from_path(path_));
   std::ranges::sort(samples_);
-  samples_.erase(std::unique(samples_.begin(), samples_.end()), samples_.end());
+  samples_.erase(std::ranges::unique(samples_).begin(), samples_.end());
   if (samples_.size() > std::numeric_limits<u16>::max()) {
     throw Error(Fault::kInput, path_, "it has more than 65,535 samples", "Split it with samtools split");
   }

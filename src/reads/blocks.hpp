@@ -71,7 +71,7 @@ PLAIT_HD inline int offset_at(const Read& read, int pos) {
 PLAIT_HD inline Range positions_of(const Read& read, Range offsets, bool with_clips) {
   Range positions{read.pos, read.pos};
   each_block(read, [&](const Block& block) {
-    if (block.kind != BlockKind::kAligned && !(with_clips && block.kind == BlockKind::kClipped)) return;
+    if (with_clips ? !block.is_placed() : block.kind != BlockKind::kAligned) return;
     const Range part = block.offsets().within(offsets).shifted(block.pos - block.offset);
     if (!part.empty()) positions = positions.empty() ? part : positions.hull(part);
   });

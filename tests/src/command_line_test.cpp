@@ -124,8 +124,7 @@ TEST_F(CommandLine, RefusesBadReads) {
   refuse("cp ref.fa x.bam", "this is not a BAM or CRAM file");
   refuse("cp reads.bam x.bam", "it has no readable index. Sort the file by position and index it with samtools index.");
   refuse("head -c 90000 reads.bam >x.bam; cp reads.bam.bai x.bam.bai", "the file is cut short");
-  refuse("cp reads.bam x.bam; printf XXXX | dd of=x.bam bs=1 seek=90000 conv=notrunc",
-         "the reads in chr1:");
+  refuse("cp reads.bam x.bam; printf XXXX | dd of=x.bam bs=1 seek=90000 conv=notrunc", "the reads in chr1:");
 }
 
 TEST_F(CommandLine, RefusesAnotherReference) {

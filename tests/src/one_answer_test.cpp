@@ -94,7 +94,10 @@ TEST_P(OneAnswer, ARegionGivesExactlyTheRecordsThatStartInIt) {
 TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
   SKIP_WITHOUT_DEVICE("gpu");
   for_each_set([](CallOptions options, const Lines& whole) {
-    for_each_simd_target([&] { EXPECT_EQ(call(options), whole); });
+    // Targets without a fused multiply-add are slow, and small tiles spread them over the threads.
+    CallOptions spread = options;
+    spread.tile_size = 4000;
+    for_each_simd_target([&] { EXPECT_EQ(call(spread), whole); });
     const TemporaryFolder folder;
     options.device = DeviceChoice::kGpu;
     options.output = folder / "gpu.vcf";
