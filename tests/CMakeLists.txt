@@ -19,18 +19,22 @@ add_executable(plait-tests
   src/calls_test.cpp
   src/command_line_test.cpp
   src/cutter_test.cpp
+  src/eval_command_test.cpp
+  src/eval_property_test.cpp
+  src/eval_test.cpp
   src/intervals_test.cpp
   src/one_answer_test.cpp
   src/reads_test.cpp
   src/schedule_test.cpp
   support/calling.cpp
+  support/comparing.cpp
   support/environment.cpp
   support/pairs.cpp
   support/program.cpp
   support/windows.cpp
 )
 target_link_libraries(plait-tests PRIVATE
-  plait_gpu plait_graph_model plait_regions plait_schedule plait_simulator plait_windows
+  plait_gpu plait_graph_model plait_jobs plait_regions plait_simulator plait_windows
   GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::HWY spdlog::spdlog
 )
 set_source_files_properties(support/environment.cpp PROPERTIES

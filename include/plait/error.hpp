@@ -8,10 +8,11 @@ namespace plait {
 
 /// Whose problem an error is. The value is the program's exit status.
 enum class Fault : std::uint8_t {
-  kUsage = 2,     ///< the command line or the options
-  kInput = 3,     ///< a file that was read
-  kResource = 4,  ///< the disk, the memory or a file that was written
-  kDevice = 5,    ///< the GPU or its driver
+  kUsage = 2,       ///< the command line or the options
+  kInput = 3,       ///< a file that was read
+  kResource = 4,    ///< the disk, the memory or a file that was written
+  kDevice = 5,      ///< the GPU or its driver
+  kInaccurate = 6,  ///< calls that were compared with a truth set, and fell short of what was asked
 };
 
 /// The one exception that plait throws. `what()` reads "subject: cause. Remedy."

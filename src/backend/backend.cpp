@@ -19,8 +19,8 @@ Sighting sight(const Read& read, const SliceSource& source, const Event& event) 
 
 }  // namespace
 
-Backend::Backend(const AlignmentFile& file, const std::string& reference_path, Device& device, const ErrorModel& model)
-    : file_(&file), device_(&device), reference_(reference_path), loader_(file, reference_path), builder_(model) {}
+Backend::Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model)
+    : file_(&file), device_(&device), reference_(reference), loader_(file, reference.path()), builder_(model) {}
 
 void Backend::load(const Tile& tile, WorkCounts& work) {
   segments_.clear();

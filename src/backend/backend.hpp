@@ -15,7 +15,7 @@ namespace plait {
 /// Loads and counts on the host, and assembles and scores on `device`. One thread uses it, for tile after tile.
 class Backend {
  public:
-  Backend(const AlignmentFile& file, const std::string& reference_path, Device& device, const ErrorModel& model);
+  Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model);
 
   void load(const Tile& tile, WorkCounts& work);
 

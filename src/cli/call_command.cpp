@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "src/cli/commands.hpp"
-#include "src/schedule/call_job.hpp"
+#include "src/jobs/call_job.hpp"
 #include "src/schedule/tile_planner.hpp"
 
 namespace plait::cli {
@@ -29,8 +29,7 @@ void add_call_command(CLI::App& app, const std::string& command_line) {
           "Where to assemble and score; auto takes a GPU if there is one")
       ->check(CLI::IsMember(devices))
       ->type_name("NAME");
-  call.add_option("--threads", options->threads, "Default: the CPUs that the job is allowed")
-      ->check(CLI::Range(1, 4096));
+  add_threads_option(call, options->threads);
   call.add_option("--stats", options->stats, "Write counts, times and memory as JSON")->type_name("FILE");
   call.add_option("--tile-size", options->tile_size, "Bases in a unit of work; changes memory and speed, never records")
       ->check(CLI::Range(1, kMaxTileBases));

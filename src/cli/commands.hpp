@@ -7,5 +7,10 @@
 namespace plait::cli {
 
 void add_call_command(CLI::App& app, const std::string& command_line);
+void add_eval_command(CLI::App& app, const std::string& command_line);
+
+inline void add_threads_option(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "Default: the CPUs that the job is allowed")->check(CLI::Range(1, 4096));
+}
 
 }  // namespace plait::cli

@@ -28,12 +28,10 @@ using File = std::unique_ptr<htsFile, Releaser<hts_close>>;
 using Bgzf = std::unique_ptr<BGZF, Releaser<bgzf_close>>;
 using Index = std::unique_ptr<hts_idx_t, Releaser<hts_idx_destroy>>;
 using Iterator = std::unique_ptr<hts_itr_t, Releaser<hts_itr_destroy>>;
-using Fasta = std::unique_ptr<faidx_t, Releaser<fai_destroy>>;
 using SamHeader = std::unique_ptr<sam_hdr_t, Releaser<sam_hdr_destroy>>;
 using SamRecord = std::unique_ptr<bam1_t, Releaser<bam_destroy1>>;
 using VcfHeader = std::unique_ptr<bcf_hdr_t, Releaser<bcf_hdr_destroy>>;
 using VcfRecord = std::unique_ptr<bcf1_t, Releaser<bcf_destroy>>;
-using Chars = std::unique_ptr<char, Releaser<hts_free>>;
 
 class Text {
  public:

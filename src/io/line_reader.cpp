@@ -30,7 +30,7 @@ std::optional<std::string_view> LineReader::next() {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   std::string_view line = handles_->line.view();
   if (line_number_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  if (line.find_first_of(std::string_view("\r\0", 2)) != std::string_view::npos) {
+  if (line.find('\r') != std::string_view::npos || line.find('\0') != std::string_view::npos) {
     throw Error(Fault::kInput, place(), "this is not plain text with Unix or Windows line endings",
                 "Save it as UTF-8 text");
   }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -11,6 +12,7 @@
 #include <random>
 
 #include "plait/error.hpp"
+#include "src/io/hts_handles.hpp"
 
 namespace plait {
 namespace {
@@ -59,6 +61,14 @@ PendingFile::~PendingFile() {
   replace_pending(working_path_.c_str(), nullptr);
 }
 
+void PendingFile::write(std::string_view content) const {
+  errno = 0;
+  // Appending leaves alone what a redirected standard output already holds.
+  hts::Bgzf file(bgzf_open(working_path_.c_str(), path_.ends_with(".gz") ? "a" : "au"));
+  if (!file || bgzf_write(file.get(), content.data(), content.size()) < 0 || bgzf_close(file.release()) != 0) fail();
+  sync();
+}
+
 void PendingFile::sync() const {
   if (is_direct()) return;
   const int descriptor = open(working_path_.c_str(), O_RDONLY | O_CLOEXEC);
@@ -77,6 +87,20 @@ void PendingFile::fail() const {
   throw Error(Fault::kResource, path_,
               "it cannot be written: " + std::generic_category().message(errno == 0 ? EIO : errno),
               "Check that its folder exists, is writable and has room");
+}
+
+void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs) {
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    const std::string& output = outputs[index];
+    const auto is_same = [&](const std::string& path) {
+      std::error_code ignored;
+      return path == output || fs::equivalent(path, output, ignored);
+    };
+    if (!output.empty() &&
+        (std::ranges::any_of(inputs, is_same) || std::ranges::any_of(outputs.first(index), is_same))) {
+      throw Error(Fault::kUsage, output, "this run already reads or writes that file", "Choose another name");
+    }
+  }
 }
 
 void remove_pending_files_on_signals() {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 
 namespace plait {
 
@@ -17,6 +19,9 @@ class PendingFile {
   [[nodiscard]] const std::string& working_path() const { return working_path_; }
   [[nodiscard]] bool is_direct() const { return working_path_ == path_; }
 
+  /// Writes and syncs the whole content, compressed if the name ends in .gz.
+  void write(std::string_view content) const;
+
   /// Waits until the closed file is on the disk.
   void sync() const;
   void commit();
@@ -28,6 +33,9 @@ class PendingFile {
   std::string path_;
   std::string working_path_;
 };
+
+/// Throws if an output is also an input or another output. Empty paths are passed over.
+void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs);
 
 /// Makes SIGINT, SIGTERM and SIGHUP remove all pending files before they end the process.
 void remove_pending_files_on_signals();

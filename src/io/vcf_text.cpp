@@ -34,12 +34,6 @@ constexpr const char* kFieldDefinitions =
 ##FORMAT=<ID=PS,Number=1,Type=Integer,Description="Phase set: the POS of its first record">
 )";
 
-/// Text from the user stays on its one header line.
-std::string one_line(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
-  return text;
-}
-
 const char* filter_of(const Variant& variant) {
   if (variant.conflict) return variant.low_quality ? "LowQual;Conflict" : "Conflict";
   return variant.low_quality ? "LowQual" : "PASS";
@@ -89,19 +83,24 @@ void append_sample(const SampleCall& call, bool with_phase_set, std::string& tex
 
 }  // namespace
 
-std::string vcf_header(const VcfDescription& description) {
-  std::string text = fmt::format(
-      "##fileformat=VCFv4.2\n"
-      "##FILTER=<ID=PASS,Description=\"All filters passed\">\n"
-      "##FILTER=<ID=LowQual,Description=\"QUAL is under {}\">\n"
-      "{}##source=plait {}\n##plaitCommand={}\n##reference={}\n",
-      description.min_quality, kFieldDefinitions, kVersion, one_line(description.command_line),
-      one_line(description.reference_path));
+std::string one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+  return text;
+}
+
+std::string vcf_header_end(const VcfDescription& description) {
+  std::string text = fmt::format("##source=plait {}\n##plaitCommand={}\n##reference={}\n", kVersion,
+                                 one_line(description.command_line), one_line(description.reference_path));
   for (const Contig& contig : description.contigs) {
     text += fmt::format("##contig=<ID={},length={}>\n", contig.name, contig.length);
   }
   return text + fmt::format("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{}\n",
                             fmt::join(description.samples, "\t"));
+}
+
+std::string vcf_header(const VcfDescription& description, double min_quality) {
+  return fmt::format("{}##FILTER=<ID=LowQual,Description=\"QUAL is under {}\">\n{}{}", kVcfHeaderStart, min_quality,
+                     kFieldDefinitions, vcf_header_end(description));
 }
 
 void append_vcf_line(const Variant& variant, const Contig& contig, std::string& text) {

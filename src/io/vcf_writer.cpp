@@ -47,7 +47,8 @@ VcfWriter::VcfWriter(const std::string& path, std::string header, int threads)
   if (bcf_hdr_parse(h.header.get(), header.data()) != 0) {
     throw Error(Fault::kInput, path, "a contig or sample name cannot stand in a VCF header", "Rename it in the reads");
   }
-  constexpr std::array kModes = {"w", "wz", "wb"};
+  // Higher levels take longer than the rest of the writing, and save little.
+  constexpr std::array kModes = {"w", "wz3", "wb3"};
   h.file.reset(hts_open(output_.working_path().c_str(), kModes[static_cast<int>(h.format)]));
   if (!h.file) output_.fail();
   if (h.format != Format::kText && threads_ > 1 && hts_set_threads(h.file.get(), threads_) != 0) output_.fail();

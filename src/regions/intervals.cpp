@@ -36,15 +36,17 @@ std::optional<i64> parse_number(std::string_view text) {
 
 class IntervalParser {
  public:
-  explicit IntervalParser(std::span<const Contig> contigs) : contigs_(contigs) {
+  IntervalParser(std::span<const Contig> contigs, const IntervalRules& rules) : contigs_(contigs), rules_(&rules) {
     for (int index = 0; index < size_of(contigs); ++index) by_name_.emplace(contigs[index].name, index);
   }
 
   void add_argument(const std::string& argument) {
-    place_ = "-L " + argument;
+    place_ = rules_->flag + " " + argument;
     fault_ = Fault::kUsage;
     const std::optional<Format> format = format_of(argument);
-    if (by_name_.contains(argument) || (!format && !std::filesystem::is_regular_file(argument))) {
+    if (rules_->genome_wide) {
+      add_file(argument, format.value_or(Format::kBed));
+    } else if (by_name_.contains(argument) || (!format && !std::filesystem::is_regular_file(argument))) {
       add_region(argument);
     } else if (format) {
       add_file(argument, *format);
@@ -72,11 +74,18 @@ class IntervalParser {
     throw Error(fault_, place_, cause, remedy);
   }
 
+  [[noreturn]] void fail_on_contig(std::string_view name) const {
+    fail(fmt::format("{} has no contig '{}'", rules_->contig_source, name),
+         fmt::format("Use the names that it has, such as '{}'", contigs_.front().name));
+  }
+
   void add(std::string_view name, i64 begin, i64 end) {
     const auto known = by_name_.find(name);
     if (known == by_name_.end()) {
-      fail(fmt::format("the reads have no contig '{}'", name),
-           fmt::format("Use the names in their header, such as '{}'", contigs_.front().name));
+      // A row on chrY is no mistake beside a reference without it; one on `20` beside `chr20` is.
+      const std::string respelt = name.starts_with("chr") ? std::string(name.substr(3)) : "chr" + std::string(name);
+      if (!rules_->genome_wide || by_name_.contains(respelt)) fail_on_contig(name);
+      return;
     }
     const int length = contigs_[known->second].length;
     if (begin < 0 || end < begin) fail("the interval is not from a first position to a later one", "Correct it");
@@ -138,10 +147,11 @@ class IntervalParser {
         add_row(fields, format == Format::kRegions ? Format::kPicard : format);
       }
     }
-    if (found_.size() == before) spdlog::warn("{} has no intervals", path);
+    if (found_.size() == before) spdlog::warn("{} has no intervals on the contigs of {}", path, rules_->contig_source);
   }
 
   std::span<const Contig> contigs_;
+  const IntervalRules* rules_;
   std::unordered_map<std::string_view, int> by_name_;
   std::vector<Interval> found_;
   std::string place_;
@@ -150,7 +160,8 @@ class IntervalParser {
 
 }  // namespace
 
-std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs) {
+std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs,
+                                      const IntervalRules& rules) {
   if (arguments.empty()) {
     std::vector<Interval> whole;
     for (int index = 0; index < size_of(contigs); ++index) {
@@ -158,7 +169,7 @@ std::vector<Interval> parse_intervals(std::span<const std::string> arguments, st
     }
     return whole;
   }
-  IntervalParser parser(contigs);
+  IntervalParser parser(contigs, rules);
   for (const std::string& argument : arguments) parser.add_argument(argument);
   return parser.merged();
 }

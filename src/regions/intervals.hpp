@@ -8,9 +8,19 @@
 
 namespace plait {
 
+/// What differs between the commands that take regions.
+struct IntervalRules {
+  std::string flag = "-L";
+  std::string contig_source = "the reads' header";
+  /// For files that cover a whole build: rows on contigs that are not known are passed over, and a file
+  /// whose name tells no format is BED.
+  bool genome_wide = false;
+};
+
 /// The union of regions and interval files, sorted and merged; every contig whole if there are no `arguments`.
 /// A region is `chr1`, `chr1:100`, `chr1:100+` or `chr1:1,000-2,000`. A file is BED, Picard's interval_list, VCF, or
 /// one region a line (.list, .intervals), and may be gzipped.
-std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs);
+std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs,
+                                      const IntervalRules& rules = {});
 
 }  // namespace plait

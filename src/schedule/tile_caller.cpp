@@ -13,7 +13,7 @@ static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= EvidenceCounter::kMa
 
 TileCaller::TileCaller(const CallContext& context)
     : context_(&context),
-      backend_(*context.reads, context.reference_path, *context.device, context.model),
+      backend_(*context.reads, *context.reference, *context.device, context.model),
       genotyper_(context.model, context.genotyper) {}
 
 TileOutput TileCaller::call(const Tile& tile) {

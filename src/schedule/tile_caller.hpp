@@ -11,7 +11,7 @@ namespace plait {
 /// What all threads of a run share.
 struct CallContext {
   const AlignmentFile* reads = nullptr;
-  std::string reference_path;
+  const Reference* reference = nullptr;
   Device* device = nullptr;
   ErrorModel model;
   AssemblySettings assembly;

@@ -167,8 +167,9 @@ TEST(Reconcile, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {
                          record(14, {"A", "T"}, {1, 1}), record(15, {"G", "T"}, {1, 1}),
                          record(16, {"G", "T", "*"}, {1, 2})};
   mark_conflicts(records);
-  std::vector<bool> marked(records.size());
-  std::ranges::transform(records, marked.begin(), &Variant::conflict);
+  std::vector<bool> marked;
+  marked.reserve(records.size());
+  for (const Variant& variant : records) marked.push_back(variant.conflict);
   EXPECT_THAT(marked, ElementsAre(false, false, true, false, true));
 }
 

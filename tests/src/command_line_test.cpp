@@ -1,12 +1,9 @@
 // The program as users run it: formats, messages, exit statuses, and what is left on the disk.
 
-#include <gmock/gmock.h>
-
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "tests/support/calling.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/in_sample.hpp"
 
 namespace plait::test {
 namespace {
@@ -15,32 +12,8 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// Works in a copy of the sample, and writes into its folder out/.
-class CommandLine : public testing::Test {
+class CommandLine : public InSample {
  protected:
-  void SetUp() override {
-    if (shell("command -v bcftools && command -v samtools && command -v bgzip").status != 0) {
-      GTEST_SKIP() << "bcftools, samtools and bgzip are needed";
-    }
-    fs::copy(sample_folder(), folder.path());
-    fs::create_directory(folder / "out");
-  }
-
-  [[nodiscard]] Outcome run(const std::string& commands) const {
-    return shell("set -e; cd " + folder.path().string() + "\ncall() { plait call -R ref.fa -I reads.bam \"$@\"; }\n" +
-                 commands);
-  }
-
-  [[nodiscard]] Lines outputs() const { return split(run("LC_ALL=C ls -A out").out, '\n'); }
-
-  void expect_refusal(const std::string& commands, Fault fault, const testing::Matcher<std::string>& message) const {
-    const Outcome outcome = run(commands);
-    EXPECT_EQ(outcome.status, static_cast<int>(fault)) << commands;
-    EXPECT_THAT(outcome.err, message);
-    EXPECT_THAT(outputs(), ElementsAre());
-  }
-
-  TemporaryFolder folder;
   Lines expected = read_records(sample_folder() / "expected.vcf");
 };
 

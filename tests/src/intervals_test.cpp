@@ -43,7 +43,7 @@ TEST(Intervals, EachFileFormatCountsItsOwnWay) {
 
 TEST(Intervals, BadRegionsAreNamed) {
   const auto message = [](const std::string& region) { return error_of(Fault::kUsage, [&] { parse({region}); }); };
-  EXPECT_THAT(message("1:5-9"), HasSubstr("no contig '1'. Use the names in their header, such as 'chr1'"));
+  EXPECT_THAT(message("1:5-9"), HasSubstr("no contig '1'. Use the names that it has, such as 'chr1'"));
   EXPECT_THAT(message("chr2:301"), HasSubstr("after the end of chr2"));
   for (const char* region : {"chr1:0-5", "chr1:9-5", "chr1:x", "chr1:5-", "chr1:"}) {
     EXPECT_THAT(message(region), HasSubstr("not a region")) << region;

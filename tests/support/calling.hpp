@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/schedule/call_job.hpp"
+#include "src/jobs/call_job.hpp"
 #include "tests/support/data_set.hpp"
 #include "tests/support/environment.hpp"
 

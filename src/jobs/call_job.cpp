@@ -1,8 +1,7 @@
-#include "src/schedule/call_job.hpp"
+#include "src/jobs/call_job.hpp"
 
 #include <spdlog/spdlog.h>
 
-#include <fstream>
 #include <map>
 
 #include "gpu/cuda_device.hpp"
@@ -18,24 +17,9 @@
 namespace plait {
 namespace {
 
-void refuse_to_overwrite(const CallOptions& options) {
-  const auto same_file = [](const std::string& a, const std::string& b) {
-    std::error_code ignored;
-    return !a.empty() && (a == b || std::filesystem::equivalent(a, b, ignored));
-  };
-  std::vector<std::string> taken = options.regions;
-  taken.insert(taken.end(), {options.reads, options.reference});
-  for (const std::string& output : {options.output, options.stats}) {
-    if (std::ranges::any_of(taken, [&](const std::string& path) { return same_file(output, path); })) {
-      throw Error(Fault::kUsage, output, "this run already reads or writes that file", "Choose another name");
-    }
-    taken.push_back(output);
-  }
-}
-
 /// Shared contigs must have one length, and the reference must have every wanted contig that has reads.
 void match_contigs(const AlignmentFile& reads, const Reference& reference, std::span<const Interval> wanted) {
-  const std::vector<Contig> known = reference.contigs();
+  const std::vector<Contig>& known = reference.contigs();
   std::map<std::string_view, int> lengths;
   for (const Contig& contig : known) lengths[contig.name] = contig.length;
   for (const Contig& contig : reads.contigs()) {
@@ -73,34 +57,28 @@ TileSizes tile_sizes(const CallOptions& options, const Device& device, int threa
   return {threads, kMegabyte / 2, 8 * kMegabyte, options.tile_size};
 }
 
-void write_text(PendingFile& file, const std::string& text) {
-  std::ofstream stream(file.path() == "-" ? "/dev/stdout" : file.working_path(), std::ios::app);
-  stream << text;
-  stream.close();
-  if (!stream) file.fail();
-  file.commit();
-}
-
 }  // namespace
 
 RunReport run_call(const CallOptions& options) {
   const Stopwatch clock;
-  refuse_to_overwrite(options);
+  std::vector<std::string> inputs = options.regions;
+  inputs.insert(inputs.end(), {options.reads, options.reference});
+  refuse_to_overwrite(inputs, std::array{options.output, options.stats});
   const AlignmentFile reads(options.reads);
   const std::vector<Interval> wanted = parse_intervals(options.regions, reads.contigs());
-  match_contigs(reads, Reference(options.reference), wanted);
+  const Reference reference(options.reference);
+  match_contigs(reads, reference, wanted);
 
   RunReport report;
   report.threads = options.threads > 0 ? options.threads : allowed_cpus();
   CallContext context;
   context.reads = &reads;
-  context.reference_path = options.reference;
+  context.reference = &reference;
   context.genotyper.samples = size_of(reads.samples());
   context.assembly.max_haplotypes = context.genotyper.samples > 1 ? kMaxHaplotypes : context.assembly.max_haplotypes;
 
-  const VcfDescription description{reads.contigs(), reads.samples(), options.reference, options.command_line,
-                                   context.genotyper.min_quality};
-  VcfWriter writer(options.output, vcf_header(description), report.threads);
+  const VcfDescription description{reads.contigs(), reads.samples(), options.reference, options.command_line};
+  VcfWriter writer(options.output, vcf_header(description, context.genotyper.min_quality), report.threads);
   std::optional<PendingFile> stats;
   if (!options.stats.empty()) stats.emplace(options.stats);
 
@@ -121,7 +99,10 @@ RunReport run_call(const CallOptions& options) {
   report.wall_seconds = clock.seconds();
   report.peak_host_bytes = peak_host_memory_bytes();
   report.peak_device_bytes = device->peak_memory_bytes();
-  if (stats) write_text(*stats, to_json(report));
+  if (stats) {
+    stats->write(to_json(report));
+    stats->commit();
+  }
   return report;
 }
 

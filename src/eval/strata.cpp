@@ -1,0 +1,149 @@
+#include "src/eval/strata.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "callers/repeats.hpp"
+#include "plait/error.hpp"
+#include "src/io/vcf_lines.hpp"
+#include "src/regions/intervals.hpp"
+
+namespace plait::eval {
+namespace {
+
+struct RepeatStratum {
+  std::string_view name;
+  bool homopolymer;
+  Range lengths;
+};
+
+constexpr int kAnyLength = 1 << 30;
+constexpr std::array<RepeatStratum, 7> kRepeatStrata = {{{"homopolymer_4_6", true, {4, 7}},
+                                                         {"homopolymer_7_11", true, {7, 12}},
+                                                         {"homopolymer_12_20", true, {12, 21}},
+                                                         {"homopolymer_21_plus", true, {21, kAnyLength}},
+                                                         {"tandem_repeat_10_19", false, {10, 20}},
+                                                         {"tandem_repeat_20_49", false, {20, 50}},
+                                                         {"tandem_repeat_50_plus", false, {50, kAnyLength}}}};
+constexpr std::string_view kEverything = "*";
+constexpr std::string_view kNoRepeat = "no_repeat";
+constexpr int kNoRepeatStratum = 1 + kRepeatStrata.size();
+
+/// The length of the longest run of `period` that touches `span`, if it has three copies. No unit is one base again.
+int longest_run(std::string_view letters, Range span, int period) {
+  const auto repeats = [&](int pos) {
+    return pos >= 0 && pos + period < size_of(letters) && letters[pos] == letters[pos + period] && letters[pos] != 'N';
+  };
+  int longest = 0;
+  // A run with three copies has two periods of matches in a row, so a probe in each period meets it.
+  for (int probe = span.begin - (2 * period); probe < span.end + period; probe += period) {
+    if (!repeats(probe)) continue;
+    Range run{probe, probe + 1};
+    while (run.begin > probe - LoadedPiece::kFlank + (2 * period) && repeats(run.begin - 1)) --run.begin;
+    while (run.end < probe + LoadedPiece::kFlank - (2 * period) && repeats(run.end)) ++run.end;
+    run.end += period;
+    if (run.length() < 3 * period || !run.padded(1).overlaps(span)) continue;
+    if (period == 1 || letters.substr(run.begin, period).find_first_not_of(letters[run.begin]) != std::string::npos) {
+      longest = std::max(longest, run.length());
+    }
+  }
+  return longest;
+}
+
+/// Goes by the bases that change, since some callers pad their alleles with all that is near.
+void find_repeat_strata(const RefText& ref, const Call& call, std::vector<int>& found) {
+  Range span = edit_of(call, 1).range;
+  if (call.allele_count() > 2 && call.changes(2)) span = span.hull(edit_of(call, 2).range);
+  span = span.shifted(-ref.origin);
+  const int homopolymer = longest_run(ref.letters, span, 1);
+  int tandem = 0;
+  for (int period = 2; period <= kMaxRepeatPeriod; ++period) {
+    tandem = std::max(tandem, longest_run(ref.letters, span, period));
+  }
+  const std::size_t before = found.size();
+  for (int index = 0; index < size_of(kRepeatStrata); ++index) {
+    const RepeatStratum& stratum = kRepeatStrata[index];
+    if (stratum.lengths.contains(stratum.homopolymer ? homopolymer : tandem)) found.push_back(1 + index);
+  }
+  if (found.size() == before) found.push_back(kNoRepeatStratum);
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+}  // namespace
+
+std::vector<StratumFile> read_strata_table(const std::string& path) {
+  std::set<std::string, std::less<>> names = {std::string(kEverything), std::string(kNoRepeat)};
+  for (const RepeatStratum& stratum : kRepeatStrata) names.emplace(stratum.name);
+  std::vector<StratumFile> files;
+  LineReader lines(path);
+  while (const auto line = lines.next()) {
+    std::string_view rest = trimmed(*line);
+    if (rest.empty() || rest.starts_with('#')) continue;
+    const std::string name(trimmed(take_field(rest, rest.find('\t') == std::string_view::npos ? ' ' : '\t')));
+    rest = trimmed(rest);
+    const std::string_view file = trimmed(take_field(rest, '\t'));
+    if (file.empty())
+      throw Error(Fault::kInput, lines.place(), "the line names no file", "Write a name, a tab and a BED file");
+    if (!names.insert(name).second) {
+      throw Error(Fault::kInput, lines.place(), "there is already a stratum '" + name + "'", "Rename this one");
+    }
+    files.push_back({name, std::filesystem::path(path).parent_path() / file});
+    if (std::error_code ignored; !std::filesystem::exists(files.back().path, ignored)) {
+      throw Error(Fault::kInput, lines.place(), "there is no file " + files.back().path,
+                  "Give its whole path, or the path from the table's folder");
+    }
+  }
+  return files;
+}
+
+Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> contigs, const Scope& scope,
+               const CallSets& sets)
+    : sets_(&sets), members_(files.size()) {
+  const RegionSet targets = scope.regions();
+  const RegionSet confident = targets.within(scope.confident);
+  list_.push_back({std::string(kEverything), targets.bases(), confident.bases()});
+  for (const RepeatStratum& stratum : kRepeatStrata) list_.push_back({std::string(stratum.name), {}, {}});
+  list_.push_back({std::string(kNoRepeat), {}, {}});
+  list_.resize(list_.size() + files.size());
+
+  std::size_t calls = 0;
+  for (const Side side : kSides) {
+    for (const std::vector<Call>& own : sets[side].by_contig) {
+      first_numbers_[side].push_back(calls);
+      calls += own.size();
+    }
+  }
+  tbb::parallel_for(0, size_of(files), [&](int file) {
+    const RegionSet regions(parse_intervals({&files[file].path, 1}, contigs, {"", "the reference", true}));
+    list_[kNoRepeatStratum + 1 + file] = {files[file].name, regions.within(targets).bases(),
+                                          regions.within(confident).bases()};
+    members_[file].reserve(calls);
+    for (const CallSet& set : sets) {
+      for (int contig = 0; contig < size_of(contigs); ++contig) {
+        for (const Call& call : set.by_contig[contig]) members_[file].push_back(regions.overlaps(contig, call.span()));
+      }
+    }
+  });
+}
+
+std::size_t Strata::number_of(Side side, int contig, const Call& call) const {
+  return first_numbers_[side][contig] + (&call - (*sets_)[side].by_contig[contig].data());
+}
+
+void Strata::find(const LoadedPiece& piece, const Item& item, std::vector<int>& found) const {
+  found.assign(1, 0);
+  find_repeat_strata(piece.ref, *item.call, found);
+  const std::size_t number = number_of(item.side, piece.contig, *item.call);
+  for (int file = 0; file < size_of(members_); ++file) {
+    if (members_[file][number]) found.push_back(kNoRepeatStratum + 1 + file);
+  }
+}
+
+}  // namespace plait::eval

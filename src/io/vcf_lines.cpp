@@ -1,0 +1,76 @@
+#include "src/io/vcf_lines.hpp"
+
+#include <filesystem>
+
+#include "plait/error.hpp"
+#include "src/io/hts_handles.hpp"
+
+namespace plait {
+
+struct VcfLines::Binary {
+  hts::File file;
+  hts::VcfHeader header;
+  hts::VcfRecord record{bcf_init()};
+  hts::Text text;
+  std::size_t records = 0;
+};
+
+VcfLines::VcfLines(std::string path) : path_(std::move(path)) {
+  // A pipe can be opened only once, and is taken for text.
+  hts::File file(std::filesystem::is_regular_file(path_) ? hts_open(path_.c_str(), "r") : nullptr);
+  if (!file || hts_get_format(file.get())->format != bcf) {
+    text_ = std::make_unique<LineReader>(path_);
+    while (take_header_line(text_->next().value_or("end of file"))) {
+    }
+    return;
+  }
+  binary_ = std::make_unique<Binary>(std::move(file));
+  binary_->header.reset(bcf_hdr_read(binary_->file.get()));
+  if (!binary_->header || !binary_->record || hts_check_EOF(binary_->file.get()) == 0 ||
+      bcf_hdr_format(binary_->header.get(), 0, binary_->text.get()) != 0) {
+    throw Error(Fault::kInput, path_, "the file is damaged or cut short", "Copy or write it again");
+  }
+  for (std::string_view lines = binary_->text.view(); !lines.empty();) take_header_line(take_field(lines, '\n'));
+}
+
+VcfLines::~VcfLines() = default;
+
+bool VcfLines::take_header_line(std::string_view line) {
+  constexpr int kFixedColumns = 9;
+  if (line.starts_with("#CHROM\tPOS\t")) {
+    for (int column = 0; !line.empty(); ++column) {
+      const std::string_view title = take_field(line, '\t');
+      if (column >= kFixedColumns && !title.empty()) samples_.emplace_back(title);
+    }
+    return false;
+  }
+  if (line.starts_with("##")) {
+    meta_lines_.emplace_back(line);
+  } else if (line.starts_with("#CHROM") || (!line.starts_with('#') && !split_fields(line).empty())) {
+    throw Error(Fault::kInput, place(), "this is not VCF: no #CHROM line with tabs stands before the records",
+                "Give a VCF or BCF file with its header");
+  }
+  return true;
+}
+
+std::optional<std::string_view> VcfLines::next() {
+  if (text_) {
+    std::optional<std::string_view> line = text_->next();
+    while (line && line->find_first_not_of(" \t") == std::string_view::npos) line = text_->next();
+    return line;
+  }
+  Binary& b = *binary_;
+  ++b.records;
+  const int status = bcf_read(b.file.get(), b.header.get(), b.record.get());
+  if (status == -1 && b.record->errcode == 0) return {};
+  if (status < 0 || vcf_format(b.header.get(), b.record.get(), b.text.assign("")) != 0) {
+    throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or write it again");
+  }
+  return b.text.view().substr(0, b.text.view().size() - 1);
+}
+
+std::string VcfLines::place() const {
+  return text_ ? text_->place() : path_ + ", record " + std::to_string(binary_->records);
+}
+
+}  // namespace plait

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/io/line_reader.hpp"
+
+namespace plait {
+
+/// The header and record lines of a VCF file (plain or compressed) or a BCF file. It needs no index, and judges no
+/// field: other callers' files break the rules in fields that their readers never use.
+class VcfLines {
+ public:
+  explicit VcfLines(std::string path);
+  ~VcfLines();
+
+  /// The `##` lines.
+  [[nodiscard]] const std::vector<std::string>& meta_lines() const { return meta_lines_; }
+  [[nodiscard]] const std::vector<std::string>& samples() const { return samples_; }
+
+  /// The next record; nothing at the end. The text is valid until the next call.
+  std::optional<std::string_view> next();
+
+  /// The file and the line or record that was read last.
+  [[nodiscard]] std::string place() const;
+
+ private:
+  struct Binary;
+  /// False at the line of column titles.
+  bool take_header_line(std::string_view line);
+
+  std::string path_;
+  std::unique_ptr<Binary> binary_;
+  std::unique_ptr<LineReader> text_;
+  std::vector<std::string> meta_lines_;
+  std::vector<std::string> samples_;
+};
+
+/// Removes from `text` what stands before the first `separator`, and that too, and returns the former.
+inline std::string_view take_field(std::string_view& text, char separator) {
+  const std::string_view field = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), field.size() + 1));
+  return field;
+}
+
+}  // namespace plait

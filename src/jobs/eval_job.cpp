@@ -1,0 +1,165 @@
+#include "src/jobs/eval_job.hpp"
+
+#include <oneapi/tbb/parallel_invoke.h>
+#include <spdlog/spdlog.h>
+
+#include <deque>
+#include <functional>
+
+#include "plait/error.hpp"
+#include "src/eval/annotated_vcf.hpp"
+#include "src/eval/call_reader.hpp"
+#include "src/io/vcf_writer.hpp"
+#include "src/regions/intervals.hpp"
+#include "src/report/eval_page.hpp"
+#include "src/report/happy_files.hpp"
+#include "src/schedule/ordered.hpp"
+#include "src/schedule/resources.hpp"
+
+namespace plait::eval {
+namespace {
+
+constexpr const char* kVcfEnding = ".vcf.gz";
+
+struct Report {
+  std::string ending;
+  std::function<std::string(const Evaluation&)> content;
+};
+
+std::vector<Report> reports() {
+  std::vector<Report> all = {{".summary.csv", report::summary_csv},       {".extended.csv", report::extended_csv},
+                             {".roc.all.csv.gz", report::all_curves_csv}, {".runinfo.json", report::run_info_json},
+                             {".metrics.json.gz", report::metrics_json},  {".html", report::eval_page}};
+  for (const Type type : kTypes) {
+    for (const Filter filter : kFilters) {
+      all.push_back({fmt::format(".roc.Locations.{}{}.csv.gz", kTypeNames[type], filter == kPass ? ".PASS" : ""),
+                     [=](const Evaluation& evaluation) { return report::curve_csv(evaluation, filter, type); }});
+    }
+  }
+  return all;
+}
+
+void protect_inputs(const EvalOptions& options, std::span<const StratumFile> strata) {
+  std::vector inputs = {options.truth,   options.query,       options.reference,   options.confident,
+                        options.targets, options.restriction, options.strata_table};
+  for (const StratumFile& stratum : strata) inputs.push_back(stratum.path);
+  std::vector outputs = {options.prefix + kVcfEnding};
+  for (const Report& report : reports()) outputs.push_back(options.prefix + report.ending);
+  refuse_to_overwrite(inputs, outputs);
+  if (options.prefix.empty() || options.prefix.ends_with('/')) {
+    throw Error(Fault::kUsage, "-o " + options.prefix, "this names no files",
+                "Add the start of their names, as in out/HG002");
+  }
+}
+
+Scope scope_of(const EvalOptions& options, std::span<const Contig> contigs) {
+  const auto file = [&](const std::string& path) {
+    return RegionSet(parse_intervals({&path, path.empty() ? 0U : 1U}, contigs, {"", "the reference", true}));
+  };
+  const RegionSet locations(parse_intervals(options.locations, contigs, {"-l", "the reference", false}));
+  Scope scope{locations.within(file(options.targets)), file(options.restriction), file(options.confident),
+              options.locations.empty() && options.targets.empty() && options.restriction.empty()};
+  if (scope.regions().within(scope.confident).bases() == 0) {
+    throw Error(Fault::kInput, options.confident.empty() ? "-l, -T and -R" : options.confident,
+                "no base is both confident and in the chosen regions",
+                "Check that the regions overlap, and that they are for this reference");
+  }
+  return scope;
+}
+
+void require_a_shared_contig(const CallSets& sets, std::span<const Contig> contigs, const Scope& scope) {
+  std::array<std::string, 2> first;
+  for (std::size_t contig = 0; contig < contigs.size(); ++contig) {
+    if (!sets[kTruth].by_contig[contig].empty() && !sets[kQuery].by_contig[contig].empty()) return;
+    for (const Side side : kSides) {
+      if (first[side].empty() && !sets[side].by_contig[contig].empty()) first[side] = contigs[contig].name;
+    }
+  }
+  if (first[kTruth].empty() && scope.whole) {
+    throw Error(Fault::kInput, sets[kTruth].path, "it has no passing variant of " + sets[kTruth].sample,
+                "Give a truth set with genotypes");
+  }
+  if (!first[kTruth].empty() && !first[kQuery].empty()) {
+    throw Error(Fault::kInput, sets[kQuery].path,
+                fmt::format("it has no contig in common with {}: its variants start on '{}', and the truth's on '{}'",
+                            sets[kTruth].path, first[kQuery], first[kTruth]),
+                "Compare calls of the same regions");
+  }
+  for (const Side side : kSides) {
+    if (first[side].empty()) spdlog::warn("{} has no variants in the chosen regions", sets[side].path);
+  }
+}
+
+CallSets read_both(const EvalOptions& options, std::span<const Contig> contigs, const Scope& scope) {
+  const CallSource truth{options.truth, options.truth_sample, "--truth-sample", options.query_sample, "QUAL", true};
+  const CallSource query{options.query, options.query_sample, "--sample", "", options.score_field, options.pass_only};
+  CallSets sets;
+  tbb::parallel_invoke([&] { sets[kTruth] = read_calls(truth, contigs, scope); },
+                       [&] { sets[kQuery] = read_calls(query, contigs, scope); });
+  require_a_shared_contig(sets, contigs, scope);
+  return sets;
+}
+
+struct PieceOutput {
+  Tally tally;
+  std::string vcf_lines;
+};
+
+void compare(Evaluation& result, const Reference& shared, const Scope& scope, const Strata& strata,
+             const AnnotatedVcf& vcf, VcfWriter& writer) {
+  const std::vector<Piece> pieces = cut_pieces(result.sets);
+  const auto open_reference = [&] { return std::make_unique<Reference>(shared); };
+  const auto compare_piece = [&](Reference& reference, std::size_t index) {
+    const Contig& contig = result.contigs[pieces[index].contig];
+    const LoadedPiece piece = load_piece(pieces[index], result.sets, scope, contig, reference);
+    const Verdicts all = judge(piece, kAll);
+    const bool filtered = std::ranges::any_of(piece.items, [](const Item& item) { return item.call->filter != 0; });
+    const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
+    PieceOutput output{Tally(result.strata.size()), vcf.lines(piece, all, contig)};
+    output.tally.count(piece, {&all, filtered ? &passing : &all}, strata);
+    return output;
+  };
+  run_in_order(pieces.size(), open_reference, compare_piece, [&](const PieceOutput& output) {
+    result.tally.add(output.tally);
+    writer.write(output.vcf_lines);
+  });
+}
+
+void evaluate(Evaluation& result, int threads) {
+  const EvalOptions& options = result.options;
+  const std::vector<StratumFile> files =
+      options.strata_table.empty() ? std::vector<StratumFile>() : read_strata_table(options.strata_table);
+  protect_inputs(options, files);
+  std::deque<PendingFile> outputs;
+  for (const Report& report : reports()) outputs.emplace_back(options.prefix + report.ending);
+
+  const Reference reference(options.reference);
+  result.contigs = reference.contigs();
+  if (result.contigs.empty()) throw Error(Fault::kInput, options.reference, "it has no contig", "Give a FASTA file");
+  const Scope scope = scope_of(options, result.contigs);
+  result.sets = read_both(options, result.contigs, scope);
+  const Strata strata(files, result.contigs, scope, result.sets);
+  result.strata.assign(strata.list().begin(), strata.list().end());
+  result.tally = Tally(result.strata.size());
+
+  const AnnotatedVcf vcf(result.sets[kQuery]);
+  VcfWriter writer(options.prefix + kVcfEnding,
+                   vcf.header({result.contigs, {}, options.reference, options.command_line}), threads);
+  compare(result, reference, scope, strata, vcf, writer);
+  auto output = outputs.begin();
+  for (const Report& report : reports()) output++->write(report.content(result));
+  writer.finish();
+  for (PendingFile& file : outputs) file.commit();
+}
+
+}  // namespace
+
+Evaluation run_eval(const EvalOptions& options) {
+  Evaluation result;
+  result.options = options;
+  const int threads = options.threads > 0 ? options.threads : allowed_cpus();
+  with_threads(threads, [&] { evaluate(result, threads); });
+  return result;
+}
+
+}  // namespace plait::eval

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "src/regions/contig.hpp"
+
+namespace plait {
+
+/// Sorted, disjoint intervals, to look places up in.
+class RegionSet {
+ public:
+  explicit RegionSet(std::vector<Interval> sorted) : intervals_(std::move(sorted)) {}
+
+  /// An empty range lies between two bases, and overlaps only an interval that has both.
+  [[nodiscard]] bool overlaps(int contig, Range range) const {
+    const auto next = std::ranges::upper_bound(intervals_, std::pair(contig, range.begin), {},
+                                               [](const Interval& i) { return std::pair(i.contig, i.range.end); });
+    return next != intervals_.end() && next->contig == contig && next->range.overlaps(range);
+  }
+
+  [[nodiscard]] i64 bases() const {
+    i64 sum = 0;
+    for (const Interval& interval : intervals_) sum += interval.range.length();
+    return sum;
+  }
+
+  [[nodiscard]] RegionSet within(const RegionSet& other) const {
+    std::vector<Interval> both;
+    for (auto a = intervals_.begin(), b = other.intervals_.begin();
+         a != intervals_.end() && b != other.intervals_.end();) {
+      if (a->contig == b->contig && a->range.overlaps(b->range)) both.push_back({a->contig, a->range.within(b->range)});
+      ++(std::pair(a->contig, a->range.end) < std::pair(b->contig, b->range.end) ? a : b);
+    }
+    return RegionSet(std::move(both));
+  }
+
+ private:
+  std::vector<Interval> intervals_;
+};
+
+}  // namespace plait

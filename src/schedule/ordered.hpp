@@ -1,0 +1,42 @@
+#pragma once
+// Work that is done in parallel and taken in order, in bounded memory.
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace plait {
+
+/// Runs `body` with exactly this many threads for its parallel work.
+template <class Body>
+void with_threads(int threads, Body body) {
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(threads).execute(body);
+}
+
+/// `take(work(worker, index))` for each index under `count`. A thread gets its worker from `make_worker`, as a pointer,
+/// when it first needs one. The first error stops all and is rethrown.
+template <class MakeWorker, class Work, class Take>
+void run_in_order(std::size_t count, MakeWorker make_worker, Work work, Take take) {
+  // A thread works on one index at a time. The others in flight are only results that wait for a slow one.
+  constexpr std::size_t kInFlightPerThread = 8;
+  tbb::enumerable_thread_specific<decltype(make_worker())> workers;
+  std::size_t next = 0;
+  const auto give = [&](tbb::flow_control& control) {
+    if (next >= count) control.stop();
+    return next++;
+  };
+  const auto run = [&](std::size_t index) {
+    auto& worker = workers.local();
+    if (!worker) worker = make_worker();
+    return work(*worker, index);
+  };
+  using Result = decltype(run(0));
+  tbb::parallel_pipeline(kInFlightPerThread * tbb::this_task_arena::max_concurrency(),
+                         tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, give) &
+                             tbb::make_filter<std::size_t, Result>(tbb::filter_mode::parallel, run) &
+                             tbb::make_filter<Result, void>(tbb::filter_mode::serial_in_order, take));
+}
+
+}  // namespace plait
