@@ -26,13 +26,13 @@ std::vector<int> likeliest_counts(const Variant& variant) {
   return counts;
 }
 
-double quality_by_depth(const Variant& variant) {
+double quality_by_depth(const Variant& variant, double quality) {
   int depth = 0;
   for (const SampleCall& sample : variant.samples) {
     if (std::ranges::none_of(sample.genotype, [](int allele) { return allele > 0; })) continue;
     depth += std::accumulate(sample.allele_depths.begin(), sample.allele_depths.end(), 0);
   }
-  return std::min(kMaxQualityByDepth, variant.quality / depth);
+  return std::min(kMaxQualityByDepth, quality / depth);
 }
 
 std::optional<double> excess_het_of(const Variant& variant) {
@@ -58,7 +58,12 @@ std::optional<double> rank_sum_of(std::span<const Support> support, Value value)
 
 }  // namespace
 
-Annotations annotate(const Variant& variant, std::span<const Support> support) {
+Annotations annotate(const Variant& variant, double quality, std::span<const Support> all) {
+  // GATK's scales are those of the reads that it keeps.
+  std::vector<Support> support;
+  std::ranges::copy_if(all, std::back_inserter(support),
+                       [](const Support& s) { return s.read.mapq >= kTrustedMappingQuality && s.fits; });
+  if (support.empty()) support.assign(all.begin(), all.end());
   StrandTable strands;
   double mapq_squares = 0;
   for (const Support& fragment : support) {
@@ -68,8 +73,8 @@ Annotations annotate(const Variant& variant, std::span<const Support> support) {
   }
   return {
       .likeliest_counts = likeliest_counts(variant),
-      .depth = size_of(support),
-      .quality_by_depth = quality_by_depth(variant),
+      .depth = size_of(all),
+      .quality_by_depth = quality_by_depth(variant, quality),
       .fisher_strand = fisher_strand(strands),
       .strand_odds_ratio = strand_odds_ratio(strands),
       .mapping_quality = std::sqrt(mapq_squares / size_of(support)),

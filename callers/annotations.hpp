@@ -7,7 +7,7 @@
 
 namespace plait {
 
-/// The INFO values of a record whose QUAL and samples are set.
-Annotations annotate(const Variant& variant, std::span<const Support> support);
+/// The INFO values of a record whose samples are set. `quality` is what QD divides.
+Annotations annotate(const Variant& variant, double quality, std::span<const Support> support);
 
 }  // namespace plait

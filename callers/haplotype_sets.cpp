@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <stdexcept>
 
 #include "callers/multisets.hpp"
 
@@ -20,9 +19,6 @@ double Log10Sum::value() const { return top_ + std::log10(rest_); }
 
 void HaplotypeSets::score(const ScoredWindow& window, const Fragments& fragments, const ErrorModel& model, int samples,
                           int ploidy) {
-  if (multiset_count(size_of(window.haplotypes), ploidy) > kMaxSets) {
-    throw std::length_error("too many haplotypes for this ploidy");
-  }
   ploidy_ = ploidy;
   event_priors_.clear();
   for (const Event& event : window.events) event_priors_.push_back(model.log10_prior(event, window.ref));
@@ -71,7 +67,7 @@ void HaplotypeSets::score_sample(const Fragments& fragments, int sample) {
   // A factor is within 1e-5 and 1e3, so this many of them stay in range.
   constexpr int kFactorsPerLog = 48;
   log10_posteriors_.insert(log10_posteriors_.end(), log10_priors_.begin(), log10_priors_.end());
-  const std::span<double> posteriors = std::span(log10_posteriors_).last(count());
+  const std::span<double> posteriors = posteriors_of(sample);
   const Range own = fragments.of_sample(sample);
   for (int first = own.begin; first < own.end; first += kFactorsPerLog) {
     products_.assign(count(), 1.0);
@@ -85,6 +81,25 @@ void HaplotypeSets::score_sample(const Fragments& fragments, int sample) {
     }
     for (int set = 0; set < count(); ++set) posteriors[set] += std::log10(products_[set]);
   }
+  normalise(sample);
+}
+
+int HaplotypeSets::likeliest(int sample) const {
+  int best = 0;
+  for (int set = 1; set < count(); ++set)
+    best = log10_posterior(sample, set) > log10_posterior(sample, best) ? set : best;
+  return best;
+}
+
+void HaplotypeSets::add_to_posterior(int sample, int set, double log10_term) {
+  Log10Sum sum;
+  sum.add(log10_posterior(sample, set));
+  sum.add(log10_term);
+  posteriors_of(sample)[set] = sum.value();
+}
+
+void HaplotypeSets::normalise(int sample) {
+  const std::span<double> posteriors = posteriors_of(sample);
   Log10Sum total;
   for (const double posterior : posteriors) total.add(posterior);
   const double log10_total = total.value();

@@ -22,9 +22,6 @@ class Log10Sum {
 
 class HaplotypeSets {
  public:
-  /// The most sets that a window may have; the number of haplotypes must be chosen to fit.
-  static constexpr i64 kMaxSets = 1'000'000;
-
   void score(const ScoredWindow& window, const Fragments& fragments, const ErrorModel& model, int samples, int ploidy);
 
   [[nodiscard]] int count() const { return size_of(log10_priors_); }
@@ -37,11 +34,22 @@ class HaplotypeSets {
     return log10_posteriors_[(log10_priors_.size() * sample) + set];
   }
 
+  [[nodiscard]] int likeliest(int sample) const;
+
+  /// Another way for the sample to have the set. The posteriors sum to 1 again after `normalise`.
+  void add_to_posterior(int sample, int set, double log10_term);
+  void normalise(int sample);
+
+  [[nodiscard]] double log10_allele_prior(int event) const { return event_priors_[event]; }
+
   /// log10 of the prior that `copies` given chromosomes of a sample have the event and the others lack it.
   [[nodiscard]] double log10_event_prior(int event, int copies) const;
 
  private:
   [[nodiscard]] double prior_of(std::span<const int> members, const ScoredWindow& window) const;
+  [[nodiscard]] std::span<double> posteriors_of(int sample) {
+    return std::span(log10_posteriors_).subspan(log10_priors_.size() * sample, count());
+  }
   void score_sample(const Fragments& fragments, int sample);
 
   int ploidy_ = 2;

@@ -12,7 +12,18 @@ struct Repeat {
   int length = 1;  ///< in bases, so the last copy may be partial
 };
 
+/// Whether the unit at `begin`, of which two copies stand there, is not itself a repeat.
+PLAIT_HD inline bool is_simplest_unit(Bases ref, int begin, int period) {
+  for (int shorter = 1; shorter <= period / 2; ++shorter) {
+    int same = 0;
+    while (same < period && ref[begin + same] == ref[begin + same + shorter]) ++same;
+    if (same == period) return false;
+  }
+  return true;
+}
+
 /// Calls `visit(range, period)` for every maximal run with two copies of a unit, and three bases more than one copy.
+/// A run is given once, with its shortest unit.
 template <class Visit>
 PLAIT_HD void each_repeat(Bases ref, Visit visit) {
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
@@ -28,7 +39,7 @@ PLAIT_HD void each_repeat(Bases ref, Visit visit) {
       }
       int end = begin + needed;
       while (end + period < size_of(ref) && repeats(end)) ++end;
-      visit(Range{begin, end + period}, period);
+      if (is_simplest_unit(ref, begin, period)) visit(Range{begin, end + period}, period);
       begin = end + 1;
     }
   }

@@ -6,8 +6,8 @@
 namespace plait {
 namespace {
 
-/// A fragment counts for an allele that explains it this much better than the next: 10^0.2, as in GATK's AD.
-constexpr double kDecisiveRatio = 1.585;
+/// GATK asks for 1e-8 of a likelihood that it has divided by the length of a haplotype, about 300.
+constexpr double kLeastFit = 3e-6;
 
 int favoured_allele(std::span<const double> likelihoods, const Site& site, std::span<const int> alleles) {
   std::array<double, kMaxHaplotypes> best{};
@@ -20,18 +20,21 @@ int favoured_allele(std::span<const double> likelihoods, const Site& site, std::
   return decisive ? static_cast<int>(winner - alleles.begin()) : Support::kUndecided;
 }
 
+}  // namespace
+
 bool sight(const ScoredWindow& window, Range reads, u64 events, Support& support) {
   for (int read = reads.begin; read < reads.end; ++read) {
     for (u64 left = events; left != 0; left &= left - 1) {
       support.sighting = window.sightings[(read * window.events.size()) + std::countr_zero(left)];
       support.read = window.reads[read];
-      if (support.sighting.covered) return true;
+      if (!support.sighting.covered) continue;
+      const std::size_t haplotypes = window.haplotypes.size();
+      support.fits = std::ranges::max(window.likelihoods.subspan(read * haplotypes, haplotypes)) >= kLeastFit;
+      return true;
     }
   }
   return false;
 }
-
-}  // namespace
 
 void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
                   std::span<const int> alleles, std::vector<Support>& support) {

@@ -34,6 +34,7 @@ struct SearchScratch {
   std::array<FoundEvent*, kMaxEvents> sorted;
   std::array<u64, kMaxEvents> clashes;  ///< the earlier events that each cannot follow
   std::array<Range, kMaxEvents> spans;  ///< what a read must cover to deny each
+  std::array<u64, kMaxEvents> neighbours;
   std::array<u64, kBeamRoom> beam;
   std::array<u64, kBeamRoom> scores;
   int beam_size;
@@ -105,6 +106,13 @@ class HaplotypeSearch {
       const int needed = max_of(kMinProbeLength, probe.longest_match(window_->ref) + 1);
       probe.length = needed <= probe.length ? needed : 0;
     });
+    lanes_.each(out_->event_count, [&](int event) {
+      u64 neighbours = 0;
+      for (int other = 0; other < out_->event_count; ++other) {
+        if (are_neighbours(scratch_->spans[event], scratch_->spans[other])) neighbours |= bit(other);
+      }
+      scratch_->neighbours[event] = neighbours;
+    });
     const int reads = size_of(window_->slices);
     voters_ = min_of(reads, kMaxVoters);
     lanes_.each(voters_,
@@ -114,11 +122,19 @@ class HaplotypeSearch {
   [[nodiscard]] PLAIT_HD Voter poll(const Slice& read) const {
     Voter voter{};
     for (int event = 0; event < out_->event_count; ++event) {
-      const FoundEvent& found = *scratch_->sorted[event];
-      if ((found.seed >= 0 && has_bit(read.shown_seeds, found.seed)) ||
-          (found.probe.length > 0 && found.probe.longest_match(read.bases.of(window_->bases)) == found.probe.length)) {
+      const int seed = scratch_->sorted[event]->seed;
+      if (seed >= 0 && has_bit(read.shown_seeds, seed)) voter.shows |= bit(event);
+    }
+    const u64 aligned = voter.shows;
+    for (int event = 0; event < out_->event_count; ++event) {
+      if (has_bit(aligned, event)) continue;
+      const Probe& probe = scratch_->sorted[event]->probe;
+      const Range span = scratch_->spans[event];
+      const bool passes = read.aligned.begin <= span.begin && span.end <= read.aligned.end;
+      const bool spelt_otherwise = passes && (aligned & scratch_->neighbours[event]) != 0;
+      if (!spelt_otherwise && probe.length > 0 && probe.longest_match(read.bases.of(window_->bases)) == probe.length) {
         voter.shows |= bit(event);
-      } else if (read.aligned.begin <= scratch_->spans[event].begin && scratch_->spans[event].end <= read.aligned.end) {
+      } else if (passes) {
         voter.denies |= bit(event);
       }
     }

@@ -1,6 +1,8 @@
 add_library(plait_io STATIC
   io/alignment_file.cpp
+  io/bam_writer.cpp
   io/line_reader.cpp
+  io/model_header.cpp
   io/pending_file.cpp
   io/read_loader.cpp
   io/reference.cpp
@@ -26,10 +28,13 @@ add_library(plait_backend STATIC
   backend/cpu_device.cpp
   backend/evidence.cpp
   backend/read_picker.cpp
+  backend/realignment.cpp
+  backend/repeat_counter.cpp
 )
-target_link_libraries(plait_backend PUBLIC plait_callers plait_io PRIVATE plait_graph)
+target_link_libraries(plait_backend PUBLIC plait_callers plait_io PRIVATE plait_graph PkgConfig::EDLIB)
 
 add_library(plait_schedule STATIC
+  schedule/learning.cpp
   schedule/pipeline.cpp
   schedule/progress.cpp
   schedule/resources.cpp
@@ -56,22 +61,40 @@ add_library(plait_eval STATIC
 )
 target_link_libraries(plait_eval PUBLIC plait_io Boost::headers PRIVATE plait_regions spdlog::spdlog TBB::tbb)
 
+add_library(plait_explain STATIC
+  explain/findings.cpp
+  explain/graph_dot.cpp
+  explain/pileup.cpp
+  explain/site_query.cpp
+  explain/story.cpp
+  explain/verdict.cpp
+)
+target_link_libraries(plait_explain PUBLIC plait_graph_model plait_schedule PRIVATE spdlog::spdlog)
+
 add_library(plait_report STATIC
   report/chart.cpp
   report/eval_page.cpp
   report/eval_text.cpp
+  report/explain_page.cpp
   report/happy_files.cpp
   report/html.cpp
+  report/window_picture.cpp
 )
-target_link_libraries(plait_report PUBLIC plait_eval PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
+target_link_libraries(plait_report PUBLIC plait_eval plait_explain PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
 
 add_library(plait_jobs STATIC
   jobs/call_job.cpp
+  jobs/call_setup.cpp
   jobs/eval_job.cpp
+  jobs/explain_job.cpp
+  jobs/window_files.cpp
 )
 target_link_libraries(plait_jobs PUBLIC plait_report plait_schedule PRIVATE plait_gpu plait_regions spdlog::spdlog TBB::tbb)
 
-add_executable(plait cli/call_command.cpp cli/eval_command.cpp cli/main.cpp)
+add_executable(plait cli/call_command.cpp cli/caller_options.cpp cli/eval_command.cpp cli/explain_command.cpp cli/main.cpp)
 target_link_libraries(plait PRIVATE plait_jobs CLI11::CLI11 spdlog::spdlog)
-# The command line does no heavy work, and CLI11 is slow to optimise.
-target_compile_options(plait PRIVATE -O1)
+
+# These do no heavy work, and their libraries are slow to optimise.
+foreach(target plait plait_explain plait_report)
+  target_compile_options(${target} PRIVATE -O1)
+endforeach()

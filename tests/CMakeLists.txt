@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-add_library(plait_simulator STATIC support/data_set.cpp support/simulator.cpp)
+add_library(plait_simulator STATIC support/data_set.cpp support/genomes.cpp support/simulator.cpp)
 target_link_libraries(plait_simulator PUBLIC plait_types PRIVATE PkgConfig::HTS)
 
 add_executable(plait-make-sample tools/make_sample.cpp)
@@ -16,13 +16,17 @@ add_executable(plait-tests
   graph/assembler_test.cpp
   graph/event_test.cpp
   graph/model_agreement_test.cpp
+  src/accuracy_test.cpp
   src/calls_test.cpp
   src/command_line_test.cpp
   src/cutter_test.cpp
   src/eval_command_test.cpp
   src/eval_property_test.cpp
   src/eval_test.cpp
+  src/explain_test.cpp
+  src/grid_slide_test.cpp
   src/intervals_test.cpp
+  src/learning_test.cpp
   src/one_answer_test.cpp
   src/reads_test.cpp
   src/schedule_test.cpp

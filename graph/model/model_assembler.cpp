@@ -74,12 +74,21 @@ std::vector<Ballot> poll_reads(const WindowInput& window, const Events& events) 
   for (std::size_t voter = 0; voter < ballots.size(); ++voter) {
     const Slice& read = window.slices[voter * window.slices.size() / ballots.size()];
     const std::string text = decode_bases(read.bases.of(window.bases));
+    const auto span_of = [&](const Event& event) {
+      return Range{event.pos, rightmost_end(event, window.ref)}.padded(kSpanMargin);
+    };
+    const auto is_aligned = [&](const Origin& origin) {
+      return origin.seed >= 0 && has_bit(read.shown_seeds, origin.seed);
+    };
     int index = 0;
     for (const auto& [event, origin] : events) {
-      const Range span = Range{event.pos, rightmost_end(event, window.ref)}.padded(kSpanMargin);
-      const bool shown =
-          (origin.seed >= 0 && has_bit(read.shown_seeds, origin.seed)) || has_probe(text, origin.context, ref);
-      if (shown || span.within(read.aligned) == span) ballots[voter][index] = shown;
+      const Range span = span_of(event);
+      const bool passes = span.within(read.aligned) == span;
+      const bool spelt_otherwise = passes && std::ranges::any_of(events, [&](const auto& other) {
+                                     return is_aligned(other.second) && are_neighbours(span, span_of(other.first));
+                                   });
+      const bool shown = is_aligned(origin) || (!spelt_otherwise && has_probe(text, origin.context, ref));
+      if (shown || passes) ballots[voter][index] = shown;
       ++index;
     }
   }

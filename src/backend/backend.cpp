@@ -19,8 +19,16 @@ Sighting sight(const Read& read, const SliceSource& source, const Event& event) 
 
 }  // namespace
 
-Backend::Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model)
-    : file_(&file), device_(&device), reference_(reference), loader_(file, reference.path()), builder_(model) {}
+Backend::Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model,
+                 const ReadRules& rules, bool keeps_names)
+    : file_(&file),
+      device_(&device),
+      reference_(reference),
+      loader_(file, reference.path(), rules.min_mapping_quality),
+      reads_(keeps_names),
+      counter_(rules),
+      picker_(rules),
+      builder_(model) {}
 
 void Backend::load(const Tile& tile, WorkCounts& work) {
   segments_.clear();
@@ -37,7 +45,7 @@ void Backend::load(const Tile& tile, WorkCounts& work) {
     const u32 first_read = reads_.size();
     const std::span<u8> bases = grow(ref_, range.length());
     reference_.fetch(contig, range, bases);
-    loader_.load(segment, {bases, range.begin}, reads_, work.reads);
+    loader_.load(segment, kReadHalo, {bases, range.begin}, reads_, work.reads);
     segments_.push_back(
         {segment.contig, range.begin, extent_since(ref_, first_base), extent_since(reads_, first_read)});
   }
@@ -49,12 +57,13 @@ std::span<const Candidate> Backend::evidence(int segment) {
 
 void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
   builder_.clear();
+  left_out_.clear();
   int segment = -1;
   for (const Window& window : plan.windows) {
     if (window.segment != segment) picker_.start_segment(reads_, segments_[window.segment].reads);
     segment = window.segment;
     builder_.add_window(window, window.seeds.of(plan.seeds), ref_of(segment), reads_, picker_.pick(window.core));
-    if (picker_.downsampled()) ++work[Count::kDownsampledWindows];
+    if (left_out_.emplace_back(picker_.left_out()).too_deep > 0) ++work[Count::kDownsampledWindows];
   }
   // A batch is indexed with 32 bits.
   const WindowBatch& batch = builder_.batch();
@@ -106,6 +115,11 @@ ScoredWindow Backend::scored(const Window& window, int index) {
           .reads = group.reads.of(builder_.summaries()),
           .likelihoods = Extent{group.first_pair, group.reads.count * group.haplotypes.count}.of(likelihoods_),
           .sightings = sightings_};
+}
+
+WindowDetail Backend::detail(int index) const {
+  return {builder_.batch().view()[index], result_.groups[index].reads.of(builder_.sources()), &reads_,
+          result_.outcomes[index].status, left_out_[index]};
 }
 
 }  // namespace plait

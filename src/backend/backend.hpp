@@ -12,10 +12,20 @@
 
 namespace plait {
 
+/// A scored window with its reads.
+struct WindowDetail {
+  WindowInput input;
+  std::span<const SliceSource> sources;  ///< for `input.slices`
+  const ReadSet* reads = nullptr;        ///< the whole tile's
+  AssemblyStatus status;
+  LeftOut left_out;
+};
+
 /// Loads and counts on the host, and assembles and scores on `device`. One thread uses it, for tile after tile.
 class Backend {
  public:
-  Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model);
+  Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model,
+          const ReadRules& rules, bool keeps_names);
 
   void load(const Tile& tile, WorkCounts& work);
 
@@ -27,6 +37,9 @@ class Backend {
 
   /// The outcome of `plan.windows[index]`. Valid until the next call.
   ScoredWindow scored(const Window& window, int index);
+
+  /// More of the same window, for people to look at. Valid until the next tile is loaded.
+  [[nodiscard]] WindowDetail detail(int index) const;
 
  private:
   struct LoadedSegment {
@@ -50,6 +63,7 @@ class Backend {
   ReadSet reads_;
   EvidenceCounter counter_;
   ReadPicker picker_;
+  std::vector<LeftOut> left_out_;  ///< by window
   BatchBuilder builder_;
   BatchResult result_;
   Buffer<double> likelihoods_;

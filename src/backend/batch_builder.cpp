@@ -23,9 +23,7 @@ void BatchBuilder::clear() {
 void BatchBuilder::add_window(const Window& window, std::span<const Event> seeds, RefView ref, const ReadSet& reads,
                               std::span<const PickedFragment> fragments) {
   const Bases bases = ref.of(window.ref);
-  gap_profile_.resize(bases.size());
-  model_->gap_profile(bases, gap_profile_);
-
+  profiled_.clear();
   const Context context{&window, seeds, ref, &reads};
   const std::size_t first_slice = batch_.slices.size();
   for (u32 fragment = 0; fragment < fragments.size(); ++fragment) {
@@ -62,7 +60,7 @@ bool BatchBuilder::add_slice(const Context& context, u32 read_index, Range span,
   const std::size_t first_base = columns.bases.size();
   std::ranges::copy(read.bases.subspan(offsets.begin, offsets.length()), grow(columns.bases, offsets.length()).begin());
   std::ranges::copy(read.quals.subspan(offsets.begin, offsets.length()), grow(columns.quals, offsets.length()).begin());
-  add_gap_qualities(read, offsets, context.window->ref);
+  add_gap_qualities(read, offsets, gap_profile(context, read.library), context.window->ref.begin);
 
   const int origin = context.window->ref.begin;
   batch_.slices.push_back({extent_since(columns.bases, first_base), positions_of(read, offsets, false).shifted(-origin),
@@ -73,22 +71,34 @@ bool BatchBuilder::add_slice(const Context& context, u32 read_index, Range span,
   return true;
 }
 
+std::span<const GapQuality> BatchBuilder::gap_profile(const Context& context, u16 library) {
+  const Bases ref = context.ref.of(context.window->ref);
+  const std::size_t index = std::ranges::find(profiled_, library) - profiled_.begin();
+  if (index == profiled_.size()) {
+    profiled_.push_back(library);
+    gap_profiles_.resize(profiled_.size() * ref.size());
+    model_->gap_profile(library, ref, std::span(gap_profiles_).last(ref.size()));
+  }
+  return std::span(gap_profiles_).subspan(index * ref.size(), ref.size());
+}
+
 // A base takes the values of the reference base that it lies on, and an inserted one those of the base after it.
-void BatchBuilder::add_gap_qualities(const Read& read, Range offsets, Range window_ref) {
+void BatchBuilder::add_gap_qualities(const Read& read, Range offsets, std::span<const GapQuality> profile, int origin) {
   BaseColumns& columns = batch_.columns;
-  const std::span<u8> opens = grow(columns.insertion_quals, offsets.length());
-  const std::span<u8> extends = grow(columns.extension_quals, offsets.length());
+  const std::span<u8> insertions = grow(columns.insertion_quals, offsets.length());
+  const std::span<u8> deletions = grow(columns.deletion_quals, offsets.length());
+  const std::span<u8> extensions = grow(columns.extension_quals, offsets.length());
   each_block(read, [&](const Block& block) {
     const Range part = block.offsets().within(offsets);
     if (part.empty()) return;
     const int step = block.is_placed() ? 1 : 0;
-    const GapQuality* gap = &gap_profile_[block.pos - window_ref.begin + (step * (part.begin - block.offset))];
+    const GapQuality* gap = &profile[block.pos - origin + (step * (part.begin - block.offset))];
     for (int i = part.begin - offsets.begin; i < part.end - offsets.begin; ++i, gap += step) {
-      opens[i] = gap->open;
-      extends[i] = gap->extend;
+      insertions[i] = gap->insertion;
+      deletions[i] = gap->deletion;
+      extensions[i] = gap->extension;
     }
   });
-  std::ranges::copy(opens, grow(columns.deletion_quals, opens.size()).begin());
 }
 
 }  // namespace plait

@@ -40,14 +40,16 @@ class BatchBuilder {
   };
 
   bool add_slice(const Context& context, u32 read_index, Range span, u32 fragment);
-  void add_gap_qualities(const Read& read, Range offsets, Range window_ref);
+  std::span<const GapQuality> gap_profile(const Context& context, u16 library);
+  void add_gap_qualities(const Read& read, Range offsets, std::span<const GapQuality> profile, int origin);
 
   const ErrorModel* model_;
   WindowBatch batch_;
   Buffer<SliceSource> sources_;
   Buffer<ReadSummary> summaries_;
   Buffer<double> floors_;
-  std::vector<GapQuality> gap_profile_;
+  std::vector<u16> profiled_;             ///< the libraries met in the current window
+  std::vector<GapQuality> gap_profiles_;  ///< [index in profiled_][position]
 };
 
 }  // namespace plait

@@ -9,11 +9,6 @@
 namespace plait {
 namespace {
 
-/// An allele or clip is a candidate if one sample has it in this many reads, and this share of its depth.
-constexpr int kMinReads = 2;
-constexpr int kMinSnpPercent = 10;
-constexpr int kMinGapPercent = 7;
-
 /// A repeat of this length that touches a candidate belongs to it, as far as kRepeatReach.
 constexpr int kMinRepeatLength = 8;
 constexpr int kRepeatReach = kMaxRepeatLength / 2;
@@ -46,23 +41,26 @@ Range with_repeats(Range range, RefView ref) {
   return grown.within(ref.range());
 }
 
-Candidate candidate_of(u64 key, const Read& read, int block_index, RefView ref) {
-  const int pos = ref.origin + position_of(key);
-  Candidate candidate;
-  candidate.allele.pos = pos;
-  candidate.is_clip = kind_of(key) == Kind::kClip;
-  Range range = Range{pos, pos}.padded(kClipReach);
-  if (kind_of(key) == Kind::kMismatch) {
-    candidate.allele = Event::snp(pos, key & 3);
-    range = {pos, pos + 1};
-  } else if (kind_of(key) == Kind::kGap) {
+/// Empty for a clip.
+Event allele_of(u64 key, const Read& read, int block_index, RefView ref) {
+  Event allele;
+  allele.pos = ref.origin + position_of(key);
+  if (kind_of(key) == Kind::kMismatch) allele = Event::snp(allele.pos, key & 3);
+  if (kind_of(key) == Kind::kGap) {
     each_block(read, [&](const Block& block) {
-      if (block_index-- == 0) event_of_gap(read, block, ref, candidate.allele);
+      if (block_index-- == 0) event_of_gap(read, block, ref, allele);
     });
-    range = Range{pos, ref.origin + rightmost_end(candidate.allele.shifted(-ref.origin), ref.bases)}.padded(1);
   }
-  candidate.span = with_repeats(range, ref);
-  return candidate;
+  return allele;
+}
+
+Candidate candidate_of(Kind kind, const Event& allele, int support, RefView ref) {
+  const int pos = allele.pos;
+  Range range = Range{pos, pos}.padded(kClipReach);
+  if (kind == Kind::kMismatch) range = {pos, pos + 1};
+  if (kind == Kind::kGap)
+    range = Range{pos, ref.origin + rightmost_end(allele.shifted(-ref.origin), ref.bases)}.padded(1);
+  return {with_repeats(range, ref), allele, kind == Kind::kClip, support};
 }
 
 }  // namespace
@@ -79,9 +77,10 @@ std::span<const Candidate> EvidenceCounter::count(const ReadSet& reads, Extent o
   candidates_.clear();
   for (auto first = observations_.begin(), last = first; first != observations_.end(); first = last) {
     while (last != observations_.end() && last->key == first->key) ++last;
-    if (!is_supported({first, last}, ref)) continue;
-    candidates_.push_back(candidate_of(first->key, reads[first->read], first->block, ref));
-    candidates_.back().support = static_cast<int>(last - first);
+    if (last - first == 1 && kind_of(first->key) != Kind::kGap) continue;
+    const Event allele = allele_of(first->key, reads[first->read], first->block, ref);
+    if (!is_supported({first, last}, allele, ref)) continue;
+    candidates_.push_back(candidate_of(kind_of(first->key), allele, static_cast<int>(last - first), ref));
   }
   pair_clips();
   std::ranges::stable_sort(candidates_, {}, [](const Candidate& candidate) { return candidate.span.begin; });
@@ -112,14 +111,12 @@ void EvidenceCounter::observe(const Read& read, u32 index, RefView ref) {
   });
 }
 
-bool EvidenceCounter::is_supported(std::span<const Observation> same, RefView ref) const {
-  const int percent = kind_of(same[0].key) == Kind::kMismatch ? kMinSnpPercent : kMinGapPercent;
+bool EvidenceCounter::is_supported(std::span<const Observation> same, const Event& allele, RefView ref) const {
   for (std::size_t first = 0, last = 0; first < same.size(); first = last) {
     while (last < same.size() && same[last].sample == same[first].sample) ++last;
-    const auto reads = static_cast<i64>(last - first);
-    if (reads < kMinReads) continue;
-    const i64 depth = depths_[((ref.bases.size() + 1) * same[first].sample) + position_of(same[first].key)];
-    if (reads * 100 >= depth * percent) return true;
+    const auto reads = static_cast<int>(last - first);
+    const int depth = depths_[((ref.bases.size() + 1) * same[first].sample) + position_of(same[first].key)];
+    if (reads >= rules_.reads_needed(depth, allele, ref)) return true;
   }
   return false;
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "plait/detail/window.hpp"
+#include "src/backend/read_rules.hpp"
 #include "src/reads/read_set.hpp"
 
 namespace plait {
@@ -12,6 +13,8 @@ class EvidenceCounter {
  public:
   /// The longest stretch of reference that it can count along.
   static constexpr int kMaxLength = 1 << 24;
+
+  explicit EvidenceCounter(const ReadRules& rules) : rules_(rules) {}
 
   /// The candidates, sorted by the start of their spans. Valid until the next call.
   std::span<const Candidate> count(const ReadSet& reads, Extent own_reads, RefView ref, int samples);
@@ -26,9 +29,10 @@ class EvidenceCounter {
   };
 
   void observe(const Read& read, u32 index, RefView ref);
-  [[nodiscard]] bool is_supported(std::span<const Observation> same, RefView ref) const;
+  [[nodiscard]] bool is_supported(std::span<const Observation> same, const Event& allele, RefView ref) const;
   void pair_clips();
 
+  ReadRules rules_;
   Buffer<Observation> observations_;
   Buffer<int> depths_;  ///< [sample][position]
   std::vector<Candidate> candidates_;

@@ -39,34 +39,63 @@ bool ReadPicker::has_room(const PickedFragment& fragment, Range core) {
   depths_.resize((core.length() / kSpacing) + 1);
   const std::span<int> depths(depths_.begin() + (reach.begin / kSpacing),
                               depths_.begin() + ((reach.end - 1) / kSpacing) + 1);
-  if (std::ranges::min(depths) >= kMaxDepth) return false;
+  if (std::ranges::min(depths) >= rules_.max_depth()) return false;
   for (int& depth : depths) ++depth;
   return true;
+}
+
+void ReadPicker::pair_up(std::span<const Entry> entries, Range core) {
+  own_.clear();
+  const auto coverage = [&](u32 read) { return reads_->reaches()[read].within(core).length(); };
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Entry& entry = entries[i];
+    // A supplementary record repeats bases of a read that is already here.
+    if (i > 0 && entries[i - 1].name_hash == entry.name_hash && (entry.flags & flag::kSupplementary) != 0) continue;
+    PickedFragment& fragment = own_.emplace_back(PickedFragment{.lead = entry.read});
+    if (i + 1 < entries.size() && entries[i + 1].name_hash == entry.name_hash &&
+        are_mates((*reads_)[entry.read], (*reads_)[entries[i + 1].read])) {
+      fragment.mate = entries[++i].read;
+      if (coverage(fragment.mate) > coverage(fragment.lead)) std::swap(fragment.lead, fragment.mate);
+    }
+  }
+}
+
+// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. Amplicons all have
+// the same ends, so where most fragments would go, none does.
+void ReadPicker::merge_copies() {
+  ends_.clear();
+  for (int index = 0; index < size_of(own_); ++index) {
+    const Read read = (*reads_)[own_[index].lead];
+    if (!read.has(flag::kPaired) || read.mate_pos < 0 || read.template_length == 0) continue;
+    ends_.push_back({{read.library, std::min(read.pos, read.mate_pos), std::abs(i64{read.template_length})}, index});
+  }
+  std::ranges::sort(ends_);
+  const auto is_copy = [&](std::size_t i) { return ends_[i].first == ends_[i - 1].first; };
+  int copies = 0;
+  for (std::size_t i = 1; i < ends_.size(); ++i) copies += is_copy(i) ? 1 : 0;
+  if (copies == 0 || 4 * copies > 3 * size_of(own_)) return;
+  for (std::size_t i = 1; i < ends_.size(); ++i) {
+    if (is_copy(i)) own_[ends_[i].second].lead = PickedFragment::kNoMate;
+  }
+  std::erase_if(own_, [](const PickedFragment& fragment) { return fragment.lead == PickedFragment::kNoMate; });
+  left_out_.copies += copies;
 }
 
 std::span<const PickedFragment> ReadPicker::pick(Range core) {
   collect(core);
   fragments_.clear();
-  downsampled_ = false;
-  const auto coverage = [&](u32 read) { return reads_->reaches()[read].within(core).length(); };
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    const Entry& entry = entries_[i];
-    const bool new_sample = i == 0 || entries_[i - 1].sample != entry.sample;
-    if (new_sample) depths_.clear();
-    // A supplementary record repeats bases of a read that is already here.
-    if (!new_sample && entries_[i - 1].name_hash == entry.name_hash && (entry.flags & flag::kSupplementary) != 0)
-      continue;
-
-    PickedFragment fragment{.lead = entry.read};
-    if (i + 1 < entries_.size() && entries_[i + 1].name_hash == entry.name_hash &&
-        are_mates((*reads_)[entry.read], (*reads_)[entries_[i + 1].read])) {
-      fragment.mate = entries_[++i].read;
-      if (coverage(fragment.mate) > coverage(fragment.lead)) std::swap(fragment.lead, fragment.mate);
-    }
-    if (size_of(entries_) <= kMaxDepth || has_room(fragment, core)) {
-      fragments_.push_back(fragment);
-    } else {
-      downsampled_ = true;
+  left_out_ = {};
+  for (auto first = entries_.begin(), last = first; first != entries_.end(); first = last) {
+    while (last != entries_.end() && last->sample == first->sample) ++last;
+    pair_up({first, last}, core);
+    if (rules_.merge_copies) merge_copies();
+    depths_.clear();
+    for (const PickedFragment& fragment : own_) {
+      if (size_of(own_) <= rules_.max_depth() || has_room(fragment, core)) {
+        fragments_.push_back(fragment);
+      } else {
+        ++left_out_.too_deep;
+      }
     }
   }
   return fragments_;

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
+#include "src/backend/read_rules.hpp"
 #include "src/reads/read_set.hpp"
 
 namespace plait {
-
-/// A sample's reads are taken only while some part of the window that they cover is less deep than this.
-inline constexpr int kMaxDepth = 200;
 
 /// One read, or two mates; indices into the ReadSet.
 struct PickedFragment {
@@ -16,17 +15,25 @@ struct PickedFragment {
   u32 mate = kNoMate;
 };
 
+/// Fragments that touch a window but are not used in it.
+struct LeftOut {
+  int copies = 0;
+  int too_deep = 0;
+};
+
 /// Chooses the reads of a segment's windows.
 class ReadPicker {
  public:
+  explicit ReadPicker(const ReadRules& rules) : rules_(rules) {}
+
   void start_segment(const ReadSet& reads, Extent own_reads);
 
   /// The fragments that touch `core`, by sample and then by the hash of their names, which also decides which are
   /// left out where it is too deep. Valid until the next call.
   std::span<const PickedFragment> pick(Range core);
 
-  /// Whether the last `pick` left any out.
-  [[nodiscard]] bool downsampled() const { return downsampled_; }
+  /// What the last `pick` left out.
+  [[nodiscard]] LeftOut left_out() const { return left_out_; }
 
  private:
   struct Entry {
@@ -37,15 +44,20 @@ class ReadPicker {
   };
 
   void collect(Range core);
+  void pair_up(std::span<const Entry> entries, Range core);
+  void merge_copies();
   bool has_room(const PickedFragment& fragment, Range core);
 
+  ReadRules rules_;
   const ReadSet* reads_ = nullptr;
   Extent own_reads_;
   Range reach_from_pos_;  ///< the furthest that any read of the segment reaches from its position
   std::vector<Entry> entries_;
   std::vector<PickedFragment> fragments_;
   std::vector<int> depths_;
-  bool downsampled_ = false;
+  std::vector<PickedFragment> own_;  ///< one sample's
+  std::vector<std::pair<std::tuple<u16, int, i64>, int>> ends_;
+  LeftOut left_out_;
 };
 
 }  // namespace plait

@@ -7,9 +7,9 @@
 
 namespace plait {
 
-enum class Stage : u8 { kLoad, kEvidence, kWindows, kDeviceWait, kAssemble, kLikelihoods, kGenotype, kWrite };
-inline constexpr std::array<std::string_view, 8> kStageNames = {"load",     "evidence",    "windows",  "device_wait",
-                                                                "assemble", "likelihoods", "genotype", "write"};
+enum class Stage : u8 { kLearn, kLoad, kEvidence, kWindows, kDeviceWait, kAssemble, kLikelihoods, kGenotype, kWrite };
+inline constexpr std::array<std::string_view, 9> kStageNames = {
+    "learn", "load", "evidence", "windows", "device_wait", "assemble", "likelihoods", "genotype", "write"};
 
 enum class Count : u8 {
   kWindows,
@@ -17,6 +17,8 @@ enum class Count : u8 {
   kCyclicWindows,
   kCappedWindows,
   kDownsampledWindows,
+  kSiteBySiteWindows,
+  kCutAlleleWindows,
   kHaplotypes,
   kCells,
   kRedoneCells,

@@ -30,6 +30,7 @@ int run(std::span<char*> arguments) {
   std::string command_line = "plait";
   for (const char* argument : arguments.subspan(1)) command_line.append(" ").append(argument);
   plait::cli::add_call_command(app, command_line);
+  plait::cli::add_explain_command(app);
   plait::cli::add_eval_command(app, command_line);
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());

@@ -68,20 +68,26 @@ void AlignmentFile::read_header() {
 
   const int groups = sam_hdr_count_lines(header, "RG");
   if (groups < 0) throw Error(Fault::kInput, path_, "its header is malformed", "Mend it with samtools reheader");
-  std::map<std::string, std::string> sample_names;
+  std::map<std::string, LibraryName> by_group;
   hts::Text text;
   for (int index = 0; index < groups; ++index) {
-    if (sam_hdr_find_tag_pos(header, "RG", index, "SM", text.get()) != 0 || text.view().empty()) continue;
-    sample_names[sam_hdr_line_name(header, "RG", index)] = samples_.emplace_back(text.view());
+    const auto tag = [&](const char* key) {
+      return std::string(sam_hdr_find_tag_pos(header, "RG", index, key, text.get()) == 0 ? text.view() : "");
+    };
+    if (!tag("SM").empty()) by_group[tag("ID")] = libraries_.emplace_back(LibraryName{tag("SM"), tag("LB")});
   }
-  if (samples_.empty()) samples_.push_back(sample_from_path(path_));
-  std::ranges::sort(samples_);
-  samples_.erase(std::ranges::unique(samples_).begin(), samples_.end());
-  if (samples_.size() > std::numeric_limits<u16>::max()) {
-    throw Error(Fault::kInput, path_, "it has more than 65,535 samples", "Split it with samtools split");
+  if (libraries_.empty()) libraries_.push_back({sample_from_path(path_), ""});
+  std::ranges::sort(libraries_);
+  libraries_.erase(std::ranges::unique(libraries_).begin(), libraries_.end());
+  if (libraries_.size() > std::numeric_limits<u16>::max()) {
+    throw Error(Fault::kInput, path_, "it has more than 65,535 libraries", "Split it with samtools split");
   }
-  for (const auto& [group, name] : sample_names) {
-    sample_by_group_[group] = static_cast<int>(std::ranges::lower_bound(samples_, name) - samples_.begin());
+  for (const LibraryName& name : libraries_) {
+    if (samples_.empty() || samples_.back() != name.sample) samples_.push_back(name.sample);
+  }
+  for (const auto& [group, name] : by_group) {
+    origins_[group] = {static_cast<u16>(std::ranges::lower_bound(samples_, name.sample) - samples_.begin()),
+                       static_cast<u16>(std::ranges::lower_bound(libraries_, name) - libraries_.begin())};
   }
 }
 
@@ -108,9 +114,9 @@ void AlignmentFile::read_cram_index() {
   }
 }
 
-std::optional<int> AlignmentFile::sample_of(std::string_view read_group) const {
-  const auto found = sample_by_group_.find(read_group);
-  if (found == sample_by_group_.end()) return {};
+std::optional<AlignmentFile::Origin> AlignmentFile::origin_of(std::string_view read_group) const {
+  const auto found = origins_.find(read_group);
+  if (found == origins_.end()) return {};
   return found->second;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "callers/learnt_model.hpp"
 #include "src/regions/contig.hpp"
 
 namespace plait {
@@ -23,7 +24,14 @@ class AlignmentFile {
 
   /// The distinct SM values, sorted; the file's name if it has none.
   [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
-  [[nodiscard]] std::optional<int> sample_of(std::string_view read_group) const;
+  /// The distinct pairs of SM and LB, sorted; at least one for each sample.
+  [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
+
+  struct Origin {
+    u16 sample = 0;
+    u16 library = 0;
+  };
+  [[nodiscard]] std::optional<Origin> origin_of(std::string_view read_group) const;
 
   /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
@@ -45,8 +53,9 @@ class AlignmentFile {
   std::unique_ptr<Handles> handles_;
   std::vector<Contig> contigs_;
   std::vector<std::string> samples_;
-  std::map<std::string, int, std::less<>> sample_by_group_;
-  std::vector<std::vector<CramSlice>> cram_slices_;  ///< by contig; empty for BAM
+  std::vector<LibraryName> libraries_;
+  std::map<std::string, Origin, std::less<>> origins_;  ///< by read group
+  std::vector<std::vector<CramSlice>> cram_slices_;     ///< by contig; empty for BAM
 };
 
 }  // namespace plait

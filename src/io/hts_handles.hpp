@@ -33,6 +33,10 @@ using SamRecord = std::unique_ptr<bam1_t, Releaser<bam_destroy1>>;
 using VcfHeader = std::unique_ptr<bcf_hdr_t, Releaser<bcf_hdr_destroy>>;
 using VcfRecord = std::unique_ptr<bcf1_t, Releaser<bcf_destroy>>;
 
+/// BAI and TBI indexes end at this position; past it there is CSI, with bins from this many bits.
+inline constexpr int kSmallIndexLimit = 1 << 29;
+inline constexpr int kCsiShift = 14;
+
 class Text {
  public:
   Text() = default;

@@ -89,6 +89,14 @@ void PendingFile::fail() const {
               "Check that its folder exists, is writable and has room");
 }
 
+void commit_with_index(PendingFile& file, PendingFile& index, std::initializer_list<const char*> index_endings) {
+  for (const char* ending : index_endings) {
+    if (unlink((file.path() + ending).c_str()) != 0 && errno != ENOENT) index.fail();
+  }
+  file.commit();
+  index.commit();
+}
+
 void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs) {
   for (std::size_t index = 0; index < outputs.size(); ++index) {
     const std::string& output = outputs[index];

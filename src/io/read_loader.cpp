@@ -1,6 +1,7 @@
 #include "src/io/read_loader.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "plait/error.hpp"
 #include "src/io/alignment_handles.hpp"
@@ -51,19 +52,28 @@ Read view_of(const bam1_t* record) {
   return read;
 }
 
-Verdict find_sample(const AlignmentFile& file, const bam1_t* record, Read& read) {
-  if (file.samples().size() == 1) return Verdict::kKept;
+Verdict find_origin(const AlignmentFile& file, const bam1_t* record, Read& read) {
+  if (file.libraries().size() == 1) return Verdict::kKept;
   const u8* tag = bam_aux_get(record, "RG");
   const char* group = tag == nullptr ? nullptr : bam_aux2Z(tag);
-  const std::optional<int> sample = group == nullptr ? std::nullopt : file.sample_of(group);
-  read.sample = sample.value_or(0);
-  return sample ? Verdict::kKept : Verdict::kUnknownReadGroup;
+  const auto origin = group == nullptr ? std::nullopt : file.origin_of(group);
+  if (!origin) return file.samples().size() == 1 ? Verdict::kKept : Verdict::kUnknownReadGroup;
+  read.sample = origin->sample;
+  read.library = origin->library;
+  return Verdict::kKept;
+}
+
+void add_read(const bam1_t* record, Read read, RefView ref, ReadSet& reads) {
+  read.name_hash = name_hash(record);
+  reads.add(read, bam_get_qname(record), ref, [&](std::span<u8> bases) { unpack_bases(bam_get_seq(record), bases); });
 }
 
 }  // namespace
 
-ReadLoader::ReadLoader(const AlignmentFile& file, const std::string& reference_path)
-    : file_(&file), own_(std::make_unique<AlignmentFile::Handles>(file.path())) {
+ReadLoader::ReadLoader(const AlignmentFile& file, const std::string& reference_path, int min_mapping_quality)
+    : file_(&file),
+      min_mapping_quality_(min_mapping_quality),
+      own_(std::make_unique<AlignmentFile::Handles>(file.path())) {
   if (!own_->is_cram()) return;
   if (hts_set_fai_filename(own_->file.get(), reference_path.c_str()) != 0 ||
       hts_set_opt(own_->file.get(), CRAM_OPT_DECODE_MD, 0) != 0) {
@@ -75,49 +85,76 @@ ReadLoader::ReadLoader(const AlignmentFile& file, const std::string& reference_p
 
 ReadLoader::~ReadLoader() = default;
 
-bool ReadLoader::may_have_reads(const Segment& segment) {
-  if (own_->is_cram()) return true;
-  const Range loaded = segment.range().padded(kReadHalo);
-  const hts::Iterator query(
-      sam_itr_queryi(file_->handles_->index.get(), segment.contig, std::max(0, loaded.begin), loaded.end));
-  const hts::SamRecord record(bam_init1());
-  return !query || !record || sam_itr_next(own_->file.get(), query.get(), record.get()) != -1;
-}
-
-void ReadLoader::load(const Segment& segment, RefView ref, ReadSet& reads, ReadCounts& counts) {
-  const Contig& contig = file_->contigs()[segment.contig];
-  const Range own = segment.range();
-  const Range loaded = own.padded(kReadHalo).within({0, contig.length});
+template <class Visit>
+void ReadLoader::each_record(Interval interval, Visit visit) {
+  const Contig& contig = file_->contigs()[interval.contig];
+  const Range range = interval.range.within({0, contig.length});
   const hts_idx_t* index = (own_->index ? own_->index : file_->handles_->index).get();
-  const hts::Iterator query(sam_itr_queryi(index, segment.contig, loaded.begin, loaded.end));
+  const hts::Iterator query(sam_itr_queryi(index, interval.contig, range.begin, range.end));
   const hts::SamRecord record(bam_init1());
   if (!record) throw std::bad_alloc();
 
   int status = -2;
-  int previous = 0;
+  hts_pos_t previous = 0;
   while (query && (status = sam_itr_next(own_->file.get(), query.get(), record.get())) >= 0) {
-    Read read = view_of(record.get());
-    if (read.pos < previous) {
-      throw Error(Fault::kInput, file_->path(), "its reads are out of order in " + region_name(contig, loaded),
+    if (record->core.pos < std::exchange(previous, record->core.pos)) {
+      throw Error(Fault::kInput, file_->path(), "its reads are out of order in " + region_name(contig, range),
                   "Sort it with samtools sort, and index it again");
     }
-    previous = read.pos;
-    Verdict verdict = judge(read, contig.length);
-    if (verdict == Verdict::kKept) verdict = find_sample(*file_, record.get(), read);
-    if (read.pos >= segment.counted_from && read.pos < own.end &&
-        (read.pos >= own.begin || bam_endpos(record.get()) > own.begin)) {
-      ++counts[static_cast<int>(verdict)];
-    }
-    if (verdict != Verdict::kKept) continue;
-    read.name_hash = name_hash(record.get());
-    reads.add(read, ref, [&](std::span<u8> bases) { unpack_bases(bam_get_seq(record.get()), bases); });
+    if (!visit(record.get())) return;
   }
   if (status < -1) {
-    throw Error(Fault::kInput, file_->path(), "the reads in " + region_name(contig, loaded) + " cannot be decoded",
+    throw Error(Fault::kInput, file_->path(), "the reads in " + region_name(contig, range) + " cannot be decoded",
                 own_->is_cram()
                     ? "Check that the reference is the one it was compressed with, and that the file is whole"
                     : "The file is damaged or its index is stale: copy it again and run samtools index");
   }
+}
+
+std::optional<int> ReadLoader::first_covered(Interval interval) {
+  std::optional<int> first;
+  each_record(interval, [&](const bam1_t* record) {
+    first = std::max(interval.range.begin, static_cast<int>(record->core.pos));
+    return false;
+  });
+  return first;
+}
+
+bool ReadLoader::may_have_reads(const Segment& segment) {
+  return own_->is_cram() || first_covered({segment.contig, segment.range().padded(kReadHalo)});
+}
+
+void ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts) {
+  const int contig_length = file_->contigs()[segment.contig].length;
+  const Range own = segment.range();
+  each_record({segment.contig, own.padded(halo)}, [&](const bam1_t* record) {
+    Read read = view_of(record);
+    Verdict verdict = judge(read, contig_length, min_mapping_quality_);
+    if (verdict == Verdict::kKept) verdict = find_origin(*file_, record, read);
+    if (read.pos >= segment.counted_from && read.pos < own.end &&
+        (read.pos >= own.begin || bam_endpos(record) > own.begin)) {
+      ++counts[static_cast<int>(verdict)];
+    }
+    if (verdict == Verdict::kKept) add_read(record, read, ref, reads);
+    return true;
+  });
+}
+
+std::vector<Verdict> ReadLoader::load_dropped(Interval interval, RefView ref, ReadSet& reads) {
+  const int contig_length = file_->contigs()[interval.contig].length;
+  std::vector<Verdict> verdicts;
+  each_record(interval, [&](const bam1_t* record) {
+    Read read = view_of(record);
+    Verdict verdict = judge(read, contig_length, min_mapping_quality_);
+    if (verdict == Verdict::kKept) verdict = find_origin(*file_, record, read);
+    if (verdict == Verdict::kKept || verdict == Verdict::kUnmapped ||
+        judge_alignment(read, contig_length) != Verdict::kKept)
+      return true;
+    verdicts.push_back(verdict);
+    add_read(record, read, ref, reads);
+    return true;
+  });
+  return verdicts;
 }
 
 }  // namespace plait

@@ -12,17 +12,27 @@ namespace plait {
 /// One thread's way into a BAM or CRAM file. Records go in and flat arrays come out.
 class ReadLoader {
  public:
-  ReadLoader(const AlignmentFile& file, const std::string& reference_path);
+  ReadLoader(const AlignmentFile& file, const std::string& reference_path, int min_mapping_quality);
   ~ReadLoader();
 
   /// False only if `load` would find no record. A BAM index cannot tell that far from the reads of a small panel.
   bool may_have_reads(const Segment& segment);
 
-  /// Appends the reads within kReadHalo of the segment that pass the filter, and counts those over the segment itself.
-  void load(const Segment& segment, RefView ref, ReadSet& reads, ReadCounts& counts);
+  /// The first position of the interval that a record lies on.
+  std::optional<int> first_covered(Interval interval);
+
+  /// Appends the reads within `halo` of the segment that pass the filter, and counts those over the segment itself.
+  void load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts);
+
+  /// Appends the reads that the filter drops although their alignments can be used, and returns its reasons.
+  std::vector<Verdict> load_dropped(Interval interval, RefView ref, ReadSet& reads);
 
  private:
+  template <class Visit>
+  void each_record(Interval interval, Visit visit);
+
   const AlignmentFile* file_;
+  int min_mapping_quality_;
   std::unique_ptr<AlignmentFile::Handles> own_;
 };
 

@@ -84,8 +84,8 @@ void Reference::open() {
   if (!handles_->file)
     throw Error(Fault::kInput, path_, hts::last_error(), "Check the reference's path and its permissions");
   const int compression = bgzf_compression(handles_->file.get());
-  const auto has = [&](const char* ending) { return std::filesystem::exists(path_ + ending); };
-  const bool indexed = has(".fai") && (compression == no_compression || has(".gzi"));
+  const auto exists = [&](const char* ending) { return std::filesystem::exists(path_ + ending); };
+  const bool indexed = exists(".fai") && (compression == no_compression || exists(".gzi"));
   if (compression == gzip || (!indexed && fai_build(path_.c_str()) != 0)) {
     throw Error(Fault::kInput, path_, "it has no index, and none could be made",
                 "It must be FASTA, plain or compressed with bgzip (not gzip); index it with samtools faidx");
@@ -96,6 +96,8 @@ void Reference::open() {
 }
 
 const std::vector<Contig>& Reference::contigs() const { return index_->contigs; }
+
+bool Reference::has(const std::string& contig) const { return index_->layouts.contains(contig); }
 
 void Reference::read_letters(const Contig& contig, Range range, std::span<u8> letters) {
   if (range.empty()) return;

@@ -20,6 +20,7 @@ class Reference {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::vector<Contig>& contigs() const;
+  [[nodiscard]] bool has(const std::string& contig) const;
 
   /// Writes the codes of `range`, which lies within the contig.
   void fetch(const Contig& contig, Range range, std::span<u8> bases);

@@ -23,14 +23,14 @@ constexpr const char* kFieldDefinitions =
 ##INFO=<ID=MLEAF,Number=A,Type=Float,Description="MLEAC divided by AN">
 ##INFO=<ID=MQ,Number=1,Type=Float,Description="Root mean square of the mapping qualities">
 ##INFO=<ID=MQRankSum,Number=1,Type=Float,Description="Rank-sum z of mapping qualities, ALT against REF">
-##INFO=<ID=QD,Number=1,Type=Float,Description="QUAL for each fragment in the AD of the samples with an ALT, at most 35">
+##INFO=<ID=QD,Number=1,Type=Float,Description="QUAL before artefacts are weighed, for each fragment in the AD of the samples with an ALT; at most 35">
 ##INFO=<ID=ReadPosRankSum,Number=1,Type=Float,Description="Rank-sum z of the distance to the nearer end of the read, ALT against REF">
 ##INFO=<ID=SOR,Number=1,Type=Float,Description="Symmetric odds ratio for strand bias">
 ##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">
 ##FORMAT=<ID=AD,Number=R,Type=Integer,Description="Fragments that favour each allele">
 ##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Fragments over the site, after filtering and down-sampling">
 ##FORMAT=<ID=GQ,Number=1,Type=Integer,Description="Phred value of the posterior chance that the genotype is wrong, at most 99">
-##FORMAT=<ID=PL,Number=G,Type=Integer,Description="Phred-scaled genotype likelihoods, without the site's prior">
+##FORMAT=<ID=PL,Number=G,Type=Integer,Description="Phred-scaled genotype likelihoods, without the site's prior and before artefacts are weighed">
 ##FORMAT=<ID=PS,Number=1,Type=Integer,Description="Phase set: the POS of its first record">
 )";
 
@@ -98,9 +98,9 @@ std::string vcf_header_end(const VcfDescription& description) {
                             fmt::join(description.samples, "\t"));
 }
 
-std::string vcf_header(const VcfDescription& description, double min_quality) {
-  return fmt::format("{}##FILTER=<ID=LowQual,Description=\"QUAL is under {}\">\n{}{}", kVcfHeaderStart, min_quality,
-                     kFieldDefinitions, vcf_header_end(description));
+std::string vcf_header(const VcfDescription& description, double min_quality, const std::string& model_lines) {
+  return fmt::format("{}##FILTER=<ID=LowQual,Description=\"QUAL is under {}\">\n{}{}{}", kVcfHeaderStart, min_quality,
+                     kFieldDefinitions, model_lines, vcf_header_end(description));
 }
 
 void append_vcf_line(const Variant& variant, const Contig& contig, std::string& text) {

@@ -24,7 +24,7 @@ inline constexpr const char* kVcfHeaderStart =
 std::string vcf_header_end(const VcfDescription& description);
 
 /// The header of a file of calls.
-std::string vcf_header(const VcfDescription& description, double min_quality);
+std::string vcf_header(const VcfDescription& description, double min_quality, const std::string& model_lines);
 
 /// Appends the record's line.
 void append_vcf_line(const Variant& variant, const Contig& contig, std::string& text);

@@ -1,7 +1,5 @@
 #include "src/io/vcf_writer.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -24,9 +22,9 @@ Format format_of(const PendingFile& output) {
 }
 
 bool fits_tabix_index(const bcf_hdr_t* header) {
-  constexpr std::uint64_t kTabixLimit = 1U << 29;
   const std::span contigs(header->id[BCF_DT_CTG], header->n[BCF_DT_CTG]);
-  return std::ranges::all_of(contigs, [](const bcf_idpair_t& contig) { return contig.val->info[0] < kTabixLimit; });
+  return std::ranges::all_of(contigs,
+                             [](const bcf_idpair_t& contig) { return contig.val->info[0] < hts::kSmallIndexLimit; });
 }
 
 }  // namespace
@@ -39,13 +37,17 @@ struct VcfWriter::Handles {
   hts::Text text;
 };
 
-VcfWriter::VcfWriter(const std::string& path, std::string header, int threads)
+VcfWriter::VcfWriter(const std::string& path, int threads)
     : output_(path), handles_(std::make_unique<Handles>()), threads_(std::min(threads / 2, 4)) {
+  handles_->format = format_of(output_);
+}
+
+void VcfWriter::start(std::string header) {
   Handles& h = *handles_;
-  h.format = format_of(output_);
   if (!h.header || !h.record) throw std::bad_alloc();
   if (bcf_hdr_parse(h.header.get(), header.data()) != 0) {
-    throw Error(Fault::kInput, path, "a contig or sample name cannot stand in a VCF header", "Rename it in the reads");
+    throw Error(Fault::kInput, output_.path(), "a contig or sample name cannot stand in a VCF header",
+                "Rename it in the reads");
   }
   // Higher levels take longer than the rest of the writing, and save little.
   constexpr std::array kModes = {"w", "wz3", "wb3"};
@@ -86,20 +88,14 @@ void VcfWriter::finish() {
 }
 
 void VcfWriter::publish_with_index() {
-  constexpr int kCsiShift = 14;
   const bool tabix = handles_->format == Format::kCompressed && fits_tabix_index(handles_->header.get());
   PendingFile index(output_.path() + (tabix ? ".tbi" : ".csi"));
-  if (bcf_index_build3(output_.working_path().c_str(), index.working_path().c_str(), tabix ? 0 : kCsiShift, threads_) !=
-      0) {
+  if (bcf_index_build3(output_.working_path().c_str(), index.working_path().c_str(), tabix ? 0 : hts::kCsiShift,
+                       threads_) != 0) {
     index.fail();
   }
   index.sync();
-  // The new file must never stand beside the old one's index.
-  for (const char* ending : {".tbi", ".csi"}) {
-    if (unlink((output_.path() + ending).c_str()) != 0 && errno != ENOENT) index.fail();
-  }
-  output_.commit();
-  index.commit();
+  commit_with_index(output_, index, {".tbi", ".csi"});
 }
 
 }  // namespace plait

@@ -11,8 +11,10 @@ namespace plait {
 /// Writes VCF, bgzipped VCF or BCF, as the path's ending says. An older file and its index stay until `finish`.
 class VcfWriter {
  public:
-  VcfWriter(const std::string& path, std::string header, int threads);
+  VcfWriter(const std::string& path, int threads);
   ~VcfWriter();
+
+  void start(std::string header);
 
   /// Whole lines of VCF text, in order.
   void write(std::string_view lines);

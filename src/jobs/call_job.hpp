@@ -3,22 +3,19 @@
 #include <string>
 #include <vector>
 
+#include "src/jobs/call_setup.hpp"
 #include "src/schedule/run_report.hpp"
 
 namespace plait {
 
-enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
-
-struct CallOptions {
-  std::string reference;
-  std::string reads;
+/// Outputs but the first are left out if their path is empty.
+struct CallOptions : CallerOptions {
   std::string output;
+  std::string stats;
+  std::string capped_windows;
+  std::string bam_output;
   std::vector<std::string> regions;
-  std::string stats;  ///< none if empty
-  DeviceChoice device = DeviceChoice::kAuto;
-  int threads = 0;    ///< 0 for the CPUs that the job is allowed
   int tile_size = 0;  ///< in bases; 0 to go by the index
-  std::string command_line;
 };
 
 /// `plait call`, from paths to finished files.

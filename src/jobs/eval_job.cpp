@@ -108,7 +108,7 @@ struct PieceOutput {
 void compare(Evaluation& result, const Reference& shared, const Scope& scope, const Strata& strata,
              const AnnotatedVcf& vcf, VcfWriter& writer) {
   const std::vector<Piece> pieces = cut_pieces(result.sets);
-  const auto open_reference = [&] { return std::make_unique<Reference>(shared); };
+  Workers<Reference> references([&] { return std::make_unique<Reference>(shared); });
   const auto compare_piece = [&](Reference& reference, std::size_t index) {
     const Contig& contig = result.contigs[pieces[index].contig];
     const LoadedPiece piece = load_piece(pieces[index], result.sets, scope, contig, reference);
@@ -119,7 +119,7 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
     output.tally.count(piece, {&all, filtered ? &passing : &all}, strata);
     return output;
   };
-  run_in_order(pieces.size(), open_reference, compare_piece, [&](const PieceOutput& output) {
+  run_in_order(pieces.size(), references, compare_piece, [&](const PieceOutput& output) {
     result.tally.add(output.tally);
     writer.write(output.vcf_lines);
   });
@@ -143,8 +143,8 @@ void evaluate(Evaluation& result, int threads) {
   result.tally = Tally(result.strata.size());
 
   const AnnotatedVcf vcf(result.sets[kQuery]);
-  VcfWriter writer(options.prefix + kVcfEnding,
-                   vcf.header({result.contigs, {}, options.reference, options.command_line}), threads);
+  VcfWriter writer(options.prefix + kVcfEnding, threads);
+  writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}));
   compare(result, reference, scope, strata, vcf, writer);
   auto output = outputs.begin();
   for (const Report& report : reports()) output++->write(report.content(result));

@@ -30,16 +30,10 @@ inline constexpr std::array<std::string_view, 12> kVerdictNames = {
 
 using ReadCounts = std::array<u64, kVerdictNames.size()>;
 
-inline constexpr int kMinMappingQuality = 20;
+/// In MAPQ, and in the first base quality.
+inline constexpr u8 kMissing = 0xff;
 
-/// Looks at all of `read` but its bases.
-PLAIT_HD inline Verdict judge(const Read& read, int contig_length) {
-  constexpr u8 kMissing = 0xff;
-  if (read.has(flag::kUnmapped)) return Verdict::kUnmapped;
-  if (read.has(flag::kSecondary)) return Verdict::kSecondary;
-  if (read.has(flag::kFailedQc)) return Verdict::kFailedQc;
-  if (read.has(flag::kDuplicate)) return Verdict::kDuplicate;
-  if (read.mapq < kMinMappingQuality || read.mapq == kMissing) return Verdict::kLowMappingQuality;
+PLAIT_HD inline Verdict judge_alignment(const Read& read, int contig_length) {
   if (read.quals.empty()) return Verdict::kNoSequence;
   if (read.quals[0] == kMissing) return Verdict::kNoQualities;
 
@@ -59,6 +53,16 @@ PLAIT_HD inline Verdict judge(const Read& read, int contig_length) {
     return Verdict::kBadAlignment;
   }
   return Verdict::kKept;
+}
+
+/// Looks at all of `read` but its bases.
+PLAIT_HD inline Verdict judge(const Read& read, int contig_length, int min_mapping_quality) {
+  if (read.has(flag::kUnmapped)) return Verdict::kUnmapped;
+  if (read.has(flag::kSecondary)) return Verdict::kSecondary;
+  if (read.has(flag::kFailedQc)) return Verdict::kFailedQc;
+  if (read.has(flag::kDuplicate)) return Verdict::kDuplicate;
+  if (read.mapq < min_mapping_quality || read.mapq == kMissing) return Verdict::kLowMappingQuality;
+  return judge_alignment(read, contig_length);
 }
 
 }  // namespace plait

@@ -39,6 +39,7 @@ struct Read {
   int template_length = 0;
   u16 flags = 0;
   u16 sample = 0;
+  u16 library = 0;
   u8 mapq = 0;
   u64 name_hash = 0;
   std::span<const u32> cigar;

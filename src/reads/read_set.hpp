@@ -10,6 +10,10 @@ namespace plait {
 /// A tile's kept reads as a structure of arrays. Those of one segment are adjacent and sorted by position.
 class ReadSet {
  public:
+  /// Names are slow to keep, and only people need them.
+  explicit ReadSet(bool keeps_names = false) : keeps_names_(keeps_names) {}
+
+  [[nodiscard]] const std::string& name(u32 i) const { return names_.at(i); }
   [[nodiscard]] u32 size() const { return pos_.size(); }
   [[nodiscard]] std::span<const int> positions() const { return pos_; }
   [[nodiscard]] std::span<const Range> reaches() const { return reach_; }
@@ -21,6 +25,7 @@ class ReadSet {
             template_length_[i],
             flags_[i],
             sample_[i],
+            library_[i],
             mapq_[i],
             name_hash_[i],
             {cigars_.data() + cigar_starts_[i], cigar_starts_[i + 1] - cigar_starts_[i]},
@@ -32,7 +37,7 @@ class ReadSet {
 
   /// Copies and clips a read that passed the filter. `write_bases(span)` supplies its bases.
   template <class WriteBases>
-  void add(Read read, RefView ref, WriteBases write_bases) {
+  void add(Read read, const char* name, RefView ref, WriteBases write_bases) {
     const std::span<u8> bases = grow(bases_, read.quals.size());
     write_bases(bases);
     read.bases = bases;
@@ -46,6 +51,8 @@ class ReadSet {
     template_length_.push_back(read.template_length);
     flags_.push_back(read.flags);
     sample_.push_back(read.sample);
+    library_.push_back(read.library);
+    if (keeps_names_) names_.emplace_back(name);
     mapq_.push_back(read.mapq);
     name_hash_.push_back(read.name_hash);
     kept_.push_back(kept_offsets(read));
@@ -53,18 +60,21 @@ class ReadSet {
   }
 
   void clear() {
-    [](auto&... columns) { (columns.clear(), ...); }(pos_, mate_pos_, template_length_, flags_, sample_, mapq_,
-                                                     name_hash_, kept_, reach_, cigars_, bases_, quals_);
+    [](auto&... columns) { (columns.clear(), ...); }(pos_, mate_pos_, template_length_, flags_, sample_, library_,
+                                                     names_, mapq_, name_hash_, kept_, reach_, cigars_, bases_, quals_);
     base_starts_.resize(1);
     cigar_starts_.resize(1);
   }
 
  private:
+  bool keeps_names_;
+  std::vector<std::string> names_;
   Buffer<int> pos_;
   Buffer<int> mate_pos_;
   Buffer<int> template_length_;
   Buffer<u16> flags_;
   Buffer<u16> sample_;
+  Buffer<u16> library_;
   Buffer<u8> mapq_;
   Buffer<u64> name_hash_;
   Buffer<Range> kept_;

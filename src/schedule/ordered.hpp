@@ -6,6 +6,8 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <memory>
+
 namespace plait {
 
 /// Runs `body` with exactly this many threads for its parallel work.
@@ -15,23 +17,21 @@ void with_threads(int threads, Body body) {
   tbb::task_arena(threads).execute(body);
 }
 
-/// `take(work(worker, index))` for each index under `count`. A thread gets its worker from `make_worker`, as a pointer,
-/// when it first needs one. The first error stops all and is rethrown.
-template <class MakeWorker, class Work, class Take>
-void run_in_order(std::size_t count, MakeWorker make_worker, Work work, Take take) {
+/// What each thread works with. A thread makes its own when it first needs it.
+template <class Worker>
+using Workers = tbb::enumerable_thread_specific<std::unique_ptr<Worker>>;
+
+/// `take(work(worker, index))` for each index under `count`. The first error stops all and is rethrown.
+template <class Worker, class Work, class Take>
+void run_in_order(std::size_t count, Workers<Worker>& workers, Work work, Take take) {
   // A thread works on one index at a time. The others in flight are only results that wait for a slow one.
   constexpr std::size_t kInFlightPerThread = 8;
-  tbb::enumerable_thread_specific<decltype(make_worker())> workers;
   std::size_t next = 0;
   const auto give = [&](tbb::flow_control& control) {
     if (next >= count) control.stop();
     return next++;
   };
-  const auto run = [&](std::size_t index) {
-    auto& worker = workers.local();
-    if (!worker) worker = make_worker();
-    return work(*worker, index);
-  };
+  const auto run = [&](std::size_t index) { return work(*workers.local(), index); };
   using Result = decltype(run(0));
   tbb::parallel_pipeline(kInFlightPerThread * tbb::this_task_arena::max_concurrency(),
                          tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, give) &

@@ -8,7 +8,8 @@
 
 namespace plait {
 
-WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads, VcfWriter& writer) {
+WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
+                        const std::function<void(const TileOutput&)>& write) {
   u64 total_bytes = 0;
   for (const Tile& tile : tiles) total_bytes += tile.bytes;
   Progress progress(total_bytes);
@@ -16,15 +17,16 @@ WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context,
   WorkCounts total;
   const auto write_tile = [&](const TileOutput& output) {
     const Stopwatch watch;
-    writer.write(output.vcf_lines);
+    write(output);
     total += output.work;
     total[Stage::kWrite] += watch.seconds();
     if (const auto line = progress.advance(output.bytes, output.work.all_reads(), clock.seconds())) spdlog::info(*line);
   };
   with_threads(threads, [&] {
+    Workers<TileCaller> callers([&] { return std::make_unique<TileCaller>(context); });
     run_in_order(
-        tiles.size(), [&] { return std::make_unique<TileCaller>(context); },
-        [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); }, write_tile);
+        tiles.size(), callers, [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); },
+        write_tile);
   });
   return total;
 }

@@ -32,7 +32,9 @@ std::string to_json(const RunReport& report) {
         {"large_tier", work[Count::kLargeTierWindows]},
         {"cyclic", work[Count::kCyclicWindows]},
         {"capped", work[Count::kCappedWindows]},
-        {"downsampled", work[Count::kDownsampledWindows]}}},
+        {"downsampled", work[Count::kDownsampledWindows]},
+        {"site_by_site", work[Count::kSiteBySiteWindows]},
+        {"alleles_cut", work[Count::kCutAlleleWindows]}}},
       {"haplotypes", work[Count::kHaplotypes]},
       {"cells",
        {{"total", work[Count::kCells]},
@@ -57,6 +59,10 @@ void log_summary(const RunReport& report) {
   }
   if (work[Count::kCappedWindows] > 0) {
     spdlog::warn("{} windows were too complex to assemble in full, and may lack calls", work[Count::kCappedWindows]);
+  }
+  if (work[Count::kCutAlleleWindows] > 0) {
+    spdlog::warn("{} windows had a site with more alleles than this ploidy allows, and lost the rarest",
+                 work[Count::kCutAlleleWindows]);
   }
   spdlog::info("kept {} of {} reads, assembled {} windows, wrote {} records ({} pass)", work.kept_reads(),
                work.all_reads(), work[Count::kWindows], work[Count::kRecords], work[Count::kPassingRecords]);

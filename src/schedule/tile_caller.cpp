@@ -13,10 +13,10 @@ static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= EvidenceCounter::kMa
 
 TileCaller::TileCaller(const CallContext& context)
     : context_(&context),
-      backend_(*context.reads, *context.reference, *context.device, context.model),
-      genotyper_(context.model, context.genotyper) {}
+      backend_(*context.reads, *context.reference, *context.device, *context.model, context.rules, context.realigns),
+      genotyper_(*context.model, context.genotyper) {}
 
-TileOutput TileCaller::call(const Tile& tile) {
+TileOutput TileCaller::call(const Tile& tile, const WindowWatcher& watcher) {
   TileOutput output;
   output.bytes = tile.bytes;
   WorkCounts& work = output.work;
@@ -41,13 +41,36 @@ TileOutput TileCaller::call(const Tile& tile) {
   for (int index = 0; index < size_of(tile.segments); ++index) {
     records_.clear();
     for (; next < size_of(plan_.windows) && plan_.windows[next].segment == index; ++next) {
-      genotyper_.call(backend_.scored(plan_.windows[next], next), records_);
+      genotype(tile.segments[index], next, watcher, output);
     }
     mark_conflicts(records_);
     write_records(tile.segments[index], output);
   }
   work[Stage::kGenotype] += watch.lap();
   return output;
+}
+
+void TileCaller::genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output) {
+  const Window& window = plan_.windows[index];
+  const ScoredWindow scored = backend_.scored(window, index);
+  const WindowDetail detail = backend_.detail(index);
+  if (watcher.scored) watcher.scored(window, scored, detail);
+  const BudgetCuts cuts = genotyper_.call(scored, records_, watcher.genotyped);
+  if (cuts.site_by_site) ++output.work[Count::kSiteBySiteWindows];
+  if (cuts.alleles) ++output.work[Count::kCutAlleleWindows];
+
+  const auto wanted = std::ranges::upper_bound(segment.wanted, window.owned.begin, {}, &Range::end);
+  if (wanted == segment.wanted.end() || !wanted->overlaps(window.owned)) return;
+  WindowOutput report{{segment.contig, window.owned}, {}, {}};
+  for (const auto& [name, reached] : {std::pair("downsampled", detail.left_out.too_deep > 0),
+                                      {"cyclic", detail.status.cyclic},
+                                      {"capped", detail.status.capped || window.seeds_capped},
+                                      {"site_by_site", cuts.site_by_site},
+                                      {"alleles_cut", cuts.alleles}}) {
+    if (reached) report.limits.append(report.limits.empty() ? "" : ",").append(name);
+  }
+  if (context_->realigns) report.rows = realign(scored, detail);
+  if (!report.limits.empty() || !report.rows.empty()) output.windows.push_back(std::move(report));
 }
 
 void TileCaller::write_records(const Segment& segment, TileOutput& output) {

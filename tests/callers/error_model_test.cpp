@@ -19,7 +19,9 @@ TEST(Repeats, AreTheMaximalRunsThatAPlainSearchFinds) {
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
       for (int begin = 0, end = 0; begin < size_of(text); begin = ++end) {
         while (end + period < size_of(text) && text[end] == text[end + period] && text[end] != 'N') ++end;
-        if (end - begin >= std::max(period, 3)) expected.insert({begin, end + period, period});
+        const std::string unit = text.substr(begin, period);
+        const bool simplest = (unit + unit).find(unit, 1) == unit.size();
+        if (simplest && end - begin >= std::max(period, 3)) expected.insert({begin, end + period, period});
       }
     }
     std::set<std::array<int, 3>> found;
@@ -31,13 +33,14 @@ TEST(Repeats, AreTheMaximalRunsThatAPlainSearchFinds) {
 TEST(ErrorModel, GapsOpenMoreEasilyInARepeatAndOnlyThere) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
   std::vector<GapQuality> profile(ref.size());
-  ErrorModel().gap_profile(ref, profile);
-  for (int pos = 0; pos < size_of(ref); ++pos) EXPECT_EQ(profile[pos].open, pos >= 7 && pos < 19 ? 23 : 42) << pos;
+  const ErrorModel model(default_model(std::array{LibraryName{}}));
+  model.gap_profile(0, ref, profile);
+  for (int pos = 0; pos < size_of(ref); ++pos) EXPECT_EQ(profile[pos].deletion, pos >= 7 && pos < 19 ? 27 : 45) << pos;
 }
 
 TEST(ErrorModel, PriorsFollowTheKindOfEvent) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
-  const ErrorModel model;
+  const ErrorModel model(default_model({}));
   double all_snps = 0;
   for (const u8 base : {0, 1, 3}) all_snps += std::pow(10, model.log10_prior(Event::snp(0, base), ref));
   EXPECT_NEAR(all_snps, 1e-3, 1e-12);

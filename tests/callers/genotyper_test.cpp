@@ -29,8 +29,9 @@ class Genotyping : public testing::Test {
 
   std::vector<Variant> call(const GenotyperSettings& settings = {}) {
     std::vector<Variant> records;
-    const ErrorModel model;
-    Genotyper(model, settings).call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, sightings}, records);
+    const ErrorModel model(default_model(std::array<LibraryName, 3>{{{"a", ""}, {"b", ""}, {"c", ""}}}));
+    cuts = Genotyper(model, settings)
+               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, sightings}, records);
     return records;
   }
 
@@ -41,12 +42,20 @@ class Genotyping : public testing::Test {
   std::vector<ReadSummary> reads;
   std::vector<double> likelihoods;
   std::vector<Sighting> sightings;
+  BudgetCuts cuts;
+
+  /// Takes every read for the sample's own.
+  static GenotyperSettings plain() {
+    GenotyperSettings settings;
+    settings.parts.switch_off(Part::kForeignReads);
+    return settings;
+  }
 };
 
 TEST_F(Genotyping, GivesBayesPosteriorsAndPriorFreeLikelihoods) {
   add_reads(4, 0b01);
   add_reads(3, 0b10);
-  const Variant record = call().at(0);
+  const Variant record = call(plain()).at(0);
   const double floor = std::pow(10, -4.5);
   const double fit = 1 + floor;
   const double misfit = 1e-3 + floor;
@@ -70,9 +79,9 @@ TEST_F(Genotyping, WritesNothingForReferenceReadsAndFiltersAWeakCall) {
   add_reads(6, 0b01);
   EXPECT_THAT(call(), IsEmpty());
   add_reads(2, 0b10);
-  EXPECT_TRUE(call().at(0).low_quality);
+  EXPECT_TRUE(call({.min_quality = 10}).at(0).low_quality);
   add_reads(1, 0b10);
-  EXPECT_FALSE(call().at(0).low_quality);
+  EXPECT_FALSE(call({.min_quality = 10}).at(0).low_quality);
 }
 
 TEST_F(Genotyping, CountsMatesOnce) {
@@ -84,9 +93,9 @@ TEST_F(Genotyping, CountsMatesOnce) {
 TEST_F(Genotyping, DoesNotTrustReadsBeyondTheirMappingQuality) {
   add_reads(5, 0b01);
   add_reads(5, 0b10);
-  const double trusted = call().at(0).quality;
+  const double trusted = call(plain()).at(0).quality;
   for (ReadSummary& read : reads) read.mapq = 20;
-  EXPECT_NEAR(call().at(0).quality, trusted - (5 * 10.3), 1);
+  EXPECT_NEAR(call(plain()).at(0).quality, trusted - (5 * 10.3), 1);
 }
 
 TEST_F(Genotyping, ReportsOnlyWhatTheWindowOwns) {
@@ -140,6 +149,59 @@ TEST_F(Genotyping, TakesAnyPloidy) {
   EXPECT_THAT(tetraploid.genotype, ElementsAre(0, 1, 1, 1));
   EXPECT_EQ(tetraploid.likelihoods.size(), 5);
   EXPECT_EQ(std::ranges::count(call({.ploidy = 20}).at(0).samples[0].genotype, 1), 15);
+}
+
+TEST_F(Genotyping, TakesAFewReadsForForeignButKeepsPlAndQd) {
+  add_reads(10, 0b10);
+  add_reads(30, 0b01);
+  const Variant weighed = call().at(0);
+  const Variant unweighed = call(plain()).at(0);
+  EXPECT_LT(weighed.quality, unweighed.quality - 10);
+  EXPECT_EQ(weighed.samples[0].likelihoods, unweighed.samples[0].likelihoods);
+  EXPECT_EQ(weighed.info.quality_by_depth, unweighed.info.quality_by_depth);
+  add_reads(30, 0b01);
+  EXPECT_THAT(call(), IsEmpty());
+  EXPECT_EQ(call(plain()).size(), 1);
+}
+
+TEST_F(Genotyping, TakesPoorBasesOnOneStrandOrAtReadEndsForErrorsButNotCleanOnes) {
+  add_reads(12, 0b10);
+  add_reads(30, 0b01);
+  const auto calls_with = [&](u8 quality, bool one_strand, u16 end_distance) {
+    for (int read = 0; read < 12; ++read) {
+      reads[read].reverse = one_strand || read % 2 == 0;
+      sightings[read] = {end_distance, quality, true};
+    }
+    return call().size();
+  };
+  EXPECT_EQ(calls_with(15, false, 20), 1);
+  EXPECT_EQ(calls_with(15, true, 20), 0);
+  EXPECT_EQ(calls_with(15, false, 3), 0);
+  EXPECT_EQ(calls_with(35, true, 3), 1);
+}
+
+TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
+  events = {Event::snp(4, 2), Event::snp(8, 0), Event::snp(12, 0)};
+  haplotypes = {0, 1, 2, 3, 4, 5, 6, 7};
+  add_reads(60, bit(0));
+  add_reads(20, bit(1));
+  add_reads(120, bit(6));
+  std::vector<i64> copies;
+  for (const Variant& record : call({.ploidy = 20}))
+    copies.push_back(std::ranges::count(record.samples[0].genotype, 1));
+  EXPECT_THAT(copies, ElementsAre(2, 12, 12));
+  EXPECT_TRUE(cuts.site_by_site);
+  EXPECT_FALSE(cuts.alleles);
+
+  events.clear();
+  for (int length = 1; length <= 7; ++length) events.push_back(insertion(5, std::string(length, 'T')));
+  haplotypes = {0, 1, 2, 4, 8, 16, 32, 64};
+  reads.clear();
+  likelihoods.clear();
+  sightings.clear();
+  for (int h = 0; h < 8; ++h) add_reads(10 + (5 * h), bit(h));
+  EXPECT_THAT(call({.ploidy = 20}).at(0).alleles, ElementsAre("A", "ATTTT", "ATTTTT", "ATTTTTT", "ATTTTTTT"));
+  EXPECT_TRUE(cuts.alleles);
 }
 
 TEST(Multisets, ComeInVcfOrder) {

@@ -2,40 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "src/windows/cutter.hpp"
-#include "tests/support/calling.hpp"
+#include "tests/support/comparing.hpp"
+#include "tests/support/planting.hpp"
 
 namespace plait::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-
-class Calls : public testing::Test {
- protected:
-  PlantedVariant snp(int pos, unsigned copies) { return {pos, 1, {random.other_base(contig.bases[pos])}, copies}; }
-
-  /// Also changes the base before it, so that it is left-aligned.
-  PlantedVariant deletion(int pos, int length, unsigned copies) {
-    contig.bases[pos - 1] = random.other_base(contig.bases[pos + length - 1]);
-    return {pos, length, "", copies};
-  }
-
-  PlantedVariant insertion(int pos, const std::string& bases, unsigned copies) {
-    contig.bases[pos - 1] = random.other_base(bases.back());
-    return {pos, 0, bases, copies};
-  }
-
-  Lines run() {
-    data.add(random, contig, library);
-    return call(data);
-  }
-
-  Random random{11};
-  SimulatedContig contig{"c", random.bases(3000), {}};
-  Library library;
-  DataSet data;
-};
 
 TEST_F(Calls, TheSampleIsWhatTheGeneratorMakes) {
   const TemporaryFolder folder;
@@ -105,6 +79,7 @@ TEST_F(Calls, AdapterMakesNoCallAndOverlappingMatesCountOnce) {
   library.max_fragment = 90;
   library.errors = false;
   library.depth = 100;
+  options.parts.switch_off(Part::kCopies);
   contig.variants = {snp(1500, 3)};
   const Lines records = run();
   ASSERT_EQ(records.size(), 1);
@@ -121,6 +96,129 @@ TEST_F(Calls, GreatDepthIsCappedAndLosesNoCall) {
   const Lines records = run();
   EXPECT_EQ(passing(records), planted(data));
   EXPECT_THAT(std::stoi(Record(records.at(0)).info("DP")), testing::AllOf(testing::Gt(100), testing::Lt(400)));
+}
+
+TEST_F(Calls, ASoftClipThatRunsOffTheContig) {
+  contig.variants = {snp(30, 3), snp(2970, 3)};
+  data.add(random, contig, library);
+  for (SimulatedRead& read : data.reads) {
+    const bool at_start = read.pos == 0;
+    if (read.cigar != "150M" || (!at_start && read.pos != 2850)) continue;
+    read.bases.insert(at_start ? 0 : 150, "GATTACAGATTACAGGCCTT");
+    read.quals += std::string(20, 'F');
+    read.cigar = at_start ? "20S150M" : "150M20S";
+  }
+  ASSERT_GT(std::ranges::count(data.reads, "20S150M", &SimulatedRead::cigar), 3);
+  EXPECT_EQ(passing(call(data)), planted(data));
+}
+
+TEST_F(Calls, ACleanVariantOnOneStrandOnly) {
+  library.depth = 60;
+  contig.variants = {snp(1000, 1), deletion(2000, 2, 1)};
+  data.add(random, contig, library);
+  const auto is_reverse = [](const SimulatedRead& read) { return (read.flags & 16) != 0; };
+  std::erase_if(data.reads, [&](const SimulatedRead& read) {
+    return is_reverse(read) && read.name.find(":c:0:") != std::string::npos;
+  });
+  EXPECT_EQ(passing(call(data)), planted(data));
+  std::erase_if(data.reads, is_reverse);
+  EXPECT_EQ(passing(call(data)), planted(data));
+}
+
+TEST_F(Calls, AmpliconsKeepTheirGenotypesAtAnyDepth) {
+  // One fragment, with an indel near each of its ends.
+  SimulatedContig amplicon{"c", "", {deletion(1008, 2, 1), snp(1070, 3), snp(1200, 2), insertion(1292, "GA", 1)}};
+  contig.variants = amplicon.variants;
+  amplicon.bases = contig.bases.substr(1000, 300);
+  for (PlantedVariant& variant : amplicon.variants) variant.pos -= 1000;
+  library.min_fragment = library.max_fragment = 2000;
+  library.min_flank = 5;
+  for (const double depth : {24, 300, 3000}) {
+    library.depth = depth;
+    data = {{contig}, simulate_reads(random, amplicon, library)};
+    for (SimulatedRead& read : data.reads) {
+      ASSERT_EQ(std::abs(read.template_length), 300);
+      read.pos += 1000;
+      read.mate_pos += 1000;
+    }
+    EXPECT_EQ(passing(call(data)), planted(data)) << depth;
+  }
+}
+
+TEST_F(Calls, UnflaggedCopiesOfOneMoleculeCountOnce) {
+  library.errors = false;
+  data.add(random, contig, library);
+  const SimulatedRead one = data.reads[100];
+  for (int copy = 0; copy < 12; ++copy) {
+    SimulatedRead& read = data.reads.emplace_back(one);
+    read.name += "+" + std::to_string(copy);
+    read.template_length += 1;
+    read.bases[70] = one.bases[70] == 'A' ? 'G' : 'A';
+  }
+  EXPECT_THAT(call(data), IsEmpty());
+  options.parts.switch_off(Part::kCopies);
+  EXPECT_EQ(call(data, options).size(), 1);
+}
+
+TEST_F(Calls, NearbyVariantsReplayIntoTheTwoHaplotypes) {
+  for (int pos = 300; pos < 2700; pos += 200) {
+    contig.variants.push_back(deletion(pos, random.between(1, 9), 1));
+    contig.variants.push_back(snp(pos + random.between(0, 4), 2));
+    contig.variants.push_back(insertion(pos + 12, random.bases(random.between(1, 5)), random.between(1, 3)));
+    contig.variants.push_back(snp(pos + 15, random.between(1, 3)));
+  }
+  const TemporaryFolder folder;
+  data.add(random, contig, library);
+  data.write(folder.path());
+  const eval::Evaluation evaluation = call_and_score(folder.path());
+  EXPECT_EQ(totals(evaluation).truth_true.all, contig.variants.size());
+  EXPECT_EQ(totals(evaluation).errors(), 0);
+  EXPECT_GT(evaluation.tally.phased_pairs, 10);
+  EXPECT_EQ(evaluation.tally.switches, 0);
+}
+
+/// Runs with a list of the windows that reach a limit.
+class CappedCalls : public Calls {
+ protected:
+  RunReport run_listing() {
+    data.add(random, contig, library);
+    data.write(folder.path());
+    options = options_for(folder.path(), options);
+    options.output = folder / "calls.vcf";
+    options.capped_windows = folder / "capped.bed";
+    return run_call(options);
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(CappedCalls, PloidyTwentyWithManyAllelesIsCutToABudgetAndSaysSo) {
+  library.ploidy = options.ploidy = 20;
+  library.depth = 800;
+  contig.bases.resize(900);
+  contig.bases[449] = 'T';
+  for (int allele = 0; allele < 7; ++allele)
+    contig.variants.push_back({450, 0, random.bases(2 + allele) + "C", 3U << (2 * allele)});
+  EXPECT_EQ(run_listing().work[Count::kCutAlleleWindows], 1);
+  EXPECT_THAT(read_file(options.capped_windows), testing::HasSubstr("site_by_site,alleles_cut"));
+  const Lines records = read_records(options.output);
+  const auto line = std::ranges::find(records, 450, [](const std::string& text) { return Record(text).pos(); });
+  ASSERT_NE(line, records.end());
+  EXPECT_EQ(split(Record(*line).column(4), ',').size(), 4);
+  EXPECT_EQ(split(Record(*line).format("GT"), '/').size(), 20);
+}
+
+TEST_F(CappedCalls, ACollapsedRepeatIsBoundedAndListed) {
+  contig.bases.resize(1000);
+  for (int copy = 0; copy < 50; ++copy) {
+    Paralogue& paralogue = library.paralogues.emplace_back(Paralogue{{300, 700}, {}, 400, 60});
+    for (int pos = 300; pos < 700; pos += random.between(1, 3) * 10) paralogue.variants.push_back(snp(pos, 1));
+  }
+  const RunReport report = run_listing();
+  EXPECT_GT(report.work.kept_reads(), 50'000);
+  EXPECT_LT(report.work[Count::kCells], report.work[Count::kWindows] * 1000 * 150 * 16 * 800)
+      << "a thousand reads a window";
+  EXPECT_THAT(read_file(options.capped_windows), testing::ContainsRegex("^c\t[0-9]+\t[0-9]+\tdownsampled"));
 }
 
 TEST_F(Calls, NoneAtAnN) {
@@ -145,79 +243,6 @@ TEST_F(Calls, SamplesOfOneFileGetAColumnEach) {
   EXPECT_EQ(record.format("GT", 0) + " " + record.format("GT", 1), "0/0 0/1");
   EXPECT_EQ(record.column(11), "./.:0,0:0:.:.");
   EXPECT_EQ(record.info("AN"), "4");
-}
-
-/// One contig for each offset of the grid. SNPs all along make one long stretch, so that the grid has to cut it.
-class GridSlide : public Calls {
- protected:
-  static constexpr int kSite = 1000;
-
-  void slide(const std::vector<PlantedVariant>& variants, Range keep_clear) {
-    for (int pos = 300; pos < 1700; pos += 31) {
-      if (!keep_clear.contains(pos)) contig.variants.push_back(snp(pos, 3));
-    }
-    contig.variants.insert(contig.variants.end(), variants.begin(), variants.end());
-    std::ranges::stable_sort(contig.variants, {}, &PlantedVariant::pos);
-    contig.bases.resize(2000);
-    const std::vector<SimulatedRead> reads = simulate_reads(random, contig, library);
-    for (int offset = 0; offset < kGridCell; ++offset) {
-      data.contigs.push_back({std::to_string(offset), random.bases(offset) + contig.bases, {}});
-      for (SimulatedRead read : reads) {
-        read.contig = std::to_string(offset);
-        read.pos += offset;
-        read.mate_pos += offset;
-        data.reads.push_back(read);
-      }
-    }
-    for (const std::string& line : call(data)) {
-      const Record record(line);
-      const int offset = std::stoi(record.column(0));
-      ASSERT_EQ(record.column(6), "PASS") << line;
-      ++record_counts[offset];
-      if (keep_clear.contains(record.pos() - offset - 1)) at_site[offset].push_back(record);
-    }
-    for (const int count : record_counts) ASSERT_EQ(count, size_of(contig.variants));
-  }
-
-  std::array<int, kGridCell> record_counts{};
-  std::array<std::vector<Record>, kGridCell> at_site;
-};
-
-TEST_F(GridSlide, ALongDeletionOverASnpKeepsItsGenotypes) {
-  const PlantedVariant removed = deletion(kSite, 60, 1);
-  const PlantedVariant under = snp(kSite + 30, 2);
-  ASSERT_NO_FATAL_FAILURE(slide({removed, under}, {kSite - 12, kSite + 72}));
-  for (int offset = 0; offset < kGridCell; ++offset) {
-    SCOPED_TRACE(offset);
-    const std::vector<Record>& records = at_site[offset];
-    ASSERT_EQ(records.size(), 2);
-    EXPECT_EQ(records[0].pos(), kSite + offset);
-    EXPECT_EQ(records[0].column(3), contig.bases.substr(kSite - 1, 61));
-    EXPECT_EQ(records[1].column(4), under.added + ",*");
-    EXPECT_EQ(records[0].format("GT") + " " + records[1].format("GT"), "0|1 1|2");
-    EXPECT_EQ(records[0].format("PS"), records[1].format("PS"));
-  }
-}
-
-TEST_F(GridSlide, AnIndelInARepeatKeepsItsGenotype) {
-  contig.bases.replace(kSite - 1, 50, "T" + tandem("CAG", 48) + "T");
-  ASSERT_NO_FATAL_FAILURE(slide({{kSite, 0, "CAGCAG", 1}}, {kSite - 12, kSite + 60}));
-  for (int offset = 0; offset < kGridCell; ++offset) {
-    ASSERT_EQ(at_site[offset].size(), 1) << offset;
-    EXPECT_EQ(at_site[offset][0].describe(), std::to_string(kSite + offset) + " T TCAGCAG 0/1");
-  }
-}
-
-TEST_F(GridSlide, ADeletionLongerThanACellIsReconciledAcrossTheForcedCut) {
-  library.max_gap = kMaxIndelLength;
-  const PlantedVariant removed = deletion(kSite, kMaxIndelLength, 1);
-  const PlantedVariant under = snp(kSite + 170, 2);
-  ASSERT_NO_FATAL_FAILURE(slide({removed, under}, {kSite - 12, kSite + 212}));
-  for (const std::vector<Record>& records : at_site) {
-    ASSERT_EQ(records.size(), 2);
-    EXPECT_TRUE(records[0].describe().ends_with(" 0/1")) << records[0].describe();
-    EXPECT_TRUE(records[1].describe().ends_with(under.added + ",* 1/2")) << records[1].describe();
-  }
 }
 
 }  // namespace

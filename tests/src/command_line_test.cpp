@@ -60,7 +60,7 @@ TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {
             0);
   const auto stats = nlohmann::json::parse(read_file(folder / "out/a.json"));
   const int all = std::stoi(run("samtools view -c low.bam").out);
-  const int good = std::stoi(run("samtools view -c -q 20 low.bam").out);
+  const int good = std::stoi(run("samtools view -c -q 5 low.bam").out);
   EXPECT_EQ(stats["reads"]["kept"], good);
   EXPECT_EQ(stats["reads"]["dropped"]["low_mapping_quality"], all - good);
   EXPECT_EQ(stats["windows"]["cpu"], stats["windows"]["total"]);
@@ -102,8 +102,8 @@ TEST_F(CommandLine, RefusesBadReads) {
 
 TEST_F(CommandLine, RefusesAnotherReference) {
   const auto refuse = [&](const std::string& prepare, const std::string& message) {
-    expect_refusal("rm -f x.fa*; " + prepare + "\nplait call -R x.fa -I reads.bam -O out/a.vcf", Fault::kInput,
-                   HasSubstr("x.fa: " + message));
+    expect_refusal("rm -f x.fa*; " + prepare + "\nplait call -R x.fa -I reads.bam --threads 1 -O out/a.vcf",
+                   Fault::kInput, HasSubstr("x.fa: " + message));
   };
   refuse("true", "No such file");
   refuse("sed s/chr// ref.fa >x.fa", "it has no contig 'chr1', on which reads.bam has reads; its first is '1'");

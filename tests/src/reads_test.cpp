@@ -64,7 +64,7 @@ TEST(Filter, GivesTheReasonForEachDrop) {
     Read read = made.read;
     read.flags = flags;
     read.mapq = mapq;
-    return kVerdictNames[static_cast<int>(judge(read, 1000))];
+    return kVerdictNames[static_cast<int>(judge(read, 1000, 20))];
   };
   MadeRead plain("50M", 50);
   EXPECT_EQ(verdict(plain, flag::kSupplementary, 20), "kept");

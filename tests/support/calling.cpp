@@ -46,8 +46,7 @@ Lines read_records(const std::string& path) {
   return records;
 }
 
-CallOptions options_for(const fs::path& folder) {
-  CallOptions options;
+CallOptions options_for(const fs::path& folder, CallOptions options) {
   options.reference = folder / (fs::exists(folder / "ref.fa") ? "ref.fa" : "ref.fa.gz");
   options.reads = folder / "reads.bam";
   options.device = DeviceChoice::kCpu;
@@ -62,10 +61,10 @@ Lines call(CallOptions options) {
   return read_records(options.output);
 }
 
-Lines call(const DataSet& data) {
+Lines call(const DataSet& data, const CallOptions& options) {
   const TemporaryFolder folder;
   data.write(folder.path());
-  return call(options_for(folder.path()));
+  return call(options_for(folder.path(), options));
 }
 
 Lines passing(const Lines& records) {

@@ -35,10 +35,11 @@ class Record {
 Lines read_records(const std::string& path);
 
 /// For reads.bam and ref.fa or ref.fa.gz in `folder`, on the CPU, with no output named.
-CallOptions options_for(const fs::path& folder);
+CallOptions options_for(const fs::path& folder, CallOptions options = {});
 
 Lines call(CallOptions options);
-Lines call(const DataSet& data);
+/// `options` gives all but the inputs and the device.
+Lines call(const DataSet& data, const CallOptions& options = {});
 
 /// `Record::describe` of the records that pass.
 Lines passing(const Lines& records);

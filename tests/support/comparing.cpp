@@ -51,4 +51,12 @@ eval::Evaluation score(const fs::path& set, const std::string& calls) {
   return eval::run_eval(options);
 }
 
+eval::Evaluation call_and_score(const fs::path& set, const CallOptions& options) {
+  const TemporaryFolder folder;
+  CallOptions own = options_for(set, options);
+  own.output = folder / "calls.vcf";
+  run_call(own);
+  return score(set, own.output);
+}
+
 }  // namespace plait::test

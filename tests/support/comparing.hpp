@@ -28,4 +28,7 @@ eval::Counts totals(const eval::Evaluation& evaluation, int stratum = 0);
 /// Compares `calls` with the truth in a data set's folder.
 eval::Evaluation score(const fs::path& set, const std::string& calls);
 
+/// The same for plait's own calls of the set's reads.
+eval::Evaluation call_and_score(const fs::path& set, const CallOptions& options = {});
+
 }  // namespace plait::test

@@ -53,7 +53,7 @@ std::string sam_line(const SimulatedRead& read) {
   line << read.name << '\t' << read.flags << '\t' << read.contig << '\t' << read.pos + 1 << '\t' << read.mapq << '\t'
        << read.cigar << '\t' << (read.mate_pos < 0 ? '*' : '=') << '\t' << read.mate_pos + 1 << '\t'
        << read.template_length << '\t' << read.bases << '\t' << read.quals;
-  if (!read.sample.empty()) line << "\tRG:Z:" << read.sample;
+  if (!read.sample.empty()) line << "\tRG:Z:" << read.sample << read.library;
   return line.str();
 }
 
@@ -64,10 +64,11 @@ void write_reads(const DataSet& data, const std::string& path, const std::string
     text += "@SQ\tSN:" + contig.name + "\tLN:" + std::to_string(contig.bases.size()) + "\n";
     order.emplace(contig.name, order.size());
   }
-  std::set<std::string> samples;
+  std::set<std::string> groups;
   for (const SimulatedRead& read : data.reads) {
-    if (!read.sample.empty() && samples.insert(read.sample).second) {
-      text += "@RG\tID:" + read.sample + "\tSM:" + read.sample + "\n";
+    if (!read.sample.empty() && groups.insert(read.sample + read.library).second) {
+      text += "@RG\tID:" + read.sample + read.library + "\tSM:" + read.sample + (read.library.empty() ? "" : "\tLB:") +
+              read.library + "\n";
     }
   }
   std::vector<SimulatedRead> reads = data.reads;

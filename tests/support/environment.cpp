@@ -70,6 +70,8 @@ fs::path sample_folder() { return variable("PLAIT_SAMPLE").empty() ? PLAIT_SAMPL
 
 fs::path real_data_folder() { return variable("PLAIT_TEST_DATA"); }
 
+fs::path simulated_data_folder() { return variable("PLAIT_SIMULATED_DATA"); }
+
 Device* device_named(const std::string& name) {
   static const std::unique_ptr<Device> cpu = open_cpu_device();
   return name == "cpu" ? cpu.get() : the_gpu().device.get();

@@ -42,6 +42,9 @@ fs::path sample_folder();
 /// $PLAIT_TEST_DATA, or an empty path.
 fs::path real_data_folder();
 
+/// $PLAIT_SIMULATED_DATA, or an empty path.
+fs::path simulated_data_folder();
+
 /// "cpu" or "gpu". Null if there is no GPU, and then `no_gpu_reason` says why.
 Device* device_named(const std::string& name);
 std::string no_gpu_reason();

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "callers/repeats.hpp"
+
 namespace plait::test {
 namespace {
 
@@ -111,100 +113,112 @@ int sequence_end(const Chromosome& chromosome, Range fragment, bool reverse, con
   return runs.empty() ? 0 : align(runs, read);
 }
 
-PlantedVariant left_aligned(PlantedVariant variant, const std::string& reference) {
-  const auto last = [&] {
-    return variant.removed > 0 ? reference[variant.pos + variant.removed - 1] : variant.added.back();
-  };
-  while (variant.pos > 1 && reference[variant.pos - 1] == last()) {
-    if (variant.removed == 0) std::ranges::rotate(variant.added, variant.added.end() - 1);
-    --variant.pos;
-  }
-  return variant;
-}
-
-/// One unit more or less of a repeat that starts in the next 60 bases, or else an indel at `pos`.
-PlantedVariant random_indel(Random& random, const std::string& reference, int pos) {
-  const bool deletion = random.chance(0.5);
-  for (int start = pos; start < pos + 60; ++start) {
-    for (int period = 1; period <= 4; ++period) {
-      const std::string unit = reference.substr(start, period);
-      if (reference.substr(start, 10) != tandem(unit, 10)) continue;
-      return {start, deletion ? period : 0, deletion ? "" : unit};
+/// Lets each repeat of the molecule slip.
+void slip(Random& random, const Library& library, Chromosome& molecule) {
+  std::vector<std::pair<Range, int>> repeats;
+  each_repeat(encode_bases(molecule.bases), [&](Range range, int period) { repeats.emplace_back(range, period); });
+  std::ranges::sort(repeats, std::greater(),
+                    [](const auto& repeat) { return std::pair(repeat.first.begin, repeat.second); });
+  int untouched = size_of(molecule.bases);
+  for (const auto& [range, period] : repeats) {
+    const double loss = planted_loss(library, range.length() / period);
+    if (range.begin + period > untouched || loss == 0 || !random.chance(1.5 * loss)) continue;
+    untouched = range.begin;
+    const auto place = molecule.positions.begin() + range.begin;
+    if (random.chance(1 / 1.5)) {
+      molecule.bases.erase(range.begin, period);
+      molecule.positions.erase(place, place + period);
+    } else {
+      molecule.bases.insert(range.begin, molecule.bases.substr(range.begin, period));
+      molecule.positions.insert(place, period, kInserted);
     }
   }
-  const int length = random.chance(0.8) ? random.between(1, 5) : random.between(6, 60);
-  return {pos, deletion ? length : 0, deletion ? "" : random.bases(length)};
+}
+
+/// Capture works best at a target's middle, and four times as well on some targets as on others.
+bool is_captured(Random& random, const Library& library, int middle) {
+  if (library.targets.empty()) return true;
+  double chance = 0.002;
+  for (const Range target : library.targets) {
+    const double distance = (middle - ((target.begin + target.end) / 2.0)) / (target.length() + 100);
+    if (std::abs(distance) < 3)
+      chance += std::exp(-2 * distance * distance) / static_cast<double>(1 + (mix(target.begin) % 4));
+  }
+  return random.chance(chance);
+}
+
+/// `named` has what the two reads share.
+void sequence_pair(Random& random, const Chromosome& molecule, const Library& library, const SimulatedRead& named,
+                   std::vector<SimulatedRead>& reads) {
+  const Range whole{0, size_of(molecule.bases)};
+  SimulatedRead forward = named;
+  SimulatedRead reverse = named;
+  const bool placed = sequence_end(molecule, whole, false, library, forward) > 0;
+  const int end = sequence_end(molecule, whole, true, library, reverse);
+  if (!placed || end == 0) return;
+  const bool forward_first = random.chance(0.5);
+  forward.flags = forward_first ? 99 : 163;
+  reverse.flags = forward_first ? 147 : 83;
+  forward.mate_pos = reverse.pos;
+  reverse.mate_pos = forward.pos;
+  forward.template_length = end - forward.pos;
+  reverse.template_length = forward.pos - end;
+  for (SimulatedRead* read : {&forward, &reverse}) {
+    add_errors(random, library.errors, *read);
+    reads.push_back(*read);
+  }
+}
+
+/// Sequences `part` of a chromosome to `depth`. A number is drawn only for what the library has, so that a seed keeps
+/// its reads when the generator gains a feature.
+void sequence(Random& random, const Chromosome& chromosome, Range part, double depth, const Library& library,
+              const SimulatedRead& named, std::vector<SimulatedRead>& reads) {
+  const auto fragments = std::lround(depth * part.length() / (2 * library.read_length));
+  for (int number = 0; number < fragments; ++number) {
+    // Fragments that would overhang are cut at the ends, so that those are covered too.
+    const int size = random.between(library.min_fragment, library.max_fragment);
+    const int start = part.begin + random.between(-size / 2, part.length() - (size / 2));
+    const Range fragment = Range{start, start + size}.within(part);
+    if (!is_captured(random, library, start + (size / 2))) continue;
+    Chromosome molecule{chromosome.bases.substr(fragment.begin, fragment.length()),
+                        {chromosome.positions.begin() + fragment.begin, chromosome.positions.begin() + fragment.end}};
+    if (library.slippage > 0) slip(random, library, molecule);
+    if (library.damage > 0 && random.chance(library.damage)) {
+      char& base = molecule.bases[random.between(0, size_of(molecule.bases) - 1)];
+      base = random.other_base(base);
+    }
+    SimulatedRead read = named;
+    read.name += std::to_string(number);
+    sequence_pair(random, molecule, library, read, reads);
+    while (library.copies > 0 && random.chance(library.copies)) {
+      read.name += "+";
+      sequence_pair(random, molecule, library, read, reads);
+    }
+  }
 }
 
 }  // namespace
 
-std::string random_reference(Random& random, int length) {
-  std::string bases;
-  while (size_of(bases) < length) {
-    bases += random.bases(random.between(100, 700));
-    const std::string unit = random.bases(random.between(1, 4));
-    bases += tandem(unit, random.between(10, 12 + (6 * size_of(unit))));
-  }
-  return bases.substr(0, length);
-}
-
-std::vector<PlantedVariant> random_variants(Random& random, const std::string& reference, int spacing) {
-  constexpr int kApart = 8;
-  std::vector<PlantedVariant> variants;
-  int free_from = 200;
-  for (int pos = free_from; pos < size_of(reference) - 300;
-       pos = std::max(pos, free_from) + random.between(0, random.chance(0.2) ? 20 : 2 * spacing)) {
-    PlantedVariant variant = random.chance(0.7) ? PlantedVariant{pos, 1, {random.other_base(reference[pos])}}
-                                                : left_aligned(random_indel(random, reference, pos), reference);
-    variant.copies = random.between(1, 3);
-    if (variant.pos < free_from) continue;
-    variants.push_back(variant);
-    // An indel in a repeat has no one spelling with another variant there.
-    free_from = variant.pos + variant.removed + (variant.removed == size_of(variant.added) ? kApart : 5 * kApart);
-  }
-  return variants;
-}
+double planted_loss(const Library& library, int copies) { return library.slippage * std::max(0, copies - 3); }
 
 std::vector<SimulatedRead> simulate_reads(Random& random, const SimulatedContig& contig, const Library& library) {
   std::vector<SimulatedRead> reads;
-  for (int copy = 0; copy < library.ploidy; ++copy) {
-    const Chromosome chromosome = chromosome_of(contig, copy);
-    const int length = size_of(chromosome.bases);
-    const auto fragments = std::lround(library.depth * length / library.ploidy / (2 * library.read_length));
-    for (int number = 0; number < fragments; ++number) {
-      // Fragments that would overhang are cut at the contig's ends, so that those are covered too.
-      const int size = random.between(library.min_fragment, library.max_fragment);
-      const int start = random.between(-size / 2, length - (size / 2));
-      const Range fragment = Range{start, start + size}.within({0, length});
-      SimulatedRead forward;
-      forward.name = library.sample + ":" + contig.name + ":" + std::to_string(copy) + ":" + std::to_string(number);
-      forward.contig = contig.name;
-      forward.sample = library.sample;
-      SimulatedRead reverse = forward;
-      const bool placed = sequence_end(chromosome, fragment, false, library, forward) > 0;
-      const int end = sequence_end(chromosome, fragment, true, library, reverse);
-      if (!placed || end == 0) continue;
-      const bool forward_first = random.chance(0.5);
-      forward.flags = forward_first ? 99 : 163;
-      reverse.flags = forward_first ? 147 : 83;
-      forward.mate_pos = reverse.pos;
-      reverse.mate_pos = forward.pos;
-      forward.template_length = end - forward.pos;
-      reverse.template_length = forward.pos - end;
-      for (SimulatedRead* read : {&forward, &reverse}) {
-        add_errors(random, library.errors, *read);
-        reads.push_back(*read);
-      }
-    }
+  SimulatedRead named;
+  named.contig = contig.name;
+  named.sample = library.sample;
+  named.library = library.name;
+  int source = 0;
+  const auto add = [&](const Chromosome& chromosome, Range part, double depth) {
+    named.name = library.sample + library.name + ":" + contig.name + ":" + std::to_string(source++) + ":";
+    sequence(random, chromosome, part.within({0, size_of(chromosome.bases)}), depth, library, named, reads);
+  };
+  for (int copy = 0; copy < library.ploidy; ++copy)
+    add(chromosome_of(contig, copy), {0, 2 * size_of(contig.bases)}, library.depth / library.ploidy);
+  for (const Paralogue& paralogue : library.paralogues) {
+    named.mapq = paralogue.mapq;
+    add(chromosome_of({contig.name, contig.bases, paralogue.variants}, 0), paralogue.range, paralogue.depth);
   }
   return reads;
-}
-
-std::string describe(const PlantedVariant& variant, const std::string& reference) {
-  const int anchor = variant.removed == size_of(variant.added) ? 0 : 1;
-  const int pos = variant.pos - anchor;
-  return std::to_string(pos + 1) + " " + reference.substr(pos, anchor + variant.removed) + " " +
-         reference.substr(pos, anchor) + variant.added + (variant.copies == 3 ? " 1/1" : " 0/1");
 }
 
 }  // namespace plait::test

@@ -1,29 +1,24 @@
 #pragma once
-// Makes references, variants and reads that are already aligned, from a seed.
+// Makes reads that are already aligned, from a seed.
 
 #include <string>
 #include <vector>
 
-#include "tests/support/random.hpp"
+#include "tests/support/genomes.hpp"
 
 namespace plait::test {
 
-/// `removed` bases at `pos` become `added`, on the chromosomes whose bits are set in `copies`.
-struct PlantedVariant {
-  int pos = 0;
-  int removed = 0;
-  std::string added;
-  unsigned copies = 1;
-};
-
-struct SimulatedContig {
-  std::string name;
-  std::string bases;
-  std::vector<PlantedVariant> variants;  ///< sorted, and not overlapping on any chromosome
+/// A place that the reference lacks: a copy of `range` with its own variants, whose reads are aligned here.
+struct Paralogue {
+  Range range;
+  std::vector<PlantedVariant> variants;  ///< SNPs, in the contig's positions
+  double depth = 10;
+  int mapq = 30;
 };
 
 struct Library {
   std::string sample = "SAMPLE";
+  std::string name;  ///< LB
   int ploidy = 2;
   double depth = 30;
   int read_length = 150;
@@ -34,6 +29,14 @@ struct Library {
   /// As an aligner would, a longer gap, or one nearer than `min_flank` to the read's end, becomes a soft clip.
   int max_gap = 80;
   int min_flank = 10;
+  /// The chance that a fragment loses a unit of a repeat, for each copy past the third; it gains one half as often.
+  double slippage = 0;
+  /// The chance that a fragment is copied, with no flag; and that it has a wrong base, which its copies share.
+  double copies = 0;
+  double damage = 0;
+  /// If there are any, fragments are captured only around these, unevenly: `depth` is that of the best.
+  std::vector<Range> targets;
+  std::vector<Paralogue> paralogues;
 };
 
 /// The columns of a SAM record, with 0-based positions.
@@ -49,18 +52,13 @@ struct SimulatedRead {
   std::string bases;
   std::string quals;
   std::string sample;
+  std::string library{};
 };
 
-/// Random bases with a homopolymer or a short tandem repeat about every 400.
-std::string random_reference(Random& random, int length);
-
-/// Left-aligned diploid SNPs and indels, about `spacing` apart; those that fall near a repeat change its length.
-std::vector<PlantedVariant> random_variants(Random& random, const std::string& reference, int spacing);
+/// The share of fragments that lose a unit of a repeat with this many copies.
+double planted_loss(const Library& library, int copies);
 
 /// Pairs of reads, in no order. A fragment shorter than a read runs into the adapter, which is soft-clipped.
 std::vector<SimulatedRead> simulate_reads(Random& random, const SimulatedContig& contig, const Library& library);
-
-/// "POS REF ALT GT" as an unphased VCF record has them, for a variant that overlaps no other.
-std::string describe(const PlantedVariant& variant, const std::string& reference);
 
 }  // namespace plait::test

@@ -3,6 +3,11 @@
 
 namespace plait {
 
+/// Below this a read is about as likely to come from elsewhere. Above it, the genotyper weighs each read.
+inline constexpr int kMinMappingQuality = 5;
+/// GATK's cut-off. The model is learnt from reads above it, and INFO describes them.
+inline constexpr int kTrustedMappingQuality = 20;
+
 inline constexpr int kMaxReadLength = 512;
 /// Reference bases that a read's alignment may cover.
 inline constexpr int kMaxReadSpan = 1000;

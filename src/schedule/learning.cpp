@@ -1,0 +1,125 @@
+#include "src/schedule/learning.hpp"
+
+#include <numeric>
+
+#include "src/backend/read_picker.hpp"
+#include "src/backend/repeat_counter.hpp"
+#include "src/io/read_loader.hpp"
+#include "src/schedule/ordered.hpp"
+
+namespace plait {
+namespace {
+
+/// The genome is cut into this many equal stretches. In each round every stretch gives the cell that starts at its
+/// next read, so a genome is sampled evenly and a panel's few reads are all found.
+constexpr int kStretches = 128;
+constexpr int kCellBases = 8192;
+constexpr int kDepthSpacing = 256;
+/// No round starts after the census has this many reads for each library, up to a limit, or this many cells.
+constexpr u64 kReadsPerLibrary = 600'000;
+constexpr u64 kMaxReads = 8 * kReadsPerLibrary;
+constexpr u64 kMaxCells = 16'384;
+
+/// What is left of a stretch, last first.
+using Stretch = std::vector<Interval>;
+
+std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Reference& reference) {
+  i64 total = 0;
+  for (const Contig& contig : contigs) total += contig.length;
+  const i64 size = (total / kStretches / kCellBases + 1) * kCellBases;
+  std::vector<Stretch> stretches(kStretches);
+  i64 before = 0;
+  for (int contig = 0; contig < size_of(contigs); before += contigs[contig++].length) {
+    for (i64 begin = 0; begin < contigs[contig].length && reference.has(contigs[contig].name);) {
+      const i64 stretch = (before + begin) / size;
+      const i64 end = std::min<i64>(contigs[contig].length, ((stretch + 1) * size) - before);
+      stretches[stretch].push_back({contig, {static_cast<int>(begin), static_cast<int>(end)}});
+      begin = end;
+    }
+  }
+  for (Stretch& stretch : stretches) std::ranges::reverse(stretch);
+  return stretches;
+}
+
+struct CellCounts {
+  RepeatCensus census;
+  std::vector<std::pair<int, int>> depths;  ///< a sample, and its fragments at some place
+  u64 reads = 0;
+};
+
+class CellCounter {
+ public:
+  CellCounter(const AlignmentFile& file, const Reference& reference)
+      : file_(&file), reference_(reference), loader_(file, reference.path(), kTrustedMappingQuality) {}
+
+  /// Takes the next cell off the stretch.
+  CellCounts count_next(Stretch& stretch) {
+    for (; !stretch.empty(); stretch.pop_back()) {
+      Interval& left = stretch.back();
+      const std::optional<int> first = left.range.empty() ? std::nullopt : loader_.first_covered(left);
+      if (!first) continue;
+      const Range cell{*first, std::min(left.range.end, *first + kCellBases)};
+      left.range.begin = cell.end;
+      return count({left.contig, cell});
+    }
+    return {};
+  }
+
+ private:
+  CellCounts count(Interval cell) {
+    const Contig& contig = file_->contigs()[cell.contig];
+    const Range around = cell.range.padded(kReferenceHalo - kReadHalo).within({0, contig.length});
+    ref_.resize(around.length());
+    reference_.fetch(contig, around, ref_);
+    reads_.clear();
+    ReadCounts verdicts{};
+    loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, verdicts);
+    CellCounts counts;
+    counts.reads = std::accumulate(verdicts.begin(), verdicts.end(), u64{0});
+    count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
+    picker_.start_segment(reads_, {0, reads_.size()});
+    for (int pos = cell.range.begin + (kDepthSpacing / 2); pos < cell.range.end; pos += kDepthSpacing) {
+      std::map<int, int> depths;
+      for (const PickedFragment& fragment : picker_.pick({pos, pos + 1})) ++depths[reads_[fragment.lead].sample];
+      counts.depths.insert(counts.depths.end(), depths.begin(), depths.end());
+    }
+    return counts;
+  }
+
+  const AlignmentFile* file_;
+  Reference reference_;
+  ReadLoader loader_;
+  Buffer<u8> ref_;
+  ReadSet reads_;
+  ReadPicker picker_{ReadRules{}};
+};
+
+}  // namespace
+
+LearntModel learn_model(const AlignmentFile& file, const Reference& reference, int threads) {
+  std::vector<Stretch> stretches = stretches_of(file.contigs(), reference);
+  const u64 wanted = std::min(kMaxReads, kReadsPerLibrary * file.libraries().size());
+  RepeatCensus census;
+  std::vector<std::map<int, i64>> depths(file.samples().size());
+  u64 reads = 0;
+  const auto add = [&](const CellCounts& counts) {
+    for (const auto& [repeat, count] : counts.census) census[repeat] += count;
+    for (const auto& [sample, depth] : counts.depths) ++depths[sample][depth];
+    reads += counts.reads;
+  };
+  with_threads(threads, [&] {
+    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(file, reference); });
+    for (u64 cells = 0; !stretches.empty() && reads < wanted && cells < kMaxCells; cells += stretches.size()) {
+      run_in_order(
+          stretches.size(), counters,
+          [&](CellCounter& counter, std::size_t index) { return counter.count_next(stretches[index]); }, add);
+      std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
+    }
+  });
+  LearntModel model = fit_model(census, default_model(file.libraries()));
+  for (std::size_t sample = 0; sample < depths.size(); ++sample)
+    model.samples[sample].depth = fit_depth(depths[sample]);
+  return model;
+}
+
+}  // namespace plait

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "tests/support/calling.hpp"
+
+namespace plait::test {
+
+/// A fixture that plants variants on a random contig, and calls simulated reads of it.
+class Calls : public testing::Test {
+ protected:
+  PlantedVariant snp(int pos, unsigned copies) { return {pos, 1, {random.other_base(contig.bases[pos])}, copies}; }
+
+  /// Also changes the base before it, so that it is left-aligned.
+  PlantedVariant deletion(int pos, int length, unsigned copies) {
+    contig.bases[pos - 1] = random.other_base(contig.bases[pos + length - 1]);
+    return {pos, length, "", copies};
+  }
+
+  PlantedVariant insertion(int pos, const std::string& bases, unsigned copies) {
+    contig.bases[pos - 1] = random.other_base(bases.back());
+    return {pos, 0, bases, copies};
+  }
+
+  Lines run() {
+    data.add(random, contig, library);
+    return call(data, options);
+  }
+
+  Random random{11};
+  SimulatedContig contig{"c", random.bases(3000), {}};
+  Library library;
+  DataSet data;
+  CallOptions options;
+};
+
+}  // namespace plait::test
