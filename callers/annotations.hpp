@@ -8,6 +8,6 @@
 namespace plait {
 
 /// The INFO values of a record whose samples are set. `quality` is what QD divides.
-Annotations annotate(const Variant& variant, double quality, std::span<const Support> support);
+Annotations annotate(const Variant& variant, double quality, std::span<const Support> all);
 
 }  // namespace plait

@@ -51,11 +51,11 @@ void ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragment
   log10_scale_ = sets.log10_posterior(sample, from_) - sets.log10_prior(from_) - log10_likelihood({});
 
   for (int round = 0; round < kMaxArtefacts; ++round) {
-    best_.reset();
+    best_ = {};
     try_neighbours(sample);
-    if (!best_ || best_->log10_posterior <= sets.log10_posterior(sample, from_)) break;
-    accept(*best_);
-    found.push_back(best_->artefact);
+    if (best_.log10_posterior <= sets.log10_posterior(sample, from_)) break;
+    found.push_back(best_.artefact);
+    accept(best_);
   }
   sets.normalise(sample);
 }
@@ -179,7 +179,7 @@ double ArtefactSearch::try_share(const Artefact& artefact, double log10_cost) {
   const double likelihood = log10_likelihood(artefact);
   const double posterior = log10_scale_ + sets_->log10_prior(artefact.set) + log10_cost + likelihood;
   sets_->add_to_posterior(artefact.sample, artefact.set, posterior);
-  if (!best_ || posterior > best_->log10_posterior) best_ = {artefact, log10_cost, posterior};
+  if (posterior > best_.log10_posterior) best_ = {artefact, log10_cost, posterior};
   return likelihood;
 }
 

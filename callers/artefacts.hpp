@@ -1,7 +1,7 @@
 #pragma once
 // Other explanations for the reads of a called haplotype: they come from elsewhere, or share an error.
 
-#include <optional>
+#include <limits>
 #include <vector>
 
 #include "callers/haplotype_sets.hpp"
@@ -50,7 +50,7 @@ class ArtefactSearch {
   struct Candidate {
     Artefact artefact;
     double log10_cost = 0;
-    double log10_posterior = 0;
+    double log10_posterior = -std::numeric_limits<double>::infinity();
   };
 
   static bool is_in_group(const View& view, const Artefact& artefact);
@@ -76,7 +76,7 @@ class ArtefactSearch {
   std::vector<View> views_;
   u64 differences_ = 0;  ///< the events in which the intruder differs from the nearest member
   std::vector<int> members_;
-  std::optional<Candidate> best_;
+  Candidate best_;
 };
 
 }  // namespace plait

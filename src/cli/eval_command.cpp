@@ -46,6 +46,8 @@ void hold_to(const std::vector<double>& min_f1, const eval::Tally& tally) {
 }
 
 void run(EvalArguments& arguments) {
+  if (std::ranges::any_of(arguments.min_f1, [](double least) { return std::isnan(least); }))
+    throw Error(Fault::kUsage, "--min-f1", "this is not a number", "Give one from 0 to 1");
   for (const std::string& text : arguments.locations) split_locations(text, arguments.options.locations);
   const eval::Evaluation evaluation = eval::run_eval(arguments.options);
   PendingFile("-").write(report::eval_table(evaluation) + "The report is " + arguments.options.prefix + ".html\n");

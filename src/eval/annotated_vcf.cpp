@@ -69,10 +69,12 @@ std::string AnnotatedVcf::header(VcfDescription description) const {
 
 std::string AnnotatedVcf::lines(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const {
   const std::vector<Item>& items = piece.items;
-  std::vector<bool> written(items.size());
+  std::vector<bool> done(items.size());
+  for (std::size_t index = 0; index < items.size(); ++index)
+    done[index] = verdicts.of_items[index].decision == Decision::kLeftOut;
   const auto twin_of = [&](int truth) {
     for (int other = truth + 1; other < size_of(items) && items[other].call->pos == items[truth].call->pos; ++other) {
-      if (items[other].side == kQuery && !written[other] && have_same_alleles(*items[other].call, *items[truth].call)) {
+      if (items[other].side == kQuery && !done[other] && have_same_alleles(*items[other].call, *items[truth].call)) {
         return other;
       }
     }
@@ -80,12 +82,12 @@ std::string AnnotatedVcf::lines(const LoadedPiece& piece, const Verdicts& verdic
   };
   std::string text;
   for (int index = 0; index < size_of(items); ++index) {
-    if (written[index] || !items[index].counted) continue;
+    if (done[index]) continue;
     const Call& call = *items[index].call;
     const int truth = items[index].side == kTruth ? index : kAbsent;
     const int query = truth == kAbsent ? index : twin_of(index);
     const float quality = query == kAbsent ? NAN : items[query].call->quality;
-    if (query != kAbsent) written[query] = true;
+    if (query != kAbsent) done[query] = true;
     fmt::format_to(std::back_inserter(text), "{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name,
                    call.pos + 1, call.allele(0), alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
                    query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],

@@ -212,6 +212,7 @@ class CallReader {
     call.phased = !call.haploid && genotype[separator] == '|';
     const Text second = call.haploid ? genotype : genotype.substr(separator + 1);
     if (second.find_first_of("/|") != Text::npos) {
+      if (!scope_->counts(contig_, {call.pos, call.pos + size_of(columns.ref)})) return false;
       fail("the genotype has more than two alleles", "Compare haploid and diploid regions only, with -l or -T");
     }
     bool symbolic = false;
@@ -224,7 +225,7 @@ class CallReader {
   }
 
   /// ALTs are put in one order, `*` last, so that equal genotypes of two files get equal text.
-  void list_alleles(Text ref, const std::array<Text, 2>& called, Call& call) {
+  void list_alleles(Text ref, const std::array<Text, 2>& called, Call& call) const {
     const auto same = [](Text a, Text b) { return std::ranges::equal(a, b, {}, upper, upper); };
     const auto is_alt = [&](Text allele) { return !allele.empty() && !same(allele, ref); };
     std::array<Text, 3> alleles = {ref, is_alt(called[0]) ? called[0] : called[1]};
@@ -233,15 +234,18 @@ class CallReader {
     if (!alleles[2].empty() && std::pair(alleles[2] == "*", alleles[2]) < std::pair(alleles[1] == "*", alleles[1])) {
       std::swap(alleles[1], alleles[2]);
     }
-    char* text = static_cast<char*>(set_.text->allocate(ref.size() + alleles[1].size() + alleles[2].size(), 1));
-    call.text = text;
+    const std::size_t size = ref.size() + alleles[1].size() + alleles[2].size();
+    const std::span text(static_cast<char*>(set_.text->allocate(size, 1)), size);
+    call.text = text.data();
+    auto out = text.begin();
     for (int index = 0; index < 3; ++index) {
       call.lengths[index] = alleles[index].size();
-      for (const char letter : alleles[index]) *text++ = letter == '*' ? letter : upper(letter);
+      for (const char letter : alleles[index]) *out++ = letter == '*' ? letter : upper(letter);
     }
     for (int copy = 0; copy < 2; ++copy) {
-      const auto listed = std::ranges::find_if(alleles, [&](Text allele) { return same(allele, called[copy]); });
-      call.genotype[copy] = called[copy].empty() ? Call::kMissing : listed - alleles.begin();
+      const auto listed =
+          std::ranges::find_if(alleles, [&](Text allele) { return same(allele, called[copy]); }) - alleles.begin();
+      call.genotype[copy] = called[copy].empty() ? Call::kMissing : listed;
     }
   }
 

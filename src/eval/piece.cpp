@@ -68,7 +68,7 @@ LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& sc
                       ", but " + reference.path() + " has " + shortened(letters),
                   "Give the build of the reference that the calls were made on");
     }
-    loaded.items.push_back({&call, side, traits_of(call), scope.counts(piece.contig, call),
+    loaded.items.push_back({&call, side, traits_of(call), scope.counts(piece.contig, call.ref_range()),
                             scope.confident.overlaps(piece.contig, call.span())});
   });
   return loaded;

@@ -15,8 +15,8 @@ struct Scope {
   RegionSet confident;
   bool whole = true;  ///< whether the first two are everything
 
-  [[nodiscard]] bool counts(int contig, const Call& call) const {
-    return whole || (starts.overlaps(contig, {call.pos, call.pos + 1}) && touches.overlaps(contig, call.ref_range()));
+  [[nodiscard]] bool counts(int contig, Range ref) const {
+    return whole || (starts.overlaps(contig, {ref.begin, ref.begin + 1}) && touches.overlaps(contig, ref));
   }
   [[nodiscard]] bool is_near(int contig, Range range) const {
     return whole || (starts.overlaps(contig, range.padded(kReach)) && touches.overlaps(contig, range.padded(kReach)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 namespace plait::eval {
@@ -20,7 +21,9 @@ void Tally::count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>
   std::vector<int> found;
   for (std::size_t index = 0; index < piece.items.size(); ++index) {
     const Item& item = piece.items[index];
-    if (!item.counted) continue;
+    if (std::ranges::all_of(verdicts,
+                            [&](const Verdicts* of) { return of->of_items[index].decision == Decision::kLeftOut; }))
+      continue;
     strata.find(piece, item, found);
     for (const Filter filter : kFilters) {
       const Verdict& verdict = verdicts[filter]->of_items[index];
@@ -98,11 +101,11 @@ std::vector<CurvePoint> Tally::curve(Filter filter, Type type) const {
   const Records truth = of(filter, type).truth();
   std::vector<CurvePoint> points;
   Counts kept;
-  for (auto bin = by_score_[filter][type].rbegin(); bin != by_score_[filter][type].rend(); ++bin) {
-    kept += bin->second;
+  for (const auto& [threshold, counts] : std::views::reverse(by_score_[filter][type])) {
+    kept += counts;
     kept.truth_false = truth;
     kept.truth_false -= kept.truth_true;
-    points.push_back({bin->first, kept});
+    points.push_back({threshold, kept});
   }
   return points;
 }

@@ -25,43 +25,53 @@ struct Round {
   }
 };
 
+/// A matched query call is counted, and confident, if the truth that it spells is, wherever it lies itself.
 struct Block {
+  bool counted = false;
   bool confident = false;
   float score = std::numeric_limits<float>::infinity();
+
+  void add(const Item& item) {
+    if (item.side == kTruth) {
+      counted = counted || item.counted;
+      confident = confident || item.confident;
+    } else if (std::isnan(item.call->score) || item.call->score < score) {
+      score = item.call->score;
+    }
+  }
 };
 
-/// A matched query call is as confident as the truth that it spells, wherever it lies itself.
-void apply(const Round& round, const LoadedPiece& piece, Likeness likeness, std::vector<Verdict>& verdicts) {
-  std::vector<Block> blocks(round.counts.blocks);
-  for (std::size_t index = 0; index < round.entries.size(); ++index) {
-    const Entry& entry = round.entries[index];
-    if (!entry.matched()) continue;
-    Block& block = blocks[entry.block];
-    if (entry.side == kTruth) block.confident = block.confident || piece.items[round.items[index]].confident;
-    if (entry.side == kQuery && (std::isnan(entry.call->score) || entry.call->score < block.score)) {
-      block.score = entry.call->score;
-    }
-  }
-  for (std::size_t index = 0; index < round.entries.size(); ++index) {
-    const Entry& entry = round.entries[index];
-    Verdict& verdict = verdicts[round.items[index]];
-    bool confident = piece.items[round.items[index]].confident;
-    if (likeness == Likeness::kGenotype) verdict.cut_short = entry.cut_short;
-    verdict.score = entry.side == kQuery ? entry.call->score : NAN;
-    if (entry.matched()) verdict.likeness = likeness;
-    if (entry.matched() && likeness == Likeness::kGenotype) {
-      if (entry.side == kTruth) verdict.score = blocks[entry.block].score;
-      if (entry.side == kQuery) confident = blocks[entry.block].confident;
-    }
-    verdict.decision = verdict.likeness == Likeness::kGenotype ? Decision::kTrue : Decision::kFalse;
-    if (!confident) verdict.decision = Decision::kUnknown;
-  }
+Decision decision_of(bool counted, bool confident, Decision within) {
+  if (!counted) return Decision::kLeftOut;
+  return confident ? within : Decision::kUnknown;
 }
 
-void mark_nearby(const Round& leftovers, std::vector<Verdict>& verdicts) {
+std::vector<Verdict> verdicts_of(const Round& round, const LoadedPiece& piece) {
+  std::vector<Block> blocks(round.counts.blocks);
+  for (std::size_t index = 0; index < round.entries.size(); ++index) {
+    if (round.entries[index].matched()) blocks[round.entries[index].block].add(piece.items[round.items[index]]);
+  }
+  std::vector<Verdict> verdicts(piece.items.size());
+  for (std::size_t index = 0; index < round.entries.size(); ++index) {
+    const Entry& entry = round.entries[index];
+    const Item& item = piece.items[round.items[index]];
+    Verdict& verdict = verdicts[round.items[index]];
+    verdict = {decision_of(item.counted, item.confident, entry.matched() ? Decision::kTrue : Decision::kFalse),
+               entry.matched() ? Likeness::kGenotype : Likeness::kNone, entry.cut_short,
+               item.side == kQuery ? item.call->score : NAN};
+    if (!entry.matched()) continue;
+    const Block& block = blocks[entry.block];
+    if (item.side == kTruth) verdict.score = block.score;
+    if (item.side == kQuery) verdict.decision = decision_of(block.counted, block.confident, Decision::kTrue);
+  }
+  return verdicts;
+}
+
+void mark_likenesses(const Round& leftovers, std::vector<Verdict>& verdicts) {
   const std::vector<Entry>& entries = leftovers.entries;
   const auto mark = [&](int index, bool near) {
-    if (near && !entries[index].matched()) verdicts[leftovers.items[index]].likeness = Likeness::kNearby;
+    if (near || entries[index].matched())
+      verdicts[leftovers.items[index]].likeness = entries[index].matched() ? Likeness::kAllele : Likeness::kNearby;
   };
   std::array<int, 2> last_end = {-kNearby - 1, -kNearby - 1};
   for (int index = 0; index < size_of(entries); ++index) {
@@ -91,9 +101,16 @@ std::vector<PhasedSite> phased_sites(const Round& round, const std::vector<Verdi
   std::vector<PhasedSite> sites;
   for (const Entry* query : hets) {
     if (query->side != kQuery) continue;
-    const auto truths = std::ranges::equal_range(hets, std::pair(query->block, kTruth), {},
-                                                 [](const Entry* het) { return std::pair(het->block, het->side); });
-    if (truths.empty()) continue;
+    const auto of_side = [&](Side side) {
+      return std::ranges::equal_range(hets, std::pair(query->block, side), {},
+                                      [](const Entry* het) { return std::pair(het->block, het->side); });
+    };
+    // Indels in one repeat may replay alike in either phase.
+    const auto is_open = [](const auto& own) {
+      return std::ranges::count_if(own, [](const Entry* het) { return traits_of(*het->call).type() == kIndel; }) > 1;
+    };
+    const auto truths = of_side(kTruth);
+    if (truths.empty() || is_open(truths) || is_open(of_side(kQuery))) continue;
     const Entry* truth =
         std::ranges::min(truths, {}, [&](const Entry* het) { return std::abs(het->call->pos - query->call->pos); });
     sites.push_back({(u64{truth->call->phase_set} << 32) | query->call->phase_set, truth->flipped != query->flipped});
@@ -104,17 +121,12 @@ std::vector<PhasedSite> phased_sites(const Round& round, const std::vector<Verdi
 }  // namespace
 
 Verdicts judge(const LoadedPiece& piece, Filter filter) {
-  std::vector<Verdict> verdicts(piece.items.size());
   const auto takes_part = [&](int index) { return filter == kAll || piece.items[index].call->filter == 0; };
   const Round genotypes(piece, MatchLevel::kGenotype, takes_part);
-  apply(genotypes, piece, Likeness::kGenotype, verdicts);
+  std::vector<Verdict> verdicts = verdicts_of(genotypes, piece);
   const Round alleles(piece, MatchLevel::kAllele,
                       [&](int index) { return takes_part(index) && verdicts[index].likeness == Likeness::kNone; });
-  apply(alleles, piece, Likeness::kAllele, verdicts);
-  mark_nearby(alleles, verdicts);
-  for (std::size_t index = 0; index < verdicts.size(); ++index) {
-    if (!piece.items[index].counted) verdicts[index] = {};
-  }
+  mark_likenesses(alleles, verdicts);
   std::vector<PhasedSite> phased = phased_sites(genotypes, verdicts);
   return {std::move(verdicts), std::move(phased), genotypes.counts.complex_clusters};
 }

@@ -104,6 +104,24 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done,
   return found;
 }
 
+std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& done) {
+  std::vector<std::vector<Event>> chosen;
+  for (const int set : done.chosen) {
+    for (const int member : done.final.sets.members(set))
+      chosen.push_back(in_contig(window.events, window.haplotypes[member], window.origin));
+  }
+  return chosen;
+}
+
+/// Takes the window's own spelling of the allele, if it has one.
+void respell(Findings& findings) {
+  for (const SiteFindings& site : findings.sites) {
+    for (const std::vector<Event>& allele : site.alleles) {
+      if (findings.site.is_spelt_by(allele)) findings.site.events = allele;
+    }
+  }
+}
+
 }  // namespace
 
 Findings investigate(const SiteQuery& site, CallContext context) {
@@ -119,6 +137,8 @@ Findings investigate(const SiteQuery& site, CallContext context) {
     rebuild_graphs(site, detail.input, context.assembly, findings.window.emplace(watch_window(window, scored, detail)));
   };
   watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& done) {
+    if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
+      findings.chosen = chosen_haplotypes(window, done);
     for (int index = 0; index < size_of(done.sites); ++index) {
       if (site.range.contains(window.origin + done.sites[index].pos))
         findings.sites.push_back(watch_site(window, done, index));
@@ -128,6 +148,7 @@ Findings investigate(const SiteQuery& site, CallContext context) {
   const TileOutput output = TileCaller(context).call({{{site.contig, {site.range}, 0}}, 0}, watcher);
   for (std::string_view lines = output.vcf_lines; !lines.empty();)
     findings.records.emplace_back(take_field(lines, '\n'));
+  respell(findings);
   return findings;
 }
 

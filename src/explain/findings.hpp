@@ -82,6 +82,8 @@ struct Findings {
   std::optional<WindowFindings> window;
   std::vector<SiteFindings> sites;   ///< those in the query's range
   std::vector<std::string> records;  ///< lines of VCF that start there
+  /// The events of each haplotype that a sample was given in the site's window; none if it went site by site.
+  std::vector<std::vector<Event>> chosen;
   double min_quality = 0;
 };
 

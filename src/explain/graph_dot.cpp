@@ -36,7 +36,8 @@ std::string graph_dot(const graph::model::DeBruijnGraph& graph, const std::strin
   };
   std::string dot = opening(title);
   std::set<const KmerEdge*> drawn;
-  const auto draw_run = [&](const KmerEdge* first) {
+  const auto draw_run = [&](const KmerEdge& start) {
+    const KmerEdge* first = &start;
     std::string bases;
     double weight = 0;
     const KmerEdge* last = first;
@@ -56,7 +57,7 @@ std::string graph_dot(const graph::model::DeBruijnGraph& graph, const std::strin
   // What is left after the runs with a start are rings.
   for (const bool rings : {false, true}) {
     for (const KmerEdge* edge : graph.edges()) {
-      if (!drawn.contains(edge) && (rings || only_next(*edge, false) == nullptr)) draw_run(edge);
+      if (!drawn.contains(edge) && (rings || only_next(*edge, false) == nullptr)) draw_run(*edge);
     }
   }
   return dot + "}\n";

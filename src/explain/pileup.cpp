@@ -19,6 +19,20 @@ std::vector<Event> events_of(const Read& read, const SiteQuery& site) {
   return events;
 }
 
+void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sample, const ReadSet& kept,
+                      const ReadRules& rules, RefView ref, Shown& shown) {
+  for (const auto& [sample, reads] : reads_by_sample) {
+    int depth = 0;
+    for (u32 index = 0; index < kept.size(); ++index)
+      depth += kept[index].sample == sample && kept[index].reach.contains(event.pos) ? 1 : 0;
+    const int needed = rules.reads_needed(depth, event, ref);
+    if (shown.best_reads == 0 || reads - needed > shown.best_reads - shown.best_needed) {
+      shown.best_reads = reads;
+      shown.best_needed = needed;
+    }
+  }
+}
+
 }  // namespace
 
 Pileup pile_up(const SiteQuery& site, const CallContext& context) {
@@ -41,19 +55,8 @@ Pileup pile_up(const SiteQuery& site, const CallContext& context) {
       ++pileup.poor_mismatches;
     }
   }
-  for (const auto& [event, samples] : by_sample) {
-    Shown& shown = pileup.events[event];
-    for (const auto& [sample, reads] : samples) {
-      int depth = 0;
-      for (u32 index = 0; index < kept.size(); ++index)
-        depth += kept[index].sample == sample && kept[index].reach.contains(event.pos) ? 1 : 0;
-      const int needed = context.rules.reads_needed(depth, event, site.ref());
-      if (shown.best_reads == 0 || reads - needed > shown.best_reads - shown.best_needed) {
-        shown.best_reads = reads;
-        shown.best_needed = needed;
-      }
-    }
-  }
+  for (const auto& [event, samples] : by_sample)
+    find_best_sample(event, samples, kept, context.rules, site.ref(), pileup.events[event]);
 
   ReadSet dropped;
   const std::vector<Verdict> verdicts =

@@ -39,10 +39,9 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
          "Check REF, POS and the build of the reference");
   }
   if (ref == alt) fail("REF and ALT are the same", "Give the allele that is in question");
-  const auto placed =
-      std::abs(size_of(ref) - size_of(alt)) > kMaxIndelLength
-          ? std::nullopt
-          : graph::model::align(around, around.substr(0, offset) + alt + around.substr(offset + ref.size()));
+  site.with_allele = around.substr(0, offset) + alt + around.substr(offset + ref.size());
+  const bool too_long = std::abs(size_of(ref) - size_of(alt)) > kMaxIndelLength;
+  const auto placed = too_long ? std::nullopt : graph::model::align(around, site.with_allele);
   for (const graph::model::PlacedEvent& found : placed.value_or(std::vector<graph::model::PlacedEvent>())) {
     if (Event event = found.event; left_align(event, site.bases))
       site.events.insert(site.events.begin(), event.shifted(site.origin));
@@ -52,11 +51,21 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
              " bases, in length and in how far it can slide",
          "Give CONTIG:POS alone to see what is there");
   }
-  site.pos = site.events.front().anchor();
-  site.range = {site.pos, std::max(site.events.back().anchor() + 1, site.events.back().pos)};
+  // Several changes have no one spelling, so the position that was typed stays in view.
+  if (site.events.size() == 1) site.pos = site.events[0].anchor();
+  site.range = {site.pos, site.pos + 1};
+  for (const Event& event : site.events) site.range = site.range.hull({event.anchor(), event.anchor() + 1});
 }
 
 }  // namespace
+
+bool SiteQuery::is_spelt_by(const std::vector<Event>& others) const {
+  std::vector<Event> own = others;
+  for (Event& event : own) event.pos -= origin;
+  std::string text;
+  spell(bases, {0, size_of(bases)}, own, ~u64{0}, [&](u8 base) { text += decode_base(base); });
+  return text == with_allele;
+}
 
 std::string SiteQuery::spelt(const Event& event) const {
   const Range shown = Range{event.anchor(), event.end() + (!event.is_snp() && event.pos == 0 ? 1 : 0)}.shifted(-origin);
@@ -93,7 +102,7 @@ SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, R
     throw Error(Fault::kUsage, text, name + " has positions 1 to " + std::to_string(contig->length),
                 "Check the build of the reference");
   }
-  SiteQuery site{text, static_cast<int>(contig - contigs.begin()), *contig, pos - 1, {}, {pos - 1, pos}, {}, 0};
+  SiteQuery site{text, static_cast<int>(contig - contigs.begin()), *contig, pos - 1, {}, {pos - 1, pos}, {}, 0, ""};
   const Range around = site.range.padded(kReferenceHalo).within({0, contig->length});
   site.origin = around.begin;
   site.bases.resize(around.length());

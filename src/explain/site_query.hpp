@@ -20,8 +20,12 @@ struct SiteQuery {
   Range range;                ///< `pos` and all of `events`
   std::vector<u8> bases;
   int origin = 0;
+  std::string with_allele;  ///< `bases` as the allele changes them
 
   [[nodiscard]] RefView ref() const { return {bases, origin}; }
+
+  /// Whether these events, in contig positions, are the allele in another spelling.
+  [[nodiscard]] bool is_spelt_by(const std::vector<Event>& others) const;
 
   /// "POS REF>ALT" for an event in contig positions, as a record would have it.
   [[nodiscard]] std::string spelt(const Event& event) const;

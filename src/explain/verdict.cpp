@@ -44,7 +44,7 @@ class Judge {
                                 });
     if (!on_a_haplotype) return lost_before_genotyping();
     for (const std::string& line : all_->records) {
-      if (column_of(line, 1) == std::to_string(site_->pos + 1) && carrier() >= 0) return of_record(line);
+      if (column_of(line, 1) == std::to_string(site_->pos + 1) && carrier(line) >= 0) return of_record(line);
     }
     return lost_in_genotyping();
   }
@@ -54,10 +54,12 @@ class Judge {
     return std::ranges::any_of(genotype, [&](int allele) { return has(site_->alleles[allele], event_); });
   }
 
-  [[nodiscard]] int carrier() const {
-    const auto found = std::ranges::find_if(
-        site_->samples, [&](const SampleFindings& s) { return carries(s.chosen) && favouring(s) > 0; });
-    return found == site_->samples.end() ? -1 : static_cast<int>(found - site_->samples.begin());
+  /// The first sample that the record gives the allele, or -1.
+  [[nodiscard]] int carrier(const std::string& line) const {
+    for (int sample = 0; sample < size_of(site_->samples); ++sample) {
+      if (carries(site_->samples[sample].chosen) && !column_of(line, 9 + sample).starts_with('.')) return sample;
+    }
+    return -1;
   }
 
   [[nodiscard]] int favouring(const SampleFindings& sample) const {
@@ -74,10 +76,10 @@ class Judge {
   }
 
   [[nodiscard]] Outcome of_record(const std::string& line) const {
-    std::string_view sample = column_of(line, 9 + carrier());
+    std::string_view sample = column_of(line, 9 + carrier(line));
     const std::string_view filter = column_of(line, 6);
-    const std::string call =
-        fmt::format("{} has GT {} with QUAL {}", all_->samples[carrier()], take_field(sample, ':'), column_of(line, 5));
+    const std::string call = fmt::format("{} has GT {} with QUAL {}", all_->samples[carrier(line)],
+                                         take_field(sample, ':'), column_of(line, 5));
     if (filter == "PASS") return {kCalled, "genotypes", call + ", which passes the filters"};
     if (filter == "LowQual")
       return {kFiltered, "filters",
@@ -144,6 +146,7 @@ class Judge {
 /// Without an allele in the question, all that were seen, the commonest first.
 std::vector<Event> events_seen(const Findings& findings) {
   std::vector<Event> events;
+  events.reserve(findings.pileup.events.size());
   for (const auto& [event, shown] : findings.pileup.events) events.push_back(event);
   std::ranges::stable_sort(events, std::greater(), [&](const Event& event) {
     return findings.pileup.events.at(event).kept + dropped_of(findings.pileup.events.at(event).dropped);
@@ -156,6 +159,29 @@ std::vector<Event> events_seen(const Findings& findings) {
 
 std::string line_of(const std::string& subject, const Outcome& outcome) {
   return fmt::format("Verdict: {} {}. Decided by {}: {}.", subject, outcome.result, outcome.step, outcome.reason);
+}
+
+/// An indel's record starts at the left end of its repeat, which may be well before where a viewer shows it.
+std::string indel_over(const Findings& findings) {
+  const SiteQuery& site = findings.site;
+  for (const std::vector<Event>& haplotype : findings.chosen) {
+    for (const Event& event : haplotype) {
+      const Range span{event.pos, site.origin + rightmost_end(event.shifted(-site.origin), site.bases)};
+      if (!event.is_snp() && span.contains(site.pos))
+        return " The site lies within the indel " + site.spelt(event) + ", which was genotyped from there.";
+    }
+  }
+  return "";
+}
+
+/// Whether the parts of the allele were called, but on no one haplotype.
+bool is_split(const Findings& findings) {
+  const std::vector<Event>& parts = findings.site.events;
+  const auto in_window = [&](const Event& part) { return findings.window && has(findings.window->events, part); };
+  return parts.size() > 1 && !findings.chosen.empty() && std::ranges::all_of(parts, in_window) &&
+         std::ranges::none_of(findings.chosen, [&](const std::vector<Event>& haplotype) {
+           return std::ranges::all_of(parts, [&](const Event& part) { return has(haplotype, part); });
+         });
 }
 
 }  // namespace
@@ -209,9 +235,17 @@ std::string verdict_of(const Findings& findings) {
                                              : fmt::format("all reads there were dropped ({})", reasons_of(reads))});
     }
   }
-  if (decisive == outcomes.end())
-    return line_of(nothing, {kNotCalled, "evidence", "no read shows an allele whose record would start there"});
-  return line_of(fmt::format("{}:{} is", site.named.name, site.spelt(events[decisive - outcomes.begin()])), *decisive);
+  if (decisive == outcomes.end()) {
+    return line_of(nothing, {kNotCalled, "evidence", "no read shows an allele whose record would start there"}) +
+           indel_over(findings);
+  }
+  const std::string line =
+      line_of(fmt::format("{}:{} is", site.named.name, site.spelt(events[decisive - outcomes.begin()])), *decisive);
+  if (decisive->result == kNotCalled) return line + indel_over(findings);
+  return is_split(findings)
+             ? line_of(nothing, {kNotCalled, "genotypes",
+                                 "each of its changes has a record, but no chosen haplotype has them all"})
+             : line;
 }
 
 }  // namespace plait::explain

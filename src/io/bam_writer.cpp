@@ -8,6 +8,16 @@
 
 namespace plait {
 
+namespace {
+
+const char* index_ending(std::span<const Contig> contigs) {
+  return std::ranges::all_of(contigs, [](const Contig& contig) { return contig.length < hts::kSmallIndexLimit; })
+             ? ".bai"
+             : ".csi";
+}
+
+}  // namespace
+
 struct BamWriter::Handles {
   hts::File file;
   hts::SamHeader header;
@@ -16,16 +26,13 @@ struct BamWriter::Handles {
 };
 
 BamWriter::BamWriter(const std::string& path, std::span<const Contig> contigs, const std::string& header)
-    : output_(path), handles_(std::make_unique<Handles>()) {
+    : output_(path), index_(path + index_ending(contigs)), handles_(std::make_unique<Handles>()) {
   if (!path.ends_with(".bam") || output_.is_direct())
     throw Error(Fault::kUsage, path, "this cannot be an indexed BAM file", "Name a file that ends in .bam");
   std::string text = "@HD\tVN:1.6\tSO:coordinate\n";
   for (const Contig& contig : contigs)
     text += "@SQ\tSN:" + contig.name + "\tLN:" + std::to_string(contig.length) + "\n";
   text += header;
-  const bool small =
-      std::ranges::all_of(contigs, [](const Contig& contig) { return contig.length < hts::kSmallIndexLimit; });
-  index_.emplace(path + (small ? ".bai" : ".csi"));
   Handles& h = *handles_;
   h.header.reset(sam_hdr_parse(text.size(), text.c_str()));
   h.file.reset(hts_open(output_.working_path().c_str(), "wb"));
@@ -47,11 +54,11 @@ void BamWriter::close() {
   errno = 0;
   if (hts_close(handles_->file.release()) != 0) output_.fail();
   output_.sync();
-  const int shift = index_->path().ends_with(".csi") ? hts::kCsiShift : 0;
-  if (sam_index_build3(output_.working_path().c_str(), index_->working_path().c_str(), shift, 0) != 0) index_->fail();
-  index_->sync();
+  const int shift = index_.path().ends_with(".csi") ? hts::kCsiShift : 0;
+  if (sam_index_build3(output_.working_path().c_str(), index_.working_path().c_str(), shift, 0) != 0) index_.fail();
+  index_.sync();
 }
 
-void BamWriter::commit() { commit_with_index(output_, *index_, {".bai", ".csi"}); }
+void BamWriter::commit() { commit_with_index(output_, index_, {".bai", ".csi"}); }
 
 }  // namespace plait

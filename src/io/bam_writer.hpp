@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -24,7 +23,7 @@ class BamWriter {
  private:
   struct Handles;
   PendingFile output_;
-  std::optional<PendingFile> index_;
+  PendingFile index_;
   std::unique_ptr<Handles> handles_;
 };
 

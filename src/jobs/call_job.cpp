@@ -26,7 +26,11 @@ RunReport run_call(const CallOptions& options) {
   const Stopwatch clock;
   std::vector<std::string> inputs = options.regions;
   inputs.insert(inputs.end(), {options.reads, options.reference, options.model});
-  refuse_to_overwrite(inputs, std::array{options.output, options.stats, options.capped_windows, options.bam_output});
+  std::vector outputs = {options.output,     options.stats,           options.capped_windows,
+                         options.bam_output, options.output + ".tbi", options.output + ".csi"};
+  if (!options.bam_output.empty())
+    outputs.insert(outputs.end(), {options.bam_output + ".bai", options.bam_output + ".csi"});
+  refuse_to_overwrite(inputs, outputs);
   CallSetup setup(options);
   const AlignmentFile& reads = setup.reads();
   const std::vector<Interval> wanted = parse_intervals(options.regions, reads.contigs());

@@ -60,6 +60,7 @@ LearntModel CallSetup::find_model() const {
   LearntModel model = default_model(libraries);
   if (!options_.model.empty()) {
     model = read_model(options_.model, libraries);
+    refresh_depths(reads_, reference_, threads_, model);
   } else if (options_.parts.has(Part::kFit)) {
     model = learn_model(reads_, reference_, threads_);
   }
@@ -71,10 +72,10 @@ LearntModel CallSetup::find_model() const {
 
 CallContext CallSetup::prepare() {
   // Starting CUDA takes about as long as learning.
-  std::future<std::unique_ptr<Device>> device = std::async(std::launch::async, open_device, options_.device);
+  std::future<LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
+  device_ = open_device(options_.device);
   CallContext context;
-  context.model = &model_.emplace(find_model());
-  device_ = device.get();
+  context.model = &model_.emplace(model.get());
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);
 
   context.reads = &reads_;

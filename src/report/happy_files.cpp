@@ -101,10 +101,10 @@ Rows extended_rows(const Evaluation& evaluation) {
 }
 
 void add_curve(const Evaluation& evaluation, Filter filter, Type type, Rows& rows) {
-  const std::vector<CurvePoint> points = evaluation.tally.curve(filter, type);
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
-    rows.push_back(row_of(evaluation, {filter, type, "*", 0, point->threshold}, point->counts));
-  }
+  std::vector<CurvePoint> points = evaluation.tally.curve(filter, type);
+  std::ranges::reverse(points);
+  for (const CurvePoint& point : points)
+    rows.push_back(row_of(evaluation, {filter, type, "*", 0, point.threshold}, point.counts));
 }
 
 /// A spreadsheet would run text that starts like a formula.

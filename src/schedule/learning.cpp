@@ -1,5 +1,7 @@
 #include "src/schedule/learning.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <numeric>
 
 #include "src/backend/read_picker.hpp"
@@ -23,11 +25,11 @@ constexpr u64 kMaxCells = 16'384;
 /// What is left of a stretch, last first.
 using Stretch = std::vector<Interval>;
 
-std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Reference& reference) {
+std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Reference& reference, int count) {
   i64 total = 0;
   for (const Contig& contig : contigs) total += contig.length;
-  const i64 size = (total / kStretches / kCellBases + 1) * kCellBases;
-  std::vector<Stretch> stretches(kStretches);
+  const i64 size = ((total / count / kCellBases) + 1) * kCellBases;
+  std::vector<Stretch> stretches(count);
   i64 before = 0;
   for (int contig = 0; contig < size_of(contigs); before += contigs[contig++].length) {
     for (i64 begin = 0; begin < contigs[contig].length && reference.has(contigs[contig].name);) {
@@ -94,11 +96,9 @@ class CellCounter {
   ReadPicker picker_{ReadRules{}};
 };
 
-}  // namespace
-
-LearntModel learn_model(const AlignmentFile& file, const Reference& reference, int threads) {
-  std::vector<Stretch> stretches = stretches_of(file.contigs(), reference);
-  const u64 wanted = std::min(kMaxReads, kReadsPerLibrary * file.libraries().size());
+LearntModel learn_from(const AlignmentFile& file, const Reference& reference, int threads, int stretch_count,
+                       u64 wanted) {
+  std::vector<Stretch> stretches = stretches_of(file.contigs(), reference, stretch_count);
   RepeatCensus census;
   std::vector<std::map<int, i64>> depths(file.samples().size());
   u64 reads = 0;
@@ -120,6 +120,32 @@ LearntModel learn_model(const AlignmentFile& file, const Reference& reference, i
   for (std::size_t sample = 0; sample < depths.size(); ++sample)
     model.samples[sample].depth = fit_depth(depths[sample]);
   return model;
+}
+
+}  // namespace
+
+LearntModel learn_model(const AlignmentFile& file, const Reference& reference, int threads) {
+  return learn_from(file, reference, threads, kStretches,
+                    std::min(kMaxReads, kReadsPerLibrary * file.libraries().size()));
+}
+
+void refresh_depths(const AlignmentFile& file, const Reference& reference, int threads, LearntModel& model) {
+  constexpr int kGlanceStretches = 16;
+  constexpr u64 kGlanceReads = 10'000;
+  const auto holds = [](const SampleModel& stored, const SampleModel& seen) {
+    return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
+  };
+  if (std::ranges::equal(model.samples, learn_from(file, reference, threads, kGlanceStretches, kGlanceReads).samples,
+                         holds))
+    return;
+  const LearntModel learnt = learn_model(file, reference, threads);
+  for (std::size_t index = 0; index < model.samples.size(); ++index) {
+    SampleModel& sample = model.samples[index];
+    if (holds(sample, learnt.samples[index])) continue;
+    spdlog::info("the model's typical depth of {}, {}, is not that of these reads, and was measured again", sample.name,
+                 sample.depth.median);
+    sample = learnt.samples[index];
+  }
 }
 
 }  // namespace plait

@@ -10,4 +10,8 @@ namespace plait {
 /// alone, so they are the same for any regions, threads and file format.
 LearntModel learn_model(const AlignmentFile& file, const Reference& reference, int threads);
 
+/// For a stored model. Error rates outlast a top-up of reads, but a stale depth would take true calls for foreign: so
+/// this glances at the file, and measures a depth again if it is off by a seventh.
+void refresh_depths(const AlignmentFile& file, const Reference& reference, int threads, LearntModel& model);
+
 }  // namespace plait

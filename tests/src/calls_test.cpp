@@ -38,7 +38,7 @@ TEST_F(Calls, AnIndelAtAContigsFirstBaseTakesTheBaseAfterIt) {
   data.contigs = {contig};
   for (int read = 0; read < 20; ++read) {
     data.reads.push_back({"r" + std::to_string(read), 0, "c", 0, 60, "14M2I86M", -1, 0,
-                          "AA" + contig.bases.substr(0, 100), std::string(102, 'F'), "S"});
+                          "AA" + contig.bases.substr(0, 100), std::string(102, 'F'), "S", ""});
   }
   EXPECT_THAT(passing(call(data)), ElementsAre("1 A AAA 1/1"));
 }

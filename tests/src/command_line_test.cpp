@@ -85,6 +85,7 @@ TEST_F(CommandLine, RefusesBadOptions) {
   expect_refusal("call -O out/a.txt", Fault::kUsage, HasSubstr("out/a.txt: its name does not tell the format"));
   expect_refusal("call -O out/a.vcf -L 1", Fault::kUsage, HasSubstr("no contig '1'"));
   expect_refusal("call -O truth.vcf -L ./truth.vcf", Fault::kUsage, HasSubstr("already reads or writes"));
+  expect_refusal("call -O out/a.vcf.gz --stats out/a.vcf.gz.tbi", Fault::kUsage, HasSubstr("already reads or writes"));
   expect_refusal("call -O out/a.vcf --stats reads.bam", Fault::kUsage, HasSubstr("already reads or writes"));
 }
 

@@ -124,11 +124,11 @@ TEST_F(EvalCommand, RefusesBadOptionsAndRegions) {
   refuse(copy, "-T ''", Fault::kUsage, "it is empty");
   refuse("sed s/chr// confident.bed >t.bed", "-T t.bed", Fault::kInput,
          "t.bed, line 1: the reference has no contig '1'");
-  refuse("printf 'chrY\\t1\\t9\\n' >t.bed", "-T t.bed", Fault::kInput,
+  refuse(R"(printf 'chrY\t1\t9\n' >t.bed)", "-T t.bed", Fault::kInput,
          "no base is both confident and in the chosen regions");
   refuse("printf 'x\\tnone.bed\\n' >s.tsv", "--stratification s.tsv", Fault::kInput,
          "s.tsv, line 1: there is no file none.bed");
-  refuse("printf 'x\\tt.bed\\nx\\tt.bed\\n' >s.tsv", "--stratification s.tsv", Fault::kInput,
+  refuse(R"(printf 'x\tt.bed\nx\tt.bed\n' >s.tsv)", "--stratification s.tsv", Fault::kInput,
          "line 2: there is already a stratum 'x'");
   refuse("sed -i '/^#C/s/$/\\tB/' q.vcf", "", Fault::kUsage,
          "it has several samples. Give --sample one of: SAMPLE, B.");

@@ -12,14 +12,15 @@ namespace {
 using namespace eval;
 using testing::ElementsAre;
 
-class Eval : public testing::Test, public Comparison {
+class Eval : public testing::Test, public Comparison {  // NOLINT(misc-multiple-inheritance): a fixture
  protected:
   //                   1        10        20        30        40        50
   Eval() : Comparison("GATCGTACGCAAAAAAAAGTCGATCACACACACACATGGCTTAGCATCGG" + Random(1).bases(200)) {}
 
-  u64 errors(const Lines& truth, const Lines& query) {
-    const u64 forward = totals(run(truth, query)).errors();
-    EXPECT_EQ(totals(run(query, truth)).errors(), forward);
+  /// The same whichever is the truth.
+  u64 errors(const Lines& one, const Lines& other) {
+    const u64 forward = totals(run(one, other)).errors();
+    EXPECT_EQ(totals(run(other, one)).errors(), forward);
     return forward;
   }
 
@@ -91,9 +92,9 @@ TEST_F(Eval, APaddingBaseIsNotWhatMakesACallConfident) {
 TEST_F(Eval, TargetsSelectRecordsButDoNotCutMatches) {
   const Lines truth = {"3 T A 0/1", "10 CA C 0/1", "38 GGCTT G 0/1"};
   options.locations = {"c:5-12"};
-  run(truth, {"17 AA A 0/1"});
+  run(truth, {"17 AA A 0/1", "44 G A 0/1/1"});
   EXPECT_THAT(verdicts(kTruth), ElementsAre("10:TP:gm"));
-  EXPECT_THAT(verdicts(kQuery), ElementsAre());
+  EXPECT_THAT(verdicts(kQuery), ElementsAre("17:TP:gm"));
   options.locations.clear();
   options.targets = folder.write("t.bed", "c\t39\t45\n");
   EXPECT_EQ(totals(run(truth, truth)).truth().all, 0);
@@ -129,6 +130,14 @@ TEST_F(Eval, CountsSwitchesWithinPhaseSets) {
   EXPECT_EQ(switches({"3 T A 0|1", "5 G T 0/1", "17 AA A 0|1"}), "1/1");
   EXPECT_EQ(switches({"3 T A 0|1 . . 3", "5 G T 1|0 . . 5", "17 AA A 1|0 . . 3", "44 G A 1|0 . . 5"}), "0/2");
   EXPECT_EQ(switches({"3 TCG ACG,TCT 1|2", "44 G A 0/1"}), "0/0");
+}
+
+TEST_F(Eval, CountsNoSwitchWhereEitherPhaseReplays) {
+  const Evaluation evaluation = run({"3 T A 0|1", "10 CA C 0|1", "15 AA A 1|0", "44 G A 0|1"},
+                                    {"3 T A 1|0", "11 AA A 1|0", "14 AA A 0|1", "44 G A 1|0"});
+  EXPECT_EQ(totals(evaluation).errors(), 0);
+  EXPECT_GT(evaluation.tally.phased_pairs, 0);
+  EXPECT_EQ(evaluation.tally.switches, 0);
 }
 
 TEST_F(Eval, CountsByKindAndRepeat) {

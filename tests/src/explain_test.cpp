@@ -59,6 +59,22 @@ TEST_F(Explaining, ACallInAnySpelling) {
   EXPECT_THAT(verdict(both + contig.variants[2].added + "TTTTT"), HasSubstr(" is not called."));
 }
 
+TEST_F(Explaining, ChangesOnTwoChromosomesAndASiteInsideADeletion) {
+  contig.variants = {snp(500, 1), snp(501, 2), deletion(1000, 20, 3), snp(2000, 3), {2001, 0, "GATTACA", 3}};
+  data.add(random, contig, library);
+  EXPECT_THAT(
+      verdict("c:501:" + contig.bases.substr(500, 2) + ":" + contig.variants[0].added + contig.variants[1].added),
+      AllOf(HasSubstr("is not called"), HasSubstr("no chosen haplotype has them all")));
+  EXPECT_THAT(verdict("c:1010"),
+              HasSubstr("The site lies within the indel 1000 " + contig.bases.substr(999, 21) + ">"));
+  for (const std::string& line : call(data)) {
+    const Record record(line);
+    EXPECT_THAT(verdict("c:" + record.column(1) + ":" + record.column(3) + ":" + record.column(4)),
+                HasSubstr(" is called."))
+        << line;
+  }
+}
+
 TEST_F(Explaining, ReadsThatAreMissingOrDropped) {
   contig.variants = {snp(1000, 1), snp(2000, 1)};
   data.add(random, contig, library);

@@ -126,13 +126,24 @@ TEST_F(ModelOption, ReusesTheModelOfAnyOutput) {
   EXPECT_EQ(reused, run("call --without fit" + body).out);
 }
 
+TEST_F(ModelOption, DoesNotKeepTheDepthOfFewerReads) {
+  const Outcome outcome =
+      run("samtools view -b -s 1.5 --write-index -o half.bam reads.bam; plait call -R ref.fa -I half.bam -O half.vcf\n"
+          "call --model half.vcf -O - | cat half.vcf - expected.vcf | grep '^##plaitDepth'");
+  const Lines depths = split(outcome.out, '\n');
+  ASSERT_EQ(depths.size(), 3) << outcome.err;
+  EXPECT_NE(depths[1], depths[0]);
+  EXPECT_EQ(depths[1], depths[2]);
+  EXPECT_THAT(outcome.err, HasSubstr("was measured again"));
+}
+
 TEST_F(ModelOption, RefusesWhatIsNoModel) {
   const auto refuse = [&](const std::string& edit, const std::string& message) {
     expect_refusal("sed '" + edit + "' expected.vcf >m.vcf; call --model m.vcf -O out/a.vcf", Fault::kInput,
                    HasSubstr(message));
   };
   refuse("/^##plaitGaps/d", "m.vcf: its header does not hold one model");
-  refuse("s/Version=\"1\"/Version=\"9\"/", "its model has version 9");
+  refuse(R"(s/Version="1"/Version="9"/)", "its model has version 9");
   refuse("s/Deletion=\"45/Deletion=\"0/", "the field Deletion of its model is missing or damaged");
   refuse("s/Phred=\"42 /Phred=\"/", "the field Phred");
 }

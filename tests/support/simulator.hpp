@@ -52,7 +52,7 @@ struct SimulatedRead {
   std::string bases;
   std::string quals;
   std::string sample;
-  std::string library{};
+  std::string library;
 };
 
 /// The share of fragments that lose a unit of a repeat with this many copies.
