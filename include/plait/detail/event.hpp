@@ -61,6 +61,7 @@ PLAIT_HD inline bool left_align(Event& event, Bases ref) {
   if (event.is_snp()) return true;
   const int length = event.length();
   int shift = 0;
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an indel has a length
   while (shift < event.pos && ref[event.pos - 1 - shift] == indel_base(event, ref, length - 1 - (shift % length))) {
     if (++shift > kMaxRepeatLength) return false;
   }
