@@ -4,7 +4,9 @@ add_library(plait_io STATIC
   io/line_reader.cpp
   io/model_header.cpp
   io/pending_file.cpp
+  io/read_files.cpp
   io/read_loader.cpp
+  io/record_cursor.cpp
   io/reference.cpp
   io/vcf_lines.cpp
   io/vcf_text.cpp

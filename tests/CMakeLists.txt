@@ -26,6 +26,7 @@ add_executable(plait-tests
   src/explain_test.cpp
   src/grid_slide_test.cpp
   src/intervals_test.cpp
+  src/joint_calling_test.cpp
   src/learning_test.cpp
   src/one_answer_test.cpp
   src/reads_test.cpp

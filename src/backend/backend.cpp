@@ -19,12 +19,12 @@ Sighting sight(const Read& read, const SliceSource& source, const Event& event) 
 
 }  // namespace
 
-Backend::Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model,
+Backend::Backend(const ReadFiles& files, const Reference& reference, Device& device, const ErrorModel& model,
                  const ReadRules& rules, bool keeps_names)
-    : file_(&file),
+    : files_(&files),
       device_(&device),
       reference_(reference),
-      loader_(file, reference.path(), rules.min_mapping_quality),
+      loader_(files, reference.path(), rules.min_mapping_quality),
       reads_(keeps_names),
       counter_(rules),
       picker_(rules),
@@ -39,7 +39,7 @@ void Backend::load(const Tile& tile, WorkCounts& work) {
       segments_.emplace_back();
       continue;
     }
-    const Contig& contig = file_->contigs()[segment.contig];
+    const Contig& contig = files_->contigs()[segment.contig];
     const Range range = segment.range().padded(kReferenceHalo).within({0, contig.length});
     const std::size_t first_base = ref_.size();
     const u32 first_read = reads_.size();
@@ -52,7 +52,7 @@ void Backend::load(const Tile& tile, WorkCounts& work) {
 }
 
 std::span<const Candidate> Backend::evidence(int segment) {
-  return counter_.count(reads_, segments_[segment].reads, ref_of(segment), size_of(file_->samples()));
+  return counter_.count(reads_, segments_[segment].reads, ref_of(segment), size_of(files_->samples()));
 }
 
 void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
@@ -68,7 +68,7 @@ void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
   // A batch is indexed with 32 bits.
   const WindowBatch& batch = builder_.batch();
   if (std::max(batch.columns.bases.size(), batch.slices.size() * kMaxHaplotypes) > std::numeric_limits<u32>::max()) {
-    throw Error(Fault::kResource, file_->path(), "one tile has more than 4 Gb of reads in its windows",
+    throw Error(Fault::kResource, files_->name(), "one tile has more than 4 Gb of reads in its windows",
                 "Lower --tile-size, or call fewer samples together");
   }
 }

@@ -24,7 +24,7 @@ struct WindowDetail {
 /// Loads and counts on the host, and assembles and scores on `device`. One thread uses it, for tile after tile.
 class Backend {
  public:
-  Backend(const AlignmentFile& file, const Reference& reference, Device& device, const ErrorModel& model,
+  Backend(const ReadFiles& files, const Reference& reference, Device& device, const ErrorModel& model,
           const ReadRules& rules, bool keeps_names);
 
   void load(const Tile& tile, WorkCounts& work);
@@ -54,7 +54,7 @@ class Backend {
   }
   void build_batch(const WindowPlan& plan, WorkCounts& work);
 
-  const AlignmentFile* file_;
+  const ReadFiles* files_;
   Device* device_;
   Reference reference_;
   ReadLoader loader_;

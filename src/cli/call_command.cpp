@@ -20,6 +20,12 @@ void add_call_command(CLI::App& app, const std::string& command_line) {
                   "file; may be repeated")
       ->type_name("REGION|FILE")
       ->allow_extra_args(false);
+  call.add_option("--exclude-intervals", options->excluded,
+                  "Or -XL: leave out the records that start in these; may be repeated")
+      ->type_name("REGION|FILE")
+      ->allow_extra_args(false);
+  call.add_option("--interval-padding", options->padding, "Or -ip: bases to add on both sides of each interval")
+      ->check(CLI::NonNegativeNumber);
   call.add_option("--stats", options->stats, "Write counts, times and memory as JSON")->type_name("FILE");
   call.add_option("--bam-output", options->bam_output, "Write the haplotypes and the reads realigned to them, for IGV")
       ->type_name("BAM");

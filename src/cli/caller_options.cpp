@@ -15,7 +15,11 @@ void add_caller_options(CLI::App& command, CallerOptions& options) {
   };
 
   command.add_option("-R,--reference", options.reference, "FASTA, plain or bgzipped")->type_name("FILE")->required();
-  command.add_option("-I,--input", options.reads, "Sorted and indexed BAM or CRAM")->type_name("FILE")->required();
+  command
+      .add_option("-I,--input", options.reads, "Sorted and indexed BAM or CRAM; may be repeated, and samples go by SM")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->required();
   command
       .add_option("--model", options.model,
                   "Take the error model from the header of an earlier output, instead of learning it")

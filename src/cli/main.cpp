@@ -1,6 +1,8 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <span>
@@ -19,8 +21,21 @@ void prepare_process() {
   // A closed pipe or a file-size limit becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Each thread opens each file of reads.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   // Without this, htslib would ask a server for a CRAM's missing contigs. No thread has started yet.
   setenv("REF_PATH", "/dev/null/%s", 1);  // NOLINT(concurrency-mt-unsafe)
+}
+
+/// CLI11 takes the arguments last first, and knows no short name of several letters.
+std::vector<std::string> for_parser(std::span<char*> arguments) {
+  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend() - 1);
+  std::ranges::replace(reversed, "-XL", "--exclude-intervals");
+  std::ranges::replace(reversed, "-ip", "--interval-padding");
+  return reversed;
 }
 
 int run(std::span<char*> arguments) {
@@ -33,7 +48,7 @@ int run(std::span<char*> arguments) {
   plait::cli::add_explain_command(app);
   plait::cli::add_eval_command(app, command_line);
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    app.parse(for_parser(arguments));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : static_cast<int>(plait::Fault::kUsage);
   }

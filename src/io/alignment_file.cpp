@@ -68,27 +68,16 @@ void AlignmentFile::read_header() {
 
   const int groups = sam_hdr_count_lines(header, "RG");
   if (groups < 0) throw Error(Fault::kInput, path_, "its header is malformed", "Mend it with samtools reheader");
-  std::map<std::string, LibraryName> by_group;
   hts::Text text;
   for (int index = 0; index < groups; ++index) {
     const auto tag = [&](const char* key) {
       return std::string(sam_hdr_find_tag_pos(header, "RG", index, key, text.get()) == 0 ? text.view() : "");
     };
-    if (!tag("SM").empty()) by_group[tag("ID")] = libraries_.emplace_back(LibraryName{tag("SM"), tag("LB")});
+    if (!tag("SM").empty()) read_groups_[tag("ID")] = libraries_.emplace_back(LibraryName{tag("SM"), tag("LB")});
   }
   if (libraries_.empty()) libraries_.push_back({sample_from_path(path_), ""});
   std::ranges::sort(libraries_);
   libraries_.erase(std::ranges::unique(libraries_).begin(), libraries_.end());
-  if (libraries_.size() > std::numeric_limits<u16>::max()) {
-    throw Error(Fault::kInput, path_, "it has more than 65,535 libraries", "Split it with samtools split");
-  }
-  for (const LibraryName& name : libraries_) {
-    if (samples_.empty() || samples_.back() != name.sample) samples_.push_back(name.sample);
-  }
-  for (const auto& [group, name] : by_group) {
-    origins_[group] = {static_cast<u16>(std::ranges::lower_bound(samples_, name.sample) - samples_.begin()),
-                       static_cast<u16>(std::ranges::lower_bound(libraries_, name) - libraries_.begin())};
-  }
 }
 
 // htslib keeps a CRAM index to itself. The file is text: contig, start, span, two offsets and the slice's size.
@@ -112,12 +101,6 @@ void AlignmentFile::read_cram_index() {
     const Range range{static_cast<int>(numbers[1] - 1), static_cast<int>(numbers[1] + numbers[2])};
     cram_slices_[numbers[0]].push_back({range, kBamPerCramByte * numbers[5]});
   }
-}
-
-std::optional<AlignmentFile::Origin> AlignmentFile::origin_of(std::string_view read_group) const {
-  const auto found = origins_.find(read_group);
-  if (found == origins_.end()) return {};
-  return found->second;
 }
 
 u64 AlignmentFile::bytes(Interval interval) const {

@@ -22,22 +22,16 @@ class AlignmentFile {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::span<const Contig> contigs() const { return contigs_; }
 
-  /// The distinct SM values, sorted; the file's name if it has none.
-  [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
-  /// The distinct pairs of SM and LB, sorted; at least one for each sample.
+  /// The distinct pairs of SM and LB, sorted. A file without an SM has one sample, named after the file.
   [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
-
-  struct Origin {
-    u16 sample = 0;
-    u16 library = 0;
-  };
-  [[nodiscard]] std::optional<Origin> origin_of(std::string_view read_group) const;
+  /// Those with an SM, by ID.
+  [[nodiscard]] const std::map<std::string, LibraryName>& read_groups() const { return read_groups_; }
 
   /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
 
  private:
-  friend class ReadLoader;
+  friend class RecordCursor;
   struct Handles;
 
   /// A line of a CRAM index.
@@ -52,10 +46,9 @@ class AlignmentFile {
   std::string path_;
   std::unique_ptr<Handles> handles_;
   std::vector<Contig> contigs_;
-  std::vector<std::string> samples_;
   std::vector<LibraryName> libraries_;
-  std::map<std::string, Origin, std::less<>> origins_;  ///< by read group
-  std::vector<std::vector<CramSlice>> cram_slices_;     ///< by contig; empty for BAM
+  std::map<std::string, LibraryName> read_groups_;
+  std::vector<std::vector<CramSlice>> cram_slices_;  ///< by contig; empty for BAM
 };
 
 }  // namespace plait

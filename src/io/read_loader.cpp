@@ -1,10 +1,9 @@
 #include "src/io/read_loader.hpp"
 
+#include <algorithm>
 #include <cstring>
-#include <utility>
 
-#include "plait/error.hpp"
-#include "src/io/alignment_handles.hpp"
+#include "src/io/cursor_handles.hpp"
 
 namespace plait {
 namespace {
@@ -52,12 +51,12 @@ Read view_of(const bam1_t* record) {
   return read;
 }
 
-Verdict find_origin(const AlignmentFile& file, const bam1_t* record, Read& read) {
-  if (file.libraries().size() == 1) return Verdict::kKept;
-  const u8* tag = bam_aux_get(record, "RG");
+Verdict find_origin(const ReadFiles& files, int file, const bam1_t* record, Read& read) {
+  if (files.libraries().size() == 1) return Verdict::kKept;
+  const u8* tag = files.file(file).libraries().size() == 1 ? nullptr : bam_aux_get(record, "RG");
   const char* group = tag == nullptr ? nullptr : bam_aux2Z(tag);
-  const auto origin = group == nullptr ? std::nullopt : file.origin_of(group);
-  if (!origin) return file.samples().size() == 1 ? Verdict::kKept : Verdict::kUnknownReadGroup;
+  const auto origin = files.origin_of(file, group == nullptr ? "" : group);
+  if (!origin) return Verdict::kUnknownReadGroup;
   read.sample = origin->sample;
   read.library = origin->library;
   return Verdict::kKept;
@@ -70,50 +69,39 @@ void add_read(const bam1_t* record, Read read, RefView ref, ReadSet& reads) {
 
 }  // namespace
 
-ReadLoader::ReadLoader(const AlignmentFile& file, const std::string& reference_path, int min_mapping_quality)
-    : file_(&file),
-      min_mapping_quality_(min_mapping_quality),
-      own_(std::make_unique<AlignmentFile::Handles>(file.path())) {
-  if (!own_->is_cram()) return;
-  if (hts_set_fai_filename(own_->file.get(), reference_path.c_str()) != 0 ||
-      hts_set_opt(own_->file.get(), CRAM_OPT_DECODE_MD, 0) != 0) {
-    throw Error(Fault::kInput, file.path(), "it cannot be decoded with " + reference_path,
-                "Give the FASTA file that it was compressed with");
-  }
-  own_->load_index(file.path());
+ReadLoader::ReadLoader(const ReadFiles& files, const std::string& reference_path, int min_mapping_quality)
+    : files_(&files), min_mapping_quality_(min_mapping_quality) {
+  for (int file = 0; file < files.size(); ++file)
+    cursors_.push_back(std::make_unique<RecordCursor>(files.file(file), reference_path));
 }
 
 ReadLoader::~ReadLoader() = default;
 
+// By position, through a heap of the files that have a record waiting.
 template <class Visit>
 void ReadLoader::each_record(Interval interval, Visit visit) {
-  const Contig& contig = file_->contigs()[interval.contig];
-  const Range range = interval.range.within({0, contig.length});
-  const hts_idx_t* index = (own_->index ? own_->index : file_->handles_->index).get();
-  const hts::Iterator query(sam_itr_queryi(index, interval.contig, range.begin, range.end));
-  const hts::SamRecord record(bam_init1());
-  if (!record) throw std::bad_alloc();
-
-  int status = -2;
-  hts_pos_t previous = 0;
-  while (query && (status = sam_itr_next(own_->file.get(), query.get(), record.get())) >= 0) {
-    if (record->core.pos < std::exchange(previous, record->core.pos)) {
-      throw Error(Fault::kInput, file_->path(), "its reads are out of order in " + region_name(contig, range),
-                  "Sort it with samtools sort, and index it again");
-    }
-    if (!visit(record.get())) return;
+  const auto place = [&](int file) { return std::pair(cursors_[file]->record()->core.pos, file); };
+  std::vector<int> waiting;
+  for (int file = 0; file < size_of(cursors_); ++file) {
+    cursors_[file]->seek(interval);
+    if (cursors_[file]->advance()) waiting.push_back(file);
   }
-  if (status < -1) {
-    throw Error(Fault::kInput, file_->path(), "the reads in " + region_name(contig, range) + " cannot be decoded",
-                own_->is_cram()
-                    ? "Check that the reference is the one it was compressed with, and that the file is whole"
-                    : "The file is damaged or its index is stale: copy it again and run samtools index");
+  std::ranges::make_heap(waiting, std::greater(), place);
+  while (!waiting.empty()) {
+    std::ranges::pop_heap(waiting, std::greater(), place);
+    const int file = waiting.back();
+    if (!visit(file, cursors_[file]->record())) return;
+    if (cursors_[file]->advance()) {
+      std::ranges::push_heap(waiting, std::greater(), place);
+    } else {
+      waiting.pop_back();
+    }
   }
 }
 
 std::optional<int> ReadLoader::first_covered(Interval interval) {
   std::optional<int> first;
-  each_record(interval, [&](const bam1_t* record) {
+  each_record(interval, [&](int /*file*/, const bam1_t* record) {
     first = std::max(interval.range.begin, static_cast<int>(record->core.pos));
     return false;
   });
@@ -121,16 +109,17 @@ std::optional<int> ReadLoader::first_covered(Interval interval) {
 }
 
 bool ReadLoader::may_have_reads(const Segment& segment) {
-  return own_->is_cram() || first_covered({segment.contig, segment.range().padded(kReadHalo)});
+  return std::ranges::any_of(cursors_, [](const auto& cursor) { return cursor->is_cram(); }) ||
+         first_covered({segment.contig, segment.range().padded(kReadHalo)});
 }
 
 void ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts) {
-  const int contig_length = file_->contigs()[segment.contig].length;
+  const int contig_length = files_->contigs()[segment.contig].length;
   const Range own = segment.range();
-  each_record({segment.contig, own.padded(halo)}, [&](const bam1_t* record) {
+  each_record({segment.contig, own.padded(halo)}, [&](int file, const bam1_t* record) {
     Read read = view_of(record);
     Verdict verdict = judge(read, contig_length, min_mapping_quality_);
-    if (verdict == Verdict::kKept) verdict = find_origin(*file_, record, read);
+    if (verdict == Verdict::kKept) verdict = find_origin(*files_, file, record, read);
     if (read.pos >= segment.counted_from && read.pos < own.end &&
         (read.pos >= own.begin || bam_endpos(record) > own.begin)) {
       ++counts[static_cast<int>(verdict)];
@@ -141,12 +130,12 @@ void ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& re
 }
 
 std::vector<Verdict> ReadLoader::load_dropped(Interval interval, RefView ref, ReadSet& reads) {
-  const int contig_length = file_->contigs()[interval.contig].length;
+  const int contig_length = files_->contigs()[interval.contig].length;
   std::vector<Verdict> verdicts;
-  each_record(interval, [&](const bam1_t* record) {
+  each_record(interval, [&](int file, const bam1_t* record) {
     Read read = view_of(record);
     Verdict verdict = judge(read, contig_length, min_mapping_quality_);
-    if (verdict == Verdict::kKept) verdict = find_origin(*file_, record, read);
+    if (verdict == Verdict::kKept) verdict = find_origin(*files_, file, record, read);
     if (verdict == Verdict::kKept || verdict == Verdict::kUnmapped ||
         judge_alignment(read, contig_length) != Verdict::kKept)
       return true;

@@ -2,17 +2,19 @@
 
 #include <memory>
 
-#include "src/io/alignment_file.hpp"
+#include "src/io/read_files.hpp"
 #include "src/reads/filter.hpp"
 #include "src/reads/read_set.hpp"
 #include "src/regions/tile.hpp"
 
 namespace plait {
 
-/// One thread's way into a BAM or CRAM file. Records go in and flat arrays come out.
+class RecordCursor;
+
+/// One thread's way into the files of a run. Records go in and flat arrays come out.
 class ReadLoader {
  public:
-  ReadLoader(const AlignmentFile& file, const std::string& reference_path, int min_mapping_quality);
+  ReadLoader(const ReadFiles& files, const std::string& reference_path, int min_mapping_quality);
   ~ReadLoader();
 
   /// False only if `load` would find no record. A BAM index cannot tell that far from the reads of a small panel.
@@ -31,9 +33,9 @@ class ReadLoader {
   template <class Visit>
   void each_record(Interval interval, Visit visit);
 
-  const AlignmentFile* file_;
+  const ReadFiles* files_;
   int min_mapping_quality_;
-  std::unique_ptr<AlignmentFile::Handles> own_;
+  std::vector<std::unique_ptr<RecordCursor>> cursors_;
 };
 
 }  // namespace plait

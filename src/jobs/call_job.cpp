@@ -6,6 +6,7 @@
 #include "src/io/vcf_writer.hpp"
 #include "src/jobs/window_files.hpp"
 #include "src/regions/intervals.hpp"
+#include "src/regions/region_set.hpp"
 #include "src/schedule/pipeline.hpp"
 #include "src/schedule/resources.hpp"
 #include "src/schedule/tile_planner.hpp"
@@ -20,20 +21,31 @@ TileSizes tile_sizes(const CallOptions& options, const Device& device, int threa
   return {threads, kMegabyte / 2, 8 * kMegabyte, options.tile_size};
 }
 
+/// As in GATK, the padding widens what is excluded too.
+std::vector<Interval> wanted_regions(const CallOptions& options, std::span<const Contig> contigs) {
+  const auto regions = [&](std::span<const std::string> arguments, const char* flag) {
+    return RegionSet(parse_intervals(arguments, contigs, {.flag = flag, .padding = options.padding}));
+  };
+  const RegionSet wanted = regions(options.regions, "-L");
+  return (options.excluded.empty() ? wanted : wanted.within(regions(options.excluded, "-XL").complement(contigs)))
+      .intervals();
+}
+
 }  // namespace
 
 RunReport run_call(const CallOptions& options) {
   const Stopwatch clock;
-  std::vector<std::string> inputs = options.regions;
-  inputs.insert(inputs.end(), {options.reads, options.reference, options.model});
+  std::vector<std::string> inputs = options.input_files();
+  for (const auto* more : {&options.regions, &options.excluded})
+    inputs.insert(inputs.end(), more->begin(), more->end());
   std::vector outputs = {options.output,     options.stats,           options.capped_windows,
                          options.bam_output, options.output + ".tbi", options.output + ".csi"};
   if (!options.bam_output.empty())
     outputs.insert(outputs.end(), {options.bam_output + ".bai", options.bam_output + ".csi"});
   refuse_to_overwrite(inputs, outputs);
   CallSetup setup(options);
-  const AlignmentFile& reads = setup.reads();
-  const std::vector<Interval> wanted = parse_intervals(options.regions, reads.contigs());
+  const ReadFiles& reads = setup.reads();
+  const std::vector<Interval> wanted = wanted_regions(options, reads.contigs());
   setup.match_contigs(wanted);
 
   RunReport report;

@@ -15,6 +15,8 @@ struct CallOptions : CallerOptions {
   std::string capped_windows;
   std::string bam_output;
   std::vector<std::string> regions;
+  std::vector<std::string> excluded;
+  int padding = 0;
   int tile_size = 0;  ///< in bases; 0 to go by the index
 };
 

@@ -42,7 +42,7 @@ void CallSetup::match_contigs(std::span<const Interval> wanted) const {
     if (!lengths.contains(contig.name) || lengths[contig.name] == contig.length) continue;
     throw Error(Fault::kInput, reference_.path(),
                 fmt::format("contig {} has {} bases here but {} in {}", contig.name, lengths[contig.name],
-                            contig.length, reads_.path()),
+                            contig.length, reads_.name()),
                 "Give the build of the reference that the reads were aligned to");
   }
   for (const Interval& interval : wanted) {
@@ -50,7 +50,7 @@ void CallSetup::match_contigs(std::span<const Interval> wanted) const {
     if (lengths.contains(contig.name) || reads_.bytes({interval.contig, {0, contig.length}}) == 0) continue;
     throw Error(Fault::kInput, reference_.path(),
                 fmt::format("it has no contig '{}', on which {} has reads; its first is '{}'", contig.name,
-                            reads_.path(), known.empty() ? "" : known.front().name),
+                            reads_.name(), known.empty() ? "" : known.front().name),
                 "Give the reference that the reads were aligned to, or leave the contig out with -L");
   }
 }

@@ -14,13 +14,19 @@ enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 
 struct CallerOptions {
   std::string reference;
-  std::string reads;
+  std::vector<std::string> reads;
   std::string model;  ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
   int threads = 0;  ///< 0 for the CPUs that the job is allowed
   int ploidy = 2;
   ModelParts parts;
   std::string command_line;
+
+  [[nodiscard]] std::vector<std::string> input_files() const {
+    std::vector<std::string> files = reads;
+    files.insert(files.end(), {reference, model});
+    return files;
+  }
 };
 
 class CallSetup {
@@ -34,7 +40,7 @@ class CallSetup {
   /// Opens the device, and learns or reads the model.
   CallContext prepare();
 
-  [[nodiscard]] const AlignmentFile& reads() const { return reads_; }
+  [[nodiscard]] const ReadFiles& reads() const { return reads_; }
   [[nodiscard]] const Reference& reference() const { return reference_; }
   [[nodiscard]] int threads() const { return threads_; }
 
@@ -43,7 +49,7 @@ class CallSetup {
 
   CallerOptions options_;
   int threads_;
-  AlignmentFile reads_;
+  ReadFiles reads_;
   Reference reference_;
   std::unique_ptr<Device> device_;
   std::optional<ErrorModel> model_;

@@ -7,8 +7,7 @@
 namespace plait {
 
 std::string run_explain(const ExplainOptions& options) {
-  refuse_to_overwrite(std::array{options.reads, options.reference, options.model},
-                      std::array{options.html, options.dot});
+  refuse_to_overwrite(options.input_files(), std::array{options.html, options.dot});
   CallSetup setup(options);
   Reference reference(setup.reference());
   setup.match_contigs({});

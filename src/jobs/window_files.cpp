@@ -35,7 +35,7 @@ std::string sam_line(const AlignedRow& row, const Contig& contig, Range window) 
 
 }  // namespace
 
-WindowFiles::WindowFiles(const AlignmentFile& reads, const std::string& capped_path, const std::string& bam_path,
+WindowFiles::WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
                          const std::string& command_line)
     : contigs_(reads.contigs()) {
   if (!capped_path.empty()) capped_.emplace(capped_path);

@@ -12,7 +12,7 @@ namespace plait {
 class WindowFiles {
  public:
   /// A file whose path is empty is left out.
-  WindowFiles(const AlignmentFile& reads, const std::string& capped_path, const std::string& bam_path,
+  WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
               const std::string& command_line);
 
   /// Windows come in order, and may come twice.

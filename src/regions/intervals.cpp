@@ -93,7 +93,10 @@ class IntervalParser {
       fail(fmt::format("the interval starts after the end of {}, which has {} bases", name, length),
            "Check that it is for this build of the reference");
     }
-    found_.push_back({known->second, {static_cast<int>(begin), static_cast<int>(std::min<i64>(end, length))}});
+    const i64 padding = rules_->padding;
+    found_.push_back({known->second,
+                      {static_cast<int>(std::max<i64>(0, begin - padding)),
+                       static_cast<int>(std::min<i64>(end + padding, length))}});
   }
 
   void add_region(std::string_view text) {

@@ -15,6 +15,7 @@ struct IntervalRules {
   /// For files that cover a whole build: rows on contigs that are not known are passed over, and a file
   /// whose name tells no format is BED.
   bool genome_wide = false;
+  int padding = 0;  ///< bases added on both sides of each interval
 };
 
 /// The union of regions and interval files, sorted and merged; every contig whole if there are no `arguments`.

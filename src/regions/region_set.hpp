@@ -19,6 +19,8 @@ class RegionSet {
     return next != intervals_.end() && next->contig == contig && next->range.overlaps(range);
   }
 
+  [[nodiscard]] const std::vector<Interval>& intervals() const { return intervals_; }
+
   [[nodiscard]] i64 bases() const {
     i64 sum = 0;
     for (const Interval& interval : intervals_) sum += interval.range.length();
@@ -33,6 +35,19 @@ class RegionSet {
       ++(std::pair(a->contig, a->range.end) < std::pair(b->contig, b->range.end) ? a : b);
     }
     return RegionSet(std::move(both));
+  }
+
+  [[nodiscard]] RegionSet complement(std::span<const Contig> contigs) const {
+    std::vector<Interval> gaps;
+    auto next = intervals_.begin();
+    for (int contig = 0; contig < size_of(contigs); ++contig) {
+      int begin = 0;
+      for (; next != intervals_.end() && next->contig == contig; begin = next++->range.end) {
+        if (begin < next->range.begin) gaps.push_back({contig, {begin, next->range.begin}});
+      }
+      if (begin < contigs[contig].length) gaps.push_back({contig, {begin, contigs[contig].length}});
+    }
+    return RegionSet(std::move(gaps));
   }
 
  private:

@@ -51,8 +51,8 @@ struct CellCounts {
 
 class CellCounter {
  public:
-  CellCounter(const AlignmentFile& file, const Reference& reference)
-      : file_(&file), reference_(reference), loader_(file, reference.path(), kTrustedMappingQuality) {}
+  CellCounter(const ReadFiles& files, const Reference& reference)
+      : files_(&files), reference_(reference), loader_(files, reference.path(), kTrustedMappingQuality) {}
 
   /// Takes the next cell off the stretch.
   CellCounts count_next(Stretch& stretch) {
@@ -69,7 +69,7 @@ class CellCounter {
 
  private:
   CellCounts count(Interval cell) {
-    const Contig& contig = file_->contigs()[cell.contig];
+    const Contig& contig = files_->contigs()[cell.contig];
     const Range around = cell.range.padded(kReferenceHalo - kReadHalo).within({0, contig.length});
     ref_.resize(around.length());
     reference_.fetch(contig, around, ref_);
@@ -88,7 +88,7 @@ class CellCounter {
     return counts;
   }
 
-  const AlignmentFile* file_;
+  const ReadFiles* files_;
   Reference reference_;
   ReadLoader loader_;
   Buffer<u8> ref_;
@@ -96,11 +96,10 @@ class CellCounter {
   ReadPicker picker_{ReadRules{}};
 };
 
-LearntModel learn_from(const AlignmentFile& file, const Reference& reference, int threads, int stretch_count,
-                       u64 wanted) {
-  std::vector<Stretch> stretches = stretches_of(file.contigs(), reference, stretch_count);
+LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, int stretch_count, u64 wanted) {
+  std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count);
   RepeatCensus census;
-  std::vector<std::map<int, i64>> depths(file.samples().size());
+  std::vector<std::map<int, i64>> depths(files.samples().size());
   u64 reads = 0;
   const auto add = [&](const CellCounts& counts) {
     for (const auto& [repeat, count] : counts.census) census[repeat] += count;
@@ -108,7 +107,7 @@ LearntModel learn_from(const AlignmentFile& file, const Reference& reference, in
     reads += counts.reads;
   };
   with_threads(threads, [&] {
-    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(file, reference); });
+    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(files, reference); });
     for (u64 cells = 0; !stretches.empty() && reads < wanted && cells < kMaxCells; cells += stretches.size()) {
       run_in_order(
           stretches.size(), counters,
@@ -116,7 +115,7 @@ LearntModel learn_from(const AlignmentFile& file, const Reference& reference, in
       std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
     }
   });
-  LearntModel model = fit_model(census, default_model(file.libraries()));
+  LearntModel model = fit_model(census, default_model(files.libraries()));
   for (std::size_t sample = 0; sample < depths.size(); ++sample)
     model.samples[sample].depth = fit_depth(depths[sample]);
   return model;
@@ -124,21 +123,21 @@ LearntModel learn_from(const AlignmentFile& file, const Reference& reference, in
 
 }  // namespace
 
-LearntModel learn_model(const AlignmentFile& file, const Reference& reference, int threads) {
-  return learn_from(file, reference, threads, kStretches,
-                    std::min(kMaxReads, kReadsPerLibrary * file.libraries().size()));
+LearntModel learn_model(const ReadFiles& files, const Reference& reference, int threads) {
+  return learn_from(files, reference, threads, kStretches,
+                    std::min(kMaxReads, kReadsPerLibrary * files.libraries().size()));
 }
 
-void refresh_depths(const AlignmentFile& file, const Reference& reference, int threads, LearntModel& model) {
+void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model) {
   constexpr int kGlanceStretches = 16;
   constexpr u64 kGlanceReads = 10'000;
   const auto holds = [](const SampleModel& stored, const SampleModel& seen) {
     return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
   };
-  if (std::ranges::equal(model.samples, learn_from(file, reference, threads, kGlanceStretches, kGlanceReads).samples,
+  if (std::ranges::equal(model.samples, learn_from(files, reference, threads, kGlanceStretches, kGlanceReads).samples,
                          holds))
     return;
-  const LearntModel learnt = learn_model(file, reference, threads);
+  const LearntModel learnt = learn_model(files, reference, threads);
   for (std::size_t index = 0; index < model.samples.size(); ++index) {
     SampleModel& sample = model.samples[index];
     if (holds(sample, learnt.samples[index])) continue;

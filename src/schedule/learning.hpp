@@ -1,17 +1,17 @@
 #pragma once
 
 #include "callers/learnt_model.hpp"
-#include "src/io/alignment_file.hpp"
+#include "src/io/read_files.hpp"
 #include "src/io/reference.hpp"
 
 namespace plait {
 
 /// Fits the model at a bounded choice of places in the whole file. The places follow from the positions of the reads
 /// alone, so they are the same for any regions, threads and file format.
-LearntModel learn_model(const AlignmentFile& file, const Reference& reference, int threads);
+LearntModel learn_model(const ReadFiles& files, const Reference& reference, int threads);
 
 /// For a stored model. Error rates outlast a top-up of reads, but a stale depth would take true calls for foreign: so
 /// this glances at the file, and measures a depth again if it is off by a seventh.
-void refresh_depths(const AlignmentFile& file, const Reference& reference, int threads, LearntModel& model);
+void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model);
 
 }  // namespace plait

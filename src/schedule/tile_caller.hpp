@@ -11,7 +11,7 @@ namespace plait {
 
 /// What all threads of a run share.
 struct CallContext {
-  const AlignmentFile* reads = nullptr;
+  const ReadFiles* reads = nullptr;
   const Reference* reference = nullptr;
   Device* device = nullptr;
   const ErrorModel* model = nullptr;

@@ -15,7 +15,7 @@ class Learning : public testing::Test {
  protected:
   LearntModel learn(const std::string& name = "reads.bam", int threads = 2) {
     data.write(folder.path(), name);
-    return learn_model(AlignmentFile(folder / name), Reference(folder / "ref.fa"), threads);
+    return learn_model(ReadFiles(std::array{folder / name}), Reference(folder / "ref.fa"), threads);
   }
 
   /// Repeats of two periods and two lengths in turn, each between bases that end it.

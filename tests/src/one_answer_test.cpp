@@ -21,7 +21,7 @@ std::vector<CallOptions> real_sets() {
   std::vector<CallOptions> sets;
   for (const fs::path& file : files) {
     sets.push_back(options_for(file.parent_path()));
-    sets.back().reads = file;
+    sets.back().reads = {file};
   }
   return sets;
 }
@@ -38,7 +38,7 @@ class OneAnswer : public testing::TestWithParam<std::string> {
   template <class Check>
   static void for_each_set(Check check) {
     for (const CallOptions& options : GetParam() == "real" ? real_sets() : std::vector{options_for(sample_folder())}) {
-      SCOPED_TRACE(options.reads);
+      SCOPED_TRACE(options.reads[0]);
       const Lines whole = call(options);
       ASSERT_FALSE(whole.empty());
       check(options, whole);
@@ -105,8 +105,8 @@ TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
     EXPECT_TRUE(report.on_gpu);
     EXPECT_EQ(read_records(options.output), whole);
     EXPECT_LE(20 * report.work[Count::kRedoneCells], report.work[Count::kCells]) << "95% of cells end on the card";
-    fmt::print("{}: {} records, {} windows ({} in the large tier), {} cells ({} redone on the host)\n", options.reads,
-               whole.size(), report.work[Count::kWindows], report.work[Count::kLargeTierWindows],
+    fmt::print("{}: {} records, {} windows ({} in the large tier), {} cells ({} redone on the host)\n",
+               options.reads[0], whole.size(), report.work[Count::kWindows], report.work[Count::kLargeTierWindows],
                report.work[Count::kCells], report.work[Count::kRedoneCells]);
   });
 }

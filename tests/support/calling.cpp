@@ -48,7 +48,7 @@ Lines read_records(const std::string& path) {
 
 CallOptions options_for(const fs::path& folder, CallOptions options) {
   options.reference = folder / (fs::exists(folder / "ref.fa") ? "ref.fa" : "ref.fa.gz");
-  options.reads = folder / "reads.bam";
+  options.reads = {folder / "reads.bam"};
   options.device = DeviceChoice::kCpu;
   return options;
 }

@@ -1,0 +1,68 @@
+#include "src/io/read_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <set>
+
+#include "plait/error.hpp"
+
+namespace plait {
+
+ReadFiles::ReadFiles(std::span<const std::string> paths) {
+  std::set<std::filesystem::path> seen;
+  std::set<LibraryName> libraries;
+  for (const std::string& path : paths) {
+    const AlignmentFile& added = *sources_.emplace_back(Source{std::make_unique<AlignmentFile>(path), {}, {}}).file;
+    if (std::error_code ignored; !seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) {
+      throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
+    }
+    require_same_contigs(added);
+    libraries.insert(added.libraries().begin(), added.libraries().end());
+  }
+  if (libraries.size() > std::numeric_limits<u16>::max()) {
+    throw Error(Fault::kInput, name(), "there are more than 65,535 libraries", "Call fewer together");
+  }
+  libraries_.assign(libraries.begin(), libraries.end());
+  for (const LibraryName& library : libraries_) {
+    if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
+  }
+  for (Source& source : sources_) {
+    for (const auto& [group, library] : source.file->read_groups()) source.by_group[group] = origin_of(library);
+    const std::span<const LibraryName> own = source.file->libraries();
+    if (own.front().sample == own.back().sample) source.otherwise = origin_of(own.front());
+  }
+}
+
+void ReadFiles::require_same_contigs(const AlignmentFile& other) const {
+  const auto same = [](const Contig& a, const Contig& b) { return a.name == b.name && a.length == b.length; };
+  const auto [first, second] = std::ranges::mismatch(contigs(), other.contigs(), same);
+  if (first == contigs().end() && second == other.contigs().end()) return;
+  const auto told = [](auto contig, std::span<const Contig> all) {
+    return contig == all.end() ? "no more contigs"
+                               : contig->name + " with " + std::to_string(contig->length) + " bases";
+  };
+  throw Error(
+      Fault::kInput, other.path(),
+      "its header has " + told(second, other.contigs()) + " where " + file(0).path() + " has " + told(first, contigs()),
+      "Give reads that were aligned to one reference");
+}
+
+ReadFiles::Origin ReadFiles::origin_of(const LibraryName& name) const {
+  return {static_cast<u16>(std::ranges::lower_bound(samples_, name.sample) - samples_.begin()),
+          static_cast<u16>(std::ranges::lower_bound(libraries_, name) - libraries_.begin())};
+}
+
+std::optional<ReadFiles::Origin> ReadFiles::origin_of(int file, std::string_view read_group) const {
+  const Source& source = sources_[file];
+  const auto found = source.by_group.find(read_group);
+  return found == source.by_group.end() ? source.otherwise : found->second;
+}
+
+u64 ReadFiles::bytes(Interval interval) const {
+  u64 sum = 0;
+  for (const Source& source : sources_) sum += source.file->bytes(interval);
+  return sum;
+}
+
+}  // namespace plait

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "src/io/alignment_file.hpp"
+
+namespace plait {
+
+/// The BAM and CRAM files of a run, as if they were merged: they have the same contigs, and samples go by name.
+class ReadFiles {
+ public:
+  explicit ReadFiles(std::span<const std::string> paths);
+
+  [[nodiscard]] int size() const { return size_of(sources_); }
+  [[nodiscard]] const AlignmentFile& file(int index) const { return *sources_[index].file; }
+  /// For messages.
+  [[nodiscard]] std::string name() const { return file(0).path() + (size() > 1 ? " and the other reads" : ""); }
+
+  [[nodiscard]] std::span<const Contig> contigs() const { return file(0).contigs(); }
+  /// Both are distinct and sorted.
+  [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
+  [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
+
+  /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
+  [[nodiscard]] u64 bytes(Interval interval) const;
+
+  struct Origin {
+    u16 sample = 0;
+    u16 library = 0;
+  };
+
+  /// A read of no known group goes to the first library of a file with one sample, and has no origin in any other.
+  [[nodiscard]] std::optional<Origin> origin_of(int file, std::string_view read_group) const;
+
+ private:
+  struct Source {
+    std::unique_ptr<AlignmentFile> file;
+    std::map<std::string, Origin, std::less<>> by_group;
+    std::optional<Origin> otherwise;
+  };
+
+  void require_same_contigs(const AlignmentFile& other) const;
+  [[nodiscard]] Origin origin_of(const LibraryName& name) const;
+
+  std::vector<Source> sources_;
+  std::vector<std::string> samples_;
+  std::vector<LibraryName> libraries_;
+};
+
+}  // namespace plait
