@@ -22,6 +22,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Cuda.cmake)
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(EDLIB REQUIRED IMPORTED_TARGET edlib-1)
 pkg_check_modules(HTS REQUIRED IMPORTED_TARGET htslib>=1.13)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)

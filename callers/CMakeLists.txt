@@ -1,21 +1,27 @@
 add_library(plait_callers STATIC
+  alleles.cpp
   annotations.cpp
   artefacts.cpp
   error_model.cpp
   fragments.cpp
   genotyper.cpp
+  given_sites.cpp
   haplotype_sets.cpp
   learnt_model.cpp
   likelihoods.cpp
   pair_hmm_simd.cpp
   phasing.cpp
+  ploidy_map.cpp
   reconcile.cpp
+  reference_confidence.cpp
   site_posteriors.cpp
+  site_record.cpp
   site_window.cpp
   sites.cpp
   slippage_fit.cpp
   statistics.cpp
   support.cpp
   typical_depth.cpp
+  window_records.cpp
 )
 target_link_libraries(plait_callers PUBLIC plait_types PRIVATE Boost::headers PkgConfig::HWY)

@@ -7,7 +7,10 @@
 
 namespace plait {
 
-/// The INFO values of a record whose samples are set. `quality` is what QD divides.
-Annotations annotate(const Variant& variant, double quality, std::span<const Support> all);
+/// Sets the INFO values and the samples' strands, of a record whose samples are set. `quality` is what QD divides.
+void annotate(Variant& variant, double quality, std::span<const Support> all, bool by_allele);
+
+/// Sets those that follow from the calls alone, as they must be again when a record's alleles or ploidy change.
+void count_genotypes(Variant& variant);
 
 }  // namespace plait

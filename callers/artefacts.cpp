@@ -41,7 +41,7 @@ void ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragment
                            std::vector<Artefact>& found) {
   from_ = sets.likeliest(sample);
   const std::span<const int> members = sets.members(from_);
-  if (members.front() == members.back()) return;
+  if (members.empty() || members.front() == members.back()) return;
   window_ = &window;
   fragments_ = &fragments;
   sets_ = &sets;
@@ -162,17 +162,14 @@ bool ArtefactSearch::is_in_group(const View& view, const Artefact& artefact) {
 }
 
 double ArtefactSearch::log10_likelihood(const Artefact& artefact) const {
-  constexpr double kRescaleUnder = 1e-250;
-  double sum = 0;
-  double product = 1;
+  Log10Product product;
   for (std::size_t index = 0; index < views_.size(); ++index) {
     const View& view = views_[index];
     const double share = is_in_group(view, artefact) ? artefact.share : 0;
-    product *=
-        mixtures_[index].other + (mixtures_[index].own * (view.on_set + (share * (view.on_intruder - view.on_set))));
-    if (product < kRescaleUnder || product > 1 / kRescaleUnder) sum += std::log10(std::exchange(product, 1));
+    product.multiply(mixtures_[index].other +
+                     (mixtures_[index].own * (view.on_set + (share * (view.on_intruder - view.on_set)))));
   }
-  return sum + std::log10(product);
+  return product.value();
 }
 
 double ArtefactSearch::try_share(const Artefact& artefact, double log10_cost) {

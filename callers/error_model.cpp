@@ -10,11 +10,13 @@ namespace {
 constexpr u8 kMinBaseQuality = 2;
 constexpr u8 kMaxBaseQuality = 40;
 constexpr double kLog10Unexplained = -15;
-constexpr double kSnpHeterozygosity = 1e-3;
 
 }  // namespace
 
-ErrorModel::ErrorModel(LearntModel learnt) : learnt_(std::move(learnt)) {
+ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
+    : learnt_(std::move(learnt)),
+      snp_heterozygosity_(heterozygosity.snp),
+      log10_indel_scale_(std::log10(heterozygosity.indel / Heterozygosity().indel)) {
   for (int quality = kMinBaseQuality; quality <= kMaxBaseQuality; ++quality) {
     const double error = std::pow(10.0, -quality / 10.0);
     typical_log10s_[quality] = ((1 - error) * std::log10(1 - error)) + (error * std::log10(error / 3));
@@ -46,12 +48,12 @@ double ErrorModel::log10_prior(const Event& event, Bases ref) const {
   if (event.is_snp()) {
     // Two thirds of SNPs are transitions, and the codes of A and G, and of C and T, differ by 2.
     const bool transition = (event.alt_base(0) ^ ref[event.pos]) == 2;
-    return std::log10(kSnpHeterozygosity * (transition ? 2.0 / 3 : 1.0 / 6));
+    return std::log10(snp_heterozygosity_ * (transition ? 2.0 / 3 : 1.0 / 6));
   }
   const Repeat repeat = repeat_of(event, ref);
   const double phred = repeat.period > kMaxRepeatPeriod ? kPlainIndelPrior : learnt_.indel_priors[repeat];
   const int units = event.length() / repeat.period;
-  return (-phred / 10) - std::log10(units);
+  return std::min(-kLowestIndelPrior / 10.0, (-phred / 10) + log10_indel_scale_) - std::log10(units);
 }
 
 }  // namespace plait

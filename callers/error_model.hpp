@@ -14,9 +14,15 @@ struct GapQuality {
   u8 extension = kPlainExtension;
 };
 
+/// How often a sample's two chromosomes differ at a base. The learnt indel priors scale with the second.
+struct Heterozygosity {
+  double snp = 1e-3;
+  double indel = 1.25e-4;
+};
+
 class ErrorModel {
  public:
-  explicit ErrorModel(LearntModel learnt);
+  explicit ErrorModel(LearntModel learnt, Heterozygosity heterozygosity = {});
 
   [[nodiscard]] const LearntModel& learnt() const { return learnt_; }
 
@@ -32,6 +38,8 @@ class ErrorModel {
 
  private:
   LearntModel learnt_;
+  double snp_heterozygosity_;
+  double log10_indel_scale_;
   std::array<double, 256> typical_log10s_{};  ///< by quality, the mean log10 of a base's emission
 };
 

@@ -1,45 +1,15 @@
 #pragma once
-// Genotypes a window as sets of haplotypes, and writes the chosen sets down as records.
+// Genotypes a window as sets of haplotypes.
 
 #include <functional>
 #include <vector>
 
-#include "callers/artefacts.hpp"
-#include "callers/phasing.hpp"
-#include "callers/site_posteriors.hpp"
 #include "callers/site_window.hpp"
+#include "callers/window_records.hpp"
 
 namespace plait {
 
-inline constexpr int kMaxPloidy = 64;
-
-struct GenotyperSettings {
-  int samples = 1;
-  int ploidy = 2;
-  /// Records under this QUAL get the filter LowQual. At 3, a variant is as likely to be there as not.
-  double min_quality = 3;
-  ModelParts parts{};
-};
-
-/// Posteriors of a window's sets, and their sums at its sites.
-struct Posteriors {
-  HaplotypeSets sets;
-  std::vector<SitePosteriors> sites;  ///< with spares at the end
-};
-
-/// All that was worked out for a window.
-struct WindowGenotypes {
-  Fragments fragments;
-  std::vector<Site> sites;
-  /// Taking every read as the sample's own. PL and QD come from these, and so stay on GATK's scale.
-  Posteriors plain;
-  /// With the artefacts weighed in. GT, GQ and QUAL come from these.
-  Posteriors final;
-  std::vector<Artefact> artefacts;
-  std::vector<int> chosen;  ///< a set for each sample
-};
-
-/// What a window lost to the budget of sets.
+/// What a window lost to the budgets of sets and alleles.
 struct BudgetCuts {
   bool site_by_site = false;
   bool alleles = false;
@@ -48,28 +18,27 @@ struct BudgetCuts {
 /// Keeps its working memory from window to window; use one for each thread.
 class Genotyper {
  public:
-  /// A window with more sets is genotyped site by site, with as many alleles as this allows.
-  static constexpr i64 kMaxSets = 20'000;
   using Observer = std::function<void(const ScoredWindow&, const WindowGenotypes&)>;
 
   Genotyper(const ErrorModel& model, const GenotyperSettings& settings);
 
-  /// Appends the window's records, in order. `observer` sees the window, or each of its sites, when it is done.
-  BudgetCuts call(const ScoredWindow& window, std::vector<Variant>& records, const Observer& observer = {});
+  /// Appends the window's records, in order. `observer` sees the window, or each of its sites, when it is weighed.
+  BudgetCuts call(const ScoredWindow& window, std::vector<Variant>& records, const Observer& observer = {},
+                  WindowRequest request = {});
 
  private:
-  void call_sets(const ScoredWindow& window, std::vector<Variant>& records, const Observer& observer);
+  /// False if there is nothing to write.
+  bool weigh(const ScoredWindow& window, const WindowRequest& request);
+  void group_samples(const ScoredWindow& window, std::span<const int> ploidies);
   [[nodiscard]] int choose_set(int sample) const;
-  [[nodiscard]] SampleCall call_sample(Bases ref, const CalledSite& called, int site, int sample) const;
-  void call_site(const ScoredWindow& window, int index, std::vector<Variant>& records);
+  [[nodiscard]] bool has_too_many_alleles() const;
 
   const ErrorModel* model_;
   GenotyperSettings settings_;
-  int max_haplotypes_ = 2;  ///< that stay within kMaxSets
+  std::vector<int> usual_ploidies_;
   WindowGenotypes now_;
   ArtefactSearch artefact_search_;
   SiteWindow site_window_;
-  std::vector<CalledSite> called_;
 };
 
 }  // namespace plait

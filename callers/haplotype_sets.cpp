@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "callers/multisets.hpp"
 
@@ -17,8 +18,7 @@ void Log10Sum::add(double term) {
 
 double Log10Sum::value() const { return top_ + std::log10(rest_); }
 
-void HaplotypeSets::score(const ScoredWindow& window, const Fragments& fragments, const ErrorModel& model, int samples,
-                          int ploidy) {
+void HaplotypeSets::start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy) {
   ploidy_ = ploidy;
   event_priors_.clear();
   for (const Event& event : window.events) event_priors_.push_back(model.log10_prior(event, window.ref));
@@ -38,7 +38,8 @@ void HaplotypeSets::score(const ScoredWindow& window, const Fragments& fragments
     log10_priors_.push_back(prior_of(set, window));
   }
   log10_posteriors_.clear();
-  for (int sample = 0; sample < samples; ++sample) score_sample(fragments, sample);
+  for (int sample = 0; sample < samples; ++sample)
+    log10_posteriors_.insert(log10_posteriors_.end(), log10_priors_.begin(), log10_priors_.end());
 }
 
 double HaplotypeSets::log10_event_prior(int event, int copies) const {
@@ -63,23 +64,40 @@ double HaplotypeSets::prior_of(std::span<const int> members, const ScoredWindow&
   return prior;
 }
 
-void HaplotypeSets::score_sample(const Fragments& fragments, int sample) {
+template <class Stray>
+void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stray stray, std::span<double> log10s) {
   // A factor is within 1e-5 and 1e3, so this many of them stay in range.
   constexpr int kFactorsPerLog = 48;
-  log10_posteriors_.insert(log10_posteriors_.end(), log10_priors_.begin(), log10_priors_.end());
-  const std::span<double> posteriors = posteriors_of(sample);
   const Range own = fragments.of_sample(sample);
   for (int first = own.begin; first < own.end; first += kFactorsPerLog) {
     products_.assign(count(), 1.0);
     for (int fragment = first; fragment < std::min(own.end, first + kFactorsPerLog); ++fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
+      const double elsewhere = stray(likelihoods);
       for (int set = 0; set < count(); ++set) {
-        double sum = 0;
+        double sum = elsewhere;
         for (const int member : members(set)) sum += likelihoods[member];
         products_[set] *= sum;
       }
     }
-    for (int set = 0; set < count(); ++set) posteriors[set] += std::log10(products_[set]);
+    for (int set = 0; set < count(); ++set) log10s[set] += std::log10(products_[set]);
+  }
+}
+
+// The other person has the reference, or else varies here: that is as rare as the sample's own variants, and any
+// haplotype may be theirs.
+void HaplotypeSets::score(const Fragments& fragments, int sample, double contamination) {
+  if (ploidy_ == 0) return;
+  const double weight = ploidy_ * contamination / (1 - contamination);
+  add_likelihoods(fragments, sample, [&](std::span<const double> on) { return weight * on[0]; }, posteriors_of(sample));
+  if (contamination > 0 && !event_priors_.empty()) {
+    contaminated_ = log10_priors_;
+    add_likelihoods(
+        fragments, sample,
+        [&](std::span<const double> on) { return weight * std::accumulate(on.begin(), on.end(), 0.0) / size_of(on); },
+        contaminated_);
+    const double log10_varies = std::ranges::max(event_priors_);
+    for (int set = 0; set < count(); ++set) add_to_posterior(sample, set, log10_varies + contaminated_[set]);
   }
   normalise(sample);
 }

@@ -1,7 +1,9 @@
 #pragma once
 // Every way to give a sample `ploidy` of a window's haplotypes, with its prior and its posterior.
 
+#include <cmath>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "callers/error_model.hpp"
@@ -20,9 +22,28 @@ class Log10Sum {
   double rest_ = 1;  ///< the sum divided by 10^top_
 };
 
+/// A product of factors within 1e-50 and 1e50, which may leave the range of a double.
+class Log10Product {
+ public:
+  void multiply(double factor) {
+    constexpr double kRescaleUnder = 1e-250;
+    product_ *= factor;
+    if (product_ < kRescaleUnder || product_ > 1 / kRescaleUnder) log10_ += std::log10(std::exchange(product_, 1));
+  }
+  [[nodiscard]] double value() const { return log10_ + std::log10(product_); }
+
+ private:
+  double log10_ = 0;
+  double product_ = 1;
+};
+
 class HaplotypeSets {
  public:
-  void score(const ScoredWindow& window, const Fragments& fragments, const ErrorModel& model, int samples, int ploidy);
+  /// Lists the sets, and gives every sample their priors.
+  void start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy);
+
+  /// Makes the sample's posteriors. A share `contamination` of its fragments is someone else's.
+  void score(const Fragments& fragments, int sample, double contamination);
 
   [[nodiscard]] int count() const { return size_of(log10_priors_); }
   [[nodiscard]] int ploidy() const { return ploidy_; }
@@ -50,7 +71,9 @@ class HaplotypeSets {
   [[nodiscard]] std::span<double> posteriors_of(int sample) {
     return std::span(log10_posteriors_).subspan(log10_priors_.size() * sample, count());
   }
-  void score_sample(const Fragments& fragments, int sample);
+  /// Adds log10 of each set's likelihood. `stray(likelihoods)` is a fragment's on what is not the sample.
+  template <class Stray>
+  void add_likelihoods(const Fragments& fragments, int sample, Stray stray, std::span<double> log10s);
 
   int ploidy_ = 2;
   std::vector<int> members_;
@@ -59,6 +82,7 @@ class HaplotypeSets {
   std::vector<double> log10_priors_;
   std::vector<double> log10_posteriors_;
   std::vector<double> products_;
+  std::vector<double> contaminated_;
 };
 
 }  // namespace plait

@@ -36,15 +36,17 @@ LearntModel flat_model(std::span<const LibraryName> libraries) {
   return model;
 }
 
-LearntModel default_model(std::span<const LibraryName> libraries) {
+LearntModel default_model(std::span<const LibraryName> libraries, int slippage) {
   LearntModel model = flat_model(libraries);
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
     const int shape = std::min(period, 3) - 1;
+    Ramp open = kOpenRamps[shape];
+    open.lowest -= slippage;
     for (int copies = 0; copies <= kMaxCopies; ++copies) {
       model.indel_priors.at(period, copies) = kPriorRamps[shape].at(copies, kPlainIndelPrior);
       for (LibraryModel& library : model.libraries) {
         GapTables& gaps = library.gaps;
-        gaps.insertion.at(period, copies) = gaps.deletion.at(period, copies) = kOpenRamps[shape].at(copies, kPlainOpen);
+        gaps.insertion.at(period, copies) = gaps.deletion.at(period, copies) = open.at(copies, kPlainOpen);
         // Slipping by one more unit costs about the same for any period.
         gaps.extension[period - 1] = std::max(2, (kPlainExtension + (period / 2)) / period);
       }

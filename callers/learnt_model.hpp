@@ -72,8 +72,9 @@ inline constexpr u8 kLowestOpen = 12;
 inline constexpr u8 kLowestExtension = 1;
 inline constexpr u8 kLowestIndelPrior = 6;
 
-/// What a fit starts from, and what a file without repeats ends with.
-LearntModel default_model(std::span<const LibraryName> libraries);
+/// What a fit starts from, and what a file without repeats ends with. Reads slip in long repeats `slippage` Phred units
+/// more often than is usual.
+LearntModel default_model(std::span<const LibraryName> libraries, int slippage = 0);
 
 /// The same values in and outside repeats.
 LearntModel flat_model(std::span<const LibraryName> libraries);

@@ -8,7 +8,7 @@ namespace {
 constexpr double kMinLog10PhaseOdds = 2;
 
 /// The haplotypes may lack the other phase, so its posterior alone could be small with no evidence at all.
-bool share_a_fragment(const CalledSite& a, const CalledSite& b, int sample) {
+bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
   return std::ranges::any_of(a.support, [&](const Support& here) {
     if (here.read.sample != sample || here.allele == Support::kUndecided) return false;
     const auto there = std::ranges::lower_bound(b.support, here.fragment, {}, &Support::fragment);
@@ -33,39 +33,45 @@ double log10_phase_odds(const Site& a, const Site& b, const HaplotypeSets& sets,
 }
 
 /// Writes the genotypes of one phase set, the first of them ascending.
-void write_phase_set(std::span<const int> indices, std::span<const CalledSite> sites, std::span<const int> haplotypes,
-                     int sample, std::span<Variant> records) {
-  if (indices.size() < 2) return;
-  const auto descends = [&](int index) {
-    return sites[index].site->allele_of[haplotypes[0]] > sites[index].site->allele_of[haplotypes[1]];
+void write_phase_set(const WindowGenotypes& done, std::span<SiteRecord* const> linked, int sample) {
+  if (linked.size() < 2) return;
+  const std::span<const int> haplotypes = done.members(sample);
+  const auto descends = [&](const SiteRecord* made) {
+    const Site& site = done.sites[made->site];
+    return site.allele_of[haplotypes[0]] > site.allele_of[haplotypes[1]];
   };
-  for (const int index : indices) {
-    SampleCall& call = records[index].samples[sample];
-    if (descends(index) != descends(indices[0])) std::swap(call.genotype[0], call.genotype[1]);
-    call.phase_set = records[indices[0]].pos;
+  const Variant& first = linked[0]->record;
+  const std::string id = std::to_string(first.pos + 1) + "_" + first.alleles[0] + "_" + first.alleles[1];
+  for (SiteRecord* made : linked) {
+    SampleCall& call = made->record.samples[sample];
+    if (descends(made) != descends(linked[0])) std::swap(call.genotype[0], call.genotype[1]);
+    call.phase_set = first.pos;
+    call.phase_id = id;
   }
+}
+
+void phase_sample(const WindowGenotypes& done, std::span<SiteRecord> records, int sample) {
+  std::vector<SiteRecord*> linked;
+  for (SiteRecord& made : records) {
+    const std::vector<int>& genotype = made.record.samples[sample].genotype;
+    if (!made.varies || genotype.size() != 2 || genotype[0] == genotype[1]) continue;
+    if (!linked.empty() &&
+        (!share_a_fragment(*linked.back(), made, sample) ||
+         log10_phase_odds(done.sites[linked.back()->site], done.sites[made.site], done.final(sample).sets, sample,
+                          done.chosen[sample]) < kMinLog10PhaseOdds)) {
+      write_phase_set(done, linked, sample);
+      linked.clear();
+    }
+    linked.push_back(&made);
+  }
+  write_phase_set(done, linked, sample);
 }
 
 }  // namespace
 
-void phase_sample(std::span<const CalledSite> sites, const HaplotypeSets& sets, int sample, int chosen,
-                  std::span<Variant> records) {
-  if (sets.ploidy() != 2 || sites.size() < 2) return;
-  std::vector<int> linked;
-  for (int index = 0; index < size_of(sites); ++index) {
-    const std::vector<int>& genotype = records[index].samples[sample].genotype;
-    if (genotype.empty() || genotype[0] == genotype[1]) continue;
-    if (!linked.empty()) {
-      const CalledSite& previous = sites[linked.back()];
-      if (!share_a_fragment(previous, sites[index], sample) ||
-          log10_phase_odds(*previous.site, *sites[index].site, sets, sample, chosen) < kMinLog10PhaseOdds) {
-        write_phase_set(linked, sites, sets.members(chosen), sample, records);
-        linked.clear();
-      }
-    }
-    linked.push_back(index);
-  }
-  write_phase_set(linked, sites, sets.members(chosen), sample, records);
+void phase_records(const WindowGenotypes& done, std::span<SiteRecord> records) {
+  for (int sample = 0; records.size() > 1 && sample < size_of(done.chosen); ++sample)
+    phase_sample(done, records, sample);
 }
 
 }  // namespace plait

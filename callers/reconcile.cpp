@@ -13,7 +13,7 @@ int deleted_copies(std::span<const Variant> earlier, int sample, int pos) {
     for (const int allele : record->samples[sample].genotype) {
       const std::string& text = record->alleles[allele];
       const int deleted = size_of(record->alleles[0]) - size_of(text);
-      if (text != kSpanningDeletion && pos <= record->pos + deleted) ++copies;
+      if (text != kSpanningDeletion && deleted > 0 && pos <= record->pos + deleted) ++copies;
     }
   }
   return copies;

@@ -25,8 +25,8 @@ PLAIT_HD inline bool is_simplest_unit(Bases ref, int begin, int period) {
 /// Calls `visit(range, period)` for every maximal run with two copies of a unit, and three bases more than one copy.
 /// A run is given once, with its shortest unit.
 template <class Visit>
-PLAIT_HD void each_repeat(Bases ref, Visit visit) {
-  for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
+PLAIT_HD void each_repeat(Bases ref, Visit visit, int max_period = kMaxRepeatPeriod) {
+  for (int period = 1; period <= max_period; ++period) {
     // Runs that are too short to matter are the rule, so test the last pair of bases that a longer one would need.
     const int needed = max_of(period, 3);
     const auto repeats = [&](int pos) { return ref[pos] == ref[pos + period] && ref[pos] != kN; };

@@ -5,21 +5,19 @@
 #include "plait/detail/variant.hpp"
 
 namespace plait {
-namespace {
 
-Site site_at(const ScoredWindow& window, int pos) {
-  Site site{.pos = pos};
-  u64 spanning = 0;
+Site site_at(const ScoredWindow& window, Range anchors, bool with_spanning) {
+  Site site{.pos = anchors.begin};
   for (int index = 0; index < size_of(window.events); ++index) {
     const Event& event = window.events[index];
-    if (event.anchor() == pos) {
+    if (anchors.contains(event.anchor())) {
       site.events |= bit(index);
-    } else if (Range{event.pos, event.end()}.contains(pos)) {
-      spanning |= bit(index);
+    } else if (with_spanning && Range{event.pos, event.end()}.contains(site.pos)) {
+      site.spanning |= bit(index);
     }
   }
   const auto allele_on = [&](u64 haplotype) {
-    return (haplotype & spanning) != 0 ? Site::kSpanned : haplotype & site.events;
+    return (haplotype & site.spanning) != 0 ? Site::kSpanned : haplotype & site.events;
   };
   const auto alleles = std::span(site.alleles).first(window.haplotypes.size());
   std::ranges::transform(window.haplotypes, alleles.begin(), allele_on);
@@ -32,14 +30,12 @@ Site site_at(const ScoredWindow& window, int pos) {
   return site;
 }
 
-}  // namespace
-
-void find_sites(const ScoredWindow& window, std::vector<Site>& sites) {
+void find_sites(const ScoredWindow& window, bool with_spanning, std::vector<Site>& sites) {
   sites.clear();
   for (const Event& event : window.events) {
     const int pos = event.anchor();
     if (!window.owned.contains(pos) || std::ranges::find(sites, pos, &Site::pos) != sites.end()) continue;
-    const Site site = site_at(window, pos);
+    const Site site = site_at(window, {pos, pos + 1}, with_spanning);
     if (site.allele_count > 1 && site.is_alternate(1)) sites.push_back(site);
   }
   std::ranges::sort(sites, {}, &Site::pos);

@@ -4,14 +4,9 @@
 #include <optional>
 #include <span>
 
-namespace plait {
+#include "plait/detail/variant.hpp"
 
-struct StrandTable {
-  int ref_forward = 0;
-  int ref_reverse = 0;
-  int alt_forward = 0;
-  int alt_reverse = 0;
-};
+namespace plait {
 
 /// FS: the Phred value of Fisher's two-sided exact test. Tables of over 400 reads are first scaled to 200.
 double fisher_strand(StrandTable table);

@@ -10,10 +10,7 @@ namespace {
 constexpr double kLeastFit = 3e-6;
 
 int favoured_allele(std::span<const double> likelihoods, const Site& site, std::span<const int> alleles) {
-  std::array<double, kMaxHaplotypes> best{};
-  for (int h = 0; h < size_of(likelihoods); ++h) {
-    best[site.allele_of[h]] = std::max(best[site.allele_of[h]], likelihoods[h]);
-  }
+  const std::array<double, kMaxHaplotypes> best = best_by_allele(likelihoods, site);
   const auto winner = std::ranges::max_element(alleles, {}, [&](int allele) { return best[allele]; });
   const bool decisive = std::ranges::all_of(
       alleles, [&](int allele) { return allele == *winner || best[*winner] > kDecisiveRatio * best[allele]; });
@@ -21,6 +18,14 @@ int favoured_allele(std::span<const double> likelihoods, const Site& site, std::
 }
 
 }  // namespace
+
+std::array<double, kMaxHaplotypes> best_by_allele(std::span<const double> likelihoods, const Site& site) {
+  std::array<double, kMaxHaplotypes> best{};
+  for (int h = 0; h < size_of(likelihoods); ++h) {
+    best[site.allele_of[h]] = std::max(best[site.allele_of[h]], likelihoods[h]);
+  }
+  return best;
+}
 
 bool sight(const ScoredWindow& window, Range reads, u64 events, Support& support) {
   for (int read = reads.begin; read < reads.end; ++read) {
@@ -40,6 +45,7 @@ void find_support(const ScoredWindow& window, const Fragments& fragments, int sa
                   std::span<const int> alleles, std::vector<Support>& support) {
   u64 events = 0;
   for (const int allele : alleles) events |= site.is_alternate(allele) ? site.alleles[allele] : 0;
+  if (events == 0) events = site.events | site.spanning;
   support.clear();
   for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
     Support found;

@@ -22,6 +22,9 @@ struct Support {
   bool fits = true;  ///< whether GATK would keep the read: one that fits no haplotype it drops
 };
 
+/// For each of the site's alleles, the best of `likelihoods` on the haplotypes that have it.
+std::array<double, kMaxHaplotypes> best_by_allele(std::span<const double> likelihoods, const Site& site);
+
 /// Sets `read` and `sighting` from the first of `reads` that covers one of `events`. False if none does.
 bool sight(const ScoredWindow& window, Range reads, u64 events, Support& support);
 

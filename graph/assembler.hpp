@@ -20,8 +20,9 @@ struct AssemblyScratch {
 
 /// False, with `out` unset, if a graph outgrows a `table` smaller than kLargeTableSlots: call again with that size.
 template <class Lanes>
-PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, const AssemblySettings& settings, std::span<Edge> table,
+PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, AssemblySettings settings, std::span<Edge> table,
                        AssemblyScratch& scratch, Assembly& out) {
+  settings = settings.at_ploidy(window.ploidy);
   EventList& events = scratch.events;
   lanes.once([&] {
     events.count = size_of(window.seeds);

@@ -1,6 +1,9 @@
 add_library(plait_io STATIC
   io/alignment_file.cpp
   io/bam_writer.cpp
+  io/bgzf_blocks.cpp
+  io/header_fields.cpp
+  io/known_variants.cpp
   io/line_reader.cpp
   io/model_header.cpp
   io/pending_file.cpp
@@ -8,11 +11,15 @@ add_library(plait_io STATIC
   io/read_loader.cpp
   io/record_cursor.cpp
   io/reference.cpp
+  io/vcf_columns.cpp
+  io/vcf_header.cpp
+  io/vcf_index.cpp
   io/vcf_lines.cpp
+  io/vcf_packer.cpp
   io/vcf_text.cpp
   io/vcf_writer.cpp
 )
-target_link_libraries(plait_io PUBLIC plait_types PRIVATE PkgConfig::HTS spdlog::spdlog)
+target_link_libraries(plait_io PUBLIC plait_types PRIVATE plait_callers PkgConfig::DEFLATE PkgConfig::HTS spdlog::spdlog)
 
 add_library(plait_regions STATIC
   regions/intervals.cpp
@@ -32,6 +39,7 @@ add_library(plait_backend STATIC
   backend/read_picker.cpp
   backend/realignment.cpp
   backend/repeat_counter.cpp
+  backend/witness_counter.cpp
 )
 target_link_libraries(plait_backend PUBLIC plait_callers plait_io PRIVATE plait_graph PkgConfig::EDLIB)
 
@@ -41,6 +49,7 @@ add_library(plait_schedule STATIC
   schedule/progress.cpp
   schedule/resources.cpp
   schedule/run_report.cpp
+  schedule/segment_writer.cpp
   schedule/tile_caller.cpp
   schedule/tile_planner.cpp
 )
@@ -48,6 +57,28 @@ target_link_libraries(plait_schedule
   PUBLIC plait_backend
   PRIVATE plait_windows nlohmann_json::nlohmann_json spdlog::spdlog TBB::tbb
 )
+
+add_library(plait_settings STATIC
+  settings/call_settings.cpp
+  settings/given_alleles.cpp
+  settings/ploidies.cpp
+  settings/settings_header.cpp
+)
+target_link_libraries(plait_settings PUBLIC plait_callers plait_io PRIVATE plait_graph_model plait_regions spdlog::spdlog)
+
+add_library(plait_recall STATIC
+  recall/changes.cpp
+  recall/old_file.cpp
+  recall/patched_header.cpp
+  recall/splicer.cpp
+)
+target_link_libraries(plait_recall PUBLIC plait_io PRIVATE spdlog::spdlog)
+
+add_library(plait_gatk STATIC
+  gatk/arguments.cpp
+  gatk/options.cpp
+)
+target_link_libraries(plait_gatk PUBLIC plait_types PRIVATE plait_io spdlog::spdlog)
 
 add_library(plait_eval STATIC
   eval/annotated_vcf.cpp
@@ -86,17 +117,22 @@ target_link_libraries(plait_report PUBLIC plait_eval plait_explain PRIVATE nlohm
 
 add_library(plait_jobs STATIC
   jobs/call_job.cpp
+  jobs/call_run.cpp
   jobs/call_setup.cpp
   jobs/eval_job.cpp
   jobs/explain_job.cpp
+  jobs/recall_job.cpp
   jobs/window_files.cpp
 )
-target_link_libraries(plait_jobs PUBLIC plait_report plait_schedule PRIVATE plait_gpu plait_regions spdlog::spdlog TBB::tbb)
+target_link_libraries(plait_jobs
+  PUBLIC plait_report plait_schedule plait_settings
+  PRIVATE plait_gpu plait_recall plait_regions spdlog::spdlog TBB::tbb
+)
 
 add_executable(plait cli/call_command.cpp cli/caller_options.cpp cli/eval_command.cpp cli/explain_command.cpp cli/main.cpp)
-target_link_libraries(plait PRIVATE plait_jobs CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(plait PRIVATE plait_gatk plait_jobs CLI11::CLI11 spdlog::spdlog)
 
 # These do no heavy work, and their libraries are slow to optimise.
-foreach(target plait plait_explain plait_report)
+foreach(target plait plait_explain plait_gatk plait_report plait_settings)
   target_compile_options(${target} PRIVATE -O1)
 endforeach()

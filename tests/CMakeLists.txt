@@ -24,13 +24,21 @@ add_executable(plait-tests
   src/eval_property_test.cpp
   src/eval_test.cpp
   src/explain_test.cpp
+  src/gatk_test.cpp
+  src/given_sites_test.cpp
   src/grid_slide_test.cpp
+  src/gvcf_format_test.cpp
   src/intervals_test.cpp
   src/joint_calling_test.cpp
   src/learning_test.cpp
   src/one_answer_test.cpp
+  src/ploidy_regions_test.cpp
   src/reads_test.cpp
+  src/recall_command_test.cpp
+  src/recall_test.cpp
+  src/reference_confidence_test.cpp
   src/schedule_test.cpp
+  src/settings_test.cpp
   support/calling.cpp
   support/comparing.cpp
   support/environment.cpp

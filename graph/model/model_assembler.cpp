@@ -157,7 +157,8 @@ std::vector<u64> distinct_sequences(const std::set<u64>& beam, const std::vector
 
 }  // namespace
 
-ModelAssembly assemble(const WindowInput& window, const AssemblySettings& settings) {
+ModelAssembly assemble(const WindowInput& window, AssemblySettings settings) {
+  settings = settings.at_ploidy(window.ploidy);
   ModelAssembly result;
   const Events events = find_events(window, settings, result.status);
   if (events.empty()) return result;

@@ -13,6 +13,6 @@ struct ModelAssembly {
   AssemblyStatus status;
 };
 
-ModelAssembly assemble(const WindowInput& window, const AssemblySettings& settings);
+ModelAssembly assemble(const WindowInput& window, AssemblySettings settings);
 
 }  // namespace plait::graph::model

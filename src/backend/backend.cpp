@@ -20,13 +20,14 @@ Sighting sight(const Read& read, const SliceSource& source, const Event& event) 
 }  // namespace
 
 Backend::Backend(const ReadFiles& files, const Reference& reference, Device& device, const ErrorModel& model,
-                 const ReadRules& rules, bool keeps_names)
+                 const ReadRules& rules, const PloidyMap& ploidies, bool keeps_names)
     : files_(&files),
       device_(&device),
       reference_(reference),
-      loader_(files, reference.path(), rules.min_mapping_quality),
+      loader_(files, reference.path(), rules),
       reads_(keeps_names),
-      counter_(rules),
+      counter_(rules, ploidies),
+      witness_counter_(rules.contamination),
       picker_(rules),
       builder_(model) {}
 
@@ -36,7 +37,7 @@ void Backend::load(const Tile& tile, WorkCounts& work) {
   reads_.clear();
   for (const Segment& segment : tile.segments) {
     if (!loader_.may_have_reads(segment)) {
-      segments_.emplace_back();
+      segments_.emplace_back().contig = segment.contig;
       continue;
     }
     const Contig& contig = files_->contigs()[segment.contig];
@@ -51,8 +52,21 @@ void Backend::load(const Tile& tile, WorkCounts& work) {
   }
 }
 
-std::span<const Candidate> Backend::evidence(int segment) {
-  return counter_.count(reads_, segments_[segment].reads, ref_of(segment), size_of(files_->samples()));
+std::span<const Candidate> Backend::evidence(int segment, std::span<const Event> given) {
+  const LoadedSegment& own = segments_[segment];
+  if (own.reads.count == 0) return {};
+  return counter_.count(reads_, own.reads, own.contig, ref_of(segment), size_of(files_->samples()), given);
+}
+
+std::span<const Witnesses> Backend::witnesses(int segment, int sample, Range range) {
+  return witness_counter_.count(reads_, segments_[segment].reads, ref_of(segment), sample, range);
+}
+
+Bases Backend::reference(int segment, Range range) {
+  if (segments_[segment].ref.count > 0) return ref_of(segment).of(range);
+  unread_ref_.resize(range.length());
+  reference_.fetch(files_->contigs()[segments_[segment].contig], range, unread_ref_);
+  return unread_ref_;
 }
 
 void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
@@ -62,7 +76,8 @@ void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
   for (const Window& window : plan.windows) {
     if (window.segment != segment) picker_.start_segment(reads_, segments_[window.segment].reads);
     segment = window.segment;
-    builder_.add_window(window, window.seeds.of(plan.seeds), ref_of(segment), reads_, picker_.pick(window.core));
+    builder_.add_window(window, window.seeds.of(plan.seeds), ref_of(segment), reads_,
+                        picker_.pick(window.core, window.ploidy));
     if (left_out_.emplace_back(picker_.left_out()).too_deep > 0) ++work[Count::kDownsampledWindows];
   }
   // A batch is indexed with 32 bits.

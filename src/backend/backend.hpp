@@ -6,6 +6,7 @@
 #include "plait/detail/device.hpp"
 #include "src/backend/batch_builder.hpp"
 #include "src/backend/evidence.hpp"
+#include "src/backend/witness_counter.hpp"
 #include "src/backend/work_counts.hpp"
 #include "src/io/read_loader.hpp"
 #include "src/io/reference.hpp"
@@ -25,12 +26,20 @@ struct WindowDetail {
 class Backend {
  public:
   Backend(const ReadFiles& files, const Reference& reference, Device& device, const ErrorModel& model,
-          const ReadRules& rules, bool keeps_names);
+          const ReadRules& rules, const PloidyMap& ploidies, bool keeps_names);
 
   void load(const Tile& tile, WorkCounts& work);
 
   /// The candidates of one segment of the loaded tile. Valid until the next call.
-  std::span<const Candidate> evidence(int segment);
+  /// `given` are sorted events within kReadHalo of it.
+  std::span<const Candidate> evidence(int segment, std::span<const Event> given);
+
+  /// What a sample's reads say for the reference along `range`, which lies within the contig and kReadHalo of the
+  /// segment. Valid until the next call.
+  std::span<const Witnesses> witnesses(int segment, int sample, Range range);
+
+  /// The reference along the same. Valid until the next call.
+  Bases reference(int segment, Range range);
 
   /// Assembles and scores windows of the loaded tile, which are sorted by segment.
   void score(const WindowPlan& plan, const AssemblySettings& settings, WorkCounts& work);
@@ -61,7 +70,9 @@ class Backend {
   std::vector<LoadedSegment> segments_;
   Buffer<u8> ref_;
   ReadSet reads_;
+  Buffer<u8> unread_ref_;  ///< of a segment without reads
   EvidenceCounter counter_;
+  WitnessCounter witness_counter_;
   ReadPicker picker_;
   std::vector<LeftOut> left_out_;  ///< by window
   BatchBuilder builder_;

@@ -48,7 +48,7 @@ void BatchBuilder::add_window(const Window& window, std::span<const Event> seeds
   std::ranges::copy(bases, grow(batch_.ref, bases.size()).begin());
   batch_.seeds.insert(batch_.seeds.end(), seeds.begin(), seeds.end());
   batch_.windows.push_back({extent_since(batch_.ref, first_base), extent_since(batch_.slices, first_slice),
-                            extent_since(batch_.seeds, first_seed)});
+                            extent_since(batch_.seeds, first_seed), window.ploidy});
 }
 
 bool BatchBuilder::add_slice(const Context& context, u32 read_index, Range span, u32 fragment) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "callers/repeats.hpp"
 #include "src/reads/differences.hpp"
@@ -65,7 +66,8 @@ Candidate candidate_of(Kind kind, const Event& allele, int support, RefView ref)
 
 }  // namespace
 
-std::span<const Candidate> EvidenceCounter::count(const ReadSet& reads, Extent own_reads, RefView ref, int samples) {
+std::span<const Candidate> EvidenceCounter::count(const ReadSet& reads, Extent own_reads, int contig, RefView ref,
+                                                  int samples, std::span<const Event> given) {
   observations_.clear();
   depths_.assign((ref.bases.size() + 1) * samples, 0);
   for (u32 index = own_reads.first; index < own_reads.end(); ++index) observe(reads[index], index, ref);
@@ -77,11 +79,13 @@ std::span<const Candidate> EvidenceCounter::count(const ReadSet& reads, Extent o
   candidates_.clear();
   for (auto first = observations_.begin(), last = first; first != observations_.end(); first = last) {
     while (last != observations_.end() && last->key == first->key) ++last;
-    if (last - first == 1 && kind_of(first->key) != Kind::kGap) continue;
+    if (last - first == 1 && kind_of(first->key) != Kind::kGap && given.empty()) continue;
     const Event allele = allele_of(first->key, reads[first->read], first->block, ref);
-    if (!is_supported({first, last}, allele, ref)) continue;
+    if (!is_supported({first, last}, allele, contig, ref) && !std::ranges::binary_search(given, allele, std::less()))
+      continue;
     candidates_.push_back(candidate_of(kind_of(first->key), allele, static_cast<int>(last - first), ref));
   }
+  add_given_indels(given, ref, samples);
   pair_clips();
   std::ranges::stable_sort(candidates_, {}, [](const Candidate& candidate) { return candidate.span.begin; });
   return candidates_;
@@ -111,14 +115,29 @@ void EvidenceCounter::observe(const Read& read, u32 index, RefView ref) {
   });
 }
 
-bool EvidenceCounter::is_supported(std::span<const Observation> same, const Event& allele, RefView ref) const {
+bool EvidenceCounter::is_supported(std::span<const Observation> same, const Event& allele, int contig,
+                                   RefView ref) const {
+  const ReadRules rules = rules_.at_ploidy(ploidies_->highest(contig, {allele.pos, allele.pos + 1}));
   for (std::size_t first = 0, last = 0; first < same.size(); first = last) {
     while (last < same.size() && same[last].sample == same[first].sample) ++last;
     const auto reads = static_cast<int>(last - first);
     const int depth = depths_[((ref.bases.size() + 1) * same[first].sample) + position_of(same[first].key)];
-    if (reads >= rules_.reads_needed(depth, allele, ref)) return true;
+    if (reads >= rules.reads_needed(depth, allele, ref)) return true;
   }
   return false;
+}
+
+void EvidenceCounter::add_given_indels(std::span<const Event> given, RefView ref, int samples) {
+  if (given.empty()) return;
+  std::set<Event> seen;
+  for (const Candidate& candidate : candidates_) seen.insert(candidate.allele);
+  for (const Event& event : given) {
+    if (event.is_snp() || !seen.insert(event).second) continue;
+    int depth = 0;
+    for (int sample = 0; sample < samples; ++sample)
+      depth += depths_[((ref.bases.size() + 1) * sample) + event.anchor() - ref.origin];
+    if (depth > 0) candidates_.push_back(candidate_of(Kind::kGap, event, 0, ref));
+  }
 }
 
 // Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "callers/ploidy_map.hpp"
 #include "plait/detail/window.hpp"
 #include "src/backend/read_rules.hpp"
 #include "src/reads/read_set.hpp"
@@ -14,10 +15,12 @@ class EvidenceCounter {
   /// The longest stretch of reference that it can count along.
   static constexpr int kMaxLength = 1 << 24;
 
-  explicit EvidenceCounter(const ReadRules& rules) : rules_(rules) {}
+  EvidenceCounter(const ReadRules& rules, const PloidyMap& ploidies) : rules_(rules), ploidies_(&ploidies) {}
 
-  /// The candidates, sorted by the start of their spans. Valid until the next call.
-  std::span<const Candidate> count(const ReadSet& reads, Extent own_reads, RefView ref, int samples);
+  /// The candidates, sorted by the start of their spans. Valid until the next call. Of the sorted `given` events, a SNP
+  /// needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
+  std::span<const Candidate> count(const ReadSet& reads, Extent own_reads, int contig, RefView ref, int samples,
+                                   std::span<const Event> given);
 
  private:
   /// One read's mismatch, gap or clip. Equal keys mean the same allele, and keys sort by position.
@@ -29,10 +32,13 @@ class EvidenceCounter {
   };
 
   void observe(const Read& read, u32 index, RefView ref);
-  [[nodiscard]] bool is_supported(std::span<const Observation> same, const Event& allele, RefView ref) const;
+  [[nodiscard]] bool is_supported(std::span<const Observation> same, const Event& allele, int contig,
+                                  RefView ref) const;
+  void add_given_indels(std::span<const Event> given, RefView ref, int samples);
   void pair_clips();
 
   ReadRules rules_;
+  const PloidyMap* ploidies_;
   Buffer<Observation> observations_;
   Buffer<int> depths_;  ///< [sample][position]
   std::vector<Candidate> candidates_;

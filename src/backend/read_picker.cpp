@@ -1,6 +1,7 @@
 #include "src/backend/read_picker.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "src/reads/mates.hpp"
@@ -81,7 +82,15 @@ void ReadPicker::merge_copies() {
   left_out_.copies += copies;
 }
 
-std::span<const PickedFragment> ReadPicker::pick(Range core) {
+void ReadPicker::thin_starts() {
+  std::map<int, int> taken;
+  left_out_.too_deep += static_cast<int>(std::erase_if(own_, [&](const PickedFragment& fragment) {
+    return ++taken[reads_->positions()[fragment.lead]] > rules_.max_per_start;
+  }));
+}
+
+std::span<const PickedFragment> ReadPicker::pick(Range core, int ploidy) {
+  rules_.ploidy = ploidy;
   collect(core);
   fragments_.clear();
   left_out_ = {};
@@ -89,6 +98,7 @@ std::span<const PickedFragment> ReadPicker::pick(Range core) {
     while (last != entries_.end() && last->sample == first->sample) ++last;
     pair_up({first, last}, core);
     if (rules_.merge_copies) merge_copies();
+    if (rules_.max_per_start > 0) thin_starts();
     depths_.clear();
     for (const PickedFragment& fragment : own_) {
       if (size_of(own_) <= rules_.max_depth() || has_room(fragment, core)) {

@@ -30,7 +30,7 @@ class ReadPicker {
 
   /// The fragments that touch `core`, by sample and then by the hash of their names, which also decides which are
   /// left out where it is too deep. Valid until the next call.
-  std::span<const PickedFragment> pick(Range core);
+  std::span<const PickedFragment> pick(Range core, int ploidy = 2);
 
   /// What the last `pick` left out.
   [[nodiscard]] LeftOut left_out() const { return left_out_; }
@@ -46,6 +46,7 @@ class ReadPicker {
   void collect(Range core);
   void pair_up(std::span<const Entry> entries, Range core);
   void merge_copies();
+  void thin_starts();
   bool has_room(const PickedFragment& fragment, Range core);
 
   ReadRules rules_;

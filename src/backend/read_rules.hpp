@@ -6,12 +6,21 @@
 namespace plait {
 
 /// Which reads count, and how many it takes.
-struct ReadRules {
-  int min_mapping_quality = kMinMappingQuality;
+struct ReadRules : ReadFilter {
   /// Depths are for two chromosomes, and scale with this.
   int ploidy = 2;
   /// Whether fragments with the same two ends count once.
   bool merge_copies = true;
+  /// Fragments of a sample that may start at one position; 0 for any number.
+  int max_per_start = 0;
+  /// The share of fragments that are someone else's.
+  double contamination = 0;
+
+  [[nodiscard]] ReadRules at_ploidy(int other) const {
+    ReadRules rules = *this;
+    rules.ploidy = other;
+    return rules;
+  }
 
   /// A sample's reads are taken only while some part of the window that they cover is less deep than this.
   [[nodiscard]] int max_depth() const { return 100 * max_of(ploidy, 2); }

@@ -1,18 +1,35 @@
+#include <spdlog/spdlog.h>
+
 #include <map>
 
 #include "src/cli/commands.hpp"
 #include "src/jobs/call_setup.hpp"
 
 namespace plait::cli {
+namespace {
+
+CLI::Option* add_setting(CLI::App& command, const Setting& setting, CallerOptions& options) {
+  const std::string name = "--" + setting.name;
+  const auto set = [&setting, &options, name](const std::string& text) {
+    try {
+      setting.set(options, text);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+    options.chosen.insert(setting.name);
+  };
+  if (setting.kind == Setting::Kind::kFlag)
+    return command.add_flag_function(
+        name, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); }, setting.help);
+  CLI::Option* option = command.add_option_function<std::string>(name, set, setting.help)->type_name(setting.type_name);
+  return setting.kind == Setting::Kind::kList ? option->join(',') : option;
+}
+
+}  // namespace
 
 void add_caller_options(CLI::App& command, CallerOptions& options) {
   static const std::map<std::string, DeviceChoice> devices = {
       {"auto", DeviceChoice::kAuto}, {"cpu", DeviceChoice::kCpu}, {"gpu", DeviceChoice::kGpu}};
-  const auto switch_off = [&options](const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      options.parts.switch_off(static_cast<Part>(std::ranges::find(kPartNames, name) - kPartNames.begin()));
-    }
-  };
 
   command.add_option("-R,--reference", options.reference, "FASTA, plain or bgzipped")->type_name("FILE")->required();
   command
@@ -24,15 +41,9 @@ void add_caller_options(CLI::App& command, CallerOptions& options) {
       .add_option("--model", options.model,
                   "Take the error model from the header of an earlier output, instead of learning it")
       ->type_name("VCF");
-  command.add_option("--ploidy", options.ploidy, "Chromosomes of each sample; default: 2")
-      ->check(CLI::Range(1, kMaxPloidy));
-  command
-      .add_option_function<std::vector<std::string>>("--without", switch_off,
-                                                     "Switch off parts of the model, to see what they are worth")
-      ->check(CLI::IsMember(std::vector<std::string>(kPartNames.begin(), kPartNames.end())))
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("PART");
+  command.add_option("--read-index", options.read_indexes, "The index of each input, if it does not lie beside it")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   command
       .add_option_function<std::string>(
           "--device", [&options](const std::string& name) { options.device = devices.at(name); },
@@ -40,6 +51,13 @@ void add_caller_options(CLI::App& command, CallerOptions& options) {
       ->check(CLI::IsMember(devices))
       ->type_name("NAME");
   add_threads_option(command, options.threads);
+  command
+      .add_option_function<std::string>(
+          "--log-level", [](const std::string& name) { spdlog::set_level(spdlog::level::from_str(name)); },
+          "The least that is logged; default: info")
+      ->check(CLI::IsMember({"info", "warning", "error"}))
+      ->type_name("NAME");
+  for (const Setting& setting : all_settings()) add_setting(command, setting, options)->group(setting.group);
 }
 
 }  // namespace plait::cli

@@ -6,11 +6,12 @@
 
 namespace plait {
 struct CallerOptions;
-}
+}  // namespace plait
 
 namespace plait::cli {
 
-void add_call_command(CLI::App& app, const std::string& command_line);
+/// `call` and `recall`.
+void add_call_commands(CLI::App& app, const std::string& command_line);
 void add_explain_command(CLI::App& app);
 void add_eval_command(CLI::App& app, const std::string& command_line);
 

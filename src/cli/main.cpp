@@ -10,6 +10,7 @@
 #include "plait/error.hpp"
 #include "plait/version.hpp"
 #include "src/cli/commands.hpp"
+#include "src/gatk/arguments.hpp"
 #include "src/io/pending_file.hpp"
 
 namespace {
@@ -31,24 +32,36 @@ void prepare_process() {
 }
 
 /// CLI11 takes the arguments last first, and knows no short name of several letters.
-std::vector<std::string> for_parser(std::span<char*> arguments) {
-  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend() - 1);
+std::vector<std::string> for_parser(std::span<const std::string> words) {
+  std::vector<std::string> reversed(words.rbegin(), words.rend());
   std::ranges::replace(reversed, "-XL", "--exclude-intervals");
   std::ranges::replace(reversed, "-ip", "--interval-padding");
   return reversed;
 }
 
-int run(std::span<char*> arguments) {
+int run(std::vector<std::string> words) {
+  const std::string command_line = fmt::format("plait {}", fmt::join(words, " "));
+  if (plait::gatk::is_haplotype_caller(words)) {
+    const plait::gatk::Translation translation = plait::gatk::translate(words);
+    if (translation.asks_for_help) {
+      plait::PendingFile("-").write(plait::gatk::help());
+      return EXIT_SUCCESS;
+    }
+    spdlog::set_level(spdlog::level::from_str(translation.log_level));
+    for (const std::string& note : translation.notes) spdlog::info(note);
+    for (const std::string& warning : translation.warnings) spdlog::warn(warning);
+    words = translation.arguments;
+    spdlog::info("running plait {}", fmt::join(words, " "));
+  }
   CLI::App app("plait: germline variant calling on a GPU or a CPU", "plait");
   app.set_version_flag("--version", std::string("plait ") + plait::kVersion);
   app.require_subcommand(1);
-  std::string command_line = "plait";
-  for (const char* argument : arguments.subspan(1)) command_line.append(" ").append(argument);
-  plait::cli::add_call_command(app, command_line);
+  plait::cli::add_call_commands(app, command_line);
+  app.add_subcommand("HaplotypeCaller", "Call with the command line of GATK's HaplotypeCaller");
   plait::cli::add_explain_command(app);
   plait::cli::add_eval_command(app, command_line);
   try {
-    app.parse(for_parser(arguments));
+    app.parse(for_parser(words));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : static_cast<int>(plait::Fault::kUsage);
   }
@@ -60,7 +73,7 @@ int run(std::span<char*> arguments) {
 int main(int argc, char** argv) {
   try {
     prepare_process();
-    return run({argv, argv + argc});
+    return run({argv + 1, argv + argc});
   } catch (const plait::Error& error) {
     spdlog::error(error.what());
     return static_cast<int>(error.fault());

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "src/eval/verdicts.hpp"
-#include "src/io/vcf_text.hpp"
+#include "src/io/vcf_header.hpp"
 
 namespace plait::eval {
 

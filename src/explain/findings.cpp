@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "callers/multisets.hpp"
+#include "callers/support.hpp"
 #include "graph/model/model_branches.hpp"
 #include "graph/rules.hpp"
 #include "src/explain/graph_dot.hpp"
@@ -56,14 +57,14 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
 
 SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& done, int index, int sample) {
   const Site& site = done.sites[index];
-  const HaplotypeSets& sets = done.final.sets;
+  const HaplotypeSets& sets = done.final(sample).sets;
   SampleFindings found;
   std::vector<int> alleles(sets.ploidy());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
     const auto chance = [&](const Posteriors& of) {
       return std::pow(10.0, of.sites[index].log10_posterior(sample, multiset_index(alleles)));
     };
-    found.genotypes.push_back({alleles, chance(done.plain), chance(done.final)});
+    found.genotypes.push_back({alleles, chance(done.plain(sample)), chance(done.final(sample))});
   }
   std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypeChance::final);
   for (const int member : sets.members(done.chosen[sample])) found.chosen.push_back(site.allele_of[member]);
@@ -87,7 +88,7 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done,
     if (site.alleles[allele] == Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
-      log10_prior += done.final.sets.log10_allele_prior(std::countr_zero(left));
+      log10_prior += done.final(0).sets.log10_allele_prior(std::countr_zero(left));
     found.priors.push_back(std::pow(10.0, log10_prior));
     all.push_back(allele);
   }
@@ -106,8 +107,8 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done,
 
 std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& done) {
   std::vector<std::vector<Event>> chosen;
-  for (const int set : done.chosen) {
-    for (const int member : done.final.sets.members(set))
+  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
+    for (const int member : done.members(sample))
       chosen.push_back(in_contig(window.events, window.haplotypes[member], window.origin));
   }
   return chosen;
@@ -134,7 +135,8 @@ Findings investigate(const SiteQuery& site, CallContext context) {
   WindowWatcher watcher;
   watcher.scored = [&](const Window& window, const ScoredWindow& scored, const WindowDetail& detail) {
     if (!window.owned.contains(site.pos)) return;
-    rebuild_graphs(site, detail.input, context.assembly, findings.window.emplace(watch_window(window, scored, detail)));
+    rebuild_graphs(site, detail.input, context.assembly.at_ploidy(window.ploidy),
+                   findings.window.emplace(watch_window(window, scored, detail)));
   };
   watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& done) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))

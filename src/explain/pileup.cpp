@@ -37,7 +37,7 @@ void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sam
 
 Pileup pile_up(const SiteQuery& site, const CallContext& context) {
   Pileup pileup;
-  ReadLoader loader(*context.reads, context.reference->path(), context.rules.min_mapping_quality);
+  ReadLoader loader(*context.reads, context.reference->path(), context.rules);
   ReadSet kept;
   loader.load({site.contig, {site.range}, 0}, kMaxRepeatLength, site.ref(), kept, pileup.reads);
   std::map<Event, std::map<int, int>> by_sample;
@@ -56,7 +56,9 @@ Pileup pile_up(const SiteQuery& site, const CallContext& context) {
     }
   }
   for (const auto& [event, samples] : by_sample)
-    find_best_sample(event, samples, kept, context.rules, site.ref(), pileup.events[event]);
+    find_best_sample(event, samples, kept,
+                     context.rules.at_ploidy(context.ploidies->highest(site.contig, {event.pos, event.pos + 1})),
+                     site.ref(), pileup.events[event]);
 
   ReadSet dropped;
   const std::vector<Verdict> verdicts =

@@ -38,14 +38,18 @@ AlignmentFile::Handles::Handles(const std::string& path) : file(hts_open(path.c_
   if (!header) throw Error(Fault::kInput, path, "its header cannot be read", "Copy or write the file again");
 }
 
-void AlignmentFile::Handles::load_index(const std::string& path) {
-  index.reset(sam_index_load3(file.get(), path.c_str(), nullptr, HTS_IDX_SILENT_FAIL));
-  if (!index) throw Error(Fault::kInput, path, "it has no readable index", kReindex);
+void AlignmentFile::Handles::load_index(const AlignmentFile& of) {
+  const std::string& named = of.index_path_;
+  index.reset(
+      sam_index_load3(file.get(), of.path_.c_str(), named.empty() ? nullptr : named.c_str(), HTS_IDX_SILENT_FAIL));
+  if (!index)
+    throw Error(Fault::kInput, of.path_, "it has no readable index" + (named.empty() ? "" : " at " + named), kReindex);
 }
 
-AlignmentFile::AlignmentFile(std::string path) : path_(std::move(path)), handles_(std::make_unique<Handles>(path_)) {
+AlignmentFile::AlignmentFile(std::string path, std::string index_path)
+    : path_(std::move(path)), index_path_(std::move(index_path)), handles_(std::make_unique<Handles>(path_)) {
   read_header();
-  handles_->load_index(path_);
+  handles_->load_index(*this);
   if (handles_->is_cram()) {
     read_cram_index();
   } else if (hts_idx_nseq(handles_->index.get()) != size_of(contigs_)) {
@@ -83,7 +87,7 @@ void AlignmentFile::read_header() {
 // htslib keeps a CRAM index to itself. The file is text: contig, start, span, two offsets and the slice's size.
 void AlignmentFile::read_cram_index() {
   constexpr u64 kBamPerCramByte = 3;
-  std::filesystem::path index_path = path_ + ".crai";
+  std::filesystem::path index_path = index_path_.empty() ? path_ + ".crai" : index_path_;
   if (!std::filesystem::exists(index_path)) index_path = std::filesystem::path(path_).replace_extension(".crai");
   cram_slices_.resize(contigs_.size());
   LineReader lines(index_path);

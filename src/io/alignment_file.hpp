@@ -16,7 +16,8 @@ namespace plait {
 /// What all threads share of an indexed BAM or CRAM file: its header and its index.
 class AlignmentFile {
  public:
-  explicit AlignmentFile(std::string path);
+  /// Without `index_path`, the index lies beside the file.
+  explicit AlignmentFile(std::string path, std::string index_path = "");
   ~AlignmentFile();
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -26,6 +27,9 @@ class AlignmentFile {
   [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
   /// Those with an SM, by ID.
   [[nodiscard]] const std::map<std::string, LibraryName>& read_groups() const { return read_groups_; }
+
+  /// Renames the sample of a file without an SM.
+  void name_sample(const std::string& name) { libraries_ = {{name, ""}}; }
 
   /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
@@ -44,6 +48,7 @@ class AlignmentFile {
   void read_cram_index();
 
   std::string path_;
+  std::string index_path_;
   std::unique_ptr<Handles> handles_;
   std::vector<Contig> contigs_;
   std::vector<LibraryName> libraries_;

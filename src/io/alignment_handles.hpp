@@ -9,7 +9,7 @@ struct AlignmentFile::Handles {
   /// Opens a whole BAM or CRAM file and reads its header.
   explicit Handles(const std::string& path);
 
-  void load_index(const std::string& path);
+  void load_index(const AlignmentFile& of);
   [[nodiscard]] bool is_cram() const { return hts_get_format(file.get())->format == cram; }
 
   hts::File file;

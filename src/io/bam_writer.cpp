@@ -59,6 +59,6 @@ void BamWriter::close() {
   index_.sync();
 }
 
-void BamWriter::commit() { commit_with_index(output_, index_, {".bai", ".csi"}); }
+void BamWriter::commit() { commit_with_index(output_, &index_, {".bai", ".csi"}); }
 
 }  // namespace plait

@@ -1,5 +1,7 @@
 #include "src/io/line_reader.hpp"
 
+#include <filesystem>
+
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
 
@@ -35,6 +37,21 @@ std::optional<std::string_view> LineReader::next() {
                 "Save it as UTF-8 text");
   }
   return line;
+}
+
+bool LineReader::can_seek() const {
+  return bgzf_compression(handles_->file.get()) != gzip && std::filesystem::is_regular_file(path_);
+}
+
+bool LineReader::is_bgzf() const { return bgzf_compression(handles_->file.get()) == bgzf; }
+
+std::uint64_t LineReader::tell() const { return bgzf_tell(handles_->file.get()); }
+
+void LineReader::seek(std::uint64_t offset) {
+  sought_ = true;
+  if (bgzf_seek(handles_->file.get(), static_cast<std::int64_t>(offset), SEEK_SET) != 0) {
+    throw Error(Fault::kInput, path_, "the file is damaged, or its index is stale", "Copy and index it again");
+  }
 }
 
 std::vector<std::string_view> split_fields(std::string_view line) {

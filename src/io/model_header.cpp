@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include <charconv>
-#include <map>
 
 #include "plait/error.hpp"
+#include "src/io/header_fields.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait {
@@ -16,16 +16,6 @@ constexpr std::string_view kPriorsKey = "##plaitIndelPriors=<";
 constexpr std::string_view kGapsKey = "##plaitGaps=<";
 constexpr std::string_view kDepthKey = "##plaitDepth=<";
 
-/// Percent-encoding keeps names clear of all that means something in a header line.
-std::string encoded(std::string_view name) {
-  std::string text;
-  for (const unsigned char c : name) {
-    const bool plain = c < 0x80 && (std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.');
-    text += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return text;
-}
-
 std::string text_of(const ByRepeat<u8>& table) {
   std::string text;
   for (const auto& row : table.rows) text += fmt::format("{}{}", text.empty() ? "" : "/", fmt::join(row, " "));
@@ -35,14 +25,8 @@ std::string text_of(const ByRepeat<u8>& table) {
 /// The fields of one line.
 class ModelLine {
  public:
-  ModelLine(std::string path, std::string_view fields) : path_(std::move(path)) {
-    if (fields.ends_with('>')) fields.remove_suffix(1);
-    while (!fields.empty()) {
-      std::string_view value = take_field(fields, ',');
-      const std::string_view key = take_field(value, '=');
-      if (value.size() >= 2 && value.front() == '"' && value.back() == '"') value = value.substr(1, value.size() - 2);
-      fields_[key] = value;
-    }
+  ModelLine(std::string path, std::string_view line)
+      : path_(std::move(path)), fields_(HeaderFields::of(line).value_or(HeaderFields())) {
     if (field("Version") != std::to_string(kModelVersion)) {
       throw Error(Fault::kInput, path_,
                   fmt::format("its model has version {}, which this plait does not know", field("Version")),
@@ -51,14 +35,9 @@ class ModelLine {
   }
 
   [[nodiscard]] std::string name(std::string_view key) const {
-    std::string name;
-    for (std::string_view text = field(key); !text.empty();) {
-      const std::size_t size = text[0] == '%' ? 3 : 1;
-      if (text.size() < size) fail(key);
-      name += size == 1 ? text[0] : static_cast<char>(number(key, text.substr(1, 2), {0, 256}, 16));
-      text.remove_prefix(size);
-    }
-    return name;
+    const std::optional<std::string> name = percent_decoded(field(key));
+    if (!name) fail(key);
+    return *name;
   }
 
   [[nodiscard]] int number(std::string_view key, Range allowed) const { return number(key, field(key), allowed); }
@@ -80,13 +59,14 @@ class ModelLine {
   }
 
   [[nodiscard]] std::string_view field(std::string_view key) const {
-    if (!fields_.contains(key)) fail(key);
-    return fields_.at(key);
+    const std::optional<std::string_view> value = fields_.find(key);
+    if (!value) fail(key);
+    return *value;
   }
 
-  [[nodiscard]] int number(std::string_view key, std::string_view text, Range allowed, int base = 10) const {
+  [[nodiscard]] int number(std::string_view key, std::string_view text, Range allowed) const {
     int value = 0;
-    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value, base);
+    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
     if (error != std::errc() || stop != text.end() || !allowed.contains(value)) fail(key);
     return value;
   }
@@ -97,7 +77,7 @@ class ModelLine {
   }
 
   std::string path_;
-  std::map<std::string_view, std::string_view> fields_;
+  HeaderFields fields_;
 };
 
 LearntModel stored_model(const std::string& path) {
@@ -106,15 +86,14 @@ LearntModel stored_model(const std::string& path) {
   const VcfLines file(path);
   for (const std::string_view text : file.meta_lines()) {
     if (text.starts_with(kPriorsKey)) {
-      ModelLine(path, text.substr(kPriorsKey.size()))
-          .read_table("Phred", {kLowestIndelPrior, kPlainIndelPrior + 1}, model.indel_priors);
+      ModelLine(path, text).read_table("Phred", {kLowestIndelPrior, kPlainIndelPrior + 1}, model.indel_priors);
       ++prior_lines;
     } else if (text.starts_with(kDepthKey)) {
-      const ModelLine line(path, text.substr(kDepthKey.size()));
+      const ModelLine line(path, text);
       const int median = line.number("Median", {0, 1000});
       model.samples.push_back({line.name("ID"), {median, line.number("Spread", {median > 0 ? 1 : 0, 100})}});
     } else if (text.starts_with(kGapsKey)) {
-      const ModelLine line(path, text.substr(kGapsKey.size()));
+      const ModelLine line(path, text);
       LibraryModel& library =
           model.libraries.emplace_back(LibraryModel{{line.name("Sample"), line.name("Library")}, {}});
       line.read_table("Insertion", {kLowestOpen, kPlainOpen + 1}, library.gaps.insertion);
@@ -138,16 +117,20 @@ std::string model_header_lines(const LearntModel& model) {
     text +=
         fmt::format(
             R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Insertion="{4}",Deletion="{5}",Extension="{6}">)",
-            kGapsKey, encoded(name.sample), encoded(name.library), kModelVersion, text_of(gaps.insertion),
-            text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
+            kGapsKey, percent_encoded(name.sample), percent_encoded(name.library), kModelVersion,
+            text_of(gaps.insertion), text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
         "\n";
   }
   for (const auto& [name, depth] : model.samples) {
-    text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, encoded(name), kModelVersion,
-                        depth.median, depth.spread) +
+    text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, percent_encoded(name),
+                        kModelVersion, depth.median, depth.spread) +
             "\n";
   }
   return text;
+}
+
+bool has_model(std::span<const std::string> header) {
+  return std::ranges::any_of(header, [](const std::string& line) { return line.starts_with(kPriorsKey); });
 }
 
 LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {

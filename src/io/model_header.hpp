@@ -10,6 +10,8 @@ namespace plait {
 
 std::string model_header_lines(const LearntModel& model);
 
+bool has_model(std::span<const std::string> header);
+
 /// The model in the header of a VCF or BCF file that plait wrote, for `libraries`. One that the file lacks gets the
 /// values of its sample's first library there, or else of the file's only sample, with a warning.
 LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries);

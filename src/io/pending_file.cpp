@@ -89,12 +89,13 @@ void PendingFile::fail() const {
               "Check that its folder exists, is writable and has room");
 }
 
-void commit_with_index(PendingFile& file, PendingFile& index, std::initializer_list<const char*> index_endings) {
+void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings) {
+  if (file.is_direct()) return;
   for (const char* ending : index_endings) {
-    if (unlink((file.path() + ending).c_str()) != 0 && errno != ENOENT) index.fail();
+    if (unlink((file.path() + ending).c_str()) != 0 && errno != ENOENT && errno != ENAMETOOLONG) file.fail();
   }
   file.commit();
-  index.commit();
+  if (index != nullptr) index->commit();
 }
 
 void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs) {

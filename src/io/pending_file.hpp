@@ -34,8 +34,8 @@ class PendingFile {
   std::string working_path_;
 };
 
-/// The new file must never stand beside the old one's index, which has one of `index_endings`.
-void commit_with_index(PendingFile& file, PendingFile& index, std::initializer_list<const char*> index_endings);
+/// The new file must never stand beside the old one's index, which has one of `index_endings`. `index` may be null.
+void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings);
 
 /// Throws if an output is also an input or another output. Empty paths are passed over.
 void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs);

@@ -9,16 +9,25 @@
 
 namespace plait {
 
-ReadFiles::ReadFiles(std::span<const std::string> paths) {
+ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes,
+                     const std::string& sample) {
+  if (!indexes.empty() && indexes.size() != paths.size()) {
+    throw Error(Fault::kUsage, "--read-index", "there are not as many as files of reads",
+                "Give one for each, in their order");
+  }
   std::set<std::filesystem::path> seen;
   std::set<LibraryName> libraries;
   for (const std::string& path : paths) {
-    const AlignmentFile& added = *sources_.emplace_back(Source{std::make_unique<AlignmentFile>(path), {}, {}}).file;
     if (std::error_code ignored; !seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) {
       throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
     }
-    require_same_contigs(added);
-    libraries.insert(added.libraries().begin(), added.libraries().end());
+    open(path, indexes.empty() ? "" : indexes[sources_.size()], sample);
+    std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
+                         [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
+  }
+  if (libraries.empty()) {
+    throw Error(Fault::kUsage, name(), "no read group has the sample '" + sample + "'",
+                "Give an SM of the header, such as '" + file(0).libraries().front().sample + "'");
   }
   if (libraries.size() > std::numeric_limits<u16>::max()) {
     throw Error(Fault::kInput, name(), "there are more than 65,535 libraries", "Call fewer together");
@@ -28,10 +37,22 @@ ReadFiles::ReadFiles(std::span<const std::string> paths) {
     if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
   }
   for (Source& source : sources_) {
-    for (const auto& [group, library] : source.file->read_groups()) source.by_group[group] = origin_of(library);
+    for (const auto& [group, library] : source.file->read_groups()) {
+      if (libraries.contains(library)) {
+        source.by_group[group] = origin_of(library);
+      } else {
+        source.left_out.insert(group);
+      }
+    }
     const std::span<const LibraryName> own = source.file->libraries();
-    if (own.front().sample == own.back().sample) source.otherwise = origin_of(own.front());
+    if (own.front().sample == own.back().sample && source.left_out.empty()) source.otherwise = origin_of(own.front());
   }
+}
+
+void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample) {
+  AlignmentFile& added = *(sources_.emplace_back().file = std::make_unique<AlignmentFile>(path, index));
+  require_same_contigs(added);
+  if (!sample.empty() && added.read_groups().empty()) added.name_sample(sample);
 }
 
 void ReadFiles::require_same_contigs(const AlignmentFile& other) const {

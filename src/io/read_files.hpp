@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "src/io/alignment_file.hpp"
 
 namespace plait {
@@ -7,7 +9,10 @@ namespace plait {
 /// The BAM and CRAM files of a run, as if they were merged: they have the same contigs, and samples go by name.
 class ReadFiles {
  public:
-  explicit ReadFiles(std::span<const std::string> paths);
+  /// `indexes` are none, or one for each file. `sample`, unless empty, names the sample of files without an SM, and is
+  /// the only one that is read from the others.
+  explicit ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes = {},
+                     const std::string& sample = "");
 
   [[nodiscard]] int size() const { return size_of(sources_); }
   [[nodiscard]] const AlignmentFile& file(int index) const { return *sources_[index].file; }
@@ -30,13 +35,20 @@ class ReadFiles {
   /// A read of no known group goes to the first library of a file with one sample, and has no origin in any other.
   [[nodiscard]] std::optional<Origin> origin_of(int file, std::string_view read_group) const;
 
+  /// The read groups of samples that were not chosen. Their reads are as if they were not in the file.
+  [[nodiscard]] const std::set<std::string, std::less<>>& groups_left_out(int file) const {
+    return sources_[file].left_out;
+  }
+
  private:
   struct Source {
     std::unique_ptr<AlignmentFile> file;
     std::map<std::string, Origin, std::less<>> by_group;
     std::optional<Origin> otherwise;
+    std::set<std::string, std::less<>> left_out;
   };
 
+  void open(const std::string& path, const std::string& index, const std::string& sample);
   void require_same_contigs(const AlignmentFile& other) const;
   [[nodiscard]] Origin origin_of(const LibraryName& name) const;
 

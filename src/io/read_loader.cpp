@@ -51,26 +51,35 @@ Read view_of(const bam1_t* record) {
   return read;
 }
 
-Verdict find_origin(const ReadFiles& files, int file, const bam1_t* record, Read& read) {
-  if (files.libraries().size() == 1) return Verdict::kKept;
-  const u8* tag = files.file(file).libraries().size() == 1 ? nullptr : bam_aux_get(record, "RG");
+std::string_view group_of(const bam1_t* record) {
+  const u8* tag = bam_aux_get(record, "RG");
   const char* group = tag == nullptr ? nullptr : bam_aux2Z(tag);
-  const auto origin = files.origin_of(file, group == nullptr ? "" : group);
+  return group == nullptr ? "" : group;
+}
+
+/// Also sets the sample and library of a read that is kept.
+Verdict judge_record(const ReadFiles& files, int file, const bam1_t* record, const ReadFilter& filter, Read& read) {
+  if (filter.keep_duplicates) read.flags &= ~flag::kDuplicate;
+  const Verdict verdict = judge(read, files.contigs()[record->core.tid].length, filter.min_mapping_quality);
+  const bool one_library = files.file(file).libraries().size() == 1;
+  if (verdict != Verdict::kKept || (one_library && files.libraries().size() == 1 && files.size() == 1)) return verdict;
+  const auto origin = files.origin_of(file, one_library ? "" : group_of(record));
   if (!origin) return Verdict::kUnknownReadGroup;
   read.sample = origin->sample;
   read.library = origin->library;
   return Verdict::kKept;
 }
 
-void add_read(const bam1_t* record, Read read, RefView ref, ReadSet& reads) {
+void add_read(const bam1_t* record, Read read, RefView ref, const ReadFilter& filter, ReadSet& reads) {
   read.name_hash = name_hash(record);
-  reads.add(read, bam_get_qname(record), ref, [&](std::span<u8> bases) { unpack_bases(bam_get_seq(record), bases); });
+  reads.add(
+      read, bam_get_qname(record), ref, [&](std::span<u8> bases) { unpack_bases(bam_get_seq(record), bases); }, filter);
 }
 
 }  // namespace
 
-ReadLoader::ReadLoader(const ReadFiles& files, const std::string& reference_path, int min_mapping_quality)
-    : files_(&files), min_mapping_quality_(min_mapping_quality) {
+ReadLoader::ReadLoader(const ReadFiles& files, const std::string& reference_path, const ReadFilter& filter)
+    : files_(&files), filter_(filter) {
   for (int file = 0; file < files.size(); ++file)
     cursors_.push_back(std::make_unique<RecordCursor>(files.file(file), reference_path));
 }
@@ -90,7 +99,9 @@ void ReadLoader::each_record(Interval interval, Visit visit) {
   while (!waiting.empty()) {
     std::ranges::pop_heap(waiting, std::greater(), place);
     const int file = waiting.back();
-    if (!visit(file, cursors_[file]->record())) return;
+    const bam1_t* record = cursors_[file]->record();
+    const auto& left_out = files_->groups_left_out(file);
+    if ((left_out.empty() || !left_out.contains(group_of(record))) && !visit(file, record)) return;
     if (cursors_[file]->advance()) {
       std::ranges::push_heap(waiting, std::greater(), place);
     } else {
@@ -114,17 +125,15 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
 }
 
 void ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts) {
-  const int contig_length = files_->contigs()[segment.contig].length;
   const Range own = segment.range();
   each_record({segment.contig, own.padded(halo)}, [&](int file, const bam1_t* record) {
     Read read = view_of(record);
-    Verdict verdict = judge(read, contig_length, min_mapping_quality_);
-    if (verdict == Verdict::kKept) verdict = find_origin(*files_, file, record, read);
+    const Verdict verdict = judge_record(*files_, file, record, filter_, read);
     if (read.pos >= segment.counted_from && read.pos < own.end &&
         (read.pos >= own.begin || bam_endpos(record) > own.begin)) {
       ++counts[static_cast<int>(verdict)];
     }
-    if (verdict == Verdict::kKept) add_read(record, read, ref, reads);
+    if (verdict == Verdict::kKept) add_read(record, read, ref, filter_, reads);
     return true;
   });
 }
@@ -134,13 +143,12 @@ std::vector<Verdict> ReadLoader::load_dropped(Interval interval, RefView ref, Re
   std::vector<Verdict> verdicts;
   each_record(interval, [&](int file, const bam1_t* record) {
     Read read = view_of(record);
-    Verdict verdict = judge(read, contig_length, min_mapping_quality_);
-    if (verdict == Verdict::kKept) verdict = find_origin(*files_, file, record, read);
+    const Verdict verdict = judge_record(*files_, file, record, filter_, read);
     if (verdict == Verdict::kKept || verdict == Verdict::kUnmapped ||
         judge_alignment(read, contig_length) != Verdict::kKept)
       return true;
     verdicts.push_back(verdict);
-    add_read(record, read, ref, reads);
+    add_read(record, read, ref, filter_, reads);
     return true;
   });
   return verdicts;

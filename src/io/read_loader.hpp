@@ -14,7 +14,7 @@ class RecordCursor;
 /// One thread's way into the files of a run. Records go in and flat arrays come out.
 class ReadLoader {
  public:
-  ReadLoader(const ReadFiles& files, const std::string& reference_path, int min_mapping_quality);
+  ReadLoader(const ReadFiles& files, const std::string& reference_path, const ReadFilter& filter);
   ~ReadLoader();
 
   /// False only if `load` would find no record. A BAM index cannot tell that far from the reads of a small panel.
@@ -34,7 +34,7 @@ class ReadLoader {
   void each_record(Interval interval, Visit visit);
 
   const ReadFiles* files_;
-  int min_mapping_quality_;
+  ReadFilter filter_;
   std::vector<std::unique_ptr<RecordCursor>> cursors_;
 };
 

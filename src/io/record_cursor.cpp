@@ -14,7 +14,7 @@ RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& referen
     throw Error(Fault::kInput, file.path(), "it cannot be decoded with " + reference_path,
                 "Give the FASTA file that it was compressed with");
   }
-  own_.load_index(file.path());
+  own_.load_index(file);
 }
 
 void RecordCursor::seek(Interval interval) {

@@ -69,6 +69,17 @@ std::optional<std::string_view> VcfLines::next() {
   return b.text.view().substr(0, b.text.view().size() - 1);
 }
 
+std::optional<VcfColumns> VcfLines::next_record() {
+  const std::optional<std::string_view> line = next();
+  if (!line) return {};
+  line_ = *line;
+  const std::optional<VcfColumns> columns = VcfColumns::of(line_);
+  if (!columns)
+    throw Error(Fault::kInput, place(), "this is no record with CHROM, POS, ID, REF and ALT between tabs",
+                "Correct the line");
+  return columns;
+}
+
 std::string VcfLines::place() const {
   return text_ ? text_->place() : path_ + ", record " + std::to_string(binary_->records);
 }

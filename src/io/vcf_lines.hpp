@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "src/io/line_reader.hpp"
+#include "src/io/vcf_columns.hpp"
 
 namespace plait {
 
@@ -24,6 +25,14 @@ class VcfLines {
   /// The next record; nothing at the end. The text is valid until the next call.
   std::optional<std::string_view> next();
 
+  /// The same, split. Throws if the line is no record.
+  std::optional<VcfColumns> next_record();
+  /// The line of the last `next_record`.
+  [[nodiscard]] std::string_view line() const { return line_; }
+
+  /// Null for BCF.
+  [[nodiscard]] LineReader* text() const { return text_.get(); }
+
   /// The file and the line or record that was read last.
   [[nodiscard]] std::string place() const;
 
@@ -37,6 +46,7 @@ class VcfLines {
   std::unique_ptr<LineReader> text_;
   std::vector<std::string> meta_lines_;
   std::vector<std::string> samples_;
+  std::string_view line_;
 };
 
 /// Removes from `text` what stands before the first `separator`, and that too, and returns the former.

@@ -3,114 +3,215 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <functional>
 #include <iterator>
 
-#include "plait/version.hpp"
+#include "callers/statistics.hpp"
 
 namespace plait {
 namespace {
 
-constexpr const char* kFieldDefinitions =
-    R"(##FILTER=<ID=Conflict,Description="The genotype does not fit a deletion that the neighbouring window called, or did not call">
-##INFO=<ID=AC,Number=A,Type=Integer,Description="Copies of each ALT in the called genotypes">
-##INFO=<ID=AF,Number=A,Type=Float,Description="AC divided by AN">
-##INFO=<ID=AN,Number=1,Type=Integer,Description="Alleles in the called genotypes">
-##INFO=<ID=BaseQRankSum,Number=1,Type=Float,Description="Rank-sum z of base qualities, ALT against REF">
-##INFO=<ID=DP,Number=1,Type=Integer,Description="Fragments over the site in all samples, after filtering and down-sampling">
-##INFO=<ID=ExcessHet,Number=1,Type=Float,Description="Phred value of the exact test for too many heterozygotes">
-##INFO=<ID=FS,Number=1,Type=Float,Description="Phred value of Fisher's exact test for strand bias">
-##INFO=<ID=MLEAC,Number=A,Type=Integer,Description="Copies of each ALT in the genotypes with the best likelihood">
-##INFO=<ID=MLEAF,Number=A,Type=Float,Description="MLEAC divided by AN">
-##INFO=<ID=MQ,Number=1,Type=Float,Description="Root mean square of the mapping qualities">
-##INFO=<ID=MQRankSum,Number=1,Type=Float,Description="Rank-sum z of mapping qualities, ALT against REF">
-##INFO=<ID=QD,Number=1,Type=Float,Description="QUAL before artefacts are weighed, for each fragment in the AD of the samples with an ALT; at most 35">
-##INFO=<ID=ReadPosRankSum,Number=1,Type=Float,Description="Rank-sum z of the distance to the nearer end of the read, ALT against REF">
-##INFO=<ID=SOR,Number=1,Type=Float,Description="Symmetric odds ratio for strand bias">
-##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">
-##FORMAT=<ID=AD,Number=R,Type=Integer,Description="Fragments that favour each allele">
-##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Fragments over the site, after filtering and down-sampling">
-##FORMAT=<ID=GQ,Number=1,Type=Integer,Description="Phred value of the posterior chance that the genotype is wrong, at most 99">
-##FORMAT=<ID=PL,Number=G,Type=Integer,Description="Phred-scaled genotype likelihoods, without the site's prior and before artefacts are weighed">
-##FORMAT=<ID=PS,Number=1,Type=Integer,Description="Phase set: the POS of its first record">
-)";
+void append_number(int number, std::string& text) {
+  std::array<char, 12> digits{};
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+}
+
+void append_numbers(std::span<const int> numbers, char separator, std::string& text) {
+  if (numbers.empty()) text += '.';
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    if (index > 0) text += separator;
+    append_number(numbers[index], text);
+  }
+}
+
+void append_genotype(const SampleCall& call, std::string& text) {
+  append_numbers(call.genotype, call.phase_set ? '|' : '/', text);
+  for (int copy = 1; call.genotype.empty() && copy < call.ploidy; ++copy) text += "/.";
+}
 
 const char* filter_of(const Variant& variant) {
   if (variant.conflict) return variant.low_quality ? "LowQual;Conflict" : "Conflict";
   return variant.low_quality ? "LowQual" : "PASS";
 }
 
-void append_info(const Variant& variant, std::string& text) {
-  std::vector<int> counts(variant.alleles.size());
-  int total = 0;
-  for (const SampleCall& sample : variant.samples) {
-    for (const int allele : sample.genotype) ++counts[allele];
-    total += size_of(sample.genotype);
+/// Writes INFO's fields, which are given in the order of their names.
+class InfoText {
+ public:
+  InfoText(const Variant& variant, std::string& text)
+      : variant_(&variant), info_(&variant.info), text_(&text), start_(text.size()) {
+    for (const SampleCall& sample : variant.samples) called_ += size_of(sample.genotype);
   }
-  counts.erase(counts.begin());
-  const auto shares = [&](const std::vector<int>& copies) {
+
+  void write(const VcfStyle& style) {
+    const bool has_reads = info_->described > 0;
+    if (!style.gvcf) write_counts();
+    if (!info_->by_allele.empty()) style.gvcf ? write_raw_alleles() : write_alleles();
+    optional("BaseQRankSum", info_->rank_sums.base_quality);
+    if (variant_->known) add("DB");
+    add("DP={}", info_->depth);
+    optional("ExcessHet", info_->excess_het);
+    if (!style.gvcf && has_reads) add("FS={:.3f}", fisher_strand(info_->strands));
+    if (called_ > 0 && !info_->likeliest_counts.empty())
+      add("MLEAC={};MLEAF={:.4g}", fmt::join(info_->likeliest_counts, ","),
+          fmt::join(shares(info_->likeliest_counts), ","));
+    if (!style.gvcf && has_reads) add("MQ={:.2f}", root_mean(info_->mapq_squares, info_->described));
+    optional("MQRankSum", info_->rank_sums.mapq);
+    if (!style.gvcf && has_reads) add("QD={:.2f}", info_->quality_by_depth);
+    if (style.gvcf) add("RAW_MQandDP={},{}", info_->mapq_squares, info_->described);
+    optional("ReadPosRankSum", info_->rank_sums.read_position);
+    if (!style.gvcf && has_reads) add("SOR={:.3f}", strand_odds_ratio(info_->strands));
+  }
+
+ private:
+  static double root_mean(i64 squares, int count) { return std::sqrt(static_cast<double>(squares) / count); }
+
+  template <class... Values>
+  void add(fmt::format_string<Values...> format, Values&&... values) {
+    if (text_->size() > start_) *text_ += ';';
+    fmt::format_to(std::back_inserter(*text_), format, std::forward<Values>(values)...);
+  }
+
+  void optional(const char* key, std::optional<double> value) {
+    if (value) add("{}={:.3f}", key, *value);
+  }
+
+  [[nodiscard]] std::vector<double> shares(const std::vector<int>& copies) const {
     std::vector<double> result(copies.size());
-    std::ranges::transform(copies, result.begin(), [&](double count) { return count / total; });
-    return fmt::format("{:.4g}", fmt::join(result, ","));
-  };
-  const auto out = std::back_inserter(text);
-  const auto optional = [&](const char* key, std::optional<double> value) {
-    if (value) fmt::format_to(out, ";{}={:.3f}", key, *value);
-  };
-  const Annotations& info = variant.info;
-  fmt::format_to(out, "AC={};AF={};AN={}", fmt::join(counts, ","), shares(counts), total);
-  optional("BaseQRankSum", info.base_quality_rank_sum);
-  fmt::format_to(out, ";DP={}", info.depth);
-  optional("ExcessHet", info.excess_het);
-  fmt::format_to(out, ";FS={:.3f};MLEAC={};MLEAF={};MQ={:.2f}", info.fisher_strand,
-                 fmt::join(info.likeliest_counts, ","), shares(info.likeliest_counts), info.mapping_quality);
-  optional("MQRankSum", info.mapq_rank_sum);
-  fmt::format_to(out, ";QD={:.2f}", info.quality_by_depth);
-  optional("ReadPosRankSum", info.read_position_rank_sum);
-  fmt::format_to(out, ";SOR={:.3f}", info.strand_odds_ratio);
+    std::ranges::transform(copies, result.begin(), [&](double count) { return count / std::max(1, called_); });
+    return result;
+  }
+
+  void write_counts() {
+    std::vector<int> counts(variant_->alleles.size());
+    for (const SampleCall& sample : variant_->samples) {
+      for (const int allele : sample.genotype) ++counts[allele];
+    }
+    counts.erase(counts.begin());
+    if (!counts.empty()) add("AC={};AF={:.4g}", fmt::join(counts, ","), fmt::join(shares(counts), ","));
+    add("AN={}", called_);
+  }
+
+  void by_allele(const char* key, int first, const char* separator,
+                 const std::function<std::string(const AlleleAnnotations&)>& text_of) {
+    std::vector<std::string> texts(info_->by_allele.size() - first);
+    std::transform(info_->by_allele.begin() + first, info_->by_allele.end(), texts.begin(), text_of);
+    if (!texts.empty()) add("{}={}", key, fmt::join(texts, separator));
+  }
+
+  void write_alleles() {
+    using Allele = const AlleleAnnotations&;
+    const auto number = [](std::optional<double> value) { return value ? fmt::format("{:.3f}", *value) : "."; };
+    const auto strands = [&](Allele a) {
+      return StrandTable{info_->by_allele[0].forward, info_->by_allele[0].reverse, a.forward, a.reverse};
+    };
+    by_allele("AS_BaseQRankSum", 1, ",", [&](Allele a) { return number(a.rank_sums.base_quality); });
+    by_allele("AS_FS", 1, ",", [&](Allele a) { return number(fisher_strand(strands(a))); });
+    by_allele("AS_MQ", 1, ",", [&](Allele a) {
+      return a.forward + a.reverse == 0 ? "." : number(root_mean(a.mapq_squares, a.forward + a.reverse));
+    });
+    by_allele("AS_MQRankSum", 1, ",", [&](Allele a) { return number(a.rank_sums.mapq); });
+    by_allele("AS_QD", 1, ",", [&](Allele a) { return number(a.quality_by_depth); });
+    by_allele("AS_ReadPosRankSum", 1, ",", [&](Allele a) { return number(a.rank_sums.read_position); });
+    by_allele("AS_SOR", 1, ",", [&](Allele a) { return number(strand_odds_ratio(strands(a))); });
+  }
+
+  /// GATK merges histograms with bins of a tenth, each written as its lower edge and its count.
+  void write_raw_alleles() {
+    using Allele = const AlleleAnnotations&;
+    const auto bin = [](std::optional<double> value) {
+      return value ? fmt::format("{:.1f},1", std::floor(*value * 10) / 10) : "";
+    };
+    by_allele("AS_RAW_BaseQRankSum", 0, "|", [&](Allele a) { return bin(a.rank_sums.base_quality); });
+    by_allele("AS_RAW_MQ", 0, "|", [](Allele a) { return fmt::format("{}.00", a.mapq_squares); });
+    by_allele("AS_RAW_MQRankSum", 0, "|", [&](Allele a) { return bin(a.rank_sums.mapq); });
+    by_allele("AS_RAW_ReadPosRankSum", 0, "|", [&](Allele a) { return bin(a.rank_sums.read_position); });
+    by_allele("AS_SB_TABLE", 0, "|", [](Allele a) { return fmt::format("{},{}", a.forward, a.reverse); });
+  }
+
+  const Variant* variant_;
+  const Annotations* info_;
+  std::string* text_;
+  std::size_t start_;
+  int called_ = 0;
+};
+
+const char* physical_phase(const Variant& variant, const SampleCall& call) {
+  const bool first = variant.is_alternate(call.genotype[0]);
+  const bool second = variant.is_alternate(call.genotype[1]);
+  const bool on_first = first == second ? call.genotype[0] > call.genotype[1] : first;
+  return on_first ? "1|0" : "0|1";
 }
 
-void append_sample(const SampleCall& call, bool with_phase_set, std::string& text) {
-  const auto out = std::back_inserter(text);
-  if (call.genotype.empty()) {
-    fmt::format_to(out, "\t{}:{}:{}:.:.", fmt::join(std::string(call.ploidy, '.'), "/"),
-                   fmt::join(call.allele_depths, ","), call.depth);
-  } else {
-    fmt::format_to(out, "\t{}:{}:{}:{}:{}", fmt::join(call.genotype, call.phase_set ? "|" : "/"),
-                   fmt::join(call.allele_depths, ","), call.depth, call.quality, fmt::join(call.likelihoods, ","));
-  }
-  if (with_phase_set) text += call.phase_set ? ":" + std::to_string(*call.phase_set + 1) : ":.";
+void append_sample(const Variant& variant, const SampleCall& call, bool gvcf, bool phased, std::string& text) {
+  text += '\t';
+  append_genotype(call, text);
+  text += ':';
+  append_numbers(call.allele_depths, ',', text);
+  text += ':';
+  append_number(call.depth, text);
+  text += ':';
+  // Joint genotypers need numbers even where there is no call.
+  const bool has_numbers = !call.genotype.empty() || (gvcf && !call.likelihoods.empty());
+  append_numbers(std::span(&call.quality, has_numbers ? 1 : 0), ',', text);
+  if (gvcf && phased) text += fmt::format(":{}:{}", physical_phase(variant, call), call.phase_id);
+  text += ':';
+  append_numbers(std::span(call.likelihoods).first(has_numbers ? call.likelihoods.size() : 0), ',', text);
+  if (phased) text += call.phase_set ? ":" + std::to_string(*call.phase_set + 1) : ":.";
+  if (!gvcf) return;
+  const StrandTable& strands = call.strands;
+  text += ':';
+  append_numbers(std::array{strands.ref_forward, strands.ref_reverse, strands.alt_forward, strands.alt_reverse}, ',',
+                 text);
 }
 
 }  // namespace
 
-std::string one_line(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
-  return text;
-}
-
-std::string vcf_header_end(const VcfDescription& description) {
-  std::string text = fmt::format("##source=plait {}\n##plaitCommand={}\n##reference={}\n", kVersion,
-                                 one_line(description.command_line), one_line(description.reference_path));
-  for (const Contig& contig : description.contigs) {
-    text += fmt::format("##contig=<ID={},length={}>\n", contig.name, contig.length);
+void append_vcf_line(const Variant& variant, const Contig& contig, const VcfStyle& style, std::string& text) {
+  fmt::format_to(std::back_inserter(text), "{}\t{}\t{}\t{}\t", contig.name, variant.pos + 1,
+                 variant.id.empty() ? "." : variant.id, variant.alleles[0]);
+  if (variant.alleles.size() == 1) text += '.';
+  for (std::size_t allele = 1; allele < variant.alleles.size(); ++allele)
+    text.append(allele > 1 ? "," : "")
+        .append(variant.alleles[allele] == kOtherAllele ? style.other_allele : variant.alleles[allele]);
+  fmt::format_to(std::back_inserter(text), "\t{:.2f}\t{}\t", variant.quality, filter_of(variant));
+  InfoText(variant, text).write(style);
+  if (!style.sites_only) {
+    const bool phased =
+        std::ranges::any_of(variant.samples, [](const SampleCall& s) { return s.phase_set.has_value(); });
+    if (style.gvcf) {
+      text += phased ? "\tGT:AD:DP:GQ:PGT:PID:PL:PS:SB" : "\tGT:AD:DP:GQ:PL:SB";
+    } else {
+      text += phased ? "\tGT:AD:DP:GQ:PL:PS" : "\tGT:AD:DP:GQ:PL";
+    }
+    for (int column = 0; column < size_of(variant.samples); ++column)
+      append_sample(variant, variant.samples[style.columns.empty() ? column : style.columns[column]], style.gvcf,
+                    phased, text);
   }
-  return text + fmt::format("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{}\n",
-                            fmt::join(description.samples, "\t"));
+  text += '\n';
 }
 
-std::string vcf_header(const VcfDescription& description, double min_quality, const std::string& model_lines) {
-  return fmt::format("{}##FILTER=<ID=LowQual,Description=\"QUAL is under {}\">\n{}{}{}", kVcfHeaderStart, min_quality,
-                     kFieldDefinitions, model_lines, vcf_header_end(description));
-}
-
-void append_vcf_line(const Variant& variant, const Contig& contig, std::string& text) {
-  fmt::format_to(std::back_inserter(text), "{}\t{}\t.\t{}\t{}\t{:.2f}\t{}\t", contig.name, variant.pos + 1,
-                 variant.alleles[0], fmt::join(variant.alleles.begin() + 1, variant.alleles.end(), ","),
-                 variant.quality, filter_of(variant));
-  append_info(variant, text);
-  const bool phased = std::ranges::any_of(variant.samples, [](const SampleCall& s) { return s.phase_set.has_value(); });
-  text += phased ? "\tGT:AD:DP:GQ:PL:PS" : "\tGT:AD:DP:GQ:PL";
-  for (const SampleCall& call : variant.samples) append_sample(call, phased, text);
+void append_block_line(const BlockLine& block, const SampleCall& call, const Contig& contig, const VcfStyle& style,
+                       std::string& text) {
+  text.append(contig.name) += '\t';
+  append_number(block.range.begin + 1, text);
+  text.append("\t.\t").append(1, block.base).append(1, '\t').append(style.other_allele);
+  if (block.has_end) {
+    text += "\t.\t.\tEND=";
+    append_number(block.range.end, text);
+    text += "\tGT:DP:GQ:MIN_DP:PL\t";
+    append_genotype(call, text);
+  } else {
+    text += "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t";
+    append_genotype(call, text);
+    text += ':';
+    append_numbers(call.allele_depths, ',', text);
+  }
+  text += ':';
+  append_numbers(std::array{call.depth, call.quality, block.min_depth}, ':', text);
+  text += ':';
+  append_numbers(call.likelihoods, ',', text);
   text += '\n';
 }
 

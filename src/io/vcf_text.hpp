@@ -1,32 +1,24 @@
 #pragma once
+// Records as lines of text.
 
-#include <span>
 #include <string>
 
 #include "plait/detail/variant.hpp"
-#include "src/regions/contig.hpp"
+#include "src/io/vcf_header.hpp"
 
 namespace plait {
 
-struct VcfDescription {
-  std::span<const Contig> contigs;
-  std::span<const std::string> samples;
-  std::string reference_path;
-  std::string command_line;
+void append_vcf_line(const Variant& variant, const Contig& contig, const VcfStyle& style, std::string& text);
+
+/// A reference record of a gVCF. `call` is over the reference and any other allele.
+struct BlockLine {
+  Range range;
+  char base = 'N';
+  int min_depth = 0;
+  bool has_end = true;  ///< a single base at base-pair resolution has AD instead
 };
 
-/// Text from the user stays on its one header line.
-std::string one_line(std::string text);
-
-/// What stands before and after the definitions of a file's filters and fields.
-inline constexpr const char* kVcfHeaderStart =
-    "##fileformat=VCFv4.2\n##FILTER=<ID=PASS,Description=\"All filters passed\">\n";
-std::string vcf_header_end(const VcfDescription& description);
-
-/// The header of a file of calls.
-std::string vcf_header(const VcfDescription& description, double min_quality, const std::string& model_lines);
-
-/// Appends the record's line.
-void append_vcf_line(const Variant& variant, const Contig& contig, std::string& text);
+void append_block_line(const BlockLine& block, const SampleCall& call, const Contig& contig, const VcfStyle& style,
+                       std::string& text);
 
 }  // namespace plait

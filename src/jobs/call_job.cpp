@@ -1,92 +1,66 @@
 #include "src/jobs/call_job.hpp"
 
-#include "plait/detail/stopwatch.hpp"
+#include "plait/error.hpp"
 #include "src/io/model_header.hpp"
-#include "src/io/vcf_text.hpp"
-#include "src/io/vcf_writer.hpp"
-#include "src/jobs/window_files.hpp"
-#include "src/regions/intervals.hpp"
-#include "src/regions/region_set.hpp"
-#include "src/schedule/pipeline.hpp"
-#include "src/schedule/resources.hpp"
-#include "src/schedule/tile_planner.hpp"
+#include "src/jobs/call_run.hpp"
+#include "src/settings/settings_header.hpp"
 
 namespace plait {
 namespace {
 
-/// A card needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
-TileSizes tile_sizes(const CallOptions& options, const Device& device, int threads) {
-  constexpr u64 kMegabyte = 1 << 20;
-  if (device.is_gpu()) return {threads, 4 * kMegabyte, 16 * kMegabyte, options.tile_size};
-  return {threads, kMegabyte / 2, 8 * kMegabyte, options.tile_size};
+void check_outputs(const CallOptions& options) {
+  const auto refuse = [](const char* option, const char* cause, const char* remedy) {
+    throw Error(Fault::kUsage, option, cause, remedy);
+  };
+  if (options.output.empty() && options.gvcf.empty())
+    refuse("plait call", "--output is required, or --gvcf", "Name a file to write");
+  if (options.output.empty() && options.max_mnp_distance > 0)
+    refuse("--max-mnp-distance", "a gVCF has no MNPs, since GenomicsDBImport refuses them",
+           "Leave it out, or write a VCF too");
+  if (options.output.empty() && options.sites_only)
+    refuse("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
+  if (options.gvcf.empty() && options.bp_resolution) refuse("--bp-resolution", "it is for a gVCF", "Add --gvcf");
+  protect_inputs(options);
 }
 
-/// As in GATK, the padding widens what is excluded too.
-std::vector<Interval> wanted_regions(const CallOptions& options, std::span<const Contig> contigs) {
-  const auto regions = [&](std::span<const std::string> arguments, const char* flag) {
-    return RegionSet(parse_intervals(arguments, contigs, {.flag = flag, .padding = options.padding}));
-  };
-  const RegionSet wanted = regions(options.regions, "-L");
-  return (options.excluded.empty() ? wanted : wanted.within(regions(options.excluded, "-XL").complement(contigs)))
-      .intervals();
+std::string header_of(const CallOptions& options, const CallContext& context, const VcfStyle& style) {
+  const ReadFiles& reads = *context.reads;
+  return kVcfHeaderStart + field_definitions(style, options.min_quality) +
+         (style.gvcf && !options.bp_resolution ? band_lines(context.output.bands.bounds()) : "") +
+         model_header_lines(context.model->learnt()) + settings_header_line(options) +
+         vcf_header_end({reads.contigs(), reads.samples().first(style.sites_only ? 0 : reads.samples().size()),
+                         options.reference, options.command_line});
 }
 
 }  // namespace
 
 RunReport run_call(const CallOptions& options) {
-  const Stopwatch clock;
-  std::vector<std::string> inputs = options.input_files();
-  for (const auto* more : {&options.regions, &options.excluded})
-    inputs.insert(inputs.end(), more->begin(), more->end());
-  std::vector outputs = {options.output,     options.stats,           options.capped_windows,
-                         options.bam_output, options.output + ".tbi", options.output + ".csi"};
-  if (!options.bam_output.empty())
-    outputs.insert(outputs.end(), {options.bam_output + ".bai", options.bam_output + ".csi"});
-  refuse_to_overwrite(inputs, outputs);
-  CallSetup setup(options);
-  const ReadFiles& reads = setup.reads();
-  const std::vector<Interval> wanted = wanted_regions(options, reads.contigs());
-  setup.match_contigs(wanted);
+  check_outputs(options);
+  CallRun run(options);
+  std::optional<VcfWriter> vcf;
+  std::optional<VcfWriter> gvcf;
+  std::vector<VcfWriter*> writers;
+  const VcfStyle gvcf_style = run.setup().style(!options.gvcf.empty());
+  if (!options.output.empty()) writers.push_back(&vcf.emplace(options.output, run.setup().threads(), options.indexing));
+  if (!options.gvcf.empty()) writers.push_back(&gvcf.emplace(options.gvcf, run.setup().threads(), options.indexing));
 
-  RunReport report;
-  report.threads = setup.threads();
-  VcfWriter writer(options.output, report.threads);
-  std::optional<PendingFile> stats;
-  if (!options.stats.empty()) stats.emplace(options.stats);
-  WindowFiles window_files(reads, options.capped_windows, options.bam_output, options.command_line);
-
-  const Stopwatch preparing;
-  CallContext context = setup.prepare();
-  const double seconds_preparing = preparing.seconds();
-  context.realigns = !options.bam_output.empty();
-  report.on_gpu = context.device->is_gpu();
-  report.device_name = context.device->name();
-  writer.start(vcf_header({reads.contigs(), reads.samples(), options.reference, options.command_line},
-                          context.genotyper.min_quality, model_header_lines(context.model->learnt())));
-
-  const std::vector<Tile> tiles = plan_tiles(
-      wanted, [&](Interval interval) { return reads.bytes(interval); },
-      tile_sizes(options, *context.device, report.threads));
-  report.tiles = tiles.size();
-  report.work = run_pipeline(tiles, context, report.threads, [&](const TileOutput& output) {
-    writer.write(output.vcf_lines);
-    window_files.write(output.windows);
-  });
-  const Stopwatch closing;
-  window_files.close();
-  writer.finish();
-  window_files.commit();
-  report.work[Stage::kWrite] += closing.seconds();
-  report.work[Stage::kLearn] = seconds_preparing;
-
-  report.wall_seconds = clock.seconds();
-  report.peak_host_bytes = peak_host_memory_bytes();
-  report.peak_device_bytes = context.device->peak_memory_bytes();
-  if (stats) {
-    stats->write(to_json(report));
-    stats->commit();
+  CallContext& context = run.prepare();
+  if (vcf) {
+    vcf->start(header_of(options, context, run.setup().style(false)));
+  } else {
+    context.output.vcf.reset();
   }
-  return report;
+  if (gvcf) gvcf->start(header_of(options, context, context.output.gvcf.emplace(gvcf_style)));
+  const auto pack = [&](TileOutput& output) {
+    if (vcf) output.packed_vcf = vcf->pack(std::exchange(output.vcf_lines, {}));
+    if (gvcf) output.packed_gvcf = gvcf->pack(std::exchange(output.gvcf_lines, {}));
+  };
+  const auto write = [&](const TileOutput& output) {
+    if (vcf) vcf->write(output.packed_vcf);
+    if (gvcf) gvcf->write(output.packed_gvcf);
+  };
+  run.call(run.wanted().intervals(), write, pack);
+  return run.finish(writers);
 }
 
 }  // namespace plait

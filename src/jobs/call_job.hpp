@@ -3,18 +3,22 @@
 #include <string>
 #include <vector>
 
+#include "src/io/vcf_writer.hpp"
 #include "src/jobs/call_setup.hpp"
 #include "src/schedule/run_report.hpp"
 
 namespace plait {
 
-/// Outputs but the first are left out if their path is empty.
+/// Outputs are left out if their path is empty. There is a VCF, a gVCF or both.
 struct CallOptions : CallerOptions {
   std::string output;
+  std::string gvcf;
+  Indexing indexing = Indexing::kCompressed;
   std::string stats;
   std::string capped_windows;
   std::string bam_output;
   std::vector<std::string> regions;
+  bool intersect_regions = false;
   std::vector<std::string> excluded;
   int padding = 0;
   int tile_size = 0;  ///< in bases; 0 to go by the index

@@ -11,6 +11,8 @@
 #include "src/io/model_header.hpp"
 #include "src/schedule/learning.hpp"
 #include "src/schedule/resources.hpp"
+#include "src/settings/given_alleles.hpp"
+#include "src/settings/ploidies.hpp"
 
 namespace plait {
 namespace {
@@ -31,8 +33,13 @@ std::unique_ptr<Device> open_device(DeviceChoice choice) {
 CallSetup::CallSetup(CallerOptions options)
     : options_(std::move(options)),
       threads_(options_.threads > 0 ? options_.threads : allowed_cpus()),
-      reads_(options_.reads),
-      reference_(options_.reference) {}
+      reads_(options_.reads, options_.read_indexes, options_.sample_name),
+      reference_(options_.reference),
+      ploidies_(ploidies_of(options_, reads_.contigs(), reads_.samples())) {
+  match_contigs({});
+  if (!options_.alleles.empty()) given_ = read_given_sites(options_.alleles, reads_.contigs(), reference_);
+  if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
+}
 
 void CallSetup::match_contigs(std::span<const Interval> wanted) const {
   const std::vector<Contig>& known = reference_.contigs();
@@ -57,12 +64,13 @@ void CallSetup::match_contigs(std::span<const Interval> wanted) const {
 
 LearntModel CallSetup::find_model() const {
   const auto libraries = reads_.libraries();
-  LearntModel model = default_model(libraries);
+  const LearningRules rules{options_.keep_duplicates, options_.slippage()};
+  LearntModel model = default_model(libraries, rules.slippage);
   if (!options_.model.empty()) {
     model = read_model(options_.model, libraries);
-    refresh_depths(reads_, reference_, threads_, model);
+    refresh_depths(reads_, reference_, threads_, model, rules);
   } else if (options_.parts.has(Part::kFit)) {
-    model = learn_model(reads_, reference_, threads_);
+    model = learn_model(reads_, reference_, threads_, rules);
   }
   if (options_.parts.has(Part::kRepeats)) return model;
   LearntModel flat = flat_model(libraries);
@@ -75,21 +83,65 @@ CallContext CallSetup::prepare() {
   std::future<LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
   device_ = open_device(options_.device);
   CallContext context;
-  context.model = &model_.emplace(model.get());
+  context.model = &model_.emplace(model.get(), Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);
 
   context.reads = &reads_;
   context.reference = &reference_;
   context.device = device_.get();
-  context.rules.ploidy = options_.ploidy;
-  context.rules.merge_copies = options_.parts.has(Part::kCopies);
-  if (!options_.parts.has(Part::kMappingQuality)) context.rules.min_mapping_quality = kTrustedMappingQuality;
-  context.genotyper.samples = size_of(reads_.samples());
-  context.genotyper.ploidy = options_.ploidy;
-  context.genotyper.parts = options_.parts;
-  if (context.genotyper.samples * options_.ploidy > 2) context.assembly.max_haplotypes = kMaxHaplotypes;
-  context.assembly.prune_percent = std::max(1, context.assembly.prune_percent * 2 / std::max(2, options_.ploidy));
+  context.ploidies = &ploidies_;
+  context.given = given_;
+  context.known = known_ ? &*known_ : nullptr;
+  context.rules = read_rules();
+  context.genotyper = genotyper_settings();
+  if (context.genotyper.samples * std::min(2, options_.ploidy) > 2) context.assembly.max_haplotypes = kMaxHaplotypes;
+  if (options_.min_base_quality > 0) context.assembly.min_base_quality = options_.min_base_quality;
+  context.output.vcf = style(false);
+  context.output.bands = QualityBands(options_.gq_bands);
+  context.output.each_base = options_.bp_resolution;
+  context.output.diploid_coding = options_.diploid_coding;
+  context.output.passing_only = options_.passing_only;
   return context;
+}
+
+ReadRules CallSetup::read_rules() const {
+  ReadRules rules;
+  rules.min_mapping_quality =
+      std::max(options_.min_mapping_quality, options_.parts.has(Part::kMappingQuality) ? 0 : kTrustedMappingQuality);
+  rules.keep_duplicates = options_.keep_duplicates;
+  rules.soft_clips = !options_.no_soft_clips;
+  rules.min_base_quality = options_.min_base_quality;
+  rules.merge_copies = options_.parts.has(Part::kCopies) && !options_.keep_duplicates;
+  rules.max_per_start = options_.max_reads_per_start;
+  rules.contamination = options_.contamination;
+  return rules;
+}
+
+GenotyperSettings CallSetup::genotyper_settings() const {
+  return {.samples = size_of(reads_.samples()),
+          .ploidy = options_.ploidy,
+          .min_quality = options_.min_quality,
+          .parts = options_.parts,
+          .contamination = options_.contamination,
+          .max_alternate_alleles = options_.max_alternate_alleles,
+          .max_mnp_distance = options_.max_mnp_distance,
+          .phasing = !options_.no_phasing,
+          .spanning_deletions = !options_.no_spanning_deletions,
+          .allele_annotations = options_.allele_annotations};
+}
+
+VcfStyle CallSetup::style(bool gvcf) const {
+  if (gvcf && reads_.samples().size() > 1) {
+    throw Error(Fault::kUsage, reads_.name(),
+                fmt::format("a gVCF is of one sample, and there are {}", reads_.samples().size()),
+                "Choose one with --sample-name, such as " + reads_.samples().front());
+  }
+  VcfStyle style;
+  style.gvcf = gvcf;
+  style.by_allele = options_.allele_annotations;
+  style.known_ids = known_.has_value();
+  style.sites_only = options_.sites_only && !gvcf;
+  return style;
 }
 
 }  // namespace plait

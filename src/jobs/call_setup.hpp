@@ -1,44 +1,50 @@
 #pragma once
-// What `call` and `explain` share: their options, and the way from those to a context for calling.
+// What `call`, `recall` and `explain` share: their options, and the way from those to a context for calling.
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "src/schedule/tile_caller.hpp"
+#include "src/settings/call_settings.hpp"
 
 namespace plait {
 
 enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 
-struct CallerOptions {
+struct CallerOptions : CallSettings {
   std::string reference;
   std::vector<std::string> reads;
-  std::string model;  ///< a VCF whose header has one; learnt from the reads if empty
+  std::vector<std::string> read_indexes;  ///< none, or one for each
+  std::string model;                      ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
   int threads = 0;  ///< 0 for the CPUs that the job is allowed
-  int ploidy = 2;
-  ModelParts parts;
   std::string command_line;
+  std::set<std::string> chosen;  ///< the names of the settings that the user gave
 
   [[nodiscard]] std::vector<std::string> input_files() const {
     std::vector<std::string> files = reads;
-    files.insert(files.end(), {reference, model});
+    files.insert(files.end(), read_indexes.begin(), read_indexes.end());
+    files.insert(files.end(), {reference, model, ploidy_regions, alleles, dbsnp});
     return files;
   }
 };
 
 class CallSetup {
  public:
-  /// Opens the inputs, which is quick.
+  /// Opens and checks the inputs.
   explicit CallSetup(CallerOptions options);
 
   /// Shared contigs must have one length, and the reference must have every wanted contig that has reads.
   void match_contigs(std::span<const Interval> wanted) const;
 
-  /// Opens the device, and learns or reads the model.
+  /// Opens the device, and learns or reads the model. The context writes a VCF.
   CallContext prepare();
+
+  /// The fields of a VCF or of a gVCF. Throws if the settings or the samples do not allow the latter.
+  [[nodiscard]] VcfStyle style(bool gvcf) const;
 
   [[nodiscard]] const ReadFiles& reads() const { return reads_; }
   [[nodiscard]] const Reference& reference() const { return reference_; }
@@ -46,11 +52,16 @@ class CallSetup {
 
  private:
   [[nodiscard]] LearntModel find_model() const;
+  [[nodiscard]] ReadRules read_rules() const;
+  [[nodiscard]] GenotyperSettings genotyper_settings() const;
 
   CallerOptions options_;
   int threads_;
   ReadFiles reads_;
   Reference reference_;
+  PloidyMap ploidies_;
+  std::vector<GivenSite> given_;
+  std::optional<KnownVariants> known_;
   std::unique_ptr<Device> device_;
   std::optional<ErrorModel> model_;
 };

@@ -102,7 +102,7 @@ CallSets read_both(const EvalOptions& options, std::span<const Contig> contigs, 
 
 struct PieceOutput {
   Tally tally;
-  std::string vcf_lines;
+  PackedVcf vcf;
 };
 
 void compare(Evaluation& result, const Reference& shared, const Scope& scope, const Strata& strata,
@@ -115,13 +115,13 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
     const Verdicts all = judge(piece, kAll);
     const bool filtered = std::ranges::any_of(piece.items, [](const Item& item) { return item.call->filter != 0; });
     const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
-    PieceOutput output{Tally(result.strata.size()), vcf.lines(piece, all, contig)};
+    PieceOutput output{Tally(result.strata.size()), writer.pack(vcf.lines(piece, all, contig))};
     output.tally.count(piece, {&all, filtered ? &passing : &all}, strata);
     return output;
   };
   run_in_order(pieces.size(), references, compare_piece, [&](const PieceOutput& output) {
     result.tally.add(output.tally);
-    writer.write(output.vcf_lines);
+    writer.write(output.vcf);
   });
 }
 
@@ -148,7 +148,8 @@ void evaluate(Evaluation& result, int threads) {
   compare(result, reference, scope, strata, vcf, writer);
   auto output = outputs.begin();
   for (const Report& report : reports()) output++->write(report.content(result));
-  writer.finish();
+  writer.close();
+  writer.commit();
   for (PendingFile& file : outputs) file.commit();
 }
 

@@ -10,7 +10,6 @@ std::string run_explain(const ExplainOptions& options) {
   refuse_to_overwrite(options.input_files(), std::array{options.html, options.dot});
   CallSetup setup(options);
   Reference reference(setup.reference());
-  setup.match_contigs({});
   const explain::SiteQuery site = explain::parse_site(options.site, setup.reads().contigs(), reference);
   std::optional<PendingFile> html;
   std::optional<PendingFile> dot;

@@ -3,7 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "plait/version.hpp"
-#include "src/io/vcf_text.hpp"
+#include "src/io/vcf_header.hpp"
 
 namespace plait {
 namespace {

@@ -24,8 +24,17 @@ PLAIT_HD inline Range without_adapter(const Read& read) {
   return kept.empty() ? all : kept;
 }
 
-PLAIT_HD inline Range kept_offsets(const Read& read) {
+/// The quality of a base that tells nothing.
+inline constexpr u8 kWorthless = 2;
+
+PLAIT_HD inline Range kept_offsets(const Read& read, bool soft_clips = true) {
   Range kept = without_adapter(read);
+  if (!soft_clips) {
+    each_block(read, [&](const Block& block) {
+      if (block.kind != BlockKind::kClipped) return;
+      kept = kept.within(block.offset == 0 ? Range{block.length, kept.end} : Range{0, block.offset});
+    });
+  }
   while (!kept.empty() && read.quals[kept.begin] < kMinEndQuality) ++kept.begin;
   while (!kept.empty() && read.quals[kept.end - 1] < kMinEndQuality) --kept.end;
   return kept;

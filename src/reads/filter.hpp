@@ -30,6 +30,14 @@ inline constexpr std::array<std::string_view, 12> kVerdictNames = {
 
 using ReadCounts = std::array<u64, kVerdictNames.size()>;
 
+/// What users may choose about single reads.
+struct ReadFilter {
+  int min_mapping_quality = kMinMappingQuality;
+  bool keep_duplicates = false;
+  bool soft_clips = true;
+  int min_base_quality = 0;  ///< a base under it tells nothing
+};
+
 /// In MAPQ, and in the first base quality.
 inline constexpr u8 kMissing = 0xff;
 

@@ -1,7 +1,7 @@
 #pragma once
 // Mates come from one molecule, so what they both cover is one observation.
 
-#include "src/reads/blocks.hpp"
+#include "src/reads/clipping.hpp"
 
 namespace plait {
 
@@ -21,7 +21,6 @@ PLAIT_HD inline Range beyond(Range mate, Range lead) {
 /// Lets a mate correct the qualities of `lead`'s bases at `offsets`: agreement keeps the better of the two, and
 /// disagreement their difference. Reads with gaps are left alone, since the two may be aligned differently.
 PLAIT_HD inline void consult_mate(const Read& lead, Range offsets, const Read& mate, std::span<u8> quals) {
-  constexpr int kWorthless = 2;
   const auto only_aligned_block = [](const Read& read) {
     Block aligned;
     int count = 0;
@@ -40,7 +39,7 @@ PLAIT_HD inline void consult_mate(const Read& lead, Range offsets, const Read& m
     u8& quality = quals[offset - offsets.begin];
     const u8 mate_quality = mate.quals[offset + to_mate];
     quality = lead.bases[offset] == mate.bases[offset + to_mate] ? max_of(quality, mate_quality)
-                                                                 : max_of(kWorthless, quality - mate_quality);
+                                                                 : max_of(int{kWorthless}, quality - mate_quality);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "plait/detail/buffer.hpp"
 #include "src/reads/clipping.hpp"
+#include "src/reads/filter.hpp"
 
 namespace plait {
 
@@ -37,12 +38,16 @@ class ReadSet {
 
   /// Copies and clips a read that passed the filter. `write_bases(span)` supplies its bases.
   template <class WriteBases>
-  void add(Read read, const char* name, RefView ref, WriteBases write_bases) {
+  void add(Read read, const char* name, RefView ref, WriteBases write_bases, const ReadFilter& filter = {}) {
     const std::span<u8> bases = grow(bases_, read.quals.size());
     write_bases(bases);
     read.bases = bases;
     resolve_equal_signs(read, ref, bases);
-    std::ranges::copy(read.quals, grow(quals_, read.quals.size()).begin());
+    const std::span<u8> quals = grow(quals_, read.quals.size());
+    std::ranges::copy(read.quals, quals.begin());
+    if (filter.min_base_quality > 0)
+      std::ranges::replace_if(quals, [&](u8 quality) { return quality < filter.min_base_quality; }, kWorthless);
+    read.quals = quals;
     std::ranges::copy(read.cigar, grow(cigars_, read.cigar.size()).begin());
     base_starts_.push_back(bases_.size());
     cigar_starts_.push_back(cigars_.size());
@@ -55,7 +60,7 @@ class ReadSet {
     if (keeps_names_) names_.emplace_back(name);
     mapq_.push_back(read.mapq);
     name_hash_.push_back(read.name_hash);
-    kept_.push_back(kept_offsets(read));
+    kept_.push_back(kept_offsets(read, filter.soft_clips));
     reach_.push_back(positions_of(read, kept_.back(), true));
   }
 

@@ -10,6 +10,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/regions/region_set.hpp"
 
 namespace plait {
 namespace {
@@ -36,7 +37,8 @@ std::optional<i64> parse_number(std::string_view text) {
 
 class IntervalParser {
  public:
-  IntervalParser(std::span<const Contig> contigs, const IntervalRules& rules) : contigs_(contigs), rules_(&rules) {
+  IntervalParser(std::span<const Contig> contigs, const IntervalRules& rules, RowVisitor visit = {})
+      : contigs_(contigs), rules_(&rules), visit_(std::move(visit)) {
     for (int index = 0; index < size_of(contigs); ++index) by_name_.emplace(contigs[index].name, index);
   }
 
@@ -56,18 +58,7 @@ class IntervalParser {
     }
   }
 
-  std::vector<Interval> merged() {
-    std::ranges::sort(found_, {}, [](const Interval& i) { return std::pair(i.contig, i.range.begin); });
-    std::vector<Interval> merged;
-    for (const Interval& next : found_) {
-      if (!merged.empty() && merged.back().contig == next.contig && next.range.begin <= merged.back().range.end) {
-        merged.back().range = merged.back().range.hull(next.range);
-      } else if (!next.range.empty()) {
-        merged.push_back(next);
-      }
-    }
-    return merged;
-  }
+  std::vector<Interval> merged() { return RegionSet::union_of(std::move(found_)).intervals(); }
 
  private:
   [[noreturn]] void fail(const std::string& cause, const std::string& remedy) const {
@@ -125,7 +116,9 @@ class IntervalParser {
     const std::optional<i64> last =
         format == Format::kVcf ? first.value_or(0) - 1 + size_of(fields[3]) : parse_number(fields[2]);
     if (!first || !last) fail("a position is not a whole number", "Correct it");
+    const std::size_t before = found_.size();
     add(fields[0], format == Format::kBed ? *first : *first - 1, *last);
+    if (visit_ && found_.size() > before) visit_(found_.back(), fields.size() > 3 ? fields[3] : "", place_);
   }
 
   /// Comments, Picard's header, the genome browser's lines, and a first line of column titles.
@@ -155,6 +148,7 @@ class IntervalParser {
 
   std::span<const Contig> contigs_;
   const IntervalRules* rules_;
+  RowVisitor visit_;
   std::unordered_map<std::string_view, int> by_name_;
   std::vector<Interval> found_;
   std::string place_;
@@ -175,6 +169,11 @@ std::vector<Interval> parse_intervals(std::span<const std::string> arguments, st
   IntervalParser parser(contigs, rules);
   for (const std::string& argument : arguments) parser.add_argument(argument);
   return parser.merged();
+}
+
+void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit) {
+  const IntervalRules rules{.genome_wide = true};
+  IntervalParser(contigs, rules, visit).add_argument(path);
 }
 
 }  // namespace plait

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,5 +24,11 @@ struct IntervalRules {
 /// one region a line (.list, .intervals), and may be gzipped.
 std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs,
                                       const IntervalRules& rules = {});
+
+/// Gets a row's interval, its fourth column, and its file and line.
+using RowVisitor = std::function<void(Interval, std::string_view, const std::string&)>;
+
+/// The rows of a BED file for a whole build, in their order and unmerged.
+void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit);
 
 }  // namespace plait

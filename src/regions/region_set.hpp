@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "src/regions/contig.hpp"
@@ -11,6 +12,27 @@ namespace plait {
 class RegionSet {
  public:
   explicit RegionSet(std::vector<Interval> sorted) : intervals_(std::move(sorted)) {}
+
+  /// Of intervals in any order. Those that touch become one.
+  static RegionSet union_of(std::vector<Interval> intervals) {
+    std::ranges::sort(intervals, {}, [](const Interval& i) { return std::pair(i.contig, i.range.begin); });
+    std::vector<Interval> merged;
+    for (const Interval& next : intervals) {
+      if (!merged.empty() && merged.back().contig == next.contig && next.range.begin <= merged.back().range.end) {
+        merged.back().range = merged.back().range.hull(next.range);
+      } else if (!next.range.empty()) {
+        merged.push_back(next);
+      }
+    }
+    return RegionSet(std::move(merged));
+  }
+
+  [[nodiscard]] RegionSet padded(int by, std::span<const Contig> contigs) const {
+    std::vector<Interval> wider = intervals_;
+    for (Interval& interval : wider)
+      interval.range = interval.range.padded(by).within({0, contigs[interval.contig].length});
+    return union_of(std::move(wider));
+  }
 
   /// An empty range lies between two bases, and overlaps only an interval that has both.
   [[nodiscard]] bool overlaps(int contig, Range range) const {

@@ -2,7 +2,7 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include "src/io/vcf_text.hpp"
+#include "src/io/vcf_header.hpp"
 
 namespace plait::report {
 

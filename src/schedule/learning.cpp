@@ -51,8 +51,8 @@ struct CellCounts {
 
 class CellCounter {
  public:
-  CellCounter(const ReadFiles& files, const Reference& reference)
-      : files_(&files), reference_(reference), loader_(files, reference.path(), kTrustedMappingQuality) {}
+  CellCounter(const ReadFiles& files, const Reference& reference, const ReadRules& rules)
+      : files_(&files), reference_(reference), loader_(files, reference.path(), rules), picker_(rules) {}
 
   /// Takes the next cell off the stretch.
   CellCounts count_next(Stretch& stretch) {
@@ -93,10 +93,15 @@ class CellCounter {
   ReadLoader loader_;
   Buffer<u8> ref_;
   ReadSet reads_;
-  ReadPicker picker_{ReadRules{}};
+  ReadPicker picker_;
 };
 
-LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, int stretch_count, u64 wanted) {
+LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules,
+                       int stretch_count, u64 wanted) {
+  ReadRules read_rules;
+  read_rules.min_mapping_quality = kTrustedMappingQuality;
+  read_rules.keep_duplicates = rules.keep_duplicates;
+  read_rules.merge_copies = !rules.keep_duplicates;
   std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count);
   RepeatCensus census;
   std::vector<std::map<int, i64>> depths(files.samples().size());
@@ -107,7 +112,7 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
     reads += counts.reads;
   };
   with_threads(threads, [&] {
-    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(files, reference); });
+    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(files, reference, read_rules); });
     for (u64 cells = 0; !stretches.empty() && reads < wanted && cells < kMaxCells; cells += stretches.size()) {
       run_in_order(
           stretches.size(), counters,
@@ -115,7 +120,7 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
       std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
     }
   });
-  LearntModel model = fit_model(census, default_model(files.libraries()));
+  LearntModel model = fit_model(census, default_model(files.libraries(), rules.slippage));
   for (std::size_t sample = 0; sample < depths.size(); ++sample)
     model.samples[sample].depth = fit_depth(depths[sample]);
   return model;
@@ -123,21 +128,22 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
 
 }  // namespace
 
-LearntModel learn_model(const ReadFiles& files, const Reference& reference, int threads) {
-  return learn_from(files, reference, threads, kStretches,
+LearntModel learn_model(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules) {
+  return learn_from(files, reference, threads, rules, kStretches,
                     std::min(kMaxReads, kReadsPerLibrary * files.libraries().size()));
 }
 
-void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model) {
+void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model,
+                    const LearningRules& rules) {
   constexpr int kGlanceStretches = 16;
   constexpr u64 kGlanceReads = 10'000;
   const auto holds = [](const SampleModel& stored, const SampleModel& seen) {
     return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
   };
-  if (std::ranges::equal(model.samples, learn_from(files, reference, threads, kGlanceStretches, kGlanceReads).samples,
-                         holds))
+  if (std::ranges::equal(model.samples,
+                         learn_from(files, reference, threads, rules, kGlanceStretches, kGlanceReads).samples, holds))
     return;
-  const LearntModel learnt = learn_model(files, reference, threads);
+  const LearntModel learnt = learn_model(files, reference, threads, rules);
   for (std::size_t index = 0; index < model.samples.size(); ++index) {
     SampleModel& sample = model.samples[index];
     if (holds(sample, learnt.samples[index])) continue;

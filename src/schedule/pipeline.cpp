@@ -9,12 +9,20 @@
 namespace plait {
 
 WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
-                        const std::function<void(const TileOutput&)>& write) {
+                        const std::function<void(const TileOutput&)>& write,
+                        const std::function<void(TileOutput&)>& prepare) {
   u64 total_bytes = 0;
   for (const Tile& tile : tiles) total_bytes += tile.bytes;
   Progress progress(total_bytes);
   const Stopwatch clock;
   WorkCounts total;
+  const auto call_tile = [&](TileCaller& caller, std::size_t tile) {
+    TileOutput output = caller.call(tiles[tile]);
+    const Stopwatch watch;
+    if (prepare) prepare(output);
+    output.work[Stage::kWrite] += watch.seconds();
+    return output;
+  };
   const auto write_tile = [&](const TileOutput& output) {
     const Stopwatch watch;
     write(output);
@@ -24,9 +32,7 @@ WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context,
   };
   with_threads(threads, [&] {
     Workers<TileCaller> callers([&] { return std::make_unique<TileCaller>(context); });
-    run_in_order(
-        tiles.size(), callers, [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); },
-        write_tile);
+    run_in_order(tiles.size(), callers, call_tile, write_tile);
   });
   return total;
 }

@@ -4,22 +4,11 @@
 #include <vector>
 
 #include "callers/genotyper.hpp"
-#include "src/backend/backend.hpp"
 #include "src/backend/realignment.hpp"
+#include "src/io/vcf_packer.hpp"
+#include "src/schedule/segment_writer.hpp"
 
 namespace plait {
-
-/// What all threads of a run share.
-struct CallContext {
-  const ReadFiles* reads = nullptr;
-  const Reference* reference = nullptr;
-  Device* device = nullptr;
-  const ErrorModel* model = nullptr;
-  ReadRules rules;
-  AssemblySettings assembly;
-  GenotyperSettings genotyper;
-  bool realigns = false;  ///< whether windows are reported with their reads
-};
 
 /// A window that reached a limit, or any if the context realigns. One at the edge of two tiles comes from both.
 struct WindowOutput {
@@ -30,6 +19,9 @@ struct WindowOutput {
 
 struct TileOutput {
   std::string vcf_lines;
+  std::string gvcf_lines;
+  PackedVcf packed_vcf;  ///< the same, for a job that packs them before their turn
+  PackedVcf packed_gvcf;
   std::vector<WindowOutput> windows;
   WorkCounts work;
   u64 bytes = 0;
@@ -49,14 +41,15 @@ class TileCaller {
   TileOutput call(const Tile& tile, const WindowWatcher& watcher = {});
 
  private:
+  void plan_windows(const Segment& segment, int index, WorkCounts& work);
   void genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output);
-  void write_records(const Segment& segment, TileOutput& output);
 
   const CallContext* context_;
   Backend backend_;
   Genotyper genotyper_;
   WindowPlan plan_;
-  std::vector<Variant> records_;
+  SegmentRecords records_;
+  SegmentWriter writer_;
 };
 
 }  // namespace plait

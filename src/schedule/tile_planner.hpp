@@ -9,8 +9,6 @@
 
 namespace plait {
 
-/// Tiles sized by bytes are cut on this grid of the contig.
-inline constexpr int kTileGrid = 10'000;
 /// No tile has more reference than this, however few its reads.
 inline constexpr int kMaxTileBases = 4'000'000;
 

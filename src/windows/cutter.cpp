@@ -85,8 +85,7 @@ void add_seeds(std::span<const Candidate> candidates, Window& window, WindowPlan
 }
 
 bool is_needed(Range owned, const Segment& segment) {
-  const auto next = std::ranges::upper_bound(segment.wanted, owned.begin, {}, &Range::end);
-  return next != segment.wanted.end() && next->begin - kMaxIndelLength < owned.end;
+  return segment.wants({owned.begin, owned.end + kMaxIndelLength});
 }
 
 }  // namespace

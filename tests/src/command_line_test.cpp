@@ -72,10 +72,12 @@ TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {
 }
 
 TEST_F(CommandLine, PadsAndExcludesIntervals) {
-  const auto records = [&](const std::string& regions) { return run("call -O - " + regions + " | grep -v '^#'").out; };
-  EXPECT_THAT(records("-XL chr1"), AllOf(testing::StartsWith("chr2"), records("-L chr2")));
-  EXPECT_EQ(records("-XL chr1:1-5000 -XL chr1:9001-20000 -L chr1"), records("-L chr1:5001-9000 -L chr1:20001+"));
-  EXPECT_EQ(records("-L chr2:500-7000 -XL chr2:4000 -ip 1500"), records("-L chr2:1-2499 -L chr2:5501+"));
+  const auto records_of = [&](const std::string& regions) {
+    return run("call -O - " + regions + " | grep -v '^#'").out;
+  };
+  EXPECT_THAT(records_of("-XL chr1"), AllOf(testing::StartsWith("chr2"), records_of("-L chr2")));
+  EXPECT_EQ(records_of("-XL chr1:1-5000 -XL chr1:9001-20000 -L chr1"), records_of("-L chr1:5001-9000 -L chr1:20001+"));
+  EXPECT_EQ(records_of("-L chr2:500-7000 -XL chr2:4000 -ip 1500"), records_of("-L chr2:1-2499 -L chr2:5501+"));
   expect_refusal("call -O out/a.vcf -XL 1", Fault::kUsage, HasSubstr("-XL 1: the reads' header has no contig '1'"));
 }
 

@@ -111,6 +111,54 @@ TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
   });
 }
 
+TEST_P(OneAnswer, AGvcfIsTheSameForAnyTilesAndRegionButForItsClippedBlocks) {
+  for_each_set([](CallOptions options, const Lines& calls) {
+    const Lines whole = call_gvcf(options);
+    options.threads = 5;
+    options.tile_size = 10'000;
+    ASSERT_EQ(call_gvcf(options), whole);
+    Random random(calls.size());
+    for (int round = 0; round < 4; ++round) {
+      const Record near(calls[random.between(0, size_of(calls) - 1)]);
+      const Range region = random_region(random, near);
+      options.regions = {fmt::format("{}:{}-{}", near.column(0), region.begin, region.end - 1)};
+      const auto inner = [&](Lines lines) {
+        std::erase_if(lines, [&](const std::string& line) {
+          const Record record(line);
+          return record.column(0) != near.column(0) || !region.contains(record.pos()) ||
+                 (record.is_block() && (record.pos() == region.begin || record.last() >= region.end - 1));
+        });
+        return lines;
+      };
+      const Lines part = call_gvcf(options);
+      EXPECT_EQ(Record(part.at(0)).pos(), region.begin);
+      ASSERT_EQ(inner(part), inner(whole)) << options.regions[0];
+    }
+  });
+}
+
+TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
+  SKIP_WITHOUT_DEVICE("gpu");
+  for_each_set([](CallOptions options, const Lines& whole) {
+    const TemporaryFolder folder;
+    std::string sites = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
+    for (const std::string& line : whole) {
+      const Record record(line);
+      sites += fmt::format("{0}\t{1}\t.\t{2}\t{2}GAT\t.\t.\t.\n", record.column(0), record.pos(), record.column(3));
+    }
+    options.alleles = folder.write("sites.vcf", sites);
+    const Record middle(whole[whole.size() / 2]);
+    options.ploidy_regions = folder.write(
+        "ploidy.bed",
+        fmt::format("{0}\t0\t{1}\t1\n{0}\t{1}\t{2}\t5\n", middle.column(0), middle.pos(), middle.pos() + 3000));
+    options.contamination = 0.01;
+    CallOptions on_gpu = options;
+    on_gpu.device = DeviceChoice::kGpu;
+    EXPECT_EQ(call(on_gpu), call(options));
+    EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(options));
+  });
+}
+
 TEST_P(OneAnswer, RecordsAreNormalisedAndWhole) {
   if (shell("command -v bcftools").status != 0) GTEST_SKIP() << "bcftools is not installed";
   for_each_set([](CallOptions options, const Lines& whole) {

@@ -67,6 +67,21 @@ Lines call(const DataSet& data, const CallOptions& options) {
   return call(options_for(folder.path(), options));
 }
 
+Lines call_gvcf(CallOptions options) {
+  spdlog::set_level(spdlog::level::warn);
+  const TemporaryFolder folder;
+  options.gvcf = folder / "calls.g.vcf";
+  run_call(options);
+  return read_records(options.gvcf);
+}
+
+Record record_over(const Lines& records, int pos) {
+  for (const std::string& line : records) {
+    if (const Record record(line); record.pos() <= pos && pos <= record.last()) return record;
+  }
+  throw std::out_of_range("no record covers " + std::to_string(pos));
+}
+
 Lines passing(const Lines& records) {
   Lines described;
   for (const std::string& line : records) {

@@ -21,6 +21,11 @@ class Record {
 
   [[nodiscard]] const std::string& column(int index) const { return columns_.at(index); }
   [[nodiscard]] int pos() const { return std::stoi(column(1)); }
+  /// The last base that it covers.
+  [[nodiscard]] int last() const {
+    return info("END").empty() ? pos() + size_of(column(3)) - 1 : std::stoi(info("END"));
+  }
+  [[nodiscard]] bool is_block() const { return column(4) == "<NON_REF>"; }
   /// Empty if the record lacks the key.
   [[nodiscard]] std::string info(const std::string& key) const;
   [[nodiscard]] std::string format(const std::string& key, int sample = 0) const;
@@ -40,6 +45,12 @@ CallOptions options_for(const fs::path& folder, CallOptions options = {});
 Lines call(CallOptions options);
 /// `options` gives all but the inputs and the device.
 Lines call(const DataSet& data, const CallOptions& options = {});
+
+/// The lines of a gVCF that is written alone.
+Lines call_gvcf(CallOptions options);
+
+/// The record that covers a base.
+Record record_over(const Lines& records, int pos);
 
 /// `Record::describe` of the records that pass.
 Lines passing(const Lines& records);

@@ -23,6 +23,15 @@ class InSample : public testing::Test {
                  commands);
   }
 
+  /// Standard output of commands that must succeed.
+  std::string ok(const std::string& commands) const {  // NOLINT(modernize-use-nodiscard)
+    const Outcome outcome = run(commands);
+    EXPECT_EQ(outcome.status, 0) << commands << "\n" << outcome.err;
+    return outcome.out;
+  }
+
+  [[nodiscard]] Lines records(const std::string& name) const { return read_records(folder / name); }
+
   [[nodiscard]] Lines outputs() const { return split(run("LC_ALL=C ls -A out").out, '\n'); }
 
   void expect_refusal(const std::string& commands, Fault fault, const testing::Matcher<std::string>& message) const {

@@ -25,6 +25,13 @@ class Calls : public testing::Test {
     return call(data, options);
   }
 
+  /// The gVCF of the reads that `data` has.
+  Lines gvcf() {
+    const TemporaryFolder folder;
+    data.write(folder.path());
+    return call_gvcf(options_for(folder.path(), options));
+  }
+
   Random random{11};
   SimulatedContig contig{"c", random.bases(3000), {}};
   Library library;

@@ -121,6 +121,8 @@ void add_random_window(Random& random, WindowBatch& batch) {
   const int seeds = random.between(0, size_of(events));
   for (int seed = 0; seed < seeds; ++seed) window.add_seed(events[seed]);
 
+  if (random.chance(0.1)) batch.windows.back().ploidy = random.between(1, 20);
+
   const double error_rate = random.chance(0.15) ? 0.04 : 0.003;
   // Errors that come twice survive pruning, and tangle the graph.
   const int duplicates = random.chance(0.25) ? 2 : 1;

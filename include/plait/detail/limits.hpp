@@ -22,5 +22,8 @@ inline constexpr int kMaxEvents = 64;
 /// Events that a window takes from the reads' own alignments; the rest is left to assembly.
 inline constexpr int kMaxSeeds = 56;
 inline constexpr int kMaxHaplotypes = 32;
+inline constexpr int kMaxPloidy = 64;
+/// A window with more sets of haplotypes is genotyped site by site, with as many alleles as this allows.
+inline constexpr int kMaxSets = 20'000;
 
 }  // namespace plait

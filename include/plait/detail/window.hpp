@@ -16,6 +16,14 @@ struct Candidate {
   int support = 0;
 };
 
+/// What one sample's fragments say for the reference at one position.
+struct Witnesses {
+  int depth = 0;
+  int agree = 0;    ///< those that show the reference base, and go on far enough to rule out an indel
+  int against = 0;  ///< those with another base, a gap or a clip there
+  int weight = 0;   ///< the sum of the Phred odds that those are no errors
+};
+
 /// Nested stretches of a contig: `owned` and the candidates in `core`, `core` in `span`, `span` in `ref`.
 struct Window {
   Range owned;  ///< it reports the records that start here; no two windows own one position
@@ -25,6 +33,7 @@ struct Window {
   int segment = 0;
   Extent seeds;  ///< in WindowPlan::seeds
   bool seeds_capped = false;
+  int ploidy = 2;  ///< the highest of any sample in `owned`
 };
 
 struct WindowPlan {

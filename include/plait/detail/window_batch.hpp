@@ -38,8 +38,9 @@ inline BaseColumnsView view_of(const BaseColumns& c) {
 
 struct BatchWindow {
   Extent ref;
-  Extent slices;  ///< sorted by sample
-  Extent seeds;   ///< distinct, left-aligned events in window positions that must be put on haplotypes
+  Extent slices;   ///< sorted by sample
+  Extent seeds;    ///< distinct, left-aligned events in window positions that must be put on haplotypes
+  int ploidy = 2;  ///< the highest of any sample there
 };
 
 /// One window of a batch, as the assembler sees it.
@@ -49,6 +50,7 @@ struct WindowInput {
   std::span<const Event> seeds;
   Bases bases;
   std::span<const u8> quals;
+  int ploidy = 2;
 };
 
 struct WindowBatchView {
@@ -60,7 +62,8 @@ struct WindowBatchView {
 
   PLAIT_HD WindowInput operator[](u32 index) const {
     const BatchWindow& window = windows[index];
-    return {window.ref.of(ref), window.slices.of(slices), window.seeds.of(seeds), columns.bases, columns.quals};
+    return {window.ref.of(ref), window.slices.of(slices), window.seeds.of(seeds), columns.bases, columns.quals,
+            window.ploidy};
   }
 };
 
@@ -91,6 +94,12 @@ struct AssemblySettings {
   int prune_percent = 10;
   /// No k-mer is taken across a base of lower quality.
   int min_base_quality = 10;
+
+  /// The values above are for two chromosomes.
+  [[nodiscard]] PLAIT_HD AssemblySettings at_ploidy(int ploidy) const {
+    if (ploidy <= 2) return *this;
+    return {kMaxHaplotypes, max_of(1, prune_percent * 2 / ploidy), min_base_quality};
+  }
 };
 
 struct AssemblyStatus {

@@ -1,0 +1,154 @@
+#include "callers/site_record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "callers/annotations.hpp"
+#include "callers/multisets.hpp"
+#include "callers/reference_confidence.hpp"
+
+namespace plait {
+namespace {
+
+int phred_of(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
+
+/// Posteriors are over the alleles that were found. Reads seldom cross a long repeat, so the true length may not be
+/// among them: the chance of that, if the site lies in one.
+double chance_of_unseen_allele(Bases ref, int pos, int decided_fragments) {
+  constexpr int kLongRepeat = 32;
+  constexpr double kChanceWithOneFragment = 0.05;
+  const Range around = Range{pos, pos + 1}.padded(kLongRepeat + 1).within({0, size_of(ref)});
+  bool in_long_repeat = false;
+  each_repeat(ref.subspan(around.begin, around.length()), [&](Range repeat, int /*period*/) {
+    in_long_repeat =
+        in_long_repeat || (repeat.length() >= kLongRepeat && repeat.padded(1).contains(pos - around.begin));
+  });
+  return in_long_repeat ? kChanceWithOneFragment / decided_fragments : 0;
+}
+
+std::vector<int> phred_likelihoods(const SitePosteriors& posteriors, int sample, std::span<const int> alleles,
+                                   int ploidy) {
+  std::vector<double> likelihoods;
+  each_multiset(size_of(alleles), ploidy, [&](std::span<const int> listed) {
+    likelihoods.push_back(posteriors.log10_likelihood(sample, renamed_index(listed, alleles)));
+  });
+  const double best = std::ranges::max(likelihoods);
+  std::vector<int> phreds(likelihoods.size());
+  std::ranges::transform(likelihoods, phreds.begin(), [&](double likelihood) { return phred_of(likelihood - best); });
+  return phreds;
+}
+
+/// [fragment][listed allele, then the other]. The other is the best of the site's alleles that are not listed, and
+/// no worse than the worst that is.
+std::vector<double> allele_likelihoods(const WindowGenotypes& done, const SiteRecord& made, int sample) {
+  const Site& site = done.sites[made.site];
+  std::vector<double> rows;
+  for (const Support& fragment : made.support) {
+    if (fragment.read.sample != sample) continue;
+    std::array<double, kMaxHaplotypes> best = best_by_allele(done.fragments.likelihoods(fragment.fragment), site);
+    for (const int allele : made.alleles) rows.push_back(std::exchange(best[allele], 0));
+    rows.push_back(std::max(std::ranges::max(best), std::ranges::min(std::span(rows).last(made.alleles.size()))));
+  }
+  return rows;
+}
+
+/// Appends the PLs of the genotypes with the other allele, by how they compare with the best without it.
+void add_other_allele(const WindowGenotypes& done, const SiteRecord& made, int sample, SampleCall& call) {
+  const int other = size_of(made.alleles);
+  const std::vector<double> rows = allele_likelihoods(done, made, sample);
+  const auto log10_likelihood = [&](std::span<const int> genotype) {
+    Log10Product product;
+    for (std::size_t row = 0; row < rows.size(); row += other + 1) {
+      double sum = 0;
+      for (const int allele : genotype) sum += rows[row + allele];
+      product.multiply(sum);
+    }
+    return product.value();
+  };
+  const auto best_index = std::ranges::min_element(call.likelihoods) - call.likelihoods.begin();
+  double best = 0;
+  int index = 0;
+  each_multiset(other + 1, call.ploidy, [&](std::span<const int> genotype) {
+    if (index++ == best_index) best = log10_likelihood(genotype);
+    if (genotype.back() == other) call.likelihoods.push_back(std::max(0, phred_of(log10_likelihood(genotype) - best)));
+  });
+}
+
+SampleCall call_sample(Bases ref, const WindowGenotypes& done, const SiteRecord& made, int sample) {
+  const Site& site = done.sites[made.site];
+  const SitePosteriors& posteriors = done.final(sample).sites[made.site];
+  SampleCall call;
+  call.ploidy = size_of(done.members(sample));
+  call.allele_depths.resize(made.alleles.size());
+  for (const Support& fragment : made.support) {
+    if (fragment.read.sample != sample) continue;
+    ++call.depth;
+    if (fragment.allele != Support::kUndecided) ++call.allele_depths[fragment.allele];
+  }
+  if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
+
+  for (const int member : done.members(sample)) {
+    const auto listed = std::ranges::find(made.alleles, site.allele_of[member]);
+    call.genotype.push_back(static_cast<int>(listed - made.alleles.begin()));
+  }
+  std::ranges::sort(call.genotype);
+  const double other = std::pow(10.0, posteriors.log10_other_than(sample, posteriors.genotype_of(done.chosen[sample])));
+  const double unseen =
+      chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
+  call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen))), 0, kMaxGenotypeQuality);
+  call.likelihoods = phred_likelihoods(done.plain(sample).sites[made.site], sample, made.alleles, call.ploidy);
+  return call;
+}
+
+/// Where nothing is called, the reference is no surer than its likelihood makes it, as in a block: the prior is that
+/// of any place, and this one was singled out.
+void drop_prior_from_quality(SampleCall& call) {
+  if (call.likelihoods.size() < 2) return;
+  const int own = multiset_index(call.genotype);
+  for (int index = 0; index < size_of(call.likelihoods); ++index) {
+    if (index != own) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[own], 0, call.quality);
+  }
+}
+
+}  // namespace
+
+std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site) {
+  u64 present = 1;
+  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
+    for (const int member : done.members(sample)) present |= bit(site.allele_of[member]);
+  }
+  std::vector<int> alleles;
+  for (; present != 0; present &= present - 1) alleles.push_back(std::countr_zero(present));
+  return alleles;
+}
+
+SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
+                       int site, std::vector<int> alleles, bool with_other) {
+  SiteRecord made;
+  made.site = site;
+  made.alleles = std::move(alleles);
+  find_support(window, done.fragments, settings.samples, done.sites[site], made.alleles, made.support);
+  Variant& record = made.record;
+  record.contig = window.contig;
+  record.pos = window.origin + done.sites[site].pos;
+  record.alleles = spell_alleles(window, done.sites[site], made.alleles);
+  if (with_other) record.alleles.emplace_back(kOtherAllele);
+
+  double plain_quality = 0;
+  for (int sample = 0; sample < settings.samples; ++sample) {
+    SampleCall& call = record.samples.emplace_back(call_sample(window.ref, done, made, sample));
+    if (with_other) call.allele_depths.push_back(0);
+    if (call.genotype.empty()) continue;
+    if (with_other) add_other_allele(done, made, sample, call);
+    for (const int allele : call.genotype) made.varies = made.varies || record.is_alternate(allele);
+    record.quality -= 10 * std::min(0.0, done.final(sample).sites[site].log10_no_variant(sample));
+    plain_quality -= 10 * std::min(0.0, done.plain(sample).sites[site].log10_no_variant(sample));
+  }
+  if (!made.varies) std::ranges::for_each(record.samples, drop_prior_from_quality);
+  record.low_quality = record.quality < settings.min_quality;
+  annotate(record, plain_quality, made.support, settings.allele_annotations);
+  return made;
+}
+
+}  // namespace plait

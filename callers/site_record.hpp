@@ -1,0 +1,28 @@
+#pragma once
+// One site of a weighed window, as a record.
+
+#include <vector>
+
+#include "callers/support.hpp"
+#include "callers/window_genotypes.hpp"
+#include "plait/detail/variant.hpp"
+
+namespace plait {
+
+/// A record, with what it was made from.
+struct SiteRecord {
+  int site = 0;
+  std::vector<int> alleles;  ///< the site's alleles that the record lists
+  std::vector<Support> support;
+  Variant record;
+  bool varies = false;  ///< some sample is called with an ALT
+};
+
+/// The reference and the alleles of the chosen sets, ascending.
+std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site);
+
+/// `alleles` begin with the called ones. If `with_other`, kOtherAllele follows them.
+SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
+                       int site, std::vector<int> alleles, bool with_other);
+
+}  // namespace plait

@@ -1,0 +1,122 @@
+#include "src/io/known_variants.hpp"
+
+#include <htslib/tbx.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "callers/alleles.hpp"
+#include "plait/error.hpp"
+#include "src/io/hts_handles.hpp"
+
+namespace plait {
+namespace {
+
+bool shares_an_allele(const VcfColumns& known, const Variant& record) {
+  for (std::string_view alts = known.alts; !alts.empty();) {
+    const auto allele = bare_allele(known.ref, take_field(alts, ','));
+    for (int own = 1; own < size_of(record.alleles); ++own) {
+      if (record.is_alternate(own) && bare_allele(record.alleles[0], record.alleles[own]) == allele) return true;
+    }
+  }
+  return false;
+}
+
+void add_ids(std::string_view ids, Variant& record) {
+  record.known = true;
+  while (!ids.empty()) {
+    const std::string id(take_field(ids, ';'));
+    if (id == "." || (";" + record.id + ";").find(";" + id + ";") != std::string::npos) continue;
+    record.id.append(record.id.empty() ? "" : ";").append(id);
+  }
+}
+
+}  // namespace
+
+struct KnownVariants::Tabix {
+  std::unique_ptr<tbx_t, hts::Releaser<tbx_destroy>> index;
+};
+
+KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
+    : path_(std::move(path)), tabix_(std::make_unique<Tabix>()) {
+  VcfLines lines(path_);
+  if (lines.text() == nullptr || !lines.text()->can_seek()) {
+    throw Error(Fault::kInput, path_, "variants cannot be looked up in it",
+                "Give VCF that is plain or compressed with bgzip (not gzip)");
+  }
+  if (lines.text()->is_bgzf()) tabix_->index.reset(tbx_index_load3(path_.c_str(), nullptr, HTS_IDX_SILENT_FAIL));
+  if (!tabix_->index) read_through();
+  const auto has = [&](const Contig& contig) {
+    return tabix_->index ? tbx_name2id(tabix_->index.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);
+  };
+  if (const std::optional<VcfColumns> first = lines.next_record(); first && std::ranges::none_of(contigs, has)) {
+    throw Error(Fault::kInput, path_,
+                fmt::format("it shares no contig with the reads: its first is '{}', and theirs '{}'", first->contig,
+                            contigs.front().name),
+                "Give the release for this reference, or rename its contigs with bcftools annotate --rename-chrs");
+  }
+}
+
+KnownVariants::~KnownVariants() = default;
+
+void KnownVariants::read_through() {
+  constexpr int kRecordsPerOffset = 500;
+  VcfLines lines(path_);
+  auto contig = offsets_.end();
+  int last = 0;
+  int records = 0;
+  for (u64 offset = lines.text()->tell(); const std::optional<VcfColumns> record = lines.next_record();
+       offset = lines.text()->tell()) {
+    const int pos = record->range.begin;
+    bool is_new = false;
+    if (contig == offsets_.end() || contig->first != record->contig) {
+      std::tie(contig, is_new) = offsets_.try_emplace(std::string(record->contig));
+      last = is_new ? pos : pos + 1;
+    }
+    if (pos < last)
+      throw Error(Fault::kInput, lines.place(), "the records are not sorted", "Sort them with bcftools sort");
+    if (is_new || (++records >= kRecordsPerOffset && pos > last)) {
+      contig->second[pos] = offset;
+      records = 0;
+    }
+    last = pos;
+  }
+}
+
+std::optional<u64> KnownVariants::offset_before(const std::string& contig, int pos) const {
+  if (!tabix_->index) {
+    const auto own = offsets_.find(contig);
+    if (own == offsets_.end()) return {};
+    const auto after = own->second.upper_bound(pos);
+    return (after == own->second.begin() ? after : std::prev(after))->second;
+  }
+  const int index = tbx_name2id(tabix_->index.get(), contig.c_str());
+  if (index < 0) return {};
+  const hts::Iterator query(tbx_itr_queryi(tabix_->index.get(), index, pos, pos + 1));
+  if (!query) throw Error(Fault::kInput, path_, "its index cannot be searched", "Make it again with tabix");
+  return query->n_off > 0 ? std::optional(query->off[0].u) : std::nullopt;
+}
+
+void KnownVariants::Reader::name(const std::string& contig, std::span<Variant* const> records) {
+  // Reading on is quicker than an index, which finds a record to within this.
+  constexpr int kNear = 16'384;
+  std::optional<VcfColumns> known;
+  for (std::size_t first = 0, last = 0; first < records.size(); first = last) {
+    const int pos = records[first]->pos;
+    while (last < records.size() && records[last]->pos == pos) ++last;
+    if (!known || known->range.begin < pos - kNear) {
+      const std::optional<u64> offset = known_->offset_before(contig, pos);
+      if (!offset) continue;
+      lines_.text()->seek(*offset);
+      known = lines_.next_record();
+    }
+    for (; known && known->contig == contig && known->range.begin <= pos; known = lines_.next_record()) {
+      for (Variant* record : records.subspan(first, last - first)) {
+        if (known->range.begin == pos && shares_an_allele(*known, *record)) add_ids(known->id, *record);
+      }
+    }
+    if (!known || known->contig != contig) return;
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,106 @@
+#include "src/jobs/call_run.hpp"
+
+#include "src/regions/intervals.hpp"
+#include "src/schedule/pipeline.hpp"
+#include "src/schedule/resources.hpp"
+#include "src/schedule/tile_planner.hpp"
+
+namespace plait {
+namespace {
+
+/// As in GATK, the padding widens what is excluded too.
+RegionSet wanted_regions(const CallOptions& options, const CallSetup& setup) {
+  const std::span<const Contig> contigs = setup.reads().contigs();
+  const auto regions = [&](std::span<const std::string> arguments, const char* flag) {
+    return RegionSet(parse_intervals(arguments, contigs, {.flag = flag, .padding = options.padding}));
+  };
+  RegionSet wanted = regions(options.intersect_regions ? std::span<const std::string>() : options.regions, "-L");
+  for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
+    wanted = wanted.within(regions(std::span(options.regions).subspan(index, 1), "-L"));
+  if (!options.excluded.empty()) wanted = wanted.within(regions(options.excluded, "-XL").complement(contigs));
+  std::vector<Interval> intervals = wanted.intervals();
+  setup.match_contigs(intervals);
+  std::erase_if(intervals,
+                [&](const Interval& interval) { return !setup.reference().has(contigs[interval.contig].name); });
+  return RegionSet(std::move(intervals));
+}
+
+}  // namespace
+
+void protect_inputs(const CallOptions& options, std::vector<std::string> more_outputs) {
+  std::vector<std::string> inputs = options.input_files();
+  for (const auto* more : {&options.regions, &options.excluded})
+    inputs.insert(inputs.end(), more->begin(), more->end());
+  std::vector<std::string>& outputs = more_outputs;
+  outputs.insert(outputs.end(), {options.stats, options.capped_windows});
+  for (const std::string& path : {options.output, options.gvcf, options.bam_output}) {
+    if (!path.empty())
+      outputs.insert(outputs.end(), {path, path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
+  }
+  refuse_to_overwrite(inputs, outputs);
+}
+
+CallRun::CallRun(const CallOptions& options)
+    : options_(&options),
+      setup_(options),
+      wanted_(wanted_regions(options, setup_)),
+      window_files_(setup_.reads(), options.capped_windows, options.bam_output, options.command_line) {
+  if (!options.stats.empty()) stats_.emplace(options.stats);
+  report_.threads = setup_.threads();
+}
+
+CallContext& CallRun::prepare() {
+  const Stopwatch watch;
+  context_ = setup_.prepare();
+  context_.realigns = !options_->bam_output.empty();
+  context_.output.written = &wanted_;
+  report_.work[Stage::kLearn] = watch.seconds();
+  report_.on_gpu = context_.device->is_gpu();
+  report_.device_name = context_.device->name();
+  return context_;
+}
+
+std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
+  constexpr u64 kMegabyte = 1 << 20;
+  const OutputRules& output = context_.output;
+  // A card needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
+  TileSizes sizes{report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
+                  (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
+  if (output.gvcf) sizes.fixed_bases = (sizes.fixed_bases + kTileGrid - 1) / kTileGrid * kTileGrid;
+  // Lines that are written whether or not there are reads weigh on a tile too.
+  constexpr u64 kBytesPerLine = 16;
+  const auto bytes = [&](Interval interval) {
+    u64 lines = given_in(context_.given, interval.contig, interval.range).size();
+    if (output.gvcf) lines += 1 + (interval.range.length() / (output.each_base ? 1 : kTileGrid));
+    return setup_.reads().bytes(interval) + (kBytesPerLine * lines);
+  };
+  return plan_tiles(intervals, bytes, sizes);
+}
+
+void CallRun::call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write,
+                   const std::function<void(TileOutput&)>& prepare) {
+  const std::vector<Tile> tiles = plan(intervals);
+  report_.tiles += tiles.size();
+  const auto write_all = [&](const TileOutput& output) {
+    write(output);
+    window_files_.write(output.windows);
+  };
+  report_.work += run_pipeline(tiles, context_, report_.threads, write_all, prepare);
+}
+
+RunReport CallRun::finish(std::span<VcfWriter* const> writers) {
+  const Stopwatch closing;
+  window_files_.close();
+  for (VcfWriter* writer : writers) writer->close();
+  report_.work[Stage::kWrite] += closing.seconds();
+  report_.wall_seconds = clock_.seconds();
+  report_.peak_host_bytes = peak_host_memory_bytes();
+  report_.peak_device_bytes = context_.device->peak_memory_bytes();
+  if (stats_) stats_->write(to_json(report_));
+  for (VcfWriter* writer : writers) writer->commit();
+  window_files_.commit();
+  if (stats_) stats_->commit();
+  return report_;
+}
+
+}  // namespace plait

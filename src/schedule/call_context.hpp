@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "callers/given_sites.hpp"
+#include "callers/ploidy_map.hpp"
+#include "callers/reference_confidence.hpp"
+#include "callers/window_genotypes.hpp"
+#include "plait/detail/device.hpp"
+#include "src/backend/read_rules.hpp"
+#include "src/io/known_variants.hpp"
+#include "src/io/read_files.hpp"
+#include "src/io/reference.hpp"
+#include "src/io/vcf_header.hpp"
+#include "src/regions/region_set.hpp"
+
+namespace plait {
+
+/// Which lines a run writes.
+struct OutputRules {
+  std::optional<VcfStyle> vcf = VcfStyle();
+  std::optional<VcfStyle> gvcf;  ///< only for one sample, and tiles that are cut on kTileGrid
+  QualityBands bands;
+  bool each_base = false;
+  bool diploid_coding = false;
+  bool passing_only = false;
+  /// Where the whole output has records. A gVCF needs it, to tell which bases another tile's record covers.
+  const RegionSet* written = nullptr;
+};
+
+/// What all threads of a run share.
+struct CallContext {
+  const ReadFiles* reads = nullptr;
+  const Reference* reference = nullptr;
+  Device* device = nullptr;
+  const ErrorModel* model = nullptr;
+  const PloidyMap* ploidies = nullptr;
+  std::span<const GivenSite> given;
+  const KnownVariants* known = nullptr;  ///< may be null
+  ReadRules rules;
+  AssemblySettings assembly;
+  GenotyperSettings genotyper;
+  OutputRules output;
+  bool realigns = false;  ///< whether windows are reported with their reads
+};
+
+}  // namespace plait

@@ -1,0 +1,179 @@
+#include "src/schedule/segment_writer.hpp"
+
+#include "callers/alleles.hpp"
+#include "callers/annotations.hpp"
+#include "callers/multisets.hpp"
+#include "callers/reconcile.hpp"
+#include "src/io/vcf_text.hpp"
+
+namespace plait {
+namespace {
+
+bool passes(const Variant& record) { return !record.low_quality && !record.conflict; }
+
+bool is_call(const Variant& record) {
+  return std::ranges::any_of(record.samples, [&](const SampleCall& call) {
+    return std::ranges::any_of(call.genotype, [&](int allele) { return record.is_alternate(allele); });
+  });
+}
+
+void count(const Variant& record, WorkCounts& work) {
+  ++work[Count::kRecords];
+  if (passes(record)) ++work[Count::kPassingRecords];
+}
+
+/// Joint genotypers need likelihoods on every record, and read equal ones as no data.
+void fill_likelihoods(Variant& record) {
+  SampleCall& call = record.samples[0];
+  if (call.genotype.empty() && multisets_fit(size_of(record.alleles), call.ploidy, kMaxSets))
+    call.likelihoods.assign(multiset_count(size_of(record.alleles), call.ploidy), 0);
+}
+
+}  // namespace
+
+SegmentWriter::SegmentWriter(const CallContext& context, Backend& backend) : context_(&context), backend_(&backend) {
+  if (context.known != nullptr) known_.emplace(*context.known);
+  for (int ploidy = 0; ploidy <= kMaxPloidy; ++ploidy) odds_.emplace_back(ploidy);
+}
+
+void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& records, std::string& vcf,
+                          std::string& gvcf, WorkCounts& work) {
+  const OutputRules& rules = context_->output;
+  if (!rules.vcf) records.vcf.clear();
+  finish(segment, index, records);
+  for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
+    if (!segment.wants({record.pos, record.pos + 1})) continue;
+    if (rules.vcf && (!rules.passing_only || passes(record) || record.given)) {
+      append_vcf_line(record, context_->reads->contigs()[segment.contig], *rules.vcf, vcf);
+      count(record, work);
+    } else if (!rules.vcf && is_call(record)) {
+      count(record, work);
+    }
+  }
+  write_gvcf(segment, index, records.gvcf, gvcf);
+}
+
+void SegmentWriter::finish(const Segment& segment, int index, SegmentRecords& records) {
+  const OutputRules& rules = context_->output;
+  if (rules.vcf) answer_given_sites(segment, index, false, records.vcf);
+  if (rules.gvcf) answer_given_sites(segment, index, true, records.gvcf);
+  std::ranges::for_each(records.gvcf, fill_likelihoods);
+  std::vector<Variant*> all;
+  for (std::vector<Variant>* list : {&records.vcf, &records.gvcf}) {
+    mark_conflicts(*list);
+    for (Variant& record : *list) all.push_back(&record);
+  }
+  for (Variant* record : all) {
+    for (SampleCall& call : record->samples) {
+      if (rules.diploid_coding) code_as_diploid(call, size_of(record->alleles));
+    }
+    if (rules.diploid_coding || record->given) count_genotypes(*record);
+  }
+  if (!known_) return;
+  std::ranges::stable_sort(all, {}, &Variant::pos);
+  known_->name(context_->reads->contigs()[segment.contig].name, all);
+}
+
+void SegmentWriter::answer_given_sites(const Segment& segment, int index, bool for_gvcf,
+                                       std::vector<Variant>& records) {
+  const std::span<const GivenSite> given =
+      given_in(context_->given, segment.contig, segment.range().padded(kMaxCandidateSpan));
+  if (given.empty()) return;
+  std::vector<std::pair<Variant*, const GivenSite*>> answered;
+  std::vector<const GivenSite*> open;
+  for (const GivenSite& site : given) {
+    // Joint genotypers refuse a record that changes several bases.
+    if (for_gvcf && (site.beyond_limits || site.anchors.length() > 1)) continue;
+    const auto there = std::ranges::equal_range(records, site.anchors.begin, {}, &Variant::pos);
+    const auto own =
+        std::ranges::find_if(there, [&](const Variant& record) { return record.alleles.back() == kOtherAllele; });
+    if (own != there.end() && !site.beyond_limits) {
+      answered.emplace_back(&*own, &site);
+    } else {
+      open.push_back(&site);
+    }
+  }
+  std::vector<Variant> added = reference_records(index, open);
+  for (std::size_t site = 0; site < open.size(); ++site) answered.emplace_back(&added[site], open[site]);
+  for (const auto& [record, site] : answered) {
+    record->given = true;
+    list_given_alleles(*site, for_gvcf, *record);
+  }
+  std::ranges::move(added, std::back_inserter(records));
+  std::ranges::stable_sort(records, {}, &Variant::pos);
+}
+
+std::vector<Variant> SegmentWriter::reference_records(int index, std::span<const GivenSite* const> sites) {
+  std::vector<Variant> records(sites.size());
+  if (sites.empty()) return records;
+  Range range = sites[0]->anchors;
+  for (std::size_t at = 0; at < sites.size(); ++at) {
+    range = range.hull(sites[at]->anchors);
+    records[at].contig = sites[at]->contig;
+    records[at].pos = sites[at]->anchors.begin;
+    records[at].alleles = {sites[at]->alleles[0], kOtherAllele};
+    records[at].low_quality = records[at].quality < context_->genotyper.min_quality;
+  }
+  for (int sample = 0; sample < context_->genotyper.samples; ++sample) {
+    const std::span<const Witnesses> seen = backend_->witnesses(index, sample, range);
+    for (std::size_t at = 0; at < sites.size(); ++at) {
+      const GivenSite& site = *sites[at];
+      const ReferenceOdds& odds = odds_[context_->ploidies->at(site.contig, site.anchors.begin).ploidies[sample]];
+      Witnesses weakest = std::ranges::min(seen.subspan(site.anchors.begin - range.begin, site.anchors.length()), {},
+                                           [&](const Witnesses& one) { return odds.quality(one); });
+      if (site.beyond_limits) weakest.agree = weakest.against = 0;
+      odds.call(weakest, records[at].samples.emplace_back());
+      records[at].info.depth += weakest.depth;
+    }
+  }
+  return records;
+}
+
+// A record covers its REF. Bases under one that the output lacks get a block without a call.
+void SegmentWriter::write_gvcf(const Segment& segment, int index, std::span<const Variant> records, std::string& text) {
+  const OutputRules& rules = context_->output;
+  if (!rules.gvcf) return;
+  ref_ = {backend_->reference(index, segment.range()), segment.range().begin};
+  witnesses_ = backend_->witnesses(index, 0, segment.range());
+  auto next = records.begin();
+  int covered = 0;
+  int doubted = 0;
+  const auto fill = [&](Range range) {
+    range.begin = std::max(range.begin, covered);
+    write_blocks(segment.contig, range.within({0, doubted}), false, text);
+    write_blocks(segment.contig, range.within({doubted, range.end}), true, text);
+  };
+  for (Range left : segment.wanted) {
+    for (; next != records.end() && next->pos < left.end; ++next) {
+      if (next->pos >= left.begin) {
+        fill({std::exchange(left.begin, next->pos), next->pos});
+        append_vcf_line(*next, context_->reads->contigs()[segment.contig], *rules.gvcf, text);
+      }
+      int& reach = rules.written->overlaps(segment.contig, {next->pos, next->pos + 1}) ? covered : doubted;
+      reach = std::max(reach, next->end());
+    }
+    fill(left);
+  }
+}
+
+void SegmentWriter::write_blocks(int contig, Range range, bool judged, std::string& text) {
+  const OutputRules& rules = context_->output;
+  const VcfStyle& style = rules.gvcf.value();  // NOLINT(bugprone-unchecked-optional-access): write_gvcf has looked
+  context_->ploidies->each_stretch(contig, range, [&](Range left, std::span<const int> ploidies) {
+    const ReferenceOdds& odds = odds_[ploidies[0]];
+    while (!left.empty()) {
+      const int room = rules.each_base ? 1 : std::min(left.length(), kTileGrid - (left.begin % kTileGrid));
+      const ReferenceBlock block =
+          first_block(witnesses_.subspan(left.begin - ref_.origin, room), judged ? odds : odds_[0], rules.bands);
+      odds.call(judged ? block.weakest : Witnesses(), block_call_);
+      block_call_.depth = block.mean_depth;
+      if (rules.diploid_coding) code_as_diploid(block_call_, 2);
+      append_block_line(
+          {{left.begin, left.begin + block.length}, decode_base(ref_[left.begin]), block.min_depth, !rules.each_base},
+          block_call_, context_->reads->contigs()[contig], style, text);
+      left.begin += block.length;
+    }
+  });
+}
+
+}  // namespace plait
