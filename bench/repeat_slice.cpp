@@ -1,5 +1,8 @@
 // Makes a large BAM file and its reference by laying copies of one real slice end to end.
 
+#include <htslib/hts_endian.h>
+#include <libdeflate.h>
+
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <fstream>
@@ -8,9 +11,11 @@
 
 #include "plait/detail/bases.hpp"
 #include "src/io/alignment_file.hpp"
+#include "src/io/bgzf_blocks.hpp"
 #include "src/io/hts_handles.hpp"
 #include "src/io/reference.hpp"
 #include "src/regions/intervals.hpp"
+#include "src/schedule/ordered.hpp"
 #include "src/schedule/resources.hpp"
 
 namespace plait {
@@ -23,6 +28,8 @@ struct Options {
   std::filesystem::path folder;
   int contigs = 64;
   int copies = 19;
+  int level = 7;  ///< what htslib asks of libdeflate by default
+  bool straddle = false;
 };
 
 void require(bool done, const std::string& what) {
@@ -46,58 +53,138 @@ void write_reference(const Options& options, const Contig& contig, Range slice) 
   require(fasta.good() && fai_build(path.c_str()) == 0, "write " + path);
 }
 
-/// The records that lie wholly in the slice, with positions counted from its start.
-std::vector<hts::SamRecord> read_slice(htsFile* file, sam_hdr_t* header, Interval slice) {
-  std::vector<hts::SamRecord> records;
-  hts::SamRecord record(bam_init1());
+/// The records that lie wholly in a slice, as BAM has them, with positions counted from its start.
+struct SliceRecords {
+  struct Record {
+    std::size_t at;
+    std::size_t end;
+    Range range;
+    int mate_pos;  ///< negative if the mate lies outside
+    bool is_mapped;
+  };
+
+  std::string text;
+  std::vector<Record> records;
+
+  void add(const bam1_t& record, Interval slice) {
+    const bam1_core_t& core = record.core;
+    const int name_length = core.l_qname - core.l_extranul;
+    const std::size_t at = text.size();
+    const auto put = [&](u32 word) { text.append(reinterpret_cast<const char*>(&word), sizeof(word)); };
+    for (const i64 word :
+         {i64{32 + record.l_data - core.l_extranul}, i64{0}, i64{0}, i64{(core.qual << 8) | name_length},
+          (i64{core.flag} << 16) | core.n_cigar, i64{core.l_qseq}, i64{0}, i64{0}, core.isize})
+      put(word);
+    text.append(bam_get_qname(&record), name_length)
+        .append(bam_get_qname(&record) + core.l_qname, record.l_data - core.l_qname);
+    const bool mate_inside = core.mtid == core.tid && slice.range.contains(static_cast<int>(core.mpos));
+    records.push_back(
+        {at, text.size(),
+         Range{static_cast<int>(core.pos), static_cast<int>(bam_endpos(&record))}.shifted(-slice.range.begin),
+         mate_inside ? static_cast<int>(core.mpos) - slice.range.begin : -1, (core.flag & BAM_FUNMAP) == 0});
+  }
+};
+
+SliceRecords read_slice(htsFile* file, sam_hdr_t* header, Interval slice) {
+  SliceRecords all;
+  const hts::SamRecord record(bam_init1());
   int status = 0;
   while ((status = sam_read1(file, header, record.get())) >= 0) {
-    bam1_core_t& core = record->core;
-    if (core.tid != slice.contig || core.pos < slice.range.begin || bam_endpos(record.get()) > slice.range.end)
-      continue;
-    const bool mate_inside = core.mtid == core.tid && slice.range.contains(static_cast<int>(core.mpos));
-    core.pos -= slice.range.begin;
-    core.mpos = mate_inside ? core.mpos - slice.range.begin : -1;
-    records.push_back(std::exchange(record, hts::SamRecord(bam_init1())));
+    const bam1_core_t& core = record->core;
+    if (core.tid == slice.contig && core.pos >= slice.range.begin && bam_endpos(record.get()) <= slice.range.end)
+      all.add(*record, slice);
   }
   require(status == -1, "read the slice");
-  return records;
+  return all;
+}
+
+/// One copy of the slice as BGZF blocks.
+struct Copy {
+  int contig = 0;
+  int shift = 0;
+  std::string bytes;
+  std::vector<u64> ends;  ///< of each record, as an offset from the first block
+};
+
+/// `slice` is the thread's own.
+Copy make_copy(const Options& options, SliceRecords& slice, int contig, int shift) {
+  for (const SliceRecords::Record& record : slice.records) {
+    u8* start = reinterpret_cast<u8*>(&slice.text[record.at]);
+    const Range range = record.range.shifted(shift);
+    i32_to_le(contig, start + 4);
+    i32_to_le(range.begin, start + 8);
+    u16_to_le(hts_reg2bin(range.begin, range.end, 14, 5), start + 14);
+    i32_to_le(record.mate_pos < 0 ? -1 : contig, start + 24);
+    i32_to_le(record.mate_pos < 0 ? -1 : record.mate_pos + shift, start + 28);
+  }
+  Copy copy{contig, shift, {}, {}};
+  const std::unique_ptr<libdeflate_compressor, hts::Releaser<libdeflate_free_compressor>> deflater(
+      libdeflate_alloc_compressor(options.level));
+  std::string deflated(blocks::kMaxText, 0);
+  auto next = slice.records.begin();
+  for (std::size_t begin = 0, end = 0; begin < slice.text.size(); begin = end) {
+    end = std::min(begin + blocks::kMaxText, slice.text.size());
+    for (; next != slice.records.end() && next->end <= end; ++next)
+      copy.ends.push_back((copy.bytes.size() << blocks::kOffsetShift) + (next->end - begin));
+    if (!options.straddle && next != slice.records.end() && next->at > begin) end = next->at;
+    const std::size_t size =
+        libdeflate_deflate_compress(deflater.get(), &slice.text[begin], end - begin, deflated.data(), deflated.size());
+    require(size > 0, "compress a block");
+    blocks::append_deflated({deflated.data(), size}, std::string_view(slice.text).substr(begin, end - begin),
+                            copy.bytes);
+    if (next != slice.records.begin() && std::prev(next)->end == end)
+      copy.ends.back() = copy.bytes.size() << blocks::kOffsetShift;
+  }
+  return copy;
+}
+
+void write_header(const Options& options, sam_hdr_t* header, Range slice, const std::string& path) {
+  require(sam_hdr_remove_lines(header, "SQ", nullptr, nullptr) == 0, "edit the header");
+  const std::string length = std::to_string(i64{slice.length()} * options.copies);
+  for (int index = 0; index < options.contigs; ++index) {
+    const std::string line = "@SQ\tSN:" + contig_name(index) + "\tLN:" + length;
+    require(sam_hdr_add_lines(header, line.c_str(), 0) == 0, "edit the header");
+  }
+  hts::File output(hts_open(path.c_str(), "wb"));
+  require(output && sam_hdr_write(output.get(), header) == 0 && hts_close(output.release()) == 0, "write " + path);
 }
 
 u64 write_reads(const Options& options, Interval slice) {
   const hts::File input(hts_open(options.reads.c_str(), "r"));
   const hts::SamHeader header(input ? sam_hdr_read(input.get()) : nullptr);
   require(header != nullptr, "read " + options.reads);
-  const std::vector<hts::SamRecord> records = read_slice(input.get(), header.get(), slice);
-
-  require(sam_hdr_remove_lines(header.get(), "SQ", nullptr, nullptr) == 0, "edit the header");
-  const std::string length = std::to_string(i64{slice.range.length()} * options.copies);
-  for (int index = 0; index < options.contigs; ++index) {
-    const std::string line = "@SQ\tSN:" + contig_name(index) + "\tLN:" + length;
-    require(sam_hdr_add_lines(header.get(), line.c_str(), 0) == 0, "edit the header");
-  }
+  const SliceRecords records = read_slice(input.get(), header.get(), slice);
   const std::string path = options.folder / "reads.bam";
-  const std::string index_path = path + ".bai";
-  hts::File output(hts_open(path.c_str(), "wb"));
-  require(output && hts_set_threads(output.get(), allowed_cpus()) == 0 &&
-              sam_hdr_write(output.get(), header.get()) == 0 &&
-              sam_idx_init(output.get(), header.get(), 0, index_path.c_str()) == 0,
-          "write " + path);
-  bool written = true;
-  for (int copy = 0; copy < options.contigs * options.copies && written; ++copy) {
-    const i64 shift = i64{slice.range.length()} * (copy % options.copies);
-    for (const hts::SamRecord& record : records) {
-      bam1_t moved = *record;
-      moved.core.tid = copy / options.copies;
-      moved.core.pos += shift;
-      moved.core.mtid = moved.core.mpos < 0 ? -1 : moved.core.tid;
-      moved.core.mpos += moved.core.mpos < 0 ? 0 : shift;
-      moved.core.bin = hts_reg2bin(moved.core.pos, bam_endpos(&moved), 14, 5);
-      written = written && sam_write1(output.get(), header.get(), &moved) >= 0;
+  write_header(options, header.get(), slice.range, path);
+  std::string end_marker;
+  blocks::append_block("", end_marker);
+  u64 written = std::filesystem::file_size(path) - end_marker.size();
+  std::fstream output(path);
+  output.seekp(static_cast<i64>(written));
+
+  const hts::Index index(hts_idx_init(options.contigs, HTS_FMT_BAI, written << blocks::kOffsetShift, 14, 5));
+  const auto make = [&](SliceRecords& own, int copy) {
+    return make_copy(options, own, copy / options.copies, slice.range.length() * (copy % options.copies));
+  };
+  const auto write = [&](const Copy& copy) {
+    bool done = output.write(copy.bytes.data(), std::ssize(copy.bytes)).good();
+    for (std::size_t i = 0; i < copy.ends.size() && done; ++i) {
+      const Range range = records.records[i].range.shifted(copy.shift);
+      done = hts_idx_push(index.get(), copy.contig, range.begin, range.end,
+                          (written << blocks::kOffsetShift) + copy.ends[i], records.records[i].is_mapped ? 1 : 0) == 0;
     }
-  }
-  require(written && sam_idx_save(output.get()) == 0 && hts_close(output.release()) == 0, "write " + path);
-  return records.size() * options.contigs * options.copies;
+    require(done, "write " + path);
+    written += copy.bytes.size();
+  };
+  const std::size_t copies = static_cast<std::size_t>(options.contigs) * options.copies;
+  with_threads(allowed_cpus(), [&] {
+    Workers<SliceRecords> own([&] { return std::make_unique<SliceRecords>(records); });
+    run_in_order(copies, own, make, write);
+  });
+  require((output << end_marker).flush().good() && hts_idx_finish(index.get(), written << blocks::kOffsetShift) == 0 &&
+              hts_idx_save(index.get(), path.c_str(), HTS_FMT_BAI) == 0,
+          "write " + path);
+  return records.records.size() * copies;
 }
 
 int run(int argc, char** argv) {
@@ -109,6 +196,8 @@ int run(int argc, char** argv) {
   app.add_option("folder", options.folder)->required();
   app.add_option("--contigs", options.contigs)->check(CLI::PositiveNumber)->capture_default_str();
   app.add_option("--copies", options.copies, "On each contig")->check(CLI::PositiveNumber)->capture_default_str();
+  app.add_option("--level", options.level, "Of libdeflate")->check(CLI::Range(1, 12))->capture_default_str();
+  app.add_flag("--straddle", options.straddle, "Fill each block, so that records straddle them");
   CLI11_PARSE(app, argc, argv);
 
   const AlignmentFile file(options.reads);

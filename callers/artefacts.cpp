@@ -37,6 +37,28 @@ double log10_odds(std::array<double, 2> phreds, double mapq) {
 
 }  // namespace
 
+template <std::size_t kCount>
+std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& artefact,
+                                                             std::array<double, kCount> shares) const {
+  // A factor is at least about 1e-5, so this many need no check of their range.
+  constexpr std::size_t kFactors = 8;
+  std::array<Log10Product, kCount> products;
+  for (std::size_t first = 0; first < views_.size(); first += kFactors) {
+    std::array<double, kCount> factors{};
+    factors.fill(1);
+    for (std::size_t index = first; index < std::min(first + kFactors, views_.size()); ++index) {
+      const View& view = views_[index];
+      const Mixture mixture = mixtures_[index];
+      const double gain = static_cast<double>(is_in_group(view, artefact)) * (view.on_intruder - view.on_set);
+      for (std::size_t own = 0; own < kCount; ++own)
+        factors[own] *= mixture.other + (mixture.own * (view.on_set + (shares[own] * gain)));
+    }
+    for (std::size_t own = 0; own < kCount; ++own) products[own].multiply(factors[own]);
+  }
+  std::ranges::transform(products, shares.begin(), &Log10Product::value);
+  return shares;
+}
+
 void ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample, HaplotypeSets& sets,
                            std::vector<Artefact>& found) {
   from_ = sets.likeliest(sample);
@@ -48,7 +70,8 @@ void ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragment
   own_ = fragments.of_sample(sample);
   mixtures_.assign(own_.length(), {});
   look(from_, members.front());
-  log10_scale_ = sets.log10_posterior(sample, from_) - sets.log10_prior(from_) - log10_likelihood({});
+  log10_scale_ =
+      sets.log10_posterior(sample, from_) - sets.log10_prior(from_) - log10_likelihoods({}, std::array{0.0})[0];
 
   for (int round = 0; round < kMaxArtefacts; ++round) {
     best_ = {};
@@ -79,7 +102,9 @@ void ArtefactSearch::look(int set, int intruder) {
   const std::span<const int> members = sets_->members(set);
   const auto difference = [&](int member) { return window_->haplotypes[member] ^ window_->haplotypes[intruder]; };
   differences_ = difference(std::ranges::min(members, {}, [&](int member) { return count_bits(difference(member)); }));
-  views_.clear();
+  views_.resize(own_.length());
+  View* view = views_.data();
+  const double share = 1.0 / size_of(members);
   for (int fragment = own_.begin; fragment < own_.end; ++fragment) {
     const std::span<const double> likelihoods = fragments_->likelihoods(fragment);
     double sum = 0;
@@ -89,11 +114,15 @@ void ArtefactSearch::look(int set, int intruder) {
       most = std::max(most, likelihoods[member]);
     }
     Support seen;
-    sight(*window_, fragments_->reads(fragment), differences_, seen);
-    views_.push_back(
-        {sum / size_of(members), likelihoods[intruder], fragments_->mapq(fragment), seen.read.reverse,
-         seen.sighting.covered && seen.sighting.end_distance<kReadEnd, likelihoods[intruder]> kDecisiveRatio * most,
-         seen.sighting});
+    sight(*window_, *fragments_, fragment, differences_, seen);
+    view->on_set = sum * share;
+    view->on_intruder = likelihoods[intruder];
+    view->mapq = fragments_->mapq(fragment);
+    view->reverse = seen.read.reverse;
+    view->near_end = seen.sighting.covered && seen.sighting.end_distance < kReadEnd;
+    view->favours_intruder = view->on_intruder > kDecisiveRatio * most;
+    view->sighting = seen.sighting;
+    ++view;
   }
 }
 
@@ -126,10 +155,12 @@ void ArtefactSearch::try_foreign_reads(Artefact artefact, double log10_alleles) 
   // rest are then the depth of one chromosome, not of two.
   const std::span<const int> members = sets_->members(artefact.set);
   const bool may_be_own = members.size() == 2 && members[0] == members[1];
-  for (const double share : kForeignShares) {
-    artefact.share = share;
-    const double rest = covering * (1 - share);
-    const double likelihood = try_share(artefact, log10_gained + depth.log10_preference(rest, covering));
+  const auto likelihoods = log10_likelihoods(artefact, kForeignShares);
+  for (int index = 0; index < size_of(kForeignShares); ++index) {
+    artefact.share = kForeignShares[index];
+    const double rest = covering * (1 - artefact.share);
+    const double likelihood = likelihoods[index];
+    try_share(artefact, log10_gained + depth.log10_preference(rest, covering), likelihood);
     if (may_be_own)
       sets_->add_to_posterior(artefact.sample, from_,
                               log10_lost + depth.log10_preference(2 * rest, covering) + likelihood);
@@ -148,9 +179,10 @@ void ArtefactSearch::try_shared_errors(Artefact artefact) {
     }
     if (qualities >= kCleanQuality * wrong) continue;
     const double cost = std::max(kLeastErrorCost, kErrorCostPerQuality * qualities / wrong);
-    for (const double share : kErrorShares) {
-      artefact.share = share;
-      try_share(artefact, (-cost / 10) - std::log10(kErrorShares.size()));
+    const auto likelihoods = log10_likelihoods(artefact, kErrorShares);
+    for (int index = 0; index < size_of(kErrorShares); ++index) {
+      artefact.share = kErrorShares[index];
+      try_share(artefact, (-cost / 10) - std::log10(kErrorShares.size()), likelihoods[index]);
     }
   }
 }
@@ -161,23 +193,10 @@ bool ArtefactSearch::is_in_group(const View& view, const Artefact& artefact) {
   return view.reverse == (artefact.group == Artefact::Group::kReverse);
 }
 
-double ArtefactSearch::log10_likelihood(const Artefact& artefact) const {
-  Log10Product product;
-  for (std::size_t index = 0; index < views_.size(); ++index) {
-    const View& view = views_[index];
-    const double share = is_in_group(view, artefact) ? artefact.share : 0;
-    product.multiply(mixtures_[index].other +
-                     (mixtures_[index].own * (view.on_set + (share * (view.on_intruder - view.on_set)))));
-  }
-  return product.value();
-}
-
-double ArtefactSearch::try_share(const Artefact& artefact, double log10_cost) {
-  const double likelihood = log10_likelihood(artefact);
+void ArtefactSearch::try_share(const Artefact& artefact, double log10_cost, double likelihood) {
   const double posterior = log10_scale_ + sets_->log10_prior(artefact.set) + log10_cost + likelihood;
   sets_->add_to_posterior(artefact.sample, artefact.set, posterior);
   if (posterior > best_.log10_posterior) best_ = {artefact, log10_cost, posterior};
-  return likelihood;
 }
 
 void ArtefactSearch::accept(const Candidate& candidate) {

@@ -55,9 +55,11 @@ class ArtefactSearch {
 
   static bool is_in_group(const View& view, const Artefact& artefact);
   void look(int set, int intruder);
-  [[nodiscard]] double log10_likelihood(const Artefact& artefact) const;
-  /// Returns log10 of the likelihood.
-  double try_share(const Artefact& artefact, double log10_cost);
+  /// With each of the shares in place of the artefact's own.
+  template <std::size_t kCount>
+  [[nodiscard]] std::array<double, kCount> log10_likelihoods(const Artefact& artefact,
+                                                             std::array<double, kCount> shares) const;
+  void try_share(const Artefact& artefact, double log10_cost, double likelihood);
   void try_foreign_reads(Artefact artefact, double log10_alleles);
   void try_shared_errors(Artefact artefact);
   void try_intruder(Artefact artefact);

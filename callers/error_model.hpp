@@ -1,18 +1,46 @@
 #pragma once
 // How often reads err, and how often genomes vary, by context. docs/model.md gives the values.
 
+#include <numbers>
 #include <span>
 
 #include "callers/learnt_model.hpp"
 
 namespace plait {
 
-/// Phred values for a gap that starts at one base.
-struct GapQuality {
-  u8 insertion = kPlainOpen;
-  u8 deletion = kPlainOpen;
-  u8 extension = kPlainExtension;
-};
+/// Phred values for a gap that starts at each base: of an insertion, of a deletion, and that either goes on.
+using GapColumns = std::array<u8*, 3>;
+
+/// For each base of `ref`, a library's gap values in the most slippery repeat that it lies in.
+PLAIT_HD inline void gap_profile(const GapTables& gaps, Bases ref, GapColumns profile) {
+  for (int pos = 0; pos < size_of(ref); ++pos) profile[0][pos] = profile[1][pos] = kPlainOpen;
+  for (int pos = 0; pos < size_of(ref); ++pos) profile[2][pos] = kPlainExtension;
+  each_repeat(ref, [&](Range range, int period) {
+    const u8 insertion = gaps.insertion[{period, range.length()}];
+    const u8 deletion = gaps.deletion[{period, range.length()}];
+    for (int pos = range.begin; pos < range.end; ++pos) {
+      if (insertion + deletion >= profile[0][pos] + profile[1][pos]) continue;
+      profile[0][pos] = insertion;
+      profile[1][pos] = deletion;
+      profile[2][pos] = gaps.extension[period - 1];
+    }
+  });
+}
+
+/// Base qualities are held within these. Errors made before sequencing set the upper end, whatever the instrument says.
+inline constexpr u8 kMinBaseQuality = 2;
+inline constexpr u8 kMaxBaseQuality = 40;
+
+/// A read's cost is minus log10 of the likelihood that its base qualities predict for it, in these units. Whole numbers
+/// have one sum in any order.
+inline constexpr int kCostScale = 1 << 20;
+/// The likelihood that a read comes from none of the haplotypes lies this many powers of ten under that.
+inline constexpr int kUnexplained = 15;
+
+inline double unexplained_likelihood(int cost) {
+  return std::exp2(std::numbers::ln10 / std::numbers::ln2 *
+                   -std::min(100.0, kUnexplained + (cost * (1.0 / kCostScale))));
+}
 
 /// How often a sample's two chromosomes differ at a base. The learnt indel priors scale with the second.
 struct Heterozygosity {
@@ -26,12 +54,10 @@ class ErrorModel {
 
   [[nodiscard]] const LearntModel& learnt() const { return learnt_; }
 
-  /// For each base of `ref`, a library's gap values in the most slippery repeat that it lies in.
-  void gap_profile(int library, Bases ref, std::span<GapQuality> profile) const;
-
-  /// Brings a read's base qualities into the trusted range. Returns the likelihood that the read comes from none of
-  /// the haplotypes: a fixed factor under what those qualities predict for it on its own.
-  [[nodiscard]] double calibrate(std::span<u8> quals) const;
+  /// By library.
+  [[nodiscard]] std::span<const GapTables> gap_tables() const { return gap_tables_; }
+  /// What a base adds to a read's cost, by quality.
+  [[nodiscard]] std::span<const int> base_costs() const { return base_costs_; }
 
   /// log10 of the chance that a sample has one copy of the event.
   [[nodiscard]] double log10_prior(const Event& event, Bases ref) const;
@@ -40,7 +66,8 @@ class ErrorModel {
   LearntModel learnt_;
   double snp_heterozygosity_;
   double log10_indel_scale_;
-  std::array<double, 256> typical_log10s_{};  ///< by quality, the mean log10 of a base's emission
+  std::vector<GapTables> gap_tables_;
+  std::array<int, kMaxBaseQuality + 1> base_costs_{};
 };
 
 }  // namespace plait

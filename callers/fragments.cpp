@@ -18,6 +18,16 @@ void Fragments::load(const ScoredWindow& window, int samples, bool weigh_mapping
   reads_.clear();
   mapqs_.clear();
   likelihoods_.clear();
+  covered_.resize(window.reads.size());
+  best_likelihoods_.resize(window.reads.size());
+  const std::size_t events = window.events.size();
+  for (std::size_t read = 0; read < window.reads.size(); ++read) {
+    u64 covered = 0;
+    for (std::size_t event = 0; event < events; ++event)
+      covered |= u64{window.sightings[(read * events) + event].covered} << event;
+    covered_[read] = covered;
+    best_likelihoods_[read] = std::ranges::max(window.likelihoods.subspan(read * haplotypes_, haplotypes_));
+  }
   for (int first = 0, last = 0; first < size_of(window.reads); first = last) {
     while (last < size_of(window.reads) && window.reads[last].fragment == window.reads[first].fragment) ++last;
     add(window, {first, last}, weigh_mapping_quality);

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "plait/detail/buffer.hpp"
 #include "plait/detail/window.hpp"
 
 namespace plait {
@@ -21,6 +22,10 @@ class Fragments {
     return std::span(likelihoods_).subspan(fragment * haplotypes_, haplotypes_);
   }
 
+  /// For a read of the window: the events that it covers, and its best likelihood.
+  [[nodiscard]] u64 covered(int read) const { return covered_[read]; }
+  [[nodiscard]] double best_likelihood(int read) const { return best_likelihoods_[read]; }
+
  private:
   void add(const ScoredWindow& window, Range reads, bool weigh_mapping_quality);
 
@@ -28,7 +33,9 @@ class Fragments {
   std::vector<int> starts_;
   std::vector<Range> reads_;
   std::vector<u8> mapqs_;  ///< the lower of the mates'
-  std::vector<double> likelihoods_;
+  Buffer<double> likelihoods_;
+  Buffer<u64> covered_;
+  Buffer<double> best_likelihoods_;
 };
 
 }  // namespace plait

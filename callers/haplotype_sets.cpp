@@ -74,7 +74,14 @@ void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stra
     for (int fragment = first; fragment < std::min(own.end, first + kFactorsPerLog); ++fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
       const double elsewhere = stray(likelihoods);
-      for (int set = 0; set < count(); ++set) {
+      // Two haplotypes are the rule, and their sets are in an order that needs no table.
+      double* product = products_.data();
+      for (std::size_t second = 0; ploidy_ == 2 && second < likelihoods.size(); product += ++second) {
+        const double on_second = likelihoods[second];
+        for (std::size_t other = 0; other <= second; ++other)
+          product[other] *= elsewhere + likelihoods[other] + on_second;
+      }
+      for (int set = 0; ploidy_ != 2 && set < count(); ++set) {
         double sum = elsewhere;
         for (const int member : members(set)) sum += likelihoods[member];
         products_[set] *= sum;

@@ -19,8 +19,12 @@ struct ByRepeat {
   std::array<std::array<T, kMaxCopies + 1>, kMaxRepeatPeriod> rows{};  ///< [period - 1][whole copies]
 
   T& at(int period, int copies) { return rows[period - 1][std::min(copies, kMaxCopies)]; }
-  [[nodiscard]] const T& at(int period, int copies) const { return rows[period - 1][std::min(copies, kMaxCopies)]; }
-  [[nodiscard]] const T& operator[](Repeat repeat) const { return at(repeat.period, repeat.length / repeat.period); }
+  [[nodiscard]] PLAIT_HD const T& at(int period, int copies) const {
+    return rows[period - 1][min_of(copies, kMaxCopies)];
+  }
+  [[nodiscard]] PLAIT_HD const T& operator[](Repeat repeat) const {
+    return at(repeat.period, repeat.length / repeat.period);
+  }
   friend bool operator==(const ByRepeat&, const ByRepeat&) = default;
 };
 

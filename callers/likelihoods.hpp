@@ -2,19 +2,20 @@
 
 #include <span>
 
-#include "plait/detail/window_batch.hpp"
+#include "callers/pair_hmm.hpp"
 
 namespace plait::hmm {
 
-struct CellCounts {
-  u64 scored = 0;  ///< read length times haplotype length, over all pairs
-  u64 redone = 0;  ///< the same over the pairs that needed fp64
-};
+/// A floor from ten to minus this power hides any sum that fell out of fp32's range, by a factor of a million.
+inline constexpr int kHidesUnderflow = 46;
 
-/// Turns a device's sums into likelihoods, each with its read's entry of `floors` added. A sum that fell out of
-/// fp32's range is redone in fp64, which reaches 1e-301, unless the floor hides it anyway. A likelihood is not
-/// divided by the haplotype's length, as GATK's is: that would favour deletions.
-CellCounts to_likelihoods(const PairBatchView& pairs, std::span<const float> sums, std::span<const double> floors,
-                          std::span<double> likelihoods);
+PLAIT_HD inline bool is_trusted(float sum) { return sum >= Scale<float>::kLeastTrusted; }
+
+/// Turns a device's sums for one group into likelihoods, each with its read's entry of `floors` added; both count from
+/// the group's start. A sum that fell out of fp32's range is redone in fp64, which reaches 1e-301, unless the floor
+/// hides it anyway. Only then is `pairs` read. Returns the cells that were redone.
+/// A likelihood is not divided by the haplotype's length, as GATK's is: that would favour deletions.
+u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span<const float> sums,
+                   std::span<const double> floors, std::span<double> likelihoods);
 
 }  // namespace plait::hmm

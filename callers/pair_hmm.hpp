@@ -55,48 +55,51 @@ const PhredTable<Real>& phred_table() {
 /// Lower gap-opening values are raised to this, so that a match can always follow a match.
 inline constexpr u8 kMinOpenQuality = 4;
 
-/// The constants of one read base. The defaults make a row that passes the start on unchanged: a read that is
-/// shorter than its neighbours in a vector or a warp gets such rows on top, with the same result to the bit.
+/// The constants of one read base. A row with emissions of 1 and no transitions passes the start on unchanged: a read
+/// that is shorter than its neighbours in a vector or a warp gets such rows on top, with the same result to the bit.
+/// N matches every base.
 template <class Real>
 struct Row {
-  Real match = 1;
-  Real mismatch = 1;
-  Real from_insertion = 0;
-  Real from_deletion = 0;
-  Real insertion_extend = 0;
-  Real deletion_extend = 0;
-  u8 base = kN;
+  Real match;
+  Real mismatch;
+  Real from_insertion;
+  Real from_deletion;
+  Real insertion_extend;
+  Real deletion_extend;
+};
+
+/// The chances of errors at one read base.
+template <class Real>
+struct Errors {
+  Real base;
+  Real insertion;
+  Real deletion;
+  Real extension;
 };
 
 template <class Real>
-[[gnu::always_inline]] PLAIT_HD inline Row<Real> make_row(const BaseColumnsView& columns, Extent read, u32 index,
-                                                          const Real* errors) {
-  const auto insertion = [&](u32 at) { return errors[max_of(columns.insertion_quals[at], kMinOpenQuality)]; };
-  const auto deletion = [&](u32 at) { return errors[max_of(columns.deletion_quals[at], kMinOpenQuality)]; };
-  const auto stay = [&](u32 at) { return 1 - (insertion(at) + deletion(at)); };
-  const auto extend = [&](u32 at) { return errors[columns.extension_quals[at]]; };
-
-  const u32 here = read.first + index;
-  const Real entry = index == 0 ? 1 - extend(here) : stay(here);
-  const Real error = errors[columns.quals[here]];
-  Row<Real> row;
-  row.base = columns.bases[here];
-  row.match = (1 - error) * entry;
-  row.mismatch = error * (Real{1} / 3) * entry;
-  row.deletion_extend = extend(here);
-  // The first row has no insertion state: it ignores what comes from above.
-  const Real opened = index == 0 ? 0 : insertion(here);
-  row.from_insertion = opened;
-  if (index + 1 < read.count) {
-    const Real close = (1 - extend(here + 1)) / stay(here + 1);
-    row.from_insertion = opened * close;
-    row.from_deletion = deletion(here) * close;
-    row.insertion_extend = opened * extend(here + 1) / insertion(here + 1);
-  }
-  return row;
+[[gnu::always_inline]] PLAIT_HD inline Errors<Real> errors_at(const BaseColumnsView& columns, u32 at,
+                                                              const Real* phreds) {
+  return {phreds[columns.quals[at]], phreds[max_of(columns.insertion_quals[at], kMinOpenQuality)],
+          phreds[max_of(columns.deletion_quals[at], kMinOpenQuality)], phreds[columns.extension_quals[at]]};
 }
 
-/// Two bases match if their masks share a bit; N matches everything.
-PLAIT_HD constexpr u32 base_mask(u8 base) { return base == kN ? 15U : 1U << base; }
+/// For a read's last base, `next` may be any base's. It has no branch, so that loops over it are vectorised.
+template <class Real>
+[[gnu::always_inline]] PLAIT_HD inline Row<Real> make_row(Errors<Real> here, Errors<Real> next, bool is_first,
+                                                          bool is_last) {
+  const Real gap = here.insertion + here.deletion;
+  const Real entry = 1 - (is_first ? here.extension : gap);
+  // The first row has no insertion state: it ignores what comes from above.
+  const Real opened = is_first ? 0 : here.insertion;
+  const Real close = (1 - next.extension) / (1 - (next.insertion + next.deletion));
+  const Real goes_on = is_last ? 0 : 1;
+  return {(1 - here.base) * entry,
+          here.base * (Real{1} / 3) * entry,
+          opened * (is_last ? 1 : close),
+          here.deletion * close * goes_on,
+          opened * next.extension / next.insertion * goes_on,
+          here.extension};
+}
 
 }  // namespace plait::hmm

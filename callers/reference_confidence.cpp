@@ -11,7 +11,7 @@ constexpr double kWitnessQuality = 20;
 }  // namespace
 
 ReferenceOdds::ReferenceOdds(int ploidy) {
-  const auto scaled = [](double phred) { return static_cast<int>(std::lround(kScale * phred)); };
+  const auto scaled = [](double phred) { return static_cast<int>(std::lround(CopiesCost::kScale * phred)); };
   for (int copies = 1; copies <= ploidy; ++copies) {
     const double share = static_cast<double>(copies) / ploidy;
     steps_.push_back(
@@ -23,11 +23,14 @@ void ReferenceOdds::call(const Witnesses& seen, SampleCall& call) const {
   call.ploidy = ploidy();
   call.quality = quality(seen);
   call.depth = seen.depth;
-  call.allele_depths.assign({seen.agree, 0});
-  call.genotype.assign(call.quality > 0 ? ploidy() : 0, 0);
-  call.likelihoods.assign(ploidy() + 1, 0);
-  for (int copies = 1; copies <= ploidy() && call.quality > 0; ++copies)
-    call.likelihoods[copies] = std::max(call.likelihoods[copies - 1], phred(seen, steps_[copies - 1]));
+  call.allele_depths.resize(2);
+  call.allele_depths[0] = seen.agree;
+  call.genotype.resize(call.quality > 0 ? ploidy() : 0);
+  call.likelihoods.resize(ploidy() + 1);
+  for (int copies = 1, most = 0; copies <= ploidy(); ++copies) {
+    most = std::max(most, steps_[copies - 1].phred(seen));
+    call.likelihoods[copies] = call.quality > 0 ? most : 0;
+  }
 }
 
 QualityBands::QualityBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
@@ -41,28 +44,6 @@ QualityBands::QualityBands(std::vector<int> bounds) : bounds_(std::move(bounds))
     if (quality == bounds_[band + 1]) ++band;
     band_of_[quality] = band;
   }
-}
-
-ReferenceBlock first_block(std::span<const Witnesses> seen, const ReferenceOdds& odds, const QualityBands& bands) {
-  const auto kind_of = [&](const Witnesses& one, int quality) {
-    if (quality > 0) return bands.of(quality);
-    return one.depth > 0 ? -1 : -2;
-  };
-  ReferenceBlock block{0, 0, seen[0].depth, seen[0]};
-  int lowest = odds.quality(seen[0]);
-  const int kind = kind_of(seen[0], lowest);
-  i64 depths = 0;
-  for (const Witnesses& one : seen) {
-    const int quality = odds.quality(one);
-    if (block.length > 0 && kind_of(one, quality) != kind) break;
-    if (quality < lowest) block.weakest = one;
-    lowest = std::min(lowest, quality);
-    block.min_depth = std::min(block.min_depth, one.depth);
-    depths += one.depth;
-    ++block.length;
-  }
-  block.mean_depth = static_cast<int>((depths + (block.length / 2)) / std::max(1, block.length));
-  return block;
 }
 
 }  // namespace plait

@@ -12,37 +12,41 @@ namespace plait {
 
 inline constexpr int kMaxGenotypeQuality = 99;
 
-/// Phred values of likelihoods, in whole numbers so that they are the same on every machine.
+/// What each fragment costs a genotype with some copies of another allele. Whole numbers are the same on every machine.
+struct CopiesCost {
+  static constexpr int kScale = 256;
+
+  int agree = 0;  ///< Phred values times kScale
+  int against = 0;
+
+  [[nodiscard]] PLAIT_HD int phred(const Witnesses& seen) const {
+    const i64 sum = (i64{seen.agree} * agree) + (i64{seen.against} * against);
+    return static_cast<int>((sum + (kScale / 2)) / kScale) - seen.weight;
+  }
+
+  [[nodiscard]] PLAIT_HD int quality(const Witnesses& seen) const {
+    return clamp_to(phred(seen), 0, kMaxGenotypeQuality);
+  }
+};
+
 class ReferenceOdds {
  public:
   explicit ReferenceOdds(int ploidy);
 
   [[nodiscard]] int ploidy() const { return size_of(steps_); }
 
-  /// Against one copy of another allele, the likeliest way to differ. At 0 there is no call.
-  [[nodiscard]] int quality(const Witnesses& seen) const {
-    return steps_.empty() ? 0 : clamp_to(phred(seen, steps_[0]), 0, kMaxGenotypeQuality);
-  }
+  /// One copy of another allele is the likeliest way to differ, and sets the quality. At 0 there is no call.
+  [[nodiscard]] CopiesCost one_copy() const { return steps_.empty() ? CopiesCost() : steps_[0]; }
+  [[nodiscard]] int quality(const Witnesses& seen) const { return one_copy().quality(seen); }
 
-  /// A call over the reference and kOtherAllele. Its depths are those of the two.
+  /// A call over the reference and kOtherAllele. Its depths are those of the two. `call` is new, or was made here.
   void call(const Witnesses& seen, SampleCall& call) const;
 
  private:
-  static constexpr int kScale = 256;
-
-  /// What each fragment costs a genotype with some copies of the other allele, times kScale.
-  struct Step {
-    int agree;
-    int against;
-  };
-
-  static int phred(const Witnesses& seen, Step step) {
-    const i64 sum = (i64{seen.agree} * step.agree) + (i64{seen.against} * step.against);
-    return static_cast<int>((sum + (kScale / 2)) / kScale) - seen.weight;
-  }
-
-  std::vector<Step> steps_;  ///< for 1 to `ploidy` copies
+  std::vector<CopiesCost> steps_;  ///< for 1 to `ploidy` copies
 };
+
+using BandOfQuality = std::array<u8, kMaxGenotypeQuality + 1>;
 
 /// The ranges of GQ within which neighbouring positions share a block.
 class QualityBands {
@@ -52,11 +56,11 @@ class QualityBands {
 
   /// From 0 to 100.
   [[nodiscard]] std::span<const int> bounds() const { return bounds_; }
-  [[nodiscard]] int of(int quality) const { return band_of_[quality]; }
+  [[nodiscard]] const BandOfQuality& table() const { return band_of_; }
 
  private:
   std::vector<int> bounds_;
-  std::array<u8, kMaxGenotypeQuality + 1> band_of_{};
+  BandOfQuality band_of_{};
 };
 
 struct ReferenceBlock {
@@ -68,6 +72,28 @@ struct ReferenceBlock {
 
 /// The block that starts at the first of `seen`. Positions without reads, those without a call and each band stay
 /// apart.
-ReferenceBlock first_block(std::span<const Witnesses> seen, const ReferenceOdds& odds, const QualityBands& bands);
+PLAIT_HD inline ReferenceBlock first_block(std::span<const Witnesses> seen, CopiesCost one_copy,
+                                           const BandOfQuality& bands) {
+  const auto kind_of = [&](const Witnesses& one, int quality) {
+    if (quality > 0) return int{bands[quality]};
+    return one.depth > 0 ? -1 : -2;
+  };
+  const Witnesses* weakest = seen.data();
+  int lowest = one_copy.quality(seen[0]);
+  const int kind = kind_of(seen[0], lowest);
+  int min_depth = seen[0].depth;
+  i64 depths = seen[0].depth;
+  int length = 1;
+  for (; length < size_of(seen); ++length) {
+    const Witnesses& one = seen[length];
+    const int quality = one_copy.quality(one);
+    if (kind_of(one, quality) != kind) break;
+    weakest = quality < lowest ? &one : weakest;
+    lowest = min_of(lowest, quality);
+    min_depth = min_of(min_depth, one.depth);
+    depths += one.depth;
+  }
+  return {length, static_cast<int>((depths + (length / 2)) / length), min_depth, *weakest};
+}
 
 }  // namespace plait

@@ -22,27 +22,35 @@ PLAIT_HD inline bool is_simplest_unit(Bases ref, int begin, int period) {
   return true;
 }
 
-/// Calls `visit(range, period)` for every maximal run with two copies of a unit, and three bases more than one copy.
-/// A run is given once, with its shortest unit.
+/// Calls `visit(range, period)` for every maximal run that starts in `starts`, with two copies of a unit of this
+/// length that is no repeat itself, and three bases more than one copy.
 template <class Visit>
-PLAIT_HD void each_repeat(Bases ref, Visit visit, int max_period = kMaxRepeatPeriod) {
-  for (int period = 1; period <= max_period; ++period) {
-    // Runs that are too short to matter are the rule, so test the last pair of bases that a longer one would need.
-    const int needed = max_of(period, 3);
-    const auto repeats = [&](int pos) { return ref[pos] == ref[pos + period] && ref[pos] != kN; };
-    for (int begin = 0; begin + needed + period <= size_of(ref);) {
-      int first = begin + needed;
-      while (first > begin && repeats(first - 1)) --first;
-      if (first > begin) {
-        begin = first;
-        continue;
-      }
-      int end = begin + needed;
-      while (end + period < size_of(ref) && repeats(end)) ++end;
-      if (is_simplest_unit(ref, begin, period)) visit(Range{begin, end + period}, period);
-      begin = end + 1;
+PLAIT_HD void each_repeat_of(int period, Bases ref, Range starts, Visit visit) {
+  // Runs that are too short to matter are the rule, so test the last pair of bases that a longer one would need.
+  const int needed = max_of(period, 3);
+  const auto repeats = [&](int pos) {
+    return pos + period < size_of(ref) && ref[pos] == ref[pos + period] && ref[pos] != kN;
+  };
+  int begin = starts.begin;
+  while (begin > 0 && begin < starts.end && repeats(begin - 1)) ++begin;
+  while (begin < starts.end) {
+    int first = begin + needed;
+    while (first > begin && repeats(first - 1)) --first;
+    if (first > begin) {
+      begin = first;
+      continue;
     }
+    int end = begin + needed;
+    while (repeats(end)) ++end;
+    if (is_simplest_unit(ref, begin, period)) visit(Range{begin, end + period}, period);
+    begin = end + 1;
   }
+}
+
+/// The same for all starts and periods.
+template <class Visit>
+PLAIT_HD void each_repeat(Bases ref, Visit visit) {
+  for (int period = 1; period <= kMaxRepeatPeriod; ++period) each_repeat_of(period, ref, {0, size_of(ref)}, visit);
 }
 
 /// The repeat that an indel lengthens or shortens: its unit, and how much of it the reference has there.

@@ -44,9 +44,11 @@ std::vector<int> phred_likelihoods(const SitePosteriors& posteriors, int sample,
 std::vector<double> allele_likelihoods(const WindowGenotypes& done, const SiteRecord& made, int sample) {
   const Site& site = done.sites[made.site];
   std::vector<double> rows;
+  rows.reserve(made.support.size() * (made.alleles.size() + 1));
+  std::array<double, kMaxHaplotypes> room;
   for (const Support& fragment : made.support) {
     if (fragment.read.sample != sample) continue;
-    std::array<double, kMaxHaplotypes> best = best_by_allele(done.fragments.likelihoods(fragment.fragment), site);
+    const std::span<double> best = best_by_allele(done.fragments.likelihoods(fragment.fragment), site, room);
     for (const int allele : made.alleles) rows.push_back(std::exchange(best[allele], 0));
     rows.push_back(std::max(std::ranges::max(best), std::ranges::min(std::span(rows).last(made.alleles.size()))));
   }
@@ -121,6 +123,18 @@ std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site) {
   std::vector<int> alleles;
   for (; present != 0; present &= present - 1) alleles.push_back(std::countr_zero(present));
   return alleles;
+}
+
+Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made) {
+  Variant record = made.record;
+  record.alleles.emplace_back(kOtherAllele);
+  for (int sample = 0; sample < size_of(record.samples); ++sample) {
+    SampleCall& call = record.samples[sample];
+    call.allele_depths.push_back(0);
+    if (!call.genotype.empty()) add_other_allele(done, made, sample, call);
+  }
+  record.info.likeliest_counts.push_back(0);
+  return record;
 }
 
 SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,

@@ -25,4 +25,7 @@ std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site);
 SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
                        int site, std::vector<int> alleles, bool with_other);
 
+/// A called record that lacks kOtherAllele and annotations by allele, as it is with the first.
+Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made);
+
 }  // namespace plait

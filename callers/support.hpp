@@ -22,11 +22,30 @@ struct Support {
   bool fits = true;  ///< whether GATK would keep the read: one that fits no haplotype it drops
 };
 
-/// For each of the site's alleles, the best of `likelihoods` on the haplotypes that have it.
-std::array<double, kMaxHaplotypes> best_by_allele(std::span<const double> likelihoods, const Site& site);
+/// For each of the site's alleles, the best of `likelihoods` on the haplotypes that have it. They lie in `room`.
+inline std::span<double> best_by_allele(std::span<const double> likelihoods, const Site& site,
+                                        std::array<double, kMaxHaplotypes>& room) {
+  for (int h = 0; h < size_of(likelihoods); ++h) room[site.allele_of[h]] = likelihoods[h];
+  for (int h = 0; h + 1 < size_of(likelihoods); ++h)
+    room[site.allele_of[h]] = std::max(room[site.allele_of[h]], likelihoods[h]);
+  return std::span(room).first(site.allele_count);
+}
 
 /// Sets `read` and `sighting` from the first of `reads` that covers one of `events`. False if none does.
-bool sight(const ScoredWindow& window, Range reads, u64 events, Support& support);
+inline bool sight(const ScoredWindow& window, const Fragments& fragments, int fragment, u64 events, Support& support) {
+  // GATK asks for 1e-8 of a likelihood that it has divided by the length of a haplotype, about 300.
+  constexpr double kLeastFit = 3e-6;
+  const Range reads = fragments.reads(fragment);
+  for (int read = reads.begin; read < reads.end && events != 0; ++read) {
+    support.read = window.reads[read];
+    const u64 covered = fragments.covered(read) & events;
+    if (covered == 0) continue;
+    support.sighting = window.sightings[(read * window.events.size()) + lowest_bit(covered)];
+    support.fits = fragments.best_likelihood(read) >= kLeastFit;
+    return true;
+  }
+  return false;
+}
 
 /// All fragments over a site, in order. `alleles` are the site's alleles that the record lists.
 void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,

@@ -38,8 +38,11 @@ class WindowRecords {
     for (int site = 0; site < size_of(done_->sites); ++site) {
       const auto call = std::ranges::find(made_, site, &SiteRecord::site);
       std::vector<int> alleles = call == made_.end() ? called_alleles(*done_, done_->sites[site]) : call->alleles;
-      if (!add_weak_alleles(site, call != made_.end(), alleles) && call == made_.end()) continue;
-      Variant& record = gvcf.emplace_back(make_record(*window_, *done_, *settings_, site, alleles, true).record);
+      const bool has_more = add_weak_alleles(site, call != made_.end(), alleles);
+      if (!has_more && call == made_.end()) continue;
+      Variant& record = gvcf.emplace_back(has_more || call->record.given || settings_->allele_annotations
+                                              ? make_record(*window_, *done_, *settings_, site, alleles, true).record
+                                              : with_other_allele(*done_, *call));
       if (call != made_.end()) copy_calls(*call, record);
     }
     std::ranges::sort(std::span(gvcf).subspan(first), {}, &Variant::pos);
@@ -149,17 +152,22 @@ class WindowRecords {
     if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
     std::vector<int> all(site.allele_count);
     std::iota(all.begin(), all.end(), 0);
+    const std::vector<double> merit = merits(index);
+    const auto is_open = [&](int allele) {
+      return site.is_alternate(allele) && std::ranges::count(alleles, allele) == 0;
+    };
+    const double plausible = std::ranges::max(merit) - kLog10Plausible;
+    if (has_record &&
+        std::ranges::none_of(all, [&](int allele) { return is_open(allele) && merit[allele] >= plausible; }))
+      return false;
     std::vector<Support> support;
     find_support(*window_, done_->fragments, 1, site, all, support);
-    const std::vector<double> merit = merits(index);
     std::ranges::stable_sort(all, std::greater(), [&](int allele) { return merit[allele]; });
     bool added = false;
     for (const int allele : all) {
-      if (!site.is_alternate(allele) || std::ranges::count(alleles, allele) > 0 ||
-          std::ranges::count(support, allele, &Support::allele) == 0)
-        continue;
+      if (!is_open(allele) || std::ranges::count(support, allele, &Support::allele) == 0) continue;
       if ((has_record || added) &&
-          (merit[allele] < merit[all[0]] - kLog10Plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets)))
+          (merit[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets)))
         break;
       if (size_of(alleles) > std::min(kMaxListedAlternates, settings_->max_alternate_alleles)) break;
       alleles.push_back(allele);

@@ -1,93 +1,83 @@
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
-
 #include "gpu/assembly_stage.cuh"
-#include "gpu/warp_lanes.cuh"
+#include "graph/assembler.hpp"
 
 namespace plait::gpu {
 namespace {
 
-constexpr unsigned kBlock = 128;
-/// The fast table's shared memory lets about this many warps live on a multiprocessor.
-constexpr int kFastWarpsPerMultiprocessor = 6;
-constexpr int kLargeWarpsPerMultiprocessor = 2;
+constexpr int kTiers = size_of(graph::kTableSlots);
+/// For each size of table. Shared memory bounds the first two, and the memory of a tile the others.
+constexpr std::array<double, kTiers> kWarpsPerMultiprocessor = {8, 6, 4, 0.5};
+
+/// The windows of a tier, and how many of them have been taken.
+struct WorkList {
+  u32* windows;
+  u32 count;
+  u32 taken;
+};
 
 struct AssemblyJob {
   WindowBatchView batch;
   AssemblySettings settings;
-  std::span<const u32> order;
-  std::span<u32> large_windows;
-  TierCounters* counters;
-  std::span<graph::AssemblyScratch> scratch;  ///< one for each block
-  std::span<graph::Edge> large_tables;
-  std::span<graph::Assembly> assemblies;
+  WorkList* lists;                  ///< by tier
+  graph::AssemblyScratch* scratch;  ///< one for each block
+  graph::Edge* large_tables;
+  graph::Assembly* assemblies;
 };
 
-struct PackedOutputs {
-  std::span<WindowOutcome> outcomes;
-  std::span<Event> events;
-  std::span<PairGroup> groups;
-  std::span<u64> haplotype_events;
-  std::span<Extent> haplotypes;
-  std::span<u8> haplotype_bases;
-};
+/// What a window adds to each of the result's arrays, or after a scan, where its part of each begins.
+struct OutputSizes {
+  u32 events;
+  u32 haplotypes;
+  u32 haplotype_bases;
+  u32 pairs;
 
-struct AddSizes {
-  PLAIT_HD OutputSizes operator()(const OutputSizes& a, const OutputSizes& b) const {
+  friend PLAIT_HD OutputSizes operator+(const OutputSizes& a, const OutputSizes& b) {
     return {a.events + b.events, a.haplotypes + b.haplotypes, a.haplotype_bases + b.haplotype_bases, a.pairs + b.pairs};
   }
 };
 
-__global__ void weigh_windows(std::span<const BatchWindow> windows, u32* weights, u32* indices) {
-  const u32 index = (blockIdx.x * blockDim.x) + threadIdx.x;
-  if (index >= windows.size()) return;
-  weights[index] = windows[index].slices.count * windows[index].ref.count;
-  indices[index] = index;
-}
+struct Weighed {
+  u32 weight;
+  u32 window;
+};
 
-/// Blocks take windows from a list until it is empty. The fast tier hands on those that outgrow its table.
-template <bool kLarge>
-__global__ __launch_bounds__(kWarp) void assemble_windows(const AssemblyJob job) {
-  __shared__ std::array<graph::Edge, kLarge ? 1 : graph::kFastTableSlots> fast_table;
-  const std::span<graph::Edge> table =
-      kLarge ? job.large_tables.subspan(std::size_t{blockIdx.x} * graph::kLargeTableSlots, graph::kLargeTableSlots)
-             : std::span<graph::Edge>(fast_table);
+struct HeavierFirst {
+  static constexpr std::array kBits = {32};
+  __device__ static std::array<u64, 1> key(Weighed weighed) { return {~weighed.weight}; }
+};
+
+/// Blocks take windows from the tier's list until it is empty, and hand on those that outgrow its table.
+template <bool kShared>
+__global__ __launch_bounds__(kWarp) void assemble_windows(const __grid_constant__ AssemblyJob job, int tier,
+                                                          std::size_t slots) {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays,bugprone-dynamic-static-initializers)
+  extern __shared__ graph::Edge shared_table[];
+  const std::span<graph::Edge> table(kShared ? shared_table : job.large_tables + (blockIdx.x * slots), slots);
   const WarpLanes lanes;
-  u32& next = kLarge ? job.counters->next_large : job.counters->next_fast;
-  const int count = kLarge ? static_cast<int>(job.counters->large_count) : size_of(job.order);
+  WorkList& list = job.lists[tier];
   while (true) {
-    const int turn = lanes.once([&] { return static_cast<int>(WarpLanes::add(next, 1)); });
-    if (turn >= count) return;
-    const u32 index = kLarge ? job.large_windows[turn] : job.order[turn];
-    if (graph::assemble(lanes, job.batch[index], job.settings, table, job.scratch[blockIdx.x], job.assemblies[index])) {
+    const u32 turn = lanes.once([&] { return static_cast<int>(WarpLanes::add(list.taken, 1)); });
+    if (turn >= list.count) return;
+    const u32 index = list.windows[turn];
+    if (graph::assemble(lanes, job.batch[index], job.settings, table, job.scratch[blockIdx.x], job.assemblies[index]))
       continue;
-    }
-    lanes.once([&] { job.large_windows[WarpLanes::add(job.counters->large_count, 1)] = index; });
+    WorkList& next = job.lists[tier + 1];
+    lanes.once([&] { next.windows[WarpLanes::add(next.count, 1)] = index; });
   }
 }
 
-/// `sizes` has one element more than there are windows, which the scan turns into the totals.
-__global__ void measure_outputs(std::span<const BatchWindow> windows, const graph::Assembly* assemblies,
-                                OutputSizes* sizes) {
-  const u32 index = (blockIdx.x * blockDim.x) + threadIdx.x;
-  if (index > windows.size()) return;
-  OutputSizes size{};
-  if (index < windows.size()) {
-    const graph::Assembly& assembly = assemblies[index];
-    size.events = assembly.event_count;
-    size.haplotypes = assembly.haplotype_count;
-    size.pairs = size.haplotypes * windows[index].slices.count;
-    for (u32 h = 0; h < size.haplotypes; ++h) {
-      size.haplotype_bases +=
-          spelt_length(static_cast<int>(windows[index].ref.count), assembly.sorted_events(), assembly.haplotypes[h]);
-    }
-  }
-  sizes[index] = size;
+__device__ OutputSizes sizes_of(const BatchWindow& window, const graph::Assembly& assembly) {
+  const auto haplotypes = static_cast<u32>(assembly.haplotype_count);
+  OutputSizes size{static_cast<u32>(assembly.event_count), haplotypes, 0, haplotypes * window.slices.count};
+  for (u32 h = 0; h < haplotypes; ++h)
+    size.haplotype_bases +=
+        spelt_length(static_cast<int>(window.ref.count), assembly.sorted_events(), assembly.haplotypes[h]);
+  return size;
 }
 
 /// A warp to a window and a lane to a haplotype.
 __global__ void pack_outputs(const WindowBatchView batch, const graph::Assembly* assemblies, const OutputSizes* offsets,
-                             const PackedOutputs out) {
+                             const BatchResultOf<Span> out) {
   static_assert(kMaxHaplotypes <= kWarp);
   const u32 index = blockIdx.x;
   const int lane = static_cast<int>(threadIdx.x);
@@ -112,81 +102,70 @@ __global__ void pack_outputs(const WindowBatchView batch, const graph::Assembly*
   out.haplotype_events[at.haplotypes + lane] = assembly.haplotypes[lane];
 }
 
-}  // namespace
-
-cudaError_t AssemblyStage::probe_kernels() {
-  cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, weigh_windows);
-}
-
-std::span<const u32> AssemblyStage::largest_first(const WindowBatchView& batch) {
-  const std::size_t count = batch.windows.size();
-  u32* weights = sort_arrays_.resize(4 * count).data();
-  u32* indices = weights + (2 * count);
-  weigh_windows<<<blocks_for(count, kBlock), kBlock, 0, stream_->get()>>>(batch.windows, weights, indices);
-  check(cudaGetLastError(), "weighing windows");
-  run_cub(cub_scratch_, "sorting windows", [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairsDescending(storage, bytes, weights, weights + count, indices, indices + count,
-                                                     static_cast<int>(count), 0, 32, stream_->get());
+const graph::Assembly* run_tiers(CardExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
+                                 int multiprocessors) {
+  const u32 count = batch.windows.size();
+  std::array<WorkList, kTiers> lists{};
+  for (WorkList& list : lists) list.windows = executor.scratch<u32>(count).data();
+  lists[0].count = count;
+  u32* order = lists[0].windows;
+  const std::span<Weighed> weighed = executor.scratch<Weighed>(count);
+  const BatchWindow* windows = batch.windows.data();
+  executor.each(count, [=] __device__(u32 index) {
+    weighed[index] = {windows[index].slices.count * windows[index].ref.count, index};
   });
-  return {indices + count, count};
-}
+  executor.sort<HeavierFirst>(weighed);
+  executor.each(count, [=] __device__(u32 index) { order[index] = weighed[index].window; });
 
-void AssemblyStage::assemble(const WindowBatchView& batch, const AssemblySettings& settings) {
-  const int count = size_of(batch.windows);
-  const int fast_blocks = std::min(count, multiprocessors_ * kFastWarpsPerMultiprocessor);
-  const int large_blocks = std::min(count, multiprocessors_ * kLargeWarpsPerMultiprocessor);
+  const auto blocks = [&](int tier) {
+    return clamp_to(static_cast<u32>(multiprocessors * kWarpsPerMultiprocessor[tier]), 1U, count);
+  };
+  const auto slots = [](int tier) { return static_cast<std::size_t>(graph::kTableSlots[tier]); };
   const AssemblyJob job{batch,
                         settings,
-                        largest_first(batch),
-                        large_windows_.resize(count),
-                        counters_.zeroed(1).data(),
-                        scratch_.resize(fast_blocks),
-                        large_tables_.resize(std::size_t{graph::kLargeTableSlots} * large_blocks),
-                        assemblies_.resize(count)};
-  assemble_windows<false><<<fast_blocks, kWarp, 0, stream_->get()>>>(job);
-  check(cudaGetLastError(), "starting assembly");
-  assemble_windows<true><<<large_blocks, kWarp, 0, stream_->get()>>>(job);
-  check(cudaGetLastError(), "starting assembly of large windows");
+                        const_cast<WorkList*>(executor.lend(std::span<WorkList>(lists)).data()),
+                        executor.scratch<graph::AssemblyScratch>(blocks(0)).data(),
+                        executor.scratch<graph::Edge>(std::max(slots(2) * blocks(2), slots(3) * blocks(3))).data(),
+                        executor.scratch<graph::Assembly>(count).data()};
+  for (int tier = 0; tier < kTiers; ++tier) {
+    if (slots(tier) <= graph::kFastTableSlots) {
+      assemble_windows<true>
+          <<<blocks(tier), kWarp, slots(tier) * sizeof(graph::Edge), executor.stream()>>>(job, tier, slots(tier));
+    } else {
+      assemble_windows<false><<<blocks(tier), kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
+    }
+    CardExecutor::check_launch();
+  }
+  return job.assemblies;
 }
 
-OutputSizes AssemblyStage::place_outputs(const WindowBatchView& batch) {
-  const int count = size_of(batch.windows) + 1;
-  OutputSizes* offsets = offsets_.resize(count).data();
-  measure_outputs<<<blocks_for(count, kBlock), kBlock, 0, stream_->get()>>>(batch.windows, assemblies_.span().data(),
-                                                                            offsets);
-  check(cudaGetLastError(), "measuring haplotypes");
-  run_cub(cub_scratch_, "placing haplotypes", [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveScan(storage, bytes, offsets, offsets, AddSizes{}, OutputSizes{}, count,
-                                          stream_->get());
-  });
-  // A copy into pageable memory would spin until the kernels end; this sleeps.
-  stream_->wait("assembling");
-  OutputSizes totals{};
-  offsets_.download({&totals, 1}, count - 1);
-  stream_->wait("assembling");
-  return totals;
+}  // namespace
+
+cudaError_t probe_kernels() {
+  cudaFuncAttributes attributes{};
+  return cudaFuncGetAttributes(&attributes, pack_outputs);
 }
 
-std::pair<PairBatchView, u32> AssemblyStage::run(const WindowBatchView& batch, const AssemblySettings& settings) {
-  assemble(batch, settings);
-  const OutputSizes totals = place_outputs(batch);
-  const PackedOutputs out{outcomes_.resize(batch.windows.size()), events_.resize(totals.events),
-                          groups_.resize(batch.windows.size()),   haplotype_events_.resize(totals.haplotypes),
-                          haplotypes_.resize(totals.haplotypes),  haplotype_bases_.resize(totals.haplotype_bases)};
-  pack_outputs<<<size_of(batch.windows), kWarp, 0, stream_->get()>>>(batch, assemblies_.span().data(),
-                                                                     offsets_.span().data(), out);
-  check(cudaGetLastError(), "spelling haplotypes");
-  return {{batch.slices, batch.columns, out.groups, out.haplotypes, out.haplotype_bases}, totals.pairs};
-}
-
-void AssemblyStage::download(BatchResult& result) const {
-  outcomes_.download_all(result.outcomes);
-  events_.download_all(result.events);
-  groups_.download_all(result.groups);
-  haplotype_events_.download_all(result.haplotype_events);
-  haplotypes_.download_all(result.haplotypes);
-  haplotype_bases_.download_all(result.haplotype_bases);
+BatchResultOf<Span> assemble_batch(CardExecutor& executor, const WindowBatchView& batch,
+                                   const AssemblySettings& settings, int multiprocessors) {
+  const auto step = CardExecutor::named("assemble");
+  const std::span<const BatchWindow> windows = batch.windows;
+  const graph::Assembly* assemblies = run_tiers(executor, batch, settings, multiprocessors);
+  const std::span<OutputSizes> offsets = executor.scratch<OutputSizes>(windows.size() + 1);
+  executor.each(windows.size(),
+                [=] __device__(u32 index) { offsets[index] = sizes_of(windows[index], assemblies[index]); });
+  const OutputSizes totals = scan_to_total(executor, offsets);
+  const BatchResultOf<Span> out{executor.keep<WindowOutcome>(windows.size()),
+                                executor.keep<Event>(totals.events),
+                                executor.keep<PairGroup>(windows.size()),
+                                executor.keep<u64>(totals.haplotypes),
+                                executor.keep<Extent>(totals.haplotypes),
+                                executor.keep<u8>(totals.haplotype_bases),
+                                executor.keep<float>(totals.pairs)};
+  pack_outputs<<<size_of(windows), kWarp, 0, executor.stream()>>>(batch, assemblies, offsets.data(), out);
+  CardExecutor::check_launch();
+  executor.drop_scratch();
+  return out;
 }
 
 }  // namespace plait::gpu

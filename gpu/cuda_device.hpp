@@ -1,12 +1,19 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 
 #include "plait/detail/device.hpp"
 
 namespace plait::gpu {
 
-/// Opens the first visible card. Throws an Error with Fault::kDevice that says why there is none to use.
-std::unique_ptr<Device> open_cuda_device();
+struct CardOptions {
+  int index = 0;  ///< among the visible cards
+  /// With the driver's share. plait also keeps within what is free.
+  std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
+};
+
+/// Throws an Error that says why if the card is not usable.
+std::unique_ptr<Device> open_cuda_device(const CardOptions& options = {});
 
 }  // namespace plait::gpu

@@ -1,8 +1,3 @@
-#include <thrust/binary_search.h>
-#include <thrust/execution_policy.h>
-
-#include <cub/device/device_radix_sort.cuh>
-
 #include "gpu/likelihood_stage.cuh"
 #include "gpu/pair_hmm_kernel.cuh"
 
@@ -19,74 +14,112 @@ constexpr int kBins = 10;
 /// A read goes to the first bin whose teams hold it.
 PLAIT_HD constexpr TeamShape shape_of(int bin) {
   constexpr std::array<TeamShape, kBins> kShapes = {
-      {{4, 8}, {4, 12}, {8, 8}, {8, 10}, {8, 12}, {16, 8}, {16, 10}, {16, 12}, {32, 8}, {32, 16}}};
+      {{2, 16}, {4, 12}, {4, 16}, {4, 20}, {8, 12}, {8, 16}, {8, 20}, {16, 12}, {16, 16}, {32, 16}}};
   return kShapes[bin];
 }
 static_assert(shape_of(kBins - 1).lanes * shape_of(kBins - 1).rows >= kMaxReadLength);
 
-/// A key is the bin, then the haplotypes' number and length, descending. Reads without haplotypes get bin kBins.
-constexpr int kBinShift = 20;
+/// A key is the bin, then the path's length, descending. Reads without haplotypes get bin kBins.
+constexpr int kBinShift = 12;
 constexpr int kKeyBits = kBinShift + 4;
 
-__global__ void key_reads(const PairBatchView pairs, u32* keys, u32* indices) {
-  const u32 index = (blockIdx.x * blockDim.x) + threadIdx.x;
-  if (index >= pairs.reads.size()) return;
-  const Slice& read = pairs.reads[index];
-  const Extent haplotypes = pairs.groups[read.window].haplotypes;
-  u32 key = u32{kBins} << kBinShift;
-  if (haplotypes.count > 0) {
-    const int length = static_cast<int>(read.bases.count);
-    int bin = 0;
-    while (shape_of(bin).lanes * shape_of(bin).rows < length) ++bin;
-    const u32 work = (min_of(haplotypes.count, 255U) << 12) | min_of(pairs.haplotypes[haplotypes.first].count, 4095U);
-    key = ((bin + 1) << kBinShift) - 1 - work;
-  }
-  keys[index] = key;
-  indices[index] = index;
+__device__ u32 key_of(u32 read_length, u32 path_length) {
+  if (path_length == 0) return kBins << kBinShift;
+  u32 bin = 0;
+  while (static_cast<u32>(shape_of(bin).lanes * shape_of(bin).rows) < read_length) ++bin;
+  return ((bin + 1) << kBinShift) - 1 - min_of(path_length / 2, (1U << kBinShift) - 1);
 }
 
-__global__ void find_bin_starts(std::span<const u32> sorted_keys, u32* starts) {
-  const u32* keys = sorted_keys.data();
-  starts[threadIdx.x] =
-      thrust::lower_bound(thrust::seq, keys, keys + sorted_keys.size(), threadIdx.x << kBinShift) - keys;
+void plan_paths(CardExecutor& executor, HmmJob& job) {
+  const PairBatchView pairs = job.pairs;
+  u32* orders = executor.scratch<u32>(pairs.haplotypes.size()).data();
+  hmm::Step* steps = executor.scratch<hmm::Step>(pairs.haplotype_bases.size() + pairs.groups.size()).data();
+  Extent* paths = executor.zero(executor.scratch<Extent>(pairs.groups.size())).data();
+  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, CardExecutor::Team team) {
+    const Extent own = pairs.groups[index].haplotypes;
+    hmm::order_haplotypes(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first, team);
+  });
+  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, CardExecutor::Team team) {
+    const Extent own = pairs.groups[index].haplotypes;
+    if (own.count == 0) return;
+    const Extent bases = haplotype_bases_of(pairs.groups[index], pairs.haplotypes);
+    const Extent room{bases.first + index, bases.count + 1};
+    const u32 length = hmm::write_path(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first,
+                                       {steps + room.first, room.count}, team);
+    if (team.lane == 0) paths[index] = {room.end() - length, length};
+  });
+  job.paths = paths;
+  job.steps = steps;
+  job.orders = orders;
 }
+
+/// Sorts `job.reads`, and returns where each bin starts in them.
+std::span<const u32> bin_reads(CardExecutor& executor, HmmJob& job) {
+  const std::span<const Slice> reads = job.pairs.reads;
+  const std::size_t count = reads.size();
+  const Extent* paths = job.paths;
+  u32* keys = executor.scratch<u32>(4 * count).data();
+  u32* indices = keys + (2 * count);
+  executor.each(count, [=] __device__(u32 index) {
+    keys[index] = key_of(reads[index].bases.count, paths[reads[index].window].count);
+    indices[index] = index;
+  });
+  executor.run_cub([&](void* storage, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(storage, bytes, keys, keys + count, indices, indices + count,
+                                           static_cast<int>(count), 0, kKeyBits, executor.stream());
+  });
+  const std::span<u32> starts = executor.scratch<u32>(kBins + 1);
+  executor.each(starts.size(), [=] __device__(u32 bin) {
+    starts[bin] = first_not(whole(reads), [&](u32 i) { return keys[count + i] < bin << kBinShift; });
+  });
+  job.reads = indices + count;
+  const std::span<const u32> fetched = executor.glance(starts);
+  executor.wait();
+  return fetched;
+}
+
+/// The bins of the longest reads come first, so that the kernel ends on short work.
+struct Bins {
+  std::array<Extent, kBins> reads;
+  std::array<u32, kBins> first_blocks;
+};
 
 template <int kBin>
-void launch_bins(HmmJob job, const u32* order, const std::array<u32, kBins + 1>& starts, cudaStream_t stream) {
-  constexpr TeamShape kShape = shape_of(kBin);
-  job.reads = {order + starts[kBin], order + starts[kBin + 1]};
-  if (!job.reads.empty()) {
-    const unsigned blocks = blocks_for(job.reads.size(), kHmmBlock / kShape.lanes);
-    score_reads<kShape.lanes, kShape.rows><<<blocks, kHmmBlock, 0, stream>>>(job);
-    check(cudaGetLastError(), "starting the pair-HMM");
+__device__ void score_bin(const HmmJob& job, const Bins& bins, Emissions& emissions) {
+  if (blockIdx.x >= bins.first_blocks[kBin]) {
+    score_reads<shape_of(kBin).lanes, shape_of(kBin).rows>(job, bins.reads[kBin], blockIdx.x - bins.first_blocks[kBin],
+                                                           emissions);
+  } else if constexpr (kBin + 1 < kBins) {
+    score_bin<kBin + 1>(job, bins, emissions);
   }
-  if constexpr (kBin > 0) launch_bins<kBin - 1>(job, order, starts, stream);
+}
+
+__global__ __launch_bounds__(kHmmBlock, 12) void score_bins(const __grid_constant__ HmmJob job,
+                                                            const __grid_constant__ Bins bins) {
+  __shared__ Emissions emissions;
+  score_bin<0>(job, bins, emissions);
 }
 
 }  // namespace
 
-LikelihoodStage::LikelihoodStage(const Stream& stream) : stream_(&stream) { errors_.upload(hmm::phred_table<float>()); }
-
-void LikelihoodStage::run(const PairBatchView& pairs, std::size_t pair_count) {
-  if (pair_count == 0) return;
-  const std::size_t count = pairs.reads.size();
-  u32* keys = sort_arrays_.resize(4 * count).data();
-  u32* indices = keys + (2 * count);
-  key_reads<<<blocks_for(count, kHmmBlock), kHmmBlock, 0, stream_->get()>>>(pairs, keys, indices);
-  check(cudaGetLastError(), "binning reads");
-  run_cub(cub_scratch_, "sorting reads", [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(storage, bytes, keys, keys + count, indices, indices + count,
-                                           static_cast<int>(count), 0, kKeyBits, stream_->get());
-  });
-  std::array<u32, kBins + 1> starts{};
-  find_bin_starts<<<1, kBins + 1, 0, stream_->get()>>>({keys + count, count}, bin_starts_.resize(kBins + 1).data());
-  check(cudaGetLastError(), "binning reads");
-  bin_starts_.download(starts);
-  stream_->wait("binning reads");
-
-  const HmmJob job{pairs, {}, errors_.span().data(), sums_.resize(pair_count)};
-  launch_bins<kBins - 1>(job, indices + count, starts, stream_->get());
-  stream_->wait("running the pair-HMM");
+void score_pairs(CardExecutor& executor, const PairBatchView& pairs, std::span<float> sums) {
+  if (sums.empty()) return;
+  const auto step = CardExecutor::named("likelihoods");
+  HmmJob job{};
+  job.pairs = pairs;
+  job.phreds = executor.lend(std::span<const float>(hmm::phred_table<float>())).data();
+  job.sums = sums.data();
+  plan_paths(executor, job);
+  const std::span<const u32> starts = bin_reads(executor, job);
+  Bins bins{};
+  u32 blocks = 0;
+  for (int bin = kBins - 1; bin >= 0; --bin) {
+    bins.reads[bin] = {starts[bin], starts[bin + 1] - starts[bin]};
+    bins.first_blocks[bin] = blocks;
+    blocks += blocks_for(bins.reads[bin].count, kHmmBlock / shape_of(bin).lanes);
+  }
+  score_bins<<<blocks, kHmmBlock, 0, executor.stream()>>>(job, bins);
+  CardExecutor::check_launch();
 }
 
 }  // namespace plait::gpu

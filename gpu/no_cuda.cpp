@@ -5,7 +5,7 @@
 
 namespace plait::gpu {
 
-std::unique_ptr<Device> open_cuda_device() {
+std::unique_ptr<Device> open_cuda_device(const CardOptions& /*options*/) {
   throw Error(Fault::kDevice, "GPU", "this plait was built without CUDA",
               "Use --device cpu, or install CUDA 12 or later and build again");
 }

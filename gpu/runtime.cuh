@@ -5,11 +5,13 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstring>
+#include <memory>
 #include <span>
 #include <string>
 
-#include "plait/detail/portable.hpp"
-#include "plait/error.hpp"
+#include "plait/detail/arena.hpp"
+#include "plait/detail/device.hpp"
 
 namespace plait::gpu {
 
@@ -25,112 +27,113 @@ inline void check(cudaError_t status, const char* doing) {
 
 inline unsigned blocks_for(std::size_t items, unsigned per_block) { return (items + per_block - 1) / per_block; }
 
-/// Counts the device memory that is held.
-class MemoryMeter {
+/// The card's memory, within a budget. Any thread may use it.
+class CardMemory final : public Arena::Source {
  public:
-  void add(std::size_t bytes) {
-    const std::size_t now = held_ += bytes;
-    std::size_t peak = peak_;
-    while (now > peak && !peak_.compare_exchange_weak(peak, now)) {
+  explicit CardMemory(std::size_t budget) : budget_(budget) {}
+
+  std::byte* take(std::size_t bytes) override {
+    void* piece = nullptr;
+    const std::size_t now = held_ += rounded(bytes);
+    const cudaError_t status = now > budget_ ? cudaErrorMemoryAllocation : cudaMalloc(&piece, bytes);
+    if (status != cudaSuccess) held_ -= rounded(bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      throw DeviceFull();
     }
+    check(status, "allocating memory");
+    for (std::size_t peak = peak_; now > peak && !peak_.compare_exchange_weak(peak, now);) {
+    }
+    return static_cast<std::byte*>(piece);
   }
-  void remove(std::size_t bytes) { held_ -= bytes; }
+
+  void give_back(std::span<std::byte> piece) noexcept override {
+    cudaFree(piece.data());
+    held_ -= rounded(piece.size());
+  }
+
   [[nodiscard]] std::size_t peak() const { return peak_; }
 
  private:
+  /// The driver takes whole pages.
+  static std::size_t rounded(std::size_t bytes) {
+    constexpr std::size_t kPage = std::size_t{2} << 20;
+    return (bytes + kPage - 1) / kPage * kPage;
+  }
+
+  std::size_t budget_;
   std::atomic<std::size_t> held_ = 0;
   std::atomic<std::size_t> peak_ = 0;
 };
 
+/// Copies go through pinned memory, so that they overlap other streams' kernels and the thread can sleep.
 class Stream {
  public:
-  explicit Stream(MemoryMeter& meter) : meter_(&meter) {
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  Stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    stream_.reset(stream);
+    void* pinned = nullptr;
+    check(cudaMallocHost(&pinned, kPinnedBytes), "pinning memory");
+    pinned_.reset(static_cast<std::byte*>(pinned));
   }
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream() { cudaStreamDestroy(stream_); }
 
-  [[nodiscard]] cudaStream_t get() const { return stream_; }
-  [[nodiscard]] MemoryMeter& meter() const { return *meter_; }
-  void wait(const char* doing) const { check(cudaStreamSynchronize(stream_), doing); }
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 
- private:
-  cudaStream_t stream_ = nullptr;
-  MemoryMeter* meter_;
-};
-
-/// An array on the device that is used on one stream. It grows but never shrinks, so steady work allocates nothing.
-template <class T>
-class DeviceArray {
- public:
-  explicit DeviceArray(const Stream& stream) : stream_(&stream) {}
-  DeviceArray(const DeviceArray&) = delete;
-  DeviceArray& operator=(const DeviceArray&) = delete;
-  ~DeviceArray() { release(); }
-
-  /// The contents are lost.
-  std::span<T> resize(std::size_t size) {
-    if (size > capacity_) {
-      const std::size_t capacity = size + (size / 4);
-      release();
-      check(cudaMalloc(&data_, capacity * sizeof(T)), "allocating memory");
-      capacity_ = capacity;
-      stream_->meter().add(capacity_ * sizeof(T));
+  /// `from` may change as soon as it returns.
+  void upload(std::span<const std::byte> from, std::byte* to) {
+    for (std::size_t done = 0; done < from.size();) {
+      const std::span<std::byte> room = take_room(from.size() - done);
+      std::memcpy(room.data(), &from[done], room.size());
+      check(cudaMemcpyAsync(to + done, room.data(), room.size(), cudaMemcpyHostToDevice, get()), "copying memory");
+      done += room.size();
     }
-    size_ = size;
-    return span();
   }
 
-  std::span<T> zeroed(std::size_t size) {
-    resize(size);
-    if (size > 0) check(cudaMemsetAsync(data_, 0, size * sizeof(T), stream_->get()), "clearing memory");
-    return span();
+  /// `to` is whole after `wait`.
+  void download(std::span<const std::byte> from, std::byte* to) {
+    for (std::size_t done = 0; done < from.size();) {
+      const std::span<std::byte> room = take_room(from.size() - done);
+      check(cudaMemcpyAsync(room.data(), from.data() + done, room.size(), cudaMemcpyDeviceToHost, get()),
+            "copying memory");
+      arriving_.emplace_back(room, to + done);
+      done += room.size();
+    }
   }
 
-  std::span<const T> upload(std::span<const T> from) {
-    resize(from.size());
-    copy(data_, from.data(), from.size(), cudaMemcpyHostToDevice);
-    return span();
+  void wait() {
+    check(cudaStreamSynchronize(get()), "computing");
+    for (const auto& [room, to] : arriving_) std::memcpy(to, room.data(), room.size());
+    abandon();
   }
 
-  /// Copies `to.size()` elements from `first` on. They are there once the stream has been waited for.
-  void download(std::span<T> to, std::size_t first = 0) const {
-    copy(to.data(), data_ + first, to.size(), cudaMemcpyDeviceToHost);
+  /// Forgets the downloads that were not waited for, once the stream is idle.
+  void abandon() {
+    arriving_.clear();
+    used_ = 0;
   }
-
-  template <class Container>
-  void download_all(Container& to) const {
-    to.resize(size_);
-    download(to);
-  }
-
-  [[nodiscard]] std::span<T> span() const { return {data_, size_}; }
 
  private:
-  void copy(T* to, const T* from, std::size_t count, cudaMemcpyKind kind) const {
-    if (count > 0) check(cudaMemcpyAsync(to, from, count * sizeof(T), kind, stream_->get()), "copying memory");
+  static constexpr std::size_t kPinnedBytes = std::size_t{4} << 20;
+  static constexpr std::size_t kLongestCopy = kPinnedBytes / 2;
+
+  std::span<std::byte> take_room(std::size_t wanted) {
+    const std::size_t size = std::min(wanted, kLongestCopy);
+    if (used_ + size > kPinnedBytes) wait();
+    const std::span<std::byte> room(pinned_.get() + used_, size);
+    used_ += (size + Arena::kAlignment - 1) / Arena::kAlignment * Arena::kAlignment;
+    return room;
   }
 
-  void release() {
-    if (data_ != nullptr) cudaFree(data_);
-    stream_->meter().remove(capacity_ * sizeof(T));
-    data_ = nullptr;
-    capacity_ = 0;
-  }
+  template <auto kRelease>
+  struct Release {
+    void operator()(auto* handle) const { kRelease(handle); }
+  };
 
-  const Stream* stream_;
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
+  std::unique_ptr<CUstream_st, Release<cudaStreamDestroy>> stream_;
+  std::unique_ptr<std::byte, Release<cudaFreeHost>> pinned_;
+  std::size_t used_ = 0;
+  std::vector<std::pair<std::span<const std::byte>, std::byte*>> arriving_;
 };
-
-/// Runs a CUB algorithm, given as `call(storage, bytes)`: once to ask for its scratch size and once to do the work.
-template <class Call>
-void run_cub(DeviceArray<std::byte>& scratch, const char* doing, Call call) {
-  std::size_t bytes = 0;
-  check(call(nullptr, bytes), doing);
-  check(call(scratch.resize(bytes + 1).data(), bytes), doing);
-}
 
 }  // namespace plait::gpu

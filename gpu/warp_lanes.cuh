@@ -6,19 +6,21 @@
 
 namespace plait::gpu {
 
-/// The group of lanes that graph/lanes.hpp describes, as a block of one warp.
+/// The group of lanes that graph/lanes.hpp describes, as a warp that is a row of its block.
 struct WarpLanes {
   static constexpr int kWidth = kWarp;
 
   template <class F>
   __device__ void each(int count, F f) const {
     __syncwarp();
+    // Most loops have a turn or two.
+#pragma unroll 1
     for (int i = static_cast<int>(threadIdx.x); i < count; i += kWidth) f(i);
     __syncwarp();
   }
 
   template <class F>
-  __device__ auto once(F f) const {  // NOLINT(modernize-use-nodiscard): it may return void
+  __device__ std::invoke_result_t<F> once(F f) const {  // NOLINT(modernize-use-nodiscard): it may return void
     __syncwarp();
     if constexpr (std::is_void_v<decltype(f())>) {
       if (threadIdx.x == 0) f();
@@ -28,6 +30,15 @@ struct WarpLanes {
       __syncwarp();
       return __shfl_sync(kWholeWarp, result, 0);
     }
+  }
+
+  template <class F>
+  [[nodiscard]] __device__ u64 highest(int count, F f) const {
+    u64 best = 0;
+    each(count, [&](int i) { best = max_of<u64>(best, f(i)); });
+    for (int distance = kWidth / 2; distance > 0; distance /= 2)
+      best = max_of<u64>(best, __shfl_xor_sync(kWholeWarp, best, distance));
+    return best;
   }
 
   __device__ static u32 add(u32& counter, u32 amount) { return atomicAdd(&counter, amount); }

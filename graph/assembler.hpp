@@ -18,7 +18,7 @@ struct AssemblyScratch {
   SearchScratch search;
 };
 
-/// False, with `out` unset, if a graph outgrows a `table` smaller than kLargeTableSlots: call again with that size.
+/// False, with `out` unset, if a graph outgrows a `table` smaller than kLargeTableSlots: call again with a larger one.
 template <class Lanes>
 PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, AssemblySettings settings, std::span<Edge> table,
                        AssemblyScratch& scratch, Assembly& out) {
@@ -31,11 +31,11 @@ PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, AssemblySettings 
   lanes.each(events.count, [&](int seed) { events.found[seed] = {window.seeds[seed], {}, seed}; });
 
   AssemblyStatus status;
-  status.large_tier = size_of(table) == kLargeTableSlots;
+  status.large_tier = size_of(table) > kFastTableSlots;
   for (int k = kFirstK; k <= kLastK && k < size_of(window.ref); k += kStepK) {
     KmerGraph graph(lanes, table, scratch.counters, k);
     if (!graph.build(window, settings)) {
-      if (!status.large_tier) return false;
+      if (size_of(table) < kLargeTableSlots) return false;
       status.capped = true;
       break;
     }

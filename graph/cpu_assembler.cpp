@@ -46,8 +46,8 @@ void assemble_batch(const WindowBatchView& batch, const AssemblySettings& settin
   u32 pairs = 0;
   for (u32 index = 0; index < batch.windows.size(); ++index) {
     const WindowInput window = batch[index];
-    if (!assemble(SerialLanes{}, window, settings, table.first(kFastTableSlots), work->scratch, work->assembly)) {
-      assemble(SerialLanes{}, window, settings, table, work->scratch, work->assembly);
+    for (const int slots : kTableSlots) {
+      if (assemble(SerialLanes{}, window, settings, table.first(slots), work->scratch, work->assembly)) break;
     }
     append(work->assembly, window.ref, {batch.windows[index].slices, {}, pairs}, result);
     pairs += window.slices.size() * work->assembly.haplotype_count;

@@ -26,7 +26,6 @@ struct Voter {
   u64 shows;
   u64 denies;
   u64 fits;  ///< the members of the beam that contradict it least
-  int times_explained;
 };
 
 struct SearchScratch {
@@ -38,8 +37,11 @@ struct SearchScratch {
   std::array<u64, kBeamRoom> beam;
   std::array<u64, kBeamRoom> scores;
   int beam_size;
-  u64 chosen;
+  std::array<u64, 256> probed;  ///< the events whose probes begin with each four bases
   std::array<Voter, kMaxVoters> voters;
+  /// Sets of voters, 64 to a word: those that each member fits, and those by how many chosen members fit them.
+  std::array<std::array<u64, kBeamRoom>, kMaxVoters / 64> fitted;
+  std::array<std::array<u64, kMaxExplained + 1>, kMaxVoters / 64> explained;
 };
 
 template <class Lanes>
@@ -113,10 +115,33 @@ class HaplotypeSearch {
       }
       scratch_->neighbours[event] = neighbours;
     });
+    lanes_.each(size_of(scratch_->probed), [&](int start) { scratch_->probed[start] = 0; });
+    lanes_.once([&] {
+      for (int event = 0; event < out_->event_count; ++event) {
+        const Probe& probe = scratch_->sorted[event]->probe;
+        if (probe.length > 0) scratch_->probed[probe.bases & 255] |= bit(event);
+      }
+    });
     const int reads = size_of(window_->slices);
     voters_ = min_of(reads, kMaxVoters);
     lanes_.each(voters_,
                 [&](int voter) { scratch_->voters[voter] = poll(window_->slices[i64{voter} * reads / voters_]); });
+  }
+
+  /// The events whose probes the bases have anywhere.
+  [[nodiscard]] PLAIT_HD u64 probes_in(Bases bases) const {
+    u64 found = 0;
+    u64 ahead = 0;
+    for (int start = size_of(bases) - 1, known = 0; start >= 0; --start) {
+      known = bases[start] == kN ? 0 : known + 1;
+      ahead = (ahead << 2) | (bases[start] & 3);
+      for (u64 left = scratch_->probed[ahead & 255]; left != 0; left &= left - 1) {
+        const Probe& probe = scratch_->sorted[lowest_bit(left)]->probe;
+        if (probe.length <= known && (ahead ^ probe.bases) << (64 - (2 * probe.length)) == 0)
+          found |= bit(lowest_bit(left));
+      }
+    }
+    return found;
   }
 
   [[nodiscard]] PLAIT_HD Voter poll(const Slice& read) const {
@@ -126,13 +151,13 @@ class HaplotypeSearch {
       if (seed >= 0 && has_bit(read.shown_seeds, seed)) voter.shows |= bit(event);
     }
     const u64 aligned = voter.shows;
+    const u64 probed = probes_in(read.bases.of(window_->bases));
     for (int event = 0; event < out_->event_count; ++event) {
       if (has_bit(aligned, event)) continue;
-      const Probe& probe = scratch_->sorted[event]->probe;
       const Range span = scratch_->spans[event];
       const bool passes = read.aligned.begin <= span.begin && span.end <= read.aligned.end;
       const bool spelt_otherwise = passes && (aligned & scratch_->neighbours[event]) != 0;
-      if (!spelt_otherwise && probe.length > 0 && probe.longest_match(read.bases.of(window_->bases)) == probe.length) {
+      if (!spelt_otherwise && has_bit(probed, event)) {
         voter.shows |= bit(event);
       } else if (passes) {
         voter.denies |= bit(event);
@@ -145,59 +170,73 @@ class HaplotypeSearch {
   PLAIT_HD void narrow(int last_event, int limit) {
     const u64 decided = ~u64{0} >> (63 - last_event);
     lanes_.each(voters_, [&](int voter) { find_fits(scratch_->voters[voter], decided); });
-    lanes_.once([&] { scratch_->chosen = 0; });
-    while (count_bits(scratch_->chosen | 1) < limit) {
-      lanes_.each(scratch_->beam_size, [&](int member) { scratch_->scores[member] = votes_for(member); });
-      const int winner = lanes_.once([&] { return choose_best(); });
-      lanes_.each(voters_, [&](int voter) {
-        if (has_bit(scratch_->voters[voter].fits, winner)) ++scratch_->voters[voter].times_explained;
+    tabulate_fits();
+    u64 chosen = 0;
+    for (int round = 0; count_bits(chosen | 1) < limit; ++round) {
+      const auto standing = [&](int member) {
+        return has_bit(chosen, member) ? 0 : (votes_for(member, round) << 16) | scratch_->scores[member];
+      };
+      const int winner = static_cast<int>(lanes_.highest(scratch_->beam_size, standing) & 255);
+      chosen |= bit(winner);
+      lanes_.each(voter_words(), [&](int word) {
+        std::array<u64, kMaxExplained + 1>& explained = scratch_->explained[word];
+        for (int times = min_of(round, kMaxExplained - 1); times >= 0; --times) {
+          explained[times + 1] |= explained[times] & scratch_->fitted[word][winner];
+          explained[times] &= ~scratch_->fitted[word][winner];
+        }
       });
     }
     lanes_.once([&] {
       int kept = 1;
       for (int member = 1; member < scratch_->beam_size; ++member) {
-        if (has_bit(scratch_->chosen, member)) scratch_->beam[kept++] = scratch_->beam[member];
+        if (has_bit(chosen, member)) scratch_->beam[kept++] = scratch_->beam[member];
       }
       scratch_->beam_size = kept;
     });
   }
 
   PLAIT_HD void find_fits(Voter& voter, u64 decided) const {
+    const u64 shows = voter.shows & decided;
+    const u64 denies = voter.denies;
     int fewest = kMaxEvents + 1;
     u64 fits = 0;
-    for (int member = 0; member < scratch_->beam_size; ++member) {
+    for (int member = 0, size = scratch_->beam_size; member < size; ++member) {
       const u64 haplotype = scratch_->beam[member];
-      const int contradictions = count_bits((voter.shows & decided & ~haplotype) | (voter.denies & haplotype));
-      if (contradictions < fewest) fits = 0;
+      const int contradictions = count_bits((shows & ~haplotype) | (denies & haplotype));
+      fits = (contradictions < fewest ? 0 : fits) | (u64{contradictions <= fewest} << member);
       fewest = min_of(fewest, contradictions);
-      if (contradictions == fewest) fits |= bit(member);
     }
     voter.fits = fits;
-    voter.times_explained = 0;
   }
 
-  [[nodiscard]] PLAIT_HD u64 votes_for(int member) const {
+  [[nodiscard]] PLAIT_HD int voter_words() const { return (voters_ + 63) / 64; }
+
+  /// Also gives each member a score that breaks ties, and whose lowest byte is the member.
+  PLAIT_HD void tabulate_fits() {
+    lanes_.each(scratch_->beam_size, [&](int member) {
+      for (int word = 0; word < voter_words(); ++word) {
+        u64 fitted = 0;
+        for (int voter = min_of(voters_, 64 * (word + 1)) - 1; voter >= 64 * word; --voter)
+          fitted = (fitted << 1) | ((scratch_->voters[voter].fits >> member) & 1);
+        scratch_->fitted[word][member] = fitted;
+      }
+      int beaten = 1;
+      for (int other = 0; other < scratch_->beam_size; ++other)
+        beaten += simpler(scratch_->beam[member], scratch_->beam[other]) ? 1 : 0;
+      scratch_->scores[member] = (beaten << 8) | member;
+    });
+    lanes_.each(voter_words(), [&](int word) { scratch_->explained[word] = {~u64{0}}; });
+  }
+
+  /// After so many members were chosen.
+  [[nodiscard]] PLAIT_HD u64 votes_for(int member, int rounds) const {
     u64 votes = 0;
-    for (int index = 0; index < voters_; ++index) {
-      const Voter& voter = scratch_->voters[index];
-      if (has_bit(voter.fits, member)) votes += vote_weight(voter.times_explained);
+    for (int word = 0; word < voter_words(); ++word) {
+      const u64 fitted = scratch_->fitted[word][member];
+      for (int times = min_of(rounds, kMaxExplained); times >= 0; --times)
+        votes += u64{vote_weight(times)} * count_bits(fitted & scratch_->explained[word][times]);
     }
     return votes;
-  }
-
-  PLAIT_HD int choose_best() {
-    int best = 0;
-    while (has_bit(scratch_->chosen, best)) ++best;
-    for (int member = best + 1; member < scratch_->beam_size; ++member) {
-      if (has_bit(scratch_->chosen, member)) continue;
-      if (scratch_->scores[member] > scratch_->scores[best] ||
-          (scratch_->scores[member] == scratch_->scores[best] &&
-           simpler(scratch_->beam[member], scratch_->beam[best]))) {
-        best = member;
-      }
-    }
-    scratch_->chosen |= bit(best);
-    return best;
   }
 
   /// Two sets of events may spell one sequence, and would split its posterior: the simpler stays.

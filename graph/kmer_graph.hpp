@@ -1,6 +1,7 @@
 #pragma once
 // A window's de Bruijn graph as a hash table of its edges, the k-mers. Vertices, the (k-1)-mers, are implicit.
 
+#include <array>
 #include <span>
 
 #include "graph/kmer.hpp"
@@ -22,9 +23,11 @@ struct Edge {
   [[nodiscard]] PLAIT_HD bool is_kept_novel() const { return place == kNovel && weight > 0; }
 };
 
-/// A table holds k-mers in three quarters of its slots. The fast one fits in a GPU's shared memory.
+/// A table holds k-mers in three quarters of its slots. A window that outgrows one size is redone with the next, with
+/// the same result. The fast ones fit in a GPU's shared memory.
 inline constexpr int kFastTableSlots = 2048;
 inline constexpr int kLargeTableSlots = kMaxKmers / 3 * 4;
+inline constexpr std::array kTableSlots = {1024, kFastTableSlots, 8192, kLargeTableSlots};
 
 struct GraphCounters {
   u32 distinct;

@@ -4,6 +4,7 @@
 //   kWidth               how many lanes it has
 //   each(n, f)           f(0) ... f(n - 1), spread over the lanes in any order, between two barriers
 //   once(f)              f() on one lane, between two barriers; every lane gets its int, if it returns one
+//   highest(n, f)        the same as each, and every lane gets the highest u64 that f returned
 //   add(counter, n)      an atomic addition that returns the old value
 //   claim(key, from, to) an atomic compare-and-swap that returns the old value
 //
@@ -25,6 +26,13 @@ struct SerialLanes {
   template <class F>
   auto once(F f) const {  // NOLINT(modernize-use-nodiscard): it may return void
     return f();
+  }
+
+  template <class F>
+  [[nodiscard]] u64 highest(int count, F f) const {
+    u64 best = 0;
+    for (int i = 0; i < count; ++i) best = max_of<u64>(best, f(i));
+    return best;
   }
 
   static u32 add(u32& counter, u32 amount) {

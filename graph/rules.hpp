@@ -44,7 +44,10 @@ PLAIT_HD constexpr bool are_neighbours(Range span, Range other) { return span.pa
 inline constexpr int kMaxVoters = 1024;
 
 /// A read's vote is worth a quarter as much for every chosen haplotype that already explains it.
-PLAIT_HD constexpr u32 vote_weight(int times_explained) { return 1U << (2 * (8 - min_of(times_explained, 8))); }
+inline constexpr int kMaxExplained = 8;
+PLAIT_HD constexpr u32 vote_weight(int times_explained) {
+  return 1U << (2 * (kMaxExplained - min_of(times_explained, kMaxExplained)));
+}
 
 /// The count that a k-mer needs in a sample whose reads gave `sample_kmers` to a window of `ref_kmers`.
 PLAIT_HD constexpr u32 prune_threshold(u32 sample_kmers, int ref_kmers, int percent) {

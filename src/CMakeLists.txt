@@ -2,14 +2,18 @@ add_library(plait_io STATIC
   io/alignment_file.cpp
   io/bam_writer.cpp
   io/bgzf_blocks.cpp
+  io/block_loader.cpp
+  io/block_text.cpp
   io/header_fields.cpp
   io/known_variants.cpp
   io/line_reader.cpp
   io/model_header.cpp
+  io/packed_bases.cpp
   io/pending_file.cpp
   io/read_files.cpp
   io/read_loader.cpp
   io/record_cursor.cpp
+  io/record_packer.cpp
   io/reference.cpp
   io/vcf_columns.cpp
   io/vcf_header.cpp
@@ -19,7 +23,7 @@ add_library(plait_io STATIC
   io/vcf_text.cpp
   io/vcf_writer.cpp
 )
-target_link_libraries(plait_io PUBLIC plait_types PRIVATE plait_callers PkgConfig::DEFLATE PkgConfig::HTS spdlog::spdlog)
+target_link_libraries(plait_io PUBLIC plait_types PRIVATE plait_callers PkgConfig::DEFLATE PkgConfig::HTS PkgConfig::HWY PkgConfig::ISAL spdlog::spdlog)
 
 add_library(plait_regions STATIC
   regions/intervals.cpp
@@ -33,17 +37,16 @@ target_link_libraries(plait_windows PUBLIC plait_types)
 
 add_library(plait_backend STATIC
   backend/backend.cpp
-  backend/batch_builder.cpp
+  backend/candidates.cpp
   backend/cpu_device.cpp
-  backend/evidence.cpp
-  backend/read_picker.cpp
+  backend/host_steps.cpp
   backend/realignment.cpp
   backend/repeat_counter.cpp
-  backend/witness_counter.cpp
 )
 target_link_libraries(plait_backend PUBLIC plait_callers plait_io PRIVATE plait_graph PkgConfig::EDLIB)
 
 add_library(plait_schedule STATIC
+  schedule/gvcf_writer.cpp
   schedule/learning.cpp
   schedule/pipeline.cpp
   schedule/progress.cpp

@@ -4,6 +4,9 @@ include(GoogleTest)
 add_library(plait_simulator STATIC support/data_set.cpp support/genomes.cpp support/simulator.cpp)
 target_link_libraries(plait_simulator PUBLIC plait_types PRIVATE PkgConfig::HTS)
 
+add_library(plait_pairs STATIC support/pairs.cpp)
+target_link_libraries(plait_pairs PUBLIC plait_callers PRIVATE plait_io)
+
 add_executable(plait-make-sample tools/make_sample.cpp)
 target_link_libraries(plait-make-sample PRIVATE plait_simulator)
 
@@ -11,8 +14,10 @@ add_executable(plait-tests
   callers/error_model_test.cpp
   callers/genotyper_test.cpp
   callers/pair_hmm_test.cpp
+  callers/reads_test.cpp
   callers/statistics_test.cpp
   gpu/agreement_test.cpp
+  gpu/inflate_test.cpp
   graph/assembler_test.cpp
   graph/event_test.cpp
   graph/model_agreement_test.cpp
@@ -20,6 +25,7 @@ add_executable(plait-tests
   src/calls_test.cpp
   src/command_line_test.cpp
   src/cutter_test.cpp
+  src/device_reader_test.cpp
   src/eval_command_test.cpp
   src/eval_property_test.cpp
   src/eval_test.cpp
@@ -33,7 +39,6 @@ add_executable(plait-tests
   src/learning_test.cpp
   src/one_answer_test.cpp
   src/ploidy_regions_test.cpp
-  src/reads_test.cpp
   src/recall_command_test.cpp
   src/recall_test.cpp
   src/reference_confidence_test.cpp
@@ -42,13 +47,12 @@ add_executable(plait-tests
   support/calling.cpp
   support/comparing.cpp
   support/environment.cpp
-  support/pairs.cpp
   support/program.cpp
   support/windows.cpp
 )
 target_link_libraries(plait-tests PRIVATE
-  plait_gpu plait_graph_model plait_jobs plait_regions plait_simulator plait_windows
-  GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::HWY spdlog::spdlog
+  plait_gpu plait_graph_model plait_jobs plait_pairs plait_regions plait_simulator plait_windows
+  GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HWY spdlog::spdlog
 )
 set_source_files_properties(support/environment.cpp PROPERTIES
   COMPILE_DEFINITIONS PLAIT_SAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/test_data")

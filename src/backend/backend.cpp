@@ -1,140 +1,179 @@
 #include "src/backend/backend.hpp"
 
-#include <limits>
-
 #include "callers/likelihoods.hpp"
+#include "plait/detail/host_memory.hpp"
 #include "plait/detail/stopwatch.hpp"
-#include "plait/error.hpp"
 
 namespace plait {
-namespace {
 
-Sighting sight(const Read& read, const SliceSource& source, const Event& event) {
-  const Range touched = event.is_snp() ? Range{event.pos, event.end()} : Range{event.pos, event.end()}.padded(1);
-  if (!source.reach.overlaps(touched)) return {};
-  const int offset = std::clamp(offset_at(read, event.anchor()), source.offsets.begin, source.offsets.end - 1);
-  const int end_distance = std::min(offset - read.kept.begin, read.kept.end - 1 - offset);
-  return {static_cast<u16>(end_distance), read.quals[offset], true};
+Backend::Backend(const BackendContext& context)
+    : context_(&context),
+      reference_(*context.reference),
+      loader_(*context.reads, context.reference->path(), context.rules),
+      reads_(context.realigns),
+      results_(host_memory(), 0, kMaxHostSlab),
+      host_(make_host_steps(*context.device)) {
+  if (context.reads_on_device) blocks_.emplace(*context.reads, context.rules);
 }
 
-}  // namespace
+void Backend::load(const Tile& tile, bool on_device, WorkCounts& work) {
+  drop_reads();
+  tile_ = &tile;
+  scored_ = {};
+  load_reference();
+  if (on_device && !ref_.empty() && load_on_device(work)) {
+    ++work[Count::kTilesReadOnDevice];
+    return;
+  }
+  drop_reads();
+  if (context_->reads_on_device && !ref_.empty()) ++work[Count::kTilesLeftToHost];
+  load_on_host(work);
+}
 
-Backend::Backend(const ReadFiles& files, const Reference& reference, Device& device, const ErrorModel& model,
-                 const ReadRules& rules, const PloidyMap& ploidies, bool keeps_names)
-    : files_(&files),
-      device_(&device),
-      reference_(reference),
-      loader_(files, reference.path(), rules),
-      reads_(keeps_names),
-      counter_(rules, ploidies),
-      witness_counter_(rules.contamination),
-      picker_(rules),
-      builder_(model) {}
-
-void Backend::load(const Tile& tile, WorkCounts& work) {
+void Backend::load_reference() {
   segments_.clear();
   ref_.clear();
-  reads_.clear();
-  for (const Segment& segment : tile.segments) {
-    if (!loader_.may_have_reads(segment)) {
-      segments_.emplace_back().contig = segment.contig;
-      continue;
-    }
-    const Contig& contig = files_->contigs()[segment.contig];
+  for (const Segment& segment : tile_->segments) {
+    const Contig& contig = context_->reads->contigs()[segment.contig];
     const Range range = segment.range().padded(kReferenceHalo).within({0, contig.length});
-    const std::size_t first_base = ref_.size();
-    const u32 first_read = reads_.size();
-    const std::span<u8> bases = grow(ref_, range.length());
-    reference_.fetch(contig, range, bases);
-    loader_.load(segment, kReadHalo, {bases, range.begin}, reads_, work.reads);
-    segments_.push_back(
-        {segment.contig, range.begin, extent_since(ref_, first_base), extent_since(reads_, first_read)});
+    const std::size_t first = ref_.size();
+    // Looking for a read costs about as much as 100 kb of reference, and is not needed where there are clearly many.
+    constexpr u64 kManyBytes = 1 << 20;
+    const bool is_dense = tile_->segments.size() == 1 && tile_->bytes > kManyBytes + range.length();
+    if (is_dense || loader_.may_have_reads(segment)) reference_.fetch(contig, range, grow(ref_, range.length()));
+    segments_.push_back({range.begin, extent_since(ref_, first), {}});
   }
 }
 
-std::span<const Candidate> Backend::evidence(int segment, std::span<const Event> given) {
-  const LoadedSegment& own = segments_[segment];
-  if (own.reads.count == 0) return {};
-  return counter_.count(reads_, own.reads, own.contig, ref_of(segment), size_of(files_->samples()), given);
+bool Backend::load_on_device(WorkCounts& work) {
+  if (!blocks_) return false;
+  blocks_->clear();
+  for (int index = 0; index < size_of(segments_); ++index) {
+    if (!blocks_->add(tile_->segments[index], segments_[index].ref.count > 0)) return false;
+  }
+  const Stopwatch waiting;
+  results_.clear();
+  lent_ = context_->device->lend_steps(results_);
+  work[Stage::kDeviceWait] += waiting.seconds();
+  work[Stage::kLoad] -= waiting.seconds();
+  steps_ = lent_ ? lent_.get() : host_.get();
+  return steps_->read_bam(blocks_->request(), ref_, segments_, work.reads);
+}
+
+void Backend::load_on_host(WorkCounts& work) {
+  reads_.clear();
+  for (int index = 0; index < size_of(segments_); ++index) {
+    const u32 first = reads_.size();
+    reads_.start_segment(index);
+    if (segments_[index].ref.count > 0)
+      loader_.load(tile_->segments[index], kReadHalo, ref_of(index), reads_, work.reads);
+    segments_[index].reads = extent_since(reads_, first);
+  }
+  host_->take(reads_.view(segments_, ref_));
+  steps_ = host_.get();
+}
+
+const Candidates& Backend::evidence() {
+  std::vector<PloidyStep> ploidies;
+  std::vector<GivenEvent> given;
+  for (int index = 0; index < size_of(segments_); ++index) {
+    if (segments_[index].reads.count == 0) continue;
+    const Segment& segment = tile_->segments[index];
+    const RefView ref = ref_of(index);
+    context_->ploidies->each_stretch(segment.contig, ref.range(), [&](Range part, std::span<const int> by_sample) {
+      ploidies.push_back({segments_[index].ref.first + (part.begin - ref.origin), std::ranges::max(by_sample)});
+    });
+    const std::size_t first = given.size();
+    for (const GivenSite& site : given_in(context_->given, segment.contig, segment.range().padded(kReadHalo))) {
+      for (const Event& event : site.events) given.push_back({index, event});
+    }
+    std::ranges::sort(std::span(given).subspan(first), std::less(), &GivenEvent::event);
+  }
+  candidates_.arrange(ploidies.empty() ? std::span<const FoundCandidate>() : steps_->find_candidates({ploidies, given}),
+                      size_of(segments_));
+  return candidates_;
 }
 
 std::span<const Witnesses> Backend::witnesses(int segment, int sample, Range range) {
-  return witness_counter_.count(reads_, segments_[segment].reads, ref_of(segment), sample, range);
+  if (segments_[segment].reads.count > 0)
+    return steps_->witnesses(segment, sample, range, context_->rules.contamination);
+  no_witnesses_.resize(std::max<std::size_t>(no_witnesses_.size(), range.length()));
+  return std::span(no_witnesses_).first(range.length());
+}
+
+std::span<const ReferenceBlock> Backend::blocks(int segment, std::span<const BlockPiece> pieces,
+                                                const QualityBands& bands, bool each_base) {
+  if (segments_[segment].reads.count > 0 && !pieces.empty())
+    return steps_->blocks({segment, pieces, bands.table(), each_base, context_->rules.contamination});
+  empty_blocks_.clear();
+  for (const BlockPiece& piece : pieces) {
+    const int length = each_base ? 1 : piece.range.length();
+    empty_blocks_.insert(empty_blocks_.end(), piece.range.length() / length, {length, 0, 0, {}});
+  }
+  return empty_blocks_;
 }
 
 Bases Backend::reference(int segment, Range range) {
   if (segments_[segment].ref.count > 0) return ref_of(segment).of(range);
   unread_ref_.resize(range.length());
-  reference_.fetch(files_->contigs()[segments_[segment].contig], range, unread_ref_);
+  reference_.fetch(context_->reads->contigs()[tile_->segments[segment].contig], range, unread_ref_);
   return unread_ref_;
 }
 
-void Backend::build_batch(const WindowPlan& plan, WorkCounts& work) {
-  builder_.clear();
-  left_out_.clear();
-  int segment = -1;
-  for (const Window& window : plan.windows) {
-    if (window.segment != segment) picker_.start_segment(reads_, segments_[window.segment].reads);
-    segment = window.segment;
-    builder_.add_window(window, window.seeds.of(plan.seeds), ref_of(segment), reads_,
-                        picker_.pick(window.core, window.ploidy));
-    if (left_out_.emplace_back(picker_.left_out()).too_deep > 0) ++work[Count::kDownsampledWindows];
-  }
-  // A batch is indexed with 32 bits.
-  const WindowBatch& batch = builder_.batch();
-  if (std::max(batch.columns.bases.size(), batch.slices.size() * kMaxHaplotypes) > std::numeric_limits<u32>::max()) {
-    throw Error(Fault::kResource, files_->name(), "one tile has more than 4 Gb of reads in its windows",
-                "Lower --tile-size, or call fewer samples together");
-  }
-}
+void Backend::score(const WindowPlan& plan, WorkCounts& work) {
+  if (plan.windows.empty()) return;
+  scored_ = steps_->score({&plan, context_->model, context_->rules, context_->assembly, !lent_});
+  work[Stage::kWindows] += scored_.batch_seconds;
+  work[Stage::kDeviceWait] += scored_.run.wait_seconds;
+  work[Stage::kAssemble] += scored_.run.assemble_seconds;
+  work[Stage::kLikelihoods] += scored_.run.likelihood_seconds;
 
-void Backend::score(const WindowPlan& plan, const AssemblySettings& settings, WorkCounts& work) {
-  Stopwatch watch;
-  build_batch(plan, work);
-  work[Stage::kWindows] += watch.lap();
-
-  const DeviceSeconds seconds = device_->run(builder_.batch(), settings, result_);
-  work[Stage::kDeviceWait] += std::max(0.0, watch.lap() - seconds.assemble - seconds.likelihoods);
-  likelihoods_.resize(result_.sums.size());
-  const hmm::CellCounts cells =
-      hmm::to_likelihoods(result_.pairs(builder_.batch()), result_.sums, builder_.floors(), likelihoods_);
-  work[Stage::kAssemble] += seconds.assemble;
-  work[Stage::kLikelihoods] += seconds.likelihoods + watch.lap();
-
-  work[Count::kCells] += cells.scored;
-  work[Count::kRedoneCells] += cells.redone;
+  work[Count::kCells] += scored_.cells;
   work[Count::kWindows] += plan.windows.size();
-  work[Count::kHaplotypes] += result_.haplotypes.size();
+  if (scored_.run.on_gpu) {
+    work[Count::kGpuCells] += scored_.cells;
+    work[Count::kGpuWindows] += plan.windows.size();
+  }
+  work[Count::kHaplotypes] += scored_.result.haplotype_events.size();
   for (std::size_t index = 0; index < plan.windows.size(); ++index) {
-    const AssemblyStatus status = result_.outcomes[index].status;
+    const AssemblyStatus status = scored_.result.outcomes[index].status;
     if (status.large_tier) ++work[Count::kLargeTierWindows];
     if (status.cyclic) ++work[Count::kCyclicWindows];
     if (status.capped || plan.windows[index].seeds_capped) ++work[Count::kCappedWindows];
+    if (scored_.left_out[index].too_deep > 0) ++work[Count::kDownsampledWindows];
   }
 }
 
-ScoredWindow Backend::scored(const Window& window, int index) {
-  const PairGroup& group = result_.groups[index];
-  const std::span<const Event> events = result_.outcomes[index].events.of(result_.events);
-  const int origin = window.ref.begin;
-  sightings_.clear();
-  for (const SliceSource& source : group.reads.of(builder_.sources())) {
-    for (const Event& event : events) sightings_.push_back(sight(reads_[source.read], source, event.shifted(origin)));
+ScoredWindow Backend::scored(const Window& window, int index, WorkCounts& work) {
+  const BatchResultView& result = scored_.result;
+  const PairGroup& group = result.groups[index];
+  floors_.resize(group.haplotypes.count > 0 ? group.reads.count : 0);
+  for (std::size_t read = 0; read < floors_.size(); ++read)
+    floors_[read] = unexplained_likelihood(scored_.costs[group.reads.first + read]);
+  likelihoods_.resize(floors_.size() * group.haplotypes.count);
+  if (!floors_.empty()) {
+    const u64 redone = hmm::to_likelihoods(result.pairs(scored_.batch), group, result.sums, floors_, likelihoods_);
+    work[Count::kRedoneCells] += redone;
+    if (scored_.run.on_gpu) work[Count::kGpuCells] -= redone;
   }
-  return {.contig = segments_[window.segment].contig,
-          .origin = origin,
-          .owned = window.owned.shifted(-origin),
+  const std::span<const Event> events = result.outcomes[index].events.of(result.events);
+  return {.contig = tile_->segments[window.segment].contig,
+          .origin = window.ref.begin,
+          .owned = window.owned.shifted(-window.ref.begin),
           .ref = ref_of(window.segment).of(window.ref),
           .events = events,
-          .haplotypes = group.haplotypes.of(result_.haplotype_events),
-          .reads = group.reads.of(builder_.summaries()),
-          .likelihoods = Extent{group.first_pair, group.reads.count * group.haplotypes.count}.of(likelihoods_),
-          .sightings = sightings_};
+          .haplotypes = group.haplotypes.of(result.haplotype_events),
+          .reads = group.reads.of(scored_.summaries),
+          .likelihoods = likelihoods_,
+          .sightings = scored_.sightings.subspan(scored_.first_sightings[index], group.reads.count * events.size())};
 }
 
 WindowDetail Backend::detail(int index) const {
-  return {builder_.batch().view()[index], result_.groups[index].reads.of(builder_.sources()), &reads_,
-          result_.outcomes[index].status, left_out_[index]};
+  WindowDetail detail{{}, {}, &reads_, scored_.result.outcomes[index].status, scored_.left_out[index]};
+  if (scored_.batch.windows.empty()) return detail;
+  detail.input = scored_.batch[index];
+  detail.sources = scored_.result.groups[index].reads.of(scored_.sources);
+  return detail;
 }
 
 }  // namespace plait

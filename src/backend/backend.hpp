@@ -1,19 +1,36 @@
 #pragma once
 // Everything that touches reads. They stay in here: the scheduler sees candidates and scored windows.
 
+#include <optional>
 #include <vector>
 
-#include "plait/detail/device.hpp"
-#include "src/backend/batch_builder.hpp"
-#include "src/backend/evidence.hpp"
-#include "src/backend/witness_counter.hpp"
+#include "callers/given_sites.hpp"
+#include "callers/ploidy_map.hpp"
+#include "plait/detail/arena.hpp"
+#include "src/backend/candidates.hpp"
+#include "src/backend/host_steps.hpp"
 #include "src/backend/work_counts.hpp"
+#include "src/io/block_loader.hpp"
 #include "src/io/read_loader.hpp"
 #include "src/io/reference.hpp"
 
 namespace plait {
 
-/// A scored window with its reads.
+/// What all back ends of a run share.
+struct BackendContext {
+  const ReadFiles* reads = nullptr;
+  const Reference* reference = nullptr;
+  Device* device = nullptr;
+  const ErrorModel* model = nullptr;
+  const PloidyMap* ploidies = nullptr;
+  std::span<const GivenSite> given;
+  ReadRules rules;
+  AssemblySettings assembly;
+  bool reads_on_device = false;  ///< only for files that have blocks
+  bool realigns = false;         ///< whether windows are reported with their reads; only if the host reads them
+};
+
+/// More of a scored window. Its reads are there only if the host read them.
 struct WindowDetail {
   WindowInput input;
   std::span<const SliceSource> sources;  ///< for `input.slices`
@@ -22,63 +39,66 @@ struct WindowDetail {
   LeftOut left_out;
 };
 
-/// Loads and counts on the host, and assembles and scores on `device`. One thread uses it, for tile after tile.
+/// One thread uses it, for tile after tile.
 class Backend {
  public:
-  Backend(const ReadFiles& files, const Reference& reference, Device& device, const ErrorModel& model,
-          const ReadRules& rules, const PloidyMap& ploidies, bool keeps_names);
+  explicit Backend(const BackendContext& context);
 
-  void load(const Tile& tile, WorkCounts& work);
+  /// Starts a tile, which must outlive its calls. What the device's reader does not take is loaded by the host.
+  void load(const Tile& tile, bool on_device, WorkCounts& work);
 
-  /// The candidates of one segment of the loaded tile. Valid until the next call.
-  /// `given` are sorted events within kReadHalo of it.
-  std::span<const Candidate> evidence(int segment, std::span<const Event> given);
+  /// Valid until the next tile.
+  const Candidates& evidence();
+
+  /// Assembles and scores the windows of the tile.
+  void score(const WindowPlan& plan, WorkCounts& work);
+
+  /// The outcome of `plan.windows[index]`. Valid until the next call.
+  ScoredWindow scored(const Window& window, int index, WorkCounts& work);
+
+  [[nodiscard]] WindowDetail detail(int index) const;
 
   /// What a sample's reads say for the reference along `range`, which lies within the contig and kReadHalo of the
   /// segment. Valid until the next call.
   std::span<const Witnesses> witnesses(int segment, int sample, Range range);
 
-  /// The reference along the same. Valid until the next call.
+  /// As TileSteps::blocks, for pieces within the segment.
+  std::span<const ReferenceBlock> blocks(int segment, std::span<const BlockPiece> pieces, const QualityBands& bands,
+                                         bool each_base);
+
+  /// The reference along such a range. Valid until the next call.
   Bases reference(int segment, Range range);
 
-  /// Assembles and scores windows of the loaded tile, which are sorted by segment.
-  void score(const WindowPlan& plan, const AssemblySettings& settings, WorkCounts& work);
-
-  /// The outcome of `plan.windows[index]`. Valid until the next call.
-  ScoredWindow scored(const Window& window, int index);
-
-  /// More of the same window, for people to look at. Valid until the next tile is loaded.
-  [[nodiscard]] WindowDetail detail(int index) const;
+  /// Lets other threads have the device's memory. No more `witnesses` or `blocks` may be asked for.
+  void drop_reads() { lent_.reset(); }
 
  private:
-  struct LoadedSegment {
-    int contig = 0;
-    int origin = 0;
-    Extent ref;
-    Extent reads;
-  };
-
   [[nodiscard]] RefView ref_of(int segment) const {
     return {segments_[segment].ref.of(ref_), segments_[segment].origin};
   }
-  void build_batch(const WindowPlan& plan, WorkCounts& work);
+  void load_reference();
+  bool load_on_device(WorkCounts& work);
+  void load_on_host(WorkCounts& work);
 
-  const ReadFiles* files_;
-  Device* device_;
+  const BackendContext* context_;
   Reference reference_;
   ReadLoader loader_;
+  std::optional<BlockLoader> blocks_;
+  const Tile* tile_ = nullptr;
   std::vector<LoadedSegment> segments_;
   Buffer<u8> ref_;
-  ReadSet reads_;
   Buffer<u8> unread_ref_;  ///< of a segment without reads
-  EvidenceCounter counter_;
-  WitnessCounter witness_counter_;
-  ReadPicker picker_;
-  std::vector<LeftOut> left_out_;  ///< by window
-  BatchBuilder builder_;
-  BatchResult result_;
+  ReadSet reads_;
+  Arena results_;
+  std::unique_ptr<HostSteps> host_;
+  std::unique_ptr<TileSteps> lent_;
+  TileSteps* steps_ = nullptr;  ///< one of those two
+  Candidates candidates_;
+  ScoredBatch scored_;
+  Buffer<double> floors_;
   Buffer<double> likelihoods_;
-  std::vector<Sighting> sightings_;
+  std::vector<Witnesses> no_witnesses_;
+  std::vector<ReferenceBlock> empty_blocks_;
 };
 
 }  // namespace plait

@@ -1,6 +1,7 @@
 #include "src/backend/cpu_device.hpp"
 
 #include "callers/pair_hmm_simd.hpp"
+#include "callers/reads/tile_steps.hpp"
 #include "graph/cpu_assembler.hpp"
 #include "plait/detail/stopwatch.hpp"
 
@@ -13,14 +14,16 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::string name() const override { return "CPU (" + hmm::simd_target() + ")"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
 
-  DeviceSeconds run(const WindowBatch& batch, const AssemblySettings& settings, BatchResult& result) override {
+  DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) override {
     const Stopwatch watch;
-    graph::assemble_batch(batch.view(), settings, result);
+    graph::assemble_batch(batch, settings, result);
     const double assemble_seconds = watch.seconds();
     const PairBatchView pairs = result.pairs(batch);
     result.sums.resize(pairs.pair_count());
-    return {assemble_seconds, score(pairs, result.sums)};
+    return {0, assemble_seconds, score(pairs, result.sums), false};
   }
+
+  std::unique_ptr<TileSteps> lend_steps(Arena& /*results*/) override { return nullptr; }
 
   double score(const PairBatchView& pairs, std::span<float> sums) override {
     const Stopwatch watch;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "src/reads/differences.hpp"
+#include "callers/reads/differences.hpp"
 
 namespace plait {
 namespace {

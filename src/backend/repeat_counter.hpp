@@ -1,7 +1,7 @@
 #pragma once
 
+#include "callers/reads/read_set.hpp"
 #include "callers/slippage_fit.hpp"
-#include "src/reads/read_set.hpp"
 
 namespace plait {
 

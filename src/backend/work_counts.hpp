@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "src/reads/filter.hpp"
+#include "callers/reads/filter.hpp"
 
 namespace plait {
 
@@ -12,7 +12,10 @@ inline constexpr std::array<std::string_view, 9> kStageNames = {
     "learn", "load", "evidence", "windows", "device_wait", "assemble", "likelihoods", "genotype", "write"};
 
 enum class Count : u8 {
+  kTilesReadOnDevice,
+  kTilesLeftToHost,
   kWindows,
+  kGpuWindows,
   kLargeTierWindows,
   kCyclicWindows,
   kCappedWindows,
@@ -21,6 +24,7 @@ enum class Count : u8 {
   kCutAlleleWindows,
   kHaplotypes,
   kCells,
+  kGpuCells,
   kRedoneCells,
   kRecords,
   kPassingRecords,

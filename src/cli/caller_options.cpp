@@ -30,6 +30,8 @@ CLI::Option* add_setting(CLI::App& command, const Setting& setting, CallerOption
 void add_caller_options(CLI::App& command, CallerOptions& options) {
   static const std::map<std::string, DeviceChoice> devices = {
       {"auto", DeviceChoice::kAuto}, {"cpu", DeviceChoice::kCpu}, {"gpu", DeviceChoice::kGpu}};
+  static const std::map<std::string, ReaderChoice> readers = {
+      {"auto", ReaderChoice::kAuto}, {"host", ReaderChoice::kHost}, {"device", ReaderChoice::kDevice}};
 
   command.add_option("-R,--reference", options.reference, "FASTA, plain or bgzipped")->type_name("FILE")->required();
   command
@@ -49,6 +51,22 @@ void add_caller_options(CLI::App& command, CallerOptions& options) {
           "--device", [&options](const std::string& name) { options.device = devices.at(name); },
           "Where to assemble and score; auto takes a GPU if there is one")
       ->check(CLI::IsMember(devices))
+      ->type_name("NAME");
+  command.add_option("--gpu", options.card.index, "Which of the visible cards to use; default: 0")
+      ->check(CLI::NonNegativeNumber)
+      ->type_name("N");
+  command
+      .add_option_function<double>(
+          "--gpu-memory",
+          [&options](double gigabytes) { options.card.max_bytes = static_cast<std::size_t>(gigabytes * 1e9); },
+          "The most that plait takes of the card; default: what is free")
+      ->check(CLI::Range(1.2, 1e4))
+      ->type_name("GB");
+  command
+      .add_option_function<std::string>(
+          "--read-on", [&options](const std::string& name) { options.reader = readers.at(name); },
+          "Where BAM files are inflated and their reads counted; auto takes the GPU, if one is in use")
+      ->check(CLI::IsMember(readers))
       ->type_name("NAME");
   add_threads_option(command, options.threads);
   command

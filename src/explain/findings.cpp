@@ -148,7 +148,7 @@ Findings investigate(const SiteQuery& site, CallContext context) {
   };
   context.realigns = true;
   const TileOutput output = TileCaller(context).call({{{site.contig, {site.range}, 0}}, 0}, watcher);
-  for (std::string_view lines = output.vcf_lines; !lines.empty();)
+  for (std::string_view lines = output.vcf.bytes; !lines.empty();)
     findings.records.emplace_back(take_field(lines, '\n'));
   respell(findings);
   return findings;

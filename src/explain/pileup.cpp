@@ -1,6 +1,6 @@
 #include "src/explain/pileup.hpp"
 
-#include "src/reads/differences.hpp"
+#include "callers/reads/differences.hpp"
 
 namespace plait::explain {
 namespace {
@@ -19,13 +19,13 @@ std::vector<Event> events_of(const Read& read, const SiteQuery& site) {
   return events;
 }
 
-void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sample, const ReadSet& kept,
-                      const ReadRules& rules, RefView ref, Shown& shown) {
+void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sample, const ReadSet& kept, int ploidy,
+                      RefView ref, Shown& shown) {
   for (const auto& [sample, reads] : reads_by_sample) {
     int depth = 0;
     for (u32 index = 0; index < kept.size(); ++index)
       depth += kept[index].sample == sample && kept[index].reach.contains(event.pos) ? 1 : 0;
-    const int needed = rules.reads_needed(depth, event, ref);
+    const int needed = CandidateBar(event, ref, ploidy).reads_needed(depth);
     if (shown.best_reads == 0 || reads - needed > shown.best_reads - shown.best_needed) {
       shown.best_reads = reads;
       shown.best_needed = needed;
@@ -56,8 +56,7 @@ Pileup pile_up(const SiteQuery& site, const CallContext& context) {
     }
   }
   for (const auto& [event, samples] : by_sample)
-    find_best_sample(event, samples, kept,
-                     context.rules.at_ploidy(context.ploidies->highest(site.contig, {event.pos, event.pos + 1})),
+    find_best_sample(event, samples, kept, context.ploidies->highest(site.contig, {event.pos, event.pos + 1}),
                      site.ref(), pileup.events[event]);
 
   ReadSet dropped;

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "callers/reads/read.hpp"
 #include "plait/detail/event.hpp"
 #include "src/io/reference.hpp"
-#include "src/reads/read.hpp"
 
 namespace plait::explain {
 

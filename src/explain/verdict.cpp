@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "callers/reads/differences.hpp"
 #include "src/io/vcf_lines.hpp"
-#include "src/reads/differences.hpp"
 
 namespace plait::explain {
 namespace {

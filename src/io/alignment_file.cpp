@@ -1,5 +1,8 @@
 #include "src/io/alignment_file.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -54,10 +57,26 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path)
     read_cram_index();
   } else if (hts_idx_nseq(handles_->index.get()) != size_of(contigs_)) {
     throw Error(Fault::kInput, path_, "its index has another number of contigs, and belongs to another file", kReindex);
+  } else if (bgzf_compression(handles_->file->fp.bgzf) == bgzf) {
+    descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   }
 }
 
-AlignmentFile::~AlignmentFile() = default;
+AlignmentFile::~AlignmentFile() {
+  if (has_blocks()) close(descriptor_);
+}
+
+bool AlignmentFile::has_blocks() const { return descriptor_ >= 0; }
+
+bool AlignmentFile::read_bytes(u64 from, std::span<u8> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(from));
+    if (count <= 0) return false;
+    from += count;
+    bytes = bytes.subspan(count);
+  }
+  return true;
+}
 
 void AlignmentFile::read_header() {
   sam_hdr_t* header = handles_->header.get();
@@ -116,12 +135,18 @@ u64 AlignmentFile::bytes(Interval interval) const {
     }
     return bytes;
   }
+  for (const Chunk chunk : chunks(interval)) bytes += 1 + (chunk.end >> 16) - (chunk.begin >> 16);
+  return bytes;
+}
+
+std::vector<AlignmentFile::Chunk> AlignmentFile::chunks(Interval interval) const {
   const hts::Iterator query(
       sam_itr_queryi(handles_->index.get(), interval.contig, interval.range.begin, interval.range.end));
   if (!query) throw Error(Fault::kInput, path_, "its index cannot be searched", kReindex);
-  for (const hts_pair64_max_t& chunk : std::span(query->off, query->n_off))
-    bytes += 1 + (chunk.v >> 16) - (chunk.u >> 16);
-  return bytes;
+  std::vector<Chunk> found;
+  found.reserve(query->n_off);
+  for (const hts_pair64_max_t& chunk : std::span(query->off, query->n_off)) found.push_back({chunk.u, chunk.v});
+  return found;
 }
 
 }  // namespace plait

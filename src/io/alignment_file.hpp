@@ -34,6 +34,21 @@ class AlignmentFile {
   /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
 
+  /// Whether it is a BAM file on this machine, which the next two need.
+  [[nodiscard]] bool has_blocks() const;
+
+  /// Records between two BGZF offsets.
+  struct Chunk {
+    u64 begin;
+    u64 end;
+  };
+
+  /// Where the index puts the reads over `interval`, among others.
+  [[nodiscard]] std::vector<Chunk> chunks(Interval interval) const;
+
+  /// False if they are not all there. Any thread may call it.
+  [[nodiscard]] bool read_bytes(u64 from, std::span<u8> bytes) const;
+
  private:
   friend class RecordCursor;
   struct Handles;
@@ -50,6 +65,7 @@ class AlignmentFile {
   std::string path_;
   std::string index_path_;
   std::unique_ptr<Handles> handles_;
+  int descriptor_ = -1;
   std::vector<Contig> contigs_;
   std::vector<LibraryName> libraries_;
   std::map<std::string, LibraryName> read_groups_;

@@ -1,7 +1,11 @@
 #include "src/io/bgzf_blocks.hpp"
 
 #include <htslib/hts_endian.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
+
+#include <array>
 
 #include "plait/error.hpp"
 
@@ -16,30 +20,48 @@ constexpr std::size_t kHeaderSize = kHeader.size() + 2;
 /// The CRC and the size of the text.
 constexpr std::size_t kFooterSize = 8;
 constexpr std::size_t kMaxSize = 1 << 16;
-/// Higher levels take longer than the rest of the writing, and save little.
-constexpr int kLevel = 2;
 
 u8* data_at(std::string& bytes, std::size_t place) { return reinterpret_cast<u8*>(bytes.data()) + place; }
 
 }  // namespace
 
 void append_block(std::string_view text, std::string& bytes) {
-  thread_local const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
-      libdeflate_alloc_compressor(kLevel), libdeflate_free_compressor);
-  if (!deflater) throw std::bad_alloc();
-  const std::size_t start = bytes.size();
-  bytes.append(kHeader).resize(start + kMaxSize);
+  struct Deflater {
+    isal_zstream stream;
+    std::array<u8, ISAL_DEF_LVL1_DEFAULT> tables;
+    std::array<u8, kMaxSize - kHeaderSize - kFooterSize> deflated;
+  };
+  thread_local const auto deflater = std::make_unique<Deflater>();
   // Readers know the end of a file by the exact bytes of its empty block.
-  constexpr std::string_view kNothing = "\x03\0"sv;
-  std::size_t size = kNothing.copy(&bytes[start + kHeaderSize], kNothing.size());
-  if (!text.empty())
-    size = libdeflate_deflate_compress(deflater.get(), text.data(), text.size(), &bytes[start + kHeaderSize],
-                                       kMaxSize - kHeaderSize - kFooterSize);
-  if (size == 0) throw std::logic_error("a block of text cannot be compressed");
-  bytes.resize(start + kHeaderSize + size + kFooterSize);
+  if (text.empty()) {
+    append_deflated("\x03\0"sv, text, bytes);
+    return;
+  }
+  isal_zstream& stream = deflater->stream;
+  isal_deflate_stateless_init(&stream);
+  stream.level = 1;
+  stream.level_buf = deflater->tables.data();
+  stream.level_buf_size = deflater->tables.size();
+  stream.next_in = reinterpret_cast<u8*>(const_cast<char*>(text.data()));
+  stream.avail_in = text.size();
+  stream.next_out = deflater->deflated.data();
+  stream.avail_out = deflater->deflated.size();
+  stream.end_of_stream = 1;
+  if (isal_deflate_stateless(&stream) != COMP_OK) throw std::logic_error("a block of text cannot be compressed");
+  append_deflated({reinterpret_cast<const char*>(deflater->deflated.data()), stream.total_out}, text, bytes);
+}
+
+void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes) {
+  const std::size_t start = bytes.size();
+  bytes.append(kHeader).append(2, 0).append(deflated).append(kFooterSize, 0);
   u16_to_le(bytes.size() - start - 1, data_at(bytes, start + kHeader.size()));
-  u32_to_le(libdeflate_crc32(0, text.data(), text.size()), data_at(bytes, bytes.size() - kFooterSize));
+  u32_to_le(crc32_gzip_refl(0, reinterpret_cast<const u8*>(text.data()), text.size()),
+            data_at(bytes, bytes.size() - kFooterSize));
   u32_to_le(text.size(), data_at(bytes, bytes.size() - (kFooterSize / 2)));
+#ifdef __x86_64__
+  // ISA-L leaves the upper halves of the vector registers in use, which halves the speed of SSE code on Xeons.
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+#endif
 }
 
 BlockReader::BlockReader(std::string path)

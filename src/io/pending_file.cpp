@@ -69,6 +69,14 @@ void PendingFile::write(std::string_view content) const {
   sync();
 }
 
+void PendingFile::start_sync() const {
+  // A failure here only leaves the work, and the message, to `sync`.
+  const int descriptor = is_direct() ? -1 : open(working_path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+  close(descriptor);
+}
+
 void PendingFile::sync() const {
   if (is_direct()) return;
   const int descriptor = open(working_path_.c_str(), O_RDONLY | O_CLOEXEC);

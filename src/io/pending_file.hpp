@@ -22,6 +22,8 @@ class PendingFile {
   /// Writes and syncs the whole content, compressed if the name ends in .gz.
   void write(std::string_view content) const;
 
+  /// Starts what is written so far on its way to the disk, so that `sync` has little to wait for.
+  void start_sync() const;
   /// Waits until the closed file is on the disk.
   void sync() const;
   void commit();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 
 #include "src/io/alignment_file.hpp"
@@ -26,6 +27,11 @@ class ReadFiles {
 
   /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
+
+  /// Whether all are BAM files whose blocks can be read as they are.
+  [[nodiscard]] bool have_blocks() const {
+    return std::ranges::all_of(sources_, [](const Source& source) { return source.file->has_blocks(); });
+  }
 
   struct Origin {
     u16 sample = 0;

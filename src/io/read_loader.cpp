@@ -3,39 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
+#include "callers/reads/bam_fields.hpp"
 #include "src/io/cursor_handles.hpp"
+#include "src/io/packed_bases.hpp"
 
 namespace plait {
 namespace {
 
-/// Two of our base codes for each byte of BAM's SEQ.
-constexpr std::array<std::array<u8, 2>, 256> kBasePairs = [] {
-  const auto code = [](int nibble) { return nibble == 0 ? kSameAsReference : encode_base("=ACMGRSVTWYHKDBN"[nibble]); };
-  std::array<std::array<u8, 2>, 256> pairs{};
-  for (int byte = 0; byte < size_of(pairs); ++byte) pairs[byte] = {code(byte >> 4), code(byte & 15)};
-  return pairs;
-}();
-
-void unpack_bases(const u8* packed, std::span<u8> bases) {
-  for (std::size_t i = 0; i < bases.size() / 2; ++i) std::memcpy(&bases[2 * i], kBasePairs[packed[i]].data(), 2);
-  if (bases.size() % 2 == 1) bases.back() = kBasePairs[packed[bases.size() / 2]][0];
-}
-
-u64 hash_bytes(const void* data, std::size_t size) {
-  u64 hash = size;
-  for (std::size_t at = 0; at < size; at += sizeof(u64)) {
-    u64 word = 0;
-    std::memcpy(&word, static_cast<const char*>(data) + at, std::min(sizeof(u64), size - at));
-    hash = mix(hash ^ word);
-  }
-  return hash;
-}
-
-/// A read without a name has no mate that could be found, and must not be taken for one.
 u64 name_hash(const bam1_t* record) {
-  const std::string_view name = bam_get_qname(record);
-  if (name != "*") return hash_bytes(name.data(), name.size());
-  return mix(record->core.pos) ^ hash_bytes(bam_get_seq(record), bam_get_aux(record) - bam_get_seq(record));
+  return hash_name({record->data, std::strlen(bam_get_qname(record))}, static_cast<int>(record->core.pos),
+                   {bam_get_seq(record), bam_get_aux(record)});
 }
 
 Read view_of(const bam1_t* record) {
@@ -73,7 +50,8 @@ Verdict judge_record(const ReadFiles& files, int file, const bam1_t* record, con
 void add_read(const bam1_t* record, Read read, RefView ref, const ReadFilter& filter, ReadSet& reads) {
   read.name_hash = name_hash(record);
   reads.add(
-      read, bam_get_qname(record), ref, [&](std::span<u8> bases) { unpack_bases(bam_get_seq(record), bases); }, filter);
+      read, bam_get_qname(record), ref, [&](std::span<u8> bases) { return unpack_bases(bam_get_seq(record), bases); },
+      filter);
 }
 
 }  // namespace
@@ -124,18 +102,24 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
          first_covered({segment.contig, segment.range().padded(kReadHalo)});
 }
 
-void ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts) {
+int ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts, u32 enough) {
   const Range own = segment.range();
+  int end = own.end;
+  int last = -1;
   each_record({segment.contig, own.padded(halo)}, [&](int file, const bam1_t* record) {
     Read read = view_of(record);
+    if (std::exchange(last, read.pos) != read.pos && reads.size() >= enough) {
+      end = read.pos;
+      return false;
+    }
     const Verdict verdict = judge_record(*files_, file, record, filter_, read);
-    if (read.pos >= segment.counted_from && read.pos < own.end &&
-        (read.pos >= own.begin || bam_endpos(record) > own.begin)) {
+    if (is_counted(read.pos, read.pos >= own.begin ? read.pos + 1 : bam_endpos(record), own, segment.counted_from)) {
       ++counts[static_cast<int>(verdict)];
     }
     if (verdict == Verdict::kKept) add_read(record, read, ref, filter_, reads);
     return true;
   });
+  return end;
 }
 
 std::vector<Verdict> ReadLoader::load_dropped(Interval interval, RefView ref, ReadSet& reads) {

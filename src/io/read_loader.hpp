@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "callers/reads/filter.hpp"
+#include "callers/reads/read_set.hpp"
 #include "src/io/read_files.hpp"
-#include "src/reads/filter.hpp"
-#include "src/reads/read_set.hpp"
 #include "src/regions/tile.hpp"
 
 namespace plait {
@@ -24,7 +24,8 @@ class ReadLoader {
   std::optional<int> first_covered(Interval interval);
 
   /// Appends the reads within `halo` of the segment that pass the filter, and counts those over the segment itself.
-  void load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts);
+  /// Once `reads` has `enough`, it stops at the next position. Returns that, or the segment's end.
+  int load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts, u32 enough = ~0U);
 
   /// Appends the reads that the filter drops although their alignments can be used, and returns its reasons.
   std::vector<Verdict> load_dropped(Interval interval, RefView ref, ReadSet& reads);

@@ -4,6 +4,11 @@
 #include "src/io/cursor_handles.hpp"
 
 namespace plait {
+namespace {
+
+constexpr int kNothingRead = -2;
+
+}  // namespace
 
 RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path)
     : file_(&file), own_(file.path()) {
@@ -22,12 +27,21 @@ void RecordCursor::seek(Interval interval) {
   const hts_idx_t* index = (own_.index ? own_.index : file_->handles_->index).get();
   query_.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
   previous_ = 0;
+  record_->core.tid = kNothingRead;
 }
 
 bool RecordCursor::advance() {
-  const int status = query_ ? sam_itr_next(own_.file.get(), query_.get(), record_.get()) : -2;
-  if (status == -1) return false;
+  int status = query_ ? sam_itr_next(own_.file.get(), query_.get(), record_.get()) : -2;
   if (status >= 0 && record_->core.pos >= std::exchange(previous_, record_->core.pos)) return true;
+  if (status == -1) {
+    if (is_cram() || record_->core.tid == kNothingRead) return false;
+    // htslib stops at the first record past the interval. If that one is out of place, the next tells.
+    const auto stop = std::pair(record_->core.tid, record_->core.pos);
+    status = bam_read1(own_.file->fp.bgzf, record_.get());
+    const bool goes_on =
+        record_->core.tid == interval_.contig && (stop.first != interval_.contig || record_->core.pos < stop.second);
+    if (status == -1 || (status >= 0 && !goes_on)) return false;
+  }
   const std::string region = region_name(file_->contigs()[interval_.contig], interval_.range);
   if (status >= 0) {
     throw Error(Fault::kInput, file_->path(), "its reads are out of order in " + region,

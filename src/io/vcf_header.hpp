@@ -21,6 +21,7 @@ struct VcfStyle {
   bool by_allele = false;
   bool known_ids = false;
   bool sites_only = false;
+  bool compressed = false;
   std::string other_allele = "<NON_REF>";
   std::vector<int> columns;  ///< the samples in the order of the file's columns; empty for their own
 };

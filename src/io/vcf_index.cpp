@@ -24,13 +24,15 @@ class TabixIndex final : public VcfIndex {
     if (!index_) throw std::bad_alloc();
   }
 
-  bool add(const std::string& contig, Range range, u64 end) override {
+  bool add(const std::string& contig, Range range, u64 end, int records) override {
     if (contig != last_) {
       names_.append(last_ = contig) += '\0';
       ++contigs_;
     }
     end_ = end;
-    return hts_idx_push(index_.get(), contigs_ - 1, range.begin, range.end, end, 1) == 0;
+    // The index counts its records.
+    while (records > 0 && hts_idx_push(index_.get(), contigs_ - 1, range.begin, range.end, end, 1) == 0) --records;
+    return records == 0;
   }
 
   void save(const PendingFile& file) override {
@@ -60,12 +62,12 @@ class TribbleIndex final : public VcfIndex {
  public:
   TribbleIndex(std::string indexed_path, u64 start) : path_(std::move(indexed_path)), end_(start) {}
 
-  bool add(const std::string& contig, Range range, u64 end) override {
+  bool add(const std::string& contig, Range range, u64 end, int records) override {
     if (contigs_.empty() || contigs_.back().name != contig) contigs_.emplace_back().name = contig;
     Bins& bins = contigs_.back();
     bins.starts.resize((range.begin / kBinWidth) + 1, end_);
     bins.longest = max_of(bins.longest, range.length());
-    ++bins.records;
+    bins.records += records;
     end_ = bins.end = end;
     return true;
   }

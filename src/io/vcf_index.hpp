@@ -16,8 +16,9 @@ class VcfIndex {
   VcfIndex& operator=(const VcfIndex&) = delete;
   virtual ~VcfIndex() = default;
 
-  /// Records come sorted, each with the offset after it. False if the index cannot hold this one.
-  [[nodiscard]] virtual bool add(const std::string& contig, Range range, u64 end) = 0;
+  /// Records come sorted, each with the offset after it. False if the index cannot hold this one. It stands for
+  /// `records`, as a PackedVcf::Mark does.
+  [[nodiscard]] virtual bool add(const std::string& contig, Range range, u64 end, int records) = 0;
   virtual void save(const PendingFile& file) = 0;
 };
 

@@ -14,6 +14,8 @@ struct PackedVcf {
     int contig = 0;  ///< in `contigs`
     Range range;
     u64 end = 0;  ///< the offset after the record, as if `bytes` were the whole file
+    /// More than one only in compressed text, for records in one 16 kb window: a tabix index cannot tell them apart.
+    int records = 1;
   };
 
   std::string bytes;

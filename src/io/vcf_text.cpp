@@ -84,11 +84,12 @@ class InfoText {
   }
 
   void write_counts() {
-    std::vector<int> counts(variant_->alleles.size());
+    std::vector<int> counts(variant_->alleles.size() - 1);
     for (const SampleCall& sample : variant_->samples) {
-      for (const int allele : sample.genotype) ++counts[allele];
+      for (const int allele : sample.genotype) {
+        if (allele > 0) ++counts[allele - 1];
+      }
     }
-    counts.erase(counts.begin());
     if (!counts.empty()) add("AC={};AF={:.4g}", fmt::join(counts, ","), fmt::join(shares(counts), ","));
     add("AN={}", called_);
   }
@@ -189,29 +190,6 @@ void append_vcf_line(const Variant& variant, const Contig& contig, const VcfStyl
       append_sample(variant, variant.samples[style.columns.empty() ? column : style.columns[column]], style.gvcf,
                     phased, text);
   }
-  text += '\n';
-}
-
-void append_block_line(const BlockLine& block, const SampleCall& call, const Contig& contig, const VcfStyle& style,
-                       std::string& text) {
-  text.append(contig.name) += '\t';
-  append_number(block.range.begin + 1, text);
-  text.append("\t.\t").append(1, block.base).append(1, '\t').append(style.other_allele);
-  if (block.has_end) {
-    text += "\t.\t.\tEND=";
-    append_number(block.range.end, text);
-    text += "\tGT:DP:GQ:MIN_DP:PL\t";
-    append_genotype(call, text);
-  } else {
-    text += "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t";
-    append_genotype(call, text);
-    text += ':';
-    append_numbers(call.allele_depths, ',', text);
-  }
-  text += ':';
-  append_numbers(std::array{call.depth, call.quality, block.min_depth}, ':', text);
-  text += ':';
-  append_numbers(call.likelihoods, ',', text);
   text += '\n';
 }
 

@@ -95,7 +95,7 @@ void VcfWriter::write(const PackedVcf& packed) {
   const u64 start = size_ << (compresses() ? blocks::kOffsetShift : 0);
   write_bytes(packed.bytes);
   for (const PackedVcf::Mark& mark : packed.marks) {
-    if (!index_ || index_->add(packed.contigs[mark.contig], mark.range, start + mark.end)) continue;
+    if (!index_ || index_->add(packed.contigs[mark.contig], mark.range, start + mark.end, mark.records)) continue;
     throw Error(Fault::kInput, output_.path(),
                 "the record at " + packed.contigs[mark.contig] + ":" + std::to_string(mark.range.begin + 1) +
                     " cannot be indexed",
@@ -106,6 +106,8 @@ void VcfWriter::write(const PackedVcf& packed) {
 void VcfWriter::write_bytes(std::string_view bytes) {
   errno = 0;
   if (hwrite(handles_->text_file.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) output_.fail();
+  constexpr int kWritebackShift = 25;
+  if ((size_ ^ (size_ + bytes.size())) >> kWritebackShift != 0) output_.start_sync();
   size_ += bytes.size();
 }
 

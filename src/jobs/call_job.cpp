@@ -45,21 +45,17 @@ RunReport run_call(const CallOptions& options) {
   if (!options.gvcf.empty()) writers.push_back(&gvcf.emplace(options.gvcf, run.setup().threads(), options.indexing));
 
   CallContext& context = run.prepare();
-  if (vcf) {
-    vcf->start(header_of(options, context, run.setup().style(false)));
-  } else {
-    context.output.vcf.reset();
-  }
-  if (gvcf) gvcf->start(header_of(options, context, context.output.gvcf.emplace(gvcf_style)));
-  const auto pack = [&](TileOutput& output) {
-    if (vcf) output.packed_vcf = vcf->pack(std::exchange(output.vcf_lines, {}));
-    if (gvcf) output.packed_gvcf = gvcf->pack(std::exchange(output.gvcf_lines, {}));
+  const auto start = [&](VcfWriter& writer, VcfStyle style) {
+    style.compressed = writer.compresses();
+    writer.start(header_of(options, context, style));
+    return style;
   };
-  const auto write = [&](const TileOutput& output) {
-    if (vcf) vcf->write(output.packed_vcf);
-    if (gvcf) gvcf->write(output.packed_gvcf);
-  };
-  run.call(run.wanted().intervals(), write, pack);
+  context.output.vcf = vcf ? std::optional(start(*vcf, run.setup().style(false))) : std::nullopt;
+  if (gvcf) context.output.gvcf = start(*gvcf, gvcf_style);
+  run.call(run.wanted().intervals(), [&](const TileOutput& output) {
+    if (vcf) vcf->write(output.vcf);
+    if (gvcf) gvcf->write(output.gvcf);
+  });
   return run.finish(writers);
 }
 

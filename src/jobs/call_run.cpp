@@ -77,15 +77,14 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   return plan_tiles(intervals, bytes, sizes);
 }
 
-void CallRun::call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write,
-                   const std::function<void(TileOutput&)>& prepare) {
+void CallRun::call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write) {
   const std::vector<Tile> tiles = plan(intervals);
   report_.tiles += tiles.size();
   const auto write_all = [&](const TileOutput& output) {
     write(output);
     window_files_.write(output.windows);
   };
-  report_.work += run_pipeline(tiles, context_, report_.threads, write_all, prepare);
+  report_.work += run_pipeline(tiles, context_, report_.threads, write_all);
 }
 
 RunReport CallRun::finish(std::span<VcfWriter* const> writers) {

@@ -29,8 +29,7 @@ class CallRun {
   [[nodiscard]] std::vector<Tile> plan(std::span<const Interval> intervals) const;
 
   /// As `run_pipeline`.
-  void call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write,
-            const std::function<void(TileOutput&)>& prepare = {});
+  void call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write);
 
   /// Closes all outputs, then gives all their names.
   RunReport finish(std::span<VcfWriter* const> writers);

@@ -5,7 +5,6 @@
 #include <future>
 #include <map>
 
-#include "gpu/cuda_device.hpp"
 #include "plait/error.hpp"
 #include "src/backend/cpu_device.hpp"
 #include "src/io/model_header.hpp"
@@ -17,10 +16,10 @@
 namespace plait {
 namespace {
 
-std::unique_ptr<Device> open_device(DeviceChoice choice) {
+std::unique_ptr<Device> open_device(DeviceChoice choice, const gpu::CardOptions& card) {
   if (choice == DeviceChoice::kCpu) return open_cpu_device();
   try {
-    return gpu::open_cuda_device();
+    return gpu::open_cuda_device(card);
   } catch (const Error& error) {
     if (choice == DeviceChoice::kGpu) throw;
     spdlog::info("--device auto found no usable {}", error.what());
@@ -81,7 +80,7 @@ LearntModel CallSetup::find_model() const {
 CallContext CallSetup::prepare() {
   // Starting CUDA takes about as long as learning.
   std::future<LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
-  device_ = open_device(options_.device);
+  device_ = open_device(options_.device, options_.card);
   CallContext context;
   context.model = &model_.emplace(model.get(), Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);
@@ -89,6 +88,8 @@ CallContext CallSetup::prepare() {
   context.reads = &reads_;
   context.reference = &reference_;
   context.device = device_.get();
+  context.reads_on_device = reads_.have_blocks() && options_.reader != ReaderChoice::kHost &&
+                            (device_->is_gpu() || options_.reader == ReaderChoice::kDevice);
   context.ploidies = &ploidies_;
   context.given = given_;
   context.known = known_ ? &*known_ : nullptr;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/cuda_device.hpp"
 #include "src/schedule/tile_caller.hpp"
 #include "src/settings/call_settings.hpp"
 
@@ -14,12 +15,17 @@ namespace plait {
 
 enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 
+/// Where BAM files are inflated and their reads counted. kAuto takes a GPU that is in use.
+enum class ReaderChoice : u8 { kAuto, kHost, kDevice };
+
 struct CallerOptions : CallSettings {
   std::string reference;
   std::vector<std::string> reads;
   std::vector<std::string> read_indexes;  ///< none, or one for each
   std::string model;                      ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
+  ReaderChoice reader = ReaderChoice::kAuto;
+  gpu::CardOptions card;
   int threads = 0;  ///< 0 for the CPUs that the job is allowed
   std::string command_line;
   std::set<std::string> chosen;  ///< the names of the settings that the user gave

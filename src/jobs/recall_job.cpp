@@ -66,7 +66,7 @@ RegionSet with_new_deletions(const CallRun& run, CallContext context, const Regi
   for (const Interval& edge : edges.intervals()) numbers.emplace(contigs[edge.contig].name, edge.contig);
   std::vector<Interval> wider = regions.intervals();
   run_pipeline(tiles, context, run.setup().threads(), [&](const TileOutput& output) {
-    for (std::string_view lines = context.output.gvcf ? output.gvcf_lines : output.vcf_lines; !lines.empty();) {
+    for (std::string_view lines = (context.output.gvcf ? output.gvcf : output.vcf).bytes; !lines.empty();) {
       const std::optional<VcfColumns> record = VcfColumns::of(take_field(lines, '\n'));
       if (record && !is_other_allele(record->alts) && regions.overlaps(numbers.at(record->contig), record->range))
         wider.push_back({numbers.at(record->contig), record->range});
@@ -141,7 +141,7 @@ RecallReport run_recall(RecallOptions options) {
   writer.start(recall::patched_header(
       header, {splicer.regions(), contigs, options.command_line, needed_lines(options, header, context, style)}));
   run.call(splicer.regions(),
-           [&](const TileOutput& output) { splicer.add(old.is_gvcf ? output.gvcf_lines : output.vcf_lines); });
+           [&](const TileOutput& output) { splicer.add((old.is_gvcf ? output.gvcf : output.vcf).bytes); });
   splicer.finish();
   if (diff) diff->write(changes.table());
   RecallReport report{run.finish(std::array{&writer}), {}, changes.summary()};

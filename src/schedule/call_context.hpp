@@ -2,15 +2,10 @@
 
 #include <optional>
 
-#include "callers/given_sites.hpp"
-#include "callers/ploidy_map.hpp"
 #include "callers/reference_confidence.hpp"
 #include "callers/window_genotypes.hpp"
-#include "plait/detail/device.hpp"
-#include "src/backend/read_rules.hpp"
+#include "src/backend/backend.hpp"
 #include "src/io/known_variants.hpp"
-#include "src/io/read_files.hpp"
-#include "src/io/reference.hpp"
 #include "src/io/vcf_header.hpp"
 #include "src/regions/region_set.hpp"
 
@@ -29,19 +24,10 @@ struct OutputRules {
 };
 
 /// What all threads of a run share.
-struct CallContext {
-  const ReadFiles* reads = nullptr;
-  const Reference* reference = nullptr;
-  Device* device = nullptr;
-  const ErrorModel* model = nullptr;
-  const PloidyMap* ploidies = nullptr;
-  std::span<const GivenSite> given;
+struct CallContext : BackendContext {
   const KnownVariants* known = nullptr;  ///< may be null
-  ReadRules rules;
-  AssemblySettings assembly;
   GenotyperSettings genotyper;
   OutputRules output;
-  bool realigns = false;  ///< whether windows are reported with their reads
 };
 
 }  // namespace plait

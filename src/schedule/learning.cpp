@@ -4,7 +4,8 @@
 
 #include <numeric>
 
-#include "src/backend/read_picker.hpp"
+#include "callers/reads/picking.hpp"
+#include "src/backend/host_executor.hpp"
 #include "src/backend/repeat_counter.hpp"
 #include "src/io/read_loader.hpp"
 #include "src/schedule/ordered.hpp"
@@ -16,6 +17,8 @@ namespace {
 /// next read, so a genome is sampled evenly and a panel's few reads are all found.
 constexpr int kStretches = 128;
 constexpr int kCellBases = 8192;
+/// A cell in a collapsed repeat ends early.
+constexpr u32 kMaxCellReads = 100'000;
 constexpr int kDepthSpacing = 256;
 /// No round starts after the census has this many reads for each library, up to a limit, or this many cells.
 constexpr u64 kReadsPerLibrary = 600'000;
@@ -52,7 +55,7 @@ struct CellCounts {
 class CellCounter {
  public:
   CellCounter(const ReadFiles& files, const Reference& reference, const ReadRules& rules)
-      : files_(&files), reference_(reference), loader_(files, reference.path(), rules), picker_(rules) {}
+      : files_(&files), reference_(reference), loader_(files, reference.path(), rules), rules_(rules) {}
 
   /// Takes the next cell off the stretch.
   CellCounts count_next(Stretch& stretch) {
@@ -75,17 +78,32 @@ class CellCounter {
     reference_.fetch(contig, around, ref_);
     reads_.clear();
     ReadCounts verdicts{};
-    loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, verdicts);
+    const int end =
+        loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, verdicts, kMaxCellReads);
+    cell.range.end = std::max(cell.range.begin, end);
     CellCounts counts;
     counts.reads = std::accumulate(verdicts.begin(), verdicts.end(), u64{0});
     count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
-    picker_.start_segment(reads_, {0, reads_.size()});
-    for (int pos = cell.range.begin + (kDepthSpacing / 2); pos < cell.range.end; pos += kDepthSpacing) {
-      std::map<int, int> depths;
-      for (const PickedFragment& fragment : picker_.pick({pos, pos + 1})) ++depths[reads_[fragment.lead].sample];
-      counts.depths.insert(counts.depths.end(), depths.begin(), depths.end());
-    }
+    count_depths(cell.range, counts);
     return counts;
+  }
+
+  void count_depths(Range cell, CellCounts& counts) {
+    std::vector<Window> points;
+    for (int pos = cell.begin + (kDepthSpacing / 2); pos < cell.end; pos += kDepthSpacing)
+      points.emplace_back().core = {pos, pos + 1};
+    const std::array segments = {LoadedSegment{0, {}, {0, reads_.size()}}};
+    const TileReads tile = reads_.view(segments, {});
+    executor_.clear();
+    const picking::Fragment* previous = nullptr;
+    for (const picking::Fragment& fragment : picking::pick_fragments(executor_, tile, points, rules_).slots) {
+      if (fragment.lead == kNoRead) continue;
+      const int sample = tile.heads[fragment.lead].sample;
+      if (previous == nullptr || previous->window != fragment.window || counts.depths.back().first != sample)
+        counts.depths.emplace_back(sample, 0);
+      ++counts.depths.back().second;
+      previous = &fragment;
+    }
   }
 
   const ReadFiles* files_;
@@ -93,7 +111,8 @@ class CellCounter {
   ReadLoader loader_;
   Buffer<u8> ref_;
   ReadSet reads_;
-  ReadPicker picker_;
+  ReadRules rules_;
+  HostExecutor executor_;
 };
 
 LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules,

@@ -8,9 +8,7 @@
 namespace plait {
 
 /// Calls the tiles on `threads` threads and writes their records in order. The first error stops it and is rethrown.
-/// `prepare`, if set, gets each output on the thread that made it.
 WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
-                        const std::function<void(const TileOutput&)>& write,
-                        const std::function<void(TileOutput&)>& prepare = {});
+                        const std::function<void(const TileOutput&)>& write);
 
 }  // namespace plait

@@ -16,14 +16,15 @@ std::string to_json(const RunReport& report) {
   for (std::size_t i = 1; i < kVerdictNames.size(); ++i) dropped[std::string(kVerdictNames[i])] = work.reads[i];
   Json stages;
   for (std::size_t i = 0; i < kStageNames.size(); ++i) stages[std::string(kStageNames[i])] = work.seconds[i];
-  const u64 gpu_windows = report.on_gpu ? work[Count::kWindows] : 0;
-  const u64 gpu_cells = report.on_gpu ? work[Count::kCells] - work[Count::kRedoneCells] : 0;
+  const u64 gpu_windows = work[Count::kGpuWindows];
+  const u64 gpu_cells = work[Count::kGpuCells];
   const Json json = {
       {"version", kVersion},
       {"device", report.on_gpu ? "gpu" : "cpu"},
       {"device_name", report.device_name},
       {"threads", report.threads},
       {"tiles", report.tiles},
+      {"tiles_read", {{"on_device", work[Count::kTilesReadOnDevice]}, {"left_to_host", work[Count::kTilesLeftToHost]}}},
       {"reads", {{"total", work.all_reads()}, {"kept", work.kept_reads()}, {"dropped", dropped}}},
       {"windows",
        {{"total", work[Count::kWindows]},

@@ -31,26 +31,32 @@ void fill_likelihoods(Variant& record) {
 
 }  // namespace
 
-SegmentWriter::SegmentWriter(const CallContext& context, Backend& backend) : context_(&context), backend_(&backend) {
+SegmentWriter::SegmentWriter(const CallContext& context, Backend& backend, Cores* cores)
+    : context_(&context),
+      backend_(&backend),
+      vcf_(context.output.vcf && context.output.vcf->compressed),
+      gvcf_(context, backend, cores) {
   if (context.known != nullptr) known_.emplace(*context.known);
   for (int ploidy = 0; ploidy <= kMaxPloidy; ++ploidy) odds_.emplace_back(ploidy);
 }
 
-void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& records, std::string& vcf,
-                          std::string& gvcf, WorkCounts& work) {
+void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& records, WorkCounts& work) {
   const OutputRules& rules = context_->output;
+  const Contig& contig = context_->reads->contigs()[segment.contig];
+  vcf_.start_contig(contig.name);
   if (!rules.vcf) records.vcf.clear();
   finish(segment, index, records);
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
     if (!segment.wants({record.pos, record.pos + 1})) continue;
     if (rules.vcf && (!rules.passing_only || passes(record) || record.given)) {
-      append_vcf_line(record, context_->reads->contigs()[segment.contig], *rules.vcf, vcf);
+      append_vcf_line(record, contig, *rules.vcf, vcf_.text());
+      vcf_.end_record({record.pos, record.end()});
       count(record, work);
     } else if (!rules.vcf && is_call(record)) {
       count(record, work);
     }
   }
-  write_gvcf(segment, index, records.gvcf, gvcf);
+  if (rules.gvcf) gvcf_.write(segment, index, records.gvcf, *rules.gvcf, odds_);
 }
 
 void SegmentWriter::finish(const Segment& segment, int index, SegmentRecords& records) {
@@ -127,53 +133,6 @@ std::vector<Variant> SegmentWriter::reference_records(int index, std::span<const
     }
   }
   return records;
-}
-
-// A record covers its REF. Bases under one that the output lacks get a block without a call.
-void SegmentWriter::write_gvcf(const Segment& segment, int index, std::span<const Variant> records, std::string& text) {
-  const OutputRules& rules = context_->output;
-  if (!rules.gvcf) return;
-  ref_ = {backend_->reference(index, segment.range()), segment.range().begin};
-  witnesses_ = backend_->witnesses(index, 0, segment.range());
-  auto next = records.begin();
-  int covered = 0;
-  int doubted = 0;
-  const auto fill = [&](Range range) {
-    range.begin = std::max(range.begin, covered);
-    write_blocks(segment.contig, range.within({0, doubted}), false, text);
-    write_blocks(segment.contig, range.within({doubted, range.end}), true, text);
-  };
-  for (Range left : segment.wanted) {
-    for (; next != records.end() && next->pos < left.end; ++next) {
-      if (next->pos >= left.begin) {
-        fill({std::exchange(left.begin, next->pos), next->pos});
-        append_vcf_line(*next, context_->reads->contigs()[segment.contig], *rules.gvcf, text);
-      }
-      int& reach = rules.written->overlaps(segment.contig, {next->pos, next->pos + 1}) ? covered : doubted;
-      reach = std::max(reach, next->end());
-    }
-    fill(left);
-  }
-}
-
-void SegmentWriter::write_blocks(int contig, Range range, bool judged, std::string& text) {
-  const OutputRules& rules = context_->output;
-  const VcfStyle& style = rules.gvcf.value();  // NOLINT(bugprone-unchecked-optional-access): write_gvcf has looked
-  context_->ploidies->each_stretch(contig, range, [&](Range left, std::span<const int> ploidies) {
-    const ReferenceOdds& odds = odds_[ploidies[0]];
-    while (!left.empty()) {
-      const int room = rules.each_base ? 1 : std::min(left.length(), kTileGrid - (left.begin % kTileGrid));
-      const ReferenceBlock block =
-          first_block(witnesses_.subspan(left.begin - ref_.origin, room), judged ? odds : odds_[0], rules.bands);
-      odds.call(judged ? block.weakest : Witnesses(), block_call_);
-      block_call_.depth = block.mean_depth;
-      if (rules.diploid_coding) code_as_diploid(block_call_, 2);
-      append_block_line(
-          {{left.begin, left.begin + block.length}, decode_base(ref_[left.begin]), block.min_depth, !rules.each_base},
-          block_call_, context_->reads->contigs()[contig], style, text);
-      left.begin += block.length;
-    }
-  });
 }
 
 }  // namespace plait

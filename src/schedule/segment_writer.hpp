@@ -4,7 +4,10 @@
 #include <vector>
 
 #include "src/backend/backend.hpp"
+#include "src/io/record_packer.hpp"
 #include "src/schedule/call_context.hpp"
+#include "src/schedule/cores.hpp"
+#include "src/schedule/gvcf_writer.hpp"
 
 namespace plait {
 
@@ -17,27 +20,28 @@ struct SegmentRecords {
 /// Finishes a segment's records, and writes them and its reference blocks as lines. One thread uses it.
 class SegmentWriter {
  public:
-  SegmentWriter(const CallContext& context, Backend& backend);
+  /// If there are `cores`, the thread holds one whenever it calls `write`.
+  SegmentWriter(const CallContext& context, Backend& backend, Cores* cores);
 
   /// `index` is the segment's in the tile that the back end holds.
-  void write(const Segment& segment, int index, SegmentRecords& records, std::string& vcf, std::string& gvcf,
-             WorkCounts& work);
+  void write(const Segment& segment, int index, SegmentRecords& records, WorkCounts& work);
+
+  /// What was written since the last call.
+  PackedVcf take_vcf() { return vcf_.take(); }
+  PackedVcf take_gvcf() { return gvcf_.take(); }
 
  private:
   void answer_given_sites(const Segment& segment, int index, bool for_gvcf, std::vector<Variant>& records);
   /// Records over the reference and any other allele, for sites that no window has.
   std::vector<Variant> reference_records(int index, std::span<const GivenSite* const> sites);
   void finish(const Segment& segment, int index, SegmentRecords& records);
-  void write_gvcf(const Segment& segment, int index, std::span<const Variant> records, std::string& text);
-  void write_blocks(int contig, Range range, bool judged, std::string& text);
 
   const CallContext* context_;
   Backend* backend_;
   std::optional<KnownVariants::Reader> known_;
   std::vector<ReferenceOdds> odds_;  ///< by ploidy
-  RefView ref_;                      ///< along the segment whose blocks are written
-  std::span<const Witnesses> witnesses_;
-  SampleCall block_call_;
+  RecordPacker vcf_;
+  GvcfWriter gvcf_;
 };
 
 }  // namespace plait

@@ -7,28 +7,44 @@
 namespace plait {
 
 // A segment may bridge gaps between its pieces that the planner does not count.
-static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= EvidenceCounter::kMaxLength);
+static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= kMaxTileReference);
 
-TileCaller::TileCaller(const CallContext& context)
+TileCaller::TileCaller(const CallContext& context, Cores* cores)
     : context_(&context),
-      backend_(*context.reads, *context.reference, *context.device, *context.model, context.rules, *context.ploidies,
-               context.realigns),
+      cores_(cores),
+      backend_(context),
       genotyper_(*context.model, context.genotyper),
-      writer_(context, backend_) {}
+      writer_(context, backend_, cores) {}
 
 TileOutput TileCaller::call(const Tile& tile, const WindowWatcher& watcher) {
+  // However the tile ends, other threads may be waiting for the device.
+  const std::unique_ptr<Backend, decltype([](Backend* own) { own->drop_reads(); })> guard(&backend_);
+  if (context_->reads_on_device && !context_->realigns && !watcher.scored) {
+    try {
+      return call(tile, true, watcher);
+    } catch (const DeviceFull&) {
+      writer_.take_vcf();
+      writer_.take_gvcf();
+    }
+  }
+  return call(tile, false, watcher);
+}
+
+TileOutput TileCaller::call(const Tile& tile, bool read_on_device, const WindowWatcher& watcher) {
   TileOutput output;
   output.bytes = tile.bytes;
   WorkCounts& work = output.work;
   Stopwatch watch;
-  backend_.load(tile, work);
+  backend_.load(tile, read_on_device, work);
   work[Stage::kLoad] += watch.lap();
+  const Candidates& candidates = backend_.evidence();
+  work[Stage::kEvidence] += watch.lap();
+  plan_windows(tile, candidates);
+  work[Stage::kWindows] += watch.lap();
+  backend_.score(plan_, work);
+  if (!context_->output.gvcf && context_->given.empty()) backend_.drop_reads();
 
-  plan_.windows.clear();
-  plan_.seeds.clear();
-  for (int index = 0; index < size_of(tile.segments); ++index) plan_windows(tile.segments[index], index, work);
-  backend_.score(plan_, context_->assembly, work);
-
+  const Busy busy(cores_);
   watch.lap();
   int next = 0;
   for (int index = 0; index < size_of(tile.segments); ++index) {
@@ -38,30 +54,29 @@ TileOutput TileCaller::call(const Tile& tile, const WindowWatcher& watcher) {
       genotype(tile.segments[index], next, watcher, output);
     }
     work[Stage::kGenotype] += watch.lap();
-    writer_.write(tile.segments[index], index, records_, output.vcf_lines, output.gvcf_lines, work);
+    writer_.write(tile.segments[index], index, records_, work);
     work[Stage::kWrite] += watch.lap();
   }
+  output.vcf = writer_.take_vcf();
+  output.gvcf = writer_.take_gvcf();
+  work[Stage::kWrite] += watch.lap();
   return output;
 }
 
-void TileCaller::plan_windows(const Segment& segment, int index, WorkCounts& work) {
-  Stopwatch watch;
-  std::vector<Event> given;
-  for (const GivenSite& site : given_in(context_->given, segment.contig, segment.range().padded(kReadHalo)))
-    given.insert(given.end(), site.events.begin(), site.events.end());
-  std::ranges::sort(given, std::less());
-  const std::span<const Candidate> candidates = backend_.evidence(index, given);
-  work[Stage::kEvidence] += watch.lap();
-  const std::size_t first = plan_.windows.size();
-  cut_windows(candidates, segment, index, context_->reads->contigs()[segment.contig].length, plan_);
-  for (Window& window : std::span(plan_.windows).subspan(first))
-    window.ploidy = context_->ploidies->highest(segment.contig, window.owned);
-  work[Stage::kWindows] += watch.lap();
+void TileCaller::plan_windows(const Tile& tile, const Candidates& candidates) {
+  plan_.windows.clear();
+  plan_.seeds.clear();
+  for (int index = 0; index < size_of(tile.segments); ++index) {
+    const Segment& segment = tile.segments[index];
+    cut_windows(candidates.of(index), segment, index, context_->reads->contigs()[segment.contig].length, plan_);
+  }
+  for (Window& window : plan_.windows)
+    window.ploidy = context_->ploidies->highest(tile.segments[window.segment].contig, window.owned);
 }
 
 void TileCaller::genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output) {
   const Window& window = plan_.windows[index];
-  ScoredWindow scored = backend_.scored(window, index);
+  ScoredWindow scored = backend_.scored(window, index, output.work);
   const WindowDetail detail = backend_.detail(index);
   if (watcher.scored) watcher.scored(window, scored, detail);
   BudgetCuts cuts;

@@ -18,10 +18,8 @@ struct WindowOutput {
 };
 
 struct TileOutput {
-  std::string vcf_lines;
-  std::string gvcf_lines;
-  PackedVcf packed_vcf;  ///< the same, for a job that packs them before their turn
-  PackedVcf packed_gvcf;
+  PackedVcf vcf;
+  PackedVcf gvcf;
   std::vector<WindowOutput> windows;
   WorkCounts work;
   u64 bytes = 0;
@@ -36,15 +34,18 @@ struct WindowWatcher {
 /// Takes a tile from the file to its records. One thread uses it, and its memory, for tile after tile.
 class TileCaller {
  public:
-  explicit TileCaller(const CallContext& context);
+  /// `cores`, if given, is held while the host does the heavy part of a tile.
+  explicit TileCaller(const CallContext& context, Cores* cores = nullptr);
 
   TileOutput call(const Tile& tile, const WindowWatcher& watcher = {});
 
  private:
-  void plan_windows(const Segment& segment, int index, WorkCounts& work);
+  TileOutput call(const Tile& tile, bool read_on_device, const WindowWatcher& watcher);
+  void plan_windows(const Tile& tile, const Candidates& candidates);
   void genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output);
 
   const CallContext* context_;
+  Cores* cores_;
   Backend backend_;
   Genotyper genotyper_;
   WindowPlan plan_;

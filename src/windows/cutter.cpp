@@ -1,7 +1,7 @@
 #include "src/windows/cutter.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <array>
 
 namespace plait {
 namespace {
@@ -30,18 +30,23 @@ std::span<const Candidate> near(std::span<const Candidate> candidates, Range ran
 /// The position to cut before: inside the fewest candidates, then the furthest from any, then the first.
 int quietest_point(std::span<const Candidate> stretch, Range cell) {
   const std::span<const Candidate> candidates = near(stretch, cell.padded(kJoinDistance));
-  std::tuple best(size_of(candidates) + 1, 0, 0);
-  for (int pos = cell.begin; pos < cell.end; ++pos) {
-    int severed = 0;
-    int distance = kJoinDistance;
-    for (const Candidate& candidate : candidates) {
-      const int outside = std::max(candidate.span.begin - pos, pos - candidate.span.end);
-      severed += outside < 0 ? 1 : 0;
-      distance = std::min(distance, outside);
+  std::array<int, kGridCell> severed{};
+  std::array<int, kGridCell> distances{};
+  distances.fill(kJoinDistance);
+  for (const Candidate& candidate : candidates) {
+    const Range span = candidate.span.shifted(-cell.begin);
+    const Range touched = span.padded(kJoinDistance).within({0, kGridCell});
+    for (int pos = touched.begin; pos < touched.end; ++pos) {
+      const int outside = std::max(span.begin - pos, pos - span.end);
+      severed[pos] += outside < 0 ? 1 : 0;
+      distances[pos] = std::min(distances[pos], outside);
     }
-    best = std::min(best, std::tuple(severed, -distance, pos));
   }
-  return std::get<2>(best);
+  int best = 0;
+  for (int pos = 1; pos < kGridCell; ++pos) {
+    if (std::pair(severed[pos], -distances[pos]) < std::pair(severed[best], -distances[best])) best = pos;
+  }
+  return cell.begin + best;
 }
 
 Window shape_window(std::span<const Candidate> stretch, Range owned, Range contig) {

@@ -32,10 +32,10 @@ TEST(Repeats, AreTheMaximalRunsThatAPlainSearchFinds) {
 
 TEST(ErrorModel, GapsOpenMoreEasilyInARepeatAndOnlyThere) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
-  std::vector<GapQuality> profile(ref.size());
+  std::vector<std::vector<u8>> profile(3, std::vector<u8>(ref.size()));
   const ErrorModel model(default_model(std::array{LibraryName{}}));
-  model.gap_profile(0, ref, profile);
-  for (int pos = 0; pos < size_of(ref); ++pos) EXPECT_EQ(profile[pos].deletion, pos >= 7 && pos < 19 ? 27 : 45) << pos;
+  gap_profile(model.gap_tables()[0], ref, {profile[0].data(), profile[1].data(), profile[2].data()});
+  for (int pos = 0; pos < size_of(ref); ++pos) EXPECT_EQ(profile[1][pos], pos >= 7 && pos < 19 ? 27 : 45) << pos;
 }
 
 TEST(ErrorModel, PriorsFollowTheKindOfEvent) {

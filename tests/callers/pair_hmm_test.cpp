@@ -74,6 +74,25 @@ TEST_P(PairHmm, MatchesADoublePrecisionOracleOnRandomGapValues) {
   expect_close(groups, expected);
 }
 
+TEST_P(PairHmm, SharingTheStartOfHaplotypesChangesNoBit) {
+  Random random(8);
+  std::vector<HmmGroup> groups = random_groups(random, 40);
+  std::vector<HmmGroup> apart;
+  for (HmmGroup& group : groups) {
+    // Forks of forks, deeper than there are slots, with twins and with haplotypes that others begin with.
+    group.haplotypes = {random.bases(80)};
+    for (int more = random.between(1, 40); more > 0; --more) {
+      const std::string& other = group.haplotypes[random.chance(0.6) ? group.haplotypes.size() - 1 : 0];
+      const int kept = random.chance(0.7) ? std::max(1, size_of(other) - random.between(0, 3)) : random.between(1, 80);
+      group.haplotypes.push_back(other.substr(0, kept) + random.bases(random.between(0, 8)));
+    }
+    for (const HmmRead& read : group.reads) {
+      for (const std::string& haplotype : group.haplotypes) apart.push_back({{read}, {haplotype}});
+    }
+  }
+  EXPECT_EQ(sums_on(*device_named(GetParam()), groups), sums_on(*device_named("cpu"), apart));
+}
+
 TEST_P(PairHmm, StaysFiniteWhereEvenADoubleUnderflows) {
   const std::string best(kMaxReadLength, '~');
   const HmmGroup group{{{std::string(kMaxReadLength, 'A'), best, best, best, best}}, {std::string(600, 'C')}};
@@ -133,13 +152,12 @@ TEST(Likelihoods, RedoAnUnderflowOnlyWhereTheFloorWouldShowIt) {
   window.add_reads(random.bases(150), 2);
   window.add_seed(Event::deletion(0, 199));
   BatchResult result;
-  device_named("cpu")->run(batch, {.prune_percent = 1000}, result);
+  device_named("cpu")->run(batch.view(), {.prune_percent = 1000}, result);
   ASSERT_EQ(result.sums.size(), 4);
   std::array<double, 4> likelihoods{};
-  const hmm::CellCounts cells =
-      hmm::to_likelihoods(result.pairs(batch), result.sums, std::array{1e-20, 1e-70}, likelihoods);
-  EXPECT_EQ(cells.scored, 2 * 150 * 201);
-  EXPECT_EQ(cells.redone, 150 * 201);
+  EXPECT_EQ(hmm::to_likelihoods(result.pairs(batch.view()), result.groups[0], result.sums, std::array{1e-20, 1e-70},
+                                likelihoods),
+            150 * 201);
   EXPECT_DOUBLE_EQ(likelihoods[0], 1e-20);
   EXPECT_DOUBLE_EQ(likelihoods[2], 1e-70);
 }

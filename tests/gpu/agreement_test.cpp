@@ -33,8 +33,8 @@ void expect_same_batch(u64 seed, int windows) {
   const AssemblySettings settings{random.between(8, kMaxHaplotypes)};
   BatchResult cpu;
   BatchResult gpu;
-  device_named("cpu")->run(batch, settings, cpu);
-  device_named("gpu")->run(batch, settings, gpu);
+  device_named("cpu")->run(batch.view(), settings, cpu);
+  device_named("gpu")->run(batch.view(), settings, gpu);
   ASSERT_EQ(layout_of(gpu), layout_of(cpu));
   EXPECT_EQ(gpu.events, cpu.events);
   EXPECT_EQ(gpu.haplotype_events, cpu.haplotype_events);
@@ -62,6 +62,7 @@ TEST_F(Gpu, WritesTheExpectedRecordsForTheSample) {
   CallOptions options = options_for(sample_folder());
   options.device = DeviceChoice::kGpu;
   EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
+  EXPECT_EQ(call_gvcf(options), call_gvcf(options_for(sample_folder())));
   options.tile_size = 777;
   options.threads = 16;
   EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));

@@ -18,7 +18,7 @@ class Assembler : public testing::TestWithParam<std::string> {
   void SetUp() override { SKIP_WITHOUT_DEVICE(GetParam()); }
 
   AssemblyStatus run() {
-    device_named(GetParam())->run(batch, {}, result);
+    device_named(GetParam())->run(batch.view(), {}, result);
     return result.outcomes.at(0).status;
   }
 

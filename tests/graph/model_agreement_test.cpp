@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -38,12 +39,11 @@ ModelAssembly assemble_with(Lanes lanes, const WindowInput& window, const Assemb
   // Nothing may depend on what the memory held before.
   const auto scratch = std::make_unique<graph::AssemblyScratch>();
   std::memset(static_cast<void*>(scratch.get()), 0x01, sizeof(*scratch));
-  std::vector<graph::Edge> table(graph::kFastTableSlots, {1, 2, 3, 4});
   graph::Assembly out{};
-  if (!graph::assemble(lanes, window, settings, table, *scratch, out)) {
-    table.resize(graph::kLargeTableSlots);
-    EXPECT_TRUE(graph::assemble(lanes, window, settings, table, *scratch, out));
-  }
+  EXPECT_TRUE(std::ranges::any_of(graph::kTableSlots, [&](int slots) {
+    std::vector<graph::Edge> table(slots, {1, 2, 3, 4});
+    return graph::assemble(lanes, window, settings, table, *scratch, out);
+  }));
   return {{out.events.begin(), out.events.begin() + out.event_count},
           {out.haplotypes.begin(), out.haplotypes.begin() + out.haplotype_count},
           out.status};

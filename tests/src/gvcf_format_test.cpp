@@ -192,6 +192,15 @@ TEST(GvcfFields, AreThoseOfGatksFiles) {
 
 using Gvcf = InSample;
 
+TEST_F(Gvcf, HasAnIndexThatFindsAndCountsWhatTabixsDoes) {
+  ok("call --gvcf out/a.g.vcf.gz --bp-resolution --tile-size 10000; cp out/a.g.vcf.gz b.g.vcf.gz; tabix b.g.vcf.gz");
+  const auto found = [&](const std::string& name) {
+    return ok("bcftools index -s " + name + "; tabix " + name +
+              " chr1:4900 chr1:16380-16390 chr1:19990-20010 chr1:32000 chr2");
+  };
+  EXPECT_EQ(found("out/a.g.vcf.gz"), found("b.g.vcf.gz"));
+}
+
 TEST_F(Gvcf, HasAHeaderLineForEachBand) {
   const std::string lines = ok("call --gvcf - -L chr2:1 | grep '^##GVCFBlock'");
   EXPECT_EQ(split(lines, '\n').size(), 65);

@@ -117,7 +117,7 @@ TEST(StoredModels, OfVersionOneStillOpen) {
 using ModelOption = InSample;
 
 TEST_F(ModelOption, ReusesTheModelOfAnyOutput) {
-  const std::string body = " -O - | grep -v -e '^##plaitCommand'";
+  const std::string body = " -O - | grep -v -e '^##plaitCommand' -e '^##plaitSettings'";
   ASSERT_EQ(run("call -L chr2:1-9 -O old.bcf; call --without fit -O plain.vcf.gz").status, 0);
   const std::string learnt = run("call" + body).out;
   EXPECT_EQ(run("call --model old.bcf" + body).out, learnt);

@@ -57,6 +57,18 @@ TEST_P(OneAnswer, ForAnyThreadsAndTileSize) {
   });
 }
 
+TEST_P(OneAnswer, WithTheReaderOfACard) {
+  for_each_set([](CallOptions options, const Lines& whole) {
+    const TemporaryFolder folder;
+    options.reader = ReaderChoice::kDevice;
+    options.output = folder / "calls.vcf";
+    const RunReport report = run_call(options);
+    EXPECT_GT(report.work[Count::kTilesReadOnDevice], 0);
+    EXPECT_EQ(report.work[Count::kTilesLeftToHost], 0);
+    EXPECT_EQ(read_records(options.output), whole);
+  });
+}
+
 /// Starts at a record, just inside it (for a deletion, in the deleted bases), or somewhere before it.
 Range random_region(Random& random, const Record& near) {
   const int kind = random.between(0, 2);
@@ -155,6 +167,9 @@ TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
     CallOptions on_gpu = options;
     on_gpu.device = DeviceChoice::kGpu;
     EXPECT_EQ(call(on_gpu), call(options));
+    CallOptions read_on_host = on_gpu;
+    read_on_host.reader = ReaderChoice::kHost;
+    EXPECT_EQ(call(read_on_host), call(on_gpu));
     EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(options));
   });
 }

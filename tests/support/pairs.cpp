@@ -9,43 +9,20 @@
 namespace plait::test {
 namespace {
 
-struct Packed {
-  WindowBatch batch;
-  BatchResult result;
+template <class Values>
+Extent append(const Values& values, int offset, Buffer<u8>& column) {
+  for (const auto value : values) column.push_back(value - offset);
+  return extent_since(column, column.size() - values.size());
+}
 
-  Packed(Device& device, const std::vector<HmmGroup>& groups) {
-    u32 pairs = 0;
-    for (const HmmGroup& group : groups) {
-      const std::size_t first_read = batch.slices.size();
-      const std::size_t first_haplotype = result.haplotypes.size();
-      for (const HmmRead& read : group.reads) add(read);
-      for (const std::string& haplotype : group.haplotypes) {
-        result.haplotypes.push_back(append(encode_bases(haplotype), 0, result.haplotype_bases));
-      }
-      result.groups.push_back(
-          {extent_since(batch.slices, first_read), extent_since(result.haplotypes, first_haplotype), pairs});
-      pairs += group.reads.size() * group.haplotypes.size();
-    }
-    result.sums.assign(pairs, NAN);
-    device.score(result.pairs(batch), result.sums);
-  }
-
-  template <class Values>
-  static Extent append(const Values& values, int offset, Buffer<u8>& column) {
-    for (const auto value : values) column.push_back(value - offset);
-    return extent_since(column, column.size() - values.size());
-  }
-
-  void add(const HmmRead& read) {
-    BaseColumns& columns = batch.columns;
-    batch.slices.push_back(
-        {append(encode_bases(read.bases), 0, columns.bases), {}, static_cast<u32>(result.groups.size())});
-    append(read.quals, '!', columns.quals);
-    append(read.insertion_quals, '!', columns.insertion_quals);
-    append(read.deletion_quals, '!', columns.deletion_quals);
-    append(read.extension_quals, '!', columns.extension_quals);
-  }
-};
+void add(const HmmRead& read, u32 group, WindowBatch& batch) {
+  BaseColumns& columns = batch.columns;
+  batch.slices.push_back({append(encode_bases(read.bases), 0, columns.bases), {}, group});
+  append(read.quals, '!', columns.quals);
+  append(read.insertion_quals, '!', columns.insertion_quals);
+  append(read.deletion_quals, '!', columns.deletion_quals);
+  append(read.extension_quals, '!', columns.extension_quals);
+}
 
 std::string mutated(Random& random, const std::string& text, double rate) {
   std::string copy;
@@ -64,6 +41,21 @@ std::string random_quals(Random& random, std::size_t length, int low, int high) 
 }
 
 }  // namespace
+
+PackedPairs::PackedPairs(const std::vector<HmmGroup>& groups) {
+  u32 count = 0;
+  for (const HmmGroup& group : groups) {
+    const std::size_t first_read = batch.slices.size();
+    const std::size_t first_haplotype = result.haplotypes.size();
+    for (const HmmRead& read : group.reads) add(read, result.groups.size(), batch);
+    for (const std::string& haplotype : group.haplotypes)
+      result.haplotypes.push_back(append(encode_bases(haplotype), 0, result.haplotype_bases));
+    result.groups.push_back(
+        {extent_since(batch.slices, first_read), extent_since(result.haplotypes, first_haplotype), count});
+    count += group.reads.size() * group.haplotypes.size();
+  }
+  result.sums.assign(count, NAN);
+}
 
 std::vector<HmmGroup> read_workload(const std::filesystem::path& path) {
   std::stringstream text;
@@ -102,15 +94,20 @@ std::vector<HmmGroup> random_groups(Random& random, int count) {
 }
 
 std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups) {
-  const Packed packed(device, groups);
+  PackedPairs packed(groups);
+  device.score(packed.pairs(), packed.result.sums);
   return {packed.result.sums.begin(), packed.result.sums.end()};
 }
 
 std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups) {
-  const Packed packed(device, groups);
+  PackedPairs packed(groups);
+  device.score(packed.pairs(), packed.result.sums);
   std::vector<double> values(packed.result.sums.size());
   const std::vector<double> no_floors(packed.batch.slices.size());
-  hmm::to_likelihoods(packed.result.pairs(packed.batch), packed.result.sums, no_floors, values);
+  for (const PairGroup& group : packed.result.groups) {
+    hmm::to_likelihoods(packed.pairs(), group, packed.result.sums, no_floors,
+                        std::span(values).subspan(group.first_pair));
+  }
   auto value = values.begin();
   for (const HmmGroup& group : groups) {
     for (std::size_t read = 0; read < group.reads.size(); ++read) {

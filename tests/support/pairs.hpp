@@ -24,6 +24,16 @@ struct HmmGroup {
   std::vector<std::string> haplotypes;
 };
 
+/// As a device takes them.
+struct PackedPairs {
+  explicit PackedPairs(const std::vector<HmmGroup>& groups);
+
+  [[nodiscard]] PairBatchView pairs() const { return result.pairs(batch.view()); }
+
+  WindowBatch batch;
+  BatchResult result;
+};
+
 /// A line "READS HAPLOTYPES", a line for each read with the fields of HmmRead, a line for each haplotype; and again.
 std::vector<HmmGroup> read_workload(const std::filesystem::path& path);
 

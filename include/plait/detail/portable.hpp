@@ -54,6 +54,15 @@ PLAIT_HD inline int count_bits(u64 mask) {
 #endif
 }
 
+/// The index of the lowest bit that is set.
+PLAIT_HD inline int lowest_bit(u64 mask) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(static_cast<long long>(mask)) - 1;
+#else
+  return std::countr_zero(mask);
+#endif
+}
+
 /// A bijection that spreads every input bit over the output (the SplitMix64 finaliser).
 PLAIT_HD constexpr u64 mix(u64 x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL;

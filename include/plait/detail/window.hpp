@@ -22,6 +22,10 @@ struct Witnesses {
   int agree = 0;    ///< those that show the reference base, and go on far enough to rule out an indel
   int against = 0;  ///< those with another base, a gap or a clip there
   int weight = 0;   ///< the sum of the Phred odds that those are no errors
+
+  friend PLAIT_HD Witnesses operator+(const Witnesses& a, const Witnesses& b) {
+    return {a.depth + b.depth, a.agree + b.agree, a.against + b.against, a.weight + b.weight};
+  }
 };
 
 /// Nested stretches of a contig: `owned` and the candidates in `core`, `core` in `span`, `span` in `ref`.

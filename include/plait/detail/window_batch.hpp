@@ -28,12 +28,21 @@ struct BaseColumnsOf {
 };
 
 template <class T>
+using Span = std::span<T>;
+template <class T>
 using ConstSpan = std::span<const T>;
 using BaseColumns = BaseColumnsOf<Buffer>;
 using BaseColumnsView = BaseColumnsOf<ConstSpan>;
 
-inline BaseColumnsView view_of(const BaseColumns& c) {
+template <template <class> class Array>
+BaseColumnsView view_of(const BaseColumnsOf<Array>& c) {
   return {c.bases, c.quals, c.insertion_quals, c.deletion_quals, c.extension_quals};
+}
+
+/// Each array as `move(array)` gives it in another memory.
+template <class Move>
+BaseColumnsView transferred(const BaseColumnsView& c, Move move) {
+  return {move(c.bases), move(c.quals), move(c.insertion_quals), move(c.deletion_quals), move(c.extension_quals)};
 }
 
 struct BatchWindow {
@@ -67,6 +76,12 @@ struct WindowBatchView {
   }
 };
 
+template <class Move>
+WindowBatchView transferred(const WindowBatchView& batch, Move move) {
+  return {move(batch.windows), move(batch.ref), move(batch.slices), move(batch.seeds),
+          transferred(batch.columns, move)};
+}
+
 struct WindowBatch {
   Buffer<BatchWindow> windows;
   Buffer<u8> ref;
@@ -75,16 +90,6 @@ struct WindowBatch {
   BaseColumns columns;
 
   [[nodiscard]] WindowBatchView view() const { return {windows, ref, slices, seeds, view_of(columns)}; }
-
-  void clear() {
-    windows.clear();
-    slices.clear();
-    seeds.clear();
-    for (Buffer<u8>* column : {&ref, &columns.bases, &columns.quals, &columns.insertion_quals, &columns.deletion_quals,
-                               &columns.extension_quals}) {
-      column->clear();
-    }
-  }
 };
 
 struct AssemblySettings {
@@ -121,7 +126,13 @@ struct PairGroup {
   u32 first_pair = 0;
 };
 
-/// Work for the pair-HMM. `Slice::window` is the read's group.
+/// The bases of all haplotypes of a group that has any.
+PLAIT_HD inline Extent haplotype_bases_of(const PairGroup& group, std::span<const Extent> haplotypes) {
+  const u32 first = haplotypes[group.haplotypes.first].first;
+  return {first, haplotypes[group.haplotypes.end() - 1].end() - first};
+}
+
+/// Work for the pair-HMM. `Slice::window` is the read's group. Haplotypes lie end to end, and none is empty.
 struct PairBatchView {
   std::span<const Slice> reads;
   BaseColumnsView columns;
@@ -135,18 +146,26 @@ struct PairBatchView {
   }
 };
 
-struct BatchResult {
-  Buffer<WindowOutcome> outcomes;
-  Buffer<Event> events;
-  Buffer<PairGroup> groups;      ///< one a window; a window without events has no haplotypes
-  Buffer<u64> haplotype_events;  ///< ascending in each window, so the reference (0) is first
-  Buffer<Extent> haplotypes;     ///< in `haplotype_bases`
-  Buffer<u8> haplotype_bases;
-  Buffer<float> sums;  ///< the pair-HMM's scaled result for each pair
+template <template <class> class Array>
+struct BatchResultOf {
+  Array<WindowOutcome> outcomes;
+  Array<Event> events;
+  Array<PairGroup> groups;      ///< one a window; a window without events has no haplotypes
+  Array<u64> haplotype_events;  ///< ascending in each window, so the reference (0) is first
+  Array<Extent> haplotypes;     ///< in `haplotype_bases`
+  Array<u8> haplotype_bases;
+  Array<float> sums;  ///< the pair-HMM's scaled result for each pair
 
-  [[nodiscard]] PairBatchView pairs(const WindowBatch& batch) const {
-    return {batch.slices, view_of(batch.columns), groups, haplotypes, haplotype_bases};
+  [[nodiscard]] PairBatchView pairs(const WindowBatchView& batch) const {
+    return {batch.slices, batch.columns, groups, haplotypes, haplotype_bases};
+  }
+
+  [[nodiscard]] BatchResultOf<ConstSpan> view() const {
+    return {outcomes, events, groups, haplotype_events, haplotypes, haplotype_bases, sums};
   }
 };
+
+using BatchResult = BatchResultOf<Buffer>;
+using BatchResultView = BatchResultOf<ConstSpan>;
 
 }  // namespace plait

@@ -2,10 +2,10 @@
 
 #include <sstream>
 
-#include "src/reads/clipping.hpp"
-#include "src/reads/differences.hpp"
-#include "src/reads/filter.hpp"
-#include "src/reads/mates.hpp"
+#include "callers/reads/clipping.hpp"
+#include "callers/reads/differences.hpp"
+#include "callers/reads/filter.hpp"
+#include "callers/reads/mates.hpp"
 #include "tests/support/windows.hpp"
 
 namespace plait::test {

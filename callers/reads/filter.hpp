@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
+#include "callers/reads/read.hpp"
 #include "plait/detail/limits.hpp"
-#include "src/reads/read.hpp"
 
 namespace plait {
 

@@ -1,7 +1,7 @@
 #pragma once
 // A read's alignment as blocks, the same for every way of spelling its CIGAR.
 
-#include "src/reads/read.hpp"
+#include "callers/reads/read.hpp"
 
 namespace plait {
 

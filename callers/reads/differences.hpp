@@ -1,10 +1,9 @@
 #pragma once
 // What a read's own alignment says against the reference.
 
-#include <cstring>
-
+#include "callers/reads/blocks.hpp"
 #include "plait/detail/event.hpp"
-#include "src/reads/blocks.hpp"
+#include "plait/detail/executor.hpp"
 
 namespace plait {
 
@@ -38,13 +37,8 @@ PLAIT_HD void each_mismatch(const Read& read, const Block& block, RefView ref, V
   const Range offsets = block.offsets().within(read.kept).within(ref.range().shifted(-to_pos));
   for (int offset = offsets.begin; offset < offsets.end;) {
     const int stop = min_of(offset + kWord, offsets.end);
-    if (stop - offset == kWord) {
-      u64 own = 0;
-      u64 reference = 0;
-      std::memcpy(&own, &read.bases[offset], kWord);
-      std::memcpy(&reference, &ref.bases[offset + to_pos - ref.origin], kWord);
-      if (own == reference) offset = stop;
-    }
+    if (stop - offset == kWord && load_word(&read.bases[offset]) == load_word(&ref.bases[offset + to_pos - ref.origin]))
+      offset = stop;
     for (; offset < stop; ++offset) {
       const u8 base = read.bases[offset];
       const u8 expected = ref[offset + to_pos];

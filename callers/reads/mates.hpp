@@ -1,14 +1,15 @@
 #pragma once
 // Mates come from one molecule, so what they both cover is one observation.
 
-#include "src/reads/clipping.hpp"
+#include "callers/reads/clipping.hpp"
+#include "plait/detail/executor.hpp"
 
 namespace plait {
 
-PLAIT_HD inline bool are_mates(const Read& a, const Read& b) {
-  return a.name_hash == b.name_hash && a.sample == b.sample && a.has(flag::kPaired) && b.has(flag::kPaired) &&
-         !a.has(flag::kSupplementary) && !b.has(flag::kSupplementary) &&
-         a.has(flag::kFirstOfPair) != b.has(flag::kFirstOfPair);
+/// For two records of one name and sample.
+PLAIT_HD inline bool are_mates(u16 flags, u16 other_flags) {
+  return (flags & other_flags & flag::kPaired) != 0 && ((flags | other_flags) & flag::kSupplementary) == 0 &&
+         ((flags ^ other_flags) & flag::kFirstOfPair) != 0;
 }
 
 /// What is left of `mate` when `lead` speaks for the positions that they share: the longer side that sticks out.
@@ -20,7 +21,9 @@ PLAIT_HD inline Range beyond(Range mate, Range lead) {
 
 /// Lets a mate correct the qualities of `lead`'s bases at `offsets`: agreement keeps the better of the two, and
 /// disagreement their difference. Reads with gaps are left alone, since the two may be aligned differently.
-PLAIT_HD inline void consult_mate(const Read& lead, Range offsets, const Read& mate, std::span<u8> quals) {
+template <int kWidth = 1>
+PLAIT_HD void consult_mate(const Read& lead, Range offsets, const Read& mate, std::span<u8> quals,
+                           Team<kWidth> team = {}) {
   const auto only_aligned_block = [](const Read& read) {
     Block aligned;
     int count = 0;
@@ -35,12 +38,16 @@ PLAIT_HD inline void consult_mate(const Read& lead, Range offsets, const Read& m
   const Block other = only_aligned_block(mate);
   const int to_mate = (own.pos - own.offset) - (other.pos - other.offset);
   const Range shared = offsets.within(own.offsets()).within(other.offsets().within(mate.kept).shifted(-to_mate));
-  for (int offset = shared.begin; offset < shared.end; ++offset) {
-    u8& quality = quals[offset - offsets.begin];
-    const u8 mate_quality = mate.quals[offset + to_mate];
-    quality = lead.bases[offset] == mate.bases[offset + to_mate] ? max_of(quality, mate_quality)
-                                                                 : max_of(int{kWorthless}, quality - mate_quality);
-  }
+  const u8* bases = lead.bases.data() + offsets.begin;
+  const u8* mate_bases = mate.bases.data();
+  const u8* mate_quals = mate.quals.data();
+  const int shift = offsets.begin + to_mate;
+  team.each(shared.shifted(-offsets.begin), [=](int i) {
+    const u8 quality = quals[i];
+    const u8 mate_quality = mate_quals[i + shift];
+    quals[i] = bases[i] == mate_bases[i + shift] ? max_of(quality, mate_quality)
+                                                 : max_of(int{kWorthless}, quality - mate_quality);
+  });
 }
 
 }  // namespace plait

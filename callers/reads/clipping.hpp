@@ -1,7 +1,7 @@
 #pragma once
 // Which bases of a read are used.
 
-#include "src/reads/blocks.hpp"
+#include "callers/reads/blocks.hpp"
 
 namespace plait {
 
@@ -42,9 +42,6 @@ PLAIT_HD inline Range kept_offsets(const Read& read, bool soft_clips = true) {
 
 /// Replaces each kSameAsReference in `bases`, which are the read's own.
 PLAIT_HD inline void resolve_equal_signs(const Read& read, RefView ref, std::span<u8> bases) {
-  u8 seen = 0;
-  for (const u8 base : bases) seen |= base;
-  if ((seen & kSameAsReference) == 0) return;
   each_block(read, [&](const Block& block) {
     for (int offset = block.offset; offset < block.offsets().end; ++offset) {
       if (bases[offset] != kSameAsReference) continue;

@@ -1,0 +1,55 @@
+#pragma once
+// The compressed bytes of a tile, and what is needed to make reads of them.
+
+#include "callers/reads/filter.hpp"
+
+namespace plait {
+
+/// A BGZF block without its header and trailer.
+struct DeflatedBlock {
+  Extent bytes;
+  Extent text;  ///< where it inflates to: the blocks' texts lie end to end
+  u32 crc = 0;
+};
+
+/// Records that follow each other in one file, as its index gives them.
+struct RecordRun {
+  Extent text;
+  u16 segment = 0;
+  u32 file = 0;
+};
+
+struct SegmentQuery {
+  int contig = 0;
+  int contig_length = 0;
+  Range loaded;  ///< the records over this are read
+  Range own;
+  int counted_from = 0;
+};
+
+/// What becomes of the reads of a read group.
+struct GroupFate {
+  enum Kind : u8 { kKnown, kUnknown, kLeftOut };
+
+  u64 id_hash = 0;
+  u16 sample = 0;
+  u16 library = 0;
+  Kind kind = kUnknown;
+};
+
+struct FileGroups {
+  Extent groups;  ///< sorted by hash; none if the reads' tags do not matter
+  GroupFate otherwise;
+};
+
+struct BamRequest {
+  std::span<const u8> bytes;
+  std::span<const DeflatedBlock> blocks;
+  std::span<const RecordRun> runs;  ///< by segment, then by file, then in the file's order
+  std::span<const SegmentQuery> segments;
+  std::span<const FileGroups> files;
+  std::span<const GroupFate> groups;
+  ReadFilter filter;
+};
+
+}  // namespace plait

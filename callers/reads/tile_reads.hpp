@@ -1,0 +1,90 @@
+#pragma once
+// A tile's kept reads as flat arrays, in the memory of the host or of a card.
+
+#include "callers/reads/clipping.hpp"
+#include "callers/reads/filter.hpp"
+#include "plait/detail/executor.hpp"
+
+namespace plait {
+
+inline constexpr int kMaxTileReference = 1 << 24;
+
+/// All of a read but its CIGAR, bases and qualities, in one cache line.
+struct ReadHead {
+  int pos;
+  int mate_pos;
+  int template_length;
+  u16 flags;
+  u16 sample;
+  u16 library;
+  u16 segment;
+  u16 length;
+  u8 mapq;
+  bool has_equal_signs : 1;
+  bool is_counted : 1;  ///< in the statistics; only while it is loaded
+  u64 name_hash;
+  u64 first_base;
+  Extent cigar;
+  Range kept;
+  Range reach;
+};
+static_assert(sizeof(ReadHead) == 64);
+
+/// A segment's part of the tile's arrays. One without reads may have no reference.
+struct LoadedSegment {
+  int origin = 0;  ///< the contig position of its first reference base
+  Extent ref;
+  Extent reads;  ///< sorted by position
+};
+
+struct TileReads {
+  std::span<const LoadedSegment> segments;
+  Bases ref;
+  std::span<const ReadHead> heads;
+  const u32* cigars = nullptr;
+  const u8* bases = nullptr;
+  const u8* quals = nullptr;
+  Range reach_from_pos;  ///< the furthest that any read reaches from its position
+
+  [[nodiscard]] PLAIT_HD Read read_of(const ReadHead& head) const {
+    return {head.pos,
+            head.mate_pos,
+            head.template_length,
+            head.flags,
+            head.sample,
+            head.library,
+            head.mapq,
+            head.name_hash,
+            {cigars + head.cigar.first, head.cigar.count},
+            {bases + head.first_base, head.length},
+            {quals + head.first_base, head.length},
+            head.kept,
+            head.reach};
+  }
+
+  PLAIT_HD Read operator[](u32 index) const { return read_of(heads[index]); }
+
+  [[nodiscard]] PLAIT_HD RefView ref_of(int segment) const {
+    return {segments[segment].ref.of(ref), segments[segment].origin};
+  }
+
+  /// The first read of the segment from `pos` on.
+  [[nodiscard]] PLAIT_HD u32 first_from(int segment, int pos) const {
+    return first_not(segments[segment].reads, [&](u32 read) { return heads[read].pos < pos; });
+  }
+
+  /// The reads of the segment that may reach into `range`.
+  [[nodiscard]] PLAIT_HD Extent near(int segment, Range range) const {
+    const u32 first = first_from(segment, range.begin - reach_from_pos.end);
+    return {first, first_from(segment, range.end - reach_from_pos.begin) - first};
+  }
+};
+
+/// The last step of loading a read, whose bases are `bases`: sets what is kept of it.
+PLAIT_HD inline void clip_read(Read read, std::span<u8> bases, RefView ref, bool soft_clips, ReadHead& head) {
+  if (head.has_equal_signs) resolve_equal_signs(read, ref, bases);
+  head.kept = kept_offsets(read, soft_clips);
+  head.reach = positions_of(read, head.kept, true);
+}
+
+}  // namespace plait

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace plait {
+
+/// Memory for one tile at a time. Arrays come from the two ends of a slab, so steady work allocates nothing; one that
+/// does not fit gets its own piece until `clear`. Elements are unset, and kSlack bytes after an array may be read.
+class Arena {
+ public:
+  static constexpr std::size_t kSlack = 16;
+
+  class Source {
+   public:
+    virtual ~Source() = default;
+    /// Aligned to kAlignment. Throws if there is none.
+    virtual std::byte* take(std::size_t bytes) = 0;
+    virtual void give_back(std::span<std::byte> piece) noexcept = 0;
+  };
+
+  static constexpr std::size_t kAlignment = 256;
+
+  /// The slab follows what the tiles need, within these sizes.
+  Arena(Source& source, std::size_t least, std::size_t most) : source_(&source), least_(least), most_(most) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena() {
+    drop_pieces();
+    if (!slab_.empty()) source_->give_back(slab_);
+  }
+
+  /// Lives until `clear`.
+  template <class T>
+  std::span<T> keep(std::size_t count) {
+    return {reinterpret_cast<T*>(take(count * sizeof(T), false)), count};
+  }
+
+  /// Lives until `drop_scratch`.
+  template <class T>
+  std::span<T> scratch(std::size_t count) {
+    return {reinterpret_cast<T*>(take(count * sizeof(T), true)), count};
+  }
+
+  void drop_scratch() { scratch_ = 0; }
+
+  void clear() {
+    drop_pieces();
+    kept_ = scratch_ = 0;
+    if (slab_.size() >= std::clamp(needed_, least_, most_)) return;
+    if (!slab_.empty()) source_->give_back(std::exchange(slab_, {}));
+    const std::size_t bytes = std::clamp(rounded(needed_ + (needed_ / 2)), least_, most_);
+    slab_ = {source_->take(bytes), bytes};
+  }
+
+  /// Gives back what did not fit the slab. The arrays are lost.
+  void drop_pieces() {
+    for (const std::span<std::byte> piece : pieces_) source_->give_back(piece);
+    pieces_.clear();
+    in_pieces_ = 0;
+  }
+
+ private:
+  static std::size_t rounded(std::size_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
+
+  std::byte* take(std::size_t bytes, bool from_top) {
+    const std::size_t room = rounded(bytes + kSlack);
+    needed_ = std::max(needed_, kept_ + scratch_ + in_pieces_ + room);
+    if (kept_ + scratch_ + room > slab_.size()) {
+      in_pieces_ += room;
+      return pieces_.emplace_back(source_->take(bytes + kSlack), bytes + kSlack).data();
+    }
+    (from_top ? scratch_ : kept_) += room;
+    return from_top ? &slab_[slab_.size() - scratch_] : &slab_[kept_ - room];
+  }
+
+  Source* source_;
+  std::size_t least_;
+  std::size_t most_;
+  std::span<std::byte> slab_;
+  std::vector<std::span<std::byte>> pieces_;
+  std::size_t kept_ = 0;
+  std::size_t scratch_ = 0;
+  std::size_t in_pieces_ = 0;
+  std::size_t needed_ = 0;
+};
+
+}  // namespace plait

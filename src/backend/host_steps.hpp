@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "callers/reads/tile_steps.hpp"
+
+namespace plait {
+
+/// The steps of a tile on the calling thread, with windows scored by a device.
+class HostSteps : public TileSteps {
+ public:
+  /// Starts a tile from reads that are loaded, and that outlive it.
+  virtual void take(const TileReads& tile) = 0;
+};
+
+/// A batch that is too large for the device is scored on the CPU.
+std::unique_ptr<HostSteps> make_host_steps(Device& device);
+
+}  // namespace plait

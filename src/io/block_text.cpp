@@ -1,0 +1,78 @@
+#include "src/io/block_text.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstring>
+
+#include "plait/detail/limits.hpp"
+
+namespace plait {
+namespace {
+
+constexpr int kLongestNumber = 12;
+
+/// The digits of each number under 10,000, without and with leading zeros.
+struct Digits {
+  std::array<std::array<char, 4>, 10'000> bare;
+  std::array<std::array<char, 4>, 10'000> padded;
+};
+
+const Digits kDigits = []() noexcept {
+  Digits made{};
+  for (int number = 0; number < size_of(made.bare); ++number) {
+    std::to_chars(made.bare[number].begin(), made.bare[number].end(), number);
+    for (int place = 3, left = number; place >= 0; --place, left /= 10)
+      made.padded[number][place] = static_cast<char>('0' + (left % 10));
+  }
+  return made;
+}();
+
+/// Like all of these, it may write past the end that it returns.
+char* put_small(char* out, u32 number) {
+  std::memcpy(out, kDigits.bare[number].data(), 4);
+  return out + 1 + static_cast<int>(number >= 10) + static_cast<int>(number >= 100) + static_cast<int>(number >= 1000);
+}
+
+char* put_large(char* out, u32 number) {
+  out = number < 100'000'000 ? put_small(out, number / 10'000) : put_large(out, number / 10'000);
+  std::memcpy(out, kDigits.padded[number % 10'000].data(), 4);
+  return out + 4;
+}
+
+[[gnu::always_inline]] inline char* put(char* out, u32 number, char after) {
+  out = number < 10'000 ? put_small(out, number) : put_large(out, number);
+  *out = after;
+  return out + 1;
+}
+
+[[gnu::always_inline]] inline char* put(char* out, std::string_view text) {
+  std::memcpy(out, text.data(), text.size());
+  return out + text.size();
+}
+
+}  // namespace
+
+BlockText::BlockText(const std::string& contig, const std::string& other_allele, bool each_base)
+    : line_(contig + '\t'),
+      start_(line_.size()),
+      middle_('\t' + other_allele + (each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t" : "\t.\t.\tEND=")),
+      each_base_(each_base) {
+  line_.resize(start_ + middle_.size() + (std::size_t{kLongestNumber} * ((2 * kMaxPloidy) + 16)));
+}
+
+void BlockText::append(const BlockLine& block, const SampleCall& call, std::string& text) {
+  char* out = put(put(&line_[start_], block.range.begin + 1, '\t'), ".\t");
+  *out++ = block.base;
+  out = put(out, middle_);
+  if (!each_base_) out = put(put(out, block.range.end, '\t'), "GT:DP:GQ:MIN_DP:PL\t");
+  const std::string_view copy = call.genotype.empty() ? "./" : "0/";
+  for (int left = std::max(1, call.ploidy); left > 0; --left) out = put(out, {copy.data(), 2});
+  out[-1] = ':';
+  if (each_base_) out = put(put(out, call.allele_depths[0], ','), call.allele_depths[1], ':');
+  out = put(put(put(out, call.depth, ':'), call.quality, ':'), block.min_depth, ':');
+  for (const int likelihood : call.likelihoods) out = put(out, likelihood, ',');
+  out[-1] = '\n';
+  text.append(line_.data(), out - line_.data());
+}
+
+}  // namespace plait
