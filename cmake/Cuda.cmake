@@ -20,7 +20,9 @@ endif()
 
 if(PLAIT_WITH_CUDA)
   # Machine code for Turing, Ampere and Ada, and Hopper; later cards compile Hopper's PTX when they first run it.
-  set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "Compute capabilities to build for")
+  if(NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "Compute capabilities to build for")
+  endif()
   set(CMAKE_CUDA_COMPILER ${PLAIT_NVCC} CACHE FILEPATH "")
   # The static runtime looks for the driver only when it is used, so the program starts on a machine without one.
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
