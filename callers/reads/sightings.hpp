@@ -48,6 +48,7 @@ Sighted sight_events(Executor& executor, const TileReads& tile, std::span<const 
     const std::span<const Event> events = result.outcomes[window].events.of(result.events);
     const int origin = windows[window].ref.begin;
     const Read read = tile[sources[slice].read];
+    // NOLINTNEXTLINE(misc-const-correctness): it is written through
     Sighting* out = sightings.data() + firsts[window] + (own * events.size());
     for (const Event& event : events) {
       const int pos = origin + event.pos;

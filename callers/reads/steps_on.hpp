@@ -93,11 +93,11 @@ class StepsOn : public Base {
     return executor_->named(name);
   }
 
+ private:
   /// The batch and the result are in the executor's memory.
   virtual BatchResultView run_device(const WindowBatchView& batch, const AssemblySettings& settings,
                                      DeviceRun& run) = 0;
 
- private:
   std::span<const Witnesses> count_witnesses(const witnesses::Request& request) {
     if (repeats_.empty()) repeats_ = witnesses::find_repeats(*executor_, tile_);
     return witnesses::count(*executor_, tile_, repeats_, request);

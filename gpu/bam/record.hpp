@@ -46,7 +46,7 @@ class Record {
     u64 value_at = 0;  ///< the offset of its value
   };
 
-  [[nodiscard]] PLAIT_HD Tag find_tag(char first, char second) const {
+  [[nodiscard]] PLAIT_HD Tag find_tag(u8 first, u8 second) const {
     const u64 end = size();
     for (u64 at = tags_at(); at + 3 <= end;) {
       const u64 value_end = after_value(start_[at + 2], at + 3, end);
