@@ -18,6 +18,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Most of a file's compile time goes to the headers of libraries, which a batch of files reads once.
+option(CMAKE_UNITY_BUILD "Compile the files of a target in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
 
 include(cmake/Cuda.cmake)
 

@@ -26,4 +26,4 @@ add_library(plait_callers STATIC
 )
 target_link_libraries(plait_callers PUBLIC plait_types PRIVATE Boost::headers PkgConfig::HWY)
 # Lets the choices in a row's constants become blends. No value changes.
-set_source_files_properties(pair_hmm_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(pair_hmm_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math SKIP_UNITY_BUILD_INCLUSION ON)

@@ -19,7 +19,9 @@ double log_factorial(int n) {
   return n < std::ssize(table) ? table[n] : boost::math::lgamma(n + 1.0);
 }
 
-double phred_of(double probability) { return probability >= 1 ? 0 : -10 * std::log10(std::max(probability, 1e-300)); }
+double phred_of_tail(double probability) {
+  return probability >= 1 ? 0 : -10 * std::log10(std::max(probability, 1e-300));
+}
 
 }  // namespace
 
@@ -45,7 +47,7 @@ double fisher_strand(StrandTable table) {
     all += relative;
     if (relative <= 1 + 1e-7) extreme += relative;
   }
-  return phred_of(extreme / all);
+  return phred_of_tail(extreme / all);
 }
 
 double strand_odds_ratio(StrandTable table) {
@@ -90,7 +92,7 @@ double excess_het(int hom_ref, int het, int hom_alt) {
     tail += std::exp((hets * std::numbers::ln2) - log_factorial(hets) - log_factorial(rare_homs) -
                      log_factorial(samples - hets - rare_homs) - log_total);
   }
-  return phred_of(tail);
+  return phred_of_tail(tail);
 }
 
 }  // namespace plait

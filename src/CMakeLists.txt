@@ -24,6 +24,8 @@ add_library(plait_io STATIC
   io/vcf_writer.cpp
 )
 target_link_libraries(plait_io PUBLIC plait_types PRIVATE plait_callers PkgConfig::DEFLATE PkgConfig::HTS PkgConfig::HWY PkgConfig::ISAL spdlog::spdlog)
+# It includes itself, once for each instruction set.
+set_source_files_properties(io/packed_bases.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(plait_regions STATIC
   regions/intervals.cpp

@@ -58,7 +58,7 @@ set_source_files_properties(support/environment.cpp PROPERTIES
   COMPILE_DEFINITIONS PLAIT_SAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/test_data")
 if(NOT PLAIT_SANITIZE)
   # Tests spend their time in the libraries, so they are built for a quick compile.
-  target_compile_options(plait-tests PRIVATE -O1)
+  target_compile_options(plait-tests PRIVATE -O0)
 endif()
 add_dependencies(plait-tests plait)
 gtest_discover_tests(plait-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 1200)

@@ -19,9 +19,9 @@ struct Digits {
 
 const Digits kDigits = []() noexcept {
   Digits made{};
-  for (int number = 0; number < size_of(made.bare); ++number) {
+  for (std::size_t number = 0; number < made.bare.size(); ++number) {
     std::to_chars(made.bare[number].begin(), made.bare[number].end(), number);
-    for (int place = 3, left = number; place >= 0; --place, left /= 10)
+    for (int place = 3, left = static_cast<int>(number); place >= 0; --place, left /= 10)
       made.padded[number][place] = static_cast<char>('0' + (left % 10));
   }
   return made;
@@ -65,8 +65,10 @@ void BlockText::append(const BlockLine& block, const SampleCall& call, std::stri
   *out++ = block.base;
   out = put(out, middle_);
   if (!each_base_) out = put(put(out, block.range.end, '\t'), "GT:DP:GQ:MIN_DP:PL\t");
-  const std::string_view copy = call.genotype.empty() ? "./" : "0/";
-  for (int left = std::max(1, call.ploidy); left > 0; --left) out = put(out, {copy.data(), 2});
+  for (int left = std::max(1, call.ploidy); left > 0; --left) {
+    *out++ = call.genotype.empty() ? '.' : '0';
+    *out++ = '/';
+  }
   out[-1] = ':';
   if (each_base_) out = put(put(out, call.allele_depths[0], ','), call.allele_depths[1], ':');
   out = put(put(put(out, call.depth, ':'), call.quality, ':'), block.min_depth, ':');

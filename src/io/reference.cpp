@@ -13,16 +13,6 @@
 namespace plait {
 namespace {
 
-/// The columns of a .fai line after the name.
-struct Layout {
-  i64 length = 0;
-  i64 offset = 0;
-  i64 line_bases = 0;
-  i64 line_bytes = 0;
-
-  [[nodiscard]] i64 offset_of(i64 pos) const { return offset + (pos / line_bases * line_bytes) + (pos % line_bases); }
-};
-
 /// Makes the text upper-case, and gaps and pads N. False if it has anything else, which only a stale index leads to.
 bool to_letters(std::span<u8> text) {
   u8 foreign = 0;
@@ -35,6 +25,16 @@ bool to_letters(std::span<u8> text) {
 }
 
 }  // namespace
+
+/// The columns of a .fai line after the name.
+struct Layout {
+  i64 length = 0;
+  i64 offset = 0;
+  i64 line_bases = 0;
+  i64 line_bytes = 0;
+
+  [[nodiscard]] i64 offset_of(i64 pos) const { return offset + (pos / line_bases * line_bytes) + (pos % line_bases); }
+};
 
 // htslib makes the index, but its own reader takes a call for each base.
 struct Reference::Index {

@@ -114,9 +114,9 @@ std::string by_size(const Evaluation& evaluation) {
 }
 
 std::string calibration(const Tally& tally) {
-  constexpr double kTop = ClaimBin::kWidth * ClaimBin::kCount;
+  constexpr double kHighestClaim = ClaimBin::kWidth * ClaimBin::kCount;
   const auto phred = [](double chance) { return -10 * std::log10(std::max(chance, 1e-10)); };
-  Chart chart{{"claimed (Phred)", 0, kTop}, {"observed (Phred)", 0, kTop}, {}, true};
+  Chart chart{{"claimed (Phred)", 0, kHighestClaim}, {"observed (Phred)", 0, kHighestClaim}, {}, true};
   Table table({"Claim", "Calls", "Wrong", "Claimed wrong"}, 1);
   for (const Claim claim : kClaims) {
     Series& series = chart.series.emplace_back(Series{std::string(kClaimNames[claim]), {}, false});
