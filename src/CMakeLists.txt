@@ -1,20 +1,27 @@
 add_library(plait_io STATIC
   io/alignment_file.cpp
+  io/alignment_index.cpp
   io/bam_writer.cpp
   io/bgzf_blocks.cpp
   io/block_loader.cpp
   io/block_text.cpp
+  io/fasta_index.cpp
   io/header_fields.cpp
+  io/interruption.cpp
   io/known_variants.cpp
   io/line_reader.cpp
   io/model_header.cpp
   io/packed_bases.cpp
+  io/path_checks.cpp
   io/pending_file.cpp
   io/read_files.cpp
   io/read_loader.cpp
+  io/read_spool.cpp
   io/record_cursor.cpp
   io/record_packer.cpp
   io/reference.cpp
+  io/scratch_folder.cpp
+  io/table_cells.cpp
   io/vcf_columns.cpp
   io/vcf_header.cpp
   io/vcf_index.cpp
@@ -127,6 +134,7 @@ add_library(plait_jobs STATIC
   jobs/eval_job.cpp
   jobs/explain_job.cpp
   jobs/recall_job.cpp
+  jobs/reference_checks.cpp
   jobs/window_files.cpp
 )
 target_link_libraries(plait_jobs

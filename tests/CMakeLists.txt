@@ -24,12 +24,14 @@ add_executable(plait-tests
   src/accuracy_test.cpp
   src/calls_test.cpp
   src/command_line_test.cpp
+  src/corruption_test.cpp
   src/cutter_test.cpp
   src/device_reader_test.cpp
   src/eval_command_test.cpp
   src/eval_property_test.cpp
   src/eval_test.cpp
   src/explain_test.cpp
+  src/faults_test.cpp
   src/gatk_test.cpp
   src/given_sites_test.cpp
   src/grid_slide_test.cpp
@@ -37,7 +39,10 @@ add_executable(plait-tests
   src/intervals_test.cpp
   src/joint_calling_test.cpp
   src/learning_test.cpp
+  src/names_test.cpp
   src/one_answer_test.cpp
+  src/ordinary_reads_test.cpp
+  src/ordinary_text_test.cpp
   src/ploidy_regions_test.cpp
   src/recall_command_test.cpp
   src/recall_test.cpp
@@ -46,13 +51,14 @@ add_executable(plait-tests
   src/settings_test.cpp
   support/calling.cpp
   support/comparing.cpp
+  support/corruption.cpp
   support/environment.cpp
   support/program.cpp
   support/windows.cpp
 )
 target_link_libraries(plait-tests PRIVATE
   plait_gpu plait_graph_model plait_jobs plait_pairs plait_regions plait_simulator plait_windows
-  GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HWY spdlog::spdlog
+  GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HTS PkgConfig::HWY spdlog::spdlog
 )
 set_source_files_properties(support/environment.cpp PROPERTIES
   COMPILE_DEFINITIONS PLAIT_SAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/test_data")

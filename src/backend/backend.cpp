@@ -9,7 +9,7 @@ namespace plait {
 Backend::Backend(const BackendContext& context)
     : context_(&context),
       reference_(*context.reference),
-      loader_(*context.reads, context.reference->path(), context.rules),
+      loader_(*context.reads, context.reference->indexed_path(), context.rules),
       reads_(context.realigns),
       results_(host_memory(), 0, kMaxHostSlab),
       host_(make_host_steps(*context.device)) {

@@ -47,6 +47,8 @@ class Backend {
   /// Starts a tile, which must outlive its calls. What the device's reader does not take is loaded by the host.
   void load(const Tile& tile, bool on_device, WorkCounts& work);
 
+  void let_cpu_help(bool helps) { host_->let_cpu_help(helps); }
+
   /// Valid until the next tile.
   const Candidates& evidence();
 

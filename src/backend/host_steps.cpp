@@ -21,6 +21,8 @@ class StepsOnHost final : private OwnExecutor, public StepsOn<HostExecutor, Host
     adopt(tile, tile.segments);
   }
 
+  void let_cpu_help(bool helps) override { cpu_helps_ = helps; }
+
   bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments, ReadCounts& counts) override {
     executor.clear();
     const std::optional<TileReads> tile = bam::read_bam(executor, request, ref, segments, counts);
@@ -33,12 +35,14 @@ class StepsOnHost final : private OwnExecutor, public StepsOn<HostExecutor, Host
     try {
       run = device_->run(batch, settings, result_);
     } catch (const DeviceFull&) {
+      if (!cpu_helps_) throw;
       run = open_cpu_device()->run(batch, settings, result_);
     }
     return result_.view();
   }
 
   Device* device_;
+  bool cpu_helps_ = true;
   BatchResult result_;
 };
 

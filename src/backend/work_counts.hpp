@@ -14,6 +14,7 @@ inline constexpr std::array<std::string_view, 9> kStageNames = {
 enum class Count : u8 {
   kTilesReadOnDevice,
   kTilesLeftToHost,
+  kTilesHalved,
   kWindows,
   kGpuWindows,
   kLargeTierWindows,

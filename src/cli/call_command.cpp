@@ -1,4 +1,3 @@
-#include <iostream>
 #include <memory>
 
 #include "src/cli/commands.hpp"
@@ -74,7 +73,7 @@ void add_recall_command(CLI::App& app, const std::string& command_line) {
     const bool taken =
         std::ranges::any_of(std::array{options->output, options->diff, options->stats, options->capped_windows},
                             [](const std::string& path) { return path == "-" || path == "/dev/stdout"; });
-    (taken ? std::cerr : std::cout) << report.changes;
+    PendingFile(taken ? "/dev/stderr" : "-").write(report.changes);
   });
 }
 

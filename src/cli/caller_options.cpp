@@ -33,9 +33,10 @@ void add_caller_options(CLI::App& command, CallerOptions& options) {
   static const std::map<std::string, ReaderChoice> readers = {
       {"auto", ReaderChoice::kAuto}, {"host", ReaderChoice::kHost}, {"device", ReaderChoice::kDevice}};
 
-  command.add_option("-R,--reference", options.reference, "FASTA, plain or bgzipped")->type_name("FILE")->required();
+  command.add_option("-R,--reference", options.reference, "FASTA, plain or compressed")->type_name("FILE")->required();
   command
-      .add_option("-I,--input", options.reads, "Sorted and indexed BAM or CRAM; may be repeated, and samples go by SM")
+      .add_option("-I,--input", options.reads,
+                  "Sorted BAM, CRAM or SAM; - for standard input. May be repeated, and samples go by SM")
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->required();

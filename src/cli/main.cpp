@@ -18,7 +18,7 @@ namespace {
 void prepare_process() {
   spdlog::set_default_logger(spdlog::stderr_color_mt("plait"));
   spdlog::set_pattern("plait %H:%M:%S %^%l%$: %v");
-  plait::remove_pending_files_on_signals();
+  plait::clean_up_on_signals();
   // A closed pipe or a file-size limit becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -27,8 +27,6 @@ void prepare_process() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  // Without this, htslib would ask a server for a CRAM's missing contigs. No thread has started yet.
-  setenv("REF_PATH", "/dev/null/%s", 1);  // NOLINT(concurrency-mt-unsafe)
 }
 
 /// CLI11 takes the arguments last first, and knows no short name of several letters.

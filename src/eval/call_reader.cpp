@@ -8,6 +8,7 @@
 #include <set>
 
 #include "plait/error.hpp"
+#include "src/io/header_fields.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait::eval {
@@ -71,6 +72,14 @@ class CallReader {
     set_.path = source.path;
     set_.by_contig.resize(contigs.size());
     choose_sample();
+    for (const std::string& line : lines_.meta_lines()) {
+      const std::optional<HeaderFields> fields = HeaderFields::of(line);
+      if (!fields || fields->key != "contig") continue;
+      const auto known = by_name_.find(fields->find("ID").value_or(""));
+      const std::optional<int> length = parse<int>(fields->find("length").value_or(""));
+      if (known != by_name_.end() && length && *length != contigs[known->second].length)
+        other_builds_[known->second] = *length;
+    }
   }
 
   CallSet read() {
@@ -161,6 +170,11 @@ class CallReader {
            "Give the build of the reference that the calls were made on");
     }
     if (!scope_->is_near(contig_, {call.pos, call.pos + size_of(columns.ref)})) return;
+    if (other_builds_.contains(contig_)) {
+      fail(fmt::format("contig {} has {} bases in its header but {} in the reference", contig_name_,
+                       other_builds_[contig_], contigs_[contig_].length),
+           "Give the build of the reference that the calls were made on, or leave this contig out with -l or -T");
+    }
     call.filter = filter_of(columns);
     if ((call.filter != 0 && source_->pass_only) || !take_genotype(genotype, columns, call)) return;
 
@@ -255,6 +269,7 @@ class CallReader {
   VcfLines lines_;
   CallSet set_;
   std::map<Text, int> by_name_;
+  std::map<int, int> other_builds_;  ///< contigs to which the header gives another length
   std::map<std::string, u32> filters_;
   std::set<std::string> seen_;
   std::string contig_name_;

@@ -3,12 +3,15 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "callers/repeats.hpp"
 #include "plait/error.hpp"
-#include "src/io/vcf_lines.hpp"
+#include "src/io/line_reader.hpp"
+#include "src/io/table_cells.hpp"
 #include "src/regions/intervals.hpp"
 
 namespace plait::eval {
@@ -71,9 +74,9 @@ void find_repeat_strata(const RefText& ref, const Call& call, std::vector<int>& 
   if (found.size() == before) found.push_back(kNoRepeatStratum);
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+bool is_column_title(std::string cell) {
+  for (char& c : cell) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return cell == "file" || cell == "path" || cell == "bed";
 }
 
 }  // namespace
@@ -83,22 +86,28 @@ std::vector<StratumFile> read_strata_table(const std::string& path) {
   for (const RepeatStratum& stratum : kRepeatStrata) names.emplace(stratum.name);
   std::vector<StratumFile> files;
   LineReader lines(path);
-  while (const auto line = lines.next()) {
-    std::string_view rest = trimmed(*line);
-    if (rest.empty() || rest.starts_with('#')) continue;
-    const std::string name(trimmed(take_field(rest, rest.find('\t') == std::string_view::npos ? ' ' : '\t')));
-    rest = trimmed(rest);
-    const std::string_view file = trimmed(take_field(rest, '\t'));
-    if (file.empty())
+  for (bool first = true; const auto line = lines.next();) {
+    std::vector<std::string> cells = split_row(*line);
+    if (cells.empty() || cells[0].starts_with('#') || cells[0] == "sep=") continue;
+    if (cells.size() < 2)
       throw Error(Fault::kInput, lines.place(), "the line names no file", "Write a name, a tab and a BED file");
-    if (!names.insert(name).second) {
-      throw Error(Fault::kInput, lines.place(), "there is already a stratum '" + name + "'", "Rename this one");
-    }
-    files.push_back({name, std::filesystem::path(path).parent_path() / file});
-    if (std::error_code ignored; !std::filesystem::exists(files.back().path, ignored)) {
-      throw Error(Fault::kInput, lines.place(), "there is no file " + files.back().path,
+    const auto locate = [&](std::string_view file) { return std::filesystem::path(path).parent_path() / file; };
+    const auto exists = [&](std::string_view file) {
+      std::error_code ignored;
+      return std::filesystem::exists(locate(file), ignored);
+    };
+    // Without tabs, the path may have spaces in it.
+    if (const std::string_view rest = trimmed(trimmed(*line).substr(cells[0].size())); cells.size() > 2 && exists(rest))
+      cells[1] = rest;
+    if (!exists(cells[1])) {
+      if (std::exchange(first, false) && is_column_title(cells[1])) continue;
+      throw Error(Fault::kInput, lines.place(), "there is no file " + locate(cells[1]).string(),
                   "Give its whole path, or the path from the table's folder");
     }
+    first = false;
+    if (!names.insert(cells[0]).second)
+      throw Error(Fault::kInput, lines.place(), "there is already a stratum '" + cells[0] + "'", "Rename this one");
+    files.push_back({cells[0], locate(cells[1])});
   }
   return files;
 }

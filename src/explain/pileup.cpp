@@ -37,7 +37,7 @@ void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sam
 
 Pileup pile_up(const SiteQuery& site, const CallContext& context) {
   Pileup pileup;
-  ReadLoader loader(*context.reads, context.reference->path(), context.rules);
+  ReadLoader loader(*context.reads, context.reference->indexed_path(), context.rules);
   ReadSet kept;
   loader.load({site.contig, {site.range}, 0}, kMaxRepeatLength, site.ref(), kept, pileup.reads);
   std::map<Event, std::map<int, int>> by_sample;

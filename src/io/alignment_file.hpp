@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,16 +10,23 @@
 #include <vector>
 
 #include "callers/learnt_model.hpp"
+#include "src/io/scratch_folder.hpp"
 #include "src/regions/contig.hpp"
 
 namespace plait {
 
-/// What all threads share of an indexed BAM or CRAM file: its header and its index.
+/// Gets a file's path and contigs before any slow work on it, perhaps twice, and throws if they do not suit the run.
+using HeaderCheck = std::function<void(const std::string&, std::span<const Contig>)>;
+
+/// What all threads share of a sorted BAM or CRAM file: its header and its index. A pipe and SAM are copied first.
 class AlignmentFile {
  public:
-  /// Without `index_path`, the index lies beside the file.
-  explicit AlignmentFile(std::string path, std::string index_path = "");
+  /// Without `index_path`, the index lies beside the file or is made.
+  explicit AlignmentFile(std::string path, std::string index_path = "", const HeaderCheck& check = {});
   ~AlignmentFile();
+
+  /// False if opening it without `index_path` would read all of it.
+  static bool has_index(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::span<const Contig> contigs() const { return contigs_; }
@@ -57,12 +65,24 @@ class AlignmentFile {
   struct CramSlice {
     Range range;
     u64 bytes = 0;
+    int reach = 0;  ///< the last end of this slice and those before it
   };
 
+  void open_with_header();
   void read_header();
+  void open_index();
+  void make_index();
+  void load_index(Handles& handles) const;
+  void check_bam_index();
   void read_cram_index();
+  void check_cram_index(i64 last_container);
+  [[noreturn]] void fail_on_index(const std::string& finding) const;
+  /// Finds why no index could be made.
+  [[noreturn]] void fail_on_records();
 
+  ScratchFolder scratch_;
   std::string path_;
+  std::string readable_path_;  ///< the same, or a copy's
   std::string index_path_;
   std::unique_ptr<Handles> handles_;
   int descriptor_ = -1;

@@ -6,15 +6,18 @@
 namespace plait {
 
 struct AlignmentFile::Handles {
-  /// Opens a whole BAM or CRAM file and reads its header.
-  explicit Handles(const std::string& path);
+  /// Opens a BAM, CRAM or SAM file. `name` is for messages.
+  Handles(const std::string& path, const std::string& name);
 
-  void load_index(const AlignmentFile& of);
-  [[nodiscard]] bool is_cram() const { return hts_get_format(file.get())->format == cram; }
+  [[nodiscard]] htsExactFormat format() const { return hts_get_format(file.get())->format; }
+  [[nodiscard]] bool is_cram() const { return format() == cram; }
 
   hts::File file;
   hts::SamHeader header;
   hts::Index index;  ///< a BAM's serves every handle on the file, a CRAM's only this one
 };
+
+/// The contigs of a header. Throws if there are none, or if one is too long.
+std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name);
 
 }  // namespace plait

@@ -3,6 +3,7 @@
 
 #include <htslib/bgzf.h>
 #include <htslib/faidx.h>
+#include <htslib/hfile.h>
 #include <htslib/hts.h>
 #include <htslib/kstring.h>
 #include <htslib/sam.h>
@@ -12,6 +13,7 @@
 #include <memory>
 #include <string>
 #include <system_error>
+#include <tuple>
 
 namespace plait::hts {
 
@@ -26,6 +28,7 @@ struct Releaser {
 /// Closing can fail; a file that was written must be closed by hand and the result checked.
 using File = std::unique_ptr<htsFile, Releaser<hts_close>>;
 using Bgzf = std::unique_ptr<BGZF, Releaser<bgzf_close>>;
+using Stream = std::unique_ptr<hFILE, Releaser<hclose_abruptly>>;
 using Index = std::unique_ptr<hts_idx_t, Releaser<hts_idx_destroy>>;
 using Iterator = std::unique_ptr<hts_itr_t, Releaser<hts_itr_destroy>>;
 using SamHeader = std::unique_ptr<sam_hdr_t, Releaser<sam_hdr_destroy>>;
@@ -56,6 +59,30 @@ class Text {
  private:
   kstring_t text_ = KS_INITIALIZE;
 };
+
+/// Keeps htslib quiet about a trial that may fail. No other thread may be using it.
+class Silence {
+ public:
+  Silence() { hts_set_log_level(HTS_LOG_OFF); }
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+  ~Silence() { hts_set_log_level(before_); }
+
+ private:
+  htsLogLevel before_ = hts_get_log_level();
+};
+
+/// As hts_open, with ENOEXEC for an unknown format. That would also follow the URLs in a file that is an htsget ticket.
+inline File open_to_read(const std::string& path) {
+  Stream stream(hopen(path.c_str(), "r"));
+  htsFormat format{};
+  if (!stream || hts_detect_format(stream.get(), &format) < 0) return nullptr;
+  const bool is_ticket = format.format == htsget && hisremote(path.c_str()) == 0;
+  File file(is_ticket ? nullptr : hts_hopen(stream.get(), path.c_str(), "r"));
+  if (file) std::ignore = stream.release();
+  if (is_ticket) errno = ENOEXEC;
+  return file;
+}
 
 /// What the last failed call left in errno.
 inline std::string last_error() { return std::generic_category().message(errno == 0 ? EIO : errno); }

@@ -9,7 +9,11 @@
 
 namespace plait {
 
-/// The lines of a plain, gzipped or bgzipped text file, without a byte-order mark or line endings.
+/// Longer than the longest human chromosome, which a FASTA file may hold in one line.
+inline constexpr std::size_t kMaxLineBytes = 1 << 28;
+
+/// The lines of a plain, gzipped or bgzipped file in UTF-8 or UTF-16, without byte-order marks and line endings (LF,
+/// CRLF or CR).
 class LineReader {
  public:
   explicit LineReader(std::string path);
@@ -19,19 +23,34 @@ class LineReader {
   std::optional<std::string_view> next();
 
   /// Plain and bgzipped files can be read from an offset that `tell` gave. Lines are no longer counted then.
-  [[nodiscard]] bool can_seek() const;
+  [[nodiscard]] bool can_seek() const { return can_seek_; }
   [[nodiscard]] bool is_bgzf() const;
   [[nodiscard]] std::uint64_t tell() const;
   void seek(std::uint64_t offset);
 
+  /// False if the file ended within the last line read.
+  [[nodiscard]] bool line_has_end() const { return line_has_end_; }
+  /// Whether the lines so far, each with an LF, are the file's bytes.
+  [[nodiscard]] bool is_verbatim() const { return is_verbatim_; }
+
   /// "path, line N", for the last line read.
-  [[nodiscard]] std::string place() const { return sought_ ? path_ : path_ + ", line " + std::to_string(line_number_); }
+  [[nodiscard]] std::string place() const {
+    return sought_ || line_number_ == 0 ? path_ : path_ + ", line " + std::to_string(line_number_);
+  }
 
  private:
   struct Handles;
+  int peek();
+  void take(std::size_t count);
+  void convert_utf16();
+
   std::string path_;
   std::unique_ptr<Handles> handles_;
+  std::string line_;
   std::size_t line_number_ = 0;
+  bool can_seek_ = false;
+  bool line_has_end_ = true;
+  bool is_verbatim_ = true;
   bool sought_ = false;
 };
 

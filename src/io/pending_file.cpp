@@ -3,12 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <filesystem>
+#include <map>
 #include <random>
 
 #include "plait/error.hpp"
@@ -19,22 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The working paths of live pending files, where a signal handler can read them.
-std::array<std::atomic<const char*>, 16> pending_paths;
-
-void replace_pending(const char* from, const char* to) {
-  for (std::atomic<const char*>& slot : pending_paths) {
-    const char* expected = from;
-    if (slot.compare_exchange_strong(expected, to)) return;
-  }
-}
-
-extern "C" void remove_pending_and_die(int signal_number) {
-  for (const std::atomic<const char*>& slot : pending_paths) {
-    if (const char* path = slot.load(); path != nullptr) unlink(path);
-  }
-  std::signal(signal_number, SIG_DFL);
-  std::raise(signal_number);
+std::string hidden_beside(const fs::path& path) {
+  // A name has at most 255 bytes.
+  constexpr std::size_t kKept = 200;
+  return path.parent_path() /
+         ("." + path.filename().string().substr(0, kKept) + "." + std::to_string(std::random_device()()) + ".part");
 }
 
 }  // namespace
@@ -46,19 +32,13 @@ PendingFile::PendingFile(std::string path) : path_(std::move(path)), working_pat
       fs::is_other(fs::status(path_, ignored))) {
     return;
   }
-  const fs::path target(path_);
-  working_path_ = target.parent_path() /
-                  ("." + target.filename().string() + "." + std::to_string(std::random_device()()) + ".part");
+  if (access(path_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail();
+  working_path_ = hidden_beside(path_);
+  const Uninterrupted whole;
   const int descriptor = open(working_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0) fail();
   close(descriptor);
-  replace_pending(nullptr, working_path_.c_str());
-}
-
-PendingFile::~PendingFile() {
-  if (is_direct()) return;
-  unlink(working_path_.c_str());
-  replace_pending(working_path_.c_str(), nullptr);
+  leftover_.emplace(working_path_);
 }
 
 void PendingFile::write(std::string_view content) const {
@@ -92,39 +72,30 @@ void PendingFile::commit() {  // NOLINT(readability-make-member-function-const):
 }
 
 void PendingFile::fail() const {
-  throw Error(Fault::kResource, path_,
-              "it cannot be written: " + std::generic_category().message(errno == 0 ? EIO : errno),
-              "Check that its folder exists, is writable and has room");
+  const bool closed = errno == EPIPE;
+  const std::string cause = "it cannot be written: " + hts::last_error();
+  throw Error(
+      Fault::kResource, path_ == "-" ? "standard output" : path_, cause,
+      closed ? "See why the program that reads it stopped" : "Check that its folder exists, is writable and has room");
 }
 
 void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings) {
   if (file.is_direct()) return;
-  for (const char* ending : index_endings) {
-    if (unlink((file.path() + ending).c_str()) != 0 && errno != ENOENT && errno != ENAMETOOLONG) file.fail();
-  }
-  file.commit();
-  if (index != nullptr) index->commit();
-}
-
-void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs) {
-  for (std::size_t index = 0; index < outputs.size(); ++index) {
-    const std::string& output = outputs[index];
-    const auto is_same = [&](const std::string& path) {
-      std::error_code ignored;
-      return path == output || fs::equivalent(path, output, ignored);
-    };
-    if (!output.empty() &&
-        (std::ranges::any_of(inputs, is_same) || std::ranges::any_of(outputs.first(index), is_same))) {
-      throw Error(Fault::kUsage, output, "this run already reads or writes that file", "Choose another name");
+  const Uninterrupted whole;
+  std::map<std::string, std::string> set_aside;
+  try {
+    for (const char* ending : index_endings) {
+      const std::string old = file.path() + ending;
+      if (std::error_code ignored; !fs::exists(fs::symlink_status(old, ignored))) continue;
+      if (rename(old.c_str(), set_aside.emplace(old, hidden_beside(old)).first->second.c_str()) != 0) file.fail();
     }
+    file.commit();
+  } catch (const Error&) {
+    for (const auto& [old, hidden] : set_aside) rename(hidden.c_str(), old.c_str());
+    throw;
   }
-}
-
-void remove_pending_files_on_signals() {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
-    // A signal that the parent ignores, as nohup does, stays ignored.
-    if (std::signal(signal_number, remove_pending_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
-  }
+  for (const auto& [old, hidden] : set_aside) unlink(hidden.c_str());
+  if (index != nullptr) index->commit();
 }
 
 }  // namespace plait

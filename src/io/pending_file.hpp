@@ -1,8 +1,10 @@
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "src/io/interruption.hpp"
 
 namespace plait {
 
@@ -11,9 +13,6 @@ namespace plait {
 class PendingFile {
  public:
   explicit PendingFile(std::string path);
-  PendingFile(const PendingFile&) = delete;
-  PendingFile& operator=(const PendingFile&) = delete;
-  ~PendingFile();
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& working_path() const { return working_path_; }
@@ -34,15 +33,10 @@ class PendingFile {
  private:
   std::string path_;
   std::string working_path_;
+  std::optional<Leftover> leftover_;
 };
 
 /// The new file must never stand beside the old one's index, which has one of `index_endings`. `index` may be null.
 void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings);
-
-/// Throws if an output is also an input or another output. Empty paths are passed over.
-void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs);
-
-/// Makes SIGINT, SIGTERM and SIGHUP remove all pending files before they end the process.
-void remove_pending_files_on_signals();
 
 }  // namespace plait

@@ -10,18 +10,21 @@
 namespace plait {
 
 ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes,
-                     const std::string& sample) {
+                     const std::string& sample, const HeaderCheck& check) {
   if (!indexes.empty() && indexes.size() != paths.size()) {
     throw Error(Fault::kUsage, "--read-index", "there are not as many as files of reads",
                 "Give one for each, in their order");
   }
+  if (std::ranges::any_of(sample, [](unsigned char c) { return c < ' '; }))
+    throw Error(Fault::kUsage, "--sample-name", "it has a tab or a line break",
+                "Give a name that a VCF column can have");
   std::set<std::filesystem::path> seen;
   std::set<LibraryName> libraries;
   for (const std::string& path : paths) {
     if (std::error_code ignored; !seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) {
       throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
     }
-    open(path, indexes.empty() ? "" : indexes[sources_.size()], sample);
+    open(path, indexes.empty() ? "" : indexes[sources_.size()], sample, check);
     std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
                          [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
   }
@@ -49,24 +52,30 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
   }
 }
 
-void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample) {
-  AlignmentFile& added = *(sources_.emplace_back().file = std::make_unique<AlignmentFile>(path, index));
-  require_same_contigs(added);
+void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample,
+                     const HeaderCheck& check) {
+  auto opened = std::make_unique<AlignmentFile>(path, index, [&](const std::string& name, std::span<const Contig> own) {
+    if (!sources_.empty()) {
+      require_same_contigs(name, own);
+    } else if (check) {
+      check(name, own);
+    }
+  });
+  AlignmentFile& added = *(sources_.emplace_back().file = std::move(opened));
   if (!sample.empty() && added.read_groups().empty()) added.name_sample(sample);
 }
 
-void ReadFiles::require_same_contigs(const AlignmentFile& other) const {
+void ReadFiles::require_same_contigs(const std::string& path, std::span<const Contig> others) const {
   const auto same = [](const Contig& a, const Contig& b) { return a.name == b.name && a.length == b.length; };
-  const auto [first, second] = std::ranges::mismatch(contigs(), other.contigs(), same);
-  if (first == contigs().end() && second == other.contigs().end()) return;
+  const auto [first, second] = std::ranges::mismatch(contigs(), others, same);
+  if (first == contigs().end() && second == others.end()) return;
   const auto told = [](auto contig, std::span<const Contig> all) {
     return contig == all.end() ? "no more contigs"
                                : contig->name + " with " + std::to_string(contig->length) + " bases";
   };
-  throw Error(
-      Fault::kInput, other.path(),
-      "its header has " + told(second, other.contigs()) + " where " + file(0).path() + " has " + told(first, contigs()),
-      "Give reads that were aligned to one reference");
+  throw Error(Fault::kInput, path,
+              "its header has " + told(second, others) + " where " + file(0).path() + " has " + told(first, contigs()),
+              "Give reads that were aligned to one reference");
 }
 
 ReadFiles::Origin ReadFiles::origin_of(const LibraryName& name) const {

@@ -13,7 +13,7 @@ class ReadFiles {
   /// `indexes` are none, or one for each file. `sample`, unless empty, names the sample of files without an SM, and is
   /// the only one that is read from the others.
   explicit ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes = {},
-                     const std::string& sample = "");
+                     const std::string& sample = "", const HeaderCheck& check = {});
 
   [[nodiscard]] int size() const { return size_of(sources_); }
   [[nodiscard]] const AlignmentFile& file(int index) const { return *sources_[index].file; }
@@ -54,8 +54,8 @@ class ReadFiles {
     std::set<std::string, std::less<>> left_out;
   };
 
-  void open(const std::string& path, const std::string& index, const std::string& sample);
-  void require_same_contigs(const AlignmentFile& other) const;
+  void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check);
+  void require_same_contigs(const std::string& path, std::span<const Contig> others) const;
   [[nodiscard]] Origin origin_of(const LibraryName& name) const;
 
   std::vector<Source> sources_;

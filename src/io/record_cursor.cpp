@@ -1,3 +1,5 @@
+#include <htslib/cram.h>
+
 #include <utility>
 
 #include "plait/error.hpp"
@@ -8,10 +10,18 @@ namespace {
 
 constexpr int kNothingRead = -2;
 
+/// For a contig that the FASTA file lacks, htslib would follow these tags to a cache, another file or a server.
+void forget_other_references(sam_hdr_t* header) {
+  for (int contig = 0; contig < sam_hdr_nref(header); ++contig) {
+    const std::string name = sam_hdr_tid2name(header, contig);
+    for (const char* tag : {"M5", "UR"}) sam_hdr_remove_tag_id(header, "SQ", "SN", name.c_str(), tag);
+  }
+}
+
 }  // namespace
 
 RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path)
-    : file_(&file), own_(file.path()) {
+    : file_(&file), own_(file.readable_path_, file.path()) {
   if (!record_) throw std::bad_alloc();
   if (!is_cram()) return;
   if (hts_set_fai_filename(own_.file.get(), reference_path.c_str()) != 0 ||
@@ -19,7 +29,8 @@ RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& referen
     throw Error(Fault::kInput, file.path(), "it cannot be decoded with " + reference_path,
                 "Give the FASTA file that it was compressed with");
   }
-  own_.load_index(file);
+  forget_other_references(cram_fd_get_header(own_.file->fp.cram));
+  file.load_index(own_);
 }
 
 void RecordCursor::seek(Interval interval) {

@@ -1,17 +1,19 @@
 #include "src/io/reference.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
-#include <charconv>
-#include <filesystem>
-#include <unordered_map>
 
 #include "plait/detail/bases.hpp"
 #include "plait/error.hpp"
+#include "src/io/fasta_index.hpp"
 #include "src/io/hts_handles.hpp"
 #include "src/io/line_reader.hpp"
 
 namespace plait {
 namespace {
+
+constexpr std::string_view kLineSpace = " \t\r\n";
 
 /// Makes the text upper-case, and gaps and pads N. False if it has anything else, which only a stale index leads to.
 bool to_letters(std::span<u8> text) {
@@ -26,52 +28,29 @@ bool to_letters(std::span<u8> text) {
 
 }  // namespace
 
-/// The columns of a .fai line after the name.
-struct Layout {
-  i64 length = 0;
-  i64 offset = 0;
-  i64 line_bases = 0;
-  i64 line_bytes = 0;
-
-  [[nodiscard]] i64 offset_of(i64 pos) const { return offset + (pos / line_bases * line_bytes) + (pos % line_bases); }
-};
-
-// htslib makes the index, but its own reader takes a call for each base.
-struct Reference::Index {
-  explicit Index(const std::string& path) {
-    LineReader lines(path + ".fai");
-    while (const auto line = lines.next()) {
-      const std::vector<std::string_view> fields = split_fields(*line);
-      if (fields.empty()) continue;
-      Layout layout;
-      std::size_t column = 0;
-      bool valid = fields.size() == 5;
-      for (i64* number : {&layout.length, &layout.offset, &layout.line_bases, &layout.line_bytes}) {
-        ++column;
-        valid = valid && std::from_chars(fields[column].begin(), fields[column].end(), *number).ec == std::errc() &&
-                *number >= 0 && (number == &layout.offset || *number <= std::numeric_limits<int>::max());
-      }
-      if (!valid || (layout.length > 0 && (layout.line_bases == 0 || layout.line_bytes < layout.line_bases))) {
-        throw Error(Fault::kInput, lines.place(), "this is not a FASTA index of contigs under 2.1 Gb",
-                    "Make it again with samtools faidx");
-      }
-      if (layouts.emplace(fields[0], layout).second)
-        contigs.push_back({std::string(fields[0]), static_cast<int>(layout.length)});
-    }
-  }
-
-  std::vector<Contig> contigs;
-  std::unordered_map<std::string, Layout> layouts;
-};
-
 struct Reference::Handles {
   hts::Bgzf file;
   std::vector<u8> text;
+
+  /// Fills `text`, with less at the end of the file.
+  bool read(i64 first, i64 count) {
+    text.resize(count);
+    const ssize_t got =
+        bgzf_useek(file.get(), first, SEEK_SET) == 0 ? bgzf_read(file.get(), text.data(), text.size()) : -1;
+    text.resize(std::max<ssize_t>(0, got));
+    return got == count;
+  }
+
+  [[nodiscard]] std::string_view view() const { return {reinterpret_cast<const char*>(text.data()), text.size()}; }
 };
 
-Reference::Reference(std::string path) : path_(std::move(path)) {
+Reference::Reference(std::string path) : path_(std::move(path)), index_(std::make_shared<FastaIndex>(path_)) {
   open();
-  index_ = std::make_shared<Index>(path_);
+  // The others are checked when they are first read.
+  constexpr int kChecked = 32;
+  const int last = size_of(contigs()) - 1;
+  for (int index = 0; index < last; index += 1 + (last / kChecked)) check_place(contigs()[index].name);
+  check_place(contigs().back().name);
 }
 
 Reference::Reference(const Reference& other) : path_(other.path_), index_(other.index_) { open(); }
@@ -80,40 +59,72 @@ Reference::~Reference() = default;
 
 void Reference::open() {
   handles_ = std::make_unique<Handles>();
-  handles_->file.reset(bgzf_open(path_.c_str(), "r"));
-  if (!handles_->file)
-    throw Error(Fault::kInput, path_, hts::last_error(), "Check the reference's path and its permissions");
-  const int compression = bgzf_compression(handles_->file.get());
-  const auto exists = [&](const char* ending) { return std::filesystem::exists(path_ + ending); };
-  const bool indexed = exists(".fai") && (compression == no_compression || exists(".gzi"));
-  if (compression == gzip || (!indexed && fai_build(path_.c_str()) != 0)) {
-    throw Error(Fault::kInput, path_, "it has no index, and none could be made",
-                "It must be FASTA, plain or compressed with bgzip (not gzip); index it with samtools faidx");
+  handles_->file.reset(bgzf_open(indexed_path().c_str(), "r"));
+  if (!handles_->file) {
+    const std::string cause = hts::last_error();
+    throw Error(Fault::kInput, path_, cause, "Check the reference's path and its permissions");
   }
-  if (compression == bgzf && bgzf_index_load(handles_->file.get(), path_.c_str(), ".gzi") != 0) {
+  if (bgzf_compression(handles_->file.get()) == bgzf &&
+      bgzf_index_load(handles_->file.get(), indexed_path().c_str(), ".gzi") != 0)
     throw Error(Fault::kInput, path_, "its .gzi index cannot be read", "Make it again with samtools faidx");
-  }
 }
 
-const std::vector<Contig>& Reference::contigs() const { return index_->contigs; }
+const std::string& Reference::indexed_path() const { return index_->indexed_path(); }
 
-bool Reference::has(const std::string& contig) const { return index_->layouts.contains(contig); }
+const std::vector<Contig>& Reference::contigs() const { return index_->contigs(); }
+
+bool Reference::has(const std::string& contig) const { return index_->find(contig) != nullptr; }
+
+std::optional<int> Reference::length_of(const std::string& contig) const {
+  const FastaIndex::Layout* layout = index_->find(contig);
+  return layout == nullptr ? std::nullopt : std::optional<int>(layout->length);
+}
+
+void Reference::check_place(const std::string& contig) {
+  const FastaIndex::Layout* layout = index_->find(contig);
+  if (layout == nullptr || layout == checked_ || layout->length == 0) return;
+  const auto fail = [&](const std::string& found) {
+    throw Error(
+        Fault::kInput, path_,
+        fmt::format("its .fai belongs to another file: that has {} with {} bases from byte {}, where this has {}",
+                    contig, layout->length, layout->offset, found),
+        "Check that the file is whole, and make the index again with samtools faidx");
+  };
+  std::string_view title;
+  for (i64 reach = 256; title.empty(); reach *= 16) {
+    const i64 first = std::max<i64>(0, layout->offset - reach);
+    if (!handles_->read(first, layout->offset - first) || !handles_->view().ends_with('\n')) fail("no start of a line");
+    const std::string_view before = handles_->view().substr(0, handles_->view().find_last_not_of(kLineSpace) + 1);
+    const std::size_t start = before.rfind('\n');
+    if (start != std::string_view::npos || first == 0) title = before.substr(start + 1);
+    if (title.empty() && (first == 0 || reach > static_cast<i64>(kMaxLineBytes) / 16)) fail("no name");
+  }
+  const std::vector<std::string_view> words = split_fields(title.substr(1));
+  if (!title.starts_with('>') || words.empty()) fail("the bases of another contig");
+  if (words[0] != contig) fail("contig " + std::string(words[0]));
+
+  constexpr int kLookAhead = 64;
+  handles_->read(layout->offset_of(layout->length - 1), kLookAhead);
+  const std::string_view end = handles_->view();
+  const std::size_t next = end.find_first_not_of(kLineSpace, 1);
+  if (end.empty() || kLineSpace.find(end[0]) != std::string_view::npos ||
+      (next != std::string_view::npos && (end[next] != '>' || end[next - 1] != '\n')))
+    fail("a contig of another length, or other lines");
+  checked_ = layout;
+}
 
 void Reference::read_letters(const Contig& contig, Range range, std::span<u8> letters) {
   if (range.empty()) return;
-  const auto known = index_->layouts.find(contig.name);
-  bool whole = known != index_->layouts.end();
+  check_place(contig.name);
+  const FastaIndex::Layout* layout = index_->find(contig.name);
+  bool whole = layout != nullptr && range.end <= layout->length;
   if (whole) {
-    const Layout& layout = known->second;
-    const i64 first = layout.offset_of(range.begin);
-    std::vector<u8>& text = handles_->text;
-    text.resize(layout.offset_of(range.end - 1) + 1 - first);
-    whole = bgzf_useek(handles_->file.get(), first, SEEK_SET) == 0 &&
-            bgzf_read(handles_->file.get(), text.data(), text.size()) == std::ssize(text);
+    const i64 first = layout->offset_of(range.begin);
+    whole = handles_->read(first, layout->offset_of(range.end - 1) + 1 - first);
     for (int pos = range.begin; whole && pos < range.end;) {
       const auto count =
-          static_cast<int>(std::min<i64>(range.end - pos, layout.line_bases - (pos % layout.line_bases)));
-      const u8* line = &text[layout.offset_of(pos) - first];
+          static_cast<int>(std::min<i64>(range.end - pos, layout->line_bases - (pos % layout->line_bases)));
+      const u8* line = &handles_->text[layout->offset_of(pos) - first];
       whole = pos == range.begin || line[-1] == '\n';
       std::copy_n(line, count, &letters[pos - range.begin]);
       pos += count;

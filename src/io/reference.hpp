@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,8 +10,9 @@
 
 namespace plait {
 
-/// A plain or bgzipped FASTA file. A missing index is made beside it. Each thread needs its own copy; copies share the
-/// index.
+class FastaIndex;
+
+/// A FASTA file. Each thread needs its own copy; copies share the index.
 class Reference {
  public:
   explicit Reference(std::string path);
@@ -19,8 +21,11 @@ class Reference {
   ~Reference();
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  /// As htslib needs it for CRAM: with the index beside it.
+  [[nodiscard]] const std::string& indexed_path() const;
   [[nodiscard]] const std::vector<Contig>& contigs() const;
   [[nodiscard]] bool has(const std::string& contig) const;
+  [[nodiscard]] std::optional<int> length_of(const std::string& contig) const;
 
   /// Writes the codes of `range`, which lies within the contig.
   void fetch(const Contig& contig, Range range, std::span<u8> bases);
@@ -29,14 +34,16 @@ class Reference {
   std::string letters(const Contig& contig, Range range);
 
  private:
-  struct Index;
   struct Handles;
 
   void open();
+  /// Throws unless the file has the contig's name and its end where the index says.
+  void check_place(const std::string& contig);
   void read_letters(const Contig& contig, Range range, std::span<u8> letters);
 
   std::string path_;
-  std::shared_ptr<const Index> index_;
+  std::shared_ptr<const FastaIndex> index_;
+  const void* checked_ = nullptr;  ///< the last contig that passed
   std::unique_ptr<Handles> handles_;
 };
 

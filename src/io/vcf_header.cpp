@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plait/error.hpp"
 #include "plait/version.hpp"
 
 namespace plait {
@@ -68,6 +69,16 @@ constexpr const char* kGvcfAlleleFields =
 std::string one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
   return text;
+}
+
+void require_vcf_names(const std::string& source, std::span<const Contig> contigs) {
+  const auto breaks_a_line = [](unsigned char c) { return c <= ' ' || c == ',' || c == '<' || c == '>' || c == '"'; };
+  for (const Contig& contig : contigs) {
+    if (!contig.name.empty() && !contig.name.starts_with('#') && std::ranges::none_of(contig.name, breaks_a_line))
+      continue;
+    throw Error(Fault::kInput, source, fmt::format("the contig name '{}' cannot stand in a VCF", one_line(contig.name)),
+                "Rename it, without spaces, commas, quotes, <, > or a leading #");
+  }
 }
 
 std::string contig_line(const Contig& contig) {

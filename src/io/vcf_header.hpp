@@ -43,4 +43,7 @@ std::string field_definitions(const VcfStyle& style, double min_quality);
 /// A line for each band between the `bounds`.
 std::string band_lines(std::span<const int> bounds);
 
+/// Throws if a contig of `source` has a name that would break a header line or a record.
+void require_vcf_names(const std::string& source, std::span<const Contig> contigs);
+
 }  // namespace plait

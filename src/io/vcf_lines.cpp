@@ -1,11 +1,28 @@
 #include "src/io/vcf_lines.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
 #include <filesystem>
 
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
+#include "src/io/table_cells.hpp"
 
 namespace plait {
+namespace {
+
+/// Whether it has every column, and the last sample every field. A whole file may lack the last line's ending.
+bool is_whole_record(std::string_view line, std::size_t samples) {
+  constexpr int kFormatColumn = 8;
+  const std::size_t columns = 1 + std::ranges::count(line, '\t');
+  if (line.starts_with('#') || samples == 0) return line.starts_with('#') || columns >= kFormatColumn;
+  return columns > kFormatColumn + samples && !line.ends_with(':') &&
+         std::ranges::count(line.substr(line.rfind('\t')), ':') >=
+             std::ranges::count(nth_field(line, '\t', kFormatColumn), ':');
+}
+
+}  // namespace
 
 struct VcfLines::Binary {
   hts::File file;
@@ -17,10 +34,11 @@ struct VcfLines::Binary {
 
 VcfLines::VcfLines(std::string path) : path_(std::move(path)) {
   // A pipe can be opened only once, and is taken for text.
-  hts::File file(std::filesystem::is_regular_file(path_) ? hts_open(path_.c_str(), "r") : nullptr);
+  std::error_code ignored;
+  hts::File file(std::filesystem::is_regular_file(path_, ignored) ? hts::open_to_read(path_) : nullptr);
   if (!file || hts_get_format(file.get())->format != bcf) {
     text_ = std::make_unique<LineReader>(path_);
-    while (take_header_line(text_->next().value_or("end of file"))) {
+    while (take_header_line(next_text().value_or("end of file"))) {
     }
     return;
   }
@@ -53,10 +71,24 @@ bool VcfLines::take_header_line(std::string_view line) {
   return true;
 }
 
+std::optional<std::string_view> VcfLines::next_text() {
+  while (const std::optional<std::string_view> line = text_->next()) {
+    const bool has_quotes = line->starts_with('"') ||
+                            (line->find('"') != std::string_view::npos && line->find("\t\"") != std::string_view::npos);
+    const std::string_view bare = trimmed(*line);
+    if (!has_quotes && !bare.empty() && bare.size() == line->size()) return line;
+    is_mended_ = true;
+    mended_ = has_quotes ? trimmed(fmt::format("{}", fmt::join(split_cells(bare, '\t'), "\t"))) : bare;
+    if (!mended_.empty()) return mended_;
+  }
+  return {};
+}
+
 std::optional<std::string_view> VcfLines::next() {
   if (text_) {
-    std::optional<std::string_view> line = text_->next();
-    while (line && line->find_first_not_of(" \t") == std::string_view::npos) line = text_->next();
+    const std::optional<std::string_view> line = next_text();
+    if (line && !text_->line_has_end() && !is_whole_record(*line, samples_.size()))
+      throw Error(Fault::kInput, place(), "the file is cut short within this line", "Copy or write it again");
     return line;
   }
   Binary& b = *binary_;

@@ -30,6 +30,9 @@ class VcfLines {
   /// The line of the last `next_record`.
   [[nodiscard]] std::string_view line() const { return line_; }
 
+  /// Whether the lines so far are the file's bytes, with nothing mended.
+  [[nodiscard]] bool is_verbatim() const { return text_ && text_->is_verbatim() && !is_mended_; }
+
   /// Null for BCF.
   [[nodiscard]] LineReader* text() const { return text_.get(); }
 
@@ -38,6 +41,8 @@ class VcfLines {
 
  private:
   struct Binary;
+  /// The next line that is not blank, without the quotes and the empty cells that a spreadsheet adds.
+  std::optional<std::string_view> next_text();
   /// False at the line of column titles.
   bool take_header_line(std::string_view line);
 
@@ -47,6 +52,8 @@ class VcfLines {
   std::vector<std::string> meta_lines_;
   std::vector<std::string> samples_;
   std::string_view line_;
+  std::string mended_;
+  bool is_mended_ = false;
 };
 
 /// Removes from `text` what stands before the first `separator`, and that too, and returns the former.

@@ -1,7 +1,5 @@
 #include "src/io/vcf_writer.hpp"
 
-#include <htslib/hfile.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <span>
@@ -23,7 +21,7 @@ bool fits_tabix_index(const bcf_hdr_t* header) {
 }  // namespace
 
 struct VcfWriter::Handles {
-  std::unique_ptr<hFILE, hts::Releaser<hclose_abruptly>> text_file;
+  hts::Stream text_file;
   hts::File binary_file;
   hts::VcfHeader header{bcf_hdr_init("r")};
   hts::VcfRecord record{bcf_init()};

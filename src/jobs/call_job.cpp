@@ -20,7 +20,7 @@ void check_outputs(const CallOptions& options) {
   if (options.output.empty() && options.sites_only)
     refuse("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
   if (options.gvcf.empty() && options.bp_resolution) refuse("--bp-resolution", "it is for a gVCF", "Add --gvcf");
-  protect_inputs(options);
+  check_paths(options);
 }
 
 std::string header_of(const CallOptions& options, const CallContext& context, const VcfStyle& style) {

@@ -1,5 +1,8 @@
 #include "src/jobs/call_run.hpp"
 
+#include "src/io/path_checks.hpp"
+#include "src/io/vcf_header.hpp"
+#include "src/jobs/reference_checks.hpp"
 #include "src/regions/intervals.hpp"
 #include "src/schedule/pipeline.hpp"
 #include "src/schedule/resources.hpp"
@@ -9,8 +12,7 @@ namespace plait {
 namespace {
 
 /// As in GATK, the padding widens what is excluded too.
-RegionSet wanted_regions(const CallOptions& options, const CallSetup& setup) {
-  const std::span<const Contig> contigs = setup.reads().contigs();
+RegionSet chosen_regions(const CallOptions& options, std::span<const Contig> contigs) {
   const auto regions = [&](std::span<const std::string> arguments, const char* flag) {
     return RegionSet(parse_intervals(arguments, contigs, {.flag = flag, .padding = options.padding}));
   };
@@ -18,8 +20,13 @@ RegionSet wanted_regions(const CallOptions& options, const CallSetup& setup) {
   for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
     wanted = wanted.within(regions(std::span(options.regions).subspan(index, 1), "-L"));
   if (!options.excluded.empty()) wanted = wanted.within(regions(options.excluded, "-XL").complement(contigs));
-  std::vector<Interval> intervals = wanted.intervals();
-  setup.match_contigs(intervals);
+  return wanted;
+}
+
+RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
+  const std::span<const Contig> contigs = setup.reads().contigs();
+  std::vector<Interval> intervals = chosen.intervals();
+  require_contigs(setup.reference(), setup.reads(), intervals);
   std::erase_if(intervals,
                 [&](const Interval& interval) { return !setup.reference().has(contigs[interval.contig].name); });
   return RegionSet(std::move(intervals));
@@ -27,24 +34,35 @@ RegionSet wanted_regions(const CallOptions& options, const CallSetup& setup) {
 
 }  // namespace
 
-void protect_inputs(const CallOptions& options, std::vector<std::string> more_outputs) {
+void check_paths(const CallOptions& options, std::vector<std::string> more_outputs) {
   std::vector<std::string> inputs = options.input_files();
   for (const auto* more : {&options.regions, &options.excluded})
     inputs.insert(inputs.end(), more->begin(), more->end());
   std::vector<std::string>& outputs = more_outputs;
   outputs.insert(outputs.end(), {options.stats, options.capped_windows});
+  std::vector<std::string> named = outputs;
+  named.push_back(options.bam_output);
+  outputs.insert(outputs.end(), {options.output, options.gvcf, options.bam_output});
   for (const std::string& path : {options.output, options.gvcf, options.bam_output}) {
-    if (!path.empty())
-      outputs.insert(outputs.end(), {path, path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
+    if (!path.empty() && path != "-")
+      outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
   }
   refuse_to_overwrite(inputs, outputs);
+  require_usable(options.input_files(), named);
+  for (const std::string& path : {options.output, options.gvcf}) {
+    if (!path.empty()) VcfWriter(path, 1, options.indexing);
+  }
 }
 
 CallRun::CallRun(const CallOptions& options)
     : options_(&options),
-      setup_(options),
-      wanted_(wanted_regions(options, setup_)),
+      setup_(options,
+             [&](const std::string& path, std::span<const Contig> contigs) {
+               require_vcf_names(path, contigs);
+               if (wanted_.intervals().empty()) wanted_ = chosen_regions(options, contigs);
+             }),
       window_files_(setup_.reads(), options.capped_windows, options.bam_output, options.command_line) {
+  wanted_ = on_the_reference(wanted_, setup_);
   if (!options.stats.empty()) stats_.emplace(options.stats);
   report_.threads = setup_.threads();
 }
@@ -96,6 +114,7 @@ RunReport CallRun::finish(std::span<VcfWriter* const> writers) {
   report_.peak_host_bytes = peak_host_memory_bytes();
   report_.peak_device_bytes = context_.device->peak_memory_bytes();
   if (stats_) stats_->write(to_json(report_));
+  const Uninterrupted together;
   for (VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
   if (stats_) stats_->commit();

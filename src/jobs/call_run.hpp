@@ -10,8 +10,9 @@
 
 namespace plait {
 
-/// Throws if an output of the options, or one of `more_outputs`, is an input or another output.
-void protect_inputs(const CallOptions& options, std::vector<std::string> more_outputs = {});
+/// Throws if an output of the options, or one of `more_outputs`, is an input or another output or cannot be
+/// written, or if an input cannot be opened.
+void check_paths(const CallOptions& options, std::vector<std::string> more_outputs = {});
 
 class CallRun {
  public:
@@ -37,8 +38,8 @@ class CallRun {
  private:
   Stopwatch clock_;
   const CallOptions* options_;
+  RegionSet wanted_{std::vector<Interval>()};
   CallSetup setup_;
-  RegionSet wanted_;
   std::optional<PendingFile> stats_;
   WindowFiles window_files_;
   CallContext context_;

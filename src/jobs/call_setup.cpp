@@ -3,11 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include <future>
-#include <map>
 
 #include "plait/error.hpp"
 #include "src/backend/cpu_device.hpp"
 #include "src/io/model_header.hpp"
+#include "src/jobs/reference_checks.hpp"
 #include "src/schedule/learning.hpp"
 #include "src/schedule/resources.hpp"
 #include "src/settings/given_alleles.hpp"
@@ -27,38 +27,28 @@ std::unique_ptr<Device> open_device(DeviceChoice choice, const gpu::CardOptions&
   }
 }
 
-}  // namespace
-
-CallSetup::CallSetup(CallerOptions options)
-    : options_(std::move(options)),
-      threads_(options_.threads > 0 ? options_.threads : allowed_cpus()),
-      reads_(options_.reads, options_.read_indexes, options_.sample_name),
-      reference_(options_.reference),
-      ploidies_(ploidies_of(options_, reads_.contigs(), reads_.samples())) {
-  match_contigs({});
-  if (!options_.alleles.empty()) given_ = read_given_sites(options_.alleles, reads_.contigs(), reference_);
-  if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
+/// Indexing or saving reads takes long, and must not end in the news that there is no card.
+bool may_open_late(const CallerOptions& options) {
+  return options.device != DeviceChoice::kGpu || !options.read_indexes.empty() ||
+         std::ranges::all_of(options.reads, AlignmentFile::has_index);
 }
 
-void CallSetup::match_contigs(std::span<const Interval> wanted) const {
-  const std::vector<Contig>& known = reference_.contigs();
-  std::map<std::string_view, int> lengths;
-  for (const Contig& contig : known) lengths[contig.name] = contig.length;
-  for (const Contig& contig : reads_.contigs()) {
-    if (!lengths.contains(contig.name) || lengths[contig.name] == contig.length) continue;
-    throw Error(Fault::kInput, reference_.path(),
-                fmt::format("contig {} has {} bases here but {} in {}", contig.name, lengths[contig.name],
-                            contig.length, reads_.name()),
-                "Give the build of the reference that the reads were aligned to");
-  }
-  for (const Interval& interval : wanted) {
-    const Contig& contig = reads_.contigs()[interval.contig];
-    if (lengths.contains(contig.name) || reads_.bytes({interval.contig, {0, contig.length}}) == 0) continue;
-    throw Error(Fault::kInput, reference_.path(),
-                fmt::format("it has no contig '{}', on which {} has reads; its first is '{}'", contig.name,
-                            reads_.name(), known.empty() ? "" : known.front().name),
-                "Give the reference that the reads were aligned to, or leave the contig out with -L");
-  }
+}  // namespace
+
+CallSetup::CallSetup(CallerOptions options, const HeaderCheck& check)
+    : options_(std::move(options)),
+      threads_(options_.threads > 0 ? options_.threads : allowed_cpus()),
+      device_(may_open_late(options_) ? nullptr : open_device(options_.device, options_.card)),
+      reference_(options_.reference),
+      reads_(options_.reads, options_.read_indexes, options_.sample_name,
+             [&](const std::string& path, std::span<const Contig> contigs) {
+               require_same_build(reference_, path, contigs);
+               if (check) check(path, contigs);
+             }),
+      ploidies_(ploidies_of(options_, reads_.contigs(), reads_.samples())) {
+  require_same_bases(reference_, reads_);
+  if (!options_.alleles.empty()) given_ = read_given_sites(options_.alleles, reads_.contigs(), reference_);
+  if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
 }
 
 LearntModel CallSetup::find_model() const {
@@ -80,7 +70,7 @@ LearntModel CallSetup::find_model() const {
 CallContext CallSetup::prepare() {
   // Starting CUDA takes about as long as learning.
   std::future<LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
-  device_ = open_device(options_.device, options_.card);
+  if (!device_) device_ = open_device(options_.device, options_.card);
   CallContext context;
   context.model = &model_.emplace(model.get(), Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);

@@ -40,11 +40,8 @@ struct CallerOptions : CallSettings {
 
 class CallSetup {
  public:
-  /// Opens and checks the inputs.
-  explicit CallSetup(CallerOptions options);
-
-  /// Shared contigs must have one length, and the reference must have every wanted contig that has reads.
-  void match_contigs(std::span<const Interval> wanted) const;
+  /// Opens and checks the inputs. `check` sees the reads' contigs before any slow work on them.
+  explicit CallSetup(CallerOptions options, const HeaderCheck& check = {});
 
   /// Opens the device, and learns or reads the model. The context writes a VCF.
   CallContext prepare();
@@ -63,12 +60,12 @@ class CallSetup {
 
   CallerOptions options_;
   int threads_;
-  ReadFiles reads_;
+  std::unique_ptr<Device> device_;
   Reference reference_;
+  ReadFiles reads_;
   PloidyMap ploidies_;
   std::vector<GivenSite> given_;
   std::optional<KnownVariants> known_;
-  std::unique_ptr<Device> device_;
   std::optional<ErrorModel> model_;
 };
 

@@ -9,6 +9,8 @@
 #include "plait/error.hpp"
 #include "src/eval/annotated_vcf.hpp"
 #include "src/eval/call_reader.hpp"
+#include "src/io/path_checks.hpp"
+#include "src/io/vcf_header.hpp"
 #include "src/io/vcf_writer.hpp"
 #include "src/regions/intervals.hpp"
 #include "src/report/eval_page.hpp"
@@ -39,7 +41,7 @@ std::vector<Report> reports() {
   return all;
 }
 
-void protect_inputs(const EvalOptions& options, std::span<const StratumFile> strata) {
+void check_paths(const EvalOptions& options, std::span<const StratumFile> strata) {
   std::vector inputs = {options.truth,   options.query,       options.reference,   options.confident,
                         options.targets, options.restriction, options.strata_table};
   for (const StratumFile& stratum : strata) inputs.push_back(stratum.path);
@@ -50,6 +52,7 @@ void protect_inputs(const EvalOptions& options, std::span<const StratumFile> str
     throw Error(Fault::kUsage, "-o " + options.prefix, "this names no files",
                 "Add the start of their names, as in out/HG002");
   }
+  require_usable(inputs, outputs);
 }
 
 Scope scope_of(const EvalOptions& options, std::span<const Contig> contigs) {
@@ -129,13 +132,13 @@ void evaluate(Evaluation& result, int threads) {
   const EvalOptions& options = result.options;
   const std::vector<StratumFile> files =
       options.strata_table.empty() ? std::vector<StratumFile>() : read_strata_table(options.strata_table);
-  protect_inputs(options, files);
+  check_paths(options, files);
   std::deque<PendingFile> outputs;
   for (const Report& report : reports()) outputs.emplace_back(options.prefix + report.ending);
 
   const Reference reference(options.reference);
   result.contigs = reference.contigs();
-  if (result.contigs.empty()) throw Error(Fault::kInput, options.reference, "it has no contig", "Give a FASTA file");
+  require_vcf_names(options.reference, result.contigs);
   const Scope scope = scope_of(options, result.contigs);
   result.sets = read_both(options, result.contigs, scope);
   const Strata strata(files, result.contigs, scope, result.sets);
@@ -149,6 +152,7 @@ void evaluate(Evaluation& result, int threads) {
   auto output = outputs.begin();
   for (const Report& report : reports()) output++->write(report.content(result));
   writer.close();
+  const Uninterrupted together;
   writer.commit();
   for (PendingFile& file : outputs) file.commit();
 }

@@ -6,6 +6,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/model_header.hpp"
+#include "src/io/path_checks.hpp"
 #include "src/jobs/call_run.hpp"
 #include "src/recall/patched_header.hpp"
 #include "src/recall/splicer.hpp"
@@ -34,7 +35,7 @@ void take_over_settings(const VcfLines& old, RecallOptions& options) {
   }
   if (std::error_code ignored; std::filesystem::equivalent(options.model, options.old_file, ignored))
     options.model.clear();
-  protect_inputs(options, {options.diff});
+  check_paths(options, {options.diff});
   refuse_to_overwrite(std::array{options.old_file},
                       std::array{options.diff, options.stats, options.capped_windows, options.bam_output});
   if (options.model.empty() && has_model(old.meta_lines())) options.model = options.old_file;
@@ -106,10 +107,11 @@ std::string needed_lines(const RecallOptions& options, const VcfLines& old, cons
 }  // namespace
 
 RecallReport run_recall(RecallOptions options) {
-  if (std::error_code ignored; std::filesystem::is_other(options.old_file, ignored) || options.old_file == "-") {
+  if (is_pipe(options.old_file)) {
     throw Error(Fault::kUsage, options.old_file, "the old calls are read twice, so they cannot come from a pipe",
                 "Save them to a file");
   }
+  require_usable(std::array{options.old_file}, {});
   const VcfLines header(options.old_file);
   take_over_settings(header, options);
   CallRun run(options);

@@ -92,6 +92,8 @@ class Scanner {
           (old_.landmarks.empty() || (offset ^ old_.landmarks.back().offset) >> blocks::kOffsetShift != 0))
         old_.landmarks.push_back({{size_of(order_) - 1, last_}, offset});
     }
+    // Blocks are copied as they are, which is right only for lines that need no mending.
+    if (!lines_.is_verbatim()) old_.landmarks.clear();
     ties_.collect(contigs_, widened_);
     old_.regions = RegionSet::union_of(std::move(widened_));
     rank_contigs();
@@ -114,11 +116,11 @@ class Scanner {
                     kSameReference);
       }
     }
-    for (const auto& [name, number] : numbers_) {
-      if (!declared_.empty() &&
-          std::ranges::none_of(declared_, [&](const std::string& own) { return known_.contains(own); }))
-        throw Error(Fault::kInput, path_,
-                    fmt::format("it has no contig '{}'; its first is '{}'", name, declared_.front()), kSameReference);
+    if (!numbers_.empty() && !declared_.empty() &&
+        std::ranges::none_of(declared_, [&](const std::string& own) { return known_.contains(own); })) {
+      throw Error(Fault::kInput, path_,
+                  fmt::format("it has no contig '{}'; its first is '{}'", numbers_.begin()->first, declared_.front()),
+                  kSameReference);
     }
   }
 

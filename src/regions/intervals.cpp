@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <filesystem>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/io/table_cells.hpp"
 #include "src/regions/region_set.hpp"
 
 namespace plait {
@@ -17,13 +19,35 @@ namespace {
 
 enum class Format : u8 { kBed, kPicard, kVcf, kRegions };
 
-std::optional<Format> format_of(std::string_view path) {
-  if (path.ends_with(".gz")) path.remove_suffix(3);
+std::optional<Format> format_of(std::string path) {
+  for (char& c : path) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  // Compressors, editors and spreadsheets add these.
+  for (const std::string_view added : {".gz", ".bgz", ".txt", ".tsv", ".csv"}) {
+    if (path.ends_with(added)) path.resize(path.size() - added.size());
+  }
   if (path.ends_with(".bed")) return Format::kBed;
   if (path.ends_with(".interval_list")) return Format::kPicard;
-  if (path.ends_with(".vcf")) return Format::kVcf;
+  if (path.ends_with(".vcf") || path.ends_with(".gvcf")) return Format::kVcf;
   if (path.ends_with(".list") || path.ends_with(".intervals")) return Format::kRegions;
   return {};
+}
+
+using Cells = std::vector<std::string>;
+
+/// People also mix tabs and spaces between the first columns.
+Cells cells_of(std::string_view line, Format format) {
+  Cells cells = split_row(line);
+  if (cells.empty() ||
+      (cells.size() > 2 && whole_number(cells[1]) && (format == Format::kVcf || whole_number(cells[2]))))
+    return cells;
+  if (line.find('\t') != std::string_view::npos) {
+    const std::vector<std::string_view> fields = split_fields(line);
+    if (fields.size() > 2 && whole_number(fields[1]) && whole_number(fields[2])) return {fields.begin(), fields.end()};
+  } else if (format == Format::kRegions && trimmed(line).find(' ') == std::string_view::npos) {
+    // Its commas separate thousands, but for those of a spreadsheet's empty columns.
+    return split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
+  }
+  return cells;
 }
 
 std::optional<i64> parse_number(std::string_view text) {
@@ -46,9 +70,9 @@ class IntervalParser {
     place_ = rules_->flag + " " + argument;
     fault_ = Fault::kUsage;
     const std::optional<Format> format = format_of(argument);
-    if (rules_->genome_wide) {
+    if (std::error_code ignored; rules_->genome_wide) {
       add_file(argument, format.value_or(Format::kBed));
-    } else if (by_name_.contains(argument) || (!format && !std::filesystem::is_regular_file(argument))) {
+    } else if (by_name_.contains(argument) || (!format && !std::filesystem::is_regular_file(argument, ignored))) {
       add_region(argument);
     } else if (format) {
       add_file(argument, *format);
@@ -79,6 +103,11 @@ class IntervalParser {
       return;
     }
     const int length = contigs_[known->second].length;
+    if (const auto other = other_builds_.find(known->second); other != other_builds_.end()) {
+      fail(fmt::format("contig {} has {} bases in its header but {} in {}", name, other->second, length,
+                       rules_->contig_source),
+           "Give the list for this build of the reference");
+    }
     if (begin < 0 || end < begin) fail("the interval is not from a first position to a later one", "Correct it");
     if (begin >= length) {
       fail(fmt::format("the interval starts after the end of {}, which has {} bases", name, length),
@@ -109,24 +138,42 @@ class IntervalParser {
     add(text.substr(0, colon), *first - 1, open_ended ? kToTheEnd : *last);
   }
 
-  void add_row(const std::vector<std::string_view>& fields, Format format) {
-    const std::size_t needed = format == Format::kVcf ? 4 : 3;
-    if (fields.size() < needed) fail(fmt::format("the line has fewer than {} columns", needed), "Correct it");
-    const std::optional<i64> first = parse_number(fields[1]);
-    const std::optional<i64> last =
-        format == Format::kVcf ? first.value_or(0) - 1 + size_of(fields[3]) : parse_number(fields[2]);
-    if (!first || !last) fail("a position is not a whole number", "Correct it");
-    const std::size_t before = found_.size();
-    add(fields[0], format == Format::kBed ? *first : *first - 1, *last);
-    if (visit_ && found_.size() > before) visit_(found_.back(), fields.size() > 3 ? fields[3] : "", place_);
+  [[nodiscard]] i64 position(const std::string& cell) const {
+    const std::optional<i64> number = whole_number(cell);
+    if (!number) fail(fmt::format("a position is not a whole number: '{}'", cell), "Write it in plain digits");
+    return *number;
   }
 
-  /// Comments, Picard's header, the genome browser's lines, and a first line of column titles.
-  [[nodiscard]] bool is_header(const std::vector<std::string_view>& fields, bool first_row) const {
+  void add_row(const Cells& fields, Format format) {
+    const std::size_t needed = format == Format::kVcf ? 4 : 3;
+    if (fields.size() < needed) fail(fmt::format("the line has fewer than {} columns", needed), "Correct it");
+    const i64 first = position(fields[1]);
+    const i64 last = format == Format::kVcf ? first - 1 + size_of(fields[3]) : position(fields[2]);
+    const std::size_t before = found_.size();
+    add(fields[0], format == Format::kBed ? first : first - 1, last);
+    if (visit_ && found_.size() > before)
+      visit_(found_.back(), fields.size() > 3 ? std::string_view(fields[3]) : "", place_);
+  }
+
+  /// Comments, Picard's header, the lines of the genome browser and of Excel, and a first line of column titles.
+  [[nodiscard]] bool is_header(const Cells& fields, bool first_row) const {
     if (by_name_.contains(fields[0])) return false;
     const auto is_word = [](std::string_view field) { return field.find_first_of("0123456789") == std::string::npos; };
-    return fields[0][0] == '#' || fields[0][0] == '@' || fields[0] == "track" || fields[0] == "browser" ||
+    const std::string_view word = std::string_view(fields[0]).substr(0, fields[0].find(' '));
+    return word.starts_with('#') || word.starts_with('@') || word == "track" || word == "browser" || word == "sep=" ||
            (first_row && fields.size() > 2 && is_word(fields[1]) && is_word(fields[2]));
+  }
+
+  /// A line of Picard's header tells the build.
+  void note_length(const Cells& fields) {
+    const auto tag = [&](std::string_view key) {
+      const auto found = std::ranges::find_if(fields, [&](const std::string& field) { return field.starts_with(key); });
+      return found == fields.end() ? std::string_view() : std::string_view(*found).substr(key.size());
+    };
+    const auto known = by_name_.find(tag("SN:"));
+    const std::optional<i64> length = whole_number(tag("LN:"));
+    if (known != by_name_.end() && length && *length != contigs_[known->second].length)
+      other_builds_.emplace(known->second, *length);
   }
 
   void add_file(const std::string& path, Format format) {
@@ -134,7 +181,8 @@ class IntervalParser {
     const std::size_t before = found_.size();
     LineReader lines(path);
     while (const auto line = lines.next()) {
-      const std::vector<std::string_view> fields = split_fields(*line);
+      const Cells fields = cells_of(*line, format);
+      if (!fields.empty() && fields[0] == "@SQ") note_length(fields);
       if (fields.empty() || is_header(fields, found_.size() == before)) continue;
       place_ = lines.place();
       if (format == Format::kRegions && fields.size() == 1) {
@@ -143,6 +191,7 @@ class IntervalParser {
         add_row(fields, format == Format::kRegions ? Format::kPicard : format);
       }
     }
+    other_builds_.clear();
     if (found_.size() == before) spdlog::warn("{} has no intervals on the contigs of {}", path, rules_->contig_source);
   }
 
@@ -150,6 +199,7 @@ class IntervalParser {
   const IntervalRules* rules_;
   RowVisitor visit_;
   std::unordered_map<std::string_view, int> by_name_;
+  std::unordered_map<int, i64> other_builds_;  ///< contigs to which the file's header gives another length
   std::vector<Interval> found_;
   std::string place_;
   Fault fault_ = Fault::kUsage;

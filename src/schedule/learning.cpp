@@ -55,7 +55,7 @@ struct CellCounts {
 class CellCounter {
  public:
   CellCounter(const ReadFiles& files, const Reference& reference, const ReadRules& rules)
-      : files_(&files), reference_(reference), loader_(files, reference.path(), rules), rules_(rules) {}
+      : files_(&files), reference_(reference), loader_(files, reference.indexed_path(), rules), rules_(rules) {}
 
   /// Takes the next cell off the stretch.
   CellCounts count_next(Stretch& stretch) {

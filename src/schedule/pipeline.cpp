@@ -15,7 +15,7 @@ WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context,
   Progress progress(total_bytes);
   const Stopwatch clock;
   WorkCounts total;
-  const auto call_tile = [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); };
+  const auto call_tile = [&](TileCaller& caller, std::size_t tile) { return caller.call_in_parts(tiles[tile]); };
   const auto write_tile = [&](const TileOutput& output) {
     const Stopwatch watch;
     write(output);
@@ -28,7 +28,8 @@ WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context,
   Cores cores(threads);
   with_threads(threads + sleepers, [&] {
     Workers<TileCaller> callers([&] { return std::make_unique<TileCaller>(context, sleepers > 0 ? &cores : nullptr); });
-    run_in_order(tiles.size(), callers, call_tile, write_tile);
+    run_in_order(tiles.size(), callers, call_tile,
+                 [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); });
   });
   return total;
 }

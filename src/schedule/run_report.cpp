@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "plait/version.hpp"
 
@@ -24,6 +25,7 @@ std::string to_json(const RunReport& report) {
       {"device_name", report.device_name},
       {"threads", report.threads},
       {"tiles", report.tiles},
+      {"tiles_halved", work[Count::kTilesHalved]},
       {"tiles_read", {{"on_device", work[Count::kTilesReadOnDevice]}, {"left_to_host", work[Count::kTilesLeftToHost]}}},
       {"reads", {{"total", work.all_reads()}, {"kept", work.kept_reads()}, {"dropped", dropped}}},
       {"windows",
@@ -46,18 +48,20 @@ std::string to_json(const RunReport& report) {
       {"seconds", {{"wall", report.wall_seconds}, {"stages", stages}}},
       {"peak_memory_bytes", {{"host", report.peak_host_bytes}, {"device", report.peak_device_bytes}}},
   };
-  return json.dump(2) + "\n";
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void warn_if_most_are_dropped(const ReadCounts& reads) {
+  const u64 all = std::accumulate(reads.begin(), reads.end(), u64{0});
+  if (2 * reads[static_cast<int>(Verdict::kKept)] >= all) return;
+  const auto reason = std::max_element(reads.begin() + 1, reads.end()) - reads.begin();
+  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], all, kVerdictNames[reason]);
 }
 
 void log_summary(const RunReport& report) {
   const WorkCounts& work = report.work;
-  if (work.all_reads() == 0) {
-    spdlog::warn("there are no reads in the regions that were called");
-  } else if (2 * work.kept_reads() < work.all_reads()) {
-    const auto reason = std::max_element(work.reads.begin() + 1, work.reads.end()) - work.reads.begin();
-    spdlog::warn("most reads were dropped: {} of {} as {}", work.reads[reason], work.all_reads(),
-                 kVerdictNames[reason]);
-  }
+  if (work.all_reads() == 0) spdlog::warn("there are no reads in the regions that were called");
+  warn_if_most_are_dropped(work.reads);
   if (work[Count::kCappedWindows] > 0) {
     spdlog::warn("{} windows were too complex to assemble in full, and may lack calls", work[Count::kCappedWindows]);
   }

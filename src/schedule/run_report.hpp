@@ -23,4 +23,7 @@ std::string to_json(const RunReport& report);
 /// The closing summary, with a warning for whatever may have cost calls.
 void log_summary(const RunReport& report);
 
+/// Names the commonest reason.
+void warn_if_most_are_dropped(const ReadCounts& reads);
+
 }  // namespace plait

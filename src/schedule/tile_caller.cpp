@@ -17,20 +17,39 @@ TileCaller::TileCaller(const CallContext& context, Cores* cores)
       writer_(context, backend_, cores) {}
 
 TileOutput TileCaller::call(const Tile& tile, const WindowWatcher& watcher) {
-  // However the tile ends, other threads may be waiting for the device.
-  const std::unique_ptr<Backend, decltype([](Backend* own) { own->drop_reads(); })> guard(&backend_);
   if (context_->reads_on_device && !context_->realigns && !watcher.scored) {
-    try {
-      return call(tile, true, watcher);
-    } catch (const DeviceFull&) {
-      writer_.take_vcf();
-      writer_.take_gvcf();
-    }
+    if (std::optional<TileOutput> output = try_on_device(tile, watcher)) return std::move(*output);
   }
+  backend_.let_cpu_help(true);
   return call(tile, false, watcher);
 }
 
+std::vector<TileOutput> TileCaller::call_in_parts(const Tile& tile) {
+  std::vector<TileOutput> outputs;
+  const std::vector<Tile> halves = halves_of(tile);
+  if (std::optional<TileOutput> whole = halves.empty() ? call(tile) : try_on_device(tile, {})) {
+    outputs.push_back(std::move(*whole));
+    return outputs;
+  }
+  for (const Tile& half : halves) std::ranges::move(call_in_parts(half), std::back_inserter(outputs));
+  ++outputs.front().work[Count::kTilesHalved];
+  return outputs;
+}
+
+std::optional<TileOutput> TileCaller::try_on_device(const Tile& tile, const WindowWatcher& watcher) {
+  backend_.let_cpu_help(false);
+  try {
+    return call(tile, context_->reads_on_device && !context_->realigns, watcher);
+  } catch (const DeviceFull&) {
+    writer_.take_vcf();
+    writer_.take_gvcf();
+    return {};
+  }
+}
+
 TileOutput TileCaller::call(const Tile& tile, bool read_on_device, const WindowWatcher& watcher) {
+  // However the tile ends, other threads may be waiting for the device.
+  const std::unique_ptr<Backend, decltype([](Backend* own) { own->drop_reads(); })> guard(&backend_);
   TileOutput output;
   output.bytes = tile.bytes;
   WorkCounts& work = output.work;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,9 +38,15 @@ class TileCaller {
   /// `cores`, if given, is held while the host does the heavy part of a tile.
   explicit TileCaller(const CallContext& context, Cores* cores = nullptr);
 
+  /// What does not fit on the device is read on the host, and then scored there too.
   TileOutput call(const Tile& tile, const WindowWatcher& watcher = {});
 
+  /// The same, but a tile that does not fit is first halved for as long as it can be. The outputs are in order.
+  std::vector<TileOutput> call_in_parts(const Tile& tile);
+
  private:
+  /// Nothing if the device is too small.
+  std::optional<TileOutput> try_on_device(const Tile& tile, const WindowWatcher& watcher);
   TileOutput call(const Tile& tile, bool read_on_device, const WindowWatcher& watcher);
   void plan_windows(const Tile& tile, const Candidates& candidates);
   void genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output);

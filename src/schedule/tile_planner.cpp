@@ -27,6 +27,9 @@ std::vector<Run> runs_of(std::span<const Interval> intervals) {
 
 Range hull_of(Run run) { return {run.front().range.begin, run.back().range.end}; }
 
+/// On the grid, for a range that lies in several of its cells.
+int middle_of(Range range, int grid) { return ((range.begin / grid) + ((range.end - 1) / grid) + 1) / 2 * grid; }
+
 class Planner {
  public:
   Planner(const ByteCounter& bytes, u64 target, int fixed_bases)
@@ -38,14 +41,12 @@ class Planner {
     if ((*bytes_)({contig, {std::max(0, range.begin - kReadHalo), range.end + kReadHalo}}) == 0) return;
     const u64 bytes = 1 + (*bytes_)({contig, range});
     const int grid = fixed_bases_ > 0 ? fixed_bases_ : kTileGrid;
-    const int first_cell = range.begin / grid;
-    const int last_cell = (range.end - 1) / grid;
     const bool small = fixed_bases_ == 0 && bytes <= target_ / kPiecesPerTile && range.length() <= kMaxTileBases / 4;
-    if (small || first_cell == last_cell) {
+    if (small || range.begin / grid == (range.end - 1) / grid) {
       pack(run, range, bytes);
       return;
     }
-    const int middle = (first_cell + ((last_cell - first_cell + 1) / 2)) * grid;
+    const int middle = middle_of(range, grid);
     add(run, {range.begin, middle});
     add(run, {middle, range.end});
   }
@@ -95,6 +96,28 @@ std::vector<Tile> plan_tiles(std::span<const Interval> intervals, const ByteCoun
   Planner planner(bytes, target, std::min(sizes.fixed_bases, kMaxTileBases));
   for (const Run run : runs) planner.add(run, hull_of(run));
   return planner.finish();
+}
+
+std::vector<Tile> halves_of(const Tile& tile) {
+  std::vector<Tile> halves(2, {{}, tile.bytes / 2});
+  halves[1].bytes = tile.bytes - halves[0].bytes;
+  if (const std::size_t count = tile.segments.size(); count > 1) {
+    for (std::size_t index = 0; index < count; ++index)
+      halves[index < count / 2 ? 0 : 1].segments.push_back(tile.segments[index]);
+    return halves;
+  }
+  const Segment& whole = tile.segments.front();
+  const Range range = whole.range();
+  if (range.begin / kTileGrid == (range.end - 1) / kTileGrid) return {};
+  const int middle = middle_of(range, kTileGrid);
+  Segment& first = halves[0].segments.emplace_back(Segment{whole.contig, {}, whole.counted_from});
+  Segment& second = halves[1].segments.emplace_back(Segment{whole.contig, {}, 0});
+  for (const Range wanted : whole.wanted) {
+    if (wanted.begin < middle) first.wanted.push_back(wanted.within({range.begin, middle}));
+    if (wanted.end > middle) second.wanted.push_back(wanted.within({middle, range.end}));
+  }
+  second.counted_from = first.range().end;
+  return halves;
 }
 
 }  // namespace plait

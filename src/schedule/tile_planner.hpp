@@ -27,4 +27,7 @@ using ByteCounter = std::function<u64(Interval)>;
 /// Covers the sorted, disjoint `intervals` in order, but for stretches with no reads near them.
 std::vector<Tile> plan_tiles(std::span<const Interval> intervals, const ByteCounter& bytes, const TileSizes& sizes);
 
+/// Two tiles with the same records between them; none if it lies in one cell of kTileGrid.
+std::vector<Tile> halves_of(const Tile& tile);
+
 }  // namespace plait

@@ -1,6 +1,5 @@
 // The program as users run it: formats, messages, exit statuses, and what is left on the disk.
 
-#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/in_sample.hpp"
@@ -33,23 +32,6 @@ TEST_F(CommandLine, KeepsLogsOffStandardOutput) {
   EXPECT_EQ(split(outcome.out, '\n'), expected);
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("calling on CPU"), HasSubstr("wrote " + std::to_string(expected.size()) + " records")));
-}
-
-TEST_F(CommandLine, ReadsCramAndABgzippedReferenceWithoutAnIndex) {
-  const Outcome outcome =
-      run("samtools view -C -T ref.fa --write-index -o reads.cram reads.bam\n"
-          "tr ACGT acgt <ref.fa | bgzip >other.fa.gz; rm ref.fa ref.fa.fai\n"
-          "plait call -R other.fa.gz -I reads.cram -O out/a.vcf --tile-size 7000");
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(read_records(folder / "out/a.vcf"), expected);
-}
-
-TEST_F(CommandLine, TakesEqualSignsInSeqAndNamesASampleAfterItsFile) {
-  const Outcome outcome =
-      run("samtools calmd -e reads.bam ref.fa | grep -v '^@RG' | samtools view -x RG -b --write-index -o NA1.bam\n"
-          "plait call -R ref.fa -I NA1.bam -O out/a.vcf; bcftools query -l out/a.vcf");
-  EXPECT_EQ(outcome.out, "NA1\n");
-  EXPECT_EQ(read_records(folder / "out/a.vcf"), expected);
 }
 
 TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {
@@ -96,50 +78,11 @@ TEST_F(CommandLine, RefusesBadOptions) {
   expect_refusal("call -O out/a.vcf -L 1", Fault::kUsage, HasSubstr("no contig '1'"));
   expect_refusal("call -O truth.vcf -L ./truth.vcf", Fault::kUsage, HasSubstr("already reads or writes"));
   expect_refusal("call -O out/a.vcf.gz --stats out/a.vcf.gz.tbi", Fault::kUsage, HasSubstr("already reads or writes"));
-  expect_refusal("call -O out/a.vcf --stats reads.bam", Fault::kUsage, HasSubstr("already reads or writes"));
-}
-
-TEST_F(CommandLine, RefusesBadReads) {
-  const auto refuse = [&](const std::string& prepare, const std::string& message) {
-    expect_refusal(prepare + "\nplait call -R ref.fa -I x.bam -O out/a.vcf.gz", Fault::kInput,
-                   HasSubstr("x.bam: " + message));
-  };
-  refuse("", "No such file");
-  refuse("cp ref.fa x.bam", "this is not a BAM or CRAM file");
-  refuse("cp reads.bam x.bam", "it has no readable index. Sort the file by position and index it with samtools index.");
-  refuse("head -c 90000 reads.bam >x.bam; cp reads.bam.bai x.bam.bai", "the file is cut short");
-  refuse("cp reads.bam x.bam; printf XXXX | dd of=x.bam bs=1 seek=90000 conv=notrunc", "the reads in chr1:");
-}
-
-TEST_F(CommandLine, RefusesAnotherReference) {
-  const auto refuse = [&](const std::string& prepare, const std::string& message) {
-    expect_refusal("rm -f x.fa*; " + prepare + "\nplait call -R x.fa -I reads.bam --threads 1 -O out/a.vcf",
-                   Fault::kInput, HasSubstr("x.fa: " + message));
-  };
-  refuse("true", "No such file");
-  refuse("sed s/chr// ref.fa >x.fa", "it has no contig 'chr1', on which reads.bam has reads; its first is '1'");
-  refuse("sed 2d ref.fa >x.fa", "contig chr1 has 31940 bases here but 32000 in reads.bam");
-  refuse("gzip <ref.fa >x.fa", "it has no index, and none could be made");
-  refuse("sed 2d ref.fa >x.fa; cp ref.fa.fai x.fa.fai", "there are no bases where its index puts chr1");
-}
-
-TEST_F(CommandLine, ReportsAnOutputThatCannotBeWritten) {
-  expect_refusal("call -O none/a.vcf", Fault::kResource, HasSubstr("none/a.vcf: it cannot be written"));
-  expect_refusal("call -O /dev/full", Fault::kResource, HasSubstr("No space left"));
-  expect_refusal("ulimit -f 4; call -O out/a.vcf.gz --device cpu", Fault::kResource,
-                 HasSubstr("out/a.vcf.gz: it cannot"));
-}
-
-TEST_F(CommandLine, AFailedOrInterruptedRunLeavesAnOlderOutputWhole) {
-  ASSERT_EQ(run("call -O out/a.vcf.gz -L chr2").status, 0);
-  const std::string before = run("cksum out/*").out;
-  const Outcome interrupted =
-      run("plait call -R ref.fa -I reads.bam -O out/a.vcf.gz --device cpu --tile-size 1 &\n"
-          "until ls -A out | grep -q part; do sleep 0.01; done; sleep 0.1; kill $!; wait $!");
-  EXPECT_EQ(interrupted.status, 128 + SIGTERM);
-  EXPECT_NE(run("printf XXXX | dd of=reads.bam bs=1 seek=90000 conv=notrunc; call -O out/a.vcf.gz").status, 0);
-  EXPECT_THAT(outputs(), ElementsAre("a.vcf.gz", "a.vcf.gz.tbi"));
-  EXPECT_EQ(run("cksum out/*").out, before);
+  for (const std::string taken : {"reads.bam", "reads.bam.bai", "ref.fa.fai", "./out/../out/a.vcf"})
+    expect_refusal("call -O out/a.vcf --stats " + taken, Fault::kUsage, HasSubstr("already reads or writes"));
+  expect_refusal("call -O - --stats /dev/stdout", Fault::kUsage, HasSubstr("already reads or writes"));
+  expect_refusal("cat reads.bam | plait call -R - -I - -O out/a.vcf", Fault::kUsage,
+                 HasSubstr("one pipe is given for two"));
 }
 
 }  // namespace

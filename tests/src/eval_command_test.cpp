@@ -106,7 +106,9 @@ TEST_F(EvalCommand, RefusesBadCalls) {
   bad("sed 's#\t1/1#\t1/7#' expected.vcf", "GT has '7', which is none of the record's alleles");
   bad("sed 's#\t1/1#\t1/1/1#' expected.vcf", "more than two alleles");
   bad("sed 's/^chr2\t/&99/' expected.vcf", "the record lies outside chr2");
-  bad("head -c -100 expected.vcf", "nothing in column 10");
+  bad("head -c -100 expected.vcf; echo", "nothing in column 10");
+  bad("head -c -100 expected.vcf", "the file is cut short within this line");
+  bad("sed '$s/:[^\t]*$//' expected.vcf | head -c -3", "the file is cut short within this line");
   bad("bgzip <expected.vcf | head -c -40", "cut short");
   bad("gzip <expected.vcf | head -c -400", "cut short");
   bad("cut -f1-8 expected.vcf", "it has no sample");

@@ -41,6 +41,24 @@ TEST(Intervals, EachFileFormatCountsItsOwnWay) {
   }
 }
 
+TEST(Intervals, ComeAsPeopleAndSpreadsheetsSaveThem) {
+  const TemporaryFolder folder;
+  for (const auto& [name, text] : std::vector<std::pair<std::string, std::string>>{
+           {"a.BED", "chr1\t1,500\t2,000\t\t\n\t\t\n"},
+           {"b.bed.txt", "chr1\t1 500\t2\u00a0000\n"},
+           {"c.bed.csv", "chrom,start,end,name\nchr1,1500,2000,my gene\n,,,\n"},
+           {"d.bed", "sep=;\nchr1 ; 1500,0 ; 2000.00\n"},
+           {"e.bed", "\"chr1\",\"1,500\",\"2,000\",\"a \"\"b\"\"\"\n"},
+           {"f.bed", "\"track name=\"\"a b\"\"\"\t\t\r\"chr1\"\t1500\t2000\r"},
+           {"g.bed", "  chr1 1500\t2000\tx\t0\n"},
+           {"h.list", "\"chr1:1,501-1,600\"\n chr1:1,601-2,000,,\n"},
+           {"i.interval_list",
+            "@SQ\tSN:chr2\tLN:7\n\xef\xbb\xbf"
+            "chr1;1501;2000;+;x\n"}}) {
+    EXPECT_THAT(parse({folder.write(name, text)}), ElementsAre("chr1:1501-2000")) << name;
+  }
+}
+
 TEST(Intervals, BadRegionsAreNamed) {
   const auto message = [](const std::string& region) { return error_of(Fault::kUsage, [&] { parse({region}); }); };
   EXPECT_THAT(message("1:5-9"), HasSubstr("no contig '1'. Use the names that it has, such as 'chr1'"));
@@ -57,7 +75,14 @@ TEST(Intervals, BadFilesAreNamedWithTheirLine) {
   };
   EXPECT_THAT(message("chr1\t1\t5\nchr1\t7\n"), HasSubstr("x.bed, line 2: the line has fewer than 3 columns"));
   EXPECT_THAT(message("chr1\t1e3\t5000\n"), HasSubstr("line 1: a position is not a whole number"));
-  EXPECT_THAT(message("chr1\t1\t5\rchr1\t7\t9\r"), HasSubstr("line endings"));
+  for (const std::string number : {"1.000", "1.2E+03", "1,5", "-1"})
+    EXPECT_THAT(message("chr1\t1\t5\rchr1\t" + number + "\t2000\r"),
+                HasSubstr("line 2: a position is not a whole number: '" + number));
+  EXPECT_THAT(message({"chr1\t1\0\t5\n", 10}), HasSubstr("line 1: this is not text"));
+  EXPECT_THAT(message("\xff\xfe"
+                      "c"),
+              HasSubstr("x.bed: this is not text"));
+  EXPECT_THAT(message("@SQ\tSN:chr1\tLN:4000\nchr1\t1\t5\n"), HasSubstr("chr1 has 4000 bases in its header but 5000"));
   EXPECT_THAT(error_of(Fault::kInput, [&] { parse({folder / "none.bed"}); }), HasSubstr("none.bed: No such file"));
   EXPECT_THAT(error_of(Fault::kUsage, [&] { parse({folder.write("x.txt", "chr1\t1\t5\n")}); }),
               HasSubstr("its format"));

@@ -1,0 +1,32 @@
+#pragma once
+// What SIGINT, SIGTERM and SIGHUP do to a run's files.
+
+#include <string>
+
+namespace plait {
+
+/// Makes those signals remove every Leftover, say so, and end the process.
+void clean_up_on_signals();
+
+/// A file or an empty folder that goes with this object, or with the process if a signal ends it.
+class Leftover {
+ public:
+  explicit Leftover(std::string path);
+  Leftover(const Leftover&) = delete;
+  Leftover& operator=(const Leftover&) = delete;
+  ~Leftover();
+
+ private:
+  std::string path_;
+};
+
+/// While one lives, a signal waits, so that outputs that belong together get their names together.
+class Uninterrupted {
+ public:
+  Uninterrupted();
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted();
+};
+
+}  // namespace plait
