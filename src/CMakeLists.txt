@@ -31,6 +31,8 @@ add_library(plait_io STATIC
   io/vcf_writer.cpp
 )
 target_link_libraries(plait_io PUBLIC plait_types PRIVATE plait_callers PkgConfig::DEFLATE PkgConfig::HTS PkgConfig::HWY PkgConfig::ISAL spdlog::spdlog)
+# Under clang, htslib's header would store numbers through misaligned pointers.
+target_compile_definitions(plait_io PUBLIC HTS_ALLOW_UNALIGNED=0)
 # It includes itself, once for each instruction set.
 set_source_files_properties(io/packed_bases.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -147,5 +149,5 @@ target_link_libraries(plait PRIVATE plait_gatk plait_jobs CLI11::CLI11 spdlog::s
 
 # These do no heavy work, and their libraries are slow to optimise.
 foreach(target plait plait_explain plait_gatk plait_report plait_settings)
-  target_compile_options(${target} PRIVATE -O1)
+  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${PLAIT_SANITIZE}>,-O0,-O1>)
 endforeach()

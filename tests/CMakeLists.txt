@@ -10,6 +10,16 @@ target_link_libraries(plait_pairs PUBLIC plait_callers PRIVATE plait_io)
 add_executable(plait-make-sample tools/make_sample.cpp)
 target_link_libraries(plait-make-sample PRIVATE plait_simulator)
 
+# Every build compiles the fuzzer's targets, so that they keep up with the code.
+add_library(plait_fuzz_targets OBJECT fuzz/fuzz.cpp)
+target_link_libraries(plait_fuzz_targets PUBLIC plait_gatk plait_jobs PkgConfig::DEFLATE PkgConfig::HTS spdlog::spdlog)
+if(PLAIT_FUZZ)
+  add_executable(plait-fuzz)
+  target_link_libraries(plait-fuzz PRIVATE plait_fuzz_targets -fsanitize=fuzzer)
+else()
+  target_compile_options(plait_fuzz_targets PRIVATE -O0)
+endif()
+
 add_executable(plait-tests
   callers/error_model_test.cpp
   callers/genotyper_test.cpp
@@ -32,6 +42,7 @@ add_executable(plait-tests
   src/eval_test.cpp
   src/explain_test.cpp
   src/faults_test.cpp
+  src/format_samples_test.cpp
   src/gatk_test.cpp
   src/given_sites_test.cpp
   src/grid_slide_test.cpp
@@ -62,9 +73,7 @@ target_link_libraries(plait-tests PRIVATE
 )
 set_source_files_properties(support/environment.cpp PROPERTIES
   COMPILE_DEFINITIONS PLAIT_SAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/test_data")
-if(NOT PLAIT_SANITIZE)
-  # Tests spend their time in the libraries, so they are built for a quick compile.
-  target_compile_options(plait-tests PRIVATE -O0)
-endif()
+# Tests spend their time in the libraries, so they are built for a quick compile.
+target_compile_options(plait-tests PRIVATE -O0)
 add_dependencies(plait-tests plait)
 gtest_discover_tests(plait-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 1200)

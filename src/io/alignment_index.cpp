@@ -2,6 +2,9 @@
 
 #include <htslib/cram.h>
 #include <spdlog/spdlog.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include <algorithm>
 #include <charconv>
@@ -73,7 +76,10 @@ void AlignmentFile::make_index() {
   const bool large =
       std::ranges::any_of(contigs_, [](const Contig& contig) { return contig.length >= hts::kSmallIndexLimit; });
   constexpr int kCannotSave = -4;
-  // htslib's threads can hang on a damaged block.
+#ifdef __SANITIZE_ADDRESS__
+  // htslib loses its copy of the header when it fails.
+  const __lsan::ScopedDisabler known_leak;
+#endif
   const int status = sam_index_build3(readable_path_.c_str(), index_path_.c_str(), large ? hts::kCsiShift : 0, 0);
   if (status == kCannotSave) scratch_.fail();
   if (status != 0) fail_on_records();

@@ -1,0 +1,211 @@
+// libFuzzer's way into the parsers; scripts/fuzz runs it. $PLAIT_FUZZ names the target. Each may throw Error, and
+// nothing else.
+
+#include <libdeflate.h>
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <map>
+
+#include "gpu/bam/inflate.hpp"
+#include "graph/lanes.hpp"
+#include "src/backend/cpu_device.hpp"
+#include "src/backend/host_steps.hpp"
+#include "src/eval/call_reader.hpp"
+#include "src/eval/strata.hpp"
+#include "src/explain/site_query.hpp"
+#include "src/gatk/arguments.hpp"
+#include "src/io/bgzf_blocks.hpp"
+#include "src/io/hts_handles.hpp"
+#include "src/io/model_header.hpp"
+#include "src/io/path_checks.hpp"
+#include "src/io/vcf_lines.hpp"
+#include "src/jobs/call_job.hpp"
+#include "src/recall/old_file.hpp"
+#include "src/regions/intervals.hpp"
+#include "src/settings/given_alleles.hpp"
+#include "src/settings/settings_header.hpp"
+
+namespace plait::fuzz {
+namespace {
+
+using namespace std::string_literals;
+using Input = const std::string&;
+
+/// The working folder is scratch, and has the sample's ref.fa.
+Reference& sample_reference() {
+  static Reference reference("ref.fa");
+  return reference;
+}
+
+std::string saved(const std::string& name, Input bytes) {
+  // Some file systems wait for the disk when a file is overwritten.
+  std::remove(name.c_str());
+  std::ofstream(name, std::ios::binary) << bytes;
+  return name;
+}
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// False after an Error.
+template <class Body>
+bool succeeds(Body body) {
+  try {
+    body();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void check_intervals(const std::string& argument) {
+  const std::vector<Contig>& contigs = sample_reference().contigs();
+  for (const Interval& interval : parse_intervals({&argument, 1}, contigs, {.padding = 7}))
+    require(interval.range.begin >= 0 && !interval.range.empty() &&
+            interval.range.end <= contigs.at(interval.contig).length);
+}
+
+void regions(Input text) {
+  // It must not name a file elsewhere, or a server.
+  if (text.find_first_of("/\0"s) != std::string::npos || is_url(text)) return;
+  succeeds([&] { check_intervals(text); });
+  explain::parse_site(text, sample_reference().contigs(), sample_reference());
+}
+
+void tables(Input text) {
+  for (const char* name : {"x.bed", "x.list", "x.vcf"}) succeeds([&] { check_intervals(saved(name, text)); });
+  eval::read_strata_table("x.bed");
+}
+
+void arguments(Input text) {
+  if (text.find_first_of("/:\0"s) != std::string::npos) return;
+  std::vector<std::string> words = {"HaplotypeCaller"};
+  for (std::string_view rest = text; !rest.empty();) words.emplace_back(take_field(rest, ' '));
+  for (const Setting& setting : all_settings()) {
+    try {
+      CallSettings settings;
+      setting.set(settings, words.back());
+      read_settings("", std::array{settings_header_line(settings).substr(0, settings_header_line(settings).size() - 1)},
+                    {}, settings);
+    } catch (const std::invalid_argument&) {
+      continue;
+    }
+  }
+  gatk::translate(words);
+}
+
+void header(Input text) {
+  const std::string path = saved("x.vcf", text);
+  CallSettings settings;
+  succeeds([&] { read_settings(path, VcfLines(path).meta_lines(), {}, settings); });
+  const std::array libraries = {LibraryName{"SAMPLE", ""}};
+  const ErrorModel model(read_model(path, libraries));
+}
+
+void calls(Input text) {
+  const std::string path = saved("x.vcf", text);
+  const std::vector<Contig>& contigs = sample_reference().contigs();
+  const RegionSet all(parse_intervals({}, contigs));
+  succeeds([&] { eval::read_calls({path, "", "", "", "QUAL", false}, contigs, {all, all, all}); });
+  succeeds([&] { read_given_sites(path, contigs, sample_reference()); });
+  recall::read_old_file(path, RegionSet({{0, {100, 900}}}), contigs, sample_reference());
+}
+
+/// After a zero comes the index, if there is one.
+void fasta(Input text) {
+  const std::size_t end = text.find('\0');
+  std::remove("x.fa.fai");
+  std::remove("x.fa.gzi");
+  if (end != std::string::npos) saved("x.fa.fai", text.substr(end + 1));
+  Reference reference(saved("x.fa", text.substr(0, end)));
+  for (const Contig& contig : reference.contigs()) reference.letters(contig, {0, std::min(contig.length, 1000)});
+}
+
+void deflate(Input bytes) {
+  static const std::unique_ptr<libdeflate_decompressor, hts::Releaser<libdeflate_free_decompressor>> peer(
+      libdeflate_alloc_decompressor());
+  std::vector<u8> expected(1 << 16);
+  std::size_t size = bytes.size();
+  const bool valid = libdeflate_deflate_decompress(peer.get(), bytes.data(), bytes.size(), expected.data(),
+                                                   expected.size(), &size) == LIBDEFLATE_SUCCESS;
+  expected.resize(std::min(size, expected.size()));
+  // A block's trailer follows its bytes, and the inflater reads whole words.
+  std::vector<u8> from(bytes.begin(), bytes.end());
+  from.resize(from.size() + 8);
+  std::vector<u8> text(expected.size() + Arena::kSlack);
+  bam::InflateScratch scratch{};
+  const bool sound =
+      bam::inflate(graph::SerialLanes(), std::span(from).first(bytes.size()), std::span(text).first(expected.size()),
+                   libdeflate_crc32(0, expected.data(), expected.size()), bam::crc_tables(), scratch);
+  require(!sound || !valid || std::equal(expected.begin(), expected.end(), text.begin()));
+}
+
+/// The card's reader alone, on records that need not be fit for an index.
+void records(Input text) {
+  static const std::unique_ptr<Device> device = open_cpu_device();
+  constexpr Range kRange{0, 2000};
+  if (text.empty()) return;
+  std::string block;
+  blocks::append_block(text, block);
+  const auto size = static_cast<u32>(text.size());
+  const std::vector<u8> bytes(block.begin(), block.end());
+  const std::array deflated = {
+      DeflatedBlock{{18, static_cast<u32>(block.size() - 26)}, {0, size}, libdeflate_crc32(0, text.data(), size)}};
+  const std::array runs = {RecordRun{{0, size}, 0, 0}};
+  const std::array queries = {SegmentQuery{0, kRange.end, kRange, kRange, 0}};
+  const std::array groups = {GroupFate{1, 0, 0, GroupFate::kLeftOut}};
+  const std::array files = {FileGroups{{0, size % 2}, {0, 0, 0, GroupFate::kKnown}}};
+  std::vector<u8> ref(kRange.length() + Arena::kSlack);
+  sample_reference().fetch(sample_reference().contigs()[0], kRange, std::span(ref).first(kRange.length()));
+  std::array segments = {LoadedSegment{0, {0, kRange.end}, {}}};
+  ReadCounts counts{};
+  const std::unique_ptr<HostSteps> steps = make_host_steps(*device);
+  if (steps->read_bam({bytes, deflated, runs, queries, files, groups, {}}, std::span(ref).first(kRange.length()),
+                      segments, counts))
+    steps->find_candidates({std::array{PloidyStep{0, 2}}, {}});
+}
+
+/// The records of a BAM file, through the whole caller with each reader.
+void whole_bam(Input text) {
+  std::string bytes;
+  blocks::append_block("BAM\1\0\0\0\0\1\0\0\0\5\0\0\0chr1\0\0\x7d\0\0"s, bytes);
+  if (!text.empty()) blocks::append_block(text, bytes);
+  blocks::append_block("", bytes);
+  CallOptions options;
+  options.reference = "ref.fa";
+  options.reads = {saved("x.bam", bytes)};
+  options.regions = {"chr1:1-1000"};
+  options.device = DeviceChoice::kCpu;
+  options.threads = 1;
+  options.gvcf = "x.g.vcf";
+  if (text.size() % 2 == 0) options.bam_output = "y.bam";
+  const auto records_by = [&](ReaderChoice reader) {
+    options.reader = reader;
+    std::string all;
+    if (!succeeds([&] { run_call(options); })) return all;
+    for (VcfLines lines(options.gvcf); const auto line = lines.next();) all += *line;
+    return all;
+  };
+  const std::string on_host = records_by(ReaderChoice::kHost);
+  options.bam_output.clear();
+  require(records_by(ReaderChoice::kDevice) == on_host);
+}
+
+}  // namespace
+}  // namespace plait::fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace plait::fuzz;
+  static const std::map<std::string, void (*)(Input)> targets = {
+      {"regions", regions}, {"tables", tables},   {"arguments", arguments}, {"header", header}, {"calls", calls},
+      {"fasta", fasta},     {"deflate", deflate}, {"records", records},     {"bam", whole_bam}};
+  static const char* const name = secure_getenv("PLAIT_FUZZ");
+  spdlog::set_level(spdlog::level::off);
+  const plait::hts::Silence silence;
+  succeeds([&] { targets.at(name == nullptr ? "" : name)({data, data + size}); });
+  return 0;
+}
