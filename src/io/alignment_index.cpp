@@ -126,19 +126,22 @@ void AlignmentFile::check_bam_index() {
       fail_on_index(
           fmt::format("it lacks the file's first read, at {}:{}", contigs_[first.first].name, first.second + 1));
   }
+  const u64 size = std::filesystem::file_size(readable_path_);
+  u64 end = 0;
+  // In a sorted file the first trial is the only one, but contigs may come in any order.
   for (int contig = size_of(contigs_) - 1; contig >= 0; --contig) {
-    const std::vector<Chunk> last = chunks({contig, {0, contigs_[contig].length}});
-    if (last.empty()) continue;
-    const u64 end = last.back().end;
-    const u64 size = std::filesystem::file_size(readable_path_);
+    const std::vector<Chunk> own = chunks({contig, {0, contigs_[contig].length}});
+    if (own.empty() || own.back().end <= end) continue;
+    end = own.back().end;
     const bool reached = end >> blocks::kOffsetShift <= size && bgzf_seek(file, static_cast<i64>(end), SEEK_SET) == 0;
     const int status = reached ? bam_read1(file, record.get()) : -2;
     // Reads without a place may follow, and those past their contig's end.
     if (status == -1 || (status >= 0 && (core.tid == -1 || (is_placed() && core.pos >= contigs_[core.tid].length))))
       return;
-    fail_on_index(fmt::format("its last read ends near byte {}, but the last of the file's {} bytes does not",
-                              end >> blocks::kOffsetShift, size));
   }
+  if (end > 0)
+    fail_on_index(fmt::format("its last read ends near byte {}, where the reads of this file of {} bytes do not",
+                              end >> blocks::kOffsetShift, size));
 }
 
 // htslib keeps a CRAM index to itself. The file is text: contig, start, span, two offsets and the slice's size.

@@ -111,7 +111,7 @@ void calls(Input text) {
   const RegionSet all(parse_intervals({}, contigs));
   succeeds([&] { eval::read_calls({path, "", "", "", "QUAL", false}, contigs, {all, all, all}); });
   succeeds([&] { read_given_sites(path, contigs, sample_reference()); });
-  recall::read_old_file(path, RegionSet({{0, {100, 900}}}), contigs, sample_reference());
+  recall::read_old_file(path, RegionSet::union_of({{0, {100, 900}}}), contigs, sample_reference());
 }
 
 /// After a zero comes the index, if there is one.

@@ -23,11 +23,14 @@ struct Census {
     }
     hts_set_opt(file.get(), CRAM_OPT_REQUIRED_FIELDS, SAM_FLAG | SAM_RNAME | SAM_POS);
     const hts::SamRecord record(bam_init1());
-    std::pair<u32, hts_pos_t> last{0, -1};
+    std::pair<u32, hts_pos_t> last{~1U, 0};
+    std::set<u32> seen;
     int status = 0;
     while ((status = sam_read1(file.get(), header.get(), record.get())) >= 0) {
       const std::pair<u32, hts_pos_t> place(record->core.tid, record->core.tid < 0 ? 0 : record->core.pos);
-      if (place < std::exchange(last, place)) return;
+      // An index needs each contig's reads together, and no order of the contigs.
+      if (place.first == last.first ? place < last : !seen.insert(place.first).second || last.first == ~0U) return;
+      last = place;
       placed += record->core.tid >= 0 ? 1 : 0;
     }
     is_usable = status == -1 && !contigs.empty();
@@ -45,7 +48,7 @@ class FormatSamples : public testing::TestWithParam<std::string> {
     spdlog::set_level(spdlog::level::err);
     for (const fs::path& path : fs::recursive_directory_iterator(root())) {
       if (path.extension() == ".bam" || path.extension() == ".cram" || path.extension() == ".sam") files.insert(path);
-      if (path.extension() != ".fa" || path.parent_path().filename() == "fastq") continue;
+      if (path.extension() != ".fa" || path.parent_path().filename() == "fastq" || path.stem() == "faidx") continue;
       const std::string copy = folder.write(std::to_string(references.size()) + ".fa", read_file(path));
       references.emplace(path, copy);
     }

@@ -77,6 +77,9 @@ TEST_F(OrdinaryReads, HaveAnyIndexOrNone) {
     expect_clean_results("-R ref.fa -I in/x.bam");
     EXPECT_THAT(run("plait call -R ref.fa -I in/x.bam -O a.vcf -L chr2").err, Not(HasSubstr("no index")));
   }
+  ok("(samtools view -h reads.bam chr2; samtools view reads.bam chr1) | samtools view -b -o x.bam; samtools index "
+     "x.bam");
+  expect_clean_results("-R ref.fa -I x.bam");
   ok("rm in/*i");
   expect_clean_results("-R ref.fa -I 'in/x.bam##idx##reads.bam.bai'");
 }
