@@ -50,6 +50,7 @@ add_executable(plait-tests
   src/intervals_test.cpp
   src/joint_calling_test.cpp
   src/learning_test.cpp
+  src/manual_test.cpp
   src/names_test.cpp
   src/one_answer_test.cpp
   src/ordinary_reads_test.cpp
