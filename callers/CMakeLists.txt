@@ -25,5 +25,5 @@ add_library(plait_callers STATIC
   window_records.cpp
 )
 target_link_libraries(plait_callers PUBLIC plait_types PRIVATE Boost::headers PkgConfig::HWY)
-# Lets the choices in a row's constants become blends. No value changes.
-set_source_files_properties(pair_hmm_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math SKIP_UNITY_BUILD_INCLUSION ON)
+# Lets the choices in a row's constants become blends. No value changes. Under sanitizers, less than -O3 is too slow to test.
+set_source_files_properties(pair_hmm_simd.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -56,8 +56,10 @@ void code_as_diploid(SampleCall& call, int alleles) {
   if (call.ploidy > 1) return;
   call.ploidy = 2;
   if (!call.genotype.empty()) call.genotype.push_back(call.genotype[0]);
-  const std::vector<int> old = std::exchange(call.likelihoods, {});
+  std::vector<int> old = std::exchange(call.likelihoods, {});
   if (old.empty()) return;
+  // Ploidy 0 has one genotype, and tells nothing about any allele.
+  old.resize(alleles);
   each_multiset(alleles, 2, [&](std::span<const int> pair) {
     call.likelihoods.push_back(pair[0] == pair[1] ? old[pair[0]] : 2 * (old[pair[0]] + old[pair[1]]));
   });

@@ -77,8 +77,8 @@ class AlignmentFile {
   void read_cram_index();
   void check_cram_index(i64 last_container);
   [[noreturn]] void fail_on_index(const std::string& finding) const;
-  /// Finds why no index could be made.
-  [[noreturn]] void fail_on_records();
+  /// Reads as many records as can be read, and says how far that was.
+  std::string require_order();
 
   ScratchFolder scratch_;
   std::string path_;

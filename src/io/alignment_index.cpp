@@ -34,6 +34,12 @@ std::string index_beside(const std::string& path, bool is_cram) {
 /// In a CRAM file, this needs no reference.
 void decode_only_places(htsFile* file) { hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, SAM_FLAG | SAM_RNAME | SAM_POS); }
 
+bool next_read_has_a_place(htsFile* file, sam_hdr_t* header) {
+  decode_only_places(file);
+  const hts::SamRecord record(bam_init1());
+  return record && sam_read1(file, header, record.get()) >= 0 && record->core.tid >= 0;
+}
+
 }  // namespace
 
 bool AlignmentFile::has_index(const std::string& path) {
@@ -82,10 +88,14 @@ void AlignmentFile::make_index() {
 #endif
   const int status = sam_index_build3(readable_path_.c_str(), index_path_.c_str(), large ? hts::kCsiShift : 0, 0);
   if (status == kCannotSave) scratch_.fail();
-  if (status != 0) fail_on_records();
+  // htslib's CRAM indexer does not look inside a container.
+  if (status == 0 && !handles_->is_cram()) return;
+  const std::string reached = require_order();
+  if (status != 0) throw Error(Fault::kInput, path_, "it cannot be indexed, and was read " + reached, "The file is damaged: copy or write it again");
+  open_with_header();
 }
 
-void AlignmentFile::fail_on_records() {
+std::string AlignmentFile::require_order() {
   decode_only_places(handles_->file.get());
   const hts::SamRecord record(bam_init1());
   // Reads without a contig come last.
@@ -104,10 +114,7 @@ void AlignmentFile::fail_on_records() {
     }
     last = place;
   }
-  throw Error(Fault::kInput, path_,
-              "it cannot be indexed, and was read " +
-                  (last.second < 0 ? "no further than its header" : "as far as " + named(last)),
-              "The file is damaged: copy or write it again");
+  return last.second < 0 ? "no further than its header" : "as far as " + named(last);
 }
 
 // An index does not name its file. But only its own has the first read, and the end of the last, where it says.
@@ -118,7 +125,10 @@ void AlignmentFile::check_bam_index() {
   if (!record) throw std::bad_alloc();
   const bam1_core_t& core = record->core;
   const auto is_placed = [&] { return core.tid >= 0 && core.tid < size_of(contigs_) && core.pos >= 0; };
-  if (bam_read1(file, record.get()) >= 0 && is_placed()) {
+  // Not every indexer lists an unmapped read that has its mate's place.
+  bool has_first = false;
+  while (!has_first && bam_read1(file, record.get()) >= 0 && is_placed()) has_first = (core.flag & BAM_FUNMAP) == 0;
+  if (has_first) {
     const std::pair first(core.tid, core.pos);
     const hts::Iterator query(sam_itr_queryi(handles_->index.get(), core.tid, core.pos, core.pos + 1));
     if (!query || sam_itr_next(handles_->file.get(), query.get(), record.get()) < 0 ||
@@ -134,7 +144,8 @@ void AlignmentFile::check_bam_index() {
     if (own.empty() || own.back().end <= end) continue;
     end = own.back().end;
     const bool reached = end >> blocks::kOffsetShift <= size && bgzf_seek(file, static_cast<i64>(end), SEEK_SET) == 0;
-    const int status = reached ? bam_read1(file, record.get()) : -2;
+    int status = reached ? bam_read1(file, record.get()) : -2;
+    while (status >= 0 && is_placed() && (core.flag & BAM_FUNMAP) != 0) status = bam_read1(file, record.get());
     // Reads without a place may follow, and those past their contig's end.
     if (status == -1 || (status >= 0 && (core.tid == -1 || (is_placed() && core.pos >= contigs_[core.tid].length))))
       return;
@@ -177,9 +188,7 @@ void AlignmentFile::read_cram_index() {
 void AlignmentFile::check_cram_index(i64 last_container) {
   const hts::Silence silence;
   if (last_container == 0) {
-    decode_only_places(handles_->file.get());
-    const hts::SamRecord record(bam_init1());
-    if (record && sam_read1(handles_->file.get(), handles_->header.get(), record.get()) >= 0 && record->core.tid >= 0)
+    if (next_read_has_a_place(handles_->file.get(), handles_->header.get()))
       fail_on_index("it is empty, and the file is not");
     return;
   }
@@ -188,6 +197,10 @@ void AlignmentFile::check_cram_index(i64 last_container) {
       cram_seek(file, last_container, SEEK_SET) == 0 ? cram_read_container(file) : nullptr);
   if (!container || cram_container_is_empty(file) != 0)
     fail_on_index(fmt::format("it has reads at byte {}, and the file has none there", last_container));
+  // Not every indexer lists the reads without a place.
+  const i64 end = htell(cram_fd_get_fp(file)) + cram_container_get_length(container.get());
+  if (cram_seek(file, end, SEEK_SET) != 0 || next_read_has_a_place(handles_->file.get(), handles_->header.get()))
+    fail_on_index(fmt::format("its last read ends at byte {}, and the file has more", end));
 }
 
 u64 AlignmentFile::bytes(Interval interval) const {

@@ -4,10 +4,14 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <limits>
 
 #include "callers/alleles.hpp"
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
+#include "src/io/bgzf_blocks.hpp"
+#include "src/io/path_checks.hpp"
 
 namespace plait {
 namespace {
@@ -31,6 +35,22 @@ void add_ids(std::string_view ids, Variant& record) {
   }
 }
 
+bool ends_with_its_index(const std::string& path, const tbx_t* index) {
+  const hts::Silence silence;
+  const int last = hts_idx_nseq(index->idx) - 1;
+  VcfLines lines(path);
+  try {
+    constexpr int kAnyEnd = std::numeric_limits<int>::max();
+    const hts::Iterator query(last < 0 ? nullptr : tbx_itr_queryi(index, last, 0, kAnyEnd));
+    const u64 end = query && query->n_off > 0 ? query->off[query->n_off - 1].v : 0;
+    if (end >> blocks::kOffsetShift > std::filesystem::file_size(path)) return false;
+    if (end > 0) lines.text()->seek(end);
+    return !lines.next();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 struct KnownVariants::Tabix {
@@ -45,6 +65,10 @@ KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
                 "Give VCF that is plain or compressed with bgzip (not gzip)");
   }
   if (lines.text()->is_bgzf()) tabix_->index.reset(tbx_index_load3(path_.c_str(), nullptr, HTS_IDX_SILENT_FAIL));
+  if (tabix_->index && !is_url(path_) && !ends_with_its_index(path_, tabix_->index.get())) {
+    throw Error(Fault::kInput, path_, "its index belongs to another file, or one of them is damaged: their last records differ",
+                "Make the index again with tabix, or delete it");
+  }
   if (!tabix_->index) read_through();
   const auto has = [&](const Contig& contig) {
     return tabix_->index ? tbx_name2id(tabix_->index.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);

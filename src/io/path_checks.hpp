@@ -15,6 +15,9 @@ void require_usable(std::span<const std::string> inputs, std::span<const std::st
 /// Standard input ("-"), or another stream that can be read only once.
 bool is_pipe(const std::string& path);
 
+/// A pipe, a device, or a descriptor of this process: no other file can lie beside it.
+bool is_stream(const std::string& path);
+
 bool is_url(const std::string& path);
 
 }  // namespace plait

@@ -10,6 +10,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
+#include "src/io/path_checks.hpp"
 
 namespace plait {
 namespace {
@@ -28,10 +29,7 @@ std::string hidden_beside(const fs::path& path) {
 PendingFile::PendingFile(std::string path) : path_(std::move(path)), working_path_(path_) {
   std::error_code ignored;
   if (fs::is_directory(path_, ignored)) throw Error(Fault::kUsage, path_, "this is a folder", "Name a file in it");
-  if (path_ == "-" || path_ == "/dev/stdout" || path_ == "/dev/stderr" || path_.starts_with("/dev/fd/") ||
-      fs::is_other(fs::status(path_, ignored))) {
-    return;
-  }
+  if (is_stream(path_)) return;
   if (access(path_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail();
   working_path_ = hidden_beside(path_);
   const Uninterrupted whole;

@@ -15,6 +15,8 @@ std::optional<int> position_of(std::string_view text) {
   return value;
 }
 
+}  // namespace
+
 std::optional<int> end_in(std::string_view info) {
   constexpr std::string_view kKey = "END=";
   for (std::size_t at = info.find(kKey); at != std::string_view::npos; at = info.find(kKey, at + 1)) {
@@ -22,8 +24,6 @@ std::optional<int> end_in(std::string_view info) {
   }
   return {};
 }
-
-}  // namespace
 
 std::optional<VcfColumns> VcfColumns::of(std::string_view line) {
   VcfColumns columns;

@@ -26,6 +26,9 @@ struct VcfColumns {
   [[nodiscard]] int format_index(std::string_view key) const;
 };
 
+/// END of an INFO column.
+std::optional<int> end_in(std::string_view info);
+
 /// What stands after `index` of the separators and before the next; empty if there are fewer.
 std::string_view nth_field(std::string_view text, char separator, int index);
 

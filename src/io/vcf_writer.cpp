@@ -55,7 +55,7 @@ void VcfWriter::start(const std::string& header) {
       output_.fail();
     }
   } else {
-    h.text_file.reset(hopen(output_.working_path().c_str(), "w"));
+    h.text_file.reset(hopen(output_.working_path().c_str(), "a"));
     if (!h.text_file) output_.fail();
     write_bytes(pack(header).bytes);
   }

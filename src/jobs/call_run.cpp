@@ -44,7 +44,7 @@ void check_paths(const CallOptions& options, std::vector<std::string> more_outpu
   named.push_back(options.bam_output);
   outputs.insert(outputs.end(), {options.output, options.gvcf, options.bam_output});
   for (const std::string& path : {options.output, options.gvcf, options.bam_output}) {
-    if (!path.empty() && path != "-")
+    if (!path.empty() && !is_stream(path))
       outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
   }
   refuse_to_overwrite(inputs, outputs);
@@ -59,7 +59,7 @@ CallRun::CallRun(const CallOptions& options)
       setup_(options,
              [&](const std::string& path, std::span<const Contig> contigs) {
                require_vcf_names(path, contigs);
-               if (wanted_.intervals().empty()) wanted_ = chosen_regions(options, contigs);
+               if (!std::exchange(has_regions_, true)) wanted_ = chosen_regions(options, contigs);
              }),
       window_files_(setup_.reads(), options.capped_windows, options.bam_output, options.command_line) {
   wanted_ = on_the_reference(wanted_, setup_);

@@ -38,7 +38,8 @@ class CallRun {
  private:
   Stopwatch clock_;
   const CallOptions* options_;
-  RegionSet wanted_{std::vector<Interval>()};
+  bool has_regions_ = false;  ///< they may come from a pipe, so are read once
+  RegionSet wanted_{{}};
   CallSetup setup_;
   std::optional<PendingFile> stats_;
   WindowFiles window_files_;

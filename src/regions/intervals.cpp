@@ -13,6 +13,7 @@
 #include "src/io/line_reader.hpp"
 #include "src/io/table_cells.hpp"
 #include "src/regions/region_set.hpp"
+#include "src/io/vcf_columns.hpp"
 
 namespace plait {
 namespace {
@@ -36,17 +37,16 @@ using Cells = std::vector<std::string>;
 
 /// People also mix tabs and spaces between the first columns.
 Cells cells_of(std::string_view line, Format format) {
-  Cells cells = split_row(line);
-  if (cells.empty() ||
-      (cells.size() > 2 && whole_number(cells[1]) && (format == Format::kVcf || whole_number(cells[2]))))
-    return cells;
-  if (line.find('\t') != std::string_view::npos) {
-    const std::vector<std::string_view> fields = split_fields(line);
-    if (fields.size() > 2 && whole_number(fields[1]) && whole_number(fields[2])) return {fields.begin(), fields.end()};
-  } else if (format == Format::kRegions && trimmed(line).find(' ') == std::string_view::npos) {
+  if (format == Format::kRegions && trimmed(line).find_first_of(" \t") == std::string_view::npos && line.find(':') < line.find_first_of(",;")) {
     // Its commas separate thousands, but for those of a spreadsheet's empty columns.
     return split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
   }
+  Cells cells = split_row(line);
+  const auto has_positions = [&](const auto& all) {
+    return all.size() > 2 && whole_number(all[1]) && (format == Format::kVcf || whole_number(all[2]));
+  };
+  if (has_positions(cells) || line.find('\t') == std::string_view::npos) return cells;
+  if (const std::vector<std::string_view> fields = split_fields(line); has_positions(fields)) return {fields.begin(), fields.end()};
   return cells;
 }
 
@@ -148,7 +148,9 @@ class IntervalParser {
     const std::size_t needed = format == Format::kVcf ? 4 : 3;
     if (fields.size() < needed) fail(fmt::format("the line has fewer than {} columns", needed), "Correct it");
     const i64 first = position(fields[1]);
-    const i64 last = format == Format::kVcf ? first - 1 + size_of(fields[3]) : position(fields[2]);
+    constexpr std::size_t kInfo = 7;
+    const i64 last = format == Format::kVcf ? std::max<i64>(first - 1 + size_of(fields[3]), end_in(fields.size() > kInfo ? fields[kInfo] : "").value_or(0))
+                                            : position(fields[2]);
     const std::size_t before = found_.size();
     add(fields[0], format == Format::kBed ? first : first - 1, last);
     if (visit_ && found_.size() > before)

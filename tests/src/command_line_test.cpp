@@ -34,6 +34,11 @@ TEST_F(CommandLine, KeepsLogsOffStandardOutput) {
               AllOf(HasSubstr("calling on CPU"), HasSubstr("wrote " + std::to_string(expected.size()) + " records")));
 }
 
+TEST_F(CommandLine, WritesToDevicesAndAddsToStandardOutput) {
+  ok("call -L chr2 -O /dev/null --gvcf /dev/null; echo first >log; call -L chr2 -O /dev/stdout --stats /dev/stderr >>log 2>&1");
+  EXPECT_THAT(read_file(folder / "log"), AllOf(testing::StartsWith("first\n"), HasSubstr("#CHROM"), HasSubstr("\"tiles\"")));
+}
+
 TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {
   ASSERT_EQ(run("samtools view -h reads.bam | awk -v OFS='\\t' '!/^@/ && NR % 50 == 0 { $5 = 3 } 1' |\n"
                 "  samtools view -b --write-index -o low.bam\n"

@@ -131,6 +131,8 @@ TEST(SmallCard, GetsSmallerBatchesBeforeTheCpuHelps) {
   CallSetup setup(options_for(sample_folder()));
   CallContext context = setup.prepare();
   context.output.gvcf = setup.style(true);
+  const RegionSet regions({{0, {100, 15'000}}, {0, {21'000, 32'000}}, {1, {0, 8000}}});
+  context.output.written = &regions;
   const std::vector<Tile> tiles = {{{{0, {{100, 15'000}, {21'000, 32'000}}, 0}, {1, {{0, 8000}}, 0}}, 1}};
   const auto run_on = [&](int windows) {
     SmallDevice device(windows);

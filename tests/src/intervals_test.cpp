@@ -52,11 +52,17 @@ TEST(Intervals, ComeAsPeopleAndSpreadsheetsSaveThem) {
            {"f.bed", "\"track name=\"\"a b\"\"\"\t\t\r\"chr1\"\t1500\t2000\r"},
            {"g.bed", "  chr1 1500\t2000\tx\t0\n"},
            {"h.list", "\"chr1:1,501-1,600\"\n chr1:1,601-2,000,,\n"},
+           {"j.vcf", "chr1\t1501\t.\tN\t<DEL>\t.\t.\tCIEND=1;END=2000\n"},
            {"i.interval_list",
             "@SQ\tSN:chr2\tLN:7\n\xef\xbb\xbf"
             "chr1;1501;2000;+;x\n"}}) {
     EXPECT_THAT(parse({folder.write(name, text)}), ElementsAre("chr1:1501-2000")) << name;
   }
+}
+
+TEST(Intervals, AListKeepsTheCommasOfItsNumbers) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(parse({folder.write("a.list", "chr2:1-1,000,000\nchr1,7,9\n")}), ElementsAre("chr1:7-9", "chr2:1-300"));
 }
 
 TEST(Intervals, BadRegionsAreNamed) {

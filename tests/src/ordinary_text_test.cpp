@@ -44,7 +44,7 @@ class OrdinaryText : public EveryCommand {
 
 TEST_F(OrdinaryText, AReferenceMayBeSavedInAnyWay) {
   Lines ways = ways_to_save();
-  ways.insert(ways.end(), {"sed '/>/!y/ACGT/acgt/; s/>.*/& a description/' | bgzip", "sed '5{N;s/\\n//}'"});
+  ways.insert(ways.end(), {"sed '/>/!y/ACGT/acgt/; s/>.*/& a description/' | bgzip", "sed '5{N;s/\\n//}'", "sed '/>/!s/.\\{10\\}/& /g'"});
   for (const std::string& way : ways) {
     SCOPED_TRACE(way);
     save(way, "ref.fa", "x.fa");
@@ -54,10 +54,11 @@ TEST_F(OrdinaryText, AReferenceMayBeSavedInAnyWay) {
 }
 
 TEST_F(OrdinaryText, AReferenceMayLieInAReadOnlyFolder) {
-  // Root may write to any folder but these, and the file is then seen as /dev/fd/5.
-  ok("bgzip <ref.fa >x.fa.gz; samtools view -C -T ref.fa -o x.cram reads.bam");
+  // Not even root can write in /dev/fd, nor make a file with a name of over 255 bytes.
+  const std::string long_name(253, 'x');
+  ok("bgzip <ref.fa >x.fa.gz; samtools view -C -T ref.fa -o x.cram reads.bam; cp ref.fa " + long_name);
   expect_clean_results("-I x.cram -R /dev/fd/5 5<x.fa.gz");
-  expect_clean_with_reference("/dev/fd/5 5<ref.fa");
+  expect_clean_with_reference(long_name);
   ok("plait call -R x.fa.gz -I reads.bam -L chr2 -O a.vcf; samtools faidx --fai-idx fai --gzi-idx gzi x.fa.gz\n"
      "cmp fai x.fa.gz.fai; cmp gzi x.fa.gz.gzi");
 }
@@ -148,6 +149,16 @@ TEST_F(OrdinaryText, TheTableOfStrataMayBeSavedInAnyWay) {
     save(way, "clean.tsv", "x.tsv");
     EXPECT_EQ(comparison("truth.vcf expected.vcf -r ref.fa --stratification x.tsv"), compared) << way;
   }
+}
+
+TEST_F(OrdinaryText, KnownVariantsWithAStaleIndexAreRefused) {
+  ok("grep -v ^chr2 truth.vcf | bgzip >x.vcf.gz; tabix x.vcf.gz; bgzip <truth.vcf >x.vcf.gz");
+  expect_refusal("call -O out/a.vcf --dbsnp x.vcf.gz", Fault::kInput, HasSubstr("x.vcf.gz: its index belongs to another file"));
+}
+
+TEST_F(OrdinaryText, RegionsFromAPipeAreReadOnce) {
+  ok("mkfifo x.bed; true >x.bed & cat reads.bam | timeout 60 plait call -R ref.fa -I - -L x.bed -O a.vcf");
+  EXPECT_THAT(records("a.vcf"), testing::IsEmpty());
 }
 
 TEST_F(OrdinaryText, ALineWithoutEndIsRefused) {
