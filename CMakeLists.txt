@@ -18,11 +18,16 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The static libraries also make up the shared one.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Most of a file's compile time goes to the headers of libraries, which a batch of files reads once.
 option(CMAKE_UNITY_BUILD "Compile the files of a target in batches" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
 
+include(cmake/Commit.cmake)
 include(cmake/Cuda.cmake)
 
 find_package(PkgConfig REQUIRED)
@@ -46,6 +51,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 warns of overlap in any `"text" + std::string`.
   list(APPEND cxx_flags -Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # It warns of what libstdc++ 12 does in std::stable_sort, and of fields that keep their defaults.
+  list(APPEND cxx_flags -Wno-deprecated-declarations -Wno-missing-designated-field-initializers)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Every such processor since 2008 has it. Wider vectors are chosen at run time.
   list(APPEND cxx_flags -mpopcnt)
@@ -66,6 +75,7 @@ add_subdirectory(graph)
 add_subdirectory(callers)
 add_subdirectory(gpu)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 if(PLAIT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,4 +1,4 @@
-# Sets PLAIT_WITH_CUDA, and says what will be built.
+# Sets PLAIT_WITH_CUDA and PLAIT_BACK_ENDS, and says what will be built.
 set(PLAIT_WITH_CUDA OFF)
 if(PLAIT_CUDA STREQUAL "AUTO" OR PLAIT_CUDA)
   find_program(PLAIT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -32,7 +32,10 @@ if(PLAIT_WITH_CUDA)
   # CMake before 3.25.2 does not know that nvcc has this flag.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  string(REPLACE ";" " " cards "${CMAKE_CUDA_ARCHITECTURES}")
+  set(PLAIT_BACK_ENDS "cpu, gpu (CUDA ${CMAKE_CUDA_COMPILER_VERSION} for ${cards})")
   message(STATUS "plait: building the CPU and CUDA back ends, for ${CMAKE_CUDA_ARCHITECTURES}")
 else()
+  set(PLAIT_BACK_ENDS "cpu")
   message(STATUS "plait: building the CPU back end only, because ${no_cuda_reason}")
 endif()

@@ -78,15 +78,31 @@ class CudaDevice final : public Device {
   QueuePool pool_;
 };
 
-}  // namespace
-
-std::unique_ptr<Device> open_cuda_device(const CardOptions& options) {
+int count_cards() {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     throw Error(Fault::kDevice, "GPU", "no NVIDIA driver is installed", "Install one, or use --device cpu");
   }
   int cards = 0;
   check(cudaGetDeviceCount(&cards), "looking for a card");
+  return cards;
+}
+
+}  // namespace
+
+std::vector<std::string> describe_cards() {
+  std::vector<std::string> lines(count_cards());
+  for (int index = 0; index < size_of(lines); ++index) {
+    cudaDeviceProp card{};
+    check(cudaGetDeviceProperties(&card, index), "looking for a card");
+    lines[index] = std::string(card.name) + ", compute capability " + std::to_string(card.major) + "." + std::to_string(card.minor) + ", " +
+                   std::to_string(card.totalGlobalMem / 1'000'000'000) + " GB";
+  }
+  return lines;
+}
+
+std::unique_ptr<Device> open_cuda_device(const CardOptions& options) {
+  const int cards = count_cards();
   if (options.index >= cards) {
     throw Error(Fault::kDevice, "GPU " + std::to_string(options.index),
                 "the visible cards are numbered from 0 to " + std::to_string(cards - 1), "Give one of them to --gpu");

@@ -2,6 +2,8 @@
 
 #include <limits>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "plait/detail/device.hpp"
 
@@ -12,6 +14,9 @@ struct CardOptions {
   /// With the driver's share. plait also keeps within what is free.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
 };
+
+/// A line on each visible card. Throws an Error that says why if there is none.
+std::vector<std::string> describe_cards();
 
 /// Throws an Error that says why if the card is not usable.
 std::unique_ptr<Device> open_cuda_device(const CardOptions& options = {});

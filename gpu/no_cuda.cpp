@@ -4,10 +4,17 @@
 #include "plait/error.hpp"
 
 namespace plait::gpu {
+namespace {
 
-std::unique_ptr<Device> open_cuda_device(const CardOptions& /*options*/) {
+[[noreturn]] void fail() {
   throw Error(Fault::kDevice, "GPU", "this plait was built without CUDA",
               "Use --device cpu, or install CUDA 12 or later and build again");
 }
+
+}  // namespace
+
+std::vector<std::string> describe_cards() { fail(); }
+
+std::unique_ptr<Device> open_cuda_device(const CardOptions& /*options*/) { fail(); }
 
 }  // namespace plait::gpu

@@ -64,6 +64,7 @@ add_library(plait_schedule STATIC
   schedule/resources.cpp
   schedule/run_report.cpp
   schedule/segment_writer.cpp
+  schedule/shards.cpp
   schedule/tile_caller.cpp
   schedule/tile_planner.cpp
 )
@@ -137,6 +138,7 @@ add_library(plait_jobs STATIC
   jobs/explain_job.cpp
   jobs/recall_job.cpp
   jobs/reference_checks.cpp
+  jobs/run_options.cpp
   jobs/window_files.cpp
 )
 target_link_libraries(plait_jobs
@@ -144,10 +146,44 @@ target_link_libraries(plait_jobs
   PRIVATE plait_gpu plait_recall plait_regions spdlog::spdlog TBB::tbb
 )
 
-add_executable(plait cli/call_command.cpp cli/caller_options.cpp cli/eval_command.cpp cli/explain_command.cpp cli/main.cpp)
-target_link_libraries(plait PRIVATE plait_gatk plait_jobs CLI11::CLI11 spdlog::spdlog)
+add_library(plait_api STATIC api/call.cpp api/compare.cpp)
+target_link_libraries(plait_api PUBLIC plait_types PRIVATE plait_jobs spdlog::spdlog)
+
+# What is installed: the same code, of which only the functions of include/plait/ can be seen.
+add_library(plait_library SHARED $<TARGET_OBJECTS:plait_api>)
+target_link_libraries(plait_library PRIVATE plait_api)
+target_link_options(plait_library PRIVATE LINKER:--exclude-libs,ALL)
+target_include_directories(plait_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(plait_library INTERFACE cxx_std_20)
+set_target_properties(plait_library PROPERTIES OUTPUT_NAME plait EXPORT_NAME plait VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(plait::plait ALIAS plait_library)
+
+add_library(plait_cli STATIC
+  cli/build_facts.cpp
+  cli/call_command.cpp
+  cli/commands.cpp
+  cli/devices_command.cpp
+  cli/eval_command.cpp
+  cli/explain_command.cpp
+  cli/request_options.cpp
+)
+target_link_libraries(plait_cli PUBLIC plait_jobs CLI11::CLI11 spdlog::spdlog PRIVATE plait_api plait_gpu)
+set_source_files_properties(cli/build_facts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS "PLAIT_COMMIT=\"${PLAIT_COMMIT}\";PLAIT_BACK_ENDS=\"${PLAIT_BACK_ENDS}\"")
+
+add_executable(plait cli/main.cpp)
+target_link_libraries(plait PRIVATE plait_cli plait_gatk)
+
+add_executable(plait-describe cli/describe.cpp)
+target_link_libraries(plait-describe PRIVATE plait_cli)
+set(descriptions ${PROJECT_BINARY_DIR}/plait.1 ${PROJECT_BINARY_DIR}/plait.bash)
+add_custom_command(OUTPUT ${descriptions} COMMAND plait-describe ${descriptions} DEPENDS plait-describe VERBATIM)
+add_custom_target(plait_descriptions ALL DEPENDS ${descriptions})
 
 # These do no heavy work, and their libraries are slow to optimise.
-foreach(target plait plait_explain plait_gatk plait_report plait_settings)
+foreach(target plait plait-describe plait_cli)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+foreach(target plait_api plait_explain plait_gatk plait_report plait_settings)
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${PLAIT_SANITIZE}>,-O0,-O1>)
 endforeach()

@@ -32,6 +32,7 @@ add_executable(plait-tests
   graph/event_test.cpp
   graph/model_agreement_test.cpp
   src/accuracy_test.cpp
+  src/api_test.cpp
   src/calls_test.cpp
   src/command_line_test.cpp
   src/corruption_test.cpp
@@ -61,6 +62,8 @@ add_executable(plait-tests
   src/reference_confidence_test.cpp
   src/schedule_test.cpp
   src/settings_test.cpp
+  src/shards_test.cpp
+  src/workflow_test.cpp
   support/calling.cpp
   support/comparing.cpp
   support/corruption.cpp
@@ -69,7 +72,7 @@ add_executable(plait-tests
   support/windows.cpp
 )
 target_link_libraries(plait-tests PRIVATE
-  plait_gpu plait_graph_model plait_jobs plait_pairs plait_regions plait_simulator plait_windows
+  plait_api plait_gpu plait_graph_model plait_jobs plait_pairs plait_regions plait_simulator plait_windows
   GTest::gmock_main nlohmann_json::nlohmann_json PkgConfig::DEFLATE PkgConfig::HTS PkgConfig::HWY spdlog::spdlog
 )
 set_source_files_properties(support/environment.cpp PROPERTIES

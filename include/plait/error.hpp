@@ -16,7 +16,7 @@ enum class Fault : std::uint8_t {
 };
 
 /// The one exception that plait throws. `what()` reads "subject: cause. Remedy."
-class Error : public std::runtime_error {
+class [[gnu::visibility("default")]] Error : public std::runtime_error {
  public:
   /// `subject` names the file, region or device; `cause` and `remedy` have no final full stop.
   Error(Fault fault, const std::string& subject, const std::string& cause, const std::string& remedy)

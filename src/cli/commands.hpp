@@ -4,9 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <string>
 
-namespace plait {
-struct CallerOptions;
-}  // namespace plait
+#include "src/jobs/run_options.hpp"
 
 namespace plait::cli {
 
@@ -14,12 +12,12 @@ namespace plait::cli {
 void add_call_commands(CLI::App& app, const std::string& command_line);
 void add_explain_command(CLI::App& app);
 void add_eval_command(CLI::App& app, const std::string& command_line);
+void add_devices_command(CLI::App& app);
 
-/// The inputs and all that changes calls. `options` must outlive `command`.
-void add_caller_options(CLI::App& command, CallerOptions& options);
+/// All of them, with --version.
+void add_commands(CLI::App& app, const std::string& command_line);
 
-inline void add_threads_option(CLI::App& command, int& threads) {
-  command.add_option("--threads", threads, "Default: the CPUs that the job is allowed")->check(CLI::Range(1, 4096));
-}
+/// The inputs, and the options up to `scope`. `request` must outlive `command`.
+void add_request_options(CLI::App& command, CallRequest& request, RunOption::Scope scope);
 
 }  // namespace plait::cli

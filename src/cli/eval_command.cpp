@@ -2,17 +2,16 @@
 
 #include <memory>
 
-#include "plait/error.hpp"
+#include "plait/compare.hpp"
 #include "src/cli/commands.hpp"
 #include "src/io/pending_file.hpp"
-#include "src/jobs/eval_job.hpp"
-#include "src/report/eval_text.hpp"
+#include "src/schedule/resources.hpp"
 
 namespace plait::cli {
 namespace {
 
 struct EvalArguments {
-  eval::EvalOptions options;
+  CompareRequest options;
   std::vector<std::string> locations;
   std::vector<double> min_f1;  ///< for both types, or for SNPs and for indels
 };
@@ -32,14 +31,12 @@ void split_locations(const std::string& text, std::vector<std::string>& location
   }
 }
 
-void hold_to(const std::vector<double>& min_f1, const eval::Tally& tally) {
+void hold_to(const std::vector<double>& min_f1, const Comparison& comparison) {
   if (min_f1.empty()) return;
-  for (const auto& [type, least] : {std::pair(eval::kSnp, min_f1.front()), std::pair(eval::kIndel, min_f1.back())}) {
-    const std::optional<eval::Estimate> f1 = tally.of(eval::kPass, type).f1();
-    if (f1 ? f1->value >= least : least == 0) continue;
-    const std::string_view name = eval::kTypeNames[type];
+  for (const auto& [name, f1, least] : {std::tuple("SNP", comparison.snps.f1, min_f1.front()), std::tuple("INDEL", comparison.indels.f1, min_f1.back())}) {
+    if (f1 ? *f1 >= least : least == 0) continue;
     throw Error(Fault::kInaccurate, "--min-f1",
-                f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", name, f1->value, least)
+                f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", name, *f1, least)
                    : fmt::format("neither side has a confident {}, so there is no F1", name),
                 f1 ? "The page lists the errors" : "Give 0 for this type to let that pass");
   }
@@ -49,16 +46,16 @@ void run(EvalArguments& arguments) {
   if (std::ranges::any_of(arguments.min_f1, [](double least) { return std::isnan(least); }))
     throw Error(Fault::kUsage, "--min-f1", "this is not a number", "Give one from 0 to 1");
   for (const std::string& text : arguments.locations) split_locations(text, arguments.options.locations);
-  const eval::Evaluation evaluation = eval::run_eval(arguments.options);
-  PendingFile("-").write(report::eval_table(evaluation) + "The report is " + arguments.options.prefix + ".html\n");
-  hold_to(arguments.min_f1, evaluation.tally);
+  const Comparison comparison = compare_calls(arguments.options);
+  PendingFile("-").write(comparison.table + "The report is " + arguments.options.prefix + ".html\n");
+  hold_to(arguments.min_f1, comparison);
 }
 
 }  // namespace
 
 void add_eval_command(CLI::App& app, const std::string& command_line) {
   const auto arguments = std::make_shared<EvalArguments>();
-  eval::EvalOptions& options = arguments->options;
+  CompareRequest& options = arguments->options;
   options.command_line = command_line;
 
   CLI::App& eval = *app.add_subcommand("eval", "Compare any caller's VCF with a truth set");
@@ -70,7 +67,7 @@ void add_eval_command(CLI::App& app, const std::string& command_line) {
   };
   add("truth", options.truth, "FILE", "The truth: VCF, gVCF or BCF")->required();
   add("query", options.query, "FILE", "The calls to judge")->required();
-  add("-r,--reference", options.reference, "FILE", "FASTA, plain or bgzipped")->required();
+  add("-r,--reference", options.reference, "FILE", "FASTA, plain or compressed")->required();
   add("-o,--report-prefix", options.prefix, "PREFIX", "The start of the outputs' paths")->required();
   add("-f,--false-positives", options.confident, "BED", "The truth's confident regions; default: everywhere");
   add("-T,--target-regions", options.targets, "BED", "Count only the records that start in these");
@@ -90,7 +87,7 @@ void add_eval_command(CLI::App& app, const std::string& command_line) {
       ->expected(1, 2)
       ->allow_extra_args(false)
       ->check(CLI::Range(0.0, 1.0));
-  add_threads_option(eval, options.threads);
+  eval.add_option("--threads", options.threads, "Default: the CPUs that the job is allowed")->check(CLI::Range(1, kMaxThreads));
   eval.footer("Example:\n  plait eval truth.vcf.gz calls.vcf.gz -r ref.fa -f confident.bed -o HG002");
   eval.callback([arguments] { run(*arguments); });
 }

@@ -1,4 +1,3 @@
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
@@ -8,7 +7,7 @@
 #include <span>
 
 #include "plait/error.hpp"
-#include "plait/version.hpp"
+#include "src/api/logging.hpp"
 #include "src/cli/commands.hpp"
 #include "src/gatk/arguments.hpp"
 #include "src/io/pending_file.hpp"
@@ -16,8 +15,7 @@
 namespace {
 
 void prepare_process() {
-  spdlog::set_default_logger(spdlog::stderr_color_mt("plait"));
-  spdlog::set_pattern("plait %H:%M:%S %^%l%$: %v");
+  plait::log_to_standard_error();
   plait::clean_up_on_signals();
   // A closed pipe or a file-size limit becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
@@ -51,13 +49,8 @@ int run(std::vector<std::string> words) {
     words = translation.arguments;
     spdlog::info("running plait {}", fmt::join(words, " "));
   }
-  CLI::App app("plait: germline variant calling on a GPU or a CPU", "plait");
-  app.set_version_flag("--version", std::string("plait ") + plait::kVersion);
-  app.require_subcommand(1);
-  plait::cli::add_call_commands(app, command_line);
-  app.add_subcommand("HaplotypeCaller", "Call with the command line of GATK's HaplotypeCaller");
-  plait::cli::add_explain_command(app);
-  plait::cli::add_eval_command(app, command_line);
+  CLI::App app;
+  plait::cli::add_commands(app, command_line);
   try {
     app.parse(for_parser(words));
   } catch (const CLI::ParseError& error) {

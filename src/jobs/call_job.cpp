@@ -4,20 +4,21 @@
 #include "src/io/model_header.hpp"
 #include "src/jobs/call_run.hpp"
 #include "src/settings/settings_header.hpp"
+#include "src/schedule/shards.hpp"
 
 namespace plait {
 namespace {
 
-void check_outputs(const CallOptions& options) {
+void check_outputs(const CallOptions& options, bool has_vcf) {
   const auto refuse = [](const char* option, const char* cause, const char* remedy) {
     throw Error(Fault::kUsage, option, cause, remedy);
   };
-  if (options.output.empty() && options.gvcf.empty())
+  if (!has_vcf && options.gvcf.empty())
     refuse("plait call", "--output is required, or --gvcf", "Name a file to write");
-  if (options.output.empty() && options.max_mnp_distance > 0)
+  if (!has_vcf && options.max_mnp_distance > 0)
     refuse("--max-mnp-distance", "a gVCF has no MNPs, since GenomicsDBImport refuses them",
            "Leave it out, or write a VCF too");
-  if (options.output.empty() && options.sites_only)
+  if (!has_vcf && options.sites_only)
     refuse("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
   if (options.gvcf.empty() && options.bp_resolution) refuse("--bp-resolution", "it is for a gVCF", "Add --gvcf");
   check_paths(options);
@@ -34,8 +35,8 @@ std::string header_of(const CallOptions& options, const CallContext& context, co
 
 }  // namespace
 
-RunReport run_call(const CallOptions& options) {
-  check_outputs(options);
+RunReport run_call(const CallOptions& options, const LineCallback& on_lines) {
+  check_outputs(options, !options.output.empty() || on_lines);
   CallRun run(options);
   std::optional<VcfWriter> vcf;
   std::optional<VcfWriter> gvcf;
@@ -52,8 +53,13 @@ RunReport run_call(const CallOptions& options) {
   };
   context.output.vcf = vcf ? std::optional(start(*vcf, run.setup().style(false))) : std::nullopt;
   if (gvcf) context.output.gvcf = start(*gvcf, gvcf_style);
-  run.call(run.wanted().intervals(), [&](const TileOutput& output) {
-    if (vcf) vcf->write(output.vcf);
+  if (on_lines) context.output.vcf = run.setup().style(false);
+  const auto bytes = [&](Interval interval) { return context.reads->bytes(interval); };
+  const RegionSet shard = shard_of(run.wanted(), bytes, options.shard, options.shards);
+  run.call(options.model_only ? std::span<const Interval>() : shard.intervals(), [&](const TileOutput& output) {
+    if (on_lines) on_lines(output.vcf.bytes);
+    if (vcf && on_lines) vcf->write(vcf->pack(output.vcf.bytes));
+    if (vcf && !on_lines) vcf->write(output.vcf);
     if (gvcf) gvcf->write(output.gvcf);
   });
   return run.finish(writers);

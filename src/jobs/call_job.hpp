@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+#include <functional>
 
 #include "src/io/vcf_writer.hpp"
 #include "src/jobs/call_setup.hpp"
@@ -9,7 +10,7 @@
 
 namespace plait {
 
-/// Outputs are left out if their path is empty. There is a VCF, a gVCF or both.
+/// Outputs are left out if their path is empty. There is a VCF, a gVCF or a callback.
 struct CallOptions : CallerOptions {
   std::string output;
   std::string gvcf;
@@ -22,9 +23,15 @@ struct CallOptions : CallerOptions {
   std::vector<std::string> excluded;
   int padding = 0;
   int tile_size = 0;  ///< in bases; 0 to go by the index
+  int shard = 0;      ///< from 0
+  int shards = 1;
+  bool model_only = false;
 };
 
+/// Gets whole lines of the VCF, in order.
+using LineCallback = std::function<void(std::string_view)>;
+
 /// `plait call`, from paths to finished files.
-RunReport run_call(const CallOptions& options);
+RunReport run_call(const CallOptions& options, const LineCallback& on_lines = {});
 
 }  // namespace plait

@@ -65,6 +65,7 @@ CallRun::CallRun(const CallOptions& options)
   wanted_ = on_the_reference(wanted_, setup_);
   if (!options.stats.empty()) stats_.emplace(options.stats);
   report_.threads = setup_.threads();
+  report_.samples.assign(setup_.reads().samples().begin(), setup_.reads().samples().end());
 }
 
 CallContext& CallRun::prepare() {

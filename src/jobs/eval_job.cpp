@@ -45,10 +45,14 @@ void check_paths(const EvalOptions& options, std::span<const StratumFile> strata
   std::vector inputs = {options.truth,   options.query,       options.reference,   options.confident,
                         options.targets, options.restriction, options.strata_table};
   for (const StratumFile& stratum : strata) inputs.push_back(stratum.path);
+  if (options.prefix.empty()) {
+ require_usable(inputs, {});
+ return;
+ }
   std::vector outputs = {options.prefix + kVcfEnding};
   for (const Report& report : reports()) outputs.push_back(options.prefix + report.ending);
   refuse_to_overwrite(inputs, outputs);
-  if (options.prefix.empty() || options.prefix.ends_with('/')) {
+  if (options.prefix.ends_with('/')) {
     throw Error(Fault::kUsage, "-o " + options.prefix, "this names no files",
                 "Add the start of their names, as in out/HG002");
   }
@@ -108,8 +112,9 @@ struct PieceOutput {
   PackedVcf vcf;
 };
 
+/// `writer` may be null.
 void compare(Evaluation& result, const Reference& shared, const Scope& scope, const Strata& strata,
-             const AnnotatedVcf& vcf, VcfWriter& writer) {
+             const AnnotatedVcf& vcf, VcfWriter* writer) {
   const std::vector<Piece> pieces = cut_pieces(result.sets);
   Workers<Reference> references([&] { return std::make_unique<Reference>(shared); });
   const auto compare_piece = [&](Reference& reference, std::size_t index) {
@@ -118,13 +123,13 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
     const Verdicts all = judge(piece, kAll);
     const bool filtered = std::ranges::any_of(piece.items, [](const Item& item) { return item.call->filter != 0; });
     const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
-    PieceOutput output{Tally(result.strata.size()), writer.pack(vcf.lines(piece, all, contig))};
+    PieceOutput output{Tally(result.strata.size()), writer == nullptr ? PackedVcf() : writer->pack(vcf.lines(piece, all, contig))};
     output.tally.count(piece, {&all, filtered ? &passing : &all}, strata);
     return output;
   };
   run_in_order(pieces.size(), references, compare_piece, [&](const PieceOutput& output) {
     result.tally.add(output.tally);
-    writer.write(output.vcf);
+    if (writer != nullptr) writer->write(output.vcf);
   });
 }
 
@@ -133,8 +138,6 @@ void evaluate(Evaluation& result, int threads) {
   const std::vector<StratumFile> files =
       options.strata_table.empty() ? std::vector<StratumFile>() : read_strata_table(options.strata_table);
   check_paths(options, files);
-  std::deque<PendingFile> outputs;
-  for (const Report& report : reports()) outputs.emplace_back(options.prefix + report.ending);
 
   const Reference reference(options.reference);
   result.contigs = reference.contigs();
@@ -146,11 +149,15 @@ void evaluate(Evaluation& result, int threads) {
   result.tally = Tally(result.strata.size());
 
   const AnnotatedVcf vcf(result.sets[kQuery]);
+  if (options.prefix.empty()) {
+    compare(result, reference, scope, strata, vcf, nullptr);
+    return;
+  }
   VcfWriter writer(options.prefix + kVcfEnding, threads);
   writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}));
-  compare(result, reference, scope, strata, vcf, writer);
-  auto output = outputs.begin();
-  for (const Report& report : reports()) output++->write(report.content(result));
+  compare(result, reference, scope, strata, vcf, &writer);
+  std::deque<PendingFile> outputs;
+  for (const Report& report : reports()) outputs.emplace_back(options.prefix + report.ending).write(report.content(result));
   writer.close();
   const Uninterrupted together;
   writer.commit();

@@ -6,6 +6,8 @@
 
 namespace plait {
 
+inline constexpr int kMaxThreads = 4096;
+
 /// The CPUs that this process may use: its affinity mask, or its control group's quota if that is lower.
 int allowed_cpus();
 

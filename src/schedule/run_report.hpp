@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "src/backend/work_counts.hpp"
 
 namespace plait {
 
 struct RunReport {
+  std::vector<std::string> samples;
   WorkCounts work;
   bool on_gpu = false;
   std::string device_name;

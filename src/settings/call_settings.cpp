@@ -3,31 +3,15 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
-#include <stdexcept>
 
 #include "src/io/vcf_lines.hpp"
+#include "src/settings/option_values.hpp"
 
 namespace plait {
 namespace {
 
 constexpr std::array<std::string_view, 4> kPcrModels = {"none", "conservative", "aggressive", "hostile"};
-
-template <class Number>
-Number number_of(std::string_view text, Number low, Number high) {
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && stop == text.end() && value >= low && value <= high) return value;
-  throw std::invalid_argument(
-      fmt::format("'{}' is not a {}number from {} to {}", text, std::is_integral_v<Number> ? "whole " : "", low, high));
-}
-
-int index_of(std::string_view text, std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, text);
-  if (found != names.end()) return static_cast<int>(found - names.begin());
-  throw std::invalid_argument(fmt::format("'{}' is none of {}", text, fmt::join(names, ", ")));
-}
 
 void set_sexes(CallSettings& settings, std::string_view text) {
   constexpr std::array<std::string_view, 2> kSexes = {"male", "female"};
@@ -60,10 +44,9 @@ std::string parts_off(const CallSettings& settings) {
 class Table {
  public:
   void flag(const char* name, bool CallSettings::* member, const char* help) {
-    constexpr static std::array<std::string_view, 2> kValues = {"false", "true"};
     add({name, Setting::Kind::kFlag, group, "", help,
-         [=](CallSettings& s, std::string_view text) { s.*member = index_of(text, kValues) == 1; },
-         [=](const CallSettings& s) { return std::string(kValues[s.*member ? 1 : 0]); }});
+         [=](CallSettings& s, std::string_view text) { s.*member = flag_of(text); },
+         [=](const CallSettings& s) { return std::string(s.*member ? "true" : "false"); }});
   }
 
   template <class Number>

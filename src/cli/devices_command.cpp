@@ -1,0 +1,40 @@
+#include <spdlog/fmt/fmt.h>
+
+#include "gpu/cuda_device.hpp"
+#include "src/backend/cpu_device.hpp"
+#include "src/cli/commands.hpp"
+#include "src/io/pending_file.hpp"
+#include "src/schedule/resources.hpp"
+
+namespace plait::cli {
+namespace {
+
+std::string card_lines() {
+  std::string lines;
+  for (int index = 0; const std::string& card : gpu::describe_cards()) {
+    lines += fmt::format("gpu {}: {}: ", index, card);
+    try {
+      gpu::open_cuda_device({.index = index++});
+      lines += "usable\n";
+    } catch (const Error& error) {
+      lines += fmt::format("not usable: {}\n", error.what());
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+void add_devices_command(CLI::App& app) {
+  app.add_subcommand("devices", "List the CPU and the cards, and say why any is not usable")->callback([] {
+    std::string lines = fmt::format("cpu: {}, {} threads: usable\n", open_cpu_device()->name(), allowed_cpus());
+    try {
+      lines += card_lines();
+    } catch (const Error& error) {
+      lines += fmt::format("gpu: not usable: {}\n", error.what());
+    }
+    PendingFile("-").write(lines);
+  });
+}
+
+}  // namespace plait::cli

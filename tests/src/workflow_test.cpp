@@ -1,0 +1,80 @@
+// workflow/, with the real Snakemake.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/in_sample.hpp"
+
+namespace plait::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Workflow : public InSample {
+ protected:
+  void SetUp() override {
+    InSample::SetUp();
+    if (IsSkipped() || !fs::exists(root()) || shell("command -v snakemake && command -v multiqc && command -v jq").status != 0)
+      GTEST_SKIP() << "the source tree, snakemake, multiqc and jq are needed";
+    fs::create_directory(folder / "config");
+    folder.write("config/config.yaml", "reference: ref.fa\nsamples: config/samples.tsv\nthreads: 1\n");
+    folder.write("config/samples.tsv", "sample\treads\ttruth\tconfident\nSAMPLE\treads.bam\ttruth.vcf\tconfident.bed\n");
+  }
+
+  static fs::path root() { return sample_folder().parent_path() / "workflow"; }
+
+  /// Snakemake keeps a cache in the home folder.
+  static std::string snakemake(const std::string& arguments) {
+    return "HOME=$PWD snakemake -s " + (root() / "Snakefile").string() + " " + arguments;
+  }
+};
+
+TEST_F(Workflow, CallsEvaluatesAndReportsACohort) {
+  ok("samtools view -h reads.bam chr2 | sed 's/SM:SAMPLE/SM:007/' | samtools view -b -o 'second one.bam'\n"
+     "printf '007\\tsecond one.bam\\n' >>config/samples.tsv\n" + snakemake("--cores 2 --config device=cpu shards=3") +
+     "\ncall -O one.vcf --gvcf one.g.vcf; plait call -R ref.fa -I 'second one.bam' -O two.vcf");
+  EXPECT_EQ(records("results/calls/SAMPLE.vcf.gz"), records("one.vcf"));
+  EXPECT_EQ(records("results/calls/SAMPLE.g.vcf.gz"), records("one.g.vcf"));
+  EXPECT_EQ(split(ok("tabix results/calls/007.vcf.gz chr2"), '\n'), records("two.vcf"));
+  EXPECT_TRUE(fs::exists(folder / "results/eval/SAMPLE.html"));
+  EXPECT_FALSE(fs::exists(folder / "results/eval/007.html"));
+  EXPECT_THAT(read_file(folder / "results/multiqc.html"), AllOf(HasSubstr("plait runs"), HasSubstr("hap.py")));
+  const auto runs = nlohmann::json::parse(read_file(folder / "results/stats/plait_mqc.json"))["data"];
+  EXPECT_EQ(runs["SAMPLE"]["records"], records("one.vcf").size());
+  EXPECT_EQ(runs["007"]["records"], records("two.vcf").size());
+}
+
+TEST_F(Workflow, GoesOnFromTheFinishedShards) {
+  // This plait stops the workflow, as a scheduler would, when the third shard starts.
+  folder.write("stopping", R"(#!/bin/bash
+[[ $* != *--shard* ]] || echo "$*" | grep -o 'shard [0-9]/4' >>started
+if [[ $* == *--shard* && $(wc -l <started) == 3 ]]; then kill -TERM -- "-$(cat leader)"; exit 143; fi
+exec plait "$@"
+)");
+  const std::string command = snakemake("results/calls/SAMPLE.vcf.gz --cores 1 --rerun-incomplete --config device=cpu shards=4 plait=./stopping");
+  EXPECT_NE(run("chmod +x stopping; set -m; " + command + " & echo $! >leader; wait $!; test -e results/calls/SAMPLE.vcf.gz").status, 0);
+  EXPECT_EQ(ok("ls results/shards/SAMPLE/*.json | wc -l"), "2\n");
+  ok(command + " --unlock; " + command + "; call --gvcf one.g.vcf");
+  EXPECT_EQ(ok("sort started | uniq -c | awk '{ print $1 }' | sort | xargs"), "1 1 1 2\n");
+  EXPECT_EQ(records("results/calls/SAMPLE.vcf.gz"), records("expected.vcf"));
+  EXPECT_EQ(records("results/calls/SAMPLE.g.vcf.gz"), records("one.g.vcf"));
+}
+
+TEST_F(Workflow, AsksSlurmForACardOnlyWhereItUsesOne) {
+  const auto plan = [&](const std::string& config) {
+    return ok(snakemake("--dry-run --printshellcmds --profile " + (root() / "profiles/slurm").string() + " --config " + config));
+  };
+  EXPECT_THAT(plan("device=gpu"), AllOf(HasSubstr("gpu=1"), HasSubstr("--gres=gpu:1"), HasSubstr("--device gpu")));
+  EXPECT_THAT(plan("device=cpu"), AllOf(HasSubstr("--shard 1/1"), testing::Not(HasSubstr("gpu"))));
+}
+
+TEST_F(Workflow, RefusesABadSampleSheet) {
+  for (const auto& [rows, message] : {std::pair("A\\treads.bam\\nA\\treads.bam", "A twice"), {"a/b\\treads.bam", "does not match"}}) {
+    const Outcome outcome = run(std::string("printf 'sample\\treads\\n") + rows + "\\n' >config/samples.tsv; " + snakemake("--dry-run"));
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_THAT(outcome.out + outcome.err, HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace plait::test

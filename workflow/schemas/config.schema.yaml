@@ -1,0 +1,13 @@
+$schema: "http://json-schema.org/draft-07/schema#"
+type: object
+properties:
+  reference: { type: string, description: The FASTA file that the reads were aligned to. }
+  samples: { type: string, default: config/samples.tsv, description: The sample sheet. }
+  regions: { type: string, description: A file of regions to call and to evaluate. }
+  device: { enum: [gpu, cpu], default: gpu }
+  shards: { type: integer, minimum: 1, default: 1, description: Jobs for each sample on CPUs. }
+  threads: { type: integer, minimum: 1, default: 16 }
+  options: { type: string, default: "", description: More options of plait call. }
+  plait: { type: string, default: plait, description: The program. }
+required: [reference]
+additionalProperties: false
