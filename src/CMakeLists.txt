@@ -54,9 +54,10 @@ add_library(plait_backend STATIC
   backend/realignment.cpp
   backend/repeat_counter.cpp
 )
-target_link_libraries(plait_backend PUBLIC plait_callers plait_io PRIVATE plait_graph PkgConfig::EDLIB)
+target_link_libraries(plait_backend PUBLIC plait_callers plait_io PRIVATE plait_bam_reader plait_graph PkgConfig::EDLIB)
 
 add_library(plait_schedule STATIC
+  schedule/given_records.cpp
   schedule/gvcf_writer.cpp
   schedule/learning.cpp
   schedule/pipeline.cpp

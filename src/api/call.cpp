@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "src/api/logging.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 #include "src/jobs/run_options.hpp"
 
@@ -10,11 +11,20 @@ namespace plait {
 namespace {
 
 CallRecord record_of(std::string_view line) {
-  const VcfColumns columns = VcfColumns::of(line).value();  // NOLINT(bugprone-unchecked-optional-access): plait's own line
-  CallRecord record{std::string(columns.contig), columns.range.begin + 1, {std::string(columns.ref)}, 0, columns.filter == "PASS", {}, std::string(line)};
+  const VcfColumns columns =
+      VcfColumns::of(line).value();  // NOLINT(bugprone-unchecked-optional-access): plait's own line
+  CallRecord record{std::string(columns.contig),
+                    columns.range.begin + 1,
+                    {std::string(columns.ref)},
+                    0,
+                    columns.filter == "PASS",
+                    {},
+                    std::string(line)};
   std::from_chars(columns.quality.begin(), columns.quality.end(), record.quality);
-  for (std::string_view alts = columns.alts == "." ? "" : columns.alts; !alts.empty();) record.alleles.emplace_back(take_field(alts, ','));
-  for (std::string_view samples = columns.samples; !samples.empty();) record.genotypes.emplace_back(nth_field(take_field(samples, '\t'), ':', 0));
+  for (std::string_view alts = columns.alts == "." ? "" : columns.alts; !alts.empty();)
+    record.alleles.emplace_back(take_field(alts, ','));
+  for (std::string_view samples = columns.samples; !samples.empty();)
+    record.genotypes.emplace_back(nth_field(take_field(samples, '\t'), ':', 0));
   return record;
 }
 

@@ -67,7 +67,7 @@ int main(int argc, char** argv) {
     return run({argv + 1, argv + argc});
   } catch (const plait::Error& error) {
     spdlog::error(error.what());
-    // htslib and oneTBB lose memory when they fail, which a sanitizer's check at exit would turn into another status.
+    // htslib loses memory when a write fails, which a sanitizer's check at exit would turn into another status.
     std::_Exit(static_cast<int>(error.fault()));
   } catch (const std::bad_alloc&) {
     spdlog::error("out of memory. Use fewer --threads or a smaller --tile-size.");

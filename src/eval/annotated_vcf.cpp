@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::eval {
 namespace {

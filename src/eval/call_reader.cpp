@@ -3,12 +3,12 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 
 #include "plait/error.hpp"
 #include "src/io/header_fields.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait::eval {
@@ -16,16 +16,8 @@ namespace {
 
 using Text = std::string_view;
 
-template <class Number>
-std::optional<Number> parse(Text text) {
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || stop != text.end()) return {};
-  return value;
-}
-
 float number_or_nan(Text text) {
-  const float value = parse<float>(text).value_or(NAN);
+  const float value = number_in<float>(text).value_or(NAN);
   return std::isfinite(value) ? value : NAN;
 }
 
@@ -76,7 +68,7 @@ class CallReader {
       const std::optional<HeaderFields> fields = HeaderFields::of(line);
       if (!fields || fields->key != "contig") continue;
       const auto known = by_name_.find(fields->find("ID").value_or(""));
-      const std::optional<int> length = parse<int>(fields->find("length").value_or(""));
+      const std::optional<int> length = number_in<int>(fields->find("length").value_or(""));
       if (known != by_name_.end() && length && *length != contigs[known->second].length)
         other_builds_[known->second] = *length;
     }
@@ -154,7 +146,7 @@ class CallReader {
   }
 
   void take(const Columns& columns) {
-    const std::optional<int> pos = parse<int>(columns.pos);
+    const std::optional<int> pos = number_in<int>(columns.pos);
     if (!pos || *pos < 0) fail(fmt::format("POS '{}' is not a position", columns.pos), "Correct it");
     Call call;
     call.pos = *pos - 1;
@@ -202,13 +194,13 @@ class CallReader {
   /// The text of an allele of the genotype; empty if it is missing or symbolic.
   Text allele_of(Text number, const Columns& columns, bool& symbolic) const {
     if (number == ".") return {};
-    const std::optional<int> index = parse<int>(number);
+    const std::optional<int> index = number_in<int>(number);
     Text allele = index == 0 ? columns.ref : "";
     Text alts = columns.alts == "." ? "" : columns.alts;
     for (int alt = 0; alt < index.value_or(0) && (alt == 0 || !allele.empty()); ++alt) allele = take_field(alts, ',');
     if (allele.empty()) fail(fmt::format("GT has '{}', which is none of the record's alleles", number), "Correct it");
     if (index != 0 && is_symbolic(allele)) {
-      symbolic = symbolic || (allele != "<NON_REF>" && allele != "<*>");
+      symbolic = symbolic || !is_other_allele(allele);
       return {};
     }
     if (!is_sequence(columns.ref) || (allele != "*" && !is_sequence(allele))) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plait/error.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::eval {
 namespace {
@@ -28,9 +29,7 @@ bool fits(char written, char reference) {
   return written == reference || std::string_view("ACGTN").find(reference) == std::string_view::npos;
 }
 
-std::string shortened(std::string_view bases) {
-  return bases.size() <= 40 ? std::string(bases) : std::string(bases.substr(0, 40)) + "...";
-}
+std::string brief(std::string_view bases) { return shortened(bases, 40); }
 
 }  // namespace
 
@@ -64,8 +63,8 @@ LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& sc
     const std::string_view letters = loaded.ref.of(call.ref_range());
     if (!std::ranges::equal(call.allele(0), letters, fits)) {
       throw Error(Fault::kInput, sets[side].path,
-                  "REF at " + contig.name + ":" + std::to_string(call.pos + 1) + " is " + shortened(call.allele(0)) +
-                      ", but " + reference.path() + " has " + shortened(letters),
+                  "REF at " + contig.name + ":" + std::to_string(call.pos + 1) + " is " + brief(call.allele(0)) +
+                      ", but " + reference.path() + " has " + brief(letters),
                   "Give the build of the reference that the calls were made on");
     }
     loaded.items.push_back({&call, side, traits_of(call), scope.counts(piece.contig, call.ref_range()),

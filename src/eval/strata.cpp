@@ -3,7 +3,6 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <set>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "plait/error.hpp"
 #include "src/io/line_reader.hpp"
 #include "src/io/table_cells.hpp"
+#include "src/io/text.hpp"
 #include "src/regions/intervals.hpp"
 
 namespace plait::eval {
@@ -74,9 +74,9 @@ void find_repeat_strata(const RefText& ref, const Call& call, std::vector<int>& 
   if (found.size() == before) found.push_back(kNoRepeatStratum);
 }
 
-bool is_column_title(std::string cell) {
-  for (char& c : cell) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return cell == "file" || cell == "path" || cell == "bed";
+bool is_column_title(std::string_view cell) {
+  const std::string word = upper_case(cell);
+  return word == "FILE" || word == "PATH" || word == "BED";
 }
 
 }  // namespace

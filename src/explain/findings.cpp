@@ -9,7 +9,7 @@
 #include "graph/rules.hpp"
 #include "src/explain/graph_dot.hpp"
 #include "src/explain/pileup.hpp"
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::explain {
 namespace {

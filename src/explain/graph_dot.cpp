@@ -1,4 +1,5 @@
 #include "src/explain/graph_dot.hpp"
+#include "src/io/text.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -47,11 +48,10 @@ std::string graph_dot(const graph::model::DeBruijnGraph& graph, const std::strin
       last = edge;
     }
     const bool novel = first->places.empty();
-    dot += fmt::format(R"(  {} -> {} [label="{}{}{}\n{} bases, {:.0f} reads", color="{}"];)",
+    dot += fmt::format(R"(  {} -> {} [label="{}{}\n{} bases, {:.0f} reads", color="{}"];)",
                        first->kmer.substr(0, first->kmer.size() - 1), last->kmer.substr(1),
                        novel ? "" : fmt::format("{}: ", origin + first->places[0] + size_of(first->kmer)),
-                       bases.substr(0, kShown), bases.size() > kShown ? "..." : "", bases.size(),
-                       weight / size_of(bases), novel ? "#d55e00" : "black") +
+                       shortened(bases, kShown), bases.size(), weight / size_of(bases), novel ? "#d55e00" : "black") +
            "\n";
   };
   // What is left after the runs with a start are rings.

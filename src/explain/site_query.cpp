@@ -1,12 +1,12 @@
 #include "src/explain/site_query.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "graph/model/model_alignment.hpp"
+#include "plait/detail/tile.hpp"
 #include "plait/error.hpp"
-#include "src/regions/tile.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::explain {
 namespace {
@@ -22,9 +22,9 @@ bool is_bases(const std::string& text) {
   return !text.empty() && text.find_first_not_of("ACGTacgt") == std::string::npos;
 }
 
-std::string shortened(const std::string& bases) {
+std::string brief(const std::string& bases) {
   constexpr std::size_t kShown = 30;
-  return bases.size() <= kShown ? bases : bases.substr(0, kShown) + "...(" + std::to_string(bases.size()) + " bases)";
+  return bases.size() <= kShown ? bases : shortened(bases, kShown) + "(" + std::to_string(bases.size()) + " bases)";
 }
 
 /// Splits the allele into events as the assembler would.
@@ -35,7 +35,7 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
   const std::string around = decode_bases(site.bases);
   const int offset = site.pos - site.origin;
   if (around.substr(offset, ref.size()) != ref) {
-    fail("the reference has " + shortened(around.substr(offset, ref.size())) + " there, not " + shortened(ref),
+    fail("the reference has " + brief(around.substr(offset, ref.size())) + " there, not " + brief(ref),
          "Check REF, POS and the build of the reference");
   }
   if (ref == alt) fail("REF and ALT are the same", "Give the allele that is in question");
@@ -72,8 +72,8 @@ std::string SiteQuery::spelt(const Event& event) const {
   const std::array own = {event.shifted(-origin)};
   std::string alt;
   spell(bases, shown, own, 1, [&](u8 base) { alt += decode_base(base); });
-  return std::to_string(event.anchor() + 1) + " " + shortened(decode_bases(ref().of(shown.shifted(origin)))) + ">" +
-         shortened(alt);
+  return std::to_string(event.anchor() + 1) + " " + brief(decode_bases(ref().of(shown.shifted(origin)))) + ">" +
+         brief(alt);
 }
 
 SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, Reference& reference) {
@@ -87,10 +87,8 @@ SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, R
     number = take_last(name);
   }
   std::erase(number, ',');
-  int pos = 0;
-  const auto [stop, error] = std::from_chars(number.data(), number.data() + number.size(), pos);
-  if (error != std::errc() || stop != number.data() + number.size() || name.empty() ||
-      (!alt.empty() && !is_bases(ref))) {
+  const int pos = number_in<int>(number).value_or(-1);
+  if (pos < 0 || name.empty() || (!alt.empty() && !is_bases(ref))) {
     throw Error(Fault::kUsage, text, "this is not a site", "Write CONTIG:POS, or CONTIG:POS:REF:ALT with one ALT");
   }
   const auto contig = std::ranges::find(contigs, name, &Contig::name);

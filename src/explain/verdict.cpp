@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "callers/reads/differences.hpp"
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::explain {
 namespace {

@@ -9,6 +9,7 @@
 #include "plait/error.hpp"
 #include "src/gatk/options.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::gatk {
 namespace {
@@ -17,9 +18,7 @@ constexpr const char* kSeeHelp = "Leave it out; plait HaplotypeCaller --help lis
 
 bool is_tool(std::string_view word) { return word == "HaplotypeCaller" || word == "haplotypecaller"; }
 
-bool equal_but_for_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
+bool equal_but_for_case(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
 
 /// GATK takes any name after one dash or two.
 const Option* find_option(std::string_view name) {

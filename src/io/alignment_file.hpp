@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "callers/learnt_model.hpp"
+#include "plait/detail/contig.hpp"
 #include "src/io/scratch_folder.hpp"
-#include "src/regions/contig.hpp"
 
 namespace plait {
 

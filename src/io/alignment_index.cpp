@@ -15,6 +15,7 @@
 #include "src/io/bgzf_blocks.hpp"
 #include "src/io/line_reader.hpp"
 #include "src/io/path_checks.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {
@@ -91,7 +92,9 @@ void AlignmentFile::make_index() {
   // htslib's CRAM indexer does not look inside a container.
   if (status == 0 && !handles_->is_cram()) return;
   const std::string reached = require_order();
-  if (status != 0) throw Error(Fault::kInput, path_, "it cannot be indexed, and was read " + reached, "The file is damaged: copy or write it again");
+  if (status != 0)
+    throw Error(Fault::kInput, path_, "it cannot be indexed, and was read " + reached,
+                "The file is damaged: copy or write it again");
   open_with_header();
 }
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "plait/detail/contig.hpp"
 #include "src/io/pending_file.hpp"
-#include "src/regions/contig.hpp"
 
 namespace plait {
 

@@ -5,8 +5,8 @@
 
 #include "callers/reads/bam_request.hpp"
 #include "plait/detail/buffer.hpp"
+#include "plait/detail/tile.hpp"
 #include "src/io/read_files.hpp"
-#include "src/regions/tile.hpp"
 
 namespace plait {
 

@@ -15,6 +15,7 @@
 #include "src/io/path_checks.hpp"
 #include "src/io/pending_file.hpp"
 #include "src/io/table_cells.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {
@@ -94,7 +95,8 @@ bool FastaIndex::index_in_place(const std::string& path, bool compressed) {
     return false;
   }
   // htslib counts the spaces within a line as if they stood at its end.
-  if (std::ranges::any_of(layouts_, [](const auto& one) { return one.second.line_bytes > one.second.line_bases + 2; })) return false;
+  if (std::ranges::any_of(layouts_, [](const auto& one) { return one.second.line_bytes > one.second.line_bases + 2; }))
+    return false;
   if (is_stream(path)) return true;
   if (compressed) try_to_save(gzi, path + ".gzi");
   if (std::error_code ignored; !std::filesystem::exists(path + ".fai", ignored)) try_to_save(fai, path + ".fai");

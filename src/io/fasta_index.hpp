@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "plait/detail/contig.hpp"
 #include "src/io/scratch_folder.hpp"
-#include "src/regions/contig.hpp"
 
 namespace plait {
 

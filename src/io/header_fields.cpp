@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 

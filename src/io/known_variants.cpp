@@ -9,9 +9,10 @@
 
 #include "callers/alleles.hpp"
 #include "plait/error.hpp"
-#include "src/io/hts_handles.hpp"
 #include "src/io/bgzf_blocks.hpp"
+#include "src/io/hts_handles.hpp"
 #include "src/io/path_checks.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {
@@ -66,7 +67,8 @@ KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
   }
   if (lines.text()->is_bgzf()) tabix_->index.reset(tbx_index_load3(path_.c_str(), nullptr, HTS_IDX_SILENT_FAIL));
   if (tabix_->index && !is_url(path_) && !ends_with_its_index(path_, tabix_->index.get())) {
-    throw Error(Fault::kInput, path_, "its index belongs to another file, or one of them is damaged: their last records differ",
+    throw Error(Fault::kInput, path_,
+                "its index belongs to another file, or one of them is damaged: their last records differ",
                 "Make the index again with tabix, or delete it");
   }
   if (!tabix_->index) read_through();

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
+#include "plait/detail/contig.hpp"
 #include "plait/detail/variant.hpp"
 #include "src/io/vcf_lines.hpp"
-#include "src/regions/contig.hpp"
 
 namespace plait {
 

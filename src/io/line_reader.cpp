@@ -122,15 +122,4 @@ void LineReader::seek(std::uint64_t offset) {
   }
 }
 
-std::vector<std::string_view> split_fields(std::string_view line) {
-  constexpr std::string_view kBlank = " \t";
-  std::vector<std::string_view> fields;
-  for (std::size_t begin = line.find_first_not_of(kBlank); begin != std::string_view::npos;) {
-    const std::size_t end = line.find_first_of(kBlank, begin);
-    fields.push_back(line.substr(begin, end - begin));
-    begin = line.find_first_not_of(kBlank, end);
-  }
-  return fields;
-}
-
 }  // namespace plait

@@ -54,7 +54,4 @@ class LineReader {
   bool sought_ = false;
 };
 
-/// The fields between runs of tabs and spaces.
-std::vector<std::string_view> split_fields(std::string_view line);
-
 }  // namespace plait

@@ -2,10 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include <charconv>
-
 #include "plait/error.hpp"
 #include "src/io/header_fields.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait {
@@ -65,9 +64,8 @@ class ModelLine {
   }
 
   [[nodiscard]] int number(std::string_view key, std::string_view text, Range allowed) const {
-    int value = 0;
-    const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || stop != text.end() || !allowed.contains(value)) fail(key);
+    const int value = number_in<int>(text).value_or(allowed.end);
+    if (!allowed.contains(value)) fail(key);
     return value;
   }
 

@@ -4,8 +4,8 @@
 
 #include "callers/reads/filter.hpp"
 #include "callers/reads/read_set.hpp"
+#include "plait/detail/tile.hpp"
 #include "src/io/read_files.hpp"
-#include "src/regions/tile.hpp"
 
 namespace plait {
 

@@ -9,6 +9,7 @@
 #include "src/io/fasta_index.hpp"
 #include "src/io/hts_handles.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {

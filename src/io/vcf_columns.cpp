@@ -1,18 +1,16 @@
 #include "src/io/vcf_columns.hpp"
 
-#include <charconv>
 #include <limits>
 
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait {
 namespace {
 
 std::optional<int> position_of(std::string_view text) {
-  int value = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || stop != text.end() || value < 0) return {};
-  return value;
+  const std::optional<int> value = number_in<int>(text);
+  return value >= 0 ? value : std::nullopt;
 }
 
 }  // namespace
@@ -49,11 +47,6 @@ int VcfColumns::format_index(std::string_view key) const {
     if (take_field(keys, ':') == key) return index;
   }
   return -1;
-}
-
-std::string_view nth_field(std::string_view text, char separator, int index) {
-  for (; index > 0; --index) take_field(text, separator);
-  return index < 0 ? std::string_view() : take_field(text, separator);
 }
 
 }  // namespace plait

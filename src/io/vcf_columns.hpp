@@ -29,9 +29,6 @@ struct VcfColumns {
 /// END of an INFO column.
 std::optional<int> end_in(std::string_view info);
 
-/// What stands after `index` of the separators and before the next; empty if there are fewer.
-std::string_view nth_field(std::string_view text, char separator, int index);
-
 /// Whether an ALT stands for whatever the record does not list.
 inline bool is_other_allele(std::string_view alt) { return alt == "<NON_REF>" || alt == "<*>"; }
 

@@ -8,6 +8,7 @@
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
 #include "src/io/table_cells.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {

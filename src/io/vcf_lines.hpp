@@ -56,11 +56,4 @@ class VcfLines {
   bool is_mended_ = false;
 };
 
-/// Removes from `text` what stands before the first `separator`, and that too, and returns the former.
-inline std::string_view take_field(std::string_view& text, char separator) {
-  const std::string_view field = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), field.size() + 1));
-  return field;
-}
-
 }  // namespace plait

@@ -7,7 +7,7 @@
 #include "plait/error.hpp"
 #include "src/io/bgzf_blocks.hpp"
 #include "src/io/hts_handles.hpp"
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {

@@ -7,6 +7,7 @@
 #include "plait/error.hpp"
 #include "src/io/model_header.hpp"
 #include "src/io/path_checks.hpp"
+#include "src/io/text.hpp"
 #include "src/jobs/call_run.hpp"
 #include "src/recall/patched_header.hpp"
 #include "src/recall/splicer.hpp"

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 #include "src/schedule/resources.hpp"
 #include "src/schedule/tile_planner.hpp"
 #include "src/settings/option_values.hpp"
@@ -29,7 +29,8 @@ std::vector<RunOption> list_run_options() {
   constexpr int kAny = std::numeric_limits<int>::max();
   std::vector<RunOption> all;
   RunOption::Scope scope = RunOption::Scope::kCaller;
-  const auto add = [&](const char* name, Kind kind, const char* type_name, const char* help, decltype(RunOption::set) set) {
+  const auto add = [&](const char* name, Kind kind, const char* type_name, const char* help,
+                       decltype(RunOption::set) set) {
     all.push_back({name, kind, scope, "Options", type_name, help, std::move(set)});
   };
   const auto path = [&](const char* name, std::string O::* member, const char* type_name, const char* help) {
@@ -51,16 +52,20 @@ std::vector<RunOption> list_run_options() {
       [](O& o, Text text) { o.card.index = number_of(text, 0, kAny); });
   add("gpu-memory", Kind::kValue, "GB", "The most that plait takes of the card; default: what is free",
       [](O& o, Text text) { o.card.max_bytes = static_cast<std::size_t>(number_of(text, 1.2, 1e4) * 1e9); });
-  add("read-on", Kind::kValue, "auto|host|device", "Where BAM files are inflated and their reads counted; auto takes the GPU, if one is in use",
+  add("read-on", Kind::kValue, "auto|host|device",
+      "Where BAM files are inflated and their reads counted; auto takes the GPU, if one is in use",
       [](O& o, Text text) { o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"})); });
   number("threads", &O::threads, 1, kMaxThreads, "Default: the CPUs that the job is allowed");
-  add("log-level", Kind::kValue, "info|warning|error", "The least that is logged; default: info", [](O& /*o*/, Text text) {
-    spdlog::default_logger()->set_level(std::array{spdlog::level::info, spdlog::level::warn, spdlog::level::err}[index_of(text, Names{"info", "warning", "error"})]);
-  });
+  add("log-level", Kind::kValue, "info|warning|error", "The least that is logged; default: info",
+      [](O& /*o*/, Text text) {
+        spdlog::default_logger()->set_level(
+            std::array{spdlog::level::info, spdlog::level::warn,
+                       spdlog::level::err}[index_of(text, Names{"info", "warning", "error"})]);
+      });
   for (const Setting& setting : all_settings()) {
     const Kind plain = setting.kind == Setting::Kind::kFlag ? Kind::kFlag : Kind::kValue;
-    all.push_back({setting.name, setting.kind == Setting::Kind::kList ? Kind::kList : plain, scope, setting.group, setting.type_name, setting.help,
-                   [&setting](O& o, Text text) {
+    all.push_back({setting.name, setting.kind == Setting::Kind::kList ? Kind::kList : plain, scope, setting.group,
+                   setting.type_name, setting.help, [&setting](O& o, Text text) {
                      setting.set(o, text);
                      o.chosen.insert(setting.name);
                    }});
@@ -69,20 +74,25 @@ std::vector<RunOption> list_run_options() {
   scope = RunOption::Scope::kRun;
   path("output", &O::output, "FILE", ".vcf, .vcf.gz or .bcf; - for standard output");
   flag("intersect-intervals", &O::intersect_regions, "Take what all -L share, not all that any has");
-  add("exclude-intervals", Kind::kRepeated, "REGION|FILE", "Or -XL: leave out the records that start in these; may be repeated",
+  add("exclude-intervals", Kind::kRepeated, "REGION|FILE",
+      "Or -XL: leave out the records that start in these; may be repeated",
       [](O& o, Text text) { o.excluded.emplace_back(text); });
   number("interval-padding", &O::padding, 0, kAny, "Or -ip: bases to add on both sides of each interval");
-  add("index", Kind::kValue, "none|compressed|all", "Which outputs get an index; default: compressed. A plain VCF gets GATK's .idx", [](O& o, Text text) {
-    o.indexing = std::array{Indexing::kNone, Indexing::kCompressed, Indexing::kAll}[index_of(text, Names{"none", "compressed", "all"})];
-  });
+  add("index", Kind::kValue, "none|compressed|all",
+      "Which outputs get an index; default: compressed. A plain VCF gets GATK's .idx", [](O& o, Text text) {
+        o.indexing = std::array{Indexing::kNone, Indexing::kCompressed,
+                                Indexing::kAll}[index_of(text, Names{"none", "compressed", "all"})];
+      });
   path("stats", &O::stats, "FILE", "Write counts, times and memory as JSON");
   path("bam-output", &O::bam_output, "BAM", "Write the haplotypes and the reads realigned to them, for IGV");
   path("capped-windows", &O::capped_windows, "BED", "List the windows that reached a limit");
-  number("tile-size", &O::tile_size, 1, kMaxTileBases, "Bases in a unit of work; changes memory and speed, never records");
+  number("tile-size", &O::tile_size, 1, kMaxTileBases,
+         "Bases in a unit of work; changes memory and speed, never records");
 
   scope = RunOption::Scope::kCall;
   path("gvcf", &O::gvcf, "FILE", "Write a gVCF of one sample, beside the VCF or alone");
-  add("shard", Kind::kValue, "I/N", "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
+  add("shard", Kind::kValue, "I/N",
+      "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
   flag("model-only", &O::model_only, "Write the header alone, for --model");
   return all;
 }
@@ -105,7 +115,8 @@ CallOptions options_of(const CallRequest& request) {
   std::map<std::string, std::string> so_far;
   for (const auto& [name, text] : request.options) {
     const auto option = std::ranges::find(all_run_options(), name, &RunOption::name);
-    if (option == all_run_options().end()) throw Error(Fault::kUsage, "--" + name, "there is no such option", "See plait call --help");
+    if (option == all_run_options().end())
+      throw Error(Fault::kUsage, "--" + name, "there is no such option", "See plait call --help");
     std::string& value = so_far[name];
     if (option->kind != RunOption::Kind::kList) value.clear();
     value.append(value.empty() ? "" : ",").append(text);

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "callers/alleles.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait::recall {

@@ -9,6 +9,7 @@
 #include "plait/error.hpp"
 #include "src/io/bgzf_blocks.hpp"
 #include "src/io/header_fields.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::recall {
 namespace {

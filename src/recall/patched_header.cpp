@@ -6,6 +6,7 @@
 
 #include "plait/version.hpp"
 #include "src/io/header_fields.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_header.hpp"
 
 namespace plait::recall {

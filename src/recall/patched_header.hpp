@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
+#include "plait/detail/contig.hpp"
 #include "src/io/vcf_lines.hpp"
-#include "src/regions/contig.hpp"
 
 namespace plait::recall {
 

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "plait/error.hpp"
+#include "src/io/text.hpp"
 
 namespace plait::recall {
 namespace {

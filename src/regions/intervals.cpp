@@ -3,8 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <filesystem>
 #include <optional>
 #include <unordered_map>
@@ -12,24 +10,25 @@
 #include "plait/error.hpp"
 #include "src/io/line_reader.hpp"
 #include "src/io/table_cells.hpp"
-#include "src/regions/region_set.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_columns.hpp"
+#include "src/regions/region_set.hpp"
 
 namespace plait {
 namespace {
 
 enum class Format : u8 { kBed, kPicard, kVcf, kRegions };
 
-std::optional<Format> format_of(std::string path) {
-  for (char& c : path) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+std::optional<Format> format_of(std::string_view path) {
+  std::string name = upper_case(path);
   // Compressors, editors and spreadsheets add these.
-  for (const std::string_view added : {".gz", ".bgz", ".txt", ".tsv", ".csv"}) {
-    if (path.ends_with(added)) path.resize(path.size() - added.size());
+  for (const std::string_view added : {".GZ", ".BGZ", ".TXT", ".TSV", ".CSV"}) {
+    if (name.ends_with(added)) name.resize(name.size() - added.size());
   }
-  if (path.ends_with(".bed")) return Format::kBed;
-  if (path.ends_with(".interval_list")) return Format::kPicard;
-  if (path.ends_with(".vcf") || path.ends_with(".gvcf")) return Format::kVcf;
-  if (path.ends_with(".list") || path.ends_with(".intervals")) return Format::kRegions;
+  if (name.ends_with(".BED")) return Format::kBed;
+  if (name.ends_with(".INTERVAL_LIST")) return Format::kPicard;
+  if (name.ends_with(".VCF") || name.ends_with(".GVCF")) return Format::kVcf;
+  if (name.ends_with(".LIST") || name.ends_with(".INTERVALS")) return Format::kRegions;
   return {};
 }
 
@@ -37,7 +36,8 @@ using Cells = std::vector<std::string>;
 
 /// People also mix tabs and spaces between the first columns.
 Cells cells_of(std::string_view line, Format format) {
-  if (format == Format::kRegions && trimmed(line).find_first_of(" \t") == std::string_view::npos && line.find(':') < line.find_first_of(",;")) {
+  if (format == Format::kRegions && trimmed(line).find_first_of(" \t") == std::string_view::npos &&
+      line.find(':') < line.find_first_of(",;")) {
     // Its commas separate thousands, but for those of a spreadsheet's empty columns.
     return split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
   }
@@ -46,17 +46,15 @@ Cells cells_of(std::string_view line, Format format) {
     return all.size() > 2 && whole_number(all[1]) && (format == Format::kVcf || whole_number(all[2]));
   };
   if (has_positions(cells) || line.find('\t') == std::string_view::npos) return cells;
-  if (const std::vector<std::string_view> fields = split_fields(line); has_positions(fields)) return {fields.begin(), fields.end()};
+  if (const std::vector<std::string_view> fields = split_fields(line); has_positions(fields))
+    return {fields.begin(), fields.end()};
   return cells;
 }
 
 std::optional<i64> parse_number(std::string_view text) {
   std::string digits(text);
   std::erase(digits, ',');
-  u32 value = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc() || stop != digits.data() + digits.size()) return {};
-  return value;
+  return number_in<u32>(digits);
 }
 
 class IntervalParser {
@@ -149,8 +147,10 @@ class IntervalParser {
     if (fields.size() < needed) fail(fmt::format("the line has fewer than {} columns", needed), "Correct it");
     const i64 first = position(fields[1]);
     constexpr std::size_t kInfo = 7;
-    const i64 last = format == Format::kVcf ? std::max<i64>(first - 1 + size_of(fields[3]), end_in(fields.size() > kInfo ? fields[kInfo] : "").value_or(0))
-                                            : position(fields[2]);
+    const i64 last = format == Format::kVcf
+                         ? std::max<i64>(first - 1 + size_of(fields[3]),
+                                         end_in(fields.size() > kInfo ? fields[kInfo] : "").value_or(0))
+                         : position(fields[2]);
     const std::size_t before = found_.size();
     add(fields[0], format == Format::kBed ? first : first - 1, last);
     if (visit_ && found_.size() > before)

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "src/regions/contig.hpp"
+#include "plait/detail/contig.hpp"
 
 namespace plait {
 

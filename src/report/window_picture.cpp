@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "src/explain/story.hpp"
+#include "src/io/text.hpp"
 #include "src/report/html.hpp"
 
 namespace plait::report {
@@ -165,8 +166,7 @@ std::string draw_stacked_reads(const Findings& findings, const WindowFindings& w
     const std::string title = group < haplotypes ? fmt::format("h{}, {} reads: {}", group, reads.size(),
                                                                haplotype_text(findings, window, group))
                                                  : fmt::format("{} reads that fit several haplotypes", reads.size());
-    canvas.text(kMargin, y + 16, title.size() > kLongestTitle ? title.substr(0, kLongestTitle) + "..." : title,
-                R"(font-weight="bold")");
+    canvas.text(kMargin, y + 16, shortened(title, kLongestTitle), R"(font-weight="bold")");
     y += 22;
     if (group < haplotypes) draw_row(findings, window.rows[group], std::exchange(y, y + 13), 10, canvas);
     for (const AlignedRow* read : reads)

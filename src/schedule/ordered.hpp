@@ -7,6 +7,9 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
 
 namespace plait {
 
@@ -31,12 +34,21 @@ void run_in_order(std::size_t count, Workers<Worker>& workers, Work work, Take t
     if (next >= count) control.stop();
     return next++;
   };
-  const auto run = [&](std::size_t index) { return work(*workers.local(), index); };
-  using Result = decltype(run(0));
-  tbb::parallel_pipeline(kInFlightPerThread * tbb::this_task_arena::max_concurrency(),
+  // oneTBB would lose the results that wait in the pipeline when an error stops it.
+  using Result = decltype(work(*workers.local(), 0));
+  std::vector<std::optional<Result>> waiting(kInFlightPerThread * tbb::this_task_arena::max_concurrency());
+  const auto run = [&](std::size_t index) {
+    waiting[index % waiting.size()].emplace(work(*workers.local(), index));
+    return index;
+  };
+  const auto hand_over = [&](std::size_t index) {
+    if (const std::optional<Result> result = std::exchange(waiting[index % waiting.size()], std::nullopt))
+      take(*result);
+  };
+  tbb::parallel_pipeline(waiting.size(),
                          tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, give) &
-                             tbb::make_filter<std::size_t, Result>(tbb::filter_mode::parallel, run) &
-                             tbb::make_filter<Result, void>(tbb::filter_mode::serial_in_order, take));
+                             tbb::make_filter<std::size_t, std::size_t>(tbb::filter_mode::parallel, run) &
+                             tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, hand_over));
 }
 
 }  // namespace plait

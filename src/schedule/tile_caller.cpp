@@ -5,6 +5,21 @@
 #include "src/windows/cutter.hpp"
 
 namespace plait {
+namespace {
+
+std::string limits_reached(const Window& window, const WindowDetail& detail, BudgetCuts cuts) {
+  std::string limits;
+  for (const auto& [name, reached] : {std::pair("downsampled", detail.left_out.too_deep > 0),
+                                      {"cyclic", detail.status.cyclic},
+                                      {"capped", detail.status.capped || window.seeds_capped},
+                                      {"site_by_site", cuts.site_by_site},
+                                      {"alleles_cut", cuts.alleles}}) {
+    if (reached) limits.append(limits.empty() ? "" : ",").append(name);
+  }
+  return limits;
+}
+
+}  // namespace
 
 // A segment may bridge gaps between its pieces that the planner does not count.
 static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= kMaxTileReference);
@@ -110,14 +125,7 @@ void TileCaller::genotype(const Segment& segment, int index, const WindowWatcher
   if (cuts.alleles) ++output.work[Count::kCutAlleleWindows];
 
   if (!segment.wants(window.owned)) return;
-  WindowOutput report{{segment.contig, window.owned}, {}, {}};
-  for (const auto& [name, reached] : {std::pair("downsampled", detail.left_out.too_deep > 0),
-                                      {"cyclic", detail.status.cyclic},
-                                      {"capped", detail.status.capped || window.seeds_capped},
-                                      {"site_by_site", cuts.site_by_site},
-                                      {"alleles_cut", cuts.alleles}}) {
-    if (reached) report.limits.append(report.limits.empty() ? "" : ",").append(name);
-  }
+  WindowOutput report{{segment.contig, window.owned}, limits_reached(window, detail, cuts), {}};
   if (context_->realigns) report.rows = realign(scored, detail);
   if (!report.limits.empty() || !report.rows.empty()) output.windows.push_back(std::move(report));
 }

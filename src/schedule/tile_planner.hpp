@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "src/regions/contig.hpp"
-#include "src/regions/tile.hpp"
+#include "plait/detail/contig.hpp"
+#include "plait/detail/tile.hpp"
 
 namespace plait {
 

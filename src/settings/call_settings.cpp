@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "src/io/vcf_lines.hpp"
+#include "src/io/text.hpp"
 #include "src/settings/option_values.hpp"
 
 namespace plait {

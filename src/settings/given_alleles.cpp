@@ -6,6 +6,7 @@
 
 #include "graph/model/model_alignment.hpp"
 #include "plait/error.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 
 namespace plait {
@@ -13,12 +14,6 @@ namespace {
 
 /// Reference on both sides of an allele, for it to slide in.
 constexpr int kContext = kMaxRepeatLength + 2;
-
-std::string upper_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return result;
-}
 
 /// The events that put `alt` in place of `range` of `around`, as the assembler would find them; none if it would not.
 std::vector<Event> events_of(const std::string& around, Range range, std::string_view alt) {

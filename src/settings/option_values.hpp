@@ -5,18 +5,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 #include <stdexcept>
 #include <string_view>
+
+#include "src/io/text.hpp"
 
 namespace plait {
 
 template <class Number>
 Number number_of(std::string_view text, Number low, Number high) {
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && stop == text.end() && value >= low && value <= high) return value;
+  if (const std::optional<Number> value = number_in<Number>(text); value && *value >= low && *value <= high)
+    return *value;
   throw std::invalid_argument(
       fmt::format("'{}' is not a {}number from {} to {}", text, std::is_integral_v<Number> ? "whole " : "", low, high));
 }
@@ -27,6 +27,8 @@ inline int index_of(std::string_view text, std::span<const std::string_view> nam
   throw std::invalid_argument(fmt::format("'{}' is none of {}", text, fmt::join(names, ", ")));
 }
 
-inline bool flag_of(std::string_view text) { return index_of(text, std::array<std::string_view, 2>{"false", "true"}) == 1; }
+inline bool flag_of(std::string_view text) {
+  return index_of(text, std::array<std::string_view, 2>{"false", "true"}) == 1;
+}
 
 }  // namespace plait

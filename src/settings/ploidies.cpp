@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "plait/error.hpp"
+#include "src/io/text.hpp"
 #include "src/regions/intervals.hpp"
 
 namespace plait {
@@ -95,8 +95,8 @@ void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, st
 void set_regions(const std::string& path, std::span<const Contig> contigs, int samples, PloidyMap& map) {
   PloidyMap listed(1, -1);
   each_bed_row(path, contigs, [&](Interval interval, std::string_view name, const std::string& place) {
-    int ploidy = -1;
-    if (std::from_chars(name.begin(), name.end(), ploidy).ptr != name.end() || ploidy < 0 || ploidy > kMaxPloidy) {
+    const int ploidy = number_in<int>(name).value_or(-1);
+    if (ploidy < 0 || ploidy > kMaxPloidy) {
       throw Error(Fault::kInput, place, fmt::format("column 4 is no ploidy from 0 to {}", kMaxPloidy), "Correct it");
     }
     listed.each_stretch(interval.contig, interval.range, [&](Range /*part*/, std::span<const int> earlier) {

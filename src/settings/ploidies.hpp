@@ -4,7 +4,7 @@
 #include <string>
 
 #include "callers/ploidy_map.hpp"
-#include "src/regions/contig.hpp"
+#include "plait/detail/contig.hpp"
 #include "src/settings/call_settings.hpp"
 
 namespace plait {

@@ -9,6 +9,7 @@
 #include "plait/error.hpp"
 #include "src/io/header_fields.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/io/text.hpp"
 
 namespace plait {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "plait/detail/tile.hpp"
 #include "plait/detail/window.hpp"
-#include "src/regions/tile.hpp"
 
 namespace plait {
 

@@ -5,6 +5,7 @@
 
 #include "callers/likelihoods.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/io/text.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/pairs.hpp"
 #include "tests/support/windows.hpp"

@@ -20,6 +20,7 @@
 #include "src/io/hts_handles.hpp"
 #include "src/io/model_header.hpp"
 #include "src/io/path_checks.hpp"
+#include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
 #include "src/jobs/call_job.hpp"
 #include "src/recall/old_file.hpp"

@@ -20,10 +20,11 @@ class Api : public InSample {
 TEST_F(Api, GivesTheRecordsOfTheFileInOrder) {
   std::vector<CallRecord> found;
   Lines lines;
-  const CallSummary summary = call_regions(request({{"output", folder / "a.vcf.gz"}, {"tile-size", "3000"}}), [&](const CallRecord& record) {
-    found.push_back(record);
-    lines.push_back(record.line);
-  });
+  const CallSummary summary =
+      call_regions(request({{"output", folder / "a.vcf.gz"}, {"tile-size", "3000"}}), [&](const CallRecord& record) {
+        found.push_back(record);
+        lines.push_back(record.line);
+      });
   ASSERT_EQ(lines, records("expected.vcf"));
   EXPECT_EQ(split(ok("tabix a.vcf.gz chr1 chr2"), '\n'), lines);
   EXPECT_THAT(summary.samples, ElementsAre("SAMPLE"));
@@ -39,11 +40,15 @@ TEST_F(Api, GivesTheRecordsOfTheFileInOrder) {
 }
 
 TEST_F(Api, PassesOnErrorsAndLeavesNoFile) {
-  const auto message = [&](const CallRequest& own) { return error_of(Fault::kUsage, [&] { call_regions(own, [](const CallRecord&) {}); }); };
+  const auto message = [&](const CallRequest& own) {
+    return error_of(Fault::kUsage, [&] { call_regions(own, [](const CallRecord&) {}); });
+  };
   EXPECT_THAT(message({}), HasSubstr("the reference and the reads are required"));
   EXPECT_THAT(message(request({{"colour", "red"}})), HasSubstr("--colour: there is no such option"));
   EXPECT_THAT(message(request({{"ploidy", "0"}})), HasSubstr("--ploidy: '0' is not a whole number from 1 to 64"));
-  EXPECT_THROW(call_regions(request({{"output", folder / "out/a.vcf"}}), [](const CallRecord&) { throw std::range_error("enough"); }), std::range_error);
+  EXPECT_THROW(call_regions(request({{"output", folder / "out/a.vcf"}}),
+                            [](const CallRecord&) { throw std::range_error("enough"); }),
+               std::range_error);
   EXPECT_THAT(outputs(), testing::IsEmpty());
 }
 
@@ -54,7 +59,7 @@ TEST_F(Api, ComparesWithoutWritingFiles) {
   own.truth = folder / "expected.vcf";
   own.query = folder / "fewer.vcf";
   own.reference = folder / "ref.fa";
-  const Comparison comparison = compare_calls(own);
+  const plait::Comparison comparison = compare_calls(own);
   const int snps = std::stoi(ok("bcftools view -H -v snps expected.vcf | wc -l"));
   EXPECT_EQ(comparison.snps.true_positives, snps - 1);
   EXPECT_EQ(comparison.snps.false_negatives, 1);
@@ -65,8 +70,10 @@ TEST_F(Api, ComparesWithoutWritingFiles) {
 }
 
 TEST_F(Api, TheProgramSaysWhatItIsAndWhatItCanUse) {
-  EXPECT_THAT(ok("plait --version"), testing::MatchesRegex(std::string("plait ") + kVersion + "\ncommit: ([0-9a-f]{12,}|unknown)\nback ends: cpu.*\n"));
-  EXPECT_THAT(ok("CUDA_VISIBLE_DEVICES= plait devices"), testing::MatchesRegex("cpu: CPU .* threads: usable\ngpu: not usable: .*--device cpu.*\n"));
+  EXPECT_THAT(ok("plait --version"), testing::MatchesRegex(std::string("plait ") + kVersion +
+                                                           "\ncommit: ([0-9a-f]{12,}|unknown)\nback ends: cpu.*\n"));
+  EXPECT_THAT(ok("CUDA_VISIBLE_DEVICES= plait devices"),
+              testing::MatchesRegex("cpu: CPU .* threads: usable\ngpu: not usable: .*--device cpu.*\n"));
 }
 
 using GpuList = InSample;

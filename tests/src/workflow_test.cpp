@@ -14,11 +14,12 @@ class Workflow : public InSample {
  protected:
   void SetUp() override {
     InSample::SetUp();
-    if (IsSkipped() || !fs::exists(root()) || shell("command -v snakemake && command -v multiqc && command -v jq").status != 0)
+    if (IsSkipped() || !fs::exists(root()) ||
+        shell("command -v snakemake && command -v multiqc && command -v jq").status != 0)
       GTEST_SKIP() << "the source tree, snakemake, multiqc and jq are needed";
-    fs::create_directory(folder / "config");
-    folder.write("config/config.yaml", "reference: ref.fa\nsamples: config/samples.tsv\nthreads: 1\n");
-    folder.write("config/samples.tsv", "sample\treads\ttruth\tconfident\nSAMPLE\treads.bam\ttruth.vcf\tconfident.bed\n");
+    // The configuration and the sheet are the manual's.
+    ok("mkdir config; block() { sed -n \"/^...$1\\$/,/^...\\$/p\" " + (root() / "../docs/cohorts.md").string() +
+       " | sed '1d;$d'; }\nblock yaml >config/config.yaml; block tsv >config/samples.tsv");
   }
 
   static fs::path root() { return sample_folder().parent_path() / "workflow"; }
@@ -31,7 +32,8 @@ class Workflow : public InSample {
 
 TEST_F(Workflow, CallsEvaluatesAndReportsACohort) {
   ok("samtools view -h reads.bam chr2 | sed 's/SM:SAMPLE/SM:007/' | samtools view -b -o 'second one.bam'\n"
-     "printf '007\\tsecond one.bam\\n' >>config/samples.tsv\n" + snakemake("--cores 2 --config device=cpu shards=3") +
+     "printf '007\\tsecond one.bam\\n' >>config/samples.tsv\n" +
+     snakemake("--cores 2") +
      "\ncall -O one.vcf --gvcf one.g.vcf; plait call -R ref.fa -I 'second one.bam' -O two.vcf");
   EXPECT_EQ(records("results/calls/SAMPLE.vcf.gz"), records("one.vcf"));
   EXPECT_EQ(records("results/calls/SAMPLE.g.vcf.gz"), records("one.g.vcf"));
@@ -45,14 +47,18 @@ TEST_F(Workflow, CallsEvaluatesAndReportsACohort) {
 }
 
 TEST_F(Workflow, GoesOnFromTheFinishedShards) {
-  // This plait stops the workflow, as a scheduler would, when the third shard starts.
-  folder.write("stopping", R"(#!/bin/bash
+  // This plait kills the workflow, as a scheduler would, when the third shard starts.
+  folder.write("stopping", R"sh(#!/bin/bash
 [[ $* != *--shard* ]] || echo "$*" | grep -o 'shard [0-9]/4' >>started
-if [[ $* == *--shard* && $(wc -l <started) == 3 ]]; then kill -TERM -- "-$(cat leader)"; exit 143; fi
+if [[ $* == *--shard* && $(wc -l <started) == 3 ]]; then kill -KILL -- -$(cat leader); fi
 exec plait "$@"
-)");
-  const std::string command = snakemake("results/calls/SAMPLE.vcf.gz --cores 1 --rerun-incomplete --config device=cpu shards=4 plait=./stopping");
-  EXPECT_NE(run("chmod +x stopping; set -m; " + command + " & echo $! >leader; wait $!; test -e results/calls/SAMPLE.vcf.gz").status, 0);
+)sh");
+  const std::string command = snakemake(
+      "results/calls/SAMPLE.vcf.gz --cores 1 --rerun-incomplete --config device=cpu shards=4 plait=./stopping");
+  EXPECT_NE(
+      run("chmod +x stopping; set -m; " + command + " & echo $! >leader; wait $!; test -e results/calls/SAMPLE.vcf.gz")
+          .status,
+      0);
   EXPECT_EQ(ok("ls results/shards/SAMPLE/*.json | wc -l"), "2\n");
   ok(command + " --unlock; " + command + "; call --gvcf one.g.vcf");
   EXPECT_EQ(ok("sort started | uniq -c | awk '{ print $1 }' | sort | xargs"), "1 1 1 2\n");
@@ -62,15 +68,18 @@ exec plait "$@"
 
 TEST_F(Workflow, AsksSlurmForACardOnlyWhereItUsesOne) {
   const auto plan = [&](const std::string& config) {
-    return ok(snakemake("--dry-run --printshellcmds --profile " + (root() / "profiles/slurm").string() + " --config " + config));
+    return ok(snakemake("--dry-run --printshellcmds --profile " + (root() / "profiles/slurm").string() + " --config " +
+                        config));
   };
   EXPECT_THAT(plan("device=gpu"), AllOf(HasSubstr("gpu=1"), HasSubstr("--gres=gpu:1"), HasSubstr("--device gpu")));
-  EXPECT_THAT(plan("device=cpu"), AllOf(HasSubstr("--shard 1/1"), testing::Not(HasSubstr("gpu"))));
+  EXPECT_THAT(plan("device=cpu"), AllOf(HasSubstr("--shard 3/3"), testing::Not(HasSubstr("gpu"))));
 }
 
 TEST_F(Workflow, RefusesABadSampleSheet) {
-  for (const auto& [rows, message] : {std::pair("A\\treads.bam\\nA\\treads.bam", "A twice"), {"a/b\\treads.bam", "does not match"}}) {
-    const Outcome outcome = run(std::string("printf 'sample\\treads\\n") + rows + "\\n' >config/samples.tsv; " + snakemake("--dry-run"));
+  for (const auto& [rows, message] :
+       {std::pair("A\\treads.bam\\nA\\treads.bam", "A twice"), {"a/b\\treads.bam", "does not match"}}) {
+    const Outcome outcome =
+        run(std::string("printf 'sample\\treads\\n") + rows + "\\n' >config/samples.tsv; " + snakemake("--dry-run"));
     EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.out + outcome.err, HasSubstr(message));
   }

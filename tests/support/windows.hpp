@@ -7,6 +7,7 @@
 
 #include "plait/detail/window_batch.hpp"
 #include "tests/support/random.hpp"
+#include "tests/support/window_batch.hpp"
 
 namespace plait {
 

@@ -42,7 +42,8 @@ class Device {
   /// Assembles every window and scores its reads against its haplotypes. Throws DeviceFull, as lent steps do.
   virtual DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) = 0;
 
-  /// The second half of `run` alone, on haplotypes from elsewhere. Returns the seconds spent computing.
+  /// The second half of `run` alone, on haplotypes from elsewhere, for benchmarks and tests. Returns the seconds spent
+  /// computing.
   virtual double score(const PairBatchView& pairs, std::span<float> sums) = 0;
 
   /// Waits for room to read one tile on the device; null for a device that has no memory of its own. Answers go into

@@ -10,7 +10,7 @@ namespace plait {
 
 /// The part of a read that lies in a window.
 struct Slice {
-  Extent bases;   ///< in BaseColumns
+  Extent bases;   ///< in BaseColumnsOf
   Range aligned;  ///< window positions that its alignment covers, without soft clips
   u32 window = 0;
   u32 sample = 0;
@@ -31,7 +31,6 @@ template <class T>
 using Span = std::span<T>;
 template <class T>
 using ConstSpan = std::span<const T>;
-using BaseColumns = BaseColumnsOf<Buffer>;
 using BaseColumnsView = BaseColumnsOf<ConstSpan>;
 
 template <template <class> class Array>
@@ -81,16 +80,6 @@ WindowBatchView transferred(const WindowBatchView& batch, Move move) {
   return {move(batch.windows), move(batch.ref), move(batch.slices), move(batch.seeds),
           transferred(batch.columns, move)};
 }
-
-struct WindowBatch {
-  Buffer<BatchWindow> windows;
-  Buffer<u8> ref;
-  Buffer<Slice> slices;
-  Buffer<Event> seeds;
-  BaseColumns columns;
-
-  [[nodiscard]] WindowBatchView view() const { return {windows, ref, slices, seeds, view_of(columns)}; }
-};
 
 struct AssemblySettings {
   /// Haplotypes per window, the reference included: 2 to kMaxHaplotypes.

@@ -1,0 +1,58 @@
+#pragma once
+// What every reader and writer of text needs.
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plait {
+
+/// Nothing unless all of the text is one number.
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number value{};
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || stop != text.end()) return {};
+  return value;
+}
+
+/// Removes from `text` what stands before the first `separator`, and that too, and returns the former.
+inline std::string_view take_field(std::string_view& text, char separator) {
+  const std::string_view field = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), field.size() + 1));
+  return field;
+}
+
+/// What stands after `index` of the separators and before the next; empty if there are fewer.
+inline std::string_view nth_field(std::string_view text, char separator, int index) {
+  for (; index > 0; --index) take_field(text, separator);
+  return index < 0 ? std::string_view() : take_field(text, separator);
+}
+
+/// The fields between runs of tabs and spaces.
+inline std::vector<std::string_view> split_fields(std::string_view line) {
+  constexpr std::string_view kBlank = " \t";
+  std::vector<std::string_view> fields;
+  for (std::size_t begin = line.find_first_not_of(kBlank); begin != std::string_view::npos;) {
+    const std::size_t end = line.find_first_of(kBlank, begin);
+    fields.push_back(line.substr(begin, end - begin));
+    begin = line.find_first_not_of(kBlank, end);
+  }
+  return fields;
+}
+
+/// Of ASCII letters only.
+inline std::string upper_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return result;
+}
+
+inline std::string shortened(std::string_view text, std::size_t length) {
+  return std::string(text.substr(0, length)) + (text.size() > length ? "..." : "");
+}
+
+}  // namespace plait
