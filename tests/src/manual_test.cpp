@@ -49,7 +49,8 @@ TEST_F(Manual, HasCommandsThatRun) {
 TEST_F(Manual, HasLinksThatLeadSomewhere) {
   for (const fs::path& page : pages) {
     for (const std::string& link : pieces(read_file(page), "](", ")")) {
-      if (link.starts_with("http")) continue;
+      // A lambda in an example has these brackets too.
+      if (link.starts_with("http") || link.find(' ') != std::string::npos) continue;
       const Lines parts = split(link, '#');
       const fs::path target = parts[0].empty() ? page : page.parent_path() / parts[0];
       ASSERT_TRUE(fs::exists(target)) << page << ": " << link;
@@ -63,8 +64,8 @@ TEST_F(Manual, HasLinksThatLeadSomewhere) {
 
 TEST_F(Manual, QuotesMessagesThatTheSourceHas) {
   std::string source;
-  for (const char* folder : {"callers", "gpu", "include", "src"}) {
-    for (const auto& entry : fs::recursive_directory_iterator(root / folder))
+  for (const char* part : {"callers", "gpu", "include", "src"}) {
+    for (const auto& entry : fs::recursive_directory_iterator(root / part))
       source += entry.is_directory() ? "" : read_file(entry);
   }
   int quoted = 0;
