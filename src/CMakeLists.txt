@@ -181,10 +181,8 @@ set(descriptions ${PROJECT_BINARY_DIR}/plait.1 ${PROJECT_BINARY_DIR}/plait.bash)
 add_custom_command(OUTPUT ${descriptions} COMMAND plait-describe ${descriptions} DEPENDS plait-describe VERBATIM)
 add_custom_target(plait_descriptions ALL DEPENDS ${descriptions})
 
-# These do no heavy work, and their libraries are slow to optimise.
-foreach(target plait plait-describe plait_cli)
-  target_compile_options(${target} PRIVATE -O0)
-endforeach()
-foreach(target plait_api plait_explain plait_gatk plait_report plait_settings)
+# These do no heavy work, and their libraries are slow to optimise. -O0 would slow the others too: the linker keeps one
+# copy of each template.
+foreach(target plait plait-describe plait_api plait_cli plait_explain plait_gatk plait_report plait_settings)
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${PLAIT_SANITIZE}>,-O0,-O1>)
 endforeach()
