@@ -95,8 +95,8 @@ std::vector<std::string> describe_cards() {
   for (int index = 0; index < size_of(lines); ++index) {
     cudaDeviceProp card{};
     check(cudaGetDeviceProperties(&card, index), "looking for a card");
-    lines[index] = std::string(card.name) + ", compute capability " + std::to_string(card.major) + "." + std::to_string(card.minor) + ", " +
-                   std::to_string(card.totalGlobalMem / 1'000'000'000) + " GB";
+    lines[index] = std::string(card.name) + ", compute capability " + std::to_string(card.major) + "." +
+                   std::to_string(card.minor) + ", " + std::to_string(card.totalGlobalMem / 1'000'000'000) + " GB";
   }
   return lines;
 }

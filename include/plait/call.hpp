@@ -44,6 +44,7 @@ using RecordCallback = std::function<void(const CallRecord&)>;
 
 /// Gives `on_record` the records in order, one at a time but from any thread, and writes the files that the options
 /// name. Throws Error, or what `on_record` throws; no file is changed then.
-[[gnu::visibility("default")]] CallSummary call_regions(const CallRequest& request, const RecordCallback& on_record = {});
+[[gnu::visibility("default")]] CallSummary call_regions(const CallRequest& request,
+                                                        const RecordCallback& on_record = {});
 
 }  // namespace plait

@@ -25,7 +25,7 @@ struct CompareRequest {
   std::string query_sample;
   std::string score_field = "QUAL";
   bool pass_only = false;
-  int threads = 0;  ///< 0 for the CPUs that the job is allowed
+  int threads = 0;           ///< 0 for the CPUs that the job is allowed
   std::string command_line;  ///< for the report
 };
 

@@ -8,8 +8,11 @@ namespace plait {
 namespace {
 
 Accuracy accuracy_of(const eval::Counts& counts) {
-  const auto value = [](const std::optional<eval::Estimate>& share) { return share ? std::optional(share->value) : std::nullopt; };
-  return {counts.truth_true.all, counts.truth_false.all, counts.query_false.all, value(counts.recall()), value(counts.precision()), value(counts.f1())};
+  const auto value = [](const std::optional<eval::Estimate>& share) {
+    return share ? std::optional(share->value) : std::nullopt;
+  };
+  return {counts.truth_true.all,  counts.truth_false.all,    counts.query_false.all,
+          value(counts.recall()), value(counts.precision()), value(counts.f1())};
 }
 
 }  // namespace
@@ -19,8 +22,8 @@ Comparison compare_calls(const CompareRequest& request) {
   if (request.truth.empty() || request.query.empty() || request.reference.empty())
     throw Error(Fault::kUsage, "plait eval", "the truth, the query and the reference are required", "Name all three");
   const eval::Evaluation evaluation = eval::run_eval(request);
-  return {accuracy_of(evaluation.tally.of(eval::kPass, eval::kSnp)), accuracy_of(evaluation.tally.of(eval::kPass, eval::kIndel)),
-          report::eval_table(evaluation)};
+  return {accuracy_of(evaluation.tally.of(eval::kPass, eval::kSnp)),
+          accuracy_of(evaluation.tally.of(eval::kPass, eval::kIndel)), report::eval_table(evaluation)};
 }
 
 }  // namespace plait

@@ -12,7 +12,8 @@ inline void log_to_standard_error() {
   static std::once_flag once;
   std::call_once(once, [] {
     if (!spdlog::default_logger()->name().empty()) return;
-    const auto logger = std::make_shared<spdlog::logger>("plait", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+    const auto logger =
+        std::make_shared<spdlog::logger>("plait", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
     logger->set_level(spdlog::default_logger()->level());
     logger->set_pattern("plait %H:%M:%S %^%l%$: %v");
     spdlog::set_default_logger(logger);

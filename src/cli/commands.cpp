@@ -7,7 +7,8 @@ namespace plait::cli {
 
 void add_commands(CLI::App& app, const std::string& command_line) {
   app.name("plait")->description("plait: germline variant calling on a GPU or a CPU");
-  app.set_version_flag("--version", std::string("plait ") + kVersion + "\ncommit: " + built_commit() + "\nback ends: " + built_back_ends());
+  app.set_version_flag("--version", std::string("plait ") + kVersion + "\ncommit: " + built_commit() +
+                                        "\nback ends: " + built_back_ends());
   app.require_subcommand(1);
   add_call_commands(app, command_line);
   app.add_subcommand("HaplotypeCaller", "Call with the command line of GATK's HaplotypeCaller")

@@ -23,19 +23,23 @@ std::string roff(std::string_view text) {
 std::string man_page(const CLI::App& app) {
   std::string page = fmt::format(
       ".TH PLAIT 1 \"\" \"plait {}\"\n.SH NAME\nplait \\- germline variant calling on a GPU or a CPU\n"
-      ".SH SYNOPSIS\n.B plait\n.I command\n.RI [ options ]\n.br\n.B plait \\-\\-version\n.SH COMMANDS\n", plait::kVersion);
+      ".SH SYNOPSIS\n.B plait\n.I command\n.RI [ options ]\n.br\n.B plait \\-\\-version\n.SH COMMANDS\n",
+      plait::kVersion);
   for (const CLI::App* command : app.get_subcommands({})) {
     page += fmt::format(".SS plait {}\n{}.\n", command->get_name(), roff(command->get_description()));
     for (const CLI::Option* option : command->get_options()) {
       if (option == command->get_help_ptr()) continue;
       const std::string type = option->get_type_name();
-      page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}\n", roff(option->get_name(option->get_positional(), true)), roff(type.substr(0, type.find(':'))),
-                          option->get_required() ? "Required. " : "", roff(option->get_description()));
+      page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}\n", roff(option->get_name(option->get_positional(), true)),
+                          roff(type.substr(0, type.find(':'))), option->get_required() ? "Required. " : "",
+                          roff(option->get_description()));
     }
     if (!command->get_footer().empty()) page += fmt::format(".PP\n.EX\n{}\n.EE\n", roff(command->get_footer()));
   }
-  return page + ".SH EXIT STATUS\n0 for success, 2 for the command line, 3 for an input, 4 for an output or memory, 5 for the GPU, "
-                "and 6 if \\-\\-min\\-f1 was not met.\n.SH SEE ALSO\nThe manual is in share/doc/plait.\n";
+  return page +
+         ".SH EXIT STATUS\n0 for success, 2 for the command line, 3 for an input, 4 for an output or memory, 5 for the "
+         "GPU, "
+         "and 6 if \\-\\-min\\-f1 was not met.\n.SH SEE ALSO\nThe manual is in share/doc/plait.\n";
 }
 
 std::string bash_completion(const CLI::App& app) {
@@ -64,7 +68,8 @@ _plait() {{
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
 }}
 complete -o default -F _plait plait
-)", cases, commands);
+)",
+                     cases, commands);
 }
 
 }  // namespace
@@ -74,7 +79,8 @@ int main(int argc, char** argv) {
     if (argc != 3) throw std::invalid_argument("usage: plait-describe MAN_PAGE COMPLETION");
     CLI::App app;
     plait::cli::add_commands(app, "");
-    const bool written = (std::ofstream(argv[1]) << man_page(app)).flush() && (std::ofstream(argv[2]) << bash_completion(app)).flush();
+    const bool written =
+        (std::ofstream(argv[1]) << man_page(app)).flush() && (std::ofstream(argv[2]) << bash_completion(app)).flush();
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

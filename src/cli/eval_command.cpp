@@ -33,7 +33,8 @@ void split_locations(const std::string& text, std::vector<std::string>& location
 
 void hold_to(const std::vector<double>& min_f1, const Comparison& comparison) {
   if (min_f1.empty()) return;
-  for (const auto& [name, f1, least] : {std::tuple("SNP", comparison.snps.f1, min_f1.front()), std::tuple("INDEL", comparison.indels.f1, min_f1.back())}) {
+  for (const auto& [name, f1, least] : {std::tuple("SNP", comparison.snps.f1, min_f1.front()),
+                                        std::tuple("INDEL", comparison.indels.f1, min_f1.back())}) {
     if (f1 ? *f1 >= least : least == 0) continue;
     throw Error(Fault::kInaccurate, "--min-f1",
                 f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", name, *f1, least)
@@ -87,7 +88,8 @@ void add_eval_command(CLI::App& app, const std::string& command_line) {
       ->expected(1, 2)
       ->allow_extra_args(false)
       ->check(CLI::Range(0.0, 1.0));
-  eval.add_option("--threads", options.threads, "Default: the CPUs that the job is allowed")->check(CLI::Range(1, kMaxThreads));
+  eval.add_option("--threads", options.threads, "Default: the CPUs that the job is allowed")
+      ->check(CLI::Range(1, kMaxThreads));
   eval.footer("Example:\n  plait eval truth.vcf.gz calls.vcf.gz -r ref.fa -f confident.bed -o HG002");
   eval.callback([arguments] { run(*arguments); });
 }

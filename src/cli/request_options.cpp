@@ -8,7 +8,8 @@ void add_run_option(CLI::App& command, const RunOption& option, CallRequest& req
   const auto take = [&option, &request](const std::string& text) { request.options.emplace_back(option.name, text); };
   CLI::Option* added = nullptr;
   if (option.kind == RunOption::Kind::kFlag) {
-    added = command.add_flag_function(names, [take](std::int64_t count) { take(count > 0 ? "true" : "false"); }, option.help);
+    added = command.add_flag_function(
+        names, [take](std::int64_t count) { take(count > 0 ? "true" : "false"); }, option.help);
   } else {
     added = command.add_option_function<std::string>(names, take, option.help)->type_name(option.type_name);
     if (option.kind != RunOption::Kind::kValue) added->take_all()->trigger_on_parse();
@@ -20,7 +21,9 @@ void add_run_option(CLI::App& command, const RunOption& option, CallRequest& req
 
 void add_request_options(CLI::App& command, CallRequest& request, RunOption::Scope scope) {
   command.add_option("-R,--reference", request.reference, "FASTA, plain or compressed")->type_name("FILE")->required();
-  command.add_option("-I,--input", request.reads, "Sorted BAM, CRAM or SAM; - for standard input. May be repeated, and samples go by SM")
+  command
+      .add_option("-I,--input", request.reads,
+                  "Sorted BAM, CRAM or SAM; - for standard input. May be repeated, and samples go by SM")
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->required();

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "src/eval/tally.hpp"
 #include "plait/compare.hpp"
+#include "src/eval/tally.hpp"
 
 namespace plait::eval {
 

@@ -39,7 +39,8 @@ void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const st
     }
   }
   for (const std::string& output : outputs) {
-    if (!output.empty() && output != "/dev/null" && output != "/dev/stderr" && !taken.insert(identity_of(output, "/dev/stdout")).second)
+    if (!output.empty() && output != "/dev/null" && output != "/dev/stderr" &&
+        !taken.insert(identity_of(output, "/dev/stdout")).second)
       throw Error(Fault::kUsage, output, "this run already reads or writes that file", "Choose another name");
   }
 }
@@ -69,7 +70,8 @@ bool is_pipe(const std::string& path) {
 }
 
 bool is_stream(const std::string& path) {
-  return is_pipe(path) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+  return is_pipe(path) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
 }
 
 bool is_url(const std::string& path) { return path.find("://") != std::string::npos || hisremote(path.c_str()) != 0; }

@@ -3,8 +3,8 @@
 #include "plait/error.hpp"
 #include "src/io/model_header.hpp"
 #include "src/jobs/call_run.hpp"
-#include "src/settings/settings_header.hpp"
 #include "src/schedule/shards.hpp"
+#include "src/settings/settings_header.hpp"
 
 namespace plait {
 namespace {
@@ -13,8 +13,7 @@ void check_outputs(const CallOptions& options, bool has_vcf) {
   const auto refuse = [](const char* option, const char* cause, const char* remedy) {
     throw Error(Fault::kUsage, option, cause, remedy);
   };
-  if (!has_vcf && options.gvcf.empty())
-    refuse("plait call", "--output is required, or --gvcf", "Name a file to write");
+  if (!has_vcf && options.gvcf.empty()) refuse("plait call", "--output is required, or --gvcf", "Name a file to write");
   if (!has_vcf && options.max_mnp_distance > 0)
     refuse("--max-mnp-distance", "a gVCF has no MNPs, since GenomicsDBImport refuses them",
            "Leave it out, or write a VCF too");

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
-#include <functional>
 
 #include "src/io/vcf_writer.hpp"
 #include "src/jobs/call_setup.hpp"

@@ -46,9 +46,9 @@ void check_paths(const EvalOptions& options, std::span<const StratumFile> strata
                         options.targets, options.restriction, options.strata_table};
   for (const StratumFile& stratum : strata) inputs.push_back(stratum.path);
   if (options.prefix.empty()) {
- require_usable(inputs, {});
- return;
- }
+    require_usable(inputs, {});
+    return;
+  }
   std::vector outputs = {options.prefix + kVcfEnding};
   for (const Report& report : reports()) outputs.push_back(options.prefix + report.ending);
   refuse_to_overwrite(inputs, outputs);
@@ -123,7 +123,8 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
     const Verdicts all = judge(piece, kAll);
     const bool filtered = std::ranges::any_of(piece.items, [](const Item& item) { return item.call->filter != 0; });
     const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
-    PieceOutput output{Tally(result.strata.size()), writer == nullptr ? PackedVcf() : writer->pack(vcf.lines(piece, all, contig))};
+    PieceOutput output{Tally(result.strata.size()),
+                       writer == nullptr ? PackedVcf() : writer->pack(vcf.lines(piece, all, contig))};
     output.tally.count(piece, {&all, filtered ? &passing : &all}, strata);
     return output;
   };
@@ -157,7 +158,8 @@ void evaluate(Evaluation& result, int threads) {
   writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}));
   compare(result, reference, scope, strata, vcf, &writer);
   std::deque<PendingFile> outputs;
-  for (const Report& report : reports()) outputs.emplace_back(options.prefix + report.ending).write(report.content(result));
+  for (const Report& report : reports())
+    outputs.emplace_back(options.prefix + report.ending).write(report.content(result));
   writer.close();
   const Uninterrupted together;
   writer.commit();

@@ -8,7 +8,8 @@ RegionSet shard_of(const RegionSet& regions, const ByteCounter& bytes, int index
   if (count == 1) return regions;
   // A shard then has some 64 tiles, and is within one of its share.
   constexpr int kFineness = 8;
-  const std::vector<Tile> tiles = plan_tiles(regions.intervals(), bytes, {count * kFineness, 1, std::numeric_limits<u64>::max()});
+  const std::vector<Tile> tiles =
+      plan_tiles(regions.intervals(), bytes, {count * kFineness, 1, std::numeric_limits<u64>::max()});
   double total = 0;
   for (const Tile& tile : tiles) total += static_cast<double>(tile.bytes);
 
@@ -18,7 +19,8 @@ RegionSet shard_of(const RegionSet& regions, const ByteCounter& bytes, int index
     double before = 0;
     for (const Tile& tile : tiles) {
       const auto own = static_cast<double>(tile.bytes);
-      if (shard < count && before + (own / 2) >= total * shard / count) return {tile.segments[0].contig, tile.segments[0].range().begin};
+      if (shard < count && before + (own / 2) >= total * shard / count)
+        return {tile.segments[0].contig, tile.segments[0].range().begin};
       before += own;
     }
     return {std::numeric_limits<int>::max(), 0};

@@ -35,8 +35,10 @@ TEST_F(CommandLine, KeepsLogsOffStandardOutput) {
 }
 
 TEST_F(CommandLine, WritesToDevicesAndAddsToStandardOutput) {
-  ok("call -L chr2 -O /dev/null --gvcf /dev/null; echo first >log; call -L chr2 -O /dev/stdout --stats /dev/stderr >>log 2>&1");
-  EXPECT_THAT(read_file(folder / "log"), AllOf(testing::StartsWith("first\n"), HasSubstr("#CHROM"), HasSubstr("\"tiles\"")));
+  ok("call -L chr2 -O /dev/null --gvcf /dev/null; echo first >log; call -L chr2 -O /dev/stdout --stats /dev/stderr "
+     ">>log 2>&1");
+  EXPECT_THAT(read_file(folder / "log"),
+              AllOf(testing::StartsWith("first\n"), HasSubstr("#CHROM"), HasSubstr("\"tiles\"")));
 }
 
 TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {

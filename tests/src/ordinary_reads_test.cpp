@@ -174,8 +174,10 @@ TEST_F(OrdinaryReads, WithAnotherFilesIndexAreRefused) {
       "samtools view -C -T ref.fa --write-index -o x.cram reads.bam; samtools view -C -T ref.fa -s 1.9 -o x.cram "
       "reads.bam",
       "x.cram", "and the file has none there");
-  refuse("samtools view --no-PG -C -T ref.fa --write-index -o x.cram reads.bam chr1; samtools view --no-PG -C -T ref.fa -o x.cram reads.bam",
-         "x.cram", "and the file has more");
+  refuse(
+      "samtools view --no-PG -C -T ref.fa --write-index -o x.cram reads.bam chr1; samtools view --no-PG -C -T ref.fa "
+      "-o x.cram reads.bam",
+      "x.cram", "and the file has more");
 }
 
 TEST_F(OrdinaryReads, ThatAreDamagedOrUnsortedAreRefused) {
@@ -194,8 +196,10 @@ TEST_F(OrdinaryReads, ThatAreDamagedOrUnsortedAreRefused) {
   refuse(damage + index, "the reads in chr1:");
   refuse(damage, "it cannot be indexed, and was read no further than its header");
   refuse("samtools sort -n -o x.bam reads.bam", "its reads are out of order: one at chr");
-  refuse("(samtools view -h reads.bam chr1:16000; samtools view reads.bam chr1:1-9000) | samtools view -C -T ref.fa -o x.bam -O cram",
-         "its reads are out of order: one at chr1:");
+  refuse(
+      "(samtools view -h reads.bam chr1:16000; samtools view reads.bam chr1:1-9000) | samtools view -C -T ref.fa -o "
+      "x.bam -O cram",
+      "its reads are out of order: one at chr1:");
   refuse("cp reads.bam x.bam; echo text >x.bam.bai", "it has no readable index at x.bam.bai");
   expect_all_refuse("-R ref.fa -I -", HasSubstr("-: the file is cut short"), "head -c 200000 reads.bam | ");
   expect_all_refuse("-R ref.fa -I -", HasSubstr("-, record "), "samtools view -h reads.bam | head -c 200000 | ");

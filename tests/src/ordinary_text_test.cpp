@@ -44,7 +44,8 @@ class OrdinaryText : public EveryCommand {
 
 TEST_F(OrdinaryText, AReferenceMayBeSavedInAnyWay) {
   Lines ways = ways_to_save();
-  ways.insert(ways.end(), {"sed '/>/!y/ACGT/acgt/; s/>.*/& a description/' | bgzip", "sed '5{N;s/\\n//}'", "sed '/>/!s/.\\{10\\}/& /g'"});
+  ways.insert(ways.end(), {"sed '/>/!y/ACGT/acgt/; s/>.*/& a description/' | bgzip", "sed '5{N;s/\\n//}'",
+                           "sed '/>/!s/.\\{10\\}/& /g'"});
   for (const std::string& way : ways) {
     SCOPED_TRACE(way);
     save(way, "ref.fa", "x.fa");
@@ -153,7 +154,8 @@ TEST_F(OrdinaryText, TheTableOfStrataMayBeSavedInAnyWay) {
 
 TEST_F(OrdinaryText, KnownVariantsWithAStaleIndexAreRefused) {
   ok("grep -v ^chr2 truth.vcf | bgzip >x.vcf.gz; tabix x.vcf.gz; bgzip <truth.vcf >x.vcf.gz");
-  expect_refusal("call -O out/a.vcf --dbsnp x.vcf.gz", Fault::kInput, HasSubstr("x.vcf.gz: its index belongs to another file"));
+  expect_refusal("call -O out/a.vcf --dbsnp x.vcf.gz", Fault::kInput,
+                 HasSubstr("x.vcf.gz: its index belongs to another file"));
 }
 
 TEST_F(OrdinaryText, RegionsFromAPipeAreReadOnce) {

@@ -25,12 +25,12 @@ def read_samples(path: str) -> dict[str, dict[str, str]]:
 
 
 SAMPLES = read_samples(config["samples"])
-PLAIT = config["plait"]
+SHARDS = range(1, config["shards"] + 1)
 
 
 wildcard_constraints:
     sample="|".join(re.escape(sample) for sample in SAMPLES),
-    shard=r"\d+",
+    shard="|".join(map(str, SHARDS)),
 
 
 def reads_of(wildcards: "Wildcards") -> list[str]:
@@ -69,6 +69,3 @@ def stats_files(sample: str) -> list[str]:
     if config["device"] == "gpu":
         return [f"results/stats/{sample}/run.json"]
     return [f"results/shards/{sample}/{shard}.json" for shard in SHARDS]
-
-
-SHARDS = range(1, config["shards"] + 1)

@@ -11,6 +11,7 @@ rule call_on_gpu:
     log:
         "logs/call/{sample}.log",
     params:
+        plait=config["plait"],
         options=call_options,
     threads: config["threads"]
     resources:
@@ -20,5 +21,5 @@ rule call_on_gpu:
     conda:
         "../envs/tools.yaml"
     shell:
-        "{PLAIT:q} call {params.options:q} --threads {threads}"
+        "{params.plait:q} call {params.options:q} --threads {threads}"
         " -O {output.vcf:q} --gvcf {output.gvcf:q} --stats {output.stats:q} 2>{log:q}"

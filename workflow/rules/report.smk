@@ -8,6 +8,7 @@ rule evaluate:
     log:
         "logs/eval/{sample}.log",
     params:
+        plait=config["plait"],
         options=eval_options,
     threads: 2
     resources:
@@ -16,7 +17,7 @@ rule evaluate:
     conda:
         "../envs/tools.yaml"
     shell:
-        "{PLAIT:q} eval {input.truth:q} {input.calls:q} {params.options:q} --threads {threads} >{log:q} 2>&1"
+        "{params.plait:q} eval {input.truth:q} {input.calls:q} {params.options:q} --threads {threads} >{log:q} 2>&1"
 
 
 rule run_statistics:

@@ -7,6 +7,7 @@ rule learn:
     log:
         "logs/learn/{sample}.log",
     params:
+        plait=config["plait"],
         options=call_options,
     threads: config["threads"]
     resources:
@@ -15,7 +16,7 @@ rule learn:
     conda:
         "../envs/tools.yaml"
     shell:
-        "{PLAIT:q} call {params.options:q} --threads {threads} --model-only -O {output:q} 2>{log:q}"
+        "{params.plait:q} call {params.options:q} --threads {threads} --model-only -O {output:q} 2>{log:q}"
 
 
 rule call_shard:
@@ -30,6 +31,7 @@ rule call_shard:
     log:
         "logs/call/{sample}.{shard}.log",
     params:
+        plait=config["plait"],
         options=call_options,
         shards=config["shards"],
     threads: config["threads"]
@@ -39,7 +41,7 @@ rule call_shard:
     conda:
         "../envs/tools.yaml"
     shell:
-        "{PLAIT:q} call {params.options:q} --threads {threads} --model {input.model:q}"
+        "{params.plait:q} call {params.options:q} --threads {threads} --model {input.model:q}"
         " --shard {wildcards.shard}/{params.shards} --index none"
         " -O {output.vcf:q} --gvcf {output.gvcf:q} --stats {output.stats:q} 2>{log:q}"
 
