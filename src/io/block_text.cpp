@@ -1,7 +1,6 @@
 #include "src/io/block_text.hpp"
 
 #include <array>
-#include <charconv>
 #include <cstring>
 
 #include "plait/detail/limits.hpp"
@@ -17,12 +16,17 @@ struct Digits {
   std::array<std::array<char, 4>, 10'000> padded;
 };
 
+int small_length(u32 number) noexcept {
+  return 1 + static_cast<int>(number >= 10) + static_cast<int>(number >= 100) + static_cast<int>(number >= 1000);
+}
+
 const Digits kDigits = []() noexcept {
   Digits made{};
-  for (std::size_t number = 0; number < made.bare.size(); ++number) {
-    std::to_chars(made.bare[number].begin(), made.bare[number].end(), number);
-    for (int place = 3, left = static_cast<int>(number); place >= 0; --place, left /= 10)
+  for (int number = 0; number < 10'000; ++number) {
+    for (int place = 3, left = number; place >= 0; --place, left /= 10)
       made.padded[number][place] = static_cast<char>('0' + (left % 10));
+    const int zeros = 4 - small_length(number);
+    std::memcpy(made.bare[number].data(), made.padded[number].data() + zeros, 4 - zeros);
   }
   return made;
 }();
@@ -30,7 +34,7 @@ const Digits kDigits = []() noexcept {
 /// Like all of these, it may write past the end that it returns.
 char* put_small(char* out, u32 number) {
   std::memcpy(out, kDigits.bare[number].data(), 4);
-  return out + 1 + static_cast<int>(number >= 10) + static_cast<int>(number >= 100) + static_cast<int>(number >= 1000);
+  return out + small_length(number);
 }
 
 char* put_large(char* out, u32 number) {

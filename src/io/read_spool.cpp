@@ -39,7 +39,9 @@ std::string save_pipe(const std::string& path, ScratchFolder& scratch, const Hea
   std::ofstream out(copy, std::ios::binary);
   std::vector<char> buffer(std::size_t{1} << 17);
   std::size_t next_trial = buffer.size();
-  for (std::size_t size = 0; const ssize_t count = hread(pipe.get(), buffer.data(), buffer.size());) {
+  for (std::size_t size = 0;;) {
+    const ssize_t count = hread(pipe.get(), buffer.data(), buffer.size());
+    if (count == 0) return copy;
     if (count < 0) fail();
     if (!out.write(buffer.data(), count).flush()) scratch.fail();
     size += count;
@@ -48,7 +50,6 @@ std::string save_pipe(const std::string& path, ScratchFolder& scratch, const Hea
     if (header) check(path, contigs_of(header.get(), path));
     next_trial = header ? std::numeric_limits<std::size_t>::max() : 4 * size;
   }
-  return copy;
 }
 
 std::string sam_to_bam(const std::string& path, const std::string& name, ScratchFolder& scratch) {

@@ -19,10 +19,10 @@ class Faults : public EveryCommand {
     Lines all;
     for (const std::string& command : commands_on_reads())
       all.push_back("plait " + command + " -R ref.fa -I reads.bam --device cpu");
-    all.push_back(
+    all.emplace_back(
         "plait call -R ref.fa -I reads.bam -O out/a.bcf --gvcf out/a.g.vcf.gz --bam-output out/a.bam --device cpu "
         "--read-on device");
-    all.push_back("plait eval truth.vcf expected.vcf -r ref.fa -o out/e");
+    all.emplace_back("plait eval truth.vcf expected.vcf -r ref.fa -o out/e");
     return all;
   }
 

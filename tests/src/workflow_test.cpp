@@ -18,7 +18,7 @@ class Workflow : public InSample {
         shell("command -v snakemake && command -v multiqc && command -v jq").status != 0)
       GTEST_SKIP() << "the source tree, snakemake, multiqc and jq are needed";
     // The configuration and the sheet are the manual's.
-    ok("mkdir config; block() { sed -n \"/^...$1\\$/,/^...\\$/p\" " + (root() / "../docs/cohorts.md").string() +
+    ok(R"(mkdir config; block() { sed -n "/^...$1\$/,/^...\$/p" )" + (root() / "../docs/cohorts.md").string() +
        " | sed '1d;$d'; }\nblock yaml >config/config.yaml; block tsv >config/samples.tsv");
   }
 
@@ -77,7 +77,7 @@ TEST_F(Workflow, AsksSlurmForACardOnlyWhereItUsesOne) {
 
 TEST_F(Workflow, RefusesABadSampleSheet) {
   for (const auto& [rows, message] :
-       {std::pair("A\\treads.bam\\nA\\treads.bam", "A twice"), {"a/b\\treads.bam", "does not match"}}) {
+       {std::pair(R"(A\treads.bam\nA\treads.bam)", "A twice"), {R"(a/b\treads.bam)", "does not match"}}) {
     const Outcome outcome =
         run(std::string("printf 'sample\\treads\\n") + rows + "\\n' >config/samples.tsv; " + snakemake("--dry-run"));
     EXPECT_NE(outcome.status, 0);
