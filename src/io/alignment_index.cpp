@@ -139,6 +139,8 @@ void AlignmentFile::check_bam_index() {
       fail_on_index(
           fmt::format("it lacks the file's first read, at {}:{}", contigs_[first.first].name, first.second + 1));
   }
+  // Damage is reported where reads are asked for. Until this is cleared, newer htslib reads no other block.
+  file->errcode = 0;
   const u64 size = std::filesystem::file_size(readable_path_);
   u64 end = 0;
   // In a sorted file the first trial is the only one, but contigs may come in any order.

@@ -31,13 +31,13 @@ struct Census {
       // An index needs each contig's reads together, and no order of the contigs.
       if (place.first == last.first ? place < last : !seen.insert(place.first).second || last.first == ~0U) return;
       last = place;
-      placed += record->core.tid >= 0 ? 1 : 0;
+      placed += record->core.tid >= 0 && place.second < contigs[place.first].length ? 1 : 0;
     }
     is_usable = status == -1 && !contigs.empty();
   }
 
   std::vector<Contig> contigs;
-  u64 placed = 0;
+  u64 placed = 0;  ///< reads that start within a contig
   bool is_usable = false;  ///< whole, sorted, and within plait's limits
 };
 

@@ -108,8 +108,8 @@ TEST_F(SiteFiles, GiveIdsToTheRecordsThatShareAnAlt) {
         bgzip -k db.vcf; cp db.vcf.gz indexed.vcf.gz; tabix indexed.vcf.gz)");
   for (const std::string name : {"db.vcf", "db.vcf.gz", "indexed.vcf.gz"}) {
     for (const std::string output : {" -O -", " --gvcf -"}) {
-      EXPECT_EQ(ok("call --dbsnp " + name + output + " | bcftools query -i 'ID!=\".\" || DB=1' -f '%POS %ID %DB,'"),
-                "824 rs1;rs2 1,1412 rs4 1,23373 rs5 1,");
+      EXPECT_EQ(ok("call --dbsnp " + name + output + " | bcftools query -i 'ID!=\".\" || DB=1' -f '%POS %ID %DB\\n'"),
+                "824 rs1;rs2 1\n1412 rs4 1\n23373 rs5 1\n");
     }
   }
 }

@@ -159,8 +159,9 @@ TEST_F(OrdinaryReads, WithAnotherFilesIndexAreRefused) {
       "reads.bam\n"
       "mv y.bam.bai x.bam.bai",
       "x.bam", "its last read ends near byte");
-  refuse("samtools view -b --no-PG -o x.bam reads.bam chr1; cp reads.bam.bai x.bam.bai", "x.bam",
-         "its last read ends near byte");
+  refuse(R"(samtools view -b --no-PG -o y.bam reads.bam; samtools index y.bam; mv y.bam.bai x.bam.bai
+            samtools view -b --no-PG -o x.bam reads.bam chr1)",
+         "x.bam", "its last read ends near byte");
   refuse(
       "samtools view -H reads.bam | samtools view -b -o y.bam; samtools index y.bam; cp reads.bam x.bam; mv y.bam.bai "
       "x.bam.bai",

@@ -47,9 +47,9 @@ TEST_F(PloidyRegions, OfASonAndADaughterOnY) {
             samtools view -b --write-index -o $child.bam
         done)");
   const std::string call = "plait call -R y.fa -I son.bam -I daughter.bam -L chrY:4074 -L chrY:17910 --sex son=male ";
-  const std::string query = " -O - | bcftools query -f '%AN[ %GT],'";
-  EXPECT_EQ(ok(call + "--sex daughter=female" + query), "1 . 1,2 . 1/1,");
-  EXPECT_EQ(ok(call + "--sex daughter=female --diploid-coding" + query), "2 ./. 1/1,2 ./. 1/1,");
+  const std::string query = " -O - | bcftools query -f '%AN[ %GT]\\n'";
+  EXPECT_EQ(ok(call + "--sex daughter=female" + query), "1 . 1\n2 . 1/1\n");
+  EXPECT_EQ(ok(call + "--sex daughter=female --diploid-coding" + query), "2 ./. 1/1\n2 ./. 1/1\n");
   expect_refusal(call + "-O out/a.vcf", Fault::kUsage, HasSubstr("it gives none for daughter"));
   expect_refusal("call --sex male -O out/a.vcf", Fault::kUsage, HasSubstr("no human X or Y"));
 }
@@ -58,7 +58,7 @@ TEST_F(PloidyRegions, HoldForRecordsAndBlocksToTheBase) {
   ok(R"(printf 'chr1\t1000\t4080\t1\nchr1\t9000\t9900\t3\nchr1\t17000\t18000\t0\n' >p.bed
         call --ploidy-regions p.bed -L chr1 -O out/a.vcf --gvcf out/a.g.vcf
         call --ploidy-regions p.bed -L chr1 --gvcf out/coded.g.vcf --diploid-coding)");
-  EXPECT_EQ(ok("bcftools query -t chr1:4074,chr1:9874,chr1:17910,chr1:20372 -f '[%GT ]' out/a.vcf"), "1 1/1/1 1/1 ");
+  EXPECT_EQ(ok("bcftools query -t chr1:4074,chr1:9874,chr1:17910,chr1:20372 -f '[%GT]\\n' out/a.vcf"), "1\n1/1/1\n1/1\n");
   const Lines lines = records("out/a.g.vcf");
   for (const auto& [pos, genotype] :
        {std::pair(1000, "0/0"), {1001, "0"}, {9001, "0/0/0"}, {9901, "0/0"}, {17'500, "."}})

@@ -48,14 +48,14 @@ TEST_F(RecallCommand, KeepsTheHeaderAndAddsALineForEachPatch) {
 
 TEST_F(RecallCommand, TakesSettingsFromTheHeaderUnlessTheyAreGiven) {
   const auto genotype = [&](const std::string& arguments) {
-    return ok(recall(arguments + " -L chr1:4074 -O - | bcftools query -t chr1:4074 -f '[%GT]'"));
+    return ok(recall(arguments + " -L chr1:4074 -O - | bcftools query -t chr1:4074 -f '[%GT]\\n'"));
   };
   ok("call -O four.vcf -L chr1:1-5000 --ploidy 4");
-  EXPECT_EQ(genotype("--vcf four.vcf"), "1/1/1/1");
-  EXPECT_EQ(genotype("--vcf four.vcf --ploidy 1"), "1");
+  EXPECT_EQ(genotype("--vcf four.vcf"), "1/1/1/1\n");
+  EXPECT_EQ(genotype("--vcf four.vcf --ploidy 1"), "1\n");
   // The first release wrote its settings only in the command line.
   ok("grep -v '^##plaitSettings' four.vcf >first.vcf");
-  EXPECT_EQ(genotype("--vcf first.vcf"), "1/1/1/1");
+  EXPECT_EQ(genotype("--vcf first.vcf"), "1/1/1/1\n");
 }
 
 TEST_F(RecallCommand, PatchesAnotherCallersFileInEachFormat) {
