@@ -50,6 +50,9 @@ set(cxx_flags -ffp-contract=off -Wall -Wextra -Wshadow)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 warns of overlap in any `"text" + std::string`.
   list(APPEND cxx_flags -Wno-restrict)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 14 merges a template's functions over arrays of two sizes, and then warns that the small one is overrun.
+  list(APPEND cxx_flags -fno-ipa-icf)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # It warns of what libstdc++ 12 does in std::stable_sort, and of fields that keep their defaults.

@@ -71,7 +71,10 @@ TEST_F(Workflow, AsksSlurmForACardOnlyWhereItUsesOne) {
     return ok(snakemake("--dry-run --printshellcmds --profile " + (root() / "profiles/slurm").string() + " --config " +
                         config));
   };
-  EXPECT_THAT(plan("device=gpu"), AllOf(HasSubstr("gpu=1"), HasSubstr("--gres=gpu:1"), HasSubstr("--device gpu")));
+  const std::string on_gpu = plan("device=gpu");
+  EXPECT_THAT(on_gpu, AllOf(HasSubstr("gpu=1"), HasSubstr("--device gpu")));
+  // Later versions make this flag from the resource, and refuse one that is given.
+  EXPECT_EQ(on_gpu.find("--gres=gpu:1") != std::string::npos, ok("snakemake --version").starts_with("7."));
   EXPECT_THAT(plan("device=cpu"), AllOf(HasSubstr("--shard 3/3"), testing::Not(HasSubstr("gpu"))));
 }
 

@@ -1,4 +1,4 @@
-$schema: "http://json-schema.org/draft-07/schema#"
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 properties:
   reference: { type: string, description: The FASTA file that the reads were aligned to. }

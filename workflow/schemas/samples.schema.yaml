@@ -1,4 +1,4 @@
-$schema: "http://json-schema.org/draft-07/schema#"
+$schema: "https://json-schema.org/draft/2020-12/schema"
 type: object
 properties:
   sample: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._+-]*$", description: The reads' SM. }
