@@ -24,7 +24,8 @@ PLAIT_HD inline u64 hash_bytes(std::span<const u8> bytes) {
 
 /// A read without a name has no mate that could be found, and must not be taken for one.
 PLAIT_HD inline u64 hash_name(std::span<const u8> name, int pos, std::span<const u8> seq_and_quals) {
-  return name.size() == 1 && name[0] == '*' ? mix(pos) ^ hash_bytes(seq_and_quals) : hash_bytes(name);
+  const bool has_none = name.empty() || (name.size() == 1 && name[0] == '*');
+  return has_none ? mix(pos) ^ hash_bytes(seq_and_quals) : hash_bytes(name);
 }
 
 /// Whether a segment's statistics count a record: each is counted by the first segment that it lies on.

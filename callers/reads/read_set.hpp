@@ -44,7 +44,7 @@ class ReadSet {
                  static_cast<u16>(length), read.mapq, write_bases(bases), false, read.name_hash, used_,
                  Extent{static_cast<u32>(cigars_.size()), static_cast<u32>(read.cigar.size())}, Range{}, Range{}});
     for (const u32 element : read.cigar) cigars_.push_back(element);
-    if (keeps_names_) names_.emplace_back(name);
+    if (keeps_names_) names_.emplace_back(*name == '\0' ? "*" : name);
     used_ += length;
     read.bases = bases;
     read.quals = quals;

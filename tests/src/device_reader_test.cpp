@@ -64,6 +64,18 @@ TEST_P(DeviceReader, FiltersAndCountsAsTheHostDoes) {
   EXPECT_EQ(expect_same("-I x.bam"), 0);
 }
 
+TEST_P(DeviceReader, TakesAnEmptyNameForNone) {
+  edit(R"({ $1 = "*" })");
+  ok("plait call -R ref.fa -I x.bam --gvcf stars.g.vcf --bam-output stars.bam");
+  edit(R"({ $1 = "~~~~~~" })");
+  ok(R"(bgzip -dc x.bam | LC_ALL=C sed 's/~~~~~~/\x00\x00\x00\x00\x00\x00/g' | bgzip >y.bam; samtools index y.bam
+        plait call -R ref.fa -I y.bam --gvcf empty.g.vcf --bam-output empty.bam
+        cmp <(samtools view stars.bam) <(samtools view empty.bam))");
+  EXPECT_EQ(ok("samtools view y.bam | cut -f 1 | tr -d '\\0' | uniq"), "\n");
+  EXPECT_EQ(records("empty.g.vcf"), records("stars.g.vcf"));
+  expect_same("-I y.bam");
+}
+
 TEST_P(DeviceReader, FindsRecordsThatStraddleBlocksOfAnyLevel) {
   for (const std::string level : {"0", "9"}) {
     ok("bgzip -dc reads.bam | bgzip -l " + level + " >x.bam; samtools index -c x.bam");
