@@ -37,7 +37,7 @@ struct Census {
   }
 
   std::vector<Contig> contigs;
-  u64 placed = 0;  ///< reads that start within a contig
+  u64 placed = 0;          ///< reads that start within a contig
   bool is_usable = false;  ///< whole, sorted, and within plait's limits
 };
 

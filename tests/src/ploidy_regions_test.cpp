@@ -58,7 +58,8 @@ TEST_F(PloidyRegions, HoldForRecordsAndBlocksToTheBase) {
   ok(R"(printf 'chr1\t1000\t4080\t1\nchr1\t9000\t9900\t3\nchr1\t17000\t18000\t0\n' >p.bed
         call --ploidy-regions p.bed -L chr1 -O out/a.vcf --gvcf out/a.g.vcf
         call --ploidy-regions p.bed -L chr1 --gvcf out/coded.g.vcf --diploid-coding)");
-  EXPECT_EQ(ok("bcftools query -t chr1:4074,chr1:9874,chr1:17910,chr1:20372 -f '[%GT]\\n' out/a.vcf"), "1\n1/1/1\n1/1\n");
+  EXPECT_EQ(ok("bcftools query -t chr1:4074,chr1:9874,chr1:17910,chr1:20372 -f '[%GT]\\n' out/a.vcf"),
+            "1\n1/1/1\n1/1\n");
   const Lines lines = records("out/a.g.vcf");
   for (const auto& [pos, genotype] :
        {std::pair(1000, "0/0"), {1001, "0"}, {9001, "0/0/0"}, {9901, "0/0"}, {17'500, "."}})
