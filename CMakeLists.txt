@@ -25,7 +25,7 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Most of a file's compile time goes to the headers of libraries, which a batch of files reads once.
 option(CMAKE_UNITY_BUILD "Compile the files of a target in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 30)
 
 include(cmake/Commit.cmake)
 include(cmake/Cuda.cmake)

@@ -183,6 +183,7 @@ add_custom_target(plait_descriptions ALL DEPENDS ${descriptions})
 
 # These do no heavy work, and their libraries are slow to optimise. -O0 would slow the others too: the linker keeps one
 # copy of each template.
-foreach(target plait plait-describe plait_api plait_cli plait_explain plait_gatk plait_report plait_settings)
+foreach(target plait plait-describe plait_api plait_cli plait_explain plait_gatk plait_settings)
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${PLAIT_SANITIZE}>,-O0,-O1>)
 endforeach()
+target_compile_options(plait_report PRIVATE -O1)

@@ -36,7 +36,7 @@ AlignmentFile::Handles::Handles(const std::string& path, const std::string& name
                 too_many ? "Each thread opens each file: use fewer --threads, or raise ulimit -n"
                          : "Check that the file is whole, and its path and permissions");
   }
-  if (!file || (format() != bam && format() != sam && !is_cram()))
+  if (!file || (format() != ::bam && format() != sam && !is_cram()))
     throw Error(Fault::kInput, name, "this is not a BAM or CRAM file",
                 "Align the reads, and sort them with samtools sort");
 }

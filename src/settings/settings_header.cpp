@@ -15,7 +15,7 @@ namespace plait {
 namespace {
 
 constexpr std::string_view kKey = "plaitSettings";
-constexpr std::string_view kVersion = "1";
+constexpr std::string_view kFormatVersion = "1";
 
 using Texts = std::map<std::string, std::string>;
 
@@ -26,7 +26,7 @@ std::string with_replaced(std::string_view text, char from, char to) {
 }
 
 Texts stored_texts(const std::string& path, const HeaderFields& line) {
-  if (line.find("Version") != kVersion) {
+  if (line.find("Version") != kFormatVersion) {
     throw Error(Fault::kInput, path, "its settings have a version that this plait does not know",
                 "Use the release that wrote it");
   }
@@ -75,7 +75,7 @@ Texts implied_texts(std::span<const std::string> header) {
 }  // namespace
 
 std::string settings_header_line(const CallSettings& settings) {
-  std::string line = fmt::format("##{}=<ID=all,Version=\"{}\"", kKey, kVersion);
+  std::string line = fmt::format("##{}=<ID=all,Version=\"{}\"", kKey, kFormatVersion);
   for (const Setting& setting : all_settings())
     line += fmt::format(",{}=\"{}\"", with_replaced(setting.name, '-', '_'),
                         percent_encoded(setting.get(settings), "_-./,=+"));

@@ -9,12 +9,12 @@ namespace {
 /// Read bases kept on each side of the core: enough for the first k, and more where they are all the evidence.
 constexpr int kPadding = 36;
 constexpr int kClipPadding = 80;
-constexpr int kFlank = 6;
+constexpr int kWindowFlank = 6;
 /// How far the core may go beyond what the window owns: to the rightmost spelling of the longest deletion.
 constexpr int kMaxOverhang = kMaxIndelLength + kMaxRepeatLength;
 constexpr int kMaxOwned = (2 * kGridCell) + kJoinDistance;
 
-static_assert(kMaxOwned + (2 * (kMaxOverhang + kClipPadding + kFlank + kMaxIndelLength)) <= kMaxWindowLength);
+static_assert(kMaxOwned + (2 * (kMaxOverhang + kClipPadding + kWindowFlank + kMaxIndelLength)) <= kMaxWindowLength);
 // From a wanted position: back to a deletion over it, across that window, on until its stretch is known to be long,
 // across the last candidate there and to a clip that pairs with it, and on to a read whose indel slides back to that.
 static_assert(kMaxIndelLength + (2 * kMaxOwned) + kMaxCandidateSpan + kMaxIndelLength + kMaxRepeatLength <= kReadHalo);
@@ -67,7 +67,7 @@ Window shape_window(std::span<const Candidate> stretch, Range owned, Range conti
   if (clipped) deletion = std::max(deletion, std::min(active.length(), kMaxIndelLength));
   window.core = owned.hull(active).within(contig);
   window.span = active.padded(clipped ? kClipPadding : kPadding).hull(owned).within(contig);
-  window.ref = window.span.padded(kFlank + deletion).within(contig);
+  window.ref = window.span.padded(kWindowFlank + deletion).within(contig);
   return window;
 }
 

@@ -15,37 +15,6 @@ namespace {
 
 constexpr double kTolerance = 1e-3;
 
-/// The textbook recurrence, unscaled, in double precision.
-double oracle(const HmmRead& read, const std::string& haplotype) {
-  const auto error = [](char quality) { return std::pow(10.0, -(quality - '!') / 10.0); };
-  const std::size_t columns = haplotype.size() + 1;
-  std::vector<double> match(columns);
-  std::vector<double> insert(columns);
-  std::vector<double> skip(columns, 1.0 / size_of(haplotype));
-  for (std::size_t i = 0; i < read.bases.size(); ++i) {
-    const double wrong = error(read.quals[i]);
-    const double open_insert = error(read.insertion_quals[i]);
-    const double open_skip = error(read.deletion_quals[i]);
-    const double extend = error(read.extension_quals[i]);
-    std::vector<double> next_match(columns);
-    std::vector<double> next_insert(columns);
-    std::vector<double> next_skip(columns);
-    for (std::size_t j = 1; j < columns; ++j) {
-      const bool same = read.bases[i] == haplotype[j - 1] || read.bases[i] == 'N' || haplotype[j - 1] == 'N';
-      next_match[j] = (same ? 1 - wrong : wrong / 3) *
-                      ((match[j - 1] * (1 - open_insert - open_skip)) + ((insert[j - 1] + skip[j - 1]) * (1 - extend)));
-      next_insert[j] = (match[j] * open_insert) + (insert[j] * extend);
-      next_skip[j] = (next_match[j - 1] * open_skip) + (next_skip[j - 1] * extend);
-    }
-    match = next_match;
-    insert = next_insert;
-    skip = next_skip;
-  }
-  double sum = 0;
-  for (std::size_t j = 1; j < columns; ++j) sum += match[j] + insert[j];
-  return std::log10(sum);
-}
-
 class PairHmm : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override { SKIP_WITHOUT_DEVICE(GetParam()); }
@@ -68,7 +37,8 @@ TEST_P(PairHmm, MatchesADoublePrecisionOracleOnRandomGapValues) {
   std::vector<double> expected;
   for (const HmmGroup& group : groups) {
     for (const HmmRead& read : group.reads) {
-      for (const std::string& haplotype : group.haplotypes) expected.push_back(oracle(read, haplotype));
+      for (const std::string& haplotype : group.haplotypes)
+        expected.push_back(textbook_log10_likelihood(read, haplotype));
     }
   }
   EXPECT_LT(std::ranges::min(expected), -80) << "some pairs must be out of fp32's range";

@@ -47,4 +47,7 @@ std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups);
 /// log10 likelihoods, divided by the haplotype's length as GATK's are.
 std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups);
 
+/// The same by the plain recurrence, unscaled, in double precision.
+double textbook_log10_likelihood(const HmmRead& read, const std::string& haplotype);
+
 }  // namespace plait::test
