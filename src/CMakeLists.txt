@@ -181,9 +181,18 @@ set(descriptions ${PROJECT_BINARY_DIR}/plait.1 ${PROJECT_BINARY_DIR}/plait.bash)
 add_custom_command(OUTPUT ${descriptions} COMMAND plait-describe ${descriptions} DEPENDS plait-describe VERBATIM)
 add_custom_target(plait_descriptions ALL DEPENDS ${descriptions})
 
-# These do no heavy work, and their libraries are slow to optimise. -O0 would slow the others too: the linker keeps one
-# copy of each template.
-foreach(target plait plait-describe plait_api plait_cli plait_explain plait_gatk plait_settings)
-  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${PLAIT_SANITIZE}>,-O0,-O1>)
-endforeach()
+# These do no heavy work, and their libraries are slow to optimise. -O0 would slow the others too: the linker keeps the
+# first copy of each template.
+set(light_targets plait plait-describe plait_api plait_cli plait_explain plait_gatk plait_settings)
+if(PLAIT_SANITIZE)
+  set_property(TARGET ${light_targets} plait_jobs plait_recall APPEND PROPERTY COMPILE_OPTIONS -O0)
+  # So here a program gets the optimised libraries before its own objects, which makes it up to twice as fast.
+  set(optimised plait_graph plait_callers plait_backend plait_io plait_eval plait_schedule plait_report)
+  list(TRANSFORM optimised REPLACE .+ "$<TARGET_FILE:\\0>")
+  add_library(plait_optimised_first INTERFACE)
+  target_link_options(plait_optimised_first INTERFACE LINKER:--whole-archive ${optimised} LINKER:--no-whole-archive)
+  target_link_libraries(plait PRIVATE plait_optimised_first)
+else()
+  set_property(TARGET ${light_targets} APPEND PROPERTY COMPILE_OPTIONS -O1)
+endif()
 target_compile_options(plait_report PRIVATE -O1)

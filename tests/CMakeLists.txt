@@ -79,5 +79,6 @@ set_source_files_properties(support/environment.cpp PROPERTIES
   COMPILE_DEFINITIONS PLAIT_SAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/test_data")
 # Tests spend their time in the libraries, so they are built for a quick compile.
 target_compile_options(plait-tests PRIVATE -O0)
+target_link_libraries(plait-tests PRIVATE $<TARGET_NAME_IF_EXISTS:plait_optimised_first>)
 add_dependencies(plait-tests plait)
 gtest_discover_tests(plait-tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 1200)
