@@ -46,6 +46,7 @@ class BranchAligner {
     while (start_ < shorter - suffix && branch.ref[start_] == branch[start_]) ++start_;
     rows_ = ref_length - suffix - start_;
     columns_ = length - suffix - start_;
+    band_ = band_of(rows_, columns_);
   }
 
   /// One lane calls `take(event, branch_pos)` from right to left. Events are not left-aligned yet.
@@ -56,7 +57,7 @@ class BranchAligner {
       lanes_.once([&] { take_gap(rows_ > 0 ? Column::kDeletion : Column::kInsertion, 0, 0, rows_ + columns_, take); });
       return true;
     }
-    if (max_of(rows_, columns_) > kMaxBlockLength || (rows_ + 1) * (columns_ + 1) > kMaxBlockCells) return false;
+    if (band_.empty()) return false;
     for (int diagonal = 0; diagonal <= rows_ + columns_; ++diagonal) {
       const int first_row = max_of(0, diagonal - columns_);
       lanes_.each(min_of(rows_, diagonal) - first_row + 1, [&](int i) { fill(first_row + i, diagonal); });
@@ -74,7 +75,8 @@ class BranchAligner {
     return scratch_->diagonals[diagonal % 3][row];
   }
   [[nodiscard]] PLAIT_HD u8& trace(int row, int column) const {
-    return scratch_->trace[(row * (columns_ + 1)) + column];
+    if (band_.length() > columns_) return scratch_->trace[(row * (columns_ + 1)) + column];
+    return scratch_->trace[(row * band_.length()) + (column - row - band_.begin)];
   }
   [[nodiscard]] PLAIT_HD bool differs(int row, int column) const {
     return branch_.ref[start_ + row] != branch_[start_ + column];
@@ -83,6 +85,10 @@ class BranchAligner {
   PLAIT_HD void fill(int row, int diagonal) {
     const int column = diagonal - row;
     AlignmentCosts cell;
+    if (!band_.contains(column - row)) {
+      costs(row, diagonal) = cell;
+      return;
+    }
     u8 from = 0;
     if (diagonal == 0) cell.match = 0;
     if (row > 0 && column > 0) {
@@ -147,6 +153,7 @@ class BranchAligner {
   int start_ = 0;
   int rows_ = 0;     ///< reference bases of the block
   int columns_ = 0;  ///< branch bases of the block
+  Range band_;
 };
 
 }  // namespace plait::graph

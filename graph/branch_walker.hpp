@@ -103,7 +103,10 @@ class BranchWalker {
         const Choices choices = choices_after(kmer, start.direction);
         if (choices.reference_edges > 0) return rejoin(start, choices, walk);
         if (choices.heaviest < 0) return recover_tip(start, walk);
-        if (step == kMaxBranchLength) return give_up(scratch_->capped);
+        if (step == kMaxBranchLength) {
+          scratch_->capped = true;
+          return recover_tip(start, walk);
+        }
         queue_forks(choices, walk);
         walk.bases[walk.length++] = choices.heaviest;
       }
@@ -165,21 +168,31 @@ class BranchWalker {
     return true;
   }
 
-  /// Joins a dead end to the nearest place that has its last bases; a deletion wins over an equal insertion.
   PLAIT_HD bool recover_tip(Start start, Walk& walk) {
     if (walk.length <= kTipAnchor) return false;
-    to_reference_order(start, walk);
+    if (join_tip(start, kTipAnchor, walk)) return true;
+    const int shortest = max_of(kLongTip, walk.length / 2);
+    while (--walk.length >= shortest) {
+      if (join_tip(start, kLongTipAnchor, walk)) return true;
+    }
+    return false;
+  }
+
+  /// Joins a dead end to the nearest place that has its last `anchor` bases; a deletion wins over an equal insertion.
+  PLAIT_HD bool join_tip(Start start, int anchor, Walk& walk) {
     const bool forward = start.direction == Direction::kForward;
-    const u8* tip = walk.bases.data() + (forward ? walk.length - kTipAnchor : 0);
     for (int attempt = 0; attempt <= 2 * kMaxTipShift; ++attempt) {
       const int replaced = walk.length + (attempt % 2 == 1 ? (attempt + 1) / 2 : -attempt / 2);
       const Range gap = forward ? Range{start.anchor + k_, start.anchor + k_ + replaced}
                                 : Range{start.anchor - replaced, start.anchor};
-      const int pos = forward ? gap.end - kTipAnchor : gap.begin;
-      if (pos < 0 || pos + kTipAnchor > size_of(ref_)) continue;
+      const int pos = forward ? gap.end - anchor : gap.begin;
+      if (pos < 0 || pos + anchor > size_of(ref_)) continue;
       int same = 0;
-      while (same < kTipAnchor && ref_[pos + same] == tip[same]) ++same;
-      if (same < kTipAnchor) continue;
+      while (same < anchor &&
+             ref_[pos + same] == walk.bases[forward ? walk.length - anchor + same : walk.length - 1 - same])
+        ++same;
+      if (same < anchor) continue;
+      to_reference_order(start, walk);
       scratch_->rejoined = gap;
       return true;
     }

@@ -21,6 +21,10 @@ inline constexpr int kMaxWalksPerGraph = 128;
 /// A dead end rejoins where the reference has its last kTipAnchor bases, for an indel of at most kMaxTipShift.
 inline constexpr int kTipAnchor = 8;
 inline constexpr int kMaxTipShift = 32;
+/// In a diverged stretch the last bases may have a variant. A long dead end then gives up its last bases one by one,
+/// down to half of them, and rejoins by a longer anchor.
+inline constexpr int kLongTip = 60;
+inline constexpr int kLongTipAnchor = 11;
 
 /// Costs for aligning what lies between a branch's anchors, and the largest such block.
 inline constexpr int kMismatchCost = 4;
@@ -28,6 +32,17 @@ inline constexpr int kGapOpenCost = 6;
 inline constexpr int kGapExtendCost = 1;
 inline constexpr int kMaxBlockLength = 400;
 inline constexpr int kMaxBlockCells = 32768;
+
+/// The values of column - row that a block's alignment may take: all, or for a large block a band around those of its
+/// two corners. Empty if there is no room for one.
+PLAIT_HD constexpr Range band_of(int rows, int columns) {
+  constexpr int kLeastMargin = 8;
+  if (max_of(rows, columns) > kMaxBlockLength) return {};
+  if ((rows + 1) * (columns + 1) <= kMaxBlockCells) return {-rows, columns + 1};
+  const Range corners{min_of(0, columns - rows), max_of(0, columns - rows) + 1};
+  const int margin = ((kMaxBlockCells / (rows + 1)) - corners.length()) / 2;
+  return margin < kLeastMargin ? Range{} : corners.padded(margin);
+}
 
 /// A read shows an assembled event if it has the event's probe: the branch from kProbeLead bases before the event,
 /// at least kMinProbeLength long, and longer if the reference has that too.

@@ -18,6 +18,7 @@ State cheapest(const Costs& costs) { return static_cast<State>(std::ranges::min_
 std::vector<State> columns_of(const std::string& ref, const std::string& alt) {
   std::vector cost(ref.size() + 1, std::vector(alt.size() + 1, Costs{kImpossible, kImpossible, kImpossible}));
   cost[0][0][kMatch] = 0;
+  const Range band = band_of(size_of(ref), size_of(alt));
   const auto gap_source = [](const Costs& before, State gap) {
     return before[gap] <= before[kMatch] + kGapOpenCost ? gap : kMatch;
   };
@@ -26,6 +27,7 @@ std::vector<State> columns_of(const std::string& ref, const std::string& alt) {
   };
   for (std::size_t i = 0; i <= ref.size(); ++i) {
     for (std::size_t j = 0; j <= alt.size(); ++j) {
+      if (!ref.empty() && !alt.empty() && !band.contains(static_cast<int>(j) - static_cast<int>(i))) continue;
       if (i > 0) cost[i][j][kDeletion] = gap_cost(cost[i - 1][j], kDeletion);
       if (j > 0) cost[i][j][kInsertion] = gap_cost(cost[i][j - 1], kInsertion);
       if (i == 0 || j == 0) continue;
@@ -69,9 +71,7 @@ std::optional<std::vector<PlacedEvent>> align(const std::string& ref, const std:
   old_block.erase(0, prefix);
   new_block.erase(0, prefix);
 
-  const int longer = std::max(size_of(old_block), size_of(new_block));
-  const int cells = (size_of(old_block) + 1) * (size_of(new_block) + 1);
-  if (!old_block.empty() && !new_block.empty() && (longer > kMaxBlockLength || cells > kMaxBlockCells)) return {};
+  if (!old_block.empty() && !new_block.empty() && band_of(size_of(old_block), size_of(new_block)).empty()) return {};
 
   std::vector<PlacedEvent> events;
   const std::vector<State> columns = columns_of(old_block, new_block);

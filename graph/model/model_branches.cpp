@@ -51,6 +51,7 @@ class Walker {
       }
       if (size_of(path) == kMaxBranchLength) {
         found_.capped = true;
+        recover_tip(spelt(path));
         return;
       }
       const KmerEdge* heaviest = *std::ranges::max_element(choices, {}, &KmerEdge::weight);
@@ -93,16 +94,23 @@ class Walker {
   }
 
   void recover_tip(const std::string& bases) {
-    if (size_of(bases) <= kTipAnchor) return;
-    const std::string tip = bases.substr(forward_ ? bases.size() - kTipAnchor : 0, kTipAnchor);
+    if (size_of(bases) <= kTipAnchor || join_tip(bases, kTipAnchor)) return;
+    for (int kept = size_of(bases) - 1; kept >= std::max(kLongTip, size_of(bases) / 2); --kept) {
+      if (join_tip(bases.substr(forward_ ? 0 : bases.size() - kept, kept), kLongTipAnchor)) return;
+    }
+  }
+
+  bool join_tip(const std::string& bases, int anchor) {
+    const std::string tip = bases.substr(forward_ ? bases.size() - anchor : 0, anchor);
     for (int size = 0; size <= kMaxTipShift; ++size) {
       for (const int replaced : {size_of(bases) + size, size_of(bases) - size}) {
-        const int pos = forward_ ? anchor_ + k_ + replaced - kTipAnchor : anchor_ - replaced;
-        if (pos < 0 || pos > size_of(ref_) || ref_.substr(pos, kTipAnchor) != tip) continue;
-        splice(bases, forward_ ? pos + kTipAnchor : pos);
-        return;
+        const int pos = forward_ ? anchor_ + k_ + replaced - anchor : anchor_ - replaced;
+        if (pos < 0 || pos > size_of(ref_) || ref_.substr(pos, anchor) != tip) continue;
+        splice(bases, forward_ ? pos + anchor : pos);
+        return true;
       }
     }
+    return false;
   }
 
   const DeBruijnGraph* graph_;

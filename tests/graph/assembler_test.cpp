@@ -97,6 +97,24 @@ TEST_P(Assembler, SplitsAComplexBranchIntoEvents) {
   EXPECT_THAT(result.events, testing::ElementsAreArray(events));
 }
 
+TEST_P(Assembler, AlignsABranchThatIsTooLongForAFullMatrix) {
+  std::vector<Event> events;
+  for (int pos = 30; pos < 270; pos += 12) events.push_back(snp_at(pos));
+  ASSERT_LT(graph::band_of(229, 229).length(), 229);
+  WindowMaker(batch, ref).add_reads(with(events), 5);
+  EXPECT_FALSE(run().capped);
+  EXPECT_THAT(result.events, testing::ElementsAreArray(events));
+}
+
+TEST_P(Assembler, RejoinsALongDeadEndThatHasAVariantInItsLastBases) {
+  std::vector<Event> events;
+  for (int pos = 100; pos < 220; pos += 15) events.push_back(snp_at(pos));
+  WindowMaker(batch, ref).add_reads(with(events).substr(0, events.back().pos + 4), 5);
+  run();
+  events.pop_back();
+  EXPECT_THAT(result.events, testing::ElementsAreArray(events));
+}
+
 TEST_P(Assembler, PrunesByEachSamplesOwnDepth) {
   WindowMaker window(batch, ref);
   window.add_reads(ref, 100, 0);

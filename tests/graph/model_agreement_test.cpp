@@ -85,5 +85,23 @@ TEST(AssemblerModel, AgreesOnRandomWindows) {
   EXPECT_GT(large, 20);
 }
 
+// Their branches are long, so they are aligned in a band, and often end before they rejoin.
+TEST(AssemblerModel, AgreesOnDivergedHaplotypes) {
+  for (int seed = 0; seed < 100 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const std::string ref = random.bases(450);
+    std::string diverged = ref;
+    for (int pos = 40; pos < size_of(diverged) - 40; pos += random.between(5, 20)) {
+      diverged.replace(pos, random.chance(0.9) ? 1 : random.between(0, 6), 1, random.other_base(diverged[pos]));
+    }
+    WindowBatch batch;
+    const int begin = random.chance(0.3) ? random.between(50, 200) : 0;
+    WindowMaker(batch, ref).add_reads(diverged.substr(begin, random.chance(0.3) ? 230 : 450), 4);
+    const WindowInput window = batch.view()[0];
+    expect_same(assemble_with(ShuffledLanes{{}, &random}, window, {}), graph::model::assemble(window, {}));
+  }
+}
+
 }  // namespace
 }  // namespace plait::test
