@@ -90,6 +90,15 @@ Lines passing(const Lines& records) {
   return described;
 }
 
+Lines filtered(const Lines& records) {
+  Lines described;
+  for (const std::string& line : records) {
+    if (const Record record(line); record.column(6) != "PASS")
+      described.push_back(record.column(1) + " " + record.column(6));
+  }
+  return described;
+}
+
 Lines planted(const DataSet& data) {
   Lines described;
   for (const SimulatedContig& contig : data.contigs) {

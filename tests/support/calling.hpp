@@ -54,7 +54,9 @@ Record record_over(const Lines& records, int pos);
 
 /// `Record::describe` of the records that pass.
 Lines passing(const Lines& records);
-/// The same for what was planted.
+/// "POS FILTER" of the others.
+Lines filtered(const Lines& records);
+/// `Record::describe` for what was planted.
 Lines planted(const DataSet& data);
 
 }  // namespace plait::test

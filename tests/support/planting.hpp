@@ -32,6 +32,17 @@ class Calls : public testing::Test {
     return call_gvcf(options_for(folder.path(), options));
   }
 
+  /// Compares the VCFs and the gVCFs of the reads that `data` has.
+  void expect_same_on_gpu() {
+    const TemporaryFolder folder;
+    data.write(folder.path());
+    const CallOptions on_cpu = options_for(folder.path(), options);
+    CallOptions on_gpu = on_cpu;
+    on_gpu.device = DeviceChoice::kGpu;
+    EXPECT_EQ(call(on_gpu), call(on_cpu));
+    EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(on_cpu));
+  }
+
   Random random{11};
   SimulatedContig contig{"c", random.bases(3000), {}};
   Library library;

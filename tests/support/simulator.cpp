@@ -15,6 +15,10 @@ constexpr std::string_view kAdapter = "AGATCGGAAGAGCACACGTCTGAACTCCAGTCACATCACGA
 struct Chromosome {
   std::string bases;
   std::vector<int> positions;  ///< of each base in the reference, or kInserted
+
+  [[nodiscard]] Chromosome piece(Range part) const {
+    return {bases.substr(part.begin, part.length()), {positions.begin() + part.begin, positions.begin() + part.end}};
+  }
 };
 
 Chromosome chromosome_of(const SimulatedContig& contig, int copy) {
@@ -147,6 +151,12 @@ bool is_captured(Random& random, const Library& library, int middle) {
   return random.chance(chance);
 }
 
+bool is_amplified(Random& random, const Library& library, const std::string& bases) {
+  if (library.gc_bias == 1) return true;
+  const auto strong = std::ranges::count_if(bases, [](char base) { return base == 'G' || base == 'C'; });
+  return random.chance(std::pow(library.gc_bias, static_cast<double>(strong) / size_of(bases)));
+}
+
 /// `named` has what the two reads share.
 void sequence_pair(Random& random, const Chromosome& molecule, const Library& library, const SimulatedRead& named,
                    std::vector<SimulatedRead>& reads) {
@@ -180,8 +190,8 @@ void sequence(Random& random, const Chromosome& chromosome, Range part, double d
     const int start = part.begin + random.between(-size / 2, part.length() - (size / 2));
     const Range fragment = Range{start, start + size}.within(part);
     if (!is_captured(random, library, start + (size / 2))) continue;
-    Chromosome molecule{chromosome.bases.substr(fragment.begin, fragment.length()),
-                        {chromosome.positions.begin() + fragment.begin, chromosome.positions.begin() + fragment.end}};
+    Chromosome molecule = chromosome.piece(fragment);
+    if (!is_amplified(random, library, molecule.bases)) continue;
     if (library.slippage > 0) slip(random, library, molecule);
     if (library.damage > 0 && random.chance(library.damage)) {
       char& base = molecule.bases[random.between(0, size_of(molecule.bases) - 1)];
@@ -192,6 +202,29 @@ void sequence(Random& random, const Chromosome& chromosome, Range part, double d
     sequence_pair(random, molecule, library, read, reads);
     while (library.copies > 0 && random.chance(library.copies)) {
       read.name += "+";
+      sequence_pair(random, molecule, library, read, reads);
+    }
+  }
+}
+
+void sequence_amplicons(Random& random, const std::string& reference, const Chromosome& chromosome, double pairs,
+                        const Library& library, const SimulatedRead& named, std::vector<SimulatedRead>& reads) {
+  const auto offset_of = [&](int pos) {
+    return static_cast<int>(std::ranges::find(chromosome.positions, pos) - chromosome.positions.begin());
+  };
+  for (const Range amplicon : library.amplicons) {
+    Chromosome product = chromosome.piece({offset_of(amplicon.begin), offset_of(amplicon.end)});
+    const int last = size_of(product.bases) - 1;
+    for (int i = 0; i < library.primer_length; ++i) {
+      product.bases[i] = reference[amplicon.begin + i];
+      product.bases[last - i] = reference[amplicon.end - 1 - i];
+      product.positions[i] = product.positions[last - i] = kInserted;
+    }
+    for (int number = 0; number < pairs; ++number) {
+      Chromosome molecule = product;
+      if (library.slippage > 0) slip(random, library, molecule);
+      SimulatedRead read = named;
+      read.name += std::to_string(amplicon.begin) + ":" + std::to_string(number);
       sequence_pair(random, molecule, library, read, reads);
     }
   }
@@ -210,7 +243,11 @@ std::vector<SimulatedRead> simulate_reads(Random& random, const SimulatedContig&
   int source = 0;
   const auto add = [&](const Chromosome& chromosome, Range part, double depth) {
     named.name = library.sample + library.name + ":" + contig.name + ":" + std::to_string(source++) + ":";
-    sequence(random, chromosome, part.within({0, size_of(chromosome.bases)}), depth, library, named, reads);
+    if (library.amplicons.empty()) {
+      sequence(random, chromosome, part.within({0, size_of(chromosome.bases)}), depth, library, named, reads);
+    } else {
+      sequence_amplicons(random, contig.bases, chromosome, depth, library, named, reads);
+    }
   };
   for (int copy = 0; copy < library.ploidy; ++copy)
     add(chromosome_of(contig, copy), {0, 2 * size_of(contig.bases)}, library.depth / library.ploidy);

@@ -37,6 +37,12 @@ struct Library {
   /// If there are any, fragments are captured only around these, unevenly: `depth` is that of the best.
   std::vector<Range> targets;
   std::vector<Paralogue> paralogues;
+  /// If there are any, each fragment is one of these, and each has `depth` pairs of reads.
+  std::vector<Range> amplicons;
+  /// An amplicon's ends are its primers, which have the reference's bases and are soft-clipped.
+  int primer_length = 0;
+  /// The depth of fragments of only G and C, over that of fragments of only A and T. It is at most 1.
+  double gc_bias = 1;
 };
 
 /// The columns of a SAM record, with 0-based positions.
