@@ -2,18 +2,25 @@ add_library(plait_callers STATIC
   alleles.cpp
   annotations.cpp
   artefacts.cpp
+  collapsed_copies.cpp
+  copy_number.cpp
+  coverage_fit.cpp
   error_model.cpp
   fragments.cpp
   genotyper.cpp
   given_sites.cpp
+  haplotype_priors.cpp
   haplotype_sets.cpp
   learnt_model.cpp
   likelihoods.cpp
+  locus_slippage.cpp
   pair_hmm_simd.cpp
   phasing.cpp
   ploidy_map.cpp
+  profile_fit.cpp
   reconcile.cpp
   reference_confidence.cpp
+  rejections.cpp
   site_posteriors.cpp
   site_record.cpp
   site_window.cpp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "callers/slippage_fit.hpp"
+
 namespace plait {
 
 ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
@@ -14,7 +16,31 @@ ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
     const double typical = ((1 - error) * std::log10(1 - error)) + (error * std::log10(error / 3));
     base_costs_[quality] = static_cast<int>(std::lround(-typical * kCostScale));
   }
-  for (const LibraryModel& library : learnt_.libraries) gap_tables_.push_back(library.gaps);
+  for (int index = 0; index < size_of(learnt_.libraries); ++index) {
+    const LibraryModel& library = learnt_.libraries[index];
+    gap_tables_.push_back(library.gaps);
+    if (index == 0 || library.name.sample != learnt_.libraries[index - 1].name.sample)
+      libraries_of_.push_back({index, index});
+    ++libraries_of_.back().end;
+  }
+}
+
+Divergence ErrorModel::divergence(int sample) const {
+  return snp_heterozygosity_ == Heterozygosity().snp ? learnt_.samples[sample].profile.divergence : Divergence();
+}
+
+double ErrorModel::slipped_share(int sample, Repeat repeat, int gained_units) const {
+  const int copies = std::min(kMaxCopies, repeat.length / repeat.period);
+  double most = 0;
+  for (int library = libraries_of_[sample].begin; library < libraries_of_[sample].end; ++library) {
+    const GapTables& gaps = gap_tables_[library];
+    const u8 extension = gaps.extension[repeat.period - 1];
+    const double any = plait::slipped_share(repeat.period, copies,
+                                            (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
+    const double further = std::pow(10.0, -extension * repeat.period / 10.0);
+    most = std::max(most, any * (1 - further) * std::pow(further, std::abs(gained_units) - 1));
+  }
+  return most;
 }
 
 double ErrorModel::log10_prior(const Event& event, Bases ref) const {

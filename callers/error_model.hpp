@@ -56,17 +56,26 @@ class ErrorModel {
 
   /// By library.
   [[nodiscard]] std::span<const GapTables> gap_tables() const { return gap_tables_; }
+  [[nodiscard]] std::span<const Design> designs() const { return learnt_.designs; }
   /// What a base adds to a read's cost, by quality.
   [[nodiscard]] std::span<const int> base_costs() const { return base_costs_; }
 
   /// log10 of the chance that a sample has one copy of the event.
   [[nodiscard]] double log10_prior(const Event& event, Bases ref) const;
 
+  [[nodiscard]] double snp_heterozygosity() const { return snp_heterozygosity_; }
+  /// The sample's own, unless the user has given a heterozygosity.
+  [[nodiscard]] Divergence divergence(int sample) const;
+
+  /// The share of reads that gain or lose so many units of a repeat, in the sample's library that slips most.
+  [[nodiscard]] double slipped_share(int sample, Repeat repeat, int gained_units) const;
+
  private:
   LearntModel learnt_;
   double snp_heterozygosity_;
   double log10_indel_scale_;
   std::vector<GapTables> gap_tables_;
+  std::vector<Range> libraries_of_;  ///< by sample
   std::array<int, kMaxBaseQuality + 1> base_costs_{};
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "callers/multisets.hpp"
+#include "callers/rejections.hpp"
 #include "callers/site_record.hpp"
 
 namespace plait {
@@ -20,7 +21,9 @@ Genotyper::Genotyper(const ErrorModel& model, const GenotyperSettings& settings)
     : model_(&model),
       settings_(settings),
       usual_ploidies_(settings.samples, settings.ploidy),
-      artefact_search_(model.learnt(), settings.parts) {}
+      artefact_search_(model, settings.parts) {
+  now_.model = &model.learnt();
+}
 
 BudgetCuts Genotyper::call(const ScoredWindow& window, std::vector<Variant>& records, const Observer& observer,
                            WindowRequest request) {
@@ -60,29 +63,30 @@ bool Genotyper::weigh(const ScoredWindow& window, const WindowRequest& request) 
     now_.groups[now_.group_of[sample]].plain.sets.score(now_.fragments, sample, settings_.contamination);
   for (PloidyGroup& group : now_.groups) group.final.sets = group.plain.sets;
   now_.artefacts.clear();
-  for (int sample = 0; sample < samples; ++sample)
-    artefact_search_.weigh(window, now_.fragments, sample, now_.groups[now_.group_of[sample]].final.sets,
-                           now_.artefacts);
+  for (int sample = 0; sample < samples; ++sample) {
+    HaplotypeSets& sets = now_.groups[now_.group_of[sample]].final.sets;
+    const CopyEvidence copies = request.copies.empty() ? CopyEvidence() : request.copies[sample];
+    const double fit = artefact_search_.weigh(window, now_.fragments, sample, sets, now_.artefacts, copies);
+    copy_search_.weigh(window, now_.fragments, sample, copies, fit, sets, now_.artefacts);
+  }
   for (int site = 0; site < size_of(now_.sites); ++site) now_.sum(site);
   now_.chosen.clear();
   for (int sample = 0; sample < samples; ++sample) now_.chosen.push_back(choose_set(sample));
+  find_rejected_alleles(window, now_);
   return true;
 }
 
 void Genotyper::group_samples(const ScoredWindow& window, std::span<const int> ploidies) {
-  std::array<int, kMaxPloidy + 1> group_of{};
-  group_of.fill(-1);
-  int groups = 0;
+  kinds_.clear();
   now_.group_of.clear();
-  for (const int ploidy : ploidies) {
-    if (group_of[ploidy] < 0) group_of[ploidy] = groups++;
-    now_.group_of.push_back(group_of[ploidy]);
+  for (int sample = 0; sample < size_of(ploidies); ++sample) {
+    const std::pair kind(ploidies[sample], model_->divergence(sample));
+    now_.group_of.push_back(static_cast<int>(std::ranges::find(kinds_, kind) - kinds_.begin()));
+    if (now_.group_of.back() == size_of(kinds_)) kinds_.push_back(kind);
   }
-  now_.groups.resize(groups);
-  for (int ploidy = 0; ploidy <= kMaxPloidy; ++ploidy) {
-    if (group_of[ploidy] >= 0)
-      now_.groups[group_of[ploidy]].plain.sets.start(window, *model_, settings_.samples, ploidy);
-  }
+  now_.groups.resize(kinds_.size());
+  for (std::size_t group = 0; group < kinds_.size(); ++group)
+    now_.groups[group].plain.sets.start(window, *model_, settings_.samples, kinds_[group].first, kinds_[group].second);
 }
 
 // The likeliest set would pay for every phase that the reads leave open. So sets are compared by their genotypes at

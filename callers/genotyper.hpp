@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "callers/collapsed_copies.hpp"
 #include "callers/site_window.hpp"
 #include "callers/window_records.hpp"
 
@@ -36,8 +37,10 @@ class Genotyper {
   const ErrorModel* model_;
   GenotyperSettings settings_;
   std::vector<int> usual_ploidies_;
+  std::vector<std::pair<int, Divergence>> kinds_;  ///< the ploidy and divergence of each group
   WindowGenotypes now_;
   ArtefactSearch artefact_search_;
+  CopySearch copy_search_;
   SiteWindow site_window_;
 };
 

@@ -1,79 +1,41 @@
 #include "callers/haplotype_sets.hpp"
 
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "callers/multisets.hpp"
 
 namespace plait {
 
-void Log10Sum::add(double term) {
-  constexpr double kNegligible = 20;
-  const double gap = std::abs(term - top_);
-  const double ratio = gap > kNegligible ? 0 : std::exp(-gap * std::numbers::ln10);
-  rest_ = term > top_ ? (rest_ * ratio) + 1 : rest_ + ratio;
-  top_ = std::max(top_, term);
-}
-
-double Log10Sum::value() const { return top_ + std::log10(rest_); }
-
-void HaplotypeSets::start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy) {
+void HaplotypeSets::start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy,
+                          Divergence divergence) {
   ploidy_ = ploidy;
-  event_priors_.clear();
-  for (const Event& event : window.events) event_priors_.push_back(model.log10_prior(event, window.ref));
-
-  // Under neutrality c copies are 1/c as common as one, and they may lie on any c of the chromosomes.
-  copy_priors_.assign(1, 0.0);
-  for (int copies = 1; copies <= ploidy; ++copies) {
-    const auto placements = static_cast<double>(multiset_count(ploidy - copies + 1, copies));
-    copy_priors_.push_back(-std::log10(copies * placements));
-  }
-
+  priors_.start(window, model, ploidy, divergence);
+  events_ = size_of(window.events);
   members_.clear();
   log10_priors_.clear();
   std::vector<int> set(ploidy);
   for (bool more = true; more; more = next_multiset(set, size_of(window.haplotypes))) {
     members_.insert(members_.end(), set.begin(), set.end());
-    log10_priors_.push_back(prior_of(set, window));
+    log10_priors_.push_back(priors_.log10_of_set(set));
   }
   log10_posteriors_.clear();
+  log10_evidence_.resize(samples);
   for (int sample = 0; sample < samples; ++sample)
     log10_posteriors_.insert(log10_posteriors_.end(), log10_priors_.begin(), log10_priors_.end());
 }
 
-double HaplotypeSets::log10_event_prior(int event, int copies) const {
-  return copies == 0 ? 0 : event_priors_[event] + copy_priors_[copies];
-}
-
-double HaplotypeSets::prior_of(std::span<const int> members, const ScoredWindow& window) const {
-  double orderings = 1;
-  u64 present = 0;
-  for (int i = 0, run = 0; i < ploidy_; ++i) {
-    run = i > 0 && members[i] == members[i - 1] ? run + 1 : 1;
-    orderings *= (i + 1.0) / run;
-    present |= window.haplotypes[members[i]];
-  }
-  double prior = std::log10(orderings);
-  for (; present != 0; present &= present - 1) {
-    const int event = std::countr_zero(present);
-    int copies = 0;
-    for (const int member : members) copies += has_bit(window.haplotypes[member], event) ? 1 : 0;
-    prior += log10_event_prior(event, copies);
-  }
-  return prior;
-}
-
 template <class Stray>
-void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stray stray, std::span<double> log10s) {
-  // A factor is within 1e-5 and 1e3, so this many of them stay in range.
-  constexpr int kFactorsPerLog = 48;
+void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stray stray, std::span<double> log10s,
+                                    Mixture overall) {
+  // A factor is within the fragments' least likelihood and 1e6, so this many of them stay in range.
+  const int factors = std::min(48, 290 / fragments.orders_of_magnitude());
   const Range own = fragments.of_sample(sample);
-  for (int first = own.begin; first < own.end; first += kFactorsPerLog) {
+  for (int first = own.begin; first < own.end; first += factors) {
     products_.assign(count(), 1.0);
-    for (int fragment = first; fragment < std::min(own.end, first + kFactorsPerLog); ++fragment) {
+    for (int fragment = first; fragment < std::min(own.end, first + factors); ++fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
-      const double elsewhere = stray(likelihoods);
+      const double elsewhere = stray(fragment);
       // Two haplotypes are the rule, and their sets are in an order that needs no table.
       double* product = products_.data();
       for (std::size_t second = 0; ploidy_ == 2 && second < likelihoods.size(); product += ++second) {
@@ -89,6 +51,21 @@ void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stra
     }
     for (int set = 0; set < count(); ++set) log10s[set] += std::log10(products_[set]);
   }
+  for (int set = 0; fragments.have_duplications() && set < count(); ++set)
+    log10s[set] +=
+        fragments.log10_exposure(sample, overall.other + (overall.own * fragments.mean_duplicated(members(set))));
+}
+
+void HaplotypeSets::log10_likelihoods(const Fragments& fragments, int sample, std::span<const Mixture> mixtures,
+                                      Mixture overall, std::vector<double>& log10s) {
+  Log10Product own;
+  for (const Mixture& mixture : mixtures) own.multiply(mixture.own / ploidy_);
+  log10s.assign(count(), own.value());
+  const int first = fragments.of_sample(sample).begin;
+  add_likelihoods(
+      fragments, sample,
+      [&](int fragment) { return ploidy_ * mixtures[fragment - first].other / mixtures[fragment - first].own; }, log10s,
+      overall);
 }
 
 // The other person has the reference, or else varies here: that is as rare as the sample's own variants, and any
@@ -96,17 +73,25 @@ void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stra
 void HaplotypeSets::score(const Fragments& fragments, int sample, double contamination) {
   if (ploidy_ == 0) return;
   const double weight = ploidy_ * contamination / (1 - contamination);
-  add_likelihoods(fragments, sample, [&](std::span<const double> on) { return weight * on[0]; }, posteriors_of(sample));
-  if (contamination > 0 && !event_priors_.empty()) {
+  add_likelihoods(
+      fragments, sample, [&](int fragment) { return weight * fragments.likelihoods(fragment)[0]; },
+      posteriors_of(sample));
+  if (contamination > 0 && events_ > 0) {
     contaminated_ = log10_priors_;
     add_likelihoods(
         fragments, sample,
-        [&](std::span<const double> on) { return weight * std::accumulate(on.begin(), on.end(), 0.0) / size_of(on); },
+        [&](int fragment) {
+          const std::span<const double> on = fragments.likelihoods(fragment);
+          return weight * std::accumulate(on.begin(), on.end(), 0.0) / size_of(on);
+        },
         contaminated_);
-    const double log10_varies = std::ranges::max(event_priors_);
+    double log10_varies = priors_.log10_of_haplotype(bit(0));
+    for (int event = 1; event < events_; ++event)
+      log10_varies = std::max(log10_varies, priors_.log10_of_haplotype(bit(event)));
     for (int set = 0; set < count(); ++set) add_to_posterior(sample, set, log10_varies + contaminated_[set]);
   }
-  normalise(sample);
+  // The products are of sums over the members and the contaminant, where a likelihood is their mean.
+  log10_evidence_[sample] = normalise(sample) - (fragments.of_sample(sample).length() * std::log10(ploidy_ + weight));
 }
 
 int HaplotypeSets::likeliest(int sample) const {
@@ -123,12 +108,16 @@ void HaplotypeSets::add_to_posterior(int sample, int set, double log10_term) {
   posteriors_of(sample)[set] = sum.value();
 }
 
-void HaplotypeSets::normalise(int sample) {
-  const std::span<double> posteriors = posteriors_of(sample);
+void HaplotypeSets::scale(int sample, double log10_factor) {
+  for (double& posterior : posteriors_of(sample)) posterior += log10_factor;
+}
+
+double HaplotypeSets::normalise(int sample) {
   Log10Sum total;
-  for (const double posterior : posteriors) total.add(posterior);
+  for (const double posterior : posteriors_of(sample)) total.add(posterior);
   const double log10_total = total.value();
-  for (double& posterior : posteriors) posterior -= log10_total;
+  scale(sample, -log10_total);
+  return log10_total;
 }
 
 }  // namespace plait

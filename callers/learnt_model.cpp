@@ -29,6 +29,7 @@ LearntModel flat_model(std::span<const LibraryName> libraries) {
   for (auto& row : model.indel_priors.rows) row.fill(kPlainIndelPrior);
   gaps.deletion = gaps.insertion;
   gaps.extension.fill(kPlainExtension);
+  model.designs.assign(libraries.size(), Design::kShotgun);
   for (const LibraryName& name : libraries) {
     model.libraries.push_back({name, gaps});
     if (model.samples.empty() || model.samples.back().name != name.sample) model.samples.push_back({name.sample, {}});

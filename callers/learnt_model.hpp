@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "callers/coverage.hpp"
 #include "callers/repeats.hpp"
 #include "callers/typical_depth.hpp"
 
@@ -45,6 +46,11 @@ struct LibraryName {
   friend auto operator<=>(const LibraryName&, const LibraryName&) = default;
 };
 
+/// Where a library's fragments come from: anywhere; around targets, as in a capture; or from between the same two ends,
+/// as amplicons and RAD loci do.
+enum class Design : u8 { kShotgun, kTargeted, kFixedEnds };
+inline constexpr std::array<std::string_view, 3> kDesignNames = {"shotgun", "targeted", "fixed-ends"};
+
 struct LibraryModel {
   LibraryName name;
   GapTables gaps;
@@ -52,9 +58,41 @@ struct LibraryModel {
   friend bool operator==(const LibraryModel&, const LibraryModel&) = default;
 };
 
+/// How many times as many variants a sample has as is usual in humans: a power of two from 1 to kMaxDivergence.
+struct Divergence {
+  int heterozygous = 1;
+  int homozygous = 1;
+
+  friend bool operator==(const Divergence&, const Divergence&) = default;
+};
+inline constexpr int kMaxDivergence = 256;
+
+/// Phred odds that the rarer allele of a site has some share of the reads, against its having half.
+struct AlleleBalance {
+  int third = 20;    ///< as in a trisomy
+  int quarter = 27;  ///< as where one allele is amplified less
+  int tenth = 30;    ///< as a contaminant's has
+
+  friend bool operator==(const AlleleBalance&, const AlleleBalance&) = default;
+};
+inline constexpr int kMaxBalancePhred = 40;
+
+/// How a sample differs from a human genome that was sequenced evenly and aligned by BWA.
+struct SampleProfile {
+  Divergence divergence;
+  AlleleBalance balance;
+  int best_mapq = kUniqueMappingQuality;  ///< what its aligner gives a read that fits one place only
+  int chimeras = 27;  ///< Phred odds of false alleles in a tenth of the reads, against a human's heterozygous variant
+  EvenCoverage coverage;
+  bool is_missing = false;  ///< a stored model lacks it, or the design of one of the sample's libraries
+
+  friend bool operator==(const SampleProfile&, const SampleProfile&) = default;
+};
+
 struct SampleModel {
   std::string name;
   TypicalDepth depth;
+  SampleProfile profile{};
 
   friend bool operator==(const SampleModel&, const SampleModel&) = default;
 };
@@ -63,7 +101,8 @@ struct SampleModel {
 struct LearntModel {
   std::vector<LibraryModel> libraries;
   std::vector<SampleModel> samples;
-  ByRepeat<u8> indel_priors;  ///< Phred values of the chance that a sample has one copy of a given one-unit indel
+  ByRepeat<u8> indel_priors;    ///< Phred values of the chance that a sample has one copy of a given one-unit indel
+  std::vector<Design> designs;  ///< by library
 
   friend bool operator==(const LearntModel&, const LearntModel&) = default;
 };

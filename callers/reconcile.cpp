@@ -10,6 +10,7 @@ namespace {
 int deleted_copies(std::span<const Variant> earlier, int sample, int pos) {
   int copies = 0;
   for (auto record = earlier.rbegin(); record != earlier.rend() && pos - record->pos <= kMaxIndelLength; ++record) {
+    if (record->rejection) continue;
     for (const int allele : record->samples[sample].genotype) {
       const std::string& text = record->alleles[allele];
       const int deleted = size_of(record->alleles[0]) - size_of(text);
@@ -24,7 +25,7 @@ int deleted_copies(std::span<const Variant> earlier, int sample, int pos) {
 void mark_conflicts(std::span<Variant> records) {
   for (int index = 0; index < size_of(records); ++index) {
     Variant& record = records[index];
-    for (int sample = 0; sample < size_of(record.samples); ++sample) {
+    for (int sample = 0; !record.rejection && sample < size_of(record.samples); ++sample) {
       const SampleCall& call = record.samples[sample];
       int spanned = 0;
       int changed = 0;

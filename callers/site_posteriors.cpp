@@ -20,7 +20,7 @@ double genotype_prior(const Site& site, std::span<const int> genotype, const Hap
   for (u64 left = site.events; left != 0; left &= left - 1) {
     const int event = std::countr_zero(left);
     const auto copies = std::ranges::count_if(genotype, [&](int allele) { return has_bit(events_of(allele), event); });
-    prior += sets.log10_event_prior(event, static_cast<int>(copies));
+    prior += sets.priors().log10_of_event(event, static_cast<int>(copies));
   }
   return prior;
 }
@@ -30,9 +30,12 @@ double genotype_prior(const Site& site, std::span<const int> genotype, const Hap
 void SitePosteriors::sum(const Site& site, const HaplotypeSets& sets, int samples) {
   log10_priors_.clear();
   has_variant_.clear();
+  allele_sets_.clear();
   alleles_.assign(sets.ploidy(), 0);
   for (bool more = true; more; more = next_multiset(alleles_, site.allele_count)) {
     log10_priors_.push_back(genotype_prior(site, alleles_, sets));
+    u64& present = allele_sets_.emplace_back();
+    for (const int allele : alleles_) present |= bit(allele);
     has_variant_.push_back(std::ranges::any_of(alleles_, [&](int allele) { return site.is_alternate(allele); }));
   }
   genotypes_ = size_of(log10_priors_);
@@ -40,10 +43,18 @@ void SitePosteriors::sum(const Site& site, const HaplotypeSets& sets, int sample
   genotype_of_.clear();
   for (int set = 0; set < sets.count(); ++set) {
     std::ranges::transform(sets.members(set), alleles_.begin(), [&](int member) { return site.allele_of[member]; });
-    std::ranges::sort(alleles_);
-    genotype_of_.push_back(multiset_index(alleles_));
+    if (sets.ploidy() == 2) {
+      const auto [low, high] = std::minmax(alleles_[0], alleles_[1]);
+      genotype_of_.push_back((high * (high + 1) / 2) + low);
+    } else {
+      std::ranges::sort(alleles_);
+      genotype_of_.push_back(multiset_index(alleles_));
+    }
   }
+  sum_again(sets, samples);
+}
 
+void SitePosteriors::sum_again(const HaplotypeSets& sets, int samples) {
   log10_posteriors_.clear();
   log10_no_variant_.clear();
   for (int sample = 0; sample < samples; ++sample) {
@@ -64,6 +75,14 @@ double SitePosteriors::log10_other_than(int sample, int genotype) const {
     if (other != genotype) others.add(log10_posterior(sample, other));
   }
   return others.value();
+}
+
+double SitePosteriors::log10_without(int sample, int allele) const {
+  Log10Sum lacking;
+  for (int genotype = 0; genotype < genotypes_; ++genotype) {
+    if (!has_bit(allele_sets_[genotype], allele)) lacking.add(log10_posterior(sample, genotype));
+  }
+  return lacking.value();
 }
 
 }  // namespace plait

@@ -11,6 +11,8 @@ namespace plait {
 class SitePosteriors {
  public:
   void sum(const Site& site, const HaplotypeSets& sets, int samples);
+  /// For the same site and sets, with other posteriors.
+  void sum_again(const HaplotypeSets& sets, int samples);
 
   /// The index of the genotype that a set has at the site.
   [[nodiscard]] int genotype_of(int set) const { return genotype_of_[set]; }
@@ -20,6 +22,9 @@ class SitePosteriors {
 
   /// log10 of the chance that the sample has any other genotype.
   [[nodiscard]] double log10_other_than(int sample, int genotype) const;
+
+  /// log10 of the chance that the sample lacks the allele.
+  [[nodiscard]] double log10_without(int sample, int allele) const;
 
   /// log10 of the chance that the sample has only the reference and spanning deletions.
   [[nodiscard]] double log10_no_variant(int sample) const { return log10_no_variant_[sample]; }
@@ -35,6 +40,7 @@ class SitePosteriors {
   std::vector<double> log10_priors_;
   std::vector<double> log10_posteriors_;
   std::vector<double> log10_no_variant_;
+  std::vector<u64> allele_sets_;  ///< by genotype
   std::vector<bool> has_variant_;
   std::vector<Log10Sum> sums_;
   std::vector<int> alleles_;

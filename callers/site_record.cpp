@@ -27,6 +27,17 @@ double chance_of_unseen_allele(Bases ref, int pos, int decided_fragments) {
   return in_long_repeat ? kChanceWithOneFragment / decided_fragments : 0;
 }
 
+/// Where a similar place trades reads with this one, a chromosome may lose all its reads or gain another's, and nothing
+/// in the window shows it. The chance of that, by the mean mapping quality on BWA's scale.
+double chance_of_traded_reads(double mapq) {
+  constexpr double kDoubtful = 30;
+  constexpr double kNearlyUnique = 58;
+  constexpr double kPhredIfDoubtful = 10;
+  constexpr double kPhredPerMapq = 0.75;
+  if (mapq >= kNearlyUnique) return 0;
+  return std::pow(10.0, -(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful))) / 10);
+}
+
 std::vector<int> phred_likelihoods(const SitePosteriors& posteriors, int sample, std::span<const int> alleles,
                                    int ploidy) {
   std::vector<double> likelihoods;
@@ -83,22 +94,26 @@ SampleCall call_sample(Bases ref, const WindowGenotypes& done, const SiteRecord&
   SampleCall call;
   call.ploidy = size_of(done.members(sample));
   call.allele_depths.resize(made.alleles.size());
+  const int best_mapq = done.model->samples[sample].profile.best_mapq;
+  double mapqs = 0;
   for (const Support& fragment : made.support) {
     if (fragment.read.sample != sample) continue;
     ++call.depth;
+    mapqs += std::min<int>(fragment.read.mapq, best_mapq);
     if (fragment.allele != Support::kUndecided) ++call.allele_depths[fragment.allele];
   }
   if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
 
   for (const int member : done.members(sample)) {
     const auto listed = std::ranges::find(made.alleles, site.allele_of[member]);
-    call.genotype.push_back(static_cast<int>(listed - made.alleles.begin()));
+    call.genotype.push_back(listed == made.alleles.end() ? 0 : static_cast<int>(listed - made.alleles.begin()));
   }
   std::ranges::sort(call.genotype);
   const double other = std::pow(10.0, posteriors.log10_other_than(sample, posteriors.genotype_of(done.chosen[sample])));
   const double unseen =
       chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
-  call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen))), 0, kMaxGenotypeQuality);
+  const double traded = chance_of_traded_reads(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
+  call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen + traded))), 0, kMaxGenotypeQuality);
   call.likelihoods = phred_likelihoods(done.plain(sample).sites[made.site], sample, made.alleles, call.ploidy);
   return call;
 }
@@ -113,7 +128,42 @@ void drop_prior_from_quality(SampleCall& call) {
   }
 }
 
+/// Where nothing is called, a sample's rejected allele takes the place of one copy in its genotype, as it does in a
+/// record that GATK filters. QUAL and GQ still say how little the model believes it.
+void show_rejected_alleles(const WindowGenotypes& done, SiteRecord& made) {
+  Variant& record = made.record;
+  int shown = -1;
+  for (const RejectedAllele& rejected : done.rejected) {
+    const auto listed = std::ranges::find(made.alleles, rejected.allele);
+    SampleCall& call = record.samples[rejected.sample];
+    if (rejected.site != made.site || rejected.sample == shown || listed == made.alleles.end() || call.genotype.empty())
+      continue;
+    if (std::exchange(shown, rejected.sample) < 0) {
+      record.rejection = rejected.cause;
+      record.quality = 0;
+    }
+    const double log10_without =
+        std::min(0.0, done.final(rejected.sample).sites[made.site].log10_without(rejected.sample, rejected.allele));
+    record.quality -= 10 * log10_without;
+    call.genotype.front() = static_cast<int>(listed - made.alleles.begin());
+    std::ranges::sort(call.genotype);
+    call.quality = std::min(phred_of(log10_without), kMaxGenotypeQuality);
+  }
+}
+
 }  // namespace
+
+std::vector<int> rejected_alleles(const WindowGenotypes& done, int site) {
+  std::vector<int> alleles;
+  if (done.rejected.empty()) return alleles;
+  const std::vector<int> called = called_alleles(done, done.sites[site]);
+  for (const RejectedAllele& rejected : done.rejected) {
+    if (rejected.site == site && std::ranges::count(called, rejected.allele) == 0 &&
+        std::ranges::count(alleles, rejected.allele) == 0)
+      alleles.push_back(rejected.allele);
+  }
+  return alleles;
+}
 
 std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site) {
   u64 present = 1;
@@ -159,8 +209,19 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, 
     record.quality -= 10 * std::min(0.0, done.final(sample).sites[site].log10_no_variant(sample));
     plain_quality -= 10 * std::min(0.0, done.plain(sample).sites[site].log10_no_variant(sample));
   }
-  if (!made.varies) std::ranges::for_each(record.samples, drop_prior_from_quality);
-  record.low_quality = record.quality < settings.min_quality;
+  if (made.varies) {
+    // Another sample's call gives the record. This one's reads show the allele too, so it is not sure to lack it.
+    for (const RejectedAllele& rejected : done.rejected) {
+      SampleCall& call = record.samples[rejected.sample];
+      if (rejected.site == site &&
+          std::ranges::none_of(call.genotype, [&](int allele) { return record.is_alternate(allele); }))
+        call.quality = 0;
+    }
+  } else {
+    std::ranges::for_each(record.samples, drop_prior_from_quality);
+    show_rejected_alleles(done, made);
+  }
+  record.low_quality = !record.rejection && record.quality < settings.min_quality;
   annotate(record, plain_quality, made.support, settings.allele_annotations);
   return made;
 }

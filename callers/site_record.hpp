@@ -21,7 +21,11 @@ struct SiteRecord {
 /// The reference and the alleles of the chosen sets, ascending.
 std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site);
 
-/// `alleles` begin with the called ones. If `with_other`, kOtherAllele follows them.
+/// The alleles that some sample's reads support well, and that no sample is called with.
+std::vector<int> rejected_alleles(const WindowGenotypes& done, int site);
+
+/// `alleles` begin with the reference, and a called one that they lack counts as that. If none of them is called, the
+/// record shows the rejected ones among them. If `with_other`, kOtherAllele follows them.
 SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
                        int site, std::vector<int> alleles, bool with_other);
 

@@ -11,6 +11,7 @@ constexpr double kPseudoEvents = 3;
 /// The share of a repeat's variants that are one given one-unit indel.
 constexpr double kOneAlleleShare = 0.25;
 constexpr double kMaxSlippedShare = 0.3;
+constexpr double kOwnRateChance = 0.002;
 
 double chance_of(double phred) { return std::pow(10.0, -phred / 10); }
 
@@ -156,9 +157,22 @@ double chance_of_het(const RepeatReads& repeat, const LibraryFit& fit, double va
   const double one_allele = varying * kOneAlleleShare;
   const double hom_prior = repeat.first_is_reference ? 1 - varying : one_allele / 2;
   const double het_prior = one_allele * (repeat.first_is_reference || repeat.second_is_reference ? 1 : one_allele * 2);
-  const double log_odds = std::log(het_prior / hom_prior) +
-                          (repeat.first * std::log((stays + slips_back) / 2 / stays)) +
-                          (repeat.second * std::log((stays + slips) / 2 / slips));
+  const auto log_likelihood = [&](double first, double second) {
+    return (repeat.first * std::log(first)) + (repeat.second * std::log(second));
+  };
+  double log_odds =
+      std::log(het_prior / hom_prior) + log_likelihood((stays + slips_back) / 2 / stays, (stays + slips) / 2 / slips);
+  // The rates so far may be too low, and at great depth every slip would then pass for an allele and keep them so. A
+  // repeat may therefore slip to its second length as often as to all others together.
+  const int others = repeat.others.longer + repeat.others.shorter;
+  const double own_rate =
+      static_cast<double>(std::min(repeat.second, others)) / (repeat.first + std::min(repeat.second, others));
+  if (own_rate > slips) {
+    const double both = stays + slips;
+    log_odds = std::min(log_odds, std::log(het_prior / hom_prior / kOwnRateChance) +
+                                      log_likelihood((stays + slips_back) / 2 / (both * (1 - own_rate)),
+                                                     (stays + slips) / 2 / (both * own_rate)));
+  }
   return 1 / (1 + std::exp(-log_odds));
 }
 

@@ -27,7 +27,15 @@ struct Posteriors {
   std::vector<SitePosteriors> sites;  ///< with spares at the end
 };
 
-/// The samples of one ploidy share their sets.
+/// An allele that a sample's reads support well, and that it was not given.
+struct RejectedAllele {
+  int site = 0;
+  int sample = 0;
+  int allele = 0;
+  Rejection cause = Rejection::kLowFraction;
+};
+
+/// The samples of one ploidy and divergence share their sets.
 struct PloidyGroup {
   Posteriors plain;
   Posteriors final;
@@ -35,12 +43,14 @@ struct PloidyGroup {
 
 /// All that was worked out for a window.
 struct WindowGenotypes {
+  const LearntModel* model = nullptr;
   Fragments fragments;
   std::vector<Site> sites;
   std::vector<PloidyGroup> groups;
   std::vector<int> group_of;  ///< by sample
   std::vector<Artefact> artefacts;
-  std::vector<int> chosen;  ///< a set for each sample
+  std::vector<int> chosen;               ///< a set for each sample
+  std::vector<RejectedAllele> rejected;  ///< by sample and site, the best supported first
 
   /// Taking every read as the sample's own. PL and QD come from these, and so stay on GATK's scale.
   [[nodiscard]] const Posteriors& plain(int sample) const { return groups[group_of[sample]].plain; }
@@ -54,8 +64,10 @@ struct WindowGenotypes {
     for (PloidyGroup& group : groups) {
       for (Posteriors* posteriors : {&group.plain, &group.final}) {
         if (size_of(posteriors->sites) <= site) posteriors->sites.resize(site + 1);
-        posteriors->sites[site].sum(sites[site], posteriors->sets, size_of(group_of));
       }
+      group.plain.sites[site].sum(sites[site], group.plain.sets, size_of(group_of));
+      group.final.sites[site] = group.plain.sites[site];
+      group.final.sites[site].sum_again(group.final.sets, size_of(group_of));
     }
   }
 };

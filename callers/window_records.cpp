@@ -18,7 +18,7 @@ class WindowRecords {
   WindowRecords(const ScoredWindow& window, WindowGenotypes& done, const GenotyperSettings& settings)
       : window_(&window), done_(&done), settings_(&settings) {}
 
-  /// A record for each site that is called or given.
+  /// A record for each site that is called or given, and one for the alleles that it rejects.
   void make_plain(std::span<const GivenSite> given) {
     std::vector<const GivenSite*> given_at(done_->sites.size());
     for (const GivenSite& site : given) {
@@ -29,7 +29,10 @@ class WindowRecords {
       given_at.resize(done_->sites.size());
       given_at[index] = &site;
     }
-    for (int site = 0; site < size_of(given_at); ++site) add_record(site, given_at[site]);
+    for (int site = 0; site < size_of(given_at); ++site) {
+      add_record(site, given_at[site]);
+      add_rejected_record(site);
+    }
     sort_and_phase();
   }
 
@@ -38,7 +41,8 @@ class WindowRecords {
     for (int site = 0; site < size_of(done_->sites); ++site) {
       const auto call = std::ranges::find(made_, site, &SiteRecord::site);
       std::vector<int> alleles = call == made_.end() ? called_alleles(*done_, done_->sites[site]) : call->alleles;
-      const bool has_more = add_weak_alleles(site, call != made_.end(), alleles);
+      const bool has_rejected = add_rejected_alleles(site, alleles);
+      const bool has_more = add_weak_alleles(site, has_rejected || call != made_.end(), alleles) || has_rejected;
       if (!has_more && call == made_.end()) continue;
       Variant& record = gvcf.emplace_back(has_more || call->record.given || settings_->allele_annotations
                                               ? make_record(*window_, *done_, *settings_, site, alleles, true).record
@@ -63,10 +67,14 @@ class WindowRecords {
   }
 
   void write(std::vector<Variant>& records) {
+    const std::size_t first = records.size();
     for (SiteRecord& made : made_) {
       if (!settings_->phasing) unphase(made.record);
       records.push_back(std::move(made.record));
     }
+    if (rejected_.empty()) return;
+    std::ranges::move(rejected_, std::back_inserter(records));
+    std::ranges::stable_sort(std::span(records).subspan(first), {}, &Variant::pos);
   }
 
  private:
@@ -96,6 +104,29 @@ class WindowRecords {
     if (made.varies || (given != nullptr && made.alleles.size() > 1)) made_.push_back(std::move(made));
   }
 
+  /// As far as the limits on a record's alleles allow. False if it adds none.
+  bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
+    const std::size_t before = alleles.size();
+    int ploidy = 0;
+    for (const PloidyGroup& group : done_->groups) ploidy = std::max(ploidy, group.final.sets.ploidy());
+    for (const int allele : rejected_alleles(*done_, site)) {
+      if (size_of(alleles) > settings_->max_alternate_alleles || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets))
+        break;
+      if (std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
+    }
+    return alleles.size() > before;
+  }
+
+  /// It stands apart from the site's call, if there is one, since FILTER speaks for all of a record's alleles.
+  void add_rejected_record(int site) {
+    if (done_->rejected.empty() || (!made_.empty() && made_.back().site == site && made_.back().record.rejection))
+      return;
+    std::vector<int> alleles = {0};
+    if (!add_rejected_alleles(site, alleles)) return;
+    SiteRecord made = make_record(*window_, *done_, *settings_, site, std::move(alleles), false);
+    if (made.record.rejection) rejected_.push_back(std::move(made.record));
+  }
+
   bool replace(Range anchors, const GivenSite* given) {
     if (!add_site(anchors)) return false;
     std::erase_if(made_, [&](const SiteRecord& made) {
@@ -123,6 +154,7 @@ class WindowRecords {
     record.given = from.record.given;
     record.quality = from.record.quality;
     record.low_quality = from.record.low_quality;
+    record.rejection = from.record.rejection;
     for (int sample = 0; sample < settings_->samples; ++sample) {
       const SampleCall& call = from.record.samples[sample];
       SampleCall& twin = record.samples[sample];
@@ -217,6 +249,7 @@ class WindowRecords {
   WindowGenotypes* done_;
   const GenotyperSettings* settings_;
   std::vector<SiteRecord> made_;
+  std::vector<Variant> rejected_;
 };
 
 }  // namespace

@@ -53,8 +53,8 @@ inline constexpr int kMaxProbeLength = 32;
 /// A read speaks against an event if its alignment passes it by this much on both sides without showing it.
 inline constexpr int kSpanMargin = 2;
 /// One change has many spellings, and a read has the probes of all. So it votes in that of its own alignment: if that
-/// passes an event and shows a seed this near, the event's probe does not count.
-PLAIT_HD constexpr bool are_neighbours(Range span, Range other) { return span.padded(kMinProbeLength).overlaps(other); }
+/// passes an event and shows a seed within a probe's reach, the event's probe does not count.
+PLAIT_HD constexpr bool are_neighbours(Range span, Range other) { return span.padded(kMaxProbeLength).overlaps(other); }
 /// At most this many reads, evenly spaced, choose among haplotypes.
 inline constexpr int kMaxVoters = 1024;
 

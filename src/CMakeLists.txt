@@ -49,6 +49,7 @@ target_link_libraries(plait_windows PUBLIC plait_types)
 add_library(plait_backend STATIC
   backend/backend.cpp
   backend/candidates.cpp
+  backend/cell_counter.cpp
   backend/cpu_device.cpp
   backend/host_steps.cpp
   backend/realignment.cpp

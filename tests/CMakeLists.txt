@@ -34,6 +34,7 @@ add_executable(plait-tests
   src/accuracy_test.cpp
   src/api_test.cpp
   src/calls_test.cpp
+  src/collapsed_copies_test.cpp
   src/command_line_test.cpp
   src/corruption_test.cpp
   src/cutter_test.cpp
@@ -48,6 +49,7 @@ add_executable(plait-tests
   src/given_sites_test.cpp
   src/grid_slide_test.cpp
   src/gvcf_format_test.cpp
+  src/hard_samples_test.cpp
   src/intervals_test.cpp
   src/joint_calling_test.cpp
   src/learning_test.cpp
@@ -60,6 +62,7 @@ add_executable(plait-tests
   src/recall_command_test.cpp
   src/recall_test.cpp
   src/reference_confidence_test.cpp
+  src/rejections_test.cpp
   src/schedule_test.cpp
   src/settings_test.cpp
   src/shards_test.cpp

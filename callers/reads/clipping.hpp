@@ -24,6 +24,33 @@ PLAIT_HD inline Range without_adapter(const Read& read) {
   return kept.empty() ? all : kept;
 }
 
+/// How many bases of a soft clip are not those of the reference where they lie, up to `enough`.
+PLAIT_HD inline int clip_mismatches(const Read& read, const Block& clip, RefView ref, int enough) {
+  if (clip.positions().within(ref.range()).length() != clip.length) return enough;
+  int mismatches = 0;
+  for (int i = 0; i < clip.length && mismatches < enough; ++i)
+    mismatches += read.bases[clip.offset + i] != ref[clip.pos + i] ? 1 : 0;
+  return mismatches;
+}
+
+/// Whether a soft clip has the reference's bases, but for one in eight. No aligner clips such bases. A tool such as
+/// `samtools ampliconclip` did, because they are a primer's and not the sample's.
+PLAIT_HD inline bool is_primer(const Read& read, const Block& clip, RefView ref) {
+  const int too_many = (clip.length / 8) + 1;
+  return clip_mismatches(read, clip, ref, too_many) < too_many;
+}
+
+/// The offsets between the read's clipped primers.
+PLAIT_HD inline Range without_primers(const Read& read, RefView ref) {
+  Range kept{0, size_of(read.bases)};
+  if (read.cigar.size() == 1) return kept;
+  each_block(read, [&](const Block& block) {
+    if (block.kind != BlockKind::kClipped || !is_primer(read, block, ref)) return;
+    kept = kept.within(block.offset == 0 ? Range{block.length, kept.end} : Range{0, block.offset});
+  });
+  return kept;
+}
+
 /// The quality of a base that tells nothing.
 inline constexpr u8 kWorthless = 2;
 

@@ -1,7 +1,8 @@
 #pragma once
 // What a read's own alignment says against the reference.
 
-#include "callers/reads/blocks.hpp"
+#include "callers/reads/clipped_gaps.hpp"
+#include "callers/reads/clipping.hpp"
 #include "plait/detail/event.hpp"
 #include "plait/detail/executor.hpp"
 
@@ -24,6 +25,16 @@ PLAIT_HD inline bool event_of_gap(const Read& read, const Block& gap, RefView re
   event = gap.kind == BlockKind::kDeletion
               ? Event::deletion(gap.pos - ref.origin, gap.length)
               : Event::insertion(gap.pos - ref.origin, gap.length, [&](int i) { return read.bases[gap.offset + i]; });
+  const bool callable = left_align(event, ref.bases) && has_known_reference(event, ref.bases);
+  event.pos += ref.origin;
+  return callable;
+}
+
+/// The left-aligned indel that a block shows: a gap's own, or the one behind a soft clip. False if there is none.
+PLAIT_HD inline bool indel_of_block(const Read& read, const Block& block, RefView ref, Event& event) {
+  if (!block.is_placed()) return event_of_gap(read, block, ref, event);
+  if (block.kind != BlockKind::kClipped || !ClipSearch(read, block, ref).find(event)) return false;
+  event.pos -= ref.origin;
   const bool callable = left_align(event, ref.bases) && has_known_reference(event, ref.bases);
   event.pos += ref.origin;
   return callable;
@@ -59,10 +70,16 @@ PLAIT_HD inline bool is_trusted_clip(const Read& read, const Block& clip) {
 
 /// Which of up to 64 events, at `origin` + their positions, the read's alignment has.
 PLAIT_HD inline u64 shown_events(const Read& read, RefView ref, std::span<const Event> events, int origin) {
+  // A clip that fewer SNPs would explain as well takes no side.
+  constexpr int kManySnps = 4;
   u64 shown = 0;
+  bool any_indel = false;
+  for (const Event& event : events) any_indel = any_indel || !event.is_snp();
   each_block(read, [&](const Block& block) {
     Event gap;
-    const bool has_gap = !block.is_placed() && event_of_gap(read, block, ref, gap);
+    const bool may_be_snps =
+        block.kind == BlockKind::kClipped && clip_mismatches(read, block, ref, kManySnps) < kManySnps;
+    const bool has_gap = any_indel && !may_be_snps && indel_of_block(read, block, ref, gap);
     for (int index = 0; index < size_of(events); ++index) {
       const Event& event = events[index];
       const int offset = origin + event.pos - block.pos + block.offset;

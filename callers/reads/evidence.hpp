@@ -55,11 +55,19 @@ PLAIT_HD inline void observe(const TileReads& tile, u32 index, const Collector<O
     } else if (block.kind == BlockKind::kClipped) {
       const int edge = block.offset == 0 ? block.positions().end : block.pos;
       if (ref.range().contains(edge) && is_trusted_clip(read, block)) add(edge, Kind::kClip, 0);
-    } else if (Event gap; event_of_gap(read, block, ref, gap)) {
-      add(gap.pos, Kind::kGap, fingerprint(gap));
     }
+    if (Event gap; indel_of_block(read, block, ref, gap)) add(gap.pos, Kind::kGap, fingerprint(gap));
     ++block_index;
   });
+}
+
+PLAIT_HD inline Block block_of(const Read& read, const Observation& seen) {
+  Block found;
+  int blocks_before = seen.block;
+  each_block(read, [&](const Block& block) {
+    if (blocks_before-- == 0) found = block;
+  });
+  return found;
 }
 
 /// Empty for a clip.
@@ -70,10 +78,7 @@ PLAIT_HD inline Event allele_of(const TileReads& tile, const Observation& seen, 
   if (seen.kind() == Kind::kMismatch) allele = Event::snp(allele.pos, seen.key & 3);
   if (seen.kind() == Kind::kGap) {
     const Read read = tile[seen.read];
-    int blocks_before = seen.block;
-    each_block(read, [&](const Block& block) {
-      if (blocks_before-- == 0) event_of_gap(read, block, ref, allele);
-    });
+    indel_of_block(read, block_of(read, seen), ref, allele);
   }
   return allele;
 }
@@ -119,6 +124,19 @@ PLAIT_HD inline bool is_given(std::span<const GivenEvent> given, int segment, co
   return index < given.size() && given[index].segment == segment && given[index].event == allele;
 }
 
+/// The graph keeps what two reads have.
+PLAIT_HD inline int second_longest_clip(const TileReads& tile, std::span<const Observation> clips) {
+  int longest = 0;
+  int second = 0;
+  for (const Observation& seen : clips) {
+    const Read read = tile[seen.read];
+    const int length = block_of(read, seen).offsets().within(read.kept).length();
+    second = max_of(second, min_of(longest, length));
+    longest = max_of(longest, length);
+  }
+  return second;
+}
+
 /// Judges the allele of the first of `sorted`.
 PLAIT_HD inline void judge_allele(const TileReads& tile, const EvidenceRequest& request,
                                   std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
@@ -126,6 +144,8 @@ PLAIT_HD inline void judge_allele(const TileReads& tile, const EvidenceRequest& 
   u32 count = 1;
   while (count < sorted.size() && sorted[count].key == seen.key) ++count;
   if (count == 1 && seen.kind() != Kind::kGap && request.given.empty()) return;
+  // One read may do for a gap, but not for one that was inferred from its clip.
+  if (count == 1 && seen.kind() == Kind::kGap && block_of(tile[seen.read], seen).is_placed()) return;
   const int segment = tile.heads[seen.read].segment;
   const Event allele = allele_of(tile, seen, segment);
   const u32 step = first_not(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= seen.place(); });
@@ -137,8 +157,10 @@ PLAIT_HD inline void judge_allele(const TileReads& tile, const EvidenceRequest& 
     supported = !is_deeper(tile, segment, allele.pos, bar.deepest(static_cast<int>(last - first)),
                            [&](const ReadHead& head) { return head.sample == sample; });
   }
-  if (supported)
-    take({candidate_of(seen.kind(), allele, static_cast<int>(count), tile.ref_of(segment)), segment, seen.key});
+  if (!supported) return;
+  Candidate candidate = candidate_of(seen.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
+  if (candidate.is_clip) candidate.clip_length = second_longest_clip(tile, sorted.first(count));
+  take({candidate, segment, seen.key});
 }
 
 /// Most observations are lone errors, which need not be sorted.
@@ -179,16 +201,23 @@ void judge_all(Executor& executor, const TileReads& tile, const EvidenceRequest&
   });
 }
 
-/// In scratch memory, like the request's arrays the executor's.
+/// All that the tile's reads show, but for lone errors, sorted. In scratch memory; the request's arrays are the
+/// executor's.
 template <class Executor>
-std::span<const FoundCandidate> find_candidates(Executor& executor, const TileReads& tile,
-                                                const EvidenceRequest& request) {
-  const std::size_t reads = tile.heads.size();
+std::span<const Observation> find_observations(Executor& executor, const TileReads& tile,
+                                               const EvidenceRequest& request) {
   const std::span<Observation> sorted = without_lone_errors(
       executor, tile, request.given,
-      collect<Observation>(executor, 3 * reads, [&](auto take) { observe_all(executor, tile, take); }));
+      collect<Observation>(executor, 3 * tile.heads.size(), [&](auto take) { observe_all(executor, tile, take); }));
   executor.template sort<ByKeyAndSample>(sorted);
-  return collect<FoundCandidate>(executor, (reads / 8) + request.given.size(),
+  return sorted;
+}
+
+/// In scratch memory.
+template <class Executor>
+std::span<const FoundCandidate> find_candidates(Executor& executor, const TileReads& tile,
+                                                const EvidenceRequest& request, std::span<const Observation> sorted) {
+  return collect<FoundCandidate>(executor, (tile.heads.size() / 8) + request.given.size(),
                                  [&](auto take) { judge_all(executor, tile, request, sorted, take); });
 }
 

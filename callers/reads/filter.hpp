@@ -41,6 +41,9 @@ struct ReadFilter {
 /// In MAPQ, and in the first base quality.
 inline constexpr u8 kMissing = 0xff;
 
+/// SAM's 255 means that there is no mapping quality, and STAR writes it for reads that fit one place only.
+PLAIT_HD constexpr u8 usable_mapq(u8 mapq) { return mapq == kMissing ? kUniqueMappingQuality : mapq; }
+
 PLAIT_HD inline Verdict judge_alignment(const Read& read, int contig_length) {
   if (read.quals.empty()) return Verdict::kNoSequence;
   if (read.quals[0] == kMissing) return Verdict::kNoQualities;
@@ -69,7 +72,7 @@ PLAIT_HD inline Verdict judge(const Read& read, int contig_length, int min_mappi
   if (read.has(flag::kSecondary)) return Verdict::kSecondary;
   if (read.has(flag::kFailedQc)) return Verdict::kFailedQc;
   if (read.has(flag::kDuplicate)) return Verdict::kDuplicate;
-  if (read.mapq < min_mapping_quality || read.mapq == kMissing) return Verdict::kLowMappingQuality;
+  if (usable_mapq(read.mapq) < min_mapping_quality) return Verdict::kLowMappingQuality;
   return judge_alignment(read, contig_length);
 }
 

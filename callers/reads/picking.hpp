@@ -69,11 +69,13 @@ class Picker {
 
   [[nodiscard]] PLAIT_HD int count() const { return count_; }
 
-  /// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. Amplicons all
-  /// have the same ends, so where most fragments would go, none does. Like the next two, it returns how many went.
-  PLAIT_HD int merge_copies() {
-    const int copies = mark_excess(1, [](const ReadHead& head) {
+  /// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. That does not
+  /// hold in a library of amplicons, nor where most fragments would go, as at an amplicon among other reads. Like the
+  /// next two, it returns how many went.
+  PLAIT_HD int merge_copies(std::span<const Design> designs) {
+    const int copies = mark_excess(1, [&](const ReadHead& head) {
       if ((head.flags & flag::kPaired) == 0 || head.mate_pos < 0 || head.template_length == 0) return Tally{};
+      if (!designs.empty() && designs[head.library] == Design::kFixedEnds) return Tally{};
       const auto length = static_cast<u32>(max_of<i64>(head.template_length, -i64{head.template_length}));
       return Tally{(u64{head.library} << 32) | static_cast<u32>(min_of(head.pos, head.mate_pos)), length, 1};
     });
@@ -140,13 +142,14 @@ class Picker {
 };
 
 PLAIT_HD inline LeftOut pick_window(const TileReads& tile, const Window& window, const ReadRules& rules,
-                                    std::span<const Entry> entries, std::span<Fragment> slots, Tally* table) {
+                                    std::span<const Design> designs, std::span<const Entry> entries,
+                                    std::span<Fragment> slots, Tally* table) {
   LeftOut left_out;
   u32 used = 0;
   for (u32 first = 0, last = 0; first < entries.size(); first = last) {
     while (last < entries.size() && entries[last].sample == entries[first].sample) ++last;
     Picker picker(tile, entries.subspan(first, last - first), &slots[used], {table, std::size_t{2} * (last - first)});
-    if (rules.merge_copies) left_out.copies += picker.merge_copies();
+    if (rules.merge_copies) left_out.copies += picker.merge_copies(designs);
     if (rules.max_per_start > 0) left_out.too_deep += picker.thin_starts(rules.max_per_start);
     left_out.too_deep += picker.thin_depth(window.core, max_depth(window.ploidy));
     used += picker.count();
@@ -165,9 +168,10 @@ PLAIT_HD void each_touching(const TileReads& tile, const Window& window, Team<kW
   });
 }
 
-/// `left_out` is kept, and the rest is scratch.
+/// `left_out` is kept, and the rest is scratch. `designs` are by library, or empty while they are not known.
 template <class Executor>
-Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules) {
+Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules,
+                     std::span<const Design> designs = {}) {
   using OwnTeam = Executor::Team;
   const std::span<u32> starts = executor.zero(executor.template scratch<u32>(windows.size() + 1));
   executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
@@ -192,7 +196,7 @@ Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const 
   Tally* tables = executor.template scratch<Tally>(2 * total).data();
   executor.each(windows.size(), [=] PLAIT_STEP(u32 window) {
     const Extent own{starts[window], starts[window + 1] - starts[window]};
-    picks.left_out[window] = pick_window(tile, windows[window], rules, own.of(entries), own.of(picks.slots),
+    picks.left_out[window] = pick_window(tile, windows[window], rules, designs, own.of(entries), own.of(picks.slots),
                                          tables + (std::size_t{2} * own.first));
   });
   return picks;

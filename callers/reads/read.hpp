@@ -10,6 +10,7 @@ namespace plait {
 /// SAM's flags.
 namespace flag {
 inline constexpr u16 kPaired = 0x1;
+inline constexpr u16 kProperPair = 0x2;
 inline constexpr u16 kUnmapped = 0x4;
 inline constexpr u16 kMateUnmapped = 0x8;
 inline constexpr u16 kReverse = 0x10;

@@ -9,7 +9,7 @@ namespace plait::sightings {
 PLAIT_HD inline Sighting sight(const Read& read, const SliceSource& source, Range event, bool is_snp, int anchor) {
   if (!source.reach.overlaps(is_snp ? event : event.padded(1))) return {};
   const int offset = clamp_to(offset_at(read, anchor), source.offsets.begin, source.offsets.end - 1);
-  const int end_distance = min_of(offset - read.kept.begin, read.kept.end - 1 - offset);
+  const int end_distance = max_of(0, min_of(offset - read.kept.begin, read.kept.end - 1 - offset));
   return {static_cast<u16>(end_distance), read.quals[offset], true};
 }
 

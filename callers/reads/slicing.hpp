@@ -18,6 +18,7 @@ struct Plan {
   std::span<const Event> seeds;
   std::span<const GapTables> gap_tables;
   std::span<const int> base_costs;
+  bool soft_clips = true;
 };
 
 /// What follows the batch's slices.
@@ -41,12 +42,30 @@ struct Sizes {
   friend PLAIT_HD Sizes operator+(Sizes a, Sizes b) { return {a.slices + b.slices, a.bases + b.bases}; }
 };
 
-PLAIT_HD inline Cut cut_of(const TileReads& tile, const Window& window, const picking::Fragment& fragment) {
+/// A read as a window uses it. An indel right after a clipped primer can be told only with the primer's bases, so a
+/// read gets them back where the window has such a seed.
+PLAIT_HD inline Read read_for(const TileReads& tile, const Plan& plan, const Window& window, u32 index) {
+  Read read = tile[index];
+  if (!plan.soft_clips || read.cigar.size() == 1 || read.kept.length() == size_of(read.bases)) return read;
+  const Bases ref = tile.ref_of(window.segment).of(window.ref);
+  const Range between = without_primers(read, tile.ref_of(window.segment));
+  const Range aligned = positions_of(read, between, false).shifted(-window.ref.begin);
+  for (const Event& seed : window.seeds.of(plan.seeds)) {
+    if (seed.is_snp()) continue;
+    const Range edges{seed.pos, rightmost_end(seed, ref) + 1};
+    if (between.begin > 0 && edges.contains(aligned.begin)) read.kept.begin = kept_offsets(read).begin;
+    if (between.end < size_of(read.bases) && edges.contains(aligned.end)) read.kept.end = kept_offsets(read).end;
+  }
+  return read;
+}
+
+PLAIT_HD inline Cut cut_of(const TileReads& tile, const Plan& plan, const picking::Fragment& fragment) {
   const auto offsets_of = [](const Read& read, Range span) {
     const Range offsets = offsets_in(read, span);
     return offsets.length() < kMinSliceLength ? Range{} : offsets;
   };
-  const Read lead = tile[fragment.lead];
+  const Window& window = plan.windows[fragment.window];
+  const Read lead = read_for(tile, plan, window, fragment.lead);
   Cut cut{offsets_of(lead, window.span), {}};
   if (fragment.mate == kNoRead) return cut;
   Range rest = tile.heads[fragment.mate].reach.within(window.span);
@@ -74,7 +93,8 @@ PLAIT_HD inline void describe_slice(const TileReads& tile, const Plan& plan, Sli
                                  shown_events(read, tile.ref_of(window.segment), window.seeds.of(plan.seeds), origin)};
   source.reach = positions_of(read, source.offsets, true);
   out.sources[place.before.slices] = source;
-  out.summaries[place.before.slices] = {place.fragment, read.sample, read.mapq, read.has(flag::kReverse)};
+  out.summaries[place.before.slices] = {place.fragment, read.sample, read.mapq, read.has(flag::kReverse),
+                                        static_cast<u16>(read.kept.length())};
 }
 
 using Columns = BaseColumnsOf<Span>;
@@ -184,8 +204,7 @@ Sliced slice_fragments(Executor& executor, const TileReads& tile, const Plan& pl
   const std::span<Sizes> before = executor.template scratch<Sizes>(cuts.size() + 1);
   executor.each(cuts.size(), [=] PLAIT_STEP(u32 slot) {
     const picking::Fragment& fragment = picks.slots[slot];
-    const Cut cut = cuts[slot] =
-        fragment.lead == kNoRead ? Cut{} : cut_of(tile, plan.windows[fragment.window], fragment);
+    const Cut cut = cuts[slot] = fragment.lead == kNoRead ? Cut{} : cut_of(tile, plan, fragment);
     before[slot] = {u64{!cut.lead.empty()} + u64{!cut.mate.empty()},
                     static_cast<u64>(cut.lead.length() + cut.mate.length())};
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "callers/reads/evidence.hpp"
+#include "callers/reads/coverage_bins.hpp"
 #include "callers/reads/reference_blocks.hpp"
 #include "callers/reads/sightings.hpp"
 #include "callers/reads/witnesses.hpp"
@@ -16,11 +16,20 @@ class StepsOn : public Base {
 
   std::span<const FoundCandidate> find_candidates(const EvidenceRequest& request) override {
     const auto step = start("evidence");
-    const EvidenceRequest own{executor_->put(request.ploidies), executor_->put(request.given)};
-    const auto found = executor_->glance(evidence::find_candidates(*executor_, tile_, own));
-    executor_->wait();
+    Executor& executor = *executor_;
+    const EvidenceRequest own{executor.put(request.ploidies), executor.put(request.given),
+                              executor.put(request.designs)};
+    const auto seen = evidence::find_observations(executor, tile_, own);
+    const std::size_t bin_count = bin_index(segments_, request.covered_samples, 0, segments_[0].origin / kBinLength);
+    coverage_.bins = executor.get(coverage::count(executor, tile_, own.designs, seen, bin_count));
+    const auto without_mapq = executor.get(coverage::count_without_mapq(executor, tile_));
+    const auto found = executor.glance(evidence::find_candidates(executor, tile_, own, seen));
+    executor.wait();
+    coverage_.reads_without_mapq = without_mapq[0];
     return found;
   }
+
+  [[nodiscard]] TileCoverage coverage() const override { return coverage_; }
 
   ScoredBatch score(const ScoreRequest& request) override {
     const Stopwatch watch;
@@ -28,10 +37,11 @@ class StepsOn : public Base {
     const auto step = start("windows");
     const slicing::Plan plan{executor.put(std::span(request.plan->windows)),
                              executor.put(std::span(request.plan->seeds)), executor.put(request.model->gap_tables()),
-                             executor.put(request.model->base_costs())};
+                             executor.put(request.model->base_costs()), request.rules.soft_clips};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
-    const picking::Picks picks = picking::pick_fragments(executor, tile_, plan.windows, request.rules);
+    const picking::Picks picks =
+        picking::pick_fragments(executor, tile_, plan.windows, request.rules, executor.put(request.model->designs()));
     const slicing::Sliced sliced = slicing::slice_fragments(executor, tile_, plan, picks, ref_bases);
     executor.drop_scratch();
 
@@ -86,6 +96,7 @@ class StepsOn : public Base {
     tile_ = tile;
     segments_ = segments;
     repeats_ = {};
+    coverage_ = {};
   }
 
   auto start(const char* name) {
@@ -107,6 +118,7 @@ class StepsOn : public Base {
   TileReads tile_;
   std::span<const LoadedSegment> segments_;
   std::span<const witnesses::RepeatReach> repeats_;
+  TileCoverage coverage_;
 };
 
 }  // namespace plait

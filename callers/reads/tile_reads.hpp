@@ -19,7 +19,7 @@ struct ReadHead {
   u16 library;
   u16 segment;
   u16 length;
-  u8 mapq;
+  u8 mapq;  ///< as in the file
   bool has_equal_signs : 1;
   bool is_counted : 1;  ///< in the statistics; only while it is loaded
   u64 name_hash;
@@ -53,7 +53,7 @@ struct TileReads {
             head.flags,
             head.sample,
             head.library,
-            head.mapq,
+            usable_mapq(head.mapq),
             head.name_hash,
             {cigars + head.cigar.first, head.cigar.count},
             {bases + head.first_base, head.length},
@@ -83,7 +83,7 @@ struct TileReads {
 /// The last step of loading a read, whose bases are `bases`: sets what is kept of it.
 PLAIT_HD inline void clip_read(Read read, std::span<u8> bases, RefView ref, bool soft_clips, ReadHead& head) {
   if (head.has_equal_signs) resolve_equal_signs(read, ref, bases);
-  head.kept = kept_offsets(read, soft_clips);
+  head.kept = kept_offsets(read, soft_clips).within(without_primers(read, ref));
   head.reach = positions_of(read, head.kept, true);
 }
 

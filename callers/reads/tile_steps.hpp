@@ -26,6 +26,21 @@ struct EvidenceRequest {
   std::span<const PloidyStep> ploidies;
   /// Sorted. A SNP needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
   std::span<const GivenEvent> given;
+  std::span<const Design> designs{};  ///< by library
+  int covered_samples = 0;            ///< how many samples get coverage bins: all, or none
+};
+
+/// Where a bin of a segment's contig lies among a tile's coverage bins. A segment may have two that are partial.
+PLAIT_HD inline std::size_t bin_index(std::span<const LoadedSegment> segments, int sample, int segment, int bin) {
+  const std::size_t per_sample = (segments[segments.size() - 1].ref.end() / kBinLength) + (2 * segments.size());
+  return (sample * per_sample) + (segments[segment].ref.first / kBinLength) + (std::size_t{2} * segment) +
+         (bin - (segments[segment].origin / kBinLength));
+}
+
+/// What is counted along with the candidates.
+struct TileCoverage {
+  std::span<const CoverageBin> bins;  ///< by `bin_index`
+  u32 reads_without_mapq = 0;
 };
 
 struct FoundCandidate {
@@ -99,6 +114,9 @@ class TileSteps {
 
   /// In any order. Valid until the next call.
   virtual std::span<const FoundCandidate> find_candidates(const EvidenceRequest& request) = 0;
+
+  /// Of the last `find_candidates`. Valid until the next tile.
+  [[nodiscard]] virtual TileCoverage coverage() const = 0;
 
   /// Picks and cuts the windows' reads, assembles and scores. The answer is valid until the next tile.
   virtual ScoredBatch score(const ScoreRequest& request) = 0;

@@ -73,7 +73,7 @@ void Backend::load_on_host(WorkCounts& work) {
   steps_ = host_.get();
 }
 
-const Candidates& Backend::evidence() {
+const Candidates& Backend::evidence(WorkCounts& work) {
   std::vector<PloidyStep> ploidies;
   std::vector<GivenEvent> given;
   for (int index = 0; index < size_of(segments_); ++index) {
@@ -89,9 +89,37 @@ const Candidates& Backend::evidence() {
     }
     std::ranges::sort(std::span(given).subspan(first), std::less(), &GivenEvent::event);
   }
-  candidates_.arrange(ploidies.empty() ? std::span<const FoundCandidate>() : steps_->find_candidates({ploidies, given}),
-                      size_of(segments_));
+  std::span<const FoundCandidate> found;
+  bins_ = {};
+  if (!ploidies.empty()) {
+    const std::vector<SampleModel>& samples = context_->model->learnt().samples;
+    const bool any_even =
+        std::ranges::any_of(samples, [](const SampleModel& s) { return s.profile.coverage.median > 0; });
+    found = steps_->find_candidates({ploidies, given, context_->model->designs(), any_even ? size_of(samples) : 0});
+    bins_ = steps_->coverage().bins;
+    work[Count::kReadsWithoutMapq] += steps_->coverage().reads_without_mapq;
+  }
+  candidates_.arrange(found, size_of(segments_));
   return candidates_;
+}
+
+std::span<const CopyEvidence> Backend::copies(const Window& window) {
+  copies_.clear();
+  const ErrorModel& model = *context_->model;
+  const RefView ref = ref_of(window.segment);
+  const Range bins{ref.origin / kBinLength, ((ref.range().end - 1) / kBinLength) + 1};
+  const Contig& contig = context_->reads->contigs()[tile_->segments[window.segment].contig];
+  for (int sample = 0; !bins_.empty() && sample < size_of(model.learnt().samples); ++sample) {
+    const CoverageTrack track{bins_.subspan(bin_index(segments_, sample, window.segment, bins.begin), bins.length()),
+                              bins.begin,
+                              ref.bases,
+                              ref.origin,
+                              contig.name,
+                              contig.length};
+    copies_.push_back(weigh_copies(track, window.owned, model.learnt().samples[sample].profile.coverage,
+                                   model.snp_heterozygosity() * model.divergence(sample).heterozygous));
+  }
+  return copies_;
 }
 
 std::span<const Witnesses> Backend::witnesses(int segment, int sample, Range range) {
@@ -165,11 +193,32 @@ ScoredWindow Backend::scored(const Window& window, int index, WorkCounts& work) 
           .haplotypes = group.haplotypes.of(result.haplotype_events),
           .reads = group.reads.of(scored_.summaries),
           .likelihoods = likelihoods_,
-          .sightings = scored_.sightings.subspan(scored_.first_sightings[index], group.reads.count * events.size())};
+          .sightings = scored_.sightings.subspan(scored_.first_sightings[index], group.reads.count * events.size()),
+          .core_length = window.core.length()};
 }
 
-WindowDetail Backend::detail(int index) const {
-  WindowDetail detail{{}, {}, &reads_, scored_.result.outcomes[index].status, scored_.left_out[index]};
+// A window without events has no likelihoods, and nothing to explain the soft clips that opened it.
+bool Backend::has_unexplained_reads(const Window& window, const PairGroup& group) const {
+  /// Such a read fits ten powers of ten worse than its base qualities predict, as with three clean mismatches.
+  constexpr double kAboveFloor = 1e5;
+  constexpr int kLeastReads = 3;
+  constexpr int kMostReadsPerUnexplained = 8;
+  const std::size_t haplotypes = group.haplotypes.count;
+  int unexplained = haplotypes == 0 ? window.clipped_reads : 0;
+  for (std::size_t read = 0; read < floors_.size(); ++read) {
+    const double best = std::ranges::max(std::span(likelihoods_).subspan(read * haplotypes, haplotypes));
+    unexplained += best < kAboveFloor * floors_[read] ? 1 : 0;
+  }
+  return unexplained >= kLeastReads && unexplained * kMostReadsPerUnexplained >= static_cast<int>(group.reads.count);
+}
+
+WindowDetail Backend::detail(const Window& window, int index) const {
+  WindowDetail detail{{},
+                      {},
+                      &reads_,
+                      scored_.result.outcomes[index].status,
+                      scored_.left_out[index],
+                      has_unexplained_reads(window, scored_.result.groups[index])};
   if (scored_.batch.windows.empty()) return detail;
   detail.input = scored_.batch[index];
   detail.sources = scored_.result.groups[index].reads.of(scored_.sources);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "callers/copy_number.hpp"
 #include "callers/given_sites.hpp"
 #include "callers/ploidy_map.hpp"
 #include "plait/detail/arena.hpp"
@@ -37,6 +38,7 @@ struct WindowDetail {
   const ReadSet* reads = nullptr;        ///< the whole tile's
   AssemblyStatus status;
   LeftOut left_out;
+  bool has_unexplained_reads = false;  ///< many fit none of its haplotypes
 };
 
 /// One thread uses it, for tile after tile.
@@ -50,7 +52,10 @@ class Backend {
   void let_cpu_help(bool helps) { host_->let_cpu_help(helps); }
 
   /// Valid until the next tile.
-  const Candidates& evidence();
+  const Candidates& evidence(WorkCounts& work);
+
+  /// What the depth around a window says of each sample; empty if no sample's depth is even. Valid until the next call.
+  std::span<const CopyEvidence> copies(const Window& window);
 
   /// Assembles and scores the windows of the tile.
   void score(const WindowPlan& plan, WorkCounts& work);
@@ -58,7 +63,8 @@ class Backend {
   /// The outcome of `plan.windows[index]`. Valid until the next call.
   ScoredWindow scored(const Window& window, int index, WorkCounts& work);
 
-  [[nodiscard]] WindowDetail detail(int index) const;
+  /// Of the window that `scored` gave last.
+  [[nodiscard]] WindowDetail detail(const Window& window, int index) const;
 
   /// What a sample's reads say for the reference along `range`, which lies within the contig and kReadHalo of the
   /// segment. Valid until the next call.
@@ -78,6 +84,7 @@ class Backend {
   [[nodiscard]] RefView ref_of(int segment) const {
     return {segments_[segment].ref.of(ref_), segments_[segment].origin};
   }
+  [[nodiscard]] bool has_unexplained_reads(const Window& window, const PairGroup& group) const;
   void load_reference();
   bool load_on_device(WorkCounts& work);
   void load_on_host(WorkCounts& work);
@@ -96,6 +103,8 @@ class Backend {
   std::unique_ptr<TileSteps> lent_;
   TileSteps* steps_ = nullptr;  ///< one of those two
   Candidates candidates_;
+  std::span<const CoverageBin> bins_;
+  std::vector<CopyEvidence> copies_;
   ScoredBatch scored_;
   Buffer<double> floors_;
   Buffer<double> likelihoods_;

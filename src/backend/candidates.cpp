@@ -7,12 +7,15 @@
 namespace plait {
 namespace {
 
-/// Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two.
+/// Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two. Clips with many
+/// alleles between them are those of a diverged stretch, whose windows must stay small. `candidates` are by position.
 void pair_clips(std::span<Candidate> candidates) {
+  constexpr int kMostAllelesBetween = 5;
   const Candidate* previous = nullptr;
   for (Candidate& candidate : candidates) {
     if (!candidate.is_clip) continue;
-    if (previous != nullptr && candidate.allele.pos - previous->allele.pos <= kMaxIndelLength) {
+    if (previous != nullptr && candidate.allele.pos - previous->allele.pos <= kMaxIndelLength &&
+        &candidate - previous <= kMostAllelesBetween + 1) {
       candidate.span.begin = std::min(candidate.span.begin, previous->allele.pos);
     }
     previous = &candidate;

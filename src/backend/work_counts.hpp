@@ -23,6 +23,8 @@ enum class Count : u8 {
   kDownsampledWindows,
   kSiteBySiteWindows,
   kCutAlleleWindows,
+  kUnexplainedWindows,
+  kReadsWithoutMapq,  ///< in all that tiles load, so some count twice
   kHaplotypes,
   kCells,
   kGpuCells,

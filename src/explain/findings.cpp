@@ -41,6 +41,7 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
   found.window = window;
   found.status = detail.status;
   found.left_out = detail.left_out;
+  found.has_unexplained_reads = detail.has_unexplained_reads;
   found.seeds = in_contig(detail.input.seeds, ~u64{0}, scored.origin);
   found.events = in_contig(scored.events, ~u64{0}, scored.origin);
   found.rows = realign(scored, detail);
@@ -70,9 +71,15 @@ SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& d
   for (const int member : sets.members(done.chosen[sample])) found.chosen.push_back(site.allele_of[member]);
   std::ranges::sort(found.chosen);
   for (const Artefact& artefact : done.artefacts) {
-    if (artefact.sample == sample)
+    const bool shows = site.allele_of[artefact.intruder] != 0 &&
+                       std::ranges::count(found.chosen, site.allele_of[artefact.intruder]) == 0;
+    if (artefact.sample == sample && (artefact.is_taken || shows))
       found.artefacts.emplace_back(artefact,
                                    in_contig(window.events, window.haplotypes[artefact.intruder], window.origin));
+  }
+  for (const RejectedAllele& rejected : done.rejected) {
+    if (rejected.site == index && rejected.sample == sample)
+      found.rejected.emplace_back(rejected.allele, rejected.cause);
   }
   return found;
 }
@@ -88,7 +95,7 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done,
     if (site.alleles[allele] == Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
-      log10_prior += done.final(0).sets.log10_allele_prior(std::countr_zero(left));
+      log10_prior += done.final(0).sets.priors().log10_of_haplotype(bit(lowest_bit(left)));
     found.priors.push_back(std::pow(10.0, log10_prior));
     all.push_back(allele);
   }

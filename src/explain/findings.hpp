@@ -24,6 +24,7 @@ struct Pileup {
   ReadCounts reads{};  ///< over the site, by what became of them
   std::map<Event, Shown> events;
   int poor_mismatches = 0;  ///< kept reads that have the asked-for SNP, with too low a quality to count
+  int in_primers = 0;       ///< kept reads whose clipped primer lies over the site
 };
 
 struct GraphRound {
@@ -45,6 +46,7 @@ struct WindowFindings {
   Window window;
   AssemblyStatus status;
   LeftOut left_out;
+  bool has_unexplained_reads = false;
   int fragments = 0;
   std::vector<Event> seeds;
   std::vector<Event> events;
@@ -65,6 +67,7 @@ struct SampleFindings {
   std::vector<int> chosen;
   std::vector<int> favouring;                                      ///< fragments, for each allele
   std::vector<std::pair<Artefact, std::vector<Event>>> artefacts;  ///< with the intruder's events
+  std::vector<std::pair<int, Rejection>> rejected;                 ///< alleles
 };
 
 struct SiteFindings {

@@ -11,7 +11,7 @@ std::vector<Event> events_of(const Read& read, const SiteQuery& site) {
   each_block(read, [&](const Block& block) {
     if (block.kind == BlockKind::kAligned) {
       each_mismatch(read, block, site.ref(), [&](int pos, u8 base) { events.push_back(Event::snp(pos, base)); });
-    } else if (Event gap; !block.is_placed() && event_of_gap(read, block, site.ref(), gap)) {
+    } else if (Event gap; indel_of_block(read, block, site.ref(), gap)) {
       events.push_back(gap);
     }
   });
@@ -49,6 +49,10 @@ Pileup pile_up(const SiteQuery& site, const CallContext& context) {
       pileup.events[event].reverse += read.has(flag::kReverse) ? 1 : 0;
       ++by_sample[event][read.sample];
     }
+    const Range between = without_primers(read, site.ref());
+    if (positions_of(read, {0, size_of(read.bases)}, true).contains(site.pos) &&
+        !positions_of(read, between, true).contains(site.pos))
+      ++pileup.in_primers;
     const bool asked_snp = site.events.size() == 1 && site.events[0].is_snp();
     if (asked_snp && shown_events(read, site.ref(), site.events, 0) != 0 &&
         std::ranges::count(events, site.events[0]) == 0) {

@@ -97,6 +97,7 @@ Chapter haplotypes_chapter(const Findings& findings, const WindowFindings& found
     undecided -= found.haplotypes[index].fragments;
   }
   chapter.lines.push_back(fmt::format("{} fragments fit several about as well.", undecided));
+  if (found.has_unexplained_reads) chapter.lines.emplace_back("Many reads fit none of them.");
   return chapter;
 }
 
@@ -134,7 +135,8 @@ Chapter genotypes_chapter(const Findings& findings) {
 Chapter filters_chapter(const Findings& findings) {
   Chapter chapter{
       "Filters",
-      {fmt::format("A record passes with QUAL {} or more, unless it conflicts with a neighbouring window's deletion.",
+      {fmt::format("A record passes with QUAL {} or more, unless its allele is rejected or it conflicts with a "
+                   "neighbouring window's deletion.",
                    findings.min_quality)}};
   chapter.lines.emplace_back(findings.records.empty() ? "No record is written." : "The output has:");
   chapter.lines.insert(chapter.lines.end(), findings.records.begin(), findings.records.end());

@@ -43,10 +43,16 @@ class Judge {
                                   return has(allele, event_);
                                 });
     if (!on_a_haplotype) return lost_before_genotyping();
+    bool has_rejected_record = false;
     for (const std::string& line : all_->records) {
-      if (column_of(line, 1) == std::to_string(site_->pos + 1) && carrier(line) >= 0) return of_record(line);
+      if (column_of(line, 1) != std::to_string(site_->pos + 1)) continue;
+      if (std::ranges::count(kRejectionNames, column_of(line, 6)) > 0) {
+        has_rejected_record = true;
+      } else if (carrier(line) >= 0) {
+        return of_record(line);
+      }
     }
-    return lost_in_genotyping();
+    return lost_in_genotyping(has_rejected_record);
   }
 
  private:
@@ -88,22 +94,50 @@ class Judge {
             fmt::format("{}, which does not fit the deletions that the neighbouring window called ({})", call, filter)};
   }
 
-  [[nodiscard]] Outcome lost_in_genotyping() const {
-    const SampleFindings& best = *std::ranges::max_element(
-        site_->samples, {}, [&](const SampleFindings& s) { return chance(s, &GenotypeChance::plain); });
+  [[nodiscard]] Outcome lost_in_genotyping(bool has_rejected_record) const {
+    const auto rejection_in = [&](const SampleFindings& sample) {
+      return std::ranges::find_if(sample.rejected, [&](const auto& one) { return carries({one.first}); });
+    };
+    const SampleFindings& best = *std::ranges::max_element(site_->samples, {}, [&](const SampleFindings& s) {
+      return std::pair(rejection_in(s) != s.rejected.end(), chance(s, &GenotypeChance::plain));
+    });
     const double plain = chance(best, &GenotypeChance::plain);
     const double final = chance(best, &GenotypeChance::final);
-    const auto artefact =
-        std::ranges::find_if(best.artefacts, [&](const auto& found) { return has(found.second, event_); });
-    if (plain > 0.5 && artefact != best.artefacts.end()) {
-      return {kNotCalled, "artefacts",
-              fmt::format("{} fragments favour it, but more likely {}; that lowers its posterior from {:.3g} to {:.3g}",
-                          favouring(best), artefact_of(artefact->first), plain, final)};
+    const auto rejection = rejection_in(best);
+    const bool is_filtered = has_rejected_record && rejection != best.rejected.end();
+    const char* result = is_filtered ? kFiltered : kNotCalled;
+    const std::string filter =
+        is_filtered ? fmt::format(" ({})", kRejectionNames[static_cast<int>(rejection->second)]) : "";
+    const auto artefact = std::ranges::find_if(best.artefacts, [&](const auto& found) {
+      return found.first.cause == Rejection::kCollapsedCopy || has(found.second, event_);
+    });
+    if (plain > 0.5 && final < plain) {
+      return {
+          result, "artefacts",
+          fmt::format("{} fragments favour it, but more likely {}; that lowers its posterior from {:.3g} to {:.3g}{}",
+                      favouring(best),
+                      artefact == best.artefacts.end() ? "they belong to other haplotypes that are artefacts"
+                                                       : artefact_of(artefact->first),
+                      plain, final, filter)};
     }
-    if (dropped_of(shown_.dropped) > shown_.kept && shown_.kept <= 2) return dropped();
-    return {kNotCalled, "genotypes",
-            fmt::format("{} of {} decided fragments favour it, which gives it a posterior of {:.3g}", favouring(best),
-                        std::accumulate(best.favouring.begin(), best.favouring.end(), 0), final)};
+    if (!is_filtered && dropped_of(shown_.dropped) > shown_.kept && shown_.kept <= 2) return dropped();
+    if (const int copies = all_->window->left_out.copies;
+        !is_filtered && shown_.kept > 2 * favouring(best) + 1 && copies >= shown_.kept / 2) {
+      return {
+          kNotCalled, "reads",
+          fmt::format("{} kept reads show it, but pairs with the same two ends count once as copies, which leaves {}",
+                      shown_.kept, favouring(best))};
+    }
+    const int decided = std::accumulate(best.favouring.begin(), best.favouring.end(), 0);
+    if (all_->window->has_unexplained_reads && !is_filtered && shown_.kept > 2 * favouring(best) + 1) {
+      return {kNotCalled, "haplotypes",
+              fmt::format(
+                  "{} kept reads show it, but only {} of {} decided fragments favour it, since many fit no haplotype",
+                  shown_.kept, favouring(best), decided)};
+    }
+    return {result, "genotypes",
+            fmt::format("{} of {} decided fragments favour it, which gives it a posterior of {:.3g}{}", favouring(best),
+                        decided, final, filter)};
   }
 
   [[nodiscard]] Outcome dropped() const {
@@ -120,7 +154,7 @@ class Judge {
                           window->haplotypes.size())};
     }
     const bool candidate = shown_.kept > 0 && shown_.best_reads >= shown_.best_needed;
-    if (candidate)
+    if (candidate && window && window->window.seeds_capped)
       return {kNotCalled, "assembly", "the window has more alleles than its limit, and this was among the weakest"};
     if (dropped_of(shown_.dropped) > shown_.kept) return dropped();
     std::string reason = shown_.kept == 0 ? "no kept read's alignment shows it"
@@ -130,7 +164,15 @@ class Judge {
       reason += fmt::format("; {} have it with a base quality under {} or in a cut end", all_->pileup.poor_mismatches,
                             kMinMismatchQuality);
     }
+    if (all_->pileup.in_primers > 0) {
+      return {
+          kNotCalled, "reads",
+          fmt::format("{} reads have a clipped primer there, which is not used; {}", all_->pileup.in_primers, reason)};
+    }
     if (!window) return {kNotCalled, "evidence", reason + ", so there is no window"};
+    if (window->has_unexplained_reads && !window->status.cyclic && !window->status.capped)
+      return {kNotCalled, "assembly",
+              reason + ", and the graph has no branch for the many reads that fit no haplotype"};
     const bool failed = window->status.cyclic || window->status.capped;
     return {
         kNotCalled, failed ? "assembly" : "evidence",
@@ -204,8 +246,13 @@ std::string genotype_of(const std::vector<int>& alleles) { return fmt::format("{
 
 std::string artefact_of(const Artefact& artefact) {
   constexpr std::array kGroups = {"", "forward reads", "reverse reads", "reads that end near it"};
+  constexpr std::array kCauses = {"come from a copy that the reference lacks, by the depth and the hets around them",
+                                  "come from elsewhere", "are a contaminant's, or of some cells only", "",
+                                  "have slipped in the repeat"};
+  static_assert(kCauses.size() == kRejectionNames.size());
   if (artefact.group == Artefact::Group::kAll)
-    return fmt::format("about {:.0f}% of the reads come from elsewhere", 100 * artefact.share);
+    return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share,
+                       kCauses[static_cast<int>(artefact.cause)]);
   return fmt::format("about {:.0f}% of the {} share an error", 100 * artefact.share,
                      kGroups[static_cast<int>(artefact.group)]);
 }
@@ -228,12 +275,22 @@ std::string verdict_of(const Findings& findings) {
   if (decisive == outcomes.end() || decisive->result == kNotCalled) {
     if (site.ref()[site.pos] == kN)
       return line_of(nothing, {kNotCalled, "the reference", "it has no known base there"});
+    if (const int primers = findings.pileup.in_primers; primers > 0 && reads[0] == 0) {
+      return line_of(nothing,
+                     {kNotCalled, "reads",
+                      fmt::format("{} reads have a clipped primer there, and no other lies over it", primers)});
+    }
     if (reads[0] == 0) {
       return line_of(nothing,
                      {kNotCalled, "reads",
                       dropped_of(reads) == 0 ? "no read is aligned there"
                                              : fmt::format("all reads there were dropped ({})", reasons_of(reads))});
     }
+  }
+  if (decisive == outcomes.end() && findings.window && findings.window->has_unexplained_reads) {
+    return line_of(nothing,
+                   {kNotCalled, "assembly", "many reads fit no haplotype, and the graph has no branch for them"}) +
+           indel_over(findings);
   }
   if (decisive == outcomes.end()) {
     return line_of(nothing, {kNotCalled, "evidence", "no read shows an allele whose record would start there"}) +

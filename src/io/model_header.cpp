@@ -10,10 +10,16 @@
 namespace plait {
 namespace {
 
+/// Version 2 added the lines of profiles and designs. The others are as they were, and keep their number.
 constexpr int kModelVersion = 1;
+constexpr int kProfileVersion = 2;
 constexpr std::string_view kPriorsKey = "##plaitIndelPriors=<";
 constexpr std::string_view kGapsKey = "##plaitGaps=<";
 constexpr std::string_view kDepthKey = "##plaitDepth=<";
+constexpr std::string_view kProfileKey = "##plaitProfile=<";
+constexpr std::string_view kDesignKey = "##plaitDesign=<";
+/// No bin has so many bases, and no percentage is so high.
+constexpr int kBeyondAnyDepth = std::numeric_limits<int>::max();
 
 std::string text_of(const ByRepeat<u8>& table) {
   std::string text;
@@ -24,9 +30,9 @@ std::string text_of(const ByRepeat<u8>& table) {
 /// The fields of one line.
 class ModelLine {
  public:
-  ModelLine(std::string path, std::string_view line)
+  ModelLine(std::string path, std::string_view line, int version = kModelVersion)
       : path_(std::move(path)), fields_(HeaderFields::of(line).value_or(HeaderFields())) {
-    if (field("Version") != std::to_string(kModelVersion)) {
+    if (field("Version") != std::to_string(version)) {
       throw Error(Fault::kInput, path_,
                   fmt::format("its model has version {}, which this plait does not know", field("Version")),
                   "Use the release that wrote it, or leave out --model");
@@ -41,8 +47,28 @@ class ModelLine {
 
   [[nodiscard]] int number(std::string_view key, Range allowed) const { return number(key, field(key), allowed); }
 
-  void read_row(std::string_view key, Range allowed, std::span<u8> row) const {
+  template <class Row>
+  void read_row(std::string_view key, Range allowed, Row& row) const {
     read_numbers(key, field(key), allowed, row);
+  }
+
+  /// NAME:NUMBER, between spaces.
+  [[nodiscard]] std::map<std::string, int, std::less<>> named_numbers(std::string_view key, Range allowed) const {
+    std::map<std::string, int, std::less<>> numbers;
+    for (std::string_view text = field(key); !text.empty();) {
+      std::string_view entry = take_field(text, ' ');
+      const std::optional<std::string> name = percent_decoded(take_field(entry, ':'));
+      if (!name) fail(key);
+      numbers[*name] = number(key, entry, allowed);
+    }
+    return numbers;
+  }
+
+  /// The index of the field's value among `names`.
+  [[nodiscard]] int choice(std::string_view key, std::span<const std::string_view> names) const {
+    const auto found = std::ranges::find(names, field(key));
+    if (found == names.end()) fail(key);
+    return static_cast<int>(found - names.begin());
   }
 
   void read_table(std::string_view key, Range allowed, ByRepeat<u8>& table) const {
@@ -69,8 +95,9 @@ class ModelLine {
     return value;
   }
 
-  void read_numbers(std::string_view key, std::string_view text, Range allowed, std::span<u8> values) const {
-    for (u8& value : values) value = number(key, take_field(text, ' '), allowed);
+  template <class Row>
+  void read_numbers(std::string_view key, std::string_view text, Range allowed, Row& values) const {
+    for (auto& value : values) value = number(key, take_field(text, ' '), allowed);
     if (!text.empty()) fail(key);
   }
 
@@ -78,10 +105,53 @@ class ModelLine {
   HeaderFields fields_;
 };
 
-LearntModel stored_model(const std::string& path) {
+SampleProfile profile_of(const ModelLine& line) {
+  constexpr Range kDivergences{1, kMaxDivergence + 1};
+  constexpr Range kPhreds{0, kMaxBalancePhred + 1};
+  SampleProfile profile;
+  profile.divergence = {line.number("Heterozygous", kDivergences), line.number("Homozygous", kDivergences)};
+  profile.balance = {line.number("Third", kPhreds), line.number("Quarter", kPhreds), line.number("Tenth", kPhreds)};
+  profile.best_mapq = line.number("BestMapq", {1, kUniqueMappingQuality + 1});
+  profile.chimeras = line.number("Chimeras", kPhreds);
+  EvenCoverage& coverage = profile.coverage;
+  coverage.median = line.number("Coverage", {0, kBeyondAnyDepth});
+  const int least = coverage.median > 0 ? 1 : 0;
+  coverage.spread = line.number("Spread", {least, 100});
+  line.read_row("ByGc", {least, kBeyondAnyDepth}, coverage.gc_percents);
+  coverage.deep_contigs = line.named_numbers("DeepContigs", {100, kBeyondAnyDepth});
+  return profile;
+}
+
+/// A sample gets its profile only together with the designs of all its libraries.
+void read_profiles(const std::string& path, const VcfLines& file, LearntModel& model) {
+  std::map<std::string, SampleProfile> profiles;
+  std::map<LibraryName, Design> designs;
+  for (const std::string_view text : file.meta_lines()) {
+    if (text.starts_with(kProfileKey)) {
+      const ModelLine line(path, text, kProfileVersion);
+      profiles[line.name("ID")] = profile_of(line);
+    } else if (text.starts_with(kDesignKey)) {
+      const ModelLine line(path, text, kProfileVersion);
+      designs[{line.name("Sample"), line.name("Library")}] = static_cast<Design>(line.choice("Design", kDesignNames));
+    }
+  }
+  for (std::size_t library = 0; library < model.libraries.size(); ++library) {
+    const LibraryName& name = model.libraries[library].name;
+    if (designs.contains(name)) {
+      model.designs[library] = designs.at(name);
+    } else {
+      profiles.erase(name.sample);
+    }
+  }
+  for (SampleModel& sample : model.samples) {
+    if (profiles.contains(sample.name)) sample.profile = profiles.at(sample.name);
+    sample.profile.is_missing = !profiles.contains(sample.name);
+  }
+}
+
+LearntModel stored_model(const std::string& path, const VcfLines& file) {
   LearntModel model;
   int prior_lines = 0;
-  const VcfLines file(path);
   for (const std::string_view text : file.meta_lines()) {
     if (text.starts_with(kPriorsKey)) {
       ModelLine(path, text).read_table("Phred", {kLowestIndelPrior, kPlainIndelPrior + 1}, model.indel_priors);
@@ -119,9 +189,35 @@ std::string model_header_lines(const LearntModel& model) {
             text_of(gaps.insertion), text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
         "\n";
   }
-  for (const auto& [name, depth] : model.samples) {
+  for (const auto& [name, depth, profile] : model.samples) {
     text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, percent_encoded(name),
                         kModelVersion, depth.median, depth.spread) +
+            "\n";
+  }
+  return text + profile_header_lines(model);
+}
+
+std::string profile_header_lines(const LearntModel& model) {
+  std::string text;
+  for (std::size_t library = 0; library < model.libraries.size(); ++library) {
+    const LibraryName& name = model.libraries[library].name;
+    text += fmt::format(R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Design="{4}">)", kDesignKey,
+                        percent_encoded(name.sample), percent_encoded(name.library), kProfileVersion,
+                        kDesignNames[static_cast<int>(model.designs[library])]) +
+            "\n";
+  }
+  for (const auto& [name, depth, profile] : model.samples) {
+    const EvenCoverage& coverage = profile.coverage;
+    std::vector<std::string> contigs;
+    contigs.reserve(coverage.deep_contigs.size());
+    for (const auto& [contig, percent] : coverage.deep_contigs)
+      contigs.push_back(fmt::format("{}:{}", percent_encoded(contig), percent));
+    text += fmt::format(R"({}ID={},Version="{}",Heterozygous="{}",Homozygous="{}",Third="{}",Quarter="{}",Tenth="{}",)"
+                        R"(BestMapq="{}",Chimeras="{}",Coverage="{}",Spread="{}",ByGc="{}",DeepContigs="{}">)",
+                        kProfileKey, percent_encoded(name), kProfileVersion, profile.divergence.heterozygous,
+                        profile.divergence.homozygous, profile.balance.third, profile.balance.quarter,
+                        profile.balance.tenth, profile.best_mapq, profile.chimeras, coverage.median, coverage.spread,
+                        fmt::join(coverage.gc_percents, " "), fmt::join(contigs, " ")) +
             "\n";
   }
   return text;
@@ -132,7 +228,8 @@ bool has_model(std::span<const std::string> header) {
 }
 
 LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {
-  const LearntModel old = stored_model(path);
+  const VcfLines file(path);
+  const LearntModel old = stored_model(path, file);
   const std::vector<LibraryModel>& stored = old.libraries;
   LearntModel model = flat_model(libraries);
   model.indel_priors = old.indel_priors;
@@ -155,6 +252,7 @@ LearntModel read_model(const std::string& path, std::span<const LibraryName> lib
     }
     own.gaps = nearest.gaps;
   }
+  read_profiles(path, file, model);
   return model;
 }
 

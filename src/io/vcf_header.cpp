@@ -12,6 +12,11 @@ namespace {
 
 constexpr const char* kCommonFields =
     R"(##FILTER=<ID=Conflict,Description="The genotype does not fit a deletion that the neighbouring window called, or did not call">
+##FILTER=<ID=CollapsedCopy,Description="The ALT belongs to a copy that the reference lacks: depth is high and hets are dense over kilobases">
+##FILTER=<ID=ForeignReads,Description="The ALT's reads more likely come from elsewhere, by their share, their MAPQ and the depth">
+##FILTER=<ID=LowFraction,Description="The ALT is in too small a share of the reads for a chromosome, as a contaminant's or a mosaic allele is">
+##FILTER=<ID=SharedError,Description="The ALT is on poor bases of one strand, or at the ends of reads">
+##FILTER=<ID=Slippage,Description="The ALT is a length that reads slip to in this repeat">
 ##INFO=<ID=BaseQRankSum,Number=1,Type=Float,Description="Rank-sum z of base qualities, ALT against REF">
 ##INFO=<ID=DP,Number=1,Type=Integer,Description="Fragments over the site in all samples, after filtering and down-sampling">
 ##INFO=<ID=ExcessHet,Number=1,Type=Float,Description="Phred value of the exact test for too many heterozygotes">

@@ -32,6 +32,7 @@ void append_genotype(const SampleCall& call, std::string& text) {
 }
 
 const char* filter_of(const Variant& variant) {
+  if (variant.rejection) return kRejectionNames[static_cast<int>(*variant.rejection)];
   if (variant.conflict) return variant.low_quality ? "LowQual;Conflict" : "Conflict";
   return variant.low_quality ? "LowQual" : "PASS";
 }

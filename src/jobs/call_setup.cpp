@@ -64,6 +64,7 @@ LearntModel CallSetup::find_model() const {
   if (options_.parts.has(Part::kRepeats)) return model;
   LearntModel flat = flat_model(libraries);
   flat.samples = model.samples;
+  flat.designs = model.designs;
   return flat;
 }
 

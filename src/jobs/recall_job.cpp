@@ -92,7 +92,8 @@ void log_widening(const RegionSet& asked, const RegionSet& widened, std::span<co
 std::string needed_lines(const RecallOptions& options, const VcfLines& old, const CallContext& context,
                          const VcfStyle& style) {
   std::string lines = field_definitions(style, options.min_quality);
-  if (!has_model(old.meta_lines())) lines += model_header_lines(context.model->learnt());
+  const LearntModel& model = context.model->learnt();
+  lines += has_model(old.meta_lines()) ? profile_header_lines(model) : model_header_lines(model);
   // A header that declares contigs need not have them all, but one that declares none must not get only some.
   const bool declares =
       std::ranges::any_of(old.meta_lines(), [](const std::string& line) { return line.starts_with("##contig="); });

@@ -13,7 +13,7 @@ GvcfWriter::GvcfWriter(const CallContext& context, Backend& backend, Cores* core
       packer_(context.output.gvcf && context.output.gvcf->compressed) {}
 
 // A record covers its REF. Bases under one that the output lacks get a block without a call.
-void GvcfWriter::lay_out(const Segment& segment, std::span<const Variant> records,
+void GvcfWriter::lay_out(const Segment& segment, std::span<const Variant> records, std::span<const Range> unresolved,
                          std::span<const ReferenceOdds> odds) {
   parts_.clear();
   pieces_.clear();
@@ -23,7 +23,14 @@ void GvcfWriter::lay_out(const Segment& segment, std::span<const Variant> record
   const auto fill = [&](Range range) {
     range.begin = std::max(range.begin, covered);
     add_pieces(segment.contig, range.within({0, doubted}), false, odds);
-    add_pieces(segment.contig, range.within({doubted, range.end}), true, odds);
+    range.begin = std::max(range.begin, doubted);
+    for (auto part = std::ranges::upper_bound(unresolved, range.begin, {}, &Range::end);
+         part != unresolved.end() && part->begin < range.end; ++part) {
+      add_pieces(segment.contig, {range.begin, part->begin}, true, odds);
+      add_pieces(segment.contig, range.within(*part), false, odds);
+      range.begin = part->end;
+    }
+    add_pieces(segment.contig, range, true, odds);
   };
   for (Range left : segment.wanted) {
     for (; next != records.end() && next->pos < left.end; ++next) {
@@ -49,11 +56,11 @@ void GvcfWriter::add_pieces(int contig, Range range, bool judged, std::span<cons
   });
 }
 
-void GvcfWriter::write(const Segment& segment, int index, std::span<const Variant> records, const VcfStyle& style,
-                       std::span<const ReferenceOdds> odds) {
+void GvcfWriter::write(const Segment& segment, int index, std::span<const Variant> records,
+                       std::span<const Range> unresolved, const VcfStyle& style, std::span<const ReferenceOdds> odds) {
   const OutputRules& rules = context_->output;
   const Contig& contig = context_->reads->contigs()[segment.contig];
-  lay_out(segment, records, odds);
+  lay_out(segment, records, unresolved, odds);
   const ReferenceBlock* block = [&] {
     const Waiting waiting(cores_);
     return backend_->blocks(index, pieces_, rules.bands, rules.each_base).data();

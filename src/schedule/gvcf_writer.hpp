@@ -13,9 +13,9 @@ class GvcfWriter {
  public:
   GvcfWriter(const CallContext& context, Backend& backend, Cores* cores);
 
-  /// `odds` are by ploidy.
-  void write(const Segment& segment, int index, std::span<const Variant> records, const VcfStyle& style,
-             std::span<const ReferenceOdds> odds);
+  /// `unresolved` are sorted, and get blocks without a call. `odds` are by ploidy.
+  void write(const Segment& segment, int index, std::span<const Variant> records, std::span<const Range> unresolved,
+             const VcfStyle& style, std::span<const ReferenceOdds> odds);
 
   PackedVcf take() { return packer_.take(); }
 
@@ -27,7 +27,8 @@ class GvcfWriter {
     bool judged = false;
   };
 
-  void lay_out(const Segment& segment, std::span<const Variant> records, std::span<const ReferenceOdds> odds);
+  void lay_out(const Segment& segment, std::span<const Variant> records, std::span<const Range> unresolved,
+               std::span<const ReferenceOdds> odds);
   void add_pieces(int contig, Range range, bool judged, std::span<const ReferenceOdds> odds);
 
   const CallContext* context_;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "callers/reads/picking.hpp"
+#include "src/backend/cell_counter.hpp"
 #include "src/backend/host_executor.hpp"
 #include "src/backend/repeat_counter.hpp"
 #include "src/io/read_loader.hpp"
@@ -48,6 +49,7 @@ std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Referen
 
 struct CellCounts {
   RepeatCensus census;
+  CellCensus bins;
   std::vector<std::pair<int, int>> depths;  ///< a sample, and its fragments at some place
   u64 reads = 0;
 };
@@ -85,6 +87,8 @@ class CellCounter {
     counts.reads = std::accumulate(verdicts.begin(), verdicts.end(), u64{0});
     count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
     count_depths(cell.range, counts);
+    counts.bins = count_cell(reads_, {ref_, around.begin}, cell.range);
+    counts.bins.contig = contig.name;
     return counts;
   }
 
@@ -124,10 +128,12 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
   std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count);
   RepeatCensus census;
   std::vector<std::map<int, i64>> depths(files.samples().size());
+  std::vector<CellCensus> bins;
   u64 reads = 0;
   const auto add = [&](const CellCounts& counts) {
     for (const auto& [repeat, count] : counts.census) census[repeat] += count;
     for (const auto& [sample, depth] : counts.depths) ++depths[sample][depth];
+    if (!counts.bins.samples.empty()) bins.push_back(counts.bins);
     reads += counts.reads;
   };
   with_threads(threads, [&] {
@@ -142,6 +148,7 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
   LearntModel model = fit_model(census, default_model(files.libraries(), rules.slippage));
   for (std::size_t sample = 0; sample < depths.size(); ++sample)
     model.samples[sample].depth = fit_depth(depths[sample]);
+  fit_profiles(bins, model);
   return model;
 }
 
@@ -156,19 +163,37 @@ void refresh_depths(const ReadFiles& files, const Reference& reference, int thre
                     const LearningRules& rules) {
   constexpr int kGlanceStretches = 16;
   constexpr u64 kGlanceReads = 10'000;
-  const auto holds = [](const SampleModel& stored, const SampleModel& seen) {
+  const auto depth_holds = [](const SampleModel& stored, const SampleModel& seen) {
     return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
   };
+  const auto profile_holds = [](const SampleModel& stored, const SampleModel& seen) {
+    const int median = stored.profile.coverage.median;
+    return !stored.profile.is_missing &&
+           (10 * std::abs(seen.profile.coverage.median - median) <= median || median == 0);
+  };
   if (std::ranges::equal(model.samples,
-                         learn_from(files, reference, threads, rules, kGlanceStretches, kGlanceReads).samples, holds))
+                         learn_from(files, reference, threads, rules, kGlanceStretches, kGlanceReads).samples,
+                         [&](const SampleModel& stored, const SampleModel& seen) {
+                           return depth_holds(stored, seen) && profile_holds(stored, seen);
+                         }))
     return;
   const LearntModel learnt = learn_model(files, reference, threads, rules);
   for (std::size_t index = 0; index < model.samples.size(); ++index) {
     SampleModel& sample = model.samples[index];
-    if (holds(sample, learnt.samples[index])) continue;
-    spdlog::info("the model's typical depth of {}, {}, is not that of these reads, and was measured again", sample.name,
-                 sample.depth.median);
-    sample = learnt.samples[index];
+    const SampleModel& seen = learnt.samples[index];
+    if (!depth_holds(sample, seen)) {
+      spdlog::info("the model's typical depth of {}, {}, is not that of these reads, and was measured again",
+                   sample.name, sample.depth.median);
+      sample.depth = seen.depth;
+    } else if (profile_holds(sample, seen)) {
+      continue;
+    } else {
+      spdlog::info("the model has no profile of {} for these reads, so one was measured", sample.name);
+    }
+    sample.profile = seen.profile;
+    for (std::size_t library = 0; library < model.libraries.size(); ++library) {
+      if (model.libraries[library].name.sample == sample.name) model.designs[library] = learnt.designs[library];
+    }
   }
 }
 

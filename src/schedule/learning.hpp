@@ -17,7 +17,7 @@ LearntModel learn_model(const ReadFiles& files, const Reference& reference, int 
                         const LearningRules& rules = {});
 
 /// For a stored model. Error rates outlast a top-up of reads, but a stale depth would take true calls for foreign: so
-/// this glances at the file, and measures a depth again if it is off by a seventh.
+/// this glances at the file, and measures a depth again if it is off. It also measures the profiles that are missing.
 void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model,
                     const LearningRules& rules = {});
 

@@ -37,7 +37,8 @@ std::string to_json(const RunReport& report) {
         {"capped", work[Count::kCappedWindows]},
         {"downsampled", work[Count::kDownsampledWindows]},
         {"site_by_site", work[Count::kSiteBySiteWindows]},
-        {"alleles_cut", work[Count::kCutAlleleWindows]}}},
+        {"alleles_cut", work[Count::kCutAlleleWindows]},
+        {"unexplained", work[Count::kUnexplainedWindows]}}},
       {"haplotypes", work[Count::kHaplotypes]},
       {"cells",
        {{"total", work[Count::kCells]},
@@ -62,6 +63,9 @@ void log_summary(const RunReport& report) {
   const WorkCounts& work = report.work;
   if (work.all_reads() == 0) spdlog::warn("there are no reads in the regions that were called");
   warn_if_most_are_dropped(work.reads);
+  if (work[Count::kReadsWithoutMapq] > 0)
+    spdlog::warn("some reads have MAPQ 255, which means that it is not known; they were used, as if it were {}",
+                 kUniqueMappingQuality);
   if (work[Count::kCappedWindows] > 0) {
     spdlog::warn("{} windows were too complex to assemble in full, and may lack calls", work[Count::kCappedWindows]);
   }

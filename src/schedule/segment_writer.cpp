@@ -9,8 +9,6 @@
 namespace plait {
 namespace {
 
-bool passes(const Variant& record) { return !record.low_quality && !record.conflict; }
-
 bool is_call(const Variant& record) {
   return std::ranges::any_of(record.samples, [&](const SampleCall& call) {
     return std::ranges::any_of(call.genotype, [&](int allele) { return record.is_alternate(allele); });
@@ -19,7 +17,20 @@ bool is_call(const Variant& record) {
 
 void count(const Variant& record, WorkCounts& work) {
   ++work[Count::kRecords];
-  if (passes(record)) ++work[Count::kPassingRecords];
+  if (record.passes()) ++work[Count::kPassingRecords];
+}
+
+/// Where a window was not resolved, no sample is sure to have only the reference.
+void doubt_the_reference(std::span<const Range> unresolved, std::span<Variant> records) {
+  for (const Range range : unresolved) {
+    for (auto record = std::ranges::lower_bound(records, range.begin, {}, &Variant::pos);
+         record != records.end() && record->pos < range.end; ++record) {
+      for (SampleCall& call : record->samples) {
+        if (std::ranges::none_of(call.genotype, [&](int allele) { return record->is_alternate(allele); }))
+          call.quality = 0;
+      }
+    }
+  }
 }
 
 /// Joint genotypers need likelihoods on every record, and read equal ones as no data.
@@ -48,7 +59,7 @@ void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& rec
   finish(segment, index, records);
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
     if (!segment.wants({record.pos, record.pos + 1})) continue;
-    if (rules.vcf && (!rules.passing_only || passes(record) || record.given)) {
+    if (rules.vcf && (!rules.passing_only || record.passes() || record.given)) {
       append_vcf_line(record, contig, *rules.vcf, vcf_.text());
       vcf_.end_record({record.pos, record.end()});
       count(record, work);
@@ -56,7 +67,7 @@ void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& rec
       count(record, work);
     }
   }
-  if (rules.gvcf) gvcf_.write(segment, index, records.gvcf, *rules.gvcf, odds_);
+  if (rules.gvcf) gvcf_.write(segment, index, records.gvcf, records.unresolved, *rules.gvcf, odds_);
 }
 
 void SegmentWriter::finish(const Segment& segment, int index, SegmentRecords& records) {
@@ -67,6 +78,7 @@ void SegmentWriter::finish(const Segment& segment, int index, SegmentRecords& re
   std::vector<Variant*> all;
   for (std::vector<Variant>* list : {&records.vcf, &records.gvcf}) {
     mark_conflicts(*list);
+    doubt_the_reference(records.unresolved, *list);
     for (Variant& record : *list) all.push_back(&record);
   }
   for (Variant* record : all) {

@@ -15,6 +15,7 @@ namespace plait {
 struct SegmentRecords {
   std::vector<Variant> vcf;
   std::vector<Variant> gvcf;
+  std::vector<Range> unresolved;  ///< what is owned by the windows that were capped or left reads unexplained
 };
 
 /// Finishes a segment's records, and writes them and its reference blocks as lines. One thread uses it.

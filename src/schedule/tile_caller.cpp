@@ -13,7 +13,8 @@ std::string limits_reached(const Window& window, const WindowDetail& detail, Bud
                                       {"cyclic", detail.status.cyclic},
                                       {"capped", detail.status.capped || window.seeds_capped},
                                       {"site_by_site", cuts.site_by_site},
-                                      {"alleles_cut", cuts.alleles}}) {
+                                      {"alleles_cut", cuts.alleles},
+                                      {"unexplained", detail.has_unexplained_reads}}) {
     if (reached) limits.append(limits.empty() ? "" : ",").append(name);
   }
   return limits;
@@ -71,7 +72,7 @@ TileOutput TileCaller::call(const Tile& tile, bool read_on_device, const WindowW
   Stopwatch watch;
   backend_.load(tile, read_on_device, work);
   work[Stage::kLoad] += watch.lap();
-  const Candidates& candidates = backend_.evidence();
+  const Candidates& candidates = backend_.evidence(work);
   work[Stage::kEvidence] += watch.lap();
   plan_windows(tile, candidates);
   work[Stage::kWindows] += watch.lap();
@@ -84,6 +85,7 @@ TileOutput TileCaller::call(const Tile& tile, bool read_on_device, const WindowW
   for (int index = 0; index < size_of(tile.segments); ++index) {
     records_.vcf.clear();
     records_.gvcf.clear();
+    records_.unresolved.clear();
     for (; next < size_of(plan_.windows) && plan_.windows[next].segment == index; ++next) {
       genotype(tile.segments[index], next, watcher, output);
     }
@@ -111,18 +113,24 @@ void TileCaller::plan_windows(const Tile& tile, const Candidates& candidates) {
 void TileCaller::genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output) {
   const Window& window = plan_.windows[index];
   ScoredWindow scored = backend_.scored(window, index, output.work);
-  const WindowDetail detail = backend_.detail(index);
+  const WindowDetail detail = backend_.detail(window, index);
   if (watcher.scored) watcher.scored(window, scored, detail);
+  std::span<const CopyEvidence> copies;
+  if (!scored.haplotypes.empty() && context_->genotyper.parts.has(Part::kForeignReads))
+    copies = backend_.copies(window);
   BudgetCuts cuts;
   context_->ploidies->each_stretch(segment.contig, window.owned, [&](Range part, std::span<const int> ploidies) {
     scored.owned = part.shifted(-scored.origin);
-    const BudgetCuts own = genotyper_.call(
-        scored, records_.vcf, watcher.genotyped,
-        {ploidies, given_in(context_->given, segment.contig, part), context_->output.gvcf ? &records_.gvcf : nullptr});
+    const BudgetCuts own = genotyper_.call(scored, records_.vcf, watcher.genotyped,
+                                           {ploidies, given_in(context_->given, segment.contig, part),
+                                            context_->output.gvcf ? &records_.gvcf : nullptr, copies});
     cuts = {cuts.site_by_site || own.site_by_site, cuts.alleles || own.alleles};
   });
   if (cuts.site_by_site) ++output.work[Count::kSiteBySiteWindows];
   if (cuts.alleles) ++output.work[Count::kCutAlleleWindows];
+  if (detail.has_unexplained_reads) ++output.work[Count::kUnexplainedWindows];
+  if (detail.status.capped || window.seeds_capped || cuts.alleles || detail.has_unexplained_reads)
+    records_.unresolved.push_back(window.owned);
 
   if (!segment.wants(window.owned)) return;
   WindowOutput report{{segment.contig, window.owned}, limits_reached(window, detail, cuts), {}};

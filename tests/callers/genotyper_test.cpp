@@ -160,24 +160,26 @@ TEST_F(Genotyping, TakesAFewReadsForForeignButKeepsPlAndQd) {
   EXPECT_EQ(weighed.samples[0].likelihoods, unweighed.samples[0].likelihoods);
   EXPECT_EQ(weighed.info.quality_by_depth, unweighed.info.quality_by_depth);
   add_reads(30, 0b01);
-  EXPECT_THAT(call(), IsEmpty());
-  EXPECT_EQ(call(plain()).size(), 1);
+  const std::vector<Variant> records = call();
+  ASSERT_EQ(records.size(), 1);
+  EXPECT_EQ(records[0].rejection, Rejection::kLowFraction);
+  EXPECT_TRUE(call(plain()).at(0).passes());
 }
 
 TEST_F(Genotyping, TakesPoorBasesOnOneStrandOrAtReadEndsForErrorsButNotCleanOnes) {
   add_reads(12, 0b10);
   add_reads(30, 0b01);
-  const auto calls_with = [&](u8 quality, bool one_strand, u16 end_distance) {
+  const auto call_with = [&](u8 quality, bool one_strand, u16 end_distance) {
     for (int read = 0; read < 12; ++read) {
       reads[read].reverse = one_strand || read % 2 == 0;
       sightings[read] = {end_distance, quality, true};
     }
-    return call().size();
+    return call().at(0);
   };
-  EXPECT_EQ(calls_with(15, false, 20), 1);
-  EXPECT_EQ(calls_with(15, true, 20), 0);
-  EXPECT_EQ(calls_with(15, false, 3), 0);
-  EXPECT_EQ(calls_with(35, true, 3), 1);
+  EXPECT_TRUE(call_with(15, false, 20).passes());
+  EXPECT_EQ(call_with(15, true, 20).rejection, Rejection::kSharedError);
+  EXPECT_EQ(call_with(15, false, 3).rejection, Rejection::kSharedError);
+  EXPECT_TRUE(call_with(35, true, 3).passes());
 }
 
 TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {

@@ -73,7 +73,7 @@ TEST(Filter, GivesTheReasonForEachDrop) {
   EXPECT_EQ(verdict(plain, flag::kFailedQc), "failed_qc");
   EXPECT_EQ(verdict(plain, flag::kDuplicate), "duplicate");
   EXPECT_EQ(verdict(plain, 0, 19), "low_mapping_quality");
-  EXPECT_EQ(verdict(plain, 0, 255), "low_mapping_quality");
+  EXPECT_EQ(verdict(plain, 0, 255), "kept");
   EXPECT_EQ(verdict({"50M", 0}), "no_sequence");
   EXPECT_EQ(verdict({"513M", 513}), "too_long");
   EXPECT_EQ(verdict({"25M2000D25M", 50}), "too_long");
@@ -98,6 +98,17 @@ TEST(Clipping, CutsTheAdapterAndPoorEndsButKeepsOtherSoftClips) {
   reverse.read.mate_pos = 100;
   reverse.read.template_length = -30;
   EXPECT_EQ(kept_offsets(reverse.read), (Range{15, 50}));
+}
+
+TEST(Clipping, TakesAClipWithTheReferencesBasesForAPrimer) {
+  const std::string letters = Random(3).bases(300);
+  const auto bases = encode_bases(letters);
+  const auto kept = [&](const std::string& left, const std::string& right) {
+    return without_primers(MadeRead("20S50M20S", left + letters.substr(100, 50) + right).read, {bases, 0});
+  };
+  EXPECT_EQ(kept(letters.substr(80, 20), letters.substr(150, 20)), (Range{20, 70}));
+  EXPECT_EQ(kept(letters.substr(80, 19) + "N", letters.substr(153, 20)), (Range{20, 90}));
+  EXPECT_EQ(kept(letters.substr(70, 20), letters.substr(250, 20)), (Range{0, 90}));
 }
 
 TEST(Mates, DisagreementLowersAQualityAndAgreementKeepsTheBetter) {
@@ -126,6 +137,31 @@ TEST(Differences, AreTrustedMismatchesAndLeftAlignedGaps) {
   EXPECT_THAT(mismatches, ElementsAre(109, 123));
   const std::array events = {Event::snp(9, 0), Event::snp(9, 3), Event::deletion(10, 1), Event::deletion(10, 2)};
   EXPECT_EQ(shown_events(made.read, ref, events, 100), 0b0101);
+}
+
+TEST(Differences, IncludeTheIndelBehindASoftClip) {
+  const std::string letters = Random(3).bases(400);
+  const auto bases = encode_bases(letters);
+  const std::string aligned = letters.substr(100, 60);
+  const auto behind = [&](const std::string& cigar, const std::string& text) {
+    const MadeRead made(cigar, text);
+    std::vector<Event> found;
+    each_block(made.read, [&](const Block& block) {
+      if (Event event; indel_of_block(made.read, block, {bases, 0}, event)) found.push_back(event);
+    });
+    return found;
+  };
+  const auto leftmost = [&](Event event) {
+    left_align(event, bases);
+    return std::vector{event};
+  };
+  EXPECT_EQ(behind("60M12S", aligned + letters.substr(196, 12)), leftmost(Event::deletion(160, 36)));
+  EXPECT_EQ(behind("6S60M", letters.substr(85, 6) + aligned), leftmost(Event::deletion(91, 9)));
+  EXPECT_EQ(behind("60M14S", aligned + "GATT" + letters.substr(160, 10)), leftmost(insertion(160, "GATT")));
+  EXPECT_EQ(behind("60M20S", aligned + letters.substr(10, 20)), leftmost(insertion(160, letters.substr(10, 150))));
+  // So few bases would fit by chance after some gap of that length, and these others fit nowhere.
+  EXPECT_THAT(behind("60M5S", aligned + letters.substr(260, 5)), testing::IsEmpty());
+  EXPECT_THAT(behind("60M20S", aligned + Random(4).bases(20)), testing::IsEmpty());
 }
 
 }  // namespace

@@ -17,11 +17,13 @@ u64 errors_on(const fs::path& set, std::optional<Part> without = {}) {
 TEST(Accuracy, OnRealReads) {
   SKIP_WITHOUT_REAL_DATA();
   for (const auto& [set, most] :
-       {std::pair("hg002-hiseq", 0), {"na12878-platinum", 0}, {"hg002-hiseqx", 8}, {"na12878-7x", 44}}) {
+       {std::pair("hg002-hiseq", 0), {"na12878-platinum", 0}, {"hg002-hiseqx", 8}, {"na12878-7x", 43}}) {
     EXPECT_LE(errors_on(real_data_folder() / set), most) << set;
   }
   // Its truth is incomplete, so false positives mean nothing.
-  EXPECT_LE(totals(call_and_score(real_data_folder() / "na12878-novaseq")).truth_false.all, 2);
+  const eval::Evaluation novaseq = call_and_score(real_data_folder() / "na12878-novaseq");
+  EXPECT_LE(totals(novaseq).truth_false.all, 2);
+  EXPECT_EQ(novaseq.tally.of(eval::kAll, eval::kSnp, 0).truth_false.all, 0) << "the misses have filtered records";
 }
 
 TEST(Accuracy, OnTheSimulatedSet) {

@@ -92,13 +92,16 @@ TEST_F(Explaining, ReadsThatAreMissingOrDropped) {
 
 TEST_F(Explaining, TooLittleEvidence) {
   data.add(random, contig, library);
-  const std::array snps = {snp(500, 1), snp(1000, 1), snp(1500, 1)};
+  const std::array snps = {snp(500, 1), snp(1000, 1), snp(1500, 1), snp(2000, 1)};
   show(snps[0], 1, 37, any);
   show(snps[1], 9, 8, any);
   show(snps[2], 4, 20, any);
+  show(snps[3], 4, 14, any);
   EXPECT_THAT(verdict(allele(snps[0])), HasSubstr("Decided by evidence: 1 kept reads show it, and a candidate needs"));
   EXPECT_THAT(verdict(allele(snps[1])), HasSubstr("9 have it with a base quality under 13"));
-  EXPECT_THAT(verdict(allele(snps[2])), HasSubstr("not called. Decided by genotypes: 4 of"));
+  EXPECT_THAT(verdict(allele(snps[2])),
+              AllOf(HasSubstr("is filtered. Decided by genotypes: 4 of"), HasSubstr("(LowFraction)")));
+  EXPECT_THAT(verdict(allele(snps[3])), HasSubstr("not called. Decided by genotypes: 4 of"));
   EXPECT_THAT(verdict("c:2500"), HasSubstr("Decided by evidence: no read shows"));
 }
 
@@ -107,8 +110,31 @@ TEST_F(Explaining, AnArtefact) {
   data.add(random, contig, library);
   const PlantedVariant error = snp(1000, 1);
   show(error, 18, 17, [](const SimulatedRead& read) { return (read.flags & 16) != 0; });
-  EXPECT_THAT(verdict(allele(error)), AllOf(HasSubstr("not called. Decided by artefacts: 18 fragments"),
-                                            HasSubstr("reverse reads share an error")));
+  EXPECT_THAT(verdict(allele(error)), AllOf(HasSubstr("is filtered. Decided by artefacts: 18 fragments"),
+                                            HasSubstr("reverse reads share an error"), HasSubstr("(SharedError)")));
+}
+
+TEST_F(Explaining, ACollapsedCopy) {
+  contig.bases = random.bases(40'000);
+  Paralogue& copy = library.paralogues.emplace_back(Paralogue{{20'000, 23'000}, {}, 30, 60});
+  for (int pos = 20'200; pos < 22'800; pos += 60) copy.variants.push_back(snp(pos, 1));
+  data.add(random, contig, library);
+  EXPECT_THAT(verdict(allele(copy.variants[20])),
+              AllOf(HasSubstr("is filtered. Decided by artefacts:"), HasSubstr("a copy that the reference lacks")));
+}
+
+TEST_F(Explaining, ASiteUnderAClippedPrimer) {
+  library.amplicons = {{1000, 1250}};
+  library.primer_length = 24;
+  contig.variants = {snp(1010, 3)};
+  data.add(random, contig, library);
+  EXPECT_THAT(verdict(allele(contig.variants[0])), HasSubstr("Decided by reads: 30 reads have a clipped primer there"));
+}
+
+TEST_F(Explaining, ReadsThatFitNoHaplotype) {
+  contig.variants = {insertion(1500, random.bases(900), 1)};
+  data.add(random, contig, library);
+  EXPECT_THAT(verdict("c:1500"), AllOf(HasSubstr("not called. Decided by assembly:"), HasSubstr("fit no haplotype")));
 }
 
 class ExplainCommand : public InSample {

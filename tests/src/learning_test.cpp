@@ -2,6 +2,8 @@
 
 #include "src/schedule/learning.hpp"
 
+#include <numeric>
+
 #include "callers/slippage_fit.hpp"
 #include "src/io/model_header.hpp"
 #include "tests/support/in_sample.hpp"
@@ -82,7 +84,49 @@ TEST_F(Learning, FindsAPanelInAnyFormatAndGivesItNoTypicalDepth) {
   const GapTables& gaps = model.libraries.at(0).gaps;
   EXPECT_NEAR(slipped_share(1, 14, gaps.deletion.at(1, 14), gaps.extension[0]) / planted_loss(library, 14), 1, 0.35);
   EXPECT_EQ(model.samples.at(0).depth.median, 0);
+  EXPECT_EQ(model.samples[0].profile.coverage.median, 0);
   EXPECT_EQ(learn("reads.cram", 1), model);
+}
+
+TEST_F(Learning, TellsEachLibrarysDesign) {
+  contig.bases = random.bases(60'000);
+  data.contigs = {contig};
+  std::array<Library, 3> libraries;
+  for (int index = 0; index < 3; ++index) libraries[index].name = std::to_string(index);
+  libraries[0].copies = 0.3;
+  libraries[2].depth = 6;
+  for (int begin = 1000; begin < 59'000; begin += 4000) {
+    libraries[1].targets.push_back({begin, begin + 150});
+    libraries[2].amplicons.push_back({begin, begin + 250});
+  }
+  for (const Library& own : libraries) {
+    for (const SimulatedRead& read : simulate_reads(random, contig, own)) data.reads.push_back(read);
+  }
+  EXPECT_THAT(learn().designs, testing::ElementsAre(Design::kShotgun, Design::kTargeted, Design::kFixedEnds));
+}
+
+TEST_F(Learning, RecoversASamplesDivergenceBalanceAndCoverage) {
+  contig.bases = random.bases(40'000);
+  // Ten times the usual hets, each on one of three chromosomes.
+  for (int pos = 100; pos < 39'900; pos += 100)
+    contig.variants.push_back({pos, 1, {random.other_base(contig.bases[pos])}});
+  library.ploidy = 3;
+  library.depth = 60;
+  data.add(random, contig, library);
+  library.depth = 180;
+  data.add(random, {"deep", random.bases(6000), {}}, library);
+  for (SimulatedRead& read : data.reads) {
+    read.mapq = 42;
+    if (random.chance(0.04)) read.flags &= ~2;
+  }
+  const SampleProfile profile = learn().samples.at(0).profile;
+  EXPECT_THAT(profile.divergence.heterozygous, testing::AnyOf(4, 8));
+  EXPECT_EQ(profile.divergence.homozygous, 1);
+  EXPECT_LE(profile.balance.third, 1);
+  EXPECT_EQ(profile.best_mapq, 42);
+  EXPECT_EQ(profile.chimeras, 20);
+  EXPECT_NEAR(profile.coverage.median, 60 * kBinLength, 3 * kBinLength);
+  EXPECT_NEAR(profile.coverage.bases_on("deep"), 180 * kBinLength, 15 * kBinLength);
 }
 
 TEST(TypicalDepth, PrefersTheUsualAndSaysNothingFarFromIt) {
@@ -98,6 +142,10 @@ TEST_F(Learning, TheHeaderGivesBackAnyNamesAndValues) {
   LearntModel model = default_model(names);
   model.libraries[1].gaps.deletion.at(3, 7) = 19;
   model.samples[1].depth = {33, 21};
+  SampleProfile& profile =
+      model.samples[1].profile = {{8, 32}, {3, 14, 25}, 42, 19, {2950, 9, {}, {{"M: \"1\"", 5400}}}};
+  std::iota(profile.coverage.gc_percents.begin(), profile.coverage.gc_percents.end(), 90);
+  model.designs = {Design::kTargeted, Design::kShotgun, Design::kFixedEnds};
   const std::string path = folder.write("old.vcf", model_header_lines(model) + "#CHROM\tPOS\tID\n");
   EXPECT_EQ(read_model(path, names), model);
   EXPECT_EQ(read_model(path, std::array{LibraryName{names[0].sample, "new"}}).libraries[0].gaps,
@@ -112,6 +160,16 @@ TEST(StoredModels, OfVersionOneStillOpen) {
   EXPECT_EQ(model.samples.at(0).depth, (TypicalDepth{31, 18}));
   EXPECT_EQ(model.libraries.at(0).gaps.deletion.at(1, 14), 39);
   EXPECT_EQ(model.indel_priors.at(2, 8), 19);
+  EXPECT_TRUE(model.samples[0].profile.is_missing);
+}
+
+TEST(StoredModels, OfVersionTwoStillOpen) {
+  const LearntModel model = read_model(sample_folder() / "model-2.vcf", std::array{LibraryName{"SAMPLE", ""}});
+  EXPECT_THAT(read_file(sample_folder() / "model-2.vcf"), HasSubstr(model_header_lines(model)));
+  const SampleProfile& profile = model.samples.at(0).profile;
+  EXPECT_FALSE(profile.is_missing);
+  EXPECT_EQ(profile.divergence, (Divergence{1, 1}));
+  EXPECT_EQ(profile.coverage.median, 2997);
 }
 
 using ModelOption = InSample;
@@ -124,6 +182,18 @@ TEST_F(ModelOption, ReusesTheModelOfAnyOutput) {
   const std::string reused = run("call --model plain.vcf.gz" + body).out;
   EXPECT_NE(reused, learnt);
   EXPECT_EQ(reused, run("call --without fit" + body).out);
+}
+
+TEST_F(ModelOption, MeasuresWhatAModelOfVersionOneLacks) {
+  ok("grep -v -e '^##plaitProfile' -e '^##plaitDesign' -e '^##FILTER=<ID=LowFraction' expected.vcf >old.vcf\n"
+     "call --model model-1.vcf -O a.vcf; plait recall -R ref.fa -I reads.bam --vcf old.vcf -L chr2 -O b.vcf");
+  const auto new_lines = [&](const std::string& file) {
+    return ok("grep -e '^##plaitProfile' -e '^##plaitDesign' -e '^##FILTER' " + file + " | sort");
+  };
+  EXPECT_EQ(new_lines("a.vcf"), new_lines("expected.vcf"));
+  EXPECT_EQ(new_lines("b.vcf"), new_lines("expected.vcf"));
+  EXPECT_EQ(passing(records("a.vcf")), passing(records("expected.vcf")));
+  EXPECT_EQ(records("b.vcf"), records("expected.vcf"));
 }
 
 TEST_F(ModelOption, DoesNotKeepTheDepthOfFewerReads) {
@@ -146,6 +216,9 @@ TEST_F(ModelOption, RefusesWhatIsNoModel) {
   refuse(R"(s/Version="1"/Version="9"/)", "its model has version 9");
   refuse("s/Deletion=\"45/Deletion=\"0/", "the field Deletion of its model is missing or damaged");
   refuse("s/Phred=\"42 /Phred=\"/", "the field Phred");
+  refuse(R"(s/Version="2"/Version="9"/)", "its model has version 9");
+  refuse("s/shotgun/other/", "the field Design");
+  refuse("s/ByGc=\"[0-9]* /ByGc=\"0 /", "the field ByGc");
 }
 
 }  // namespace

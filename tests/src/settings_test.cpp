@@ -33,12 +33,15 @@ TEST_F(Settings, ContaminationExplainsSomeoneElsesAlleles) {
   options.parts.switch_off(Part::kForeignReads);
   const auto genotypes = [](const Lines& records) {
     Lines found;
-    for (const std::string& line : records) found.push_back(Record(line).column(1) + " " + Record(line).format("GT"));
+    for (const std::string& line : records) {
+      const Record record(line);
+      found.push_back(record.column(1) + " " + (record.column(6) == "PASS" ? record.format("GT") : record.column(6)));
+    }
     return found;
   };
   EXPECT_THAT(genotypes(run()), ElementsAre("501 0/1", "1001 0/1", "1501 0/1"));
   options.contamination = 0.2;
-  EXPECT_THAT(genotypes(call(data, options)), ElementsAre("1001 1/1", "1501 0/1"));
+  EXPECT_THAT(genotypes(call(data, options)), ElementsAre("501 LowFraction", "1001 1/1", "1501 0/1"));
 }
 
 TEST_F(Settings, RulesForReadsAreKept) {

@@ -7,6 +7,8 @@ namespace plait {
 inline constexpr int kMinMappingQuality = 5;
 /// GATK's cut-off. The model is learnt from reads above it, and INFO describes them.
 inline constexpr int kTrustedMappingQuality = 20;
+/// What BWA and minimap2 give a read that fits one place only.
+inline constexpr int kUniqueMappingQuality = 60;
 
 inline constexpr int kMaxReadLength = 512;
 /// Reference bases that a read's alignment may cover.

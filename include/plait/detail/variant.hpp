@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -59,6 +60,11 @@ inline constexpr const char* kSpanningDeletion = "*";
 /// Any allele that the record does not list.
 inline constexpr const char* kOtherAllele = "<NON_REF>";
 
+/// Why an allele that reads support is not taken for the sample's own. Each is a FILTER.
+enum class Rejection : std::uint8_t { kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kSlippage };
+inline constexpr std::array kRejectionNames = {"CollapsedCopy", "ForeignReads", "LowFraction", "SharedError",
+                                               "Slippage"};
+
 /// One VCF record.
 struct Variant {
   int contig = 0;
@@ -72,7 +78,9 @@ struct Variant {
   std::string id;
   Annotations info;
   std::vector<SampleCall> samples;
+  std::optional<Rejection> rejection;  ///< GT then shows the allele that was rejected
 
+  [[nodiscard]] bool passes() const { return !low_quality && !conflict && !rejection; }
   [[nodiscard]] int end() const { return pos + static_cast<int>(alleles[0].size()); }
   /// Whether the allele is an ALT that is spelt out.
   [[nodiscard]] bool is_alternate(int allele) const {

@@ -14,6 +14,7 @@ struct Candidate {
   Event allele;
   bool is_clip = false;  ///< soft clips that start at `allele.pos`; the rest of `allele` is empty
   int support = 0;
+  int clip_length = 0;  ///< the kept bases of the second longest clip
 };
 
 /// What one sample's fragments say for the reference at one position.
@@ -37,7 +38,8 @@ struct Window {
   int segment = 0;
   Extent seeds;  ///< in WindowPlan::seeds
   bool seeds_capped = false;
-  int ploidy = 2;  ///< the highest of any sample in `owned`
+  int ploidy = 2;         ///< the highest of any sample in `owned`
+  int clipped_reads = 0;  ///< the most that are soft-clipped at one place in `owned`
 };
 
 struct WindowPlan {
@@ -50,6 +52,7 @@ struct ReadSummary {
   u16 sample = 0;
   u8 mapq = 0;
   bool reverse = false;
+  u16 length = 0;  ///< the kept bases of the whole read
 };
 
 /// A read at an event.
@@ -70,6 +73,7 @@ struct ScoredWindow {
   std::span<const ReadSummary> reads;   ///< sorted by sample
   std::span<const double> likelihoods;  ///< [read][haplotype]: at least 1e-100, and not logarithms
   std::span<const Sighting> sightings;  ///< [read][event]
+  int core_length = 0;                  ///< the reads are those that touch a stretch of this length
 };
 
 }  // namespace plait
