@@ -105,8 +105,8 @@ double ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragme
     best_ = {};
     favouring_ = count_favouring();
     try_outsiders();
-    try_replacements(false);
-    if (best_.log10_posterior <= log10_from_) try_replacements(true);
+    try_replacements(Stage::kOutsiders);
+    if (best_.log10_posterior <= log10_from_) try_replacements(Stage::kMembers);
     if (!advance(found)) break;
   }
   return sets.normalise(sample) - first_scale - sets.log10_prior(sets.likeliest(sample));
@@ -131,23 +131,28 @@ std::array<int, kMaxHaplotypes> ArtefactSearch::count_favouring() const {
 // The set stays, and a haplotype that some fragments favour over all its members joins it.
 void ArtefactSearch::try_outsiders() {
   for (int h = 0; h < size_of(window_->haplotypes); ++h) {
-    if (favouring_[h] >= kLeastOutsiderFragments) try_intruder({sample_, from_, h});
+    if (favouring_[h] >= kLeastOutsiderFragments)
+      try_intruder({sample_, from_, h}, {.any_reads = true, .shared_errors = true});
   }
 }
 
-// Each member that stands alone in the set may be an intruder, with another member or an outsider in its place.
-void ArtefactSearch::try_replacements(bool by_members) {
+// Each member that stands alone in the set may be an intruder, with another member or an outsider in its place. Where
+// the strands differ, any error of one strand fits far better than none, so it waits until the outsiders are explained.
+void ArtefactSearch::try_replacements(Stage stage) {
   const std::span<const int> members = sets_->members(from_);
   if (members.front() == members.back()) return;
   for (int place = 0; place < size_of(members); ++place) {
     if (std::ranges::count(members, members[place]) > 1 || has_bit(taken_, members[place])) continue;
     for (int other = 0; other < size_of(window_->haplotypes); ++other) {
-      if (other == members[place] || (std::ranges::count(members, other) > 0) != by_members) continue;
-      if (!by_members && favouring_[other] == 0 && !has_bit(taken_, other)) continue;
+      const bool is_member = std::ranges::count(members, other) > 0;
+      if (is_member ? stage == Stage::kOutsiders || other == members[place]
+                    : favouring_[other] == 0 && !has_bit(taken_, other))
+        continue;
       members_.assign(members.begin(), members.end());
       members_[place] = other;
       std::ranges::sort(members_);
-      try_intruder({sample_, multiset_index(members_), members[place]});
+      try_intruder({sample_, multiset_index(members_), members[place]},
+                   {.any_reads = is_member || stage == Stage::kOutsiders, .shared_errors = stage == Stage::kMembers});
     }
   }
 }
@@ -198,7 +203,7 @@ double ArtefactSearch::expected_slippage(const Artefact& artefact) {
   return sum / size_of(members);
 }
 
-void ArtefactSearch::try_intruder(Artefact artefact) {
+void ArtefactSearch::try_intruder(Artefact artefact, Explanations tried) {
   look(artefact.set, artefact.intruder);
   if (std::ranges::none_of(views_, &View::favours_intruder)) return;
   u64 novel = window_->haplotypes[artefact.intruder];
@@ -206,8 +211,8 @@ void ArtefactSearch::try_intruder(Artefact artefact) {
   // A member that makes way pays no less for its alleles than it did as the sample's own.
   double log10_alleles = only_drops_a_member(artefact.set) ? 0 : sets_->priors().log10_of_haplotype(novel);
   log10_alleles = std::min(log10_alleles, sets_->log10_prior(from_) - sets_->log10_prior(artefact.set));
-  if (parts_.has(Part::kForeignReads)) try_any_reads(artefact, novel, log10_alleles);
-  if (parts_.has(Part::kArtefacts)) try_shared_errors(artefact, novel);
+  if (tried.any_reads && parts_.has(Part::kForeignReads)) try_any_reads(artefact, novel, log10_alleles);
+  if (tried.shared_errors && parts_.has(Part::kArtefacts)) try_shared_errors(artefact);
 }
 
 // It is 1 where the intruder's reads have the best mapping quality, and 0 where it is doubtful. An aligner with a
@@ -309,8 +314,7 @@ void ArtefactSearch::try_third_chromosome(Artefact artefact, double log10_odds, 
 
 // Errors come in runs. The first costs what their mean base quality says, and the others no more than variants beside
 // it.
-void ArtefactSearch::try_shared_errors(Artefact artefact, u64 novel) {
-  if (count_bits(differences_) > 1 && differences_ != novel) return;
+void ArtefactSearch::try_shared_errors(Artefact artefact) {
   const HaplotypePriors& priors = sets_->priors();
   artefact.cause = Rejection::kSharedError;
   // By group: how many bases show the intruder's alleles, and the sum of their qualities.
@@ -335,9 +339,8 @@ void ArtefactSearch::try_shared_errors(Artefact artefact, u64 novel) {
     artefact.group = group;
     const auto [wrong, qualities] = sums[static_cast<int>(group)];
     if (qualities >= kCleanQuality * wrong) continue;
-    const double log10_others = count_bits(differences_) == 1 ? 0
-                                                              : priors.log10_of_haplotype(novel) -
-                                                                    priors.log10_of_haplotype(bit(lowest_bit(novel)));
+    const double log10_others =
+        priors.log10_of_haplotype(differences_) - priors.log10_of_haplotype(bit(lowest_bit(differences_)));
     const double cost = std::max(kLeastErrorCost, kErrorCostPerQuality * qualities / wrong);
     const auto likelihoods = log10_likelihoods(artefact, kErrorShares);
     for (int index = 0; index < size_of(kErrorShares); ++index) {

@@ -53,6 +53,13 @@ class ArtefactSearch {
     Sighting sighting;
   };
 
+  enum class Stage : u8 { kOutsiders, kMembers };
+
+  struct Explanations {
+    bool any_reads;
+    bool shared_errors;
+  };
+
   struct Candidate {
     Artefact artefact;
     double log10_cost = 0;
@@ -73,12 +80,12 @@ class ArtefactSearch {
   void add(const Artefact& artefact, double log10_cost, double likelihood, bool is_own = false);
   void try_any_reads(Artefact artefact, u64 novel, double log10_alleles);
   void try_third_chromosome(Artefact artefact, double log10_odds, double likelihood);
-  void try_shared_errors(Artefact artefact, u64 novel);
-  void try_intruder(Artefact artefact);
+  void try_shared_errors(Artefact artefact);
+  void try_intruder(Artefact artefact, Explanations tried);
   /// By haplotype: the fragments that favour it over the best set and the intruders taken so far.
   [[nodiscard]] std::array<int, kMaxHaplotypes> count_favouring() const;
   void try_outsiders();
-  void try_replacements(bool by_members);
+  void try_replacements(Stage stage);
   /// Takes the best candidate if it beats the explanation so far. False if the search cannot go on from it.
   bool advance(std::vector<Artefact>& found);
 

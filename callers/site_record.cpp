@@ -128,6 +128,22 @@ void drop_prior_from_quality(SampleCall& call) {
   }
 }
 
+/// A record of rejected alleles does not list the called ones. Their fragments count for none of its alleles.
+void find_own_support(const ScoredWindow& window, const WindowGenotypes& done, int samples, SiteRecord& made) {
+  const Site& site = done.sites[made.site];
+  if (done.rejected.empty()) {
+    find_support(window, done.fragments, samples, site, made.alleles, made.support);
+    return;
+  }
+  std::vector<int> alleles = made.alleles;
+  std::ranges::copy_if(called_alleles(done, site), std::back_inserter(alleles),
+                       [&](int allele) { return std::ranges::count(made.alleles, allele) == 0; });
+  find_support(window, done.fragments, samples, site, alleles, made.support);
+  for (Support& fragment : made.support) {
+    if (fragment.allele >= size_of(made.alleles)) fragment.allele = Support::kUndecided;
+  }
+}
+
 /// Where nothing is called, a sample's rejected allele takes the place of one copy in its genotype, as it does in a
 /// record that GATK filters. QUAL and GQ still say how little the model believes it.
 void show_rejected_alleles(const WindowGenotypes& done, SiteRecord& made) {
@@ -192,7 +208,7 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, 
   SiteRecord made;
   made.site = site;
   made.alleles = std::move(alleles);
-  find_support(window, done.fragments, settings.samples, done.sites[site], made.alleles, made.support);
+  find_own_support(window, done, settings.samples, made);
   Variant& record = made.record;
   record.contig = window.contig;
   record.pos = window.origin + done.sites[site].pos;

@@ -34,10 +34,16 @@ PLAIT_HD inline int clip_mismatches(const Read& read, const Block& clip, RefView
 }
 
 /// Whether a soft clip has the reference's bases, but for one in eight. No aligner clips such bases. A tool such as
-/// `samtools ampliconclip` did, because they are a primer's and not the sample's.
+/// `samtools ampliconclip` did, because they are a primer's and not the sample's. Poor bases at the read's 3' end
+/// were trimmed for their quality instead.
 PLAIT_HD inline bool is_primer(const Read& read, const Block& clip, RefView ref) {
+  constexpr int kLeastMeanQuality = 20;
   const int too_many = (clip.length / 8) + 1;
-  return clip_mismatches(read, clip, ref, too_many) < too_many;
+  if (clip_mismatches(read, clip, ref, too_many) >= too_many) return false;
+  if ((clip.offset == 0) != read.has(flag::kReverse)) return true;
+  int qualities = 0;
+  for (int i = 0; i < clip.length; ++i) qualities += read.quals[clip.offset + i];
+  return qualities >= kLeastMeanQuality * clip.length;
 }
 
 /// The offsets between the read's clipped primers.

@@ -109,6 +109,9 @@ TEST(Clipping, TakesAClipWithTheReferencesBasesForAPrimer) {
   EXPECT_EQ(kept(letters.substr(80, 20), letters.substr(150, 20)), (Range{20, 70}));
   EXPECT_EQ(kept(letters.substr(80, 19) + "N", letters.substr(153, 20)), (Range{20, 90}));
   EXPECT_EQ(kept(letters.substr(70, 20), letters.substr(250, 20)), (Range{0, 90}));
+  MadeRead poor("20S50M20S", letters.substr(80, 90));
+  std::ranges::fill(poor.quals, 12);
+  EXPECT_EQ(without_primers(poor.read, {bases, 0}), (Range{20, 90}));
 }
 
 TEST(Mates, DisagreementLowersAQualityAndAgreementKeepsTheBetter) {

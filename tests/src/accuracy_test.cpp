@@ -26,6 +26,13 @@ TEST(Accuracy, OnRealReads) {
   EXPECT_EQ(novaseq.tally.of(eval::kAll, eval::kSnp, 0).truth_false.all, 0) << "the misses have filtered records";
 }
 
+// Forward reads lose their phase in the C tract at 303 to 315, and the molecules differ in its length.
+TEST(Accuracy, DeepMitochondrialReadsGiveOnlyTheHomoplasmicVariants) {
+  SKIP_WITHOUT_REAL_DATA();
+  EXPECT_EQ(passing(call(options_for(real_data_folder() / "mito-deep"))),
+            (Lines{"152 T C 1/1", "263 A G 1/1", "309 C CCT 1/1", "310 T C 1/1", "750 A G 1/1"}));
+}
+
 TEST(Accuracy, OnTheSimulatedSet) {
   if (simulated_data_folder().empty()) GTEST_SKIP() << "PLAIT_SIMULATED_DATA does not name the simulated 2 Mb set";
   const eval::Counts counts = totals(call_and_score(simulated_data_folder()));

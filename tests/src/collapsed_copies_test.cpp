@@ -54,8 +54,8 @@ TEST_F(CollapsedCopies, AreFilteredAndTheSamplesOwnVariantsPass) {
 }
 
 TEST_F(CollapsedCopies, OfGreatDepthAreFilteredOnAChromosome) {
-  // Twenty copies, which have one of two haplotypes.
-  library.paralogues = {{kStretch, dense_snps(), 300, 60}, {kStretch, dense_snps(), 300, 60}};
+  for (int copy = 0; copy < 3; ++copy)
+    library.paralogues.push_back({kStretch, dense_snps(kStretch.padded(-7 * copy)), 120, 60});
   data.add(random, contig, library);
   data.contigs[0].bases.resize(1'000'000, 'N');
   const Lines records = call(data);

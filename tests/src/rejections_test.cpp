@@ -70,7 +70,10 @@ TEST_F(Rejections, StandApartFromACallAtTheSameSite) {
   const Lines records = run();
   EXPECT_THAT(passing(records), ElementsAre("1501 A C 0/1"));
   EXPECT_THAT(filtered(records), ElementsAre("1501 LowFraction"));
-  EXPECT_EQ(record_over(gvcf(), 1501).column(4), "C,G,<NON_REF>");
+  const Record both = record_over(gvcf(), 1501);
+  EXPECT_EQ(both.column(4), "C,G,<NON_REF>");
+  const Lines depths = split(both.format("AD"), ',');
+  EXPECT_EQ(Record(records.at(1)).format("AD"), depths.at(0) + "," + depths.at(2));
 }
 
 TEST_F(Rejections, InOneSampleLeaveItUnsureWhereAnotherHasTheAllele) {
