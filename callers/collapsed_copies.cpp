@@ -42,6 +42,24 @@ void CopySearch::find_common_haplotypes(const Fragments& fragments, Range own, i
   common_.resize(std::min(haplotypes, kMaxCommonHaplotypes));
 }
 
+double CopySearch::log10_likelihood(const Fragments& fragments, std::span<const int> members, const Artefact& copy,
+                                    double other_copies) const {
+  const Range own = fragments.of_sample(copy.sample);
+  const double by_member = (1 - copy.share) / size_of(members);
+  Log10Product product;
+  for (int index = 0; index < own.length(); ++index) {
+    const std::span<const double> likelihoods = fragments.likelihoods(own.begin + index);
+    double on_set = 0;
+    for (const int member : members) on_set += likelihoods[member];
+    product.multiply((by_member * on_set) + (other_copies * on_all_[index]) +
+                     ((copy.share - other_copies) * likelihoods[copy.intruder]));
+  }
+  if (!fragments.have_duplications()) return product.value();
+  const double duplicated =
+      std::lerp(fragments.mean_duplicated(members), fragments.mean_duplicated({&copy.intruder, 1}), copy.share);
+  return product.value() + fragments.log10_exposure(copy.sample, duplicated);
+}
+
 // The bins have already counted the hets, and found that they are a copy's or else a diverged haplotype's. So the two
 // sides are weighed by how well they fit the reads, and the priors of alleles count only within each.
 void CopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const CopyEvidence& copies,
@@ -55,38 +73,24 @@ void CopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, i
   for (const int h : common_) log10_paralogues[h] = sets.priors().log10_of_paralogue(window.haplotypes[h]);
 
   terms_.assign(sets.count(), {});
-  on_set_.resize(own.length());
   Log10Sum total;
   Artefact best{.sample = sample, .cause = Rejection::kCollapsedCopy};
   double best_term = -std::numeric_limits<double>::infinity();
   for (int set = 0; set < sets.count(); ++set) {
     const std::span<const int> members = sets.members(set);
     if (!std::ranges::all_of(members, [&](int member) { return std::ranges::count(common_, member) > 0; })) continue;
-    for (int index = 0; index < own.length(); ++index) {
-      on_set_[index] = 0;
-      for (const int member : members) on_set_[index] += fragments.likelihoods(own.begin + index)[member];
-    }
     for (std::size_t level = 0; level < kCollapsedDepths.size(); ++level) {
       if (copies.collapsed[level] < kLeastChance) continue;
       const double share = 1 - (1 / kCollapsedDepths[level]);
-      const double others = share * kOtherCopies[level];
       for (const int copy : common_) {
-        Log10Product product;
-        for (int index = 0; index < own.length(); ++index) {
-          product.multiply(((1 - share) / sets.ploidy() * on_set_[index]) + (others * on_all_[index]) +
-                           ((share - others) * fragments.likelihoods(own.begin + index)[copy]));
-        }
-        double term =
-            std::log10(copies.collapsed[level]) + sets.log10_prior(set) + log10_paralogues[copy] + product.value();
-        if (fragments.have_duplications()) {
-          term += fragments.log10_exposure(
-              sample, std::lerp(fragments.mean_duplicated(members), fragments.mean_duplicated({&copy, 1}), share));
-        }
+        const Artefact artefact{sample, set, copy, Artefact::Group::kAll, share, Rejection::kCollapsedCopy};
+        const double term = std::log10(copies.collapsed[level]) + sets.log10_prior(set) + log10_paralogues[copy] +
+                            log10_likelihood(fragments, members, artefact, share * kOtherCopies[level]);
         terms_[set].add(term);
         total.add(term);
         if (term <= best_term) continue;
         best_term = term;
-        best = {sample, set, copy, Artefact::Group::kAll, share, Rejection::kCollapsedCopy};
+        best = artefact;
       }
     }
   }

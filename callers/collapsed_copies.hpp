@@ -17,10 +17,12 @@ class CopySearch {
 
  private:
   void find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes);
+  /// Of the copy's share of the reads, `other_copies` may show any haplotype.
+  [[nodiscard]] double log10_likelihood(const Fragments& fragments, std::span<const int> members, const Artefact& copy,
+                                        double other_copies) const;
 
   std::vector<int> common_;      ///< the reference, and the haplotypes that most fragments show
   std::vector<double> on_all_;   ///< by fragment: its likelihood on all haplotypes, by their shares of the reads
-  std::vector<double> on_set_;   ///< by fragment
   std::vector<Log10Sum> terms_;  ///< by set
 };
 

@@ -32,7 +32,8 @@ LearntModel flat_model(std::span<const LibraryName> libraries) {
   model.designs.assign(libraries.size(), Design::kShotgun);
   for (const LibraryName& name : libraries) {
     model.libraries.push_back({name, gaps});
-    if (model.samples.empty() || model.samples.back().name != name.sample) model.samples.push_back({name.sample, {}});
+    if (model.samples.empty() || model.samples.back().name != name.sample)
+      model.samples.push_back({name.sample, {}, {}});
   }
   return model;
 }

@@ -43,7 +43,8 @@ struct LibraryName {
   std::string sample;
   std::string library;  ///< empty if the read groups name none
 
-  friend auto operator<=>(const LibraryName&, const LibraryName&) = default;
+  // nvcc 12.0 crashes on this operator as a friend.
+  auto operator<=>(const LibraryName&) const = default;
 };
 
 /// Where a library's fragments come from: anywhere; around targets, as in a capture; or from between the same two ends,
@@ -92,7 +93,7 @@ struct SampleProfile {
 struct SampleModel {
   std::string name;
   TypicalDepth depth;
-  SampleProfile profile{};
+  SampleProfile profile;
 
   friend bool operator==(const SampleModel&, const SampleModel&) = default;
 };

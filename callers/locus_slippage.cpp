@@ -1,6 +1,7 @@
 #include "callers/locus_slippage.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace plait {
 
@@ -30,7 +31,7 @@ double LocusSlippage::expected_share(const ErrorModel& model, int sample, int fr
   const Bases after = bases_of(to);
   // The longest common end puts the gap leftmost, and all before it must be the same too.
   const auto same_end =
-      std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first - before.rbegin();
+      std::ranges::mismatch(std::views::reverse(before), std::views::reverse(after)).in1 - before.rbegin();
   const int pos = std::min(size_of(before), size_of(after)) - static_cast<int>(same_end);
   if (!std::equal(before.begin(), before.begin() + pos, after.begin())) return 0;
   const Event gap = gained < 0

@@ -20,8 +20,9 @@ Design fit_design(std::span<const LibraryCell* const> cells) {
     all.crowded_pairs += cell->crowded_pairs;
     all.same_ends += cell->same_ends;
     // The reads of a slice of a genome end within a cell.
-    const auto last = std::find_if(cell->bases.rbegin(), cell->bases.rend(), [](u32 bases) { return bases > 0; });
-    bins.insert(bins.end(), cell->bases.begin(), last.base());
+    const auto start = static_cast<std::ptrdiff_t>(bins.size());
+    bins.insert(bins.end(), cell->bases.begin(), cell->bases.end());
+    while (std::ssize(bins) > start && bins.back() == 0) bins.pop_back();
   }
   if (all.has_fixed_ends()) return Design::kFixedEnds;
   const auto quarter = bins.begin() + (size_of(bins) / 4);

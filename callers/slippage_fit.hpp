@@ -14,7 +14,7 @@ struct Slips {
   int shorter = 0;
   int far = 0;  ///< of both kinds, those that are more than one unit off
 
-  friend auto operator<=>(const Slips&, const Slips&) = default;
+  auto operator<=>(const Slips&) const = default;
 };
 
 /// One library's reads across one repeat.
@@ -29,7 +29,7 @@ struct RepeatReads {
   Slips second_way;  ///< one of `second` against `first`
   Slips others;      ///< against `first`
 
-  friend auto operator<=>(const RepeatReads&, const RepeatReads&) = default;
+  auto operator<=>(const RepeatReads&) const = default;
 };
 
 /// How many repeats looked alike. Being sorted, it gives the same sums in whatever order it was filled.

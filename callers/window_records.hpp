@@ -16,7 +16,7 @@ struct WindowRequest {
   std::span<const GivenSite> given;
   /// Gets the calls, never joined, and the weak candidates, all with kOtherAllele.
   std::vector<Variant>* gvcf = nullptr;
-  std::span<const CopyEvidence> copies{};  ///< by sample, or empty
+  std::span<const CopyEvidence> copies;  ///< by sample, or empty
 };
 
 /// Appends to `records`, in order. It may add sites to `done`.

@@ -26,8 +26,8 @@ struct EvidenceRequest {
   std::span<const PloidyStep> ploidies;
   /// Sorted. A SNP needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
   std::span<const GivenEvent> given;
-  std::span<const Design> designs{};  ///< by library
-  int covered_samples = 0;            ///< how many samples get coverage bins: all, or none
+  std::span<const Design> designs;  ///< by library
+  int covered_samples = 0;          ///< how many samples get coverage bins: all, or none
 };
 
 /// Where a bin of a segment's contig lies among a tile's coverage bins. A segment may have two that are partial.

@@ -14,27 +14,33 @@ constexpr int kImpossible = 1'000'000;
 
 State cheapest(const Costs& costs) { return static_cast<State>(std::ranges::min_element(costs) - costs.begin()); }
 
-/// One State a column, from right to left. Gaps are affine, open only after a match, and lie leftmost.
-std::vector<State> columns_of(const std::string& ref, const std::string& alt) {
+/// Gaps are affine, and open only after a match.
+std::vector<std::vector<Costs>> costs_of(const std::string& ref, const std::string& alt) {
   std::vector cost(ref.size() + 1, std::vector(alt.size() + 1, Costs{kImpossible, kImpossible, kImpossible}));
   cost[0][0][kMatch] = 0;
-  const Range band = band_of(size_of(ref), size_of(alt));
-  const auto gap_source = [](const Costs& before, State gap) {
-    return before[gap] <= before[kMatch] + kGapOpenCost ? gap : kMatch;
-  };
+  const Range band =
+      ref.empty() || alt.empty() ? Range{-size_of(ref), size_of(alt) + 1} : band_of(size_of(ref), size_of(alt));
   const auto gap_cost = [](const Costs& before, State gap) {
     return std::min(before[gap], before[kMatch] + kGapOpenCost) + kGapExtendCost;
   };
   for (std::size_t i = 0; i <= ref.size(); ++i) {
     for (std::size_t j = 0; j <= alt.size(); ++j) {
-      if (!ref.empty() && !alt.empty() && !band.contains(static_cast<int>(j) - static_cast<int>(i))) continue;
+      if (!band.contains(static_cast<int>(j) - static_cast<int>(i))) continue;
       if (i > 0) cost[i][j][kDeletion] = gap_cost(cost[i - 1][j], kDeletion);
       if (j > 0) cost[i][j][kInsertion] = gap_cost(cost[i][j - 1], kInsertion);
       if (i == 0 || j == 0) continue;
       cost[i][j][kMatch] = std::ranges::min(cost[i - 1][j - 1]) + (ref[i - 1] == alt[j - 1] ? 0 : kMismatchCost);
     }
   }
+  return cost;
+}
 
+/// One State a column, from right to left. Gaps lie leftmost.
+std::vector<State> columns_of(const std::string& ref, const std::string& alt) {
+  const std::vector<std::vector<Costs>> cost = costs_of(ref, alt);
+  const auto gap_source = [](const Costs& before, State gap) {
+    return before[gap] <= before[kMatch] + kGapOpenCost ? gap : kMatch;
+  };
   std::vector<State> columns;
   State state = cheapest(cost.back().back());
   for (std::size_t i = ref.size(), j = alt.size(); i + j > 0;) {

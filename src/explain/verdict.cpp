@@ -30,6 +30,13 @@ bool has(const std::vector<Event>& events, const Event& event) {
   return std::ranges::find(events, event) != events.end();
 }
 
+std::string why_no_reads(const Pileup& pileup) {
+  if (pileup.in_primers > 0)
+    return fmt::format("{} reads have a clipped primer there, and no other lies over it", pileup.in_primers);
+  if (dropped_of(pileup.reads) == 0) return "no read is aligned there";
+  return fmt::format("all reads there were dropped ({})", reasons_of(pileup.reads));
+}
+
 class Judge {
  public:
   Judge(const Findings& findings, const Event& event) : all_(&findings), event_(event) {
@@ -122,14 +129,14 @@ class Judge {
     }
     if (!is_filtered && dropped_of(shown_.dropped) > shown_.kept && shown_.kept <= 2) return dropped();
     if (const int copies = all_->window->left_out.copies;
-        !is_filtered && shown_.kept > 2 * favouring(best) + 1 && copies >= shown_.kept / 2) {
+        !is_filtered && shown_.kept > (2 * favouring(best)) + 1 && copies >= shown_.kept / 2) {
       return {
           kNotCalled, "reads",
           fmt::format("{} kept reads show it, but pairs with the same two ends count once as copies, which leaves {}",
                       shown_.kept, favouring(best))};
     }
     const int decided = std::accumulate(best.favouring.begin(), best.favouring.end(), 0);
-    if (all_->window->has_unexplained_reads && !is_filtered && shown_.kept > 2 * favouring(best) + 1) {
+    if (all_->window->has_unexplained_reads && !is_filtered && shown_.kept > (2 * favouring(best)) + 1) {
       return {kNotCalled, "haplotypes",
               fmt::format(
                   "{} kept reads show it, but only {} of {} decided fragments favour it, since many fit no haplotype",
@@ -270,22 +277,11 @@ std::string verdict_of(const Findings& findings) {
   };
   const auto decisive = std::ranges::min_element(outcomes, {}, rank);
 
-  const ReadCounts& reads = findings.pileup.reads;
   const std::string nothing = asked ? site.name + " is" : "at " + site.name + " a variant is";
   if (decisive == outcomes.end() || decisive->result == kNotCalled) {
     if (site.ref()[site.pos] == kN)
       return line_of(nothing, {kNotCalled, "the reference", "it has no known base there"});
-    if (const int primers = findings.pileup.in_primers; primers > 0 && reads[0] == 0) {
-      return line_of(nothing,
-                     {kNotCalled, "reads",
-                      fmt::format("{} reads have a clipped primer there, and no other lies over it", primers)});
-    }
-    if (reads[0] == 0) {
-      return line_of(nothing,
-                     {kNotCalled, "reads",
-                      dropped_of(reads) == 0 ? "no read is aligned there"
-                                             : fmt::format("all reads there were dropped ({})", reasons_of(reads))});
-    }
+    if (findings.pileup.reads[0] == 0) return line_of(nothing, {kNotCalled, "reads", why_no_reads(findings.pileup)});
   }
   if (decisive == outcomes.end() && findings.window && findings.window->has_unexplained_reads) {
     return line_of(nothing,

@@ -159,7 +159,7 @@ LearntModel stored_model(const std::string& path, const VcfLines& file) {
     } else if (text.starts_with(kDepthKey)) {
       const ModelLine line(path, text);
       const int median = line.number("Median", {0, 1000});
-      model.samples.push_back({line.name("ID"), {median, line.number("Spread", {median > 0 ? 1 : 0, 100})}});
+      model.samples.push_back({line.name("ID"), {median, line.number("Spread", {median > 0 ? 1 : 0, 100})}, {}});
     } else if (text.starts_with(kGapsKey)) {
       const ModelLine line(path, text);
       LibraryModel& library =

@@ -106,7 +106,7 @@ bool is_needed(Range owned, const Segment& segment) {
   return segment.wants({owned.begin, owned.end + kMaxIndelLength});
 }
 
-struct Stretch {
+struct CandidateStretch {
   std::span<const Candidate> all;
   std::span<const Candidate> own;
   const Segment* segment;
@@ -115,7 +115,7 @@ struct Stretch {
 };
 
 /// A window with so many alleles that the graph would have little room for its own is cut in two.
-void add_windows(const Stretch& stretch, Range owned, WindowPlan& plan) {
+void add_windows(const CandidateStretch& stretch, Range owned, WindowPlan& plan) {
   constexpr int kCrowded = 40;
   constexpr int kShortestToHalve = 120;
   if (owned.empty() || !is_needed(owned, *stretch.segment)) return;

@@ -25,10 +25,10 @@ class CollapsedCopies : public Calls {
   }
 
   /// A second contig, of which one haplotype is diverged in part.
-  void add_diverged_contig(int length, Library own) {
+  void add_diverged_contig(int length) {
     contig = {"other", random.bases(length), {}};
     contig.variants = dense_snps({2000, 5000});
-    data.add(random, contig, own);
+    data.add(random, contig, library);
   }
 
   void expect_all_planted_to_pass() {
@@ -117,7 +117,7 @@ TEST_F(CollapsedCopies, AreNotSeenWhereAmpliconsOverlap) {
 TEST_F(CollapsedCopies, AreNotSeenOnADeepContigSuchAsChrM) {
   data.add(random, contig, library);
   library.depth = 600;
-  add_diverged_contig(8000, library);
+  add_diverged_contig(8000);
   expect_all_planted_to_pass();
 }
 
@@ -126,7 +126,7 @@ TEST_F(CollapsedCopies, AreNotSeenInAnAutosomeBesideALongerSexChromosome) {
   male.ploidy = 1;
   male.depth = 15;
   data.add(random, contig, male);
-  add_diverged_contig(30'000, library);
+  add_diverged_contig(30'000);
   expect_all_planted_to_pass();
 }
 
