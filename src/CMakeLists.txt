@@ -12,6 +12,7 @@ add_library(plait_io STATIC
   io/line_reader.cpp
   io/model_header.cpp
   io/packed_bases.cpp
+  io/patch_lock.cpp
   io/path_checks.cpp
   io/pending_file.cpp
   io/read_files.cpp
@@ -20,6 +21,7 @@ add_library(plait_io STATIC
   io/record_cursor.cpp
   io/record_packer.cpp
   io/reference.cpp
+  io/remote_file.cpp
   io/scratch_folder.cpp
   io/table_cells.cpp
   io/vcf_columns.cpp

@@ -58,6 +58,7 @@ add_executable(plait-tests
   src/one_answer_test.cpp
   src/ordinary_reads_test.cpp
   src/ordinary_text_test.cpp
+  src/overwriting_test.cpp
   src/ploidy_regions_test.cpp
   src/recall_command_test.cpp
   src/recall_test.cpp
@@ -66,11 +67,13 @@ add_executable(plait-tests
   src/schedule_test.cpp
   src/settings_test.cpp
   src/shards_test.cpp
+  src/urls_test.cpp
   src/workflow_test.cpp
   support/calling.cpp
   support/comparing.cpp
   support/corruption.cpp
   support/environment.cpp
+  support/file_server.cpp
   support/program.cpp
   support/windows.cpp
 )

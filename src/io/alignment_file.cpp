@@ -21,7 +21,8 @@ namespace {
 constexpr i64 kMaxContigLength = std::numeric_limits<int>::max() - 1'000'000;
 
 std::string sample_from_path(const std::string& path) {
-  std::string name = std::filesystem::path(path == "-" ? "stdin" : path).stem();
+  std::string name =
+      std::filesystem::path(path == "-" ? "stdin" : path.substr(0, is_url(path) ? path.find('?') : path.size())).stem();
   std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '_');
   return name;
 }
@@ -29,6 +30,7 @@ std::string sample_from_path(const std::string& path) {
 }  // namespace
 
 AlignmentFile::Handles::Handles(const std::string& path, const std::string& name) : file(hts::open_to_read(path)) {
+  require_connection();
   if (!file && errno != ENOEXEC) {
     const bool too_many = errno == EMFILE || errno == ENFILE;
     const std::string cause = hts::last_error();
@@ -64,6 +66,18 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
     readable_path_ = path_ = path_.substr(0, mark);
   }
   if (is_pipe(path_)) readable_path_ = save_pipe(path_, scratch_, check);
+  try {
+    open_with_index(check);
+  } catch (const Error&) {
+    require_connection();
+    throw;
+  }
+  require_connection();
+  if (!is_url(readable_path_) && !handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) == bgzf)
+    descriptor_ = open(readable_path_.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+void AlignmentFile::open_with_index(const HeaderCheck& check) {
   open_with_header();
   read_header();
   if (check) check(path_, contigs_);
@@ -73,8 +87,6 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
     open_with_header();
   }
   open_index();
-  if (!handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) == bgzf)
-    descriptor_ = open(readable_path_.c_str(), O_RDONLY | O_CLOEXEC);
 }
 
 void AlignmentFile::open_with_header() {

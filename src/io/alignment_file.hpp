@@ -68,9 +68,11 @@ class AlignmentFile {
     int reach = 0;  ///< the last end of this slice and those before it
   };
 
+  void open_with_index(const HeaderCheck& check);
   void open_with_header();
   void read_header();
   void open_index();
+  void find_index();
   void make_index();
   void load_index(Handles& handles) const;
   void check_bam_index();
@@ -83,7 +85,8 @@ class AlignmentFile {
   ScratchFolder scratch_;
   std::string path_;
   std::string readable_path_;  ///< the same, or a copy's
-  std::string index_path_;
+  std::string index_path_;     ///< on this machine
+  std::string index_name_;     ///< for messages
   std::unique_ptr<Handles> handles_;
   int descriptor_ = -1;
   std::vector<Contig> contigs_;

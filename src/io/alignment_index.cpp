@@ -22,9 +22,14 @@ namespace {
 
 constexpr const char* kReindex = "Make the index again with samtools index, or delete it";
 
-/// The first that exists of the names that indexers give, in htslib's order.
+/// In htslib's order.
+std::vector<const char*> index_endings(bool is_cram) {
+  return is_cram ? std::vector{".crai"} : std::vector{".csi", ".bai"};
+}
+
+/// The first that exists of the names that indexers give.
 std::string index_beside(const std::string& path, bool is_cram) {
-  for (const char* ending : is_cram ? std::vector{".crai"} : std::vector{".csi", ".bai"}) {
+  for (const char* ending : index_endings(is_cram)) {
     for (const std::string& index : {path + ending, std::filesystem::path(path).replace_extension(ending).string()}) {
       if (std::error_code ignored; std::filesystem::exists(index, ignored)) return index;
     }
@@ -47,39 +52,50 @@ bool AlignmentFile::has_index(const std::string& path) {
   return !index_beside(path, false).empty() || !index_beside(path, true).empty();
 }
 
+// Left to itself, htslib would take an index of the same name from the working folder for that of a URL.
+void AlignmentFile::find_index() {
+  if (index_path_.empty() && is_url(readable_path_)) {
+    index_name_ = "beside it";
+    index_path_ = download_index(readable_path_, index_endings(handles_->is_cram()), scratch_);
+    if (!index_path_.empty()) return;
+    throw Error(Fault::kInput, path_, "its server has no index beside it", "Give one with --read-index");
+  }
+  if (index_path_.empty()) index_path_ = index_beside(readable_path_, handles_->is_cram());
+  index_name_ = index_path_;
+  if (is_url(index_path_)) index_path_ = download(index_path_, scratch_);
+}
+
 void AlignmentFile::open_index() {
-  const bool is_remote = is_url(readable_path_);
-  if (index_path_.empty() && !is_remote) index_path_ = index_beside(readable_path_, handles_->is_cram());
-  const bool is_own = index_path_.empty() && !is_remote;
+  find_index();
+  const bool is_own = index_path_.empty();
   if (is_own) make_index();
   load_index(*handles_);
   if (handles_->is_cram()) {
     read_cram_index();
   } else if (const int count = hts_idx_nseq(handles_->index.get()); count != size_of(contigs_)) {
     fail_on_index(fmt::format("it has {} contigs, and the file {}", count, contigs_.size()));
-  } else if (!is_own && !is_remote) {
+  } else if (!is_own) {
     check_bam_index();
   }
 }
 
 void AlignmentFile::load_index(Handles& handles) const {
-  handles.index.reset(sam_index_load3(handles.file.get(), readable_path_.c_str(),
-                                      index_path_.empty() ? nullptr : index_path_.c_str(), HTS_IDX_SILENT_FAIL));
+  handles.index.reset(
+      sam_index_load3(handles.file.get(), readable_path_.c_str(), index_path_.c_str(), HTS_IDX_SILENT_FAIL));
   if (!handles.index)
-    throw Error(Fault::kInput, path_, "it has no readable index" + (index_path_.empty() ? "" : " at " + index_path_),
-                kReindex);
+    throw Error(Fault::kInput, path_, fmt::format("it has no readable index ({})", index_name_), kReindex);
 }
 
 void AlignmentFile::fail_on_index(const std::string& finding) const {
   throw Error(Fault::kInput, path_,
-              fmt::format("the index {} belongs to another file, or one of them is damaged: {}", index_path_, finding),
+              fmt::format("the index {} belongs to another file, or one of them is damaged: {}", index_name_, finding),
               kReindex);
 }
 
 void AlignmentFile::make_index() {
   if (readable_path_ == path_)
     spdlog::info("{} has no index: making a temporary one, which samtools index would save", path_);
-  index_path_ = scratch_.file("index");
+  index_name_ = index_path_ = scratch_.file("index");
   const bool large =
       std::ranges::any_of(contigs_, [](const Contig& contig) { return contig.length >= hts::kSmallIndexLimit; });
   constexpr int kCannotSave = -4;
@@ -141,7 +157,7 @@ void AlignmentFile::check_bam_index() {
   }
   // Damage is reported where reads are asked for. Until this is cleared, newer htslib reads no other block.
   file->errcode = 0;
-  const u64 size = std::filesystem::file_size(readable_path_);
+  const auto size = static_cast<u64>(hseek(file->fp, 0, SEEK_END));
   u64 end = 0;
   // In a sorted file the first trial is the only one, but contigs may come in any order.
   for (int contig = size_of(contigs_) - 1; contig >= 0; --contig) {
@@ -165,7 +181,7 @@ void AlignmentFile::read_cram_index() {
   constexpr u64 kBamPerCramByte = 3;
   constexpr i64 kMost = std::numeric_limits<int>::max();
   cram_slices_.resize(contigs_.size());
-  LineReader lines(index_path_.empty() ? readable_path_ + ".crai" : index_path_);
+  LineReader lines(index_path_);
   i64 last_container = 0;
   while (const auto line = lines.next()) {
     const std::vector<std::string_view> fields = split_fields(*line);

@@ -15,6 +15,8 @@
 #include <system_error>
 #include <tuple>
 
+#include "src/io/remote_file.hpp"
+
 namespace plait::hts {
 
 template <auto Release>
@@ -74,13 +76,21 @@ class Silence {
 
 /// As hts_open, with ENOEXEC for an unknown format. That would also follow the URLs in a file that is an htsget ticket.
 inline File open_to_read(const std::string& path) {
-  Stream stream(hopen(path.c_str(), "r"));
+  Stream stream(open_input(path));
   htsFormat format{};
   if (!stream || hts_detect_format(stream.get(), &format) < 0) return nullptr;
   const bool is_ticket = format.format == htsget && hisremote(path.c_str()) == 0;
   File file(is_ticket ? nullptr : hts_hopen(stream.get(), path.c_str(), "r"));
   if (file) std::ignore = stream.release();
   if (is_ticket) errno = ENOEXEC;
+  return file;
+}
+
+/// As bgzf_open for reading.
+inline Bgzf open_text(const std::string& path) {
+  Stream stream(open_input(path));
+  Bgzf file(stream ? bgzf_hopen(stream.get(), "r") : nullptr);
+  if (file) std::ignore = stream.release();
   return file;
 }
 

@@ -36,6 +36,13 @@ void add_ids(std::string_view ids, Variant& record) {
   }
 }
 
+tbx_t* load_tabix_index(const std::string& path) {
+  if (!is_url(path)) return tbx_index_load3(path.c_str(), nullptr, HTS_IDX_SILENT_FAIL);
+  ScratchFolder scratch;
+  const std::string copy = download_index(path, std::array{".csi", ".tbi"}, scratch);
+  return copy.empty() ? nullptr : tbx_index_load3(path.c_str(), copy.c_str(), HTS_IDX_SILENT_FAIL);
+}
+
 bool ends_with_its_index(const std::string& path, const tbx_t* index) {
   const hts::Silence silence;
   const int last = hts_idx_nseq(index->idx) - 1;
@@ -44,9 +51,11 @@ bool ends_with_its_index(const std::string& path, const tbx_t* index) {
     constexpr int kAnyEnd = std::numeric_limits<int>::max();
     const hts::Iterator query(last < 0 ? nullptr : tbx_itr_queryi(index, last, 0, kAnyEnd));
     const u64 end = query && query->n_off > 0 ? query->off[query->n_off - 1].v : 0;
-    if (end >> blocks::kOffsetShift > std::filesystem::file_size(path)) return false;
+    if (!is_url(path) && end >> blocks::kOffsetShift > std::filesystem::file_size(path)) return false;
     if (end > 0) lines.text()->seek(end);
     return !lines.next();
+  } catch (const ConnectionLost&) {
+    throw;
   } catch (const Error&) {
     return false;
   }
@@ -65,8 +74,8 @@ KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
     throw Error(Fault::kInput, path_, "variants cannot be looked up in it",
                 "Give VCF that is plain or compressed with bgzip (not gzip)");
   }
-  if (lines.text()->is_bgzf()) tabix_->index.reset(tbx_index_load3(path_.c_str(), nullptr, HTS_IDX_SILENT_FAIL));
-  if (tabix_->index && !is_url(path_) && !ends_with_its_index(path_, tabix_->index.get())) {
+  if (lines.text()->is_bgzf()) tabix_->index.reset(load_tabix_index(path_));
+  if (tabix_->index && !ends_with_its_index(path_, tabix_->index.get())) {
     throw Error(Fault::kInput, path_,
                 "its index belongs to another file, or one of them is damaged: their last records differ",
                 "Make the index again with tabix, or delete it");

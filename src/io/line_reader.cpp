@@ -8,6 +8,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
+#include "src/io/path_checks.hpp"
 #include "src/io/scratch_folder.hpp"
 
 namespace plait {
@@ -29,15 +30,18 @@ struct LineReader::Handles {
 };
 
 LineReader::LineReader(std::string path) : path_(std::move(path)), handles_(std::make_unique<Handles>()) {
-  handles_->file.reset(bgzf_open(path_.c_str(), "r"));
+  handles_->file = hts::open_text(path_);
+  require_connection();
   if (!handles_->file) {
     const std::string cause = hts::last_error();
     throw Error(Fault::kInput, path_, cause, "Check the path and its permissions");
   }
-  if (is_bgzf() && bgzf_check_EOF(handles_->file.get()) == 0)
-    throw Error(Fault::kInput, path_, "the file is cut short", "Copy or compress it again");
+  const bool is_cut = is_bgzf() && bgzf_check_EOF(handles_->file.get()) == 0;
+  require_connection();
+  if (is_cut) throw Error(Fault::kInput, path_, "the file is cut short", "Copy or compress it again");
   std::error_code ignored;
-  can_seek_ = bgzf_compression(handles_->file.get()) != gzip && std::filesystem::is_regular_file(path_, ignored);
+  can_seek_ = bgzf_compression(handles_->file.get()) != gzip &&
+              (is_url(path_) || std::filesystem::is_regular_file(path_, ignored));
   // UTF-8 never has these bytes, and UTF-16 starts with one.
   if (const int first = peek(); first == 0xfe || first == 0xff) convert_utf16();
 }
@@ -47,9 +51,10 @@ LineReader::~LineReader() = default;
 int LineReader::peek() {
   BGZF& file = *handles_->file;
   const int byte = bgzf_peek(&file);
-  // A pipe's end marker can be looked for only now.
+  if (byte < 0) require_connection();
+  // The end marker of a pipe or a URL may be looked for only now.
   if (byte < kEndOfFile || file.errcode != 0 ||
-      (byte == kEndOfFile && is_bgzf() && !can_seek_ && file.last_block_eof == 0))
+      (byte == kEndOfFile && is_bgzf() && (!can_seek_ || (is_url(path_) && !sought_)) && file.last_block_eof == 0))
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or compress it again");
   return byte;
 }
@@ -59,8 +64,10 @@ void LineReader::take(std::size_t count) {
   if (before + count > kMaxLineBytes)
     throw Error(Fault::kInput, place(), "the line is longer than 256 MiB", "Check that this is the right file");
   line_.resize(before + count);
-  if (bgzf_read(handles_->file.get(), &line_[before], count) != static_cast<ssize_t>(count))
+  if (bgzf_read(handles_->file.get(), &line_[before], count) != static_cast<ssize_t>(count)) {
+    require_connection();
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or compress it again");
+  }
 }
 
 void LineReader::convert_utf16() {

@@ -1,6 +1,7 @@
 #include "src/io/pending_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -24,19 +25,33 @@ std::string hidden_beside(const fs::path& path) {
          ("." + path.filename().string().substr(0, kKept) + "." + std::to_string(std::random_device()()) + ".part");
 }
 
+/// Where a write to `path` lands, even if a link leads to no file yet.
+std::string behind_links(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code ignored;
+  for (int links = 0; links < kMaxLinks && fs::is_symlink(path, ignored); ++links)
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  return path;
+}
+
 }  // namespace
 
-PendingFile::PendingFile(std::string path) : path_(std::move(path)), working_path_(path_) {
+PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(path_), working_path_(path_) {
   std::error_code ignored;
   if (fs::is_directory(path_, ignored)) throw Error(Fault::kUsage, path_, "this is a folder", "Name a file in it");
   if (is_stream(path_)) return;
-  if (access(path_.c_str(), F_OK) != 0 && errno == ENAMETOOLONG) fail();
-  working_path_ = hidden_beside(path_);
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (!exists && (errno == ENAMETOOLONG || errno == ELOOP)) fail();
+  target_ = behind_links(path_);
+  working_path_ = hidden_beside(target_);
   const Uninterrupted whole;
-  const int descriptor = open(working_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  // A file that replaces another is private until it gets that one's mode.
+  const int descriptor = open(working_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
   if (descriptor < 0) fail();
   close(descriptor);
   leftover_.emplace(working_path_);
+  if (exists) old_access_ = {old.st_uid, old.st_gid, old.st_mode & ACCESSPERMS};
 }
 
 void PendingFile::write(std::string_view content) const {
@@ -66,7 +81,14 @@ void PendingFile::sync() const {
 }
 
 void PendingFile::commit() {  // NOLINT(readability-make-member-function-const): it changes the file
-  if (!is_direct() && rename(working_path_.c_str(), path_.c_str()) != 0) fail();
+  if (is_direct()) return;
+  if (old_access_) {
+    // Only root can keep the owner, and a member the group. Some file systems have no modes.
+    std::ignore = chown(working_path_.c_str(), -1, old_access_->group);
+    chmod(working_path_.c_str(), old_access_->mode);
+    std::ignore = chown(working_path_.c_str(), old_access_->owner, -1);
+  }
+  if (rename(working_path_.c_str(), target_.c_str()) != 0) fail();
 }
 
 void PendingFile::fail() const {
@@ -83,9 +105,10 @@ void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_l
   std::map<std::string, std::string> set_aside;
   try {
     for (const char* ending : index_endings) {
-      const std::string old = file.path() + ending;
-      if (std::error_code ignored; !fs::exists(fs::symlink_status(old, ignored))) continue;
-      if (rename(old.c_str(), set_aside.emplace(old, hidden_beside(old)).first->second.c_str()) != 0) file.fail();
+      for (const std::string& old : {behind_links(file.path() + ending), behind_links(file.target() + ending)}) {
+        if (std::error_code ignored; !fs::exists(old, ignored)) continue;
+        if (rename(old.c_str(), set_aside.emplace(old, hidden_beside(old)).first->second.c_str()) != 0) file.fail();
+      }
     }
     file.commit();
   } catch (const Error&) {
@@ -93,7 +116,13 @@ void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_l
     throw;
   }
   for (const auto& [old, hidden] : set_aside) unlink(hidden.c_str());
-  if (index != nullptr) index->commit();
+  if (index == nullptr) return;
+  index->commit();
+  // Where the file is a link, its target may have had an index of its own.
+  const std::string other = behind_links(file.target() + index->path().substr(file.path().size()));
+  if (std::error_code failed;
+      set_aside.contains(other) && !fs::exists(other, failed) && !fs::copy_file(index->path(), other, failed))
+    index->fail();
 }
 
 }  // namespace plait

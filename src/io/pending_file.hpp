@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,12 +11,15 @@
 namespace plait {
 
 /// An output that is written under a hidden name beside its own, and gets its own only from `commit`.
-/// Standard output ("-"), pipes and devices are written directly.
+/// It keeps the mode of a file that it replaces, and goes through a symbolic link. Standard output ("-"), pipes and
+/// devices are written directly.
 class PendingFile {
  public:
   explicit PendingFile(std::string path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  /// The same, or where its links lead.
+  [[nodiscard]] const std::string& target() const { return target_; }
   [[nodiscard]] const std::string& working_path() const { return working_path_; }
   [[nodiscard]] bool is_direct() const { return working_path_ == path_; }
 
@@ -31,8 +36,16 @@ class PendingFile {
   [[noreturn]] void fail() const;
 
  private:
+  struct Access {
+    uid_t owner;
+    gid_t group;
+    mode_t mode;
+  };
+
   std::string path_;
+  std::string target_;
   std::string working_path_;
+  std::optional<Access> old_access_;
   std::optional<Leftover> leftover_;
 };
 

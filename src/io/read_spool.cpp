@@ -63,6 +63,7 @@ std::string sam_to_bam(const std::string& path, const std::string& name, Scratch
   if (!out || sam_hdr_write(out.get(), header.get()) != 0) scratch.fail();
   for (i64 count = 1;; ++count) {
     const int status = sam_read1(in.get(), header.get(), record.get());
+    require_connection();
     if (status == -1) break;
     errno = 0;
     if (status >= 0 && sam_write1(out.get(), header.get(), record.get()) >= 0) continue;

@@ -37,6 +37,7 @@ void RecordCursor::seek(Interval interval) {
   interval_ = {interval.contig, interval.range.within({0, file_->contigs()[interval.contig].length})};
   const hts_idx_t* index = (own_.index ? own_.index : file_->handles_->index).get();
   query_.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
+  require_connection();
   previous_ = 0;
   record_->core.tid = kNothingRead;
 }
@@ -44,11 +45,13 @@ void RecordCursor::seek(Interval interval) {
 bool RecordCursor::advance() {
   int status = query_ ? sam_itr_next(own_.file.get(), query_.get(), record_.get()) : -2;
   if (status >= 0 && record_->core.pos >= std::exchange(previous_, record_->core.pos)) return true;
+  require_connection();
   if (status == -1) {
     if (is_cram() || record_->core.tid == kNothingRead) return false;
     // htslib stops at the first record past the interval. If that one is out of place, the next tells.
     const auto stop = std::pair(record_->core.tid, record_->core.pos);
     status = bam_read1(own_.file->fp.bgzf, record_.get());
+    require_connection();
     const bool goes_on =
         record_->core.tid == interval_.contig && (stop.first != interval_.contig || record_->core.pos < stop.second);
     if (status == -1 || (status >= 0 && !goes_on)) return false;

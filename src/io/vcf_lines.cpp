@@ -7,6 +7,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/hts_handles.hpp"
+#include "src/io/path_checks.hpp"
 #include "src/io/table_cells.hpp"
 #include "src/io/text.hpp"
 
@@ -36,7 +37,9 @@ struct VcfLines::Binary {
 VcfLines::VcfLines(std::string path) : path_(std::move(path)) {
   // A pipe can be opened only once, and is taken for text.
   std::error_code ignored;
-  hts::File file(std::filesystem::is_regular_file(path_, ignored) ? hts::open_to_read(path_) : nullptr);
+  hts::File file(is_url(path_) || std::filesystem::is_regular_file(path_, ignored) ? hts::open_to_read(path_)
+                                                                                   : nullptr);
+  require_connection();
   if (!file || hts_get_format(file.get())->format != bcf) {
     text_ = std::make_unique<LineReader>(path_);
     while (take_header_line(next_text().value_or("end of file"))) {
@@ -47,6 +50,7 @@ VcfLines::VcfLines(std::string path) : path_(std::move(path)) {
   binary_->header.reset(bcf_hdr_read(binary_->file.get()));
   if (!binary_->header || !binary_->record || hts_check_EOF(binary_->file.get()) == 0 ||
       bcf_hdr_format(binary_->header.get(), 0, binary_->text.get()) != 0) {
+    require_connection();
     throw Error(Fault::kInput, path_, "the file is damaged or cut short", "Copy or write it again");
   }
   for (std::string_view lines = binary_->text.view(); !lines.empty();) take_header_line(take_field(lines, '\n'));
@@ -95,6 +99,7 @@ std::optional<std::string_view> VcfLines::next() {
   Binary& b = *binary_;
   ++b.records;
   const int status = bcf_read(b.file.get(), b.header.get(), b.record.get());
+  if (status < 0) require_connection();
   if (status == -1 && b.record->errcode == 0) return {};
   if (status < 0 || vcf_format(b.header.get(), b.record.get(), b.text.assign("")) != 0) {
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or write it again");

@@ -6,6 +6,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/model_header.hpp"
+#include "src/io/patch_lock.hpp"
 #include "src/io/path_checks.hpp"
 #include "src/io/text.hpp"
 #include "src/jobs/call_run.hpp"
@@ -27,7 +28,8 @@ void take_over_settings(const VcfLines& old, RecallOptions& options) {
         path.empty() || options.chosen.contains(name) || std::filesystem::exists(path, ignored))
       continue;
     throw Error(Fault::kInput, options.old_file,
-                fmt::format("it was called with --{} {}, which is not there now", name, path),
+                fmt::format("it was called with --{} {}, which {}", name, path,
+                            is_url(path) ? "is opened only if the command line has it" : "is not there now"),
                 fmt::format("Give --{0} with its present path, or --{0} '' to do without", name));
   }
   if (old.samples().empty() || options.sites_only) {
@@ -114,6 +116,7 @@ RecallReport run_recall(RecallOptions options) {
                 "Save them to a file");
   }
   require_usable(std::array{options.old_file}, {});
+  const PatchLock lock(options.old_file, options.output);
   const VcfLines header(options.old_file);
   take_over_settings(header, options);
   CallRun run(options);
@@ -148,6 +151,7 @@ RecallReport run_recall(RecallOptions options) {
            [&](const TileOutput& output) { splicer.add((old.is_gvcf ? output.gvcf : output.vcf).bytes); });
   splicer.finish();
   if (diff) diff->write(changes.table());
+  lock.require_unchanged();
   RecallReport report{run.finish(std::array{&writer}), {}, changes.summary()};
   if (diff) diff->commit();
   for (const Interval& region : splicer.regions())
