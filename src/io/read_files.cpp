@@ -28,6 +28,7 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
     std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
                          [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
   }
+  if (sample.empty()) require_distinct_unnamed_samples();
   if (libraries.empty()) {
     throw Error(Fault::kUsage, name(), "no read group has the sample '" + sample + "'",
                 "Give an SM of the header, such as '" + file(0).libraries().front().sample + "'");
@@ -63,6 +64,23 @@ void ReadFiles::open(const std::string& path, const std::string& index, const st
   });
   AlignmentFile& added = *(sources_.emplace_back().file = std::move(opened));
   if (!sample.empty() && added.read_groups().empty()) added.name_sample(sample);
+}
+
+// A file's name says too little to merge it with another by: many are called sorted.bam.
+void ReadFiles::require_distinct_unnamed_samples() const {
+  std::map<std::string_view, const AlignmentFile*> first_files;
+  for (const Source& source : sources_) {
+    for (const LibraryName& library : source.file->libraries()) {
+      const AlignmentFile* first = first_files.emplace(library.sample, source.file.get()).first->second;
+      if (first == source.file.get() || (!first->read_groups().empty() && !source.file->read_groups().empty()))
+        continue;
+      throw Error(Fault::kInput, source.file->path(),
+                  "it and " + first->path() + " would both be the sample '" + library.sample +
+                      "', since a file without SM is named after the file",
+                  "If they are one sample, name it with --sample-name. If not, give each an SM with samtools "
+                  "addreplacerg, or rename one");
+    }
+  }
 }
 
 void ReadFiles::require_same_contigs(const std::string& path, std::span<const Contig> others) const {

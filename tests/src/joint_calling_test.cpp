@@ -29,6 +29,17 @@ TEST_F(SeveralFiles, KeepTheirSamplesApartWhenTheirGroupsShareAnId) {
   EXPECT_EQ(outcome.out, "chr1 A=./. SAMPLE=called\nchr2 A=called SAMPLE=called\n") << outcome.err;
 }
 
+TEST_F(SeveralFiles, WithoutSmAreNotMergedByTheirNames) {
+  ok("mkdir a b; samtools view -h -x RG reads.bam | grep -v '^@RG' | samtools view -b -s 1.4 -U b/sorted.bam -o "
+     "a/sorted.bam\n"
+     "cp a/sorted.bam SAMPLE.bam");
+  const std::string both = "plait call -R ref.fa -I a/sorted.bam -I b/sorted.bam -O out/a.vcf";
+  expect_refusal(both, Fault::kInput, HasSubstr("b/sorted.bam: it and a/sorted.bam would both be the sample 'sorted'"));
+  expect_refusal("call -I SAMPLE.bam -O out/a.vcf", Fault::kInput, HasSubstr("would both be the sample 'SAMPLE'"));
+  ok(both + " --sample-name SAMPLE");
+  EXPECT_EQ(records("out/a.vcf"), records("expected.vcf"));
+}
+
 TEST_F(SeveralFiles, MustDifferAndShareTheirContigs) {
   expect_refusal("call -I ./reads.bam -O out/a.vcf", Fault::kUsage, HasSubstr("./reads.bam: it is given twice"));
   expect_refusal(
