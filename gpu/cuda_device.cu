@@ -83,6 +83,15 @@ int count_cards() {
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     throw Error(Fault::kDevice, "GPU", "no NVIDIA driver is installed", "Install one, or use --device cpu");
   }
+  // A driver runs the programs of its own major version of CUDA, and of earlier ones.
+  constexpr int kPerMajorVersion = 1000;
+  if (driver / kPerMajorVersion < CUDART_VERSION / kPerMajorVersion) {
+    throw Error(
+        Fault::kDevice, "GPU",
+        "the NVIDIA driver is too old: it is for CUDA " + std::to_string(driver / kPerMajorVersion) +
+            ", and this plait was built with CUDA " + std::to_string(CUDART_VERSION / kPerMajorVersion),
+        "Update the driver, build plait with an nvcc that nvidia-smi's CUDA version allows, or use --device cpu");
+  }
   int cards = 0;
   check(cudaGetDeviceCount(&cards), "looking for a card");
   return cards;
@@ -114,7 +123,9 @@ std::unique_ptr<Device> open_cuda_device(const CardOptions& options) {
   check(cudaSetDevice(options.index), "opening the card");
   if (const cudaError_t status = probe_kernels(); status != cudaSuccess) {
     throw Error(Fault::kDevice, card.name, cudaGetErrorString(status),
-                "plait needs compute capability 7.5 or later and a build for it; or use --device cpu");
+                status == cudaErrorUnsupportedPtxVersion
+                    ? "The NVIDIA driver is too old to compile this build for the card: update it, or use --device cpu"
+                    : "plait needs compute capability 7.5 or later and a build for it; or use --device cpu");
   }
   std::size_t free = 0;
   std::size_t total = 0;

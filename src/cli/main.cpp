@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <span>
+#include <system_error>
 
 #include "plait/error.hpp"
 #include "src/api/logging.hpp"
@@ -14,7 +16,42 @@
 
 namespace {
 
+/// oneTBB reports a thread that it cannot start only by the text of its exception.
+bool is_lack_of_threads(const std::exception& error) {
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  return system != nullptr ? system->code() == std::errc::resource_unavailable_try_again
+                           : std::string_view(error.what()).starts_with("pthread_create");
+}
+
+/// Reports the exception that is being handled, and ends the process with its status. It also serves the threads that
+/// oneTBB starts, where nothing can catch one.
+[[noreturn]] void die_of_exception() {
+  static std::mutex first_only;
+  first_only.lock();
+  plait::remove_leftovers();
+  int status = static_cast<int>(plait::Fault::kResource);
+  try {
+    if (!std::current_exception()) std::abort();
+    throw;
+  } catch (const plait::Error& error) {
+    spdlog::error(error.what());
+    status = static_cast<int>(error.fault());
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory. Use fewer --threads or a smaller --tile-size.");
+  } catch (const std::exception& error) {
+    if (is_lack_of_threads(error)) {
+      spdlog::error("a thread cannot be started. Use fewer --threads, or raise the limits of ulimit -v and ulimit -u.");
+    } else {
+      spdlog::error("internal error: {}. Please report it.", error.what());
+      status = EXIT_FAILURE;
+    }
+  }
+  // htslib loses memory when a write fails, which a sanitizer's check at exit would turn into another status.
+  std::_Exit(status);
+}
+
 void prepare_process() {
+  std::set_terminate(die_of_exception);
   plait::log_to_standard_error();
   plait::clean_up_on_signals();
   // A closed pipe or a file-size limit becomes a failed write, which is reported.
@@ -65,15 +102,7 @@ int main(int argc, char** argv) {
   try {
     prepare_process();
     return run({argv + 1, argv + argc});
-  } catch (const plait::Error& error) {
-    spdlog::error(error.what());
-    // htslib loses memory when a write fails, which a sanitizer's check at exit would turn into another status.
-    std::_Exit(static_cast<int>(error.fault()));
-  } catch (const std::bad_alloc&) {
-    spdlog::error("out of memory. Use fewer --threads or a smaller --tile-size.");
-    return static_cast<int>(plait::Fault::kResource);
-  } catch (const std::exception& error) {
-    spdlog::error("internal error: {}. Please report it.", error.what());
-    return EXIT_FAILURE;
+  } catch (const std::exception&) {
+    die_of_exception();
   }
 }

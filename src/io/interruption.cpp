@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <string_view>
+#include <utility>
 
 namespace plait {
 namespace {
@@ -23,30 +24,45 @@ void replace_leftover(const char* from, const char* to) {
   }
 }
 
-std::string_view farewell(int signal_number) {
-  if (signal_number == SIGINT) return "plait error: stopped by SIGINT. Unfinished outputs were removed.\n";
-  if (signal_number == SIGTERM) return "plait error: stopped by SIGTERM. Unfinished outputs were removed.\n";
-  return "plait error: stopped by SIGHUP. Unfinished outputs were removed.\n";
+/// Those that end a process by default, and that users and batch systems send.
+constexpr std::array<std::pair<int, std::string_view>, 8> kStopSignals = {{{SIGINT, "SIGINT"},
+                                                                           {SIGTERM, "SIGTERM"},
+                                                                           {SIGHUP, "SIGHUP"},
+                                                                           {SIGQUIT, "SIGQUIT"},
+                                                                           {SIGALRM, "SIGALRM"},
+                                                                           {SIGXCPU, "SIGXCPU"},
+                                                                           {SIGUSR1, "SIGUSR1"},
+                                                                           {SIGUSR2, "SIGUSR2"}}};
+
+void say_in_handler(std::string_view text) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
 }
 
 extern "C" void clean_up_and_die(int signal_number) {
   waiting_signal = signal_number;
   if (holders > 0) return;
-  for (const auto remove : {unlink, rmdir}) {
-    for (const std::atomic<const char*>& slot : leftovers) {
-      if (const char* path = slot.load(); path != nullptr) remove(path);
-    }
+  remove_leftovers();
+  say_in_handler("plait error: stopped by ");
+  for (const auto& [number, name] : kStopSignals) {
+    if (number == signal_number) say_in_handler(name);
   }
-  const std::string_view message = farewell(signal_number);
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  say_in_handler(". Unfinished outputs were removed.\n");
   std::signal(signal_number, SIG_DFL);
   std::raise(signal_number);
 }
 
 }  // namespace
 
+void remove_leftovers() {
+  for (const auto remove : {unlink, rmdir}) {
+    for (const std::atomic<const char*>& slot : leftovers) {
+      if (const char* path = slot.load(); path != nullptr) remove(path);
+    }
+  }
+}
+
 void clean_up_on_signals() {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const auto& [signal_number, name] : kStopSignals) {
     // A signal that the parent ignores, as nohup does, stays ignored.
     if (std::signal(signal_number, clean_up_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
   }

@@ -1,5 +1,5 @@
 #pragma once
-// What SIGINT, SIGTERM and SIGHUP do to a run's files.
+// What the signals of users and batch systems do to a run's files.
 
 #include <string>
 
@@ -7,6 +7,9 @@ namespace plait {
 
 /// Makes those signals remove every Leftover, say so, and end the process.
 void clean_up_on_signals();
+
+/// For a process that is about to end without unwinding. A signal handler may call it.
+void remove_leftovers();
 
 /// A file or an empty folder that goes with this object, or with the process if a signal ends it.
 class Leftover {

@@ -60,11 +60,17 @@ TEST_F(Faults, AClosedPipeIsAnError) {
 TEST_F(Faults, ASignalLeavesOlderOutputsWhole) {
   ok("call -O out/a.vcf.gz -L chr2; mkdir tmp; cp reads.bam x.bam");
   const std::string before = visible_outputs();
-  for (const auto& [name, number] : {std::pair("INT", SIGINT), {"TERM", SIGTERM}, {"HUP", SIGHUP}, {"KILL", SIGKILL}}) {
+  for (const auto& [name, number] : {std::pair("INT", SIGINT),
+                                     {"TERM", SIGTERM},
+                                     {"HUP", SIGHUP},
+                                     {"XCPU", SIGXCPU},
+                                     {"USR1", SIGUSR1},
+                                     {"USR2", SIGUSR2},
+                                     {"KILL", SIGKILL}}) {
     for (const std::string command :
          {"call --read-on host", "call --read-on device", "recall --vcf out/a.vcf.gz -L chr1"}) {
       // Without job control, the shell would make it ignore SIGINT.
-      const Outcome outcome = run("set -m; rm -f out/.*part; TMPDIR=tmp plait " + command +
+      const Outcome outcome = run("set -m; ulimit -c 0; rm -f out/.*part; TMPDIR=tmp plait " + command +
                                   " -R ref.fa -I x.bam -O out/a.vcf.gz --device cpu --tile-size 1 &\n"
                                   "until ls -A out | grep -q 'tbi.*part'; do kill -0 $!; sleep 0.01; done; kill -" +
                                   name + " $!; wait $!");
@@ -76,6 +82,21 @@ TEST_F(Faults, ASignalLeavesOlderOutputsWhole) {
       EXPECT_EQ(ok("ls -A tmp"), "");
     }
   }
+}
+
+TEST_F(Faults, ThreadsThatCannotStartAreALackOfResources) {
+  if (run("ulimit -v 400000; plait --version").status != 0) GTEST_SKIP() << "a sanitizer needs more address space";
+  int refusals = 0;
+  for (const std::string limit : {"150000", "250000", "400000"}) {
+    const Outcome outcome =
+        run("rm -f out/*; ulimit -v " + limit + "; call -O out/a.vcf.gz --device cpu --threads 256 --tile-size 20");
+    if (outcome.status == 0) continue;
+    ++refusals;
+    EXPECT_EQ(outcome.status, static_cast<int>(Fault::kResource)) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr("Use fewer --threads"));
+    EXPECT_THAT(outputs(), testing::IsEmpty());
+  }
+  EXPECT_GT(refusals, 0);
 }
 
 TEST_F(Faults, DamageThatIsFoundLateLeavesOlderOutputsWhole) {
