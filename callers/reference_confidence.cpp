@@ -26,7 +26,7 @@ void ReferenceOdds::call(const Witnesses& seen, SampleCall& call) const {
   call.allele_depths.resize(2);
   call.allele_depths[0] = seen.agree;
   call.genotype.resize(call.quality > 0 ? ploidy() : 0);
-  call.likelihoods.resize(ploidy() + 1);
+  call.likelihoods.assign(written_ploidy(ploidy()) + 1, 0);
   for (int copies = 1, most = 0; copies <= ploidy(); ++copies) {
     most = std::max(most, steps_[copies - 1].phred(seen));
     call.likelihoods[copies] = call.quality > 0 ? most : 0;

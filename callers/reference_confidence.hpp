@@ -12,6 +12,9 @@ namespace plait {
 
 inline constexpr int kMaxGenotypeQuality = 99;
 
+/// Ploidy 0 is written as the genotype `.`, which readers take for a haploid one. It needs as many PLs.
+constexpr int written_ploidy(int ploidy) { return ploidy == 0 ? 1 : ploidy; }
+
 /// What each fragment costs a genotype with some copies of another allele. Whole numbers are the same on every machine.
 struct CopiesCost {
   static constexpr int kScale = 256;

@@ -4,6 +4,7 @@
 #include "callers/annotations.hpp"
 #include "callers/multisets.hpp"
 #include "callers/reconcile.hpp"
+#include "callers/reference_confidence.hpp"
 #include "src/io/vcf_text.hpp"
 
 namespace plait {
@@ -36,8 +37,9 @@ void doubt_the_reference(std::span<const Range> unresolved, std::span<Variant> r
 /// Joint genotypers need likelihoods on every record, and read equal ones as no data.
 void fill_likelihoods(Variant& record) {
   SampleCall& call = record.samples[0];
-  if (call.genotype.empty() && multisets_fit(size_of(record.alleles), call.ploidy, kMaxSets))
-    call.likelihoods.assign(multiset_count(size_of(record.alleles), call.ploidy), 0);
+  const int ploidy = written_ploidy(call.ploidy);
+  if (call.genotype.empty() && multisets_fit(size_of(record.alleles), ploidy, kMaxSets))
+    call.likelihoods.assign(multiset_count(size_of(record.alleles), ploidy), 0);
 }
 
 }  // namespace
