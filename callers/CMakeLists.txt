@@ -19,6 +19,7 @@ add_library(plait_callers STATIC
   ploidy_map.cpp
   profile_fit.cpp
   reconcile.cpp
+  record_likelihoods.cpp
   reference_confidence.cpp
   rejections.cpp
   site_posteriors.cpp

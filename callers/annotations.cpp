@@ -64,11 +64,7 @@ void count_strand(const Support& fragment, StrandTable& table) {
 
 std::vector<AlleleAnnotations> annotate_alleles(const Variant& variant, std::span<const Support> support) {
   std::vector<AlleleAnnotations> all(variant.alleles.size());
-  for (const Support& fragment : support) {
-    if (fragment.allele == Support::kUndecided) continue;
-    ++(fragment.read.reverse ? all[fragment.allele].reverse : all[fragment.allele].forward);
-    all[fragment.allele].mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
-  }
+  count_by_allele(support, all);
   for (int allele = 1; allele < size_of(all); ++allele) {
     const auto is_own = [&](int other) { return other == allele; };
     all[allele].rank_sums = rank_sums_of(support, is_own);
@@ -123,6 +119,19 @@ void annotate(Variant& variant, double quality, std::span<const Support> all, bo
   info.rank_sums = rank_sums_of(support, is_alt);
   if (by_allele) info.by_allele = annotate_alleles(variant, support);
   count_genotypes(variant);
+}
+
+void count_by_allele(std::span<const Support> support, std::span<AlleleAnnotations> alleles) {
+  for (AlleleAnnotations& allele : alleles) {
+    allele.forward = allele.reverse = 0;
+    allele.mapq_squares = 0;
+  }
+  for (const Support& fragment : support) {
+    if (fragment.allele == Support::kUndecided) continue;
+    AlleleAnnotations& allele = alleles[fragment.allele];
+    ++(fragment.read.reverse ? allele.reverse : allele.forward);
+    allele.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
+  }
 }
 
 void count_genotypes(Variant& variant) {

@@ -6,12 +6,11 @@
 
 #include "callers/annotations.hpp"
 #include "callers/multisets.hpp"
+#include "callers/record_likelihoods.hpp"
 #include "callers/reference_confidence.hpp"
 
 namespace plait {
 namespace {
-
-int phred_of(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
 
 /// Posteriors are over the alleles that were found. Reads seldom cross a long repeat, so the true length may not be
 /// among them: the chance of that, if the site lies in one.
@@ -36,56 +35,6 @@ double chance_of_traded_reads(double mapq) {
   constexpr double kPhredPerMapq = 0.75;
   if (mapq >= kNearlyUnique) return 0;
   return std::pow(10.0, -(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful))) / 10);
-}
-
-std::vector<int> phred_likelihoods(const SitePosteriors& posteriors, int sample, std::span<const int> alleles,
-                                   int ploidy) {
-  std::vector<double> likelihoods;
-  each_multiset(size_of(alleles), ploidy, [&](std::span<const int> listed) {
-    likelihoods.push_back(posteriors.log10_likelihood(sample, renamed_index(listed, alleles)));
-  });
-  const double best = std::ranges::max(likelihoods);
-  std::vector<int> phreds(likelihoods.size());
-  std::ranges::transform(likelihoods, phreds.begin(), [&](double likelihood) { return phred_of(likelihood - best); });
-  return phreds;
-}
-
-/// [fragment][listed allele, then the other]. The other is the best of the site's alleles that are not listed, and
-/// no worse than the worst that is.
-std::vector<double> allele_likelihoods(const WindowGenotypes& done, const SiteRecord& made, int sample) {
-  const Site& site = done.sites[made.site];
-  std::vector<double> rows;
-  rows.reserve(made.support.size() * (made.alleles.size() + 1));
-  std::array<double, kMaxHaplotypes> room;
-  for (const Support& fragment : made.support) {
-    if (fragment.read.sample != sample) continue;
-    const std::span<double> best = best_by_allele(done.fragments.likelihoods(fragment.fragment), site, room);
-    for (const int allele : made.alleles) rows.push_back(std::exchange(best[allele], 0));
-    rows.push_back(std::max(std::ranges::max(best), std::ranges::min(std::span(rows).last(made.alleles.size()))));
-  }
-  return rows;
-}
-
-/// Appends the PLs of the genotypes with the other allele, by how they compare with the best without it.
-void add_other_allele(const WindowGenotypes& done, const SiteRecord& made, int sample, SampleCall& call) {
-  const int other = size_of(made.alleles);
-  const std::vector<double> rows = allele_likelihoods(done, made, sample);
-  const auto log10_likelihood = [&](std::span<const int> genotype) {
-    Log10Product product;
-    for (std::size_t row = 0; row < rows.size(); row += other + 1) {
-      double sum = 0;
-      for (const int allele : genotype) sum += rows[row + allele];
-      product.multiply(sum);
-    }
-    return product.value();
-  };
-  const auto best_index = std::ranges::min_element(call.likelihoods) - call.likelihoods.begin();
-  double best = 0;
-  int index = 0;
-  each_multiset(other + 1, call.ploidy, [&](std::span<const int> genotype) {
-    if (index++ == best_index) best = log10_likelihood(genotype);
-    if (genotype.back() == other) call.likelihoods.push_back(std::max(0, phred_of(log10_likelihood(genotype) - best)));
-  });
 }
 
 SampleCall call_sample(Bases ref, const WindowGenotypes& done, const SiteRecord& made, int sample) {
@@ -114,7 +63,7 @@ SampleCall call_sample(Bases ref, const WindowGenotypes& done, const SiteRecord&
       chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
   const double traded = chance_of_traded_reads(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
   call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen + traded))), 0, kMaxGenotypeQuality);
-  call.likelihoods = phred_likelihoods(done.plain(sample).sites[made.site], sample, made.alleles, call.ploidy);
+  set_likelihoods(done, made, sample, call);
   return call;
 }
 
@@ -125,6 +74,16 @@ void drop_prior_from_quality(SampleCall& call) {
   const int own = multiset_index(call.genotype);
   for (int index = 0; index < size_of(call.likelihoods); ++index) {
     if (index != own) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[own], 0, call.quality);
+  }
+}
+
+/// The same for the site's alleles that the record does not list, of which the PLs say nothing.
+void doubt_for_unlisted_alleles(const WindowGenotypes& done, int site, int sample, SampleCall& call) {
+  const SitePosteriors& posteriors = done.plain(sample).sites[site];
+  const int own = done.final(sample).sites[site].genotype_of(done.chosen[sample]);
+  for (int other = 0; other < multiset_count(done.sites[site].allele_count, call.ploidy); ++other) {
+    const double odds = posteriors.log10_likelihood(sample, other) - posteriors.log10_likelihood(sample, own);
+    if (other != own && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of(odds));
   }
 }
 
@@ -204,11 +163,16 @@ Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made) {
 }
 
 SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
-                       int site, std::vector<int> alleles, bool with_other) {
+                       int site, std::vector<int> alleles, bool with_other, std::span<const int> extra_alleles) {
   SiteRecord made;
   made.site = site;
   made.alleles = std::move(alleles);
   find_own_support(window, done, settings.samples, made);
+  if (!extra_alleles.empty()) {
+    made.alleles.insert(made.alleles.end(), extra_alleles.begin(), extra_alleles.end());
+    made.extra_alleles = size_of(extra_alleles);
+    support_extra_alleles(done.fragments, done.sites[site], made.alleles, made.own_alleles(), made.support);
+  }
   Variant& record = made.record;
   record.contig = window.contig;
   record.pos = window.origin + done.sites[site].pos;
@@ -235,6 +199,8 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, 
     }
   } else {
     std::ranges::for_each(record.samples, drop_prior_from_quality);
+    for (int sample = 0; with_other && sample < settings.samples; ++sample)
+      doubt_for_unlisted_alleles(done, site, sample, record.samples[sample]);
     show_rejected_alleles(done, made);
   }
   record.low_quality = !record.rejection && record.quality < settings.min_quality;

@@ -1,6 +1,7 @@
 #pragma once
 // One site of a weighed window, as a record.
 
+#include <span>
 #include <vector>
 
 #include "callers/support.hpp"
@@ -13,9 +14,12 @@ namespace plait {
 struct SiteRecord {
   int site = 0;
   std::vector<int> alleles;  ///< the site's alleles that the record lists
+  int extra_alleles = 0;     ///< how many of those, at the end, only a gVCF lists
   std::vector<Support> support;
   Variant record;
   bool varies = false;  ///< some sample is called with an ALT
+
+  [[nodiscard]] int own_alleles() const { return size_of(alleles) - extra_alleles; }
 };
 
 /// The reference and the alleles of the chosen sets, ascending.
@@ -25,9 +29,10 @@ std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site);
 std::vector<int> rejected_alleles(const WindowGenotypes& done, int site);
 
 /// `alleles` begin with the reference, and a called one that they lack counts as that. If none of them is called, the
-/// record shows the rejected ones among them. If `with_other`, kOtherAllele follows them.
+/// record shows the rejected ones among them. `extra_alleles` follow them and leave their AD and PL as they are. If
+/// `with_other`, kOtherAllele comes last.
 SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
-                       int site, std::vector<int> alleles, bool with_other);
+                       int site, std::vector<int> alleles, bool with_other, std::span<const int> extra_alleles = {});
 
 /// A called record that lacks kOtherAllele and annotations by allele, as it is with the first.
 Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made);

@@ -39,4 +39,13 @@ void find_support(const ScoredWindow& window, const Fragments& fragments, int sa
   }
 }
 
+void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
+                           std::span<Support> support) {
+  for (Support& one : support) {
+    if (one.allele != Support::kUndecided) continue;
+    const int allele = favoured_allele(fragments.likelihoods(one.fragment), site, alleles);
+    if (allele >= own) one.allele = allele;
+  }
+}
+
 }  // namespace plait

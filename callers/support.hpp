@@ -51,4 +51,8 @@ inline bool sight(const ScoredWindow& window, const Fragments& fragments, int fr
 void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
                   std::span<const int> alleles, std::vector<Support>& support);
 
+/// `support` was found for the first `own` of `alleles`. Fragments that favour none of those may favour a later one.
+void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
+                           std::span<Support> support);
+
 }  // namespace plait

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "callers/annotations.hpp"
 #include "callers/multisets.hpp"
 #include "callers/phasing.hpp"
 
@@ -40,14 +41,11 @@ class WindowRecords {
     const std::size_t first = gvcf.size();
     for (int site = 0; site < size_of(done_->sites); ++site) {
       const auto call = std::ranges::find(made_, site, &SiteRecord::site);
-      std::vector<int> alleles = call == made_.end() ? called_alleles(*done_, done_->sites[site]) : call->alleles;
-      const bool has_rejected = add_rejected_alleles(site, alleles);
-      const bool has_more = add_weak_alleles(site, has_rejected || call != made_.end(), alleles) || has_rejected;
-      if (!has_more && call == made_.end()) continue;
-      Variant& record = gvcf.emplace_back(has_more || call->record.given || settings_->allele_annotations
-                                              ? make_record(*window_, *done_, *settings_, site, alleles, true).record
-                                              : with_other_allele(*done_, *call));
-      if (call != made_.end()) copy_calls(*call, record);
+      if (call == made_.end()) {
+        add_uncalled_site(site, gvcf);
+      } else {
+        gvcf.push_back(gvcf_record_of(*call));
+      }
     }
     std::ranges::sort(std::span(gvcf).subspan(first), {}, &Variant::pos);
   }
@@ -80,6 +78,38 @@ class WindowRecords {
  private:
   [[nodiscard]] bool is_own(const GivenSite& site) const {
     return !site.beyond_limits && window_->owned.contains(site.anchors.begin - window_->origin);
+  }
+
+  /// The first `own` of `alleles` get the AD and PL that they have without the rest.
+  [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t own) const {
+    const std::span<const int> listed = alleles.first(own);
+    SiteRecord made =
+        make_record(*window_, *done_, *settings_, site, {listed.begin(), listed.end()}, true, alleles.subspan(own));
+    // GenotypeGVCFs divides these sums by AD, so they leave out none of its fragments.
+    if (settings_->allele_annotations) count_by_allele(made.support, made.record.info.by_allele);
+    return std::move(made.record);
+  }
+
+  [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call) const {
+    std::vector<int> alleles = call.alleles;
+    add_rejected_alleles(call.site, alleles);
+    add_weak_alleles(call.site, true, alleles);
+    // A given site that shows no ALT has no call to keep.
+    const std::size_t own = call.varies || call.record.rejection ? call.alleles.size() : alleles.size();
+    Variant record = alleles != call.alleles || call.record.given || settings_->allele_annotations
+                         ? gvcf_record(call.site, alleles, own)
+                         : with_other_allele(*done_, call);
+    copy_calls(call, record);
+    return record;
+  }
+
+  /// It has a record if it has rejected or weak alleles.
+  void add_uncalled_site(int site, std::vector<Variant>& gvcf) const {
+    std::vector<int> alleles = called_alleles(*done_, done_->sites[site]);
+    const bool has_rejected = add_rejected_alleles(site, alleles);
+    const std::size_t before_weak = alleles.size();
+    if (add_weak_alleles(site, has_rejected, alleles) || has_rejected)
+      gvcf.push_back(gvcf_record(site, alleles, has_rejected ? before_weak : alleles.size()));
   }
 
   bool add_site(Range anchors) {
@@ -149,7 +179,7 @@ class WindowRecords {
     phase_records(*done_, made_);
   }
 
-  /// More alleles can leave every fragment undecided, but the two files must agree.
+  /// The two files must agree, whatever alleles they list.
   void copy_calls(const SiteRecord& from, Variant& record) const {
     record.given = from.record.given;
     record.quality = from.record.quality;

@@ -63,10 +63,10 @@ constexpr const char* kVcfAlleleFields =
 
 constexpr const char* kGvcfAlleleFields =
     R"(##INFO=<ID=AS_RAW_BaseQRankSum,Number=1,Type=String,Description="BaseQRankSum of each allele, as a histogram of one value">
-##INFO=<ID=AS_RAW_MQ,Number=1,Type=String,Description="The sum of the squared mapping qualities of each allele's fragments">
+##INFO=<ID=AS_RAW_MQ,Number=1,Type=String,Description="The sum of the squared mapping qualities of the fragments in each allele's AD">
 ##INFO=<ID=AS_RAW_MQRankSum,Number=1,Type=String,Description="MQRankSum of each allele, as a histogram of one value">
 ##INFO=<ID=AS_RAW_ReadPosRankSum,Number=1,Type=String,Description="ReadPosRankSum of each allele, as a histogram of one value">
-##INFO=<ID=AS_SB_TABLE,Number=1,Type=String,Description="Forward and reverse fragments of each allele">
+##INFO=<ID=AS_SB_TABLE,Number=1,Type=String,Description="Forward and reverse fragments in each allele's AD">
 )";
 
 }  // namespace
