@@ -52,6 +52,7 @@ add_executable(plait-tests
   src/hard_samples_test.cpp
   src/intervals_test.cpp
   src/joint_calling_test.cpp
+  src/joint_genotypers_test.cpp
   src/learning_test.cpp
   src/manual_test.cpp
   src/names_test.cpp

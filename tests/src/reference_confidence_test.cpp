@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "src/io/line_reader.hpp"
+#include "tests/support/comparing.hpp"
 #include "tests/support/planting.hpp"
 
 namespace plait::test {
@@ -59,6 +60,26 @@ TEST_F(ReferenceConfidence, AWeakCandidateIsARecordOfTheGvcfAlone) {
   EXPECT_EQ(weak.column(4), std::string{alt} + ",<NON_REF>");
   EXPECT_EQ(weak.format("GT") + " " + weak.format("AD"), "0/0 16,2,0");
   EXPECT_LT(std::stoi(weak.format("GQ")), 20);
+}
+
+TEST_F(ReferenceConfidence, AtAGivenSiteAllowsForAWeakAlleleThatIsNotListed) {
+  contig.bases[1080] = 'A';
+  for (int start = 1000; start < 1030; ++start) add_reads(1, {start, start + 150});
+  for (int index = 0; index < 5; ++index) {
+    SimulatedRead& read = data.reads[index];
+    read.bases[1080 - read.pos] = index < 2 ? 'C' : 'G';
+    read.quals[1080 - read.pos] = '5';
+  }
+  const TemporaryFolder folder;
+  options.alleles = folder.write("sites.vcf", vcf_of({"1081 A C ./."}));
+  const Record given(call(data, options).at(0));
+  EXPECT_EQ(given.describe(), "1081 A C 0/0");
+  EXPECT_EQ(given.format("AD"), "25,2");
+  const Record both = record_over(gvcf(), 1081);
+  ASSERT_EQ(both.column(4), "C,G,<NON_REF>");
+  const Lines likelihoods = split(both.format("PL"), ',');
+  EXPECT_LT(std::stoi(likelihoods.at(3)), std::stoi(likelihoods.at(1)));
+  EXPECT_EQ(given.format("GQ"), likelihoods.at(3));
 }
 
 TEST_F(ReferenceConfidence, OverlappingMatesCountOnce) {

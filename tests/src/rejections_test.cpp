@@ -74,6 +74,8 @@ TEST_F(Rejections, StandApartFromACallAtTheSameSite) {
   EXPECT_EQ(both.column(4), "C,G,<NON_REF>");
   const Lines depths = split(both.format("AD"), ',');
   EXPECT_EQ(Record(records.at(1)).format("AD"), depths.at(0) + "," + depths.at(2));
+  const Lines likelihoods = split(both.format("PL"), ',');
+  for (const int with_g : {3, 4, 5}) EXPECT_GE(std::stoi(likelihoods.at(with_g)), std::stoi(both.format("GQ")));
 }
 
 TEST_F(Rejections, InOneSampleLeaveItUnsureWhereAnotherHasTheAllele) {
