@@ -5,6 +5,7 @@ add_library(plait_io STATIC
   io/bgzf_blocks.cpp
   io/block_loader.cpp
   io/block_text.cpp
+  io/checksum.cpp
   io/fasta_index.cpp
   io/header_fields.cpp
   io/interruption.cpp
@@ -105,7 +106,9 @@ add_library(plait_eval STATIC
   eval/call_set.cpp
   eval/counts.cpp
   eval/matcher.cpp
+  eval/misses.cpp
   eval/piece.cpp
+  eval/provenance.cpp
   eval/replay.cpp
   eval/strata.cpp
   eval/tally.cpp
@@ -126,6 +129,7 @@ target_link_libraries(plait_explain PUBLIC plait_graph_model plait_schedule PRIV
 add_library(plait_report STATIC
   report/chart.cpp
   report/eval_page.cpp
+  report/eval_record.cpp
   report/eval_text.cpp
   report/explain_page.cpp
   report/happy_files.cpp
@@ -169,6 +173,7 @@ add_library(plait_cli STATIC
   cli/devices_command.cpp
   cli/eval_command.cpp
   cli/explain_command.cpp
+  cli/happy_flags.cpp
   cli/request_options.cpp
 )
 target_link_libraries(plait_cli PUBLIC plait_jobs CLI11::CLI11 spdlog::spdlog PRIVATE plait_api plait_gpu)

@@ -40,7 +40,9 @@ add_executable(plait-tests
   src/cutter_test.cpp
   src/device_reader_test.cpp
   src/eval_command_test.cpp
+  src/eval_flags_test.cpp
   src/eval_property_test.cpp
+  src/eval_report_test.cpp
   src/eval_test.cpp
   src/explain_test.cpp
   src/faults_test.cpp

@@ -10,6 +10,12 @@
 
 namespace plait {
 
+/// A subset of the genome that calls are also counted in.
+struct StratumFile {
+  std::string name;
+  std::string path;  ///< of a BED file
+};
+
 /// The options of `plait eval`. The first three are needed.
 struct CompareRequest {
   std::string truth;
@@ -25,8 +31,13 @@ struct CompareRequest {
   std::string query_sample;
   std::string score_field = "QUAL";
   bool pass_only = false;
-  int threads = 0;           ///< 0 for the CPUs that the job is allowed
-  std::string command_line;  ///< for the report
+  int threads = 0;                  ///< 0 for the CPUs that the job is allowed
+  std::string command_line;         ///< for the report
+  std::string commit;               ///< of the program, for the report
+  std::vector<StratumFile> strata;  ///< beside those of `strata_table`
+  std::vector<double> min_f1;       ///< none, one for both types, or one for SNPs and one for indels
+  bool curves = true;               ///< false for --no-roc
+  bool add_chr = false;             ///< --fixchr
 };
 
 /// Of the passing calls of one type. A share is missing if it would be of no records.
@@ -37,6 +48,7 @@ struct Accuracy {
   std::optional<double> recall;
   std::optional<double> precision;
   std::optional<double> f1;
+  bool meets_min_f1 = true;
 };
 
 struct Comparison {

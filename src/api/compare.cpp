@@ -7,12 +7,13 @@
 namespace plait {
 namespace {
 
-Accuracy accuracy_of(const eval::Counts& counts) {
+Accuracy accuracy_of(const eval::Evaluation& evaluation, eval::Type type) {
+  const eval::Counts counts = evaluation.tally.of(eval::kPass, type);
   const auto value = [](const std::optional<eval::Estimate>& share) {
     return share ? std::optional(share->value) : std::nullopt;
   };
-  return {counts.truth_true.all,  counts.truth_false.all,    counts.query_false.all,
-          value(counts.recall()), value(counts.precision()), value(counts.f1())};
+  return {counts.truth_true.all,     counts.truth_false.all, counts.query_false.all,       value(counts.recall()),
+          value(counts.precision()), value(counts.f1()),     evaluation.meets_min_f1(type)};
 }
 
 }  // namespace
@@ -22,8 +23,7 @@ Comparison compare_calls(const CompareRequest& request) {
   if (request.truth.empty() || request.query.empty() || request.reference.empty())
     throw Error(Fault::kUsage, "plait eval", "the truth, the query and the reference are required", "Name all three");
   const eval::Evaluation evaluation = eval::run_eval(request);
-  return {accuracy_of(evaluation.tally.of(eval::kPass, eval::kSnp)),
-          accuracy_of(evaluation.tally.of(eval::kPass, eval::kIndel)), report::eval_table(evaluation)};
+  return {accuracy_of(evaluation, eval::kSnp), accuracy_of(evaluation, eval::kIndel), report::eval_table(evaluation)};
 }
 
 }  // namespace plait

@@ -1,10 +1,14 @@
-#include <spdlog/fmt/fmt.h>
+#include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
 
 #include <memory>
 
 #include "plait/compare.hpp"
+#include "src/cli/build_facts.hpp"
 #include "src/cli/commands.hpp"
+#include "src/cli/happy_flags.hpp"
 #include "src/io/pending_file.hpp"
+#include "src/jobs/eval_job.hpp"
 #include "src/schedule/resources.hpp"
 
 namespace plait::cli {
@@ -13,7 +17,10 @@ namespace {
 struct EvalArguments {
   CompareRequest options;
   std::vector<std::string> locations;
-  std::vector<double> min_f1;  ///< for both types, or for SNPs and for indels
+  std::vector<std::string> strata;
+  std::string log_file;
+  bool no_curves = false;
+  bool quiet = false;
 };
 
 /// hap.py separates locations with commas, and people also group digits with them.
@@ -33,9 +40,10 @@ void split_locations(const std::string& text, std::vector<std::string>& location
 
 void hold_to(const std::vector<double>& min_f1, const Comparison& comparison) {
   if (min_f1.empty()) return;
-  for (const auto& [name, f1, least] : {std::tuple("SNP", comparison.snps.f1, min_f1.front()),
-                                        std::tuple("INDEL", comparison.indels.f1, min_f1.back())}) {
-    if (f1 ? *f1 >= least : least == 0) continue;
+  for (const auto& [name, accuracy, least] :
+       {std::tuple("SNP", comparison.snps, min_f1.front()), std::tuple("INDEL", comparison.indels, min_f1.back())}) {
+    if (accuracy.meets_min_f1) continue;
+    const std::optional<double> f1 = accuracy.f1;
     throw Error(Fault::kInaccurate, "--min-f1",
                 f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", name, *f1, least)
                    : fmt::format("neither side has a confident {}, so there is no F1", name),
@@ -43,13 +51,39 @@ void hold_to(const std::vector<double>& min_f1, const Comparison& comparison) {
   }
 }
 
-void run(EvalArguments& arguments) {
-  if (std::ranges::any_of(arguments.min_f1, [](double least) { return std::isnan(least); }))
-    throw Error(Fault::kUsage, "--min-f1", "this is not a number", "Give one from 0 to 1");
-  for (const std::string& text : arguments.locations) split_locations(text, arguments.options.locations);
-  const Comparison comparison = compare_calls(arguments.options);
-  PendingFile("-").write(comparison.table + "The report is " + arguments.options.prefix + ".html\n");
-  hold_to(arguments.min_f1, comparison);
+/// NAME:FILE. A file's name may have colons of its own.
+StratumFile split_stratum(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  return {text.substr(0, colon), colon == std::string::npos ? "" : text.substr(colon + 1)};
+}
+
+/// Standard error keeps its copy, so that a failure is seen where the command ran.
+void append_log_to(const std::string& path) {
+  try {
+    const auto sink = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path);
+    sink->set_pattern("%Y-%m-%d %H:%M:%S %l: %v");
+    spdlog::default_logger()->sinks().push_back(sink);
+    spdlog::default_logger()->flush_on(spdlog::level::trace);
+  } catch (const spdlog::spdlog_ex&) {
+    throw Error(Fault::kResource, path, "it cannot be written", "Check the path and its permissions");
+  }
+}
+
+void run(const CLI::App& command, EvalArguments& arguments) {
+  CompareRequest& options = arguments.options;
+  for (const std::string& text : arguments.locations) split_locations(text, options.locations);
+  std::ranges::transform(arguments.strata, std::back_inserter(options.strata), split_stratum);
+  options.curves = !arguments.no_curves;
+  if (arguments.quiet) spdlog::set_level(spdlog::level::err);
+  if (!arguments.log_file.empty()) {
+    eval::check_log_path(options, arguments.log_file);
+    append_log_to(arguments.log_file);
+    spdlog::info("running {}", options.command_line);
+  }
+  answer_happy_flags(command);
+  const Comparison comparison = compare_calls(options);
+  if (!arguments.quiet) PendingFile("-").write(comparison.table + "The report is " + options.prefix + ".html\n");
+  hold_to(options.min_f1, comparison);
 }
 
 }  // namespace
@@ -58,6 +92,7 @@ void add_eval_command(CLI::App& app, const std::string& command_line) {
   const auto arguments = std::make_shared<EvalArguments>();
   CompareRequest& options = arguments->options;
   options.command_line = command_line;
+  options.commit = built_commit();
 
   CLI::App& eval = *app.add_subcommand("eval", "Compare any caller's VCF with a truth set");
   const auto add = [&](const char* names, std::string& value, const char* kind, const char* help) {
@@ -78,11 +113,16 @@ void add_eval_command(CLI::App& app, const std::string& command_line) {
       ->type_name("REGIONS")
       ->allow_extra_args(false);
   add("--stratification", options.strata_table, "TSV", "Names and BED files of more strata");
+  eval.add_option("--stratification-region", arguments->strata, "One more stratum; may be repeated")
+      ->type_name("NAME:BED")
+      ->allow_extra_args(false);
   add("--roc", options.score_field, "FIELD", "Draw the curves over this INFO or FORMAT field; default: QUAL");
+  eval.add_flag("--no-roc", arguments->no_curves, "Make no curves");
   add("--sample,--query-sample", options.query_sample, "NAME", "The query's sample, and the truth's if it has several");
   add("--truth-sample", options.truth_sample, "NAME", "The truth's sample");
   eval.add_flag("--pass-only", options.pass_only, "Leave out filtered query records");
-  eval.add_option("--min-f1", arguments->min_f1, "Exit with status 6 if the F1 of passing SNPs or indels is lower")
+  eval.add_flag("--fixchr", options.add_chr, "Take the contig 1 of either call set for the reference's chr1");
+  eval.add_option("--min-f1", options.min_f1, "Exit with status 6 if the F1 of passing SNPs or indels is lower")
       ->type_name("F1|SNP,INDEL")
       ->delimiter(',')
       ->expected(1, 2)
@@ -90,8 +130,11 @@ void add_eval_command(CLI::App& app, const std::string& command_line) {
       ->check(CLI::Range(0.0, 1.0));
   eval.add_option("--threads", options.threads, "Default: the CPUs that the job is allowed")
       ->check(CLI::Range(1, kMaxThreads));
+  add("--logfile", arguments->log_file, "FILE", "Also append the remarks and errors to this file");
+  eval.add_flag("--quiet", arguments->quiet, "Print only errors");
+  add_happy_flags(eval);
   eval.footer("Example:\n  plait eval truth.vcf.gz calls.vcf.gz -r ref.fa -f confident.bed -o HG002");
-  eval.callback([arguments] { run(*arguments); });
+  eval.callback([&eval, arguments] { run(eval, *arguments); });
 }
 
 }  // namespace plait::cli

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "plait/error.hpp"
+#include "src/eval/provenance.hpp"
 #include "src/io/header_fields.hpp"
 #include "src/io/text.hpp"
 #include "src/io/vcf_lines.hpp"
@@ -58,19 +59,20 @@ struct Columns {
 
 class CallReader {
  public:
-  CallReader(const CallSource& source, std::span<const Contig> contigs, const Scope& scope)
-      : source_(&source), contigs_(contigs), scope_(&scope), lines_(source.path) {
+  CallReader(const CallSource& source, std::span<const Contig> contigs, const Scope& scope, const AwaitTruth& truth)
+      : source_(&source), contigs_(contigs), scope_(&scope), await_truth_(&truth), lines_(source.path) {
     for (int index = 0; index < size_of(contigs); ++index) by_name_.emplace(contigs[index].name, index);
     set_.path = source.path;
     set_.by_contig.resize(contigs.size());
+    set_.uncalled.resize(contigs.size());
+    set_.programs = programs_in(lines_.meta_lines());
     choose_sample();
     for (const std::string& line : lines_.meta_lines()) {
       const std::optional<HeaderFields> fields = HeaderFields::of(line);
       if (!fields || fields->key != "contig") continue;
-      const auto known = by_name_.find(fields->find("ID").value_or(""));
+      const int known = find_contig(fields->find("ID").value_or(""));
       const std::optional<int> length = number_in<int>(fields->find("length").value_or(""));
-      if (known != by_name_.end() && length && *length != contigs[known->second].length)
-        other_builds_[known->second] = *length;
+      if (known >= 0 && length && *length != contigs[known].length) other_builds_[known] = *length;
     }
   }
 
@@ -97,7 +99,18 @@ class CallReader {
   [[noreturn]] void fail_on_contig(const std::string& place, Text name) const {
     throw Error(Fault::kInput, place,
                 fmt::format("the reference has no contig '{}'; its first is '{}'", name, contigs_.front().name),
-                "Give the reference of the calls, rename the contigs, or leave this one out with -l or -T");
+                by_name_.contains(with_chr(name))
+                    ? "Give --fixchr, or the reference of the calls"
+                    : "Give the reference of the calls, rename the contigs, or leave this one out with -l or -T");
+  }
+
+  static std::string with_chr(Text name) { return name == "MT" ? "chrM" : "chr" + std::string(name); }
+
+  /// -1 if the reference lacks it.
+  [[nodiscard]] int find_contig(Text name) const {
+    auto known = by_name_.find(name);
+    if (known == by_name_.end() && source_->add_chr) known = by_name_.find(with_chr(name));
+    return known == by_name_.end() ? -1 : known->second;
   }
 
   void choose_sample() {
@@ -135,9 +148,10 @@ class CallReader {
     constexpr const char* kSort = "Sort the file with bcftools sort";
     if (contig != contig_name_) {
       contig_name_ = contig;
-      if (!seen_.insert(contig_name_).second) fail("the records of " + contig_name_ + " do not stand together", kSort);
-      const auto known = by_name_.find(contig);
-      contig_ = known == by_name_.end() ? -1 : known->second;
+      contig_ = find_contig(contig);
+      next_truth_ = 0;
+      if (!seen_.insert(contig_ < 0 ? contig_name_ : contigs_[contig_].name).second)
+        fail("the records of " + contig_name_ + " do not stand together", kSort);
       if (contig_ < 0) foreign_contig_ = contig;
     } else if (pos < previous_pos_) {
       fail(fmt::format("position {} comes after {}", pos + 1, previous_pos_ + 1), kSort);
@@ -155,20 +169,25 @@ class CallReader {
     ++records_;
     const Text genotype = columns.format_value("GT");
     genotypes_ += genotype.empty() ? 0 : 1;
-    if (genotype.find_first_not_of("0./|") == Text::npos) return;
+    if (genotype.find_first_not_of("0./|") == Text::npos || !take_variant(genotype, columns, call))
+      take_uncalled(genotype, columns, call.pos);
+  }
+
+  /// False if the record is not kept as a call.
+  bool take_variant(Text genotype, const Columns& columns, Call& call) {
     if (contig_ < 0) fail_on_contig(lines_.place(), contig_name_);
     if (call.pos < 0 || std::ssize(columns.ref) > contigs_[contig_].length - call.pos) {
       fail(fmt::format("the record lies outside {}, which has {} bases", contig_name_, contigs_[contig_].length),
            "Give the build of the reference that the calls were made on");
     }
-    if (!scope_->is_near(contig_, {call.pos, call.pos + size_of(columns.ref)})) return;
+    if (!scope_->is_near(contig_, {call.pos, call.pos + size_of(columns.ref)})) return false;
     if (other_builds_.contains(contig_)) {
       fail(fmt::format("contig {} has {} bases in its header but {} in the reference", contig_name_,
                        other_builds_[contig_], contigs_[contig_].length),
            "Give the build of the reference that the calls were made on, or leave this contig out with -l or -T");
     }
     call.filter = filter_of(columns);
-    if ((call.filter != 0 && source_->pass_only) || !take_genotype(genotype, columns, call)) return;
+    if ((call.filter != 0 && source_->pass_only) || !take_genotype(genotype, columns, call)) return false;
 
     call.quality = number_or_nan(columns.quality);
     call.genotype_quality = number_or_nan(columns.format_value("GQ"));
@@ -180,6 +199,33 @@ class CallReader {
     ++kept_;
     scores_ += std::isnan(call.score) ? 0 : 1;
     set_.by_contig[contig_].push_back(call);
+    return true;
+  }
+
+  /// Ranges must come in the order of their starts.
+  bool is_over_truth(Range range) {
+    if (truth_ == nullptr) truth_ = &(*await_truth_)();
+    const std::vector<Call>& calls = truth_->by_contig[contig_];
+    while (next_truth_ < calls.size() && calls[next_truth_].ref_range().end <= range.begin) ++next_truth_;
+    return next_truth_ < calls.size() && calls[next_truth_].pos < range.end;
+  }
+
+  [[nodiscard]] Text stored(Text text) const {
+    const std::span copy(static_cast<char*>(set_.text->allocate(text.size() + 1, 1)), text.size());
+    std::ranges::copy(text, copy.begin());
+    return {copy.data(), copy.size()};
+  }
+
+  void take_uncalled(Text genotype, const Columns& columns, int pos) {
+    if (!*await_truth_ || contig_ < 0 || pos < 0 || std::ssize(columns.ref) > contigs_[contig_].length - pos) return;
+    const Range range{pos, std::max(pos + size_of(columns.ref), end_in(columns.info).value_or(0))};
+    if (!scope_->is_near(contig_, range.within({0, contigs_[contig_].length})) || !is_over_truth(range)) return;
+    std::vector<Uncalled>& records = set_.uncalled[contig_];
+    const Text least_depth = columns.format_value("MIN_DP");
+    records.push_back({range, std::max(range.end, records.empty() ? 0 : records.back().reach), filter_of(columns),
+                       stored(columns.ref), stored(columns.alts), stored(genotype), number_or_nan(columns.quality),
+                       number_or_nan(columns.format_value("GQ")),
+                       number_or_nan(least_depth.empty() || least_depth == "." ? columns.value("DP") : least_depth)});
   }
 
   u32 filter_of(const Columns& columns) {
@@ -258,6 +304,9 @@ class CallReader {
   const CallSource* source_;
   std::span<const Contig> contigs_;
   const Scope* scope_;
+  const AwaitTruth* await_truth_;
+  const CallSet* truth_ = nullptr;
+  std::size_t next_truth_ = 0;  ///< the truth's earlier calls on this contig end before the last record
   VcfLines lines_;
   CallSet set_;
   std::map<Text, int> by_name_;
@@ -277,8 +326,9 @@ class CallReader {
 
 }  // namespace
 
-CallSet read_calls(const CallSource& source, std::span<const Contig> contigs, const Scope& scope) {
-  return CallReader(source, contigs, scope).read();
+CallSet read_calls(const CallSource& source, std::span<const Contig> contigs, const Scope& scope,
+                   const AwaitTruth& truth) {
+  return CallReader(source, contigs, scope, truth).read();
 }
 
 }  // namespace plait::eval

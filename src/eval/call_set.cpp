@@ -19,9 +19,10 @@ std::string alt_text(const Call& call) {
 }
 
 Edit edit_of(const Call& call, int allele, bool prefix_first) {
-  std::string_view ref = call.allele(0);
-  std::string_view alt = call.allele(allele);
-  int pos = call.pos;
+  return edit_of(call.pos, call.allele(0), call.allele(allele), prefix_first);
+}
+
+Edit edit_of(int pos, std::string_view ref, std::string_view alt, bool prefix_first) {
   for (const bool prefix : {prefix_first, !prefix_first}) {
     while (!ref.empty() && !alt.empty() && (prefix ? ref.front() == alt.front() : ref.back() == alt.back())) {
       ref = ref.substr(prefix ? 1 : 0, ref.size() - 1);

@@ -46,10 +46,26 @@ struct Call {
   }
 };
 
+/// A query record over a truth call that is no call itself: a reference block, a genotype such as 0/0 or ./., or a
+/// filtered record that was left out.
+struct Uncalled {
+  Range range;     ///< of REF, or up to END
+  int reach = 0;   ///< the highest end of this record and the earlier ones of its contig
+  u32 filter = 0;  ///< in CallSet::filters; 0 passes
+  std::string_view ref;
+  std::string_view alts;
+  std::string_view genotype;
+  float quality = NAN;
+  float genotype_quality = NAN;
+  float depth = NAN;  ///< MIN_DP, or else DP
+};
+
 struct CallSet {
   std::string path;
   std::string sample;
-  std::vector<std::vector<Call>> by_contig;  ///< for the reference's contigs; sorted
+  std::vector<std::vector<Call>> by_contig;     ///< for the reference's contigs; sorted
+  std::vector<std::vector<Uncalled>> uncalled;  ///< the same
+  std::vector<std::string> programs;            ///< that the header names
   std::vector<std::string> filters = {"PASS"};
   u64 symbolic = 0;  ///< records left out because all that they call is symbolic, such as <DEL>
   std::unique_ptr<std::pmr::monotonic_buffer_resource> text = std::make_unique<std::pmr::monotonic_buffer_resource>();
@@ -95,5 +111,6 @@ struct Edit {
 
 /// An ALT without what it shares with REF. In a repeat, the place depends on which end is cut first.
 Edit edit_of(const Call& call, int allele, bool prefix_first = true);
+Edit edit_of(int pos, std::string_view ref, std::string_view alt, bool prefix_first = true);
 
 }  // namespace plait::eval

@@ -29,6 +29,15 @@ bool fits(char written, char reference) {
   return written == reference || std::string_view("ACGTN").find(reference) == std::string_view::npos;
 }
 
+Placing placing_of(const RegionSet& confident, int contig, const Call& call) {
+  const Range bases = call.span().empty() ? call.span().padded(1) : call.span();
+  const auto next = std::ranges::upper_bound(confident.intervals(), std::pair(contig, bases.begin), {},
+                                             [](const Interval& i) { return std::pair(i.contig, i.range.end); });
+  if (next == confident.intervals().end() || next->contig != contig || !next->range.overlaps(bases))
+    return Placing::kOutside;
+  return next->range.begin <= bases.begin && bases.end <= next->range.end ? Placing::kContained : Placing::kBoundary;
+}
+
 std::string brief(std::string_view bases) { return shortened(bases, 40); }
 
 }  // namespace
@@ -68,7 +77,8 @@ LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& sc
                   "Give the build of the reference that the calls were made on");
     }
     loaded.items.push_back({&call, side, traits_of(call), scope.counts(piece.contig, call.ref_range()),
-                            scope.confident.overlaps(piece.contig, call.span())});
+                            scope.confident.overlaps(piece.contig, call.span()),
+                            placing_of(scope.confident, piece.contig, call)});
   });
   return loaded;
 }

@@ -19,12 +19,16 @@ struct Piece {
 /// The same pieces for any number of threads.
 std::vector<Piece> cut_pieces(const CallSets& sets);
 
+/// How a call lies to the confident regions. An insertion takes up the bases on both its sides.
+enum class Placing : u8 { kOutside, kContained, kBoundary };
+
 struct Item {
   const Call* call = nullptr;
   Side side = kTruth;
   Traits traits;
   bool counted = false;
   bool confident = false;
+  Placing placing = Placing::kOutside;
 };
 
 struct LoadedPiece {

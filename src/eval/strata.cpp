@@ -34,6 +34,18 @@ constexpr std::array<RepeatStratum, 7> kRepeatStrata = {{{"homopolymer_4_6", tru
 constexpr std::string_view kEverything = "*";
 constexpr std::string_view kNoRepeat = "no_repeat";
 constexpr int kNoRepeatStratum = 1 + kRepeatStrata.size();
+constexpr std::string_view kBoundaryName = "TS_boundary";
+constexpr std::string_view kContainedName = "TS_contained";
+constexpr int kBoundaryStratum = kNoRepeatStratum + 1;
+constexpr int kContainedStratum = kNoRepeatStratum + 2;
+constexpr int kFirstFileStratum = kNoRepeatStratum + 3;
+
+std::set<std::string> built_in_names() {
+  std::set<std::string> names;
+  for (const std::string_view name : {kEverything, kNoRepeat, kBoundaryName, kContainedName}) names.emplace(name);
+  for (const RepeatStratum& stratum : kRepeatStrata) names.emplace(stratum.name);
+  return names;
+}
 
 /// The length of the longest run of `period` that touches `span`, if it has three copies. No unit is one base again.
 int longest_run(std::string_view letters, Range span, int period) {
@@ -82,8 +94,7 @@ bool is_column_title(std::string_view cell) {
 }  // namespace
 
 std::vector<StratumFile> read_strata_table(const std::string& path) {
-  std::set<std::string, std::less<>> names = {std::string(kEverything), std::string(kNoRepeat)};
-  for (const RepeatStratum& stratum : kRepeatStrata) names.emplace(stratum.name);
+  std::set<std::string> names = built_in_names();
   std::vector<StratumFile> files;
   LineReader lines(path);
   for (bool first = true; const auto line = lines.next();) {
@@ -112,6 +123,23 @@ std::vector<StratumFile> read_strata_table(const std::string& path) {
   return files;
 }
 
+std::vector<StratumFile> stratum_files(const CompareRequest& request) {
+  std::vector<StratumFile> files;
+  if (!request.strata_table.empty()) files = read_strata_table(request.strata_table);
+  std::set<std::string> names = built_in_names();
+  for (const StratumFile& file : files) names.insert(file.name);
+  for (const StratumFile& file : request.strata) {
+    if (file.name.empty() || file.path.empty())
+      throw Error(Fault::kUsage, "--stratification-region", "a stratum needs a name and a file", "Write NAME:FILE.bed");
+    if (!names.insert(file.name).second) {
+      throw Error(Fault::kUsage, "--stratification-region", "there is already a stratum '" + file.name + "'",
+                  "Rename this one");
+    }
+    files.push_back(file);
+  }
+  return files;
+}
+
 Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> contigs, const Scope& scope,
                const CallSets& sets)
     : sets_(&sets), members_(files.size()) {
@@ -120,6 +148,8 @@ Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> conti
   list_.push_back({std::string(kEverything), targets.bases(), confident.bases()});
   for (const RepeatStratum& stratum : kRepeatStrata) list_.push_back({std::string(stratum.name), {}, {}});
   list_.push_back({std::string(kNoRepeat), {}, {}});
+  list_.push_back({std::string(kBoundaryName), {}, {}});
+  list_.push_back({std::string(kContainedName), confident.bases(), confident.bases()});
   list_.resize(list_.size() + files.size());
 
   std::size_t calls = 0;
@@ -131,8 +161,8 @@ Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> conti
   }
   tbb::parallel_for(0, size_of(files), [&](int file) {
     const RegionSet regions(parse_intervals({&files[file].path, 1}, contigs, {"", "the reference", true}));
-    list_[kNoRepeatStratum + 1 + file] = {files[file].name, regions.within(targets).bases(),
-                                          regions.within(confident).bases()};
+    list_[kFirstFileStratum + file] = {files[file].name, regions.within(targets).bases(),
+                                       regions.within(confident).bases()};
     members_[file].reserve(calls);
     for (const CallSet& set : sets) {
       for (int contig = 0; contig < size_of(contigs); ++contig) {
@@ -146,12 +176,17 @@ std::size_t Strata::number_of(Side side, int contig, const Call& call) const {
   return first_numbers_[side][contig] + (&call - (*sets_)[side].by_contig[contig].data());
 }
 
+std::optional<int> Strata::of(Placing placing) {
+  if (placing == Placing::kOutside) return {};
+  return placing == Placing::kContained ? kContainedStratum : kBoundaryStratum;
+}
+
 void Strata::find(const LoadedPiece& piece, const Item& item, std::vector<int>& found) const {
   found.assign(1, 0);
   find_repeat_strata(piece.ref, *item.call, found);
   const std::size_t number = number_of(item.side, piece.contig, *item.call);
   for (int file = 0; file < size_of(members_); ++file) {
-    if (members_[file][number]) found.push_back(kNoRepeatStratum + 1 + file);
+    if (members_[file][number]) found.push_back(kFirstFileStratum + file);
   }
 }
 

@@ -6,17 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "plait/compare.hpp"
 #include "src/eval/piece.hpp"
 
 namespace plait::eval {
 
-struct StratumFile {
-  std::string name;
-  std::string path;
-};
-
 /// The rows of a table of names and BED files; relative paths start at the table's folder.
 std::vector<StratumFile> read_strata_table(const std::string& path);
+
+/// The strata of the request's table, and then those that it names singly. Throws if two have one name.
+std::vector<StratumFile> stratum_files(const CompareRequest& request);
 
 struct Stratum {
   std::string name;
@@ -32,7 +31,10 @@ class Strata {
 
   [[nodiscard]] std::span<const Stratum> list() const { return list_; }
 
-  /// Replaces `found` with the strata that the item is in.
+  /// TS_contained or TS_boundary; nothing for a call outside the confident regions.
+  static std::optional<int> of(Placing placing);
+
+  /// Replaces `found` with the other strata that the item is in.
   void find(const LoadedPiece& piece, const Item& item, std::vector<int>& found) const;
 
  private:

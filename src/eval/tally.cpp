@@ -17,7 +17,8 @@ float threshold_under(float score) {
 
 }  // namespace
 
-void Tally::count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>& verdicts, const Strata& strata) {
+void Tally::count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>& verdicts, const Strata& strata,
+                  const CallSet& query) {
   std::vector<int> found;
   for (std::size_t index = 0; index < piece.items.size(); ++index) {
     const Item& item = piece.items[index];
@@ -25,24 +26,31 @@ void Tally::count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>
                             [&](const Verdicts* of) { return of->of_items[index].decision == Decision::kLeftOut; }))
       continue;
     strata.find(piece, item, found);
-    for (const Filter filter : kFilters) {
-      const Verdict& verdict = verdicts[filter]->of_items[index];
-      if (verdict.decision == Decision::kLeftOut) continue;
-      for (const int stratum : found) cells_[stratum][filter][static_cast<int>(item.traits.subtype)].add(item, verdict);
-      if (!std::isnan(verdict.score))
-        by_score_[filter][item.traits.type()][threshold_under(verdict.score)].add(item, verdict);
-    }
+    for (const Filter filter : kFilters) count_item(item, filter, verdicts[filter]->of_items[index], found);
     const Verdict& unfiltered = verdicts[kAll]->of_items[index];
     if (item.side == kQuery) count_claims(*item.call, unfiltered);
     complex_records += unfiltered.cut_short ? 1 : 0;
     const Verdict& passing = verdicts[kPass]->of_items[index];
     if (passing.decision == Decision::kFalse && mistakes.size() < kMaxMistakes) {
-      mistakes.push_back({piece.contig, item, passing.likeness});
+      mistakes.push_back(
+          {piece.contig, item, passing.likeness,
+           item.side == kTruth ? explain_miss(piece, static_cast<int>(index), verdicts, query) : Miss{}});
     }
   }
   complex_clusters = complex_records > 0 ? verdicts[kAll]->complex_clusters : 0;
   contig_ = piece.contig;
   phased_ = verdicts[kPass]->phased;
+}
+
+void Tally::count_item(const Item& item, Filter filter, const Verdict& verdict, std::span<const int> strata) {
+  if (verdict.decision == Decision::kLeftOut) return;
+  const auto add_to = [&](int stratum) {
+    cells_[stratum][filter][static_cast<int>(item.traits.subtype)].add(item, verdict);
+  };
+  std::ranges::for_each(strata, add_to);
+  if (const std::optional<int> stratum = Strata::of(verdict.placing)) add_to(*stratum);
+  if (!std::isnan(verdict.score))
+    by_score_[filter][item.traits.type()][threshold_under(verdict.score)].add(item, verdict);
 }
 
 void Tally::count_claims(const Call& call, const Verdict& verdict) {

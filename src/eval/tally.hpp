@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/eval/counts.hpp"
+#include "src/eval/misses.hpp"
 #include "src/eval/strata.hpp"
 
 namespace plait::eval {
@@ -29,6 +30,7 @@ struct Mistake {
   int contig = 0;
   Item item;
   Likeness likeness = Likeness::kNone;
+  Miss miss;  ///< of a truth call
 };
 
 /// What is left when query calls under `threshold` are dropped.
@@ -44,7 +46,8 @@ class Tally {
 
   explicit Tally(std::size_t strata = 0) : cells_(strata) {}
 
-  void count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>& verdicts, const Strata& strata);
+  void count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>& verdicts, const Strata& strata,
+             const CallSet& query);
   void add(const Tally& later);
 
   [[nodiscard]] const Counts& of(Filter filter, Subtype subtype, int stratum = 0) const {
@@ -65,6 +68,7 @@ class Tally {
   u64 switches = 0;
 
  private:
+  void count_item(const Item& item, Filter filter, const Verdict& verdict, std::span<const int> strata);
   void count_claims(const Call& call, const Verdict& verdict);
 
   std::vector<std::array<std::array<Counts, kSubtypeNames.size()>, 2>> cells_;  ///< [stratum][filter][subtype]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "src/eval/matcher.hpp"
 
@@ -30,8 +31,10 @@ struct Block {
   bool counted = false;
   bool confident = false;
   float score = std::numeric_limits<float>::infinity();
+  std::optional<Placing> placing;
 
   void add(const Item& item) {
+    placing = placing.value_or(item.placing) == item.placing ? item.placing : Placing::kBoundary;
     if (item.side == kTruth) {
       counted = counted || item.counted;
       confident = confident || item.confident;
@@ -59,8 +62,11 @@ std::vector<Verdict> verdicts_of(const Round& round, const LoadedPiece& piece) {
     verdict = {decision_of(item.counted, item.confident, entry.matched() ? Decision::kTrue : Decision::kFalse),
                entry.matched() ? Likeness::kGenotype : Likeness::kNone, entry.cut_short,
                item.side == kQuery ? item.call->score : NAN};
+    verdict.placing = item.placing;
     if (!entry.matched()) continue;
     const Block& block = blocks[entry.block];
+    verdict.match = entry.block;
+    verdict.placing = block.placing.value_or(item.placing);
     if (item.side == kTruth) verdict.score = block.score;
     if (item.side == kQuery) verdict.decision = decision_of(block.counted, block.confident, Decision::kTrue);
   }
@@ -70,6 +76,7 @@ std::vector<Verdict> verdicts_of(const Round& round, const LoadedPiece& piece) {
 void mark_likenesses(const Round& leftovers, std::vector<Verdict>& verdicts) {
   const std::vector<Entry>& entries = leftovers.entries;
   const auto mark = [&](int index, bool near) {
+    if (entries[index].matched()) verdicts[leftovers.items[index]].match = entries[index].block;
     if (near || entries[index].matched())
       verdicts[leftovers.items[index]].likeness = entries[index].matched() ? Likeness::kAllele : Likeness::kNearby;
   };

@@ -33,6 +33,10 @@ struct Verdict {
   Likeness likeness = Likeness::kNone;
   bool cut_short = false;
   float score = NAN;  ///< a matched truth call has the lowest of the query calls that it needs
+  /// Calls that match together have the same number and the same likeness, kGenotype or kAllele.
+  int match = -1;
+  /// Calls that match together are all on the boundary unless they are placed alike.
+  Placing placing = Placing::kOutside;
 };
 
 /// A heterozygous call that both sides have and phase.

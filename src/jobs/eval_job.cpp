@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <functional>
+#include <future>
 
 #include "plait/error.hpp"
 #include "src/eval/annotated_vcf.hpp"
@@ -28,10 +29,11 @@ struct Report {
   std::function<std::string(const Evaluation&)> content;
 };
 
-std::vector<Report> reports() {
+std::vector<Report> reports(const EvalOptions& options) {
   std::vector<Report> all = {{".summary.csv", report::summary_csv},       {".extended.csv", report::extended_csv},
                              {".roc.all.csv.gz", report::all_curves_csv}, {".runinfo.json", report::run_info_json},
                              {".metrics.json.gz", report::metrics_json},  {".html", report::eval_page}};
+  if (!options.curves) return all;
   for (const Type type : kTypes) {
     for (const Filter filter : kFilters) {
       all.push_back({fmt::format(".roc.Locations.{}{}.csv.gz", kTypeNames[type], filter == kPass ? ".PASS" : ""),
@@ -41,16 +43,30 @@ std::vector<Report> reports() {
   return all;
 }
 
+std::vector<std::string> input_paths(const EvalOptions& options, std::span<const StratumFile> strata) {
+  std::vector<std::string> paths;
+  for (const InputFile& file : input_files(options, strata)) paths.push_back(file.path);
+  return paths;
+}
+
+std::vector<std::string> report_paths(const EvalOptions& options) {
+  std::vector paths = {options.prefix + kVcfEnding};
+  for (const Report& report : reports(options)) paths.push_back(options.prefix + report.ending);
+  return paths;
+}
+
+void check_min_f1(std::span<const double> min_f1) {
+  if (min_f1.size() > 2 || !std::ranges::all_of(min_f1, [](double least) { return least >= 0 && least <= 1; }))
+    throw Error(Fault::kUsage, "--min-f1", "this is not a number from 0 to 1", "Give one, or two for SNPs and indels");
+}
+
 void check_paths(const EvalOptions& options, std::span<const StratumFile> strata) {
-  std::vector inputs = {options.truth,   options.query,       options.reference,   options.confident,
-                        options.targets, options.restriction, options.strata_table};
-  for (const StratumFile& stratum : strata) inputs.push_back(stratum.path);
+  const std::vector<std::string> inputs = input_paths(options, strata);
   if (options.prefix.empty()) {
     require_usable(inputs, {});
     return;
   }
-  std::vector outputs = {options.prefix + kVcfEnding};
-  for (const Report& report : reports()) outputs.push_back(options.prefix + report.ending);
+  const std::vector<std::string> outputs = report_paths(options);
   refuse_to_overwrite(inputs, outputs);
   if (options.prefix.ends_with('/')) {
     throw Error(Fault::kUsage, "-o " + options.prefix, "this names no files",
@@ -98,11 +114,20 @@ void require_a_shared_contig(const CallSets& sets, std::span<const Contig> conti
 }
 
 CallSets read_both(const EvalOptions& options, std::span<const Contig> contigs, const Scope& scope) {
-  const CallSource truth{options.truth, options.truth_sample, "--truth-sample", options.query_sample, "QUAL", true};
-  const CallSource query{options.query, options.query_sample, "--sample", "", options.score_field, options.pass_only};
+  const CallSource truth{options.truth, options.truth_sample, "--truth-sample", options.query_sample, "QUAL",
+                         true,          options.add_chr};
+  const CallSource query{options.query,       options.query_sample, "--sample",     "",
+                         options.score_field, options.pass_only,    options.add_chr};
   CallSets sets;
-  tbb::parallel_invoke([&] { sets[kTruth] = read_calls(truth, contigs, scope); },
-                       [&] { sets[kQuery] = read_calls(query, contigs, scope); });
+  // Whichever task needs the truth first reads it, so one thread cannot end up waiting for itself.
+  const std::shared_future<void> truth_read =
+      std::async(std::launch::deferred, [&] { sets[kTruth] = read_calls(truth, contigs, scope); });
+  const AwaitTruth await_truth = [&sets, truth_read]() -> const CallSet& {
+    truth_read.get();
+    return sets[kTruth];
+  };
+  tbb::parallel_invoke([&] { truth_read.get(); },
+                       [&] { sets[kQuery] = read_calls(query, contigs, scope, await_truth); });
   require_a_shared_contig(sets, contigs, scope);
   return sets;
 }
@@ -125,7 +150,7 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
     const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
     PieceOutput output{Tally(result.strata.size()),
                        writer == nullptr ? PackedVcf() : writer->pack(vcf.lines(piece, all, contig))};
-    output.tally.count(piece, {&all, filtered ? &passing : &all}, strata);
+    output.tally.count(piece, {&all, filtered ? &passing : &all}, strata, result.sets[kQuery]);
     return output;
   };
   run_in_order(pieces.size(), references, compare_piece, [&](const PieceOutput& output) {
@@ -136,8 +161,8 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
 
 void evaluate(Evaluation& result, int threads) {
   const EvalOptions& options = result.options;
-  const std::vector<StratumFile> files =
-      options.strata_table.empty() ? std::vector<StratumFile>() : read_strata_table(options.strata_table);
+  check_min_f1(options.min_f1);
+  const std::vector<StratumFile> files = stratum_files(options);
   check_paths(options, files);
 
   const Reference reference(options.reference);
@@ -156,9 +181,10 @@ void evaluate(Evaluation& result, int threads) {
   }
   VcfWriter writer(options.prefix + kVcfEnding, threads);
   writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}));
-  compare(result, reference, scope, strata, vcf, &writer);
+  tbb::parallel_invoke([&] { result.provenance = provenance_of(input_files(options, files)); },
+                       [&] { compare(result, reference, scope, strata, vcf, &writer); });
   std::deque<PendingFile> outputs;
-  for (const Report& report : reports())
+  for (const Report& report : reports(options))
     outputs.emplace_back(options.prefix + report.ending).write(report.content(result));
   writer.close();
   const Uninterrupted together;
@@ -167,6 +193,15 @@ void evaluate(Evaluation& result, int threads) {
 }
 
 }  // namespace
+
+void check_log_path(const EvalOptions& options, const std::string& path) {
+  // A table in a pipe can be read only once.
+  const std::vector<StratumFile> strata = is_pipe(options.strata_table) ? options.strata : stratum_files(options);
+  std::vector<std::string> outputs = report_paths(options);
+  outputs.insert(outputs.end(), {options.prefix + kVcfEnding + ".tbi", options.prefix + kVcfEnding + ".csi", path});
+  refuse_to_overwrite(input_paths(options, strata), outputs);
+  require_usable({}, {&path, 1});
+}
 
 Evaluation run_eval(const EvalOptions& options) {
   Evaluation result;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "plait/version.hpp"
 #include "src/report/chart.hpp"
+#include "src/report/eval_record.hpp"
 #include "src/report/eval_text.hpp"
 #include "src/report/html.hpp"
 
@@ -15,8 +15,14 @@ namespace {
 using namespace eval;
 using Cell = Table::Cell;
 
-constexpr const char* kBarStyle =
-    ".bar { display: inline-block; height: .8em; margin-right: .5em; background: #d55e00 }";
+constexpr const char* kEvalStyle = R"(
+.bar { display: inline-block; height: .8em; margin-right: .5em; background: #d55e00 }
+.verdict { padding: .5em 1em; border-left: 4px solid } h3 + .scroll { margin-top: .5em }
+.met { background: #e0f4ed; border-color: #009e73 } .unmet { background: #fbe7d9; border-color: #d55e00 }
+.misses { font-size: .9em } .misses td, .misses th { padding: .25em .5em; white-space: normal }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .25em 1.5em }
+dt { font-weight: bold } dd { margin: 0; overflow-wrap: anywhere }
+)";
 
 Cell number(u64 count) { return {std::to_string(count), std::to_string(count)}; }
 
@@ -151,27 +157,71 @@ Cell allele_cell(std::string_view text) {
           ""};
 }
 
+Cell measure(float value) {
+  return std::isnan(value) ? Cell{"-", "-1"} : Cell{fmt::to_string(value), fmt::to_string(value)};
+}
+
+/// The cells that both tables of errors start with, and then `more`.
+std::vector<Cell> error_row(const Evaluation& evaluation, const Mistake& mistake, std::initializer_list<Cell> more) {
+  const Call& call = *mistake.item.call;
+  std::vector cells = {Table::text(fmt::format("{}:{}", evaluation.contigs[mistake.contig].name, call.pos + 1)),
+                       Table::text(kTypeNames[mistake.item.traits.type()]), allele_cell(call.allele(0)),
+                       allele_cell(alt_text(call)), Table::text(genotype_text(call))};
+  cells.insert(cells.end(), more);
+  return cells;
+}
+
+std::string reason_text(const Mistake& mistake, const CallSet& query) {
+  const Miss& miss = mistake.miss;
+  std::string text(kMissReasonNames[static_cast<int>(miss.reason)]);
+  if (miss.filter != 0)
+    text += (miss.reason == MissReason::kFiltered ? ": " : ", filtered: ") + query.filters[miss.filter];
+  if (miss.reason > MissReason::kOtherAllele && mistake.likeness == Likeness::kNearby) text += ", a false call nearby";
+  return text;
+}
+
+std::string missed_variants(const Evaluation& evaluation) {
+  Table table({"Place", "Type", "REF", "ALT", "GT", "Reason", "The query's record", "QUAL", "GQ", "Depth"}, 7);
+  std::array<int, kMissReasonNames.size()> counts{};
+  for (const Mistake& mistake : evaluation.tally.mistakes) {
+    if (mistake.item.side != kTruth) continue;
+    const Miss& miss = mistake.miss;
+    ++counts[static_cast<int>(miss.reason)];
+    table.add_row(error_row(evaluation, mistake,
+                            {Table::text(reason_text(mistake, evaluation.sets[kQuery])), Table::text(miss.record),
+                             measure(miss.quality), measure(miss.genotype_quality), measure(miss.depth)}));
+  }
+  std::vector<std::string> sums;
+  for (int reason = 0; reason < size_of(counts); ++reason) {
+    if (counts[reason] > 0) sums.push_back(fmt::format("{} {}", kMissReasonNames[reason], counts[reason]));
+  }
+  if (sums.empty()) return "";
+  return element("h3", "Missed variants (FN)") + element("p", fmt::format("By reason: {}.", fmt::join(sums, ", "))) +
+         "<div class=\"misses\">" + table.markup() + "</div>";
+}
+
+std::string false_calls(const Evaluation& evaluation) {
+  constexpr std::array kTruthHas = {"nothing", "another allele", "another genotype"};
+  Table table({"Place", "Type", "REF", "ALT", "GT", "The truth has", "QUAL", "GQ"}, 6);
+  bool any = false;
+  for (const Mistake& mistake : evaluation.tally.mistakes) {
+    if (mistake.item.side != kQuery) continue;
+    any = true;
+    table.add_row(error_row(evaluation, mistake,
+                            {Table::text(kTruthHas.at(static_cast<int>(mistake.likeness))),
+                             measure(mistake.item.call->quality), measure(mistake.item.call->genotype_quality)}));
+  }
+  return any ? element("h3", "False calls (FP)") + table.markup() : "";
+}
+
 std::string mistakes(const Evaluation& evaluation) {
   const Tally& tally = evaluation.tally;
   const u64 errors = tally.of(kPass, kSnp).errors() + tally.of(kPass, kIndel).errors();
   if (errors == 0) return element("p", "None.");
-  Table table({"Place", "Error", "Other side", "Type", "REF", "ALT", "GT", "QUAL", "GQ"}, 7);
-  const auto quality = [](float value) {
-    return std::isnan(value) ? Cell{"-", "-1"} : Cell{fmt::to_string(value), fmt::to_string(value)};
-  };
-  for (const auto& [contig, item, likeness] : tally.mistakes) {
-    constexpr std::array kOtherSide = {"nothing", "another allele", "another genotype"};
-    const Call& call = *item.call;
-    const bool query = item.side == kQuery;
-    table.add_row({Table::text(fmt::format("{}:{}", evaluation.contigs[contig].name, call.pos + 1)),
-                   Table::text(query ? "FP" : "FN"), Table::text(kOtherSide.at(static_cast<int>(likeness))),
-                   Table::text(kTypeNames[item.traits.type()]), allele_cell(call.allele(0)),
-                   allele_cell(alt_text(call)), Table::text(genotype_text(call)), quality(query ? call.quality : NAN),
-                   quality(query ? call.genotype_quality : NAN)});
-  }
   const std::string cut = fmt::format("These are the first {} of {} errors. {}.vcf.gz has every record.",
                                       tally.mistakes.size(), errors, evaluation.options.prefix);
-  return (errors > tally.mistakes.size() ? element("p class=\"warning\"", cut) : "") + table.markup();
+  return (errors > tally.mistakes.size() ? element("p class=\"warning\"", cut) : "") + missed_variants(evaluation) +
+         false_calls(evaluation);
 }
 
 }  // namespace
@@ -181,16 +231,18 @@ std::string eval_page(const Evaluation& evaluation) {
   const CallSet& query = evaluation.sets[kQuery];
   std::string body = element("p", fmt::format("{} against {} in {}, over {} confident bases.", query.path, truth.sample,
                                               truth.path, evaluation.strata[0].confident_bases.value_or(0)));
-  body += headline(evaluation);
-  body += element("h2", "Precision and recall as " + evaluation.options.score_field + " falls");
-  body += "<div class=\"row\">" + curves(evaluation, kSnp) + curves(evaluation, kIndel) + "</div>";
+  body += f1_verdict(evaluation) + headline(evaluation);
+  if (evaluation.options.curves) {
+    body += element("h2", "Precision and recall as " + evaluation.options.score_field + " falls");
+    body += "<div class=\"row\">" + curves(evaluation, kSnp) + curves(evaluation, kIndel) + "</div>";
+  }
   body += element("h2", "Errors of passing calls, by stratum") + by_stratum(evaluation);
   body += element("h2", "By indel size") + by_size(evaluation);
   body += element("h2", "Claimed and observed error rates") + calibration(evaluation.tally);
   body += element("h2", "The errors of passing calls") + element("p class=\"quiet\"", "Click a title to sort.") +
           mistakes(evaluation);
-  body += element("p class=\"quiet\"", fmt::format("Made by plait {}: {}", kVersion, evaluation.options.command_line));
-  return page("Accuracy of " + query.sample, body, kBarStyle);
+  body += element("h2", "How this report was made") + run_record(evaluation);
+  return page("Accuracy of " + query.sample, body, kEvalStyle);
 }
 
 }  // namespace plait::report

@@ -165,6 +165,7 @@ std::string curve_csv(const Evaluation& evaluation, Filter filter, Type type) {
 
 std::string all_curves_csv(const Evaluation& evaluation) {
   Rows rows = extended_rows(evaluation);
+  if (!evaluation.options.curves) return csv_of(rows);
   for (const Type type : kTypes) {
     for (const Filter filter : kFilters) add_curve(evaluation, filter, type, rows);
   }
@@ -209,11 +210,19 @@ std::string run_info_json(const Evaluation& evaluation) {
                           {"strat_tsv", options.strata_table},
                           {"roc", options.score_field},
                           {"pass_only", options.pass_only},
-                          {"reports_prefix", options.prefix}};
+                          {"reports_prefix", options.prefix},
+                          {"do_roc", options.curves},
+                          {"fixchr", options.add_chr},
+                          {"min_f1", options.min_f1}};
+  Json inputs = Json::array();
+  for (const InputFile& file : evaluation.provenance.inputs)
+    inputs.push_back({{"role", file.role}, {"path", file.path}, {"md5", file.md5 ? Json(*file.md5) : Json()}});
   return text_of({{"name", "plait eval"},
                   {"version", kVersion},
                   {"runInfo", Json::array({{{"key", "commandline"}, {"value", options.command_line}}})},
-                  {"final_args", arguments}},
+                  {"final_args", arguments},
+                  {"timestamp", evaluation.provenance.date},
+                  {"inputs", inputs}},
                  2);
 }
 

@@ -14,6 +14,7 @@ th, td { padding: .25em .8em; text-align: right; white-space: nowrap; border-bot
 th { position: sticky; top: 0; background: #f3f5f7; cursor: pointer } .left { text-align: left }
 th[aria-sort=ascending]::after { content: " \25b4" } th[aria-sort=descending]::after { content: " \25be" }
 svg { font: 12px system-ui, sans-serif; max-width: 100%; height: auto }
+@media print { .scroll { overflow: visible; max-height: none } table { font-size: 8pt } th, td { padding: .2em .4em; white-space: normal } th { position: static } }
 )";
 
 constexpr const char* kSortScript = R"(
