@@ -41,6 +41,7 @@ add_executable(plait-tests
   src/device_reader_test.cpp
   src/eval_command_test.cpp
   src/eval_flags_test.cpp
+  src/eval_giab_test.cpp
   src/eval_property_test.cpp
   src/eval_report_test.cpp
   src/eval_test.cpp
