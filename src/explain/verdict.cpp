@@ -128,7 +128,7 @@ class Judge {
                       plain, final, filter)};
     }
     if (!is_filtered && dropped_of(shown_.dropped) > shown_.kept && shown_.kept <= 2) return dropped();
-    if (const int copies = all_->window->left_out.copies;
+    if (const int copies = all_->window ? all_->window->left_out.copies : 0;
         !is_filtered && shown_.kept > (2 * favouring(best)) + 1 && copies >= shown_.kept / 2) {
       return {
           kNotCalled, "reads",
@@ -136,7 +136,8 @@ class Judge {
                       shown_.kept, favouring(best))};
     }
     const int decided = std::accumulate(best.favouring.begin(), best.favouring.end(), 0);
-    if (all_->window->has_unexplained_reads && !is_filtered && shown_.kept > (2 * favouring(best)) + 1) {
+    if (all_->window && all_->window->has_unexplained_reads && !is_filtered &&
+        shown_.kept > (2 * favouring(best)) + 1) {
       return {kNotCalled, "haplotypes",
               fmt::format(
                   "{} kept reads show it, but only {} of {} decided fragments favour it, since many fit no haplotype",

@@ -40,17 +40,19 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
   for (const LibraryName& library : libraries_) {
     if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
   }
-  for (Source& source : sources_) {
-    for (const auto& [group, library] : source.file->read_groups()) {
-      if (libraries.contains(library)) {
-        source.by_group[group] = origin_of(library);
-      } else {
-        source.left_out.insert(group);
-      }
+  for (Source& source : sources_) place_read_groups(source);
+}
+
+void ReadFiles::place_read_groups(Source& source) const {
+  for (const auto& [group, library] : source.file->read_groups()) {
+    if (std::ranges::binary_search(libraries_, library)) {
+      source.by_group[group] = origin_of(library);
+    } else {
+      source.left_out.insert(group);
     }
-    const std::span<const LibraryName> own = source.file->libraries();
-    if (own.front().sample == own.back().sample && source.left_out.empty()) source.otherwise = origin_of(own.front());
   }
+  const std::span<const LibraryName> own = source.file->libraries();
+  if (own.front().sample == own.back().sample && source.left_out.empty()) source.otherwise = origin_of(own.front());
 }
 
 void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample,

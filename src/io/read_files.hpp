@@ -55,6 +55,7 @@ class ReadFiles {
   };
 
   void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check);
+  void place_read_groups(Source& source) const;
   void require_distinct_unnamed_samples() const;
   void require_same_contigs(const std::string& path, std::span<const Contig> others) const;
   [[nodiscard]] Origin origin_of(const LibraryName& name) const;

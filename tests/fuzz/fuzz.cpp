@@ -166,7 +166,7 @@ void records(Input text) {
   const std::unique_ptr<HostSteps> steps = make_host_steps(*device);
   if (steps->read_bam({bytes, deflated, runs, queries, files, groups, {}}, std::span(ref).first(kRange.length()),
                       segments, counts))
-    steps->find_candidates({std::array{PloidyStep{0, 2}}, {}});
+    steps->find_candidates({std::array{PloidyStep{0, 2}}, {}, {}});
 }
 
 /// The records of a BAM file, through the whole caller with each reader.
