@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "src/io/text.hpp"
+
 namespace plait {
 namespace {
 
@@ -58,17 +60,28 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 }
 
 std::vector<std::string> split_row(std::string_view line) {
-  line = trimmed(line);
   char separator = '\t';
-  if (line.find('\t') == std::string_view::npos) {
+  if (trimmed(line).find('\t') == std::string_view::npos) {
+    line = trimmed(line);
     std::string_view rest = line;
     take_quoted(rest);
     rest = trimmed(rest.substr(std::min(rest.size(), rest.find_first_of(",; "))));
     separator = rest.starts_with(',') || rest.starts_with(';') ? rest[0] : ' ';
   }
   std::vector<std::string> cells = split_cells(line, separator);
-  std::erase(cells, "");
+  if (separator == ' ') std::erase(cells, "");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  const auto first = std::ranges::find_if_not(cells, [](const std::string& cell) { return cell.empty(); });
+  if (first != cells.end() && !whole_number(*first)) cells.erase(cells.begin(), first);
   return cells;
+}
+
+std::string name_without_added_endings(std::string_view path) {
+  std::string name = upper_case(path);
+  for (const std::string_view added : {".GZ", ".BGZ", ".TXT", ".TSV", ".CSV"}) {
+    if (name.ends_with(added)) name.resize(name.size() - added.size());
+  }
+  return name;
 }
 
 std::optional<i64> whole_number(std::string_view text) {

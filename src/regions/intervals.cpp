@@ -20,11 +20,7 @@ namespace {
 enum class Format : u8 { kBed, kPicard, kVcf, kRegions };
 
 std::optional<Format> format_of(std::string_view path) {
-  std::string name = upper_case(path);
-  // Compressors, editors and spreadsheets add these.
-  for (const std::string_view added : {".GZ", ".BGZ", ".TXT", ".TSV", ".CSV"}) {
-    if (name.ends_with(added)) name.resize(name.size() - added.size());
-  }
+  const std::string name = name_without_added_endings(path);
   if (name.ends_with(".BED")) return Format::kBed;
   if (name.ends_with(".INTERVAL_LIST")) return Format::kPicard;
   if (name.ends_with(".VCF") || name.ends_with(".GVCF")) return Format::kVcf;
@@ -34,6 +30,16 @@ std::optional<Format> format_of(std::string_view path) {
 
 using Cells = std::vector<std::string>;
 
+/// The cells with each cut at its spaces. Empty ones keep their columns.
+Cells cut_at_spaces(const Cells& cells) {
+  Cells words;
+  for (const std::string& cell : cells) {
+    if (cell.empty()) words.emplace_back();
+    for (const std::string_view word : split_fields(cell)) words.emplace_back(word);
+  }
+  return words;
+}
+
 /// People also mix tabs and spaces between the first columns.
 Cells cells_of(std::string_view line, Format format) {
   if (format == Format::kRegions && trimmed(line).find_first_of(" \t") == std::string_view::npos &&
@@ -42,12 +48,13 @@ Cells cells_of(std::string_view line, Format format) {
     return split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
   }
   Cells cells = split_row(line);
-  const auto has_positions = [&](const auto& all) {
+  const auto has_positions = [&](const Cells& all) {
     return all.size() > 2 && whole_number(all[1]) && (format == Format::kVcf || whole_number(all[2]));
   };
   if (has_positions(cells) || line.find('\t') == std::string_view::npos) return cells;
-  if (const std::vector<std::string_view> fields = split_fields(line); has_positions(fields))
-    return {fields.begin(), fields.end()};
+  // Before an empty cell, `1 500` is one position and not two.
+  if (cells.size() > 2 && cells[2].empty() && whole_number(cells[1])) return cells;
+  if (Cells words = cut_at_spaces(cells); has_positions(words)) return words;
   return cells;
 }
 
@@ -78,6 +85,25 @@ class IntervalParser {
       fail("the file's name does not tell its format, and BED counts from 0 where the others count from 1",
            "Name it .bed, .interval_list, .list, .intervals or .vcf");
     }
+  }
+
+  void add_file(const std::string& path, Format format) {
+    fault_ = Fault::kInput;
+    const std::size_t before = found_.size();
+    LineReader lines(path);
+    while (const auto line = lines.next()) {
+      const Cells fields = cells_of(*line, format);
+      if (!fields.empty() && fields[0] == "@SQ") note_length(fields);
+      if (fields.empty() || is_header(fields, found_.size() == before)) continue;
+      place_ = lines.place();
+      if (format == Format::kRegions && fields.size() == 1) {
+        add_region(fields[0]);
+      } else {
+        add_row(fields, format == Format::kRegions ? Format::kPicard : format);
+      }
+    }
+    other_builds_.clear();
+    if (found_.size() == before) spdlog::warn("{} has no intervals on the contigs of {}", path, rules_->contig_source);
   }
 
   std::vector<Interval> merged() { return RegionSet::union_of(std::move(found_)).intervals(); }
@@ -119,6 +145,10 @@ class IntervalParser {
 
   void add_region(std::string_view text) {
     constexpr i64 kToTheEnd = std::numeric_limits<u32>::max();
+    if (!by_name_.contains(text) && upper_case(text) == "UNMAPPED") {
+      spdlog::info("{} has no effect: reads without a place give no calls", place_);
+      return;
+    }
     const std::size_t colon = text.rfind(':');
     if (by_name_.contains(text) || colon == std::string_view::npos) {
       add(text, 0, kToTheEnd);
@@ -145,6 +175,10 @@ class IntervalParser {
   void add_row(const Cells& fields, Format format) {
     const std::size_t needed = format == Format::kVcf ? 4 : 3;
     if (fields.size() < needed) fail(fmt::format("the line has fewer than {} columns", needed), "Correct it");
+    for (const std::size_t column : {std::size_t{0}, std::size_t{1}, needed - 1}) {
+      if (fields[column].empty())
+        fail(fmt::format("column {} is empty", column + 1), "Fill it in, or put only one separator between two cells");
+    }
     const i64 first = position(fields[1]);
     constexpr std::size_t kInfo = 7;
     const i64 last = format == Format::kVcf
@@ -160,7 +194,9 @@ class IntervalParser {
   /// Comments, Picard's header, the lines of the genome browser and of Excel, and a first line of column titles.
   [[nodiscard]] bool is_header(const Cells& fields, bool first_row) const {
     if (by_name_.contains(fields[0])) return false;
-    const auto is_word = [](std::string_view field) { return field.find_first_of("0123456789") == std::string::npos; };
+    const auto is_word = [](std::string_view field) {
+      return !field.empty() && field.find_first_of("0123456789") == std::string::npos;
+    };
     const std::string_view word = std::string_view(fields[0]).substr(0, fields[0].find(' '));
     return word.starts_with('#') || word.starts_with('@') || word == "track" || word == "browser" || word == "sep=" ||
            (first_row && fields.size() > 2 && is_word(fields[1]) && is_word(fields[2]));
@@ -176,25 +212,6 @@ class IntervalParser {
     const std::optional<i64> length = whole_number(tag("LN:"));
     if (known != by_name_.end() && length && *length != contigs_[known->second].length)
       other_builds_.emplace(known->second, *length);
-  }
-
-  void add_file(const std::string& path, Format format) {
-    fault_ = Fault::kInput;
-    const std::size_t before = found_.size();
-    LineReader lines(path);
-    while (const auto line = lines.next()) {
-      const Cells fields = cells_of(*line, format);
-      if (!fields.empty() && fields[0] == "@SQ") note_length(fields);
-      if (fields.empty() || is_header(fields, found_.size() == before)) continue;
-      place_ = lines.place();
-      if (format == Format::kRegions && fields.size() == 1) {
-        add_region(fields[0]);
-      } else {
-        add_row(fields, format == Format::kRegions ? Format::kPicard : format);
-      }
-    }
-    other_builds_.clear();
-    if (found_.size() == before) spdlog::warn("{} has no intervals on the contigs of {}", path, rules_->contig_source);
   }
 
   std::span<const Contig> contigs_;
@@ -224,8 +241,8 @@ std::vector<Interval> parse_intervals(std::span<const std::string> arguments, st
 }
 
 void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit) {
-  const IntervalRules rules{.genome_wide = true};
-  IntervalParser(contigs, rules, visit).add_argument(path);
+  const IntervalRules rules;
+  IntervalParser(contigs, rules, visit).add_file(path, format_of(path).value_or(Format::kBed));
 }
 
 }  // namespace plait

@@ -21,14 +21,14 @@ struct IntervalRules {
 
 /// The union of regions and interval files, sorted and merged; every contig whole if there are no `arguments`.
 /// A region is `chr1`, `chr1:100`, `chr1:100+` or `chr1:1,000-2,000`. A file is BED, Picard's interval_list, VCF, or
-/// one region a line (.list, .intervals), and may be gzipped.
+/// one region a line (.list, .intervals), and may be gzipped. GATK's region `unmapped` has no bases.
 std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs,
                                       const IntervalRules& rules = {});
 
 /// Gets a row's interval, its fourth column, and its file and line.
 using RowVisitor = std::function<void(Interval, std::string_view, const std::string&)>;
 
-/// The rows of a BED file for a whole build, in their order and unmerged.
+/// The rows of a BED file, in their order and unmerged. Throws for a contig that is not among `contigs`.
 void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit);
 
 }  // namespace plait

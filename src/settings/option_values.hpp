@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "src/io/table_cells.hpp"
 #include "src/io/text.hpp"
 
 namespace plait {
@@ -17,6 +18,10 @@ template <class Number>
 Number number_of(std::string_view text, Number low, Number high) {
   if (const std::optional<Number> value = number_in<Number>(text); value && *value >= low && *value <= high)
     return *value;
+  // A script may pass on a spreadsheet's `4.0`.
+  if (const std::optional<i64> value = whole_number(text);
+      std::is_integral_v<Number> && value && *value >= low && *value <= high)
+    return static_cast<Number>(*value);
   throw std::invalid_argument(
       fmt::format("'{}' is not a {}number from {} to {}", text, std::is_integral_v<Number> ? "whole " : "", low, high));
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "plait/error.hpp"
-#include "src/io/text.hpp"
+#include "src/io/table_cells.hpp"
 #include "src/regions/intervals.hpp"
 
 namespace plait {
@@ -92,13 +92,21 @@ void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, st
   spdlog::info("--sex uses the pseudoautosomal regions of {}", build);
 }
 
+int ploidy_in(std::string_view cell, const std::string& place) {
+  // No ploidy is in the thousands, so these zeros are decimals.
+  const bool has_decimals = cell.ends_with(".000") || cell.ends_with(",000");
+  const i64 ploidy = whole_number(cell.substr(0, cell.size() - (has_decimals ? 1 : 0))).value_or(-1);
+  if (ploidy < 0 || ploidy > kMaxPloidy) {
+    throw Error(Fault::kInput, place, fmt::format("column 4 is no ploidy from 0 to {}: '{}'", kMaxPloidy, cell),
+                "Correct it");
+  }
+  return static_cast<int>(ploidy);
+}
+
 void set_regions(const std::string& path, std::span<const Contig> contigs, int samples, PloidyMap& map) {
   PloidyMap listed(1, -1);
   each_bed_row(path, contigs, [&](Interval interval, std::string_view name, const std::string& place) {
-    const int ploidy = number_in<int>(name).value_or(-1);
-    if (ploidy < 0 || ploidy > kMaxPloidy) {
-      throw Error(Fault::kInput, place, fmt::format("column 4 is no ploidy from 0 to {}", kMaxPloidy), "Correct it");
-    }
+    const int ploidy = ploidy_in(name, place);
     listed.each_stretch(interval.contig, interval.range, [&](Range /*part*/, std::span<const int> earlier) {
       if (earlier[0] >= 0 && earlier[0] != ploidy)
         throw Error(Fault::kInput, place, "the region overlaps one with another ploidy", "Correct one of them");

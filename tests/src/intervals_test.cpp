@@ -65,6 +65,29 @@ TEST(Intervals, AListKeepsTheCommasOfItsNumbers) {
   EXPECT_THAT(parse({folder.write("a.list", "chr2:1-1,000,000\nchr1,7,9\n")}), ElementsAre("chr1:7-9", "chr2:1-300"));
 }
 
+TEST(Intervals, AnEmptyCellKeepsItsColumn) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(parse({folder.write("a.vcf", "chr1\t10\t\tACG\tA\n")}), ElementsAre("chr1:10-12"));
+  EXPECT_THAT(parse({folder.write("a.bed", "\tchr1\t9\t12\t\t0\n")}), ElementsAre("chr1:10-12"));
+  for (const auto& [row, column] : {std::pair("chr1\t\t100\t200", "2"),
+                                    {"chr1\t100\t\t200", "3"},
+                                    {"chr1\t1 500\t\t9", "3"},
+                                    {"chr1,,100,200", "2"},
+                                    {"chr1; 100; ; 200", "3"},
+                                    {"\t1\t100\t200", "1"}}) {
+    const std::string path = folder.write("x.bed", row);
+    EXPECT_THAT(error_of(Fault::kInput, [&] { parse({path}); }),
+                HasSubstr(std::string("line 1: column ") + column + " is empty"))
+        << row;
+  }
+}
+
+TEST(Intervals, UnmappedHasNoBases) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(parse({"unmapped"}), ElementsAre());
+  EXPECT_THAT(parse({folder.write("a.list", "chr2\nunmapped\n")}), ElementsAre("chr2:1-300"));
+}
+
 TEST(Intervals, BadRegionsAreNamed) {
   const auto message = [](const std::string& region) { return error_of(Fault::kUsage, [&] { parse({region}); }); };
   EXPECT_THAT(message("1:5-9"), HasSubstr("no contig '1'. Use the names that it has, such as 'chr1'"));

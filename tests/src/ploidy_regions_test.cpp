@@ -81,6 +81,19 @@ TEST_F(PloidyRegions, MustBeClear) {
   refuse(R"(chr1\t0\t10\n)", "column 4 is no ploidy");
   refuse(R"(chr1\t0\t10\t1.5\n)", "column 4 is no ploidy");
   refuse(R"(chr1\t0\t10\t1\nchr1\t9\t20\t3\n)", "overlaps one with another ploidy");
+  refuse(R"(chr1\t0\t10\t1\nchrr2\t0\t10\t1\n)", "p.bed, line 2: the reads' header has no contig 'chrr2'");
+  refuse(R"(chr1\t0\t10\t\t1\n)", "column 4 is no ploidy from 0 to 64: ''");
+  refuse(R"(chr1,,10,20,1\n)", "column 2 is empty");
+}
+
+TEST_F(PloidyRegions, TakeASpreadsheetsDecimals) {
+  ok("call -L chr2:1-2000 --ploidy 4 -O four.vcf; call -L chr2:1-2000 --ploidy 4.0 -O a.vcf");
+  ASSERT_THAT(records("four.vcf"), testing::Not(testing::IsEmpty()));
+  EXPECT_EQ(records("a.vcf"), records("four.vcf"));
+  for (const std::string row : {R"(chr2\t0\t8000\t4.0)", "chr2;0;8000;4,00", "chr2,0,8000,4.000"}) {
+    ok("printf '" + row + "' >p.bed; call -L chr2:1-2000 --ploidy-regions p.bed -O a.vcf");
+    EXPECT_EQ(records("a.vcf"), records("four.vcf")) << row;
+  }
 }
 
 }  // namespace
