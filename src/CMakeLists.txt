@@ -12,6 +12,7 @@ add_library(plait_io STATIC
   io/known_variants.cpp
   io/line_reader.cpp
   io/model_header.cpp
+  io/omitted_fields.cpp
   io/packed_bases.cpp
   io/patch_lock.cpp
   io/path_checks.cpp

@@ -1,5 +1,6 @@
 #include "src/io/block_text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -9,6 +10,8 @@ namespace plait {
 namespace {
 
 constexpr int kLongestNumber = 12;
+constexpr std::string_view kBlockFormat = "GT:DP:GQ:MIN_DP:PL\t";
+constexpr std::string_view kFlooredFormat = "GT:DP:GQ\t";
 
 /// The digits of each number under 10,000, without and with leading zeros.
 struct Digits {
@@ -56,11 +59,13 @@ char* put_large(char* out, u32 number) {
 
 }  // namespace
 
-BlockText::BlockText(const std::string& contig, const std::string& other_allele, bool each_base)
+BlockText::BlockText(const std::string& contig, const std::string& other_allele, bool each_base,
+                     std::span<const int> floors)
     : line_(contig + '\t'),
       start_(line_.size()),
       middle_('\t' + other_allele + (each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t" : "\t.\t.\tEND=")),
-      each_base_(each_base) {
+      each_base_(each_base),
+      floors_(floors) {
   line_.resize(start_ + middle_.size() + (std::size_t{kLongestNumber} * ((2 * kMaxPloidy) + 16)));
 }
 
@@ -68,12 +73,17 @@ void BlockText::append(const BlockLine& block, const SampleCall& call, std::stri
   char* out = put(put(&line_[start_], block.range.begin + 1, '\t'), ".\t");
   *out++ = block.base;
   out = put(out, middle_);
-  if (!each_base_) out = put(put(out, block.range.end, '\t'), "GT:DP:GQ:MIN_DP:PL\t");
+  if (!each_base_) out = put(put(out, block.range.end, '\t'), floors_.empty() ? kBlockFormat : kFlooredFormat);
   for (int left = std::max(1, call.ploidy); left > 0; --left) {
     *out++ = call.genotype.empty() ? '.' : '0';
     *out++ = '/';
   }
   out[-1] = ':';
+  if (!floors_.empty()) {
+    out = put(put(out, call.depth, ':'), *std::prev(std::ranges::upper_bound(floors_, call.quality)), '\n');
+    text.append(line_.data(), out - line_.data());
+    return;
+  }
   if (each_base_) out = put(put(out, call.allele_depths[0], ','), call.allele_depths[1], ':');
   out = put(put(put(out, call.depth, ':'), call.quality, ':'), block.min_depth, ':');
   for (const int likelihood : call.likelihoods) out = put(out, likelihood, ',');

@@ -1,6 +1,7 @@
 #pragma once
 // The reference records of a gVCF as lines. A genome has hundreds of millions.
 
+#include <span>
 #include <string>
 
 #include "plait/detail/portable.hpp"
@@ -16,8 +17,10 @@ struct BlockLine {
 
 class BlockText {
  public:
-  /// With `each_base`, a record has AD in place of END.
-  BlockText(const std::string& contig, const std::string& other_allele, bool each_base);
+  /// With `each_base`, a record has AD in place of END. Blocks with `floors`, the ascending bounds of the bands from 0,
+  /// have only GT, DP and the lowest GQ of their band. The bounds must outlive this.
+  BlockText(const std::string& contig, const std::string& other_allele, bool each_base,
+            std::span<const int> floors = {});
 
   /// `call` is over the reference and any other allele.
   void append(const BlockLine& block, const SampleCall& call, std::string& text);
@@ -27,6 +30,7 @@ class BlockText {
   std::size_t start_;
   std::string middle_;  ///< from REF to END's value, or to the sample
   bool each_base_;
+  std::span<const int> floors_;
 };
 
 }  // namespace plait

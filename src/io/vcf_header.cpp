@@ -48,7 +48,10 @@ constexpr const char* kGvcfFields =
 ##FORMAT=<ID=MIN_DP,Number=1,Type=Integer,Description="The lowest depth in the block">
 ##FORMAT=<ID=PGT,Number=1,Type=String,Description="Which haplotype of the phase set has the ALT">
 ##FORMAT=<ID=PID,Number=1,Type=String,Description="Phase set: the POS, REF and ALT of its first record">
-##FORMAT=<ID=SB,Number=4,Type=Integer,Description="Forward and reverse fragments for REF, then for the ALTs">
+)";
+
+constexpr const char* kStrandField =
+    R"(##FORMAT=<ID=SB,Number=4,Type=Integer,Description="Forward and reverse fragments for REF, then for the ALTs">
 )";
 
 constexpr const char* kVcfAlleleFields =
@@ -105,6 +108,7 @@ std::string vcf_header_end(const VcfDescription& description) {
 std::string field_definitions(const VcfStyle& style, double min_quality) {
   std::string text = fmt::format("##FILTER=<ID=LowQual,Description=\"QUAL is under {}\">\n{}{}", min_quality,
                                  kCommonFields, style.gvcf ? kGvcfFields : kVcfFields);
+  if (style.gvcf || style.strand_counts) text += kStrandField;
   if (style.by_allele) text += style.gvcf ? kGvcfAlleleFields : kVcfAlleleFields;
   if (style.known_ids) text += "##INFO=<ID=DB,Number=0,Type=Flag,Description=\"An ALT is in dbSNP\">\n";
   if (!style.gvcf) return text;

@@ -21,6 +21,9 @@ struct VcfStyle {
   bool by_allele = false;
   bool known_ids = false;
   bool sites_only = false;
+  bool strand_counts = false;  ///< SB in a VCF; a gVCF always has it
+  bool floor_blocks = false;
+  std::vector<std::string> omitted_fields;  ///< of kOmittableFields
   bool compressed = false;
   std::string other_allele = "<NON_REF>";
   std::vector<int> columns;  ///< the samples in the order of the file's columns; empty for their own

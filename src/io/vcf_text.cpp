@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "callers/statistics.hpp"
+#include "src/io/omitted_fields.hpp"
 
 namespace plait {
 namespace {
@@ -146,7 +147,9 @@ const char* physical_phase(const Variant& variant, const SampleCall& call) {
   return on_first ? "1|0" : "0|1";
 }
 
-void append_sample(const Variant& variant, const SampleCall& call, bool gvcf, bool phased, std::string& text) {
+void append_sample(const Variant& variant, const SampleCall& call, const VcfStyle& style, bool phased,
+                   std::string& text) {
+  const bool gvcf = style.gvcf;
   text += '\t';
   append_genotype(call, text);
   text += ':';
@@ -161,7 +164,7 @@ void append_sample(const Variant& variant, const SampleCall& call, bool gvcf, bo
   text += ':';
   append_numbers(std::span(call.likelihoods).first(has_numbers ? call.likelihoods.size() : 0), ',', text);
   if (phased) text += call.phase_set ? ":" + std::to_string(*call.phase_set + 1) : ":.";
-  if (!gvcf) return;
+  if (!gvcf && !style.strand_counts) return;
   const StrandTable& strands = call.strands;
   text += ':';
   append_numbers(std::array{strands.ref_forward, strands.ref_reverse, strands.alt_forward, strands.alt_reverse}, ',',
@@ -186,11 +189,13 @@ void append_vcf_line(const Variant& variant, const Contig& contig, const VcfStyl
       text += phased ? "\tGT:AD:DP:GQ:PGT:PID:PL:PS:SB" : "\tGT:AD:DP:GQ:PL:SB";
     } else {
       text += phased ? "\tGT:AD:DP:GQ:PL:PS" : "\tGT:AD:DP:GQ:PL";
+      if (style.strand_counts) text += ":SB";
     }
     for (int column = 0; column < size_of(variant.samples); ++column)
-      append_sample(variant, variant.samples[style.columns.empty() ? column : style.columns[column]], style.gvcf,
-                    phased, text);
+      append_sample(variant, variant.samples[style.columns.empty() ? column : style.columns[column]], style, phased,
+                    text);
   }
+  omit_fields(style.omitted_fields, text);
   text += '\n';
 }
 

@@ -67,7 +67,8 @@ void GvcfWriter::write(const Segment& segment, int index, std::span<const Varian
   }();
   const RefView ref{backend_->reference(index, segment.range()), segment.range().begin};
   packer_.start_contig(contig.name);
-  BlockText text(contig.name, style.other_allele, rules.each_base);
+  BlockText text(contig.name, style.other_allele, rules.each_base,
+                 style.floor_blocks && !rules.each_base ? rules.bands.bounds() : std::span<const int>());
   SampleCall call;
   auto piece = pieces_.begin();
   for (const Part& part : parts_) {
