@@ -17,6 +17,7 @@ add_library(plait_io STATIC
   io/patch_lock.cpp
   io/path_checks.cpp
   io/pending_file.cpp
+  io/read_census.cpp
   io/read_files.cpp
   io/read_loader.cpp
   io/read_spool.cpp
@@ -71,8 +72,10 @@ add_library(plait_schedule STATIC
   schedule/run_report.cpp
   schedule/segment_writer.cpp
   schedule/shards.cpp
+  schedule/stretches.cpp
   schedule/tile_caller.cpp
   schedule/tile_planner.cpp
+  schedule/usable_reads.cpp
 )
 target_link_libraries(plait_schedule
   PUBLIC plait_backend

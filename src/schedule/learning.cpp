@@ -10,6 +10,7 @@
 #include "src/backend/repeat_counter.hpp"
 #include "src/io/read_loader.hpp"
 #include "src/schedule/ordered.hpp"
+#include "src/schedule/stretches.hpp"
 
 namespace plait {
 namespace {
@@ -25,27 +26,6 @@ constexpr int kDepthSpacing = 256;
 constexpr u64 kReadsPerLibrary = 600'000;
 constexpr u64 kMaxReads = 8 * kReadsPerLibrary;
 constexpr u64 kMaxCells = 16'384;
-
-/// What is left of a stretch, last first.
-using Stretch = std::vector<Interval>;
-
-std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Reference& reference, int count) {
-  i64 total = 0;
-  for (const Contig& contig : contigs) total += contig.length;
-  const i64 size = ((total / count / kCellBases) + 1) * kCellBases;
-  std::vector<Stretch> stretches(count);
-  i64 before = 0;
-  for (int contig = 0; contig < size_of(contigs); before += contigs[contig++].length) {
-    for (i64 begin = 0; begin < contigs[contig].length && reference.has(contigs[contig].name);) {
-      const i64 stretch = (before + begin) / size;
-      const i64 end = std::min<i64>(contigs[contig].length, ((stretch + 1) * size) - before);
-      stretches[stretch].push_back({contig, {static_cast<int>(begin), static_cast<int>(end)}});
-      begin = end;
-    }
-  }
-  for (Stretch& stretch : stretches) std::ranges::reverse(stretch);
-  return stretches;
-}
 
 struct CellCounts {
   RepeatCensus census;
@@ -125,7 +105,7 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
   read_rules.min_mapping_quality = kTrustedMappingQuality;
   read_rules.keep_duplicates = rules.keep_duplicates;
   read_rules.merge_copies = !rules.keep_duplicates;
-  std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count);
+  std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count, kCellBases);
   RepeatCensus census;
   std::vector<std::map<int, i64>> depths(files.samples().size());
   std::vector<CellCensus> bins;
