@@ -16,6 +16,7 @@ add_library(plait_io STATIC
   io/packed_bases.cpp
   io/patch_lock.cpp
   io/path_checks.cpp
+  io/path_list.cpp
   io/pending_file.cpp
   io/read_census.cpp
   io/read_files.cpp
