@@ -72,6 +72,7 @@ add_executable(plait-tests
   src/settings_test.cpp
   src/shards_test.cpp
   src/urls_test.cpp
+  src/unusable_reads_test.cpp
   src/workflow_test.cpp
   support/calling.cpp
   support/comparing.cpp

@@ -22,19 +22,20 @@ void add_run_option(CLI::App& command, const RunOption& option, CallRequest& req
 void add_request_options(CLI::App& command, CallRequest& request, RunOption::Scope scope) {
   command.add_option("-R,--reference", request.reference, "FASTA, plain or compressed")->type_name("FILE")->required();
   command
-      .add_option("-I,--input", request.reads,
-                  "Sorted BAM, CRAM or SAM; - for standard input. May be repeated, and samples go by SM")
+      .add_option(
+          "-I,--input", request.reads,
+          "Sorted BAM, CRAM or SAM, or a .list of them; - for standard input. May be repeated, and samples go by SM")
       ->type_name("FILE")
       ->allow_extra_args(false)
       ->required();
-  if (scope != RunOption::Scope::kCaller) {
-    command
-        .add_option("-L,--intervals", request.regions,
-                    "Write only the records that start in chr1:1,000-2,000 or in a .bed, .interval_list, .list or .vcf "
-                    "file; may be repeated")
-        ->type_name("REGION|FILE")
-        ->allow_extra_args(false);
-  }
+  command
+      .add_option("-L,--intervals", request.regions,
+                  scope == RunOption::Scope::kCaller
+                      ? "The regions of the call, to tell if the site lies in them; or the site, if none is given"
+                      : "Write only the records that start in chr1:1,000-2,000 or in a .bed, .interval_list, .list or "
+                        ".vcf file; may be repeated")
+      ->type_name("REGION|FILE")
+      ->allow_extra_args(false);
   for (const RunOption::Scope own : {RunOption::Scope::kRun, RunOption::Scope::kCall, RunOption::Scope::kCaller}) {
     for (const RunOption& option : all_run_options()) {
       if (option.scope == own && own <= scope) add_run_option(command, option, request);

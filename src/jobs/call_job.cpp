@@ -1,5 +1,7 @@
 #include "src/jobs/call_job.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "plait/error.hpp"
 #include "src/io/model_header.hpp"
 #include "src/jobs/call_run.hpp"
@@ -20,6 +22,9 @@ void check_outputs(const CallOptions& options, bool has_vcf) {
   if (!has_vcf && options.sites_only)
     refuse("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
   if (options.gvcf.empty() && options.bp_resolution) refuse("--bp-resolution", "it is for a gVCF", "Add --gvcf");
+  if (options.gvcf.empty() && options.floor_blocks) spdlog::info("--floor-blocks has no effect: a VCF has no blocks");
+  if (options.bp_resolution && options.floor_blocks)
+    spdlog::info("--floor-blocks has no effect: each base has its own record");
   check_paths(options);
 }
 

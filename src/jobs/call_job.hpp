@@ -18,10 +18,7 @@ struct CallOptions : CallerOptions {
   std::string stats;
   std::string capped_windows;
   std::string bam_output;
-  std::vector<std::string> regions;
-  bool intersect_regions = false;
-  std::vector<std::string> excluded;
-  int padding = 0;
+  bool no_bam_index = false;
   int tile_size = 0;  ///< in bases; 0 to go by the index
   int shard = 0;      ///< from 0
   int shards = 1;

@@ -1,27 +1,16 @@
 #include "src/jobs/call_run.hpp"
 
+#include <filesystem>
+
 #include "src/io/path_checks.hpp"
 #include "src/io/vcf_header.hpp"
 #include "src/jobs/reference_checks.hpp"
-#include "src/regions/intervals.hpp"
 #include "src/schedule/pipeline.hpp"
 #include "src/schedule/resources.hpp"
 #include "src/schedule/tile_planner.hpp"
 
 namespace plait {
 namespace {
-
-/// As in GATK, the padding widens what is excluded too.
-RegionSet chosen_regions(const CallOptions& options, std::span<const Contig> contigs) {
-  const auto regions = [&](std::span<const std::string> arguments, const char* flag) {
-    return RegionSet(parse_intervals(arguments, contigs, {.flag = flag, .padding = options.padding}));
-  };
-  RegionSet wanted = regions(options.intersect_regions ? std::span<const std::string>() : options.regions, "-L");
-  for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
-    wanted = wanted.within(regions(std::span(options.regions).subspan(index, 1), "-L"));
-  if (!options.excluded.empty()) wanted = wanted.within(regions(options.excluded, "-XL").complement(contigs));
-  return wanted;
-}
 
 RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
   const std::span<const Contig> contigs = setup.reads().contigs();
@@ -32,12 +21,14 @@ RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
   return RegionSet(std::move(intervals));
 }
 
+void remove_bam_index(const std::string& path) {
+  std::error_code ignored;
+  for (const char* ending : {".bai", ".csi"}) std::filesystem::remove(path + ending, ignored);
+}
+
 }  // namespace
 
 void check_paths(const CallOptions& options, std::vector<std::string> more_outputs) {
-  std::vector<std::string> inputs = options.input_files();
-  for (const auto* more : {&options.regions, &options.excluded})
-    inputs.insert(inputs.end(), more->begin(), more->end());
   std::vector<std::string>& outputs = more_outputs;
   outputs.insert(outputs.end(), {options.stats, options.capped_windows});
   std::vector<std::string> named = outputs;
@@ -47,7 +38,7 @@ void check_paths(const CallOptions& options, std::vector<std::string> more_outpu
     if (!path.empty() && !is_stream(path))
       outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
   }
-  refuse_to_overwrite(inputs, outputs);
+  refuse_to_overwrite(options.possible_input_files(), outputs);
   require_usable(options.input_files(), named);
   for (const std::string& path : {options.output, options.gvcf}) {
     if (!path.empty()) VcfWriter(path, 1, options.indexing);
@@ -70,6 +61,7 @@ CallRun::CallRun(const CallOptions& options)
 
 CallContext& CallRun::prepare() {
   const Stopwatch watch;
+  if (const std::optional<Error> error = setup_.unusable_file()) throw Error(*error);
   context_ = setup_.prepare();
   context_.realigns = !options_->bam_output.empty();
   context_.output.written = &wanted_;
@@ -118,6 +110,7 @@ RunReport CallRun::finish(std::span<VcfWriter* const> writers) {
   const Uninterrupted together;
   for (VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
+  if (options_->no_bam_index && !options_->bam_output.empty()) remove_bam_index(options_->bam_output);
   if (stats_) stats_->commit();
   return report_;
 }

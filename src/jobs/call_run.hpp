@@ -23,7 +23,7 @@ class CallRun {
   /// What the options select, of the contigs that the reference has.
   [[nodiscard]] const RegionSet& wanted() const { return wanted_; }
 
-  /// Opens the device, and finds the model. The caller sets what the context writes.
+  /// Refuses a file of unusable reads, opens the device, and finds the model. The caller sets what the context writes.
   CallContext& prepare();
 
   /// Tiles over intervals that are sorted within each contig.

@@ -8,8 +8,10 @@
 #include "src/backend/cpu_device.hpp"
 #include "src/io/model_header.hpp"
 #include "src/jobs/reference_checks.hpp"
+#include "src/regions/intervals.hpp"
 #include "src/schedule/learning.hpp"
 #include "src/schedule/resources.hpp"
+#include "src/schedule/usable_reads.hpp"
 #include "src/settings/given_alleles.hpp"
 #include "src/settings/ploidies.hpp"
 
@@ -35,6 +37,18 @@ bool may_open_late(const CallerOptions& options) {
 
 }  // namespace
 
+RegionSet chosen_regions(const CallerOptions& options, std::span<const Contig> contigs) {
+  const auto included = [&](std::span<const std::string> arguments) {
+    return RegionSet(parse_intervals(arguments, contigs, {.padding = options.padding}));
+  };
+  RegionSet wanted = included(options.intersect_regions ? std::span<const std::string>() : options.regions);
+  for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
+    wanted = wanted.within(included(std::span(options.regions).subspan(index, 1)));
+  if (options.excluded.empty()) return wanted;
+  const IntervalRules rules{.flag = "-XL", .padding = options.exclusion_padding.value_or(options.padding)};
+  return wanted.within(RegionSet(parse_intervals(options.excluded, contigs, rules)).complement(contigs));
+}
+
 CallSetup::CallSetup(CallerOptions options, const HeaderCheck& check)
     : options_(std::move(options)),
       threads_(options_.threads > 0 ? options_.threads : allowed_cpus()),
@@ -50,6 +64,8 @@ CallSetup::CallSetup(CallerOptions options, const HeaderCheck& check)
   if (!options_.alleles.empty()) given_ = read_given_sites(options_.alleles, reads_.contigs(), reference_);
   if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
 }
+
+std::optional<Error> CallSetup::unusable_file() const { return find_unusable_file(reads_, reference_, read_rules()); }
 
 LearntModel CallSetup::find_model() const {
   const auto libraries = reads_.libraries();
@@ -133,6 +149,9 @@ VcfStyle CallSetup::style(bool gvcf) const {
   style.by_allele = options_.allele_annotations;
   style.known_ids = known_.has_value();
   style.sites_only = options_.sites_only && !gvcf;
+  style.strand_counts = options_.strand_counts && !gvcf;
+  style.floor_blocks = options_.floor_blocks;
+  style.omitted_fields = options_.omitted_fields;
   return style;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gpu/cuda_device.hpp"
+#include "plait/error.hpp"
 #include "src/schedule/tile_caller.hpp"
 #include "src/settings/call_settings.hpp"
 
@@ -22,7 +23,13 @@ struct CallerOptions : CallSettings {
   std::string reference;
   std::vector<std::string> reads;
   std::vector<std::string> read_indexes;  ///< none, or one for each
-  std::string model;                      ///< a VCF whose header has one; learnt from the reads if empty
+  std::vector<std::string> path_lists;    ///< the lists that named some of those two
+  std::vector<std::string> regions;
+  bool intersect_regions = false;
+  std::vector<std::string> excluded;
+  int padding = 0;
+  std::optional<int> exclusion_padding;  ///< `padding` if there is none
+  std::string model;                     ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
   ReaderChoice reader = ReaderChoice::kAuto;
   gpu::CardOptions card;
@@ -33,15 +40,29 @@ struct CallerOptions : CallSettings {
   [[nodiscard]] std::vector<std::string> input_files() const {
     std::vector<std::string> files = reads;
     files.insert(files.end(), read_indexes.begin(), read_indexes.end());
+    files.insert(files.end(), path_lists.begin(), path_lists.end());
     files.insert(files.end(), {reference, model, ploidy_regions, alleles, dbsnp});
     return files;
   }
+
+  /// With the regions, which may be files too.
+  [[nodiscard]] std::vector<std::string> possible_input_files() const {
+    std::vector<std::string> files = input_files();
+    for (const auto* more : {&regions, &excluded}) files.insert(files.end(), more->begin(), more->end());
+    return files;
+  }
 };
+
+/// What -L selects and -XL leaves, each with its padding.
+RegionSet chosen_regions(const CallerOptions& options, std::span<const Contig> contigs);
 
 class CallSetup {
  public:
   /// Opens and checks the inputs. `check` sees the reads' contigs before any slow work on them.
   explicit CallSetup(CallerOptions options, const HeaderCheck& check = {});
+
+  /// The error for the first file that has reads of which nearly none can be used, if there is one.
+  [[nodiscard]] std::optional<Error> unusable_file() const;
 
   /// Opens the device, and learns or reads the model. The context writes a VCF.
   CallContext prepare();

@@ -5,7 +5,7 @@
 namespace plait {
 
 struct ExplainOptions : CallerOptions {
-  std::string site;
+  std::string site;  ///< if empty, the one base of the regions
   std::string html;  ///< none if empty
   std::string dot;
 };

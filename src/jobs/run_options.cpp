@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "src/io/path_list.hpp"
 #include "src/io/text.hpp"
 #include "src/schedule/resources.hpp"
 #include "src/schedule/tile_planner.hpp"
@@ -62,6 +63,13 @@ std::vector<RunOption> list_run_options() {
             std::array{spdlog::level::info, spdlog::level::warn,
                        spdlog::level::err}[index_of(text, Names{"info", "warning", "error"})]);
       });
+  flag("intersect-intervals", &O::intersect_regions, "Take what all -L share, not all that any has");
+  add("exclude-intervals", Kind::kRepeated, "REGION|FILE",
+      "Or -XL: leave out the records that start in these; may be repeated",
+      [](O& o, Text text) { o.excluded.emplace_back(text); });
+  number("interval-padding", &O::padding, 0, kAny, "Or -ip: bases to add on both sides of each interval");
+  add("interval-exclusion-padding", Kind::kValue, "INT", "The padding of -XL alone; default: that of -ip",
+      [](O& o, Text text) { o.exclusion_padding = number_of(text, 0, kAny); });
   for (const Setting& setting : all_settings()) {
     const Kind plain = setting.kind == Setting::Kind::kFlag ? Kind::kFlag : Kind::kValue;
     all.push_back({setting.name, setting.kind == Setting::Kind::kList ? Kind::kList : plain, scope, setting.group,
@@ -73,11 +81,6 @@ std::vector<RunOption> list_run_options() {
 
   scope = RunOption::Scope::kRun;
   path("output", &O::output, "FILE", ".vcf, .vcf.gz or .bcf; - for standard output");
-  flag("intersect-intervals", &O::intersect_regions, "Take what all -L share, not all that any has");
-  add("exclude-intervals", Kind::kRepeated, "REGION|FILE",
-      "Or -XL: leave out the records that start in these; may be repeated",
-      [](O& o, Text text) { o.excluded.emplace_back(text); });
-  number("interval-padding", &O::padding, 0, kAny, "Or -ip: bases to add on both sides of each interval");
   add("index", Kind::kValue, "none|compressed|all",
       "Which outputs get an index; default: compressed. A plain VCF gets GATK's .idx", [](O& o, Text text) {
         o.indexing = std::array{Indexing::kNone, Indexing::kCompressed,
@@ -85,6 +88,7 @@ std::vector<RunOption> list_run_options() {
       });
   path("stats", &O::stats, "FILE", "Write counts, times and memory as JSON");
   path("bam-output", &O::bam_output, "BAM", "Write the haplotypes and the reads realigned to them, for IGV");
+  flag("no-bam-index", &O::no_bam_index, "Leave --bam-output without an index");
   path("capped-windows", &O::capped_windows, "BED", "List the windows that reached a limit");
   number("tile-size", &O::tile_size, 1, kMaxTileBases,
          "Bases in a unit of work; changes memory and speed, never records");
@@ -95,6 +99,17 @@ std::vector<RunOption> list_run_options() {
       "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
   flag("model-only", &O::model_only, "Write the header alone, for --model");
   return all;
+}
+
+/// Replaces each list among `paths` with the files that it names, and adds it to `lists`.
+void expand_lists(std::vector<std::string>& paths, std::vector<std::string>& lists) {
+  for (const std::string& path : std::exchange(paths, {})) {
+    if (is_path_list(path)) {
+      std::ranges::move(read_path_list(lists.emplace_back(path)), std::back_inserter(paths));
+    } else {
+      paths.push_back(path);
+    }
+  }
 }
 
 }  // namespace
@@ -126,6 +141,8 @@ CallOptions options_of(const CallRequest& request) {
       throw Error(Fault::kUsage, "--" + name, error.what(), "See --help");
     }
   }
+  expand_lists(options.reads, options.path_lists);
+  expand_lists(options.read_indexes, options.path_lists);
   return options;
 }
 

@@ -25,7 +25,7 @@ struct RunOption {
 /// With the settings, and without the reference, the reads and the regions.
 std::span<const RunOption> all_run_options();
 
-/// Throws for an unknown option or a bad value. `log-level` takes effect at once.
+/// Throws for an unknown option or a bad value. `log-level` takes effect at once, and lists of files are read.
 CallOptions options_of(const CallRequest& request);
 
 }  // namespace plait

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
+#include "src/io/omitted_fields.hpp"
 #include "src/io/text.hpp"
 #include "src/settings/option_values.hpp"
 
@@ -26,6 +28,12 @@ void set_bands(CallSettings& settings, std::string_view text) {
   for (bands.clear(); !text.empty();) bands.push_back(number_of(take_field(text, ','), 1, 100));
   std::ranges::sort(bands);
   bands.erase(std::ranges::unique(bands).begin(), bands.end());
+}
+
+void set_omitted_fields(CallSettings& settings, std::string_view text) {
+  std::set<std::string_view> fields;
+  while (!text.empty()) fields.insert(kOmittableFields[index_of(take_field(text, ','), kOmittableFields)]);
+  settings.omitted_fields = {fields.begin(), fields.end()};
 }
 
 void set_parts(CallSettings& settings, std::string_view text) {
@@ -66,9 +74,13 @@ class Table {
          }});
   }
 
-  void add(Setting setting) { settings.push_back(std::move(setting)); }
+  void add(Setting setting) {
+    setting.always_stored = always_stored;
+    settings.push_back(std::move(setting));
+  }
 
   const char* group = "";
+  bool always_stored = true;
   std::vector<Setting> settings;
 };
 
@@ -104,6 +116,13 @@ std::vector<Setting> list_settings() {
              "The GQs at which a gVCF starts a new block; default: 1 to 60, 70, 80, 90, 99", set_bands,
              [](const S& s) { return fmt::format("{}", fmt::join(s.gq_bands, ",")); }});
   table.flag("bp-resolution", &S::bp_resolution, "Give a gVCF a record for each base");
+  table.always_stored = false;
+  table.flag("floor-blocks", &S::floor_blocks, "Give a gVCF's blocks only GT, DP and the lowest GQ of their band");
+  table.flag("strand-counts", &S::strand_counts, "Give the VCF the field SB, as a gVCF has it");
+  table.add({"omit-fields", Kind::kList, table.group, "FIELD,...",
+             "Leave these annotations out of the variants' records, as in QD,FORMAT/AD", set_omitted_fields,
+             [](const S& s) { return fmt::format("{}", fmt::join(s.omitted_fields, ",")); }});
+  table.always_stored = true;
 
   table.group = "Reads and model";
   table.number("min-mapping-quality", &S::min_mapping_quality, 0, 254, "Drop reads under this");

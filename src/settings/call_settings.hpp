@@ -32,6 +32,9 @@ struct CallSettings {
   bool sites_only = false;
   std::vector<int> gq_bands;  ///< ascending; none for the default
   bool bp_resolution = false;
+  bool floor_blocks = false;
+  bool strand_counts = false;
+  std::vector<std::string> omitted_fields;  ///< sorted
   int min_mapping_quality = kMinMappingQuality;
   int min_base_quality = 0;
   int max_reads_per_start = 0;
@@ -58,6 +61,8 @@ struct Setting {
   /// Throws std::invalid_argument, which says what is allowed. A list has commas.
   std::function<void(CallSettings&, std::string_view)> set;
   std::function<std::string(const CallSettings&)> get;
+  /// If not, a header has it only where it was changed, so releases that lack the setting still read all other files.
+  bool always_stored = true;
 };
 
 std::span<const Setting> all_settings();

@@ -76,9 +76,11 @@ Texts implied_texts(std::span<const std::string> header) {
 
 std::string settings_header_line(const CallSettings& settings) {
   std::string line = fmt::format("##{}=<ID=all,Version=\"{}\"", kKey, kFormatVersion);
-  for (const Setting& setting : all_settings())
-    line += fmt::format(",{}=\"{}\"", with_replaced(setting.name, '-', '_'),
-                        percent_encoded(setting.get(settings), "_-./,=+"));
+  for (const Setting& setting : all_settings()) {
+    const std::string text = setting.get(settings);
+    if (!setting.always_stored && text == setting.get({})) continue;
+    line += fmt::format(",{}=\"{}\"", with_replaced(setting.name, '-', '_'), percent_encoded(text, "_-./,=+"));
+  }
   return line + ">\n";
 }
 

@@ -70,6 +70,22 @@ TEST_F(CommandLine, PadsAndExcludesIntervals) {
   expect_refusal("call -O out/a.vcf -XL 1", Fault::kUsage, HasSubstr("-XL 1: the reads' header has no contig '1'"));
 }
 
+TEST_F(CommandLine, ExplainTakesTheRegionsOfACall) {
+  const std::string explain = "plait explain -R ref.fa -I reads.bam ";
+  const std::string story = ok(explain + "chr1:840");
+  for (const std::string regions :
+       {"-L chr1:840", "-L chr1:840-840", "-L confident.bed chr1:840", "chr1:840 -L chr1:850 -ip 10"})
+    EXPECT_EQ(ok(explain + regions), story) << regions;
+  for (const std::string regions : {"-L chr2", "-XL chr1:800-900"}) {
+    EXPECT_EQ(
+        ok(explain + regions + " chr1:840"),
+        story + "But chr1:840 lies outside the regions of -L and -XL, so a call with them writes no record there.\n");
+  }
+  expect_refusal(explain + "-L chr1:800-899", Fault::kUsage,
+                 HasSubstr("it has 100 bases, and explain is about one site"));
+  expect_refusal(explain, Fault::kUsage, HasSubstr("a site is required"));
+}
+
 TEST_F(CommandLine, WithoutACardAutoSaysWhyAndGpuIsAnError) {
   expect_refusal("CUDA_VISIBLE_DEVICES= call -O out/a.vcf --device gpu", Fault::kDevice, HasSubstr("--device cpu"));
   const Outcome outcome = run("CUDA_VISIBLE_DEVICES= call -O out/a.vcf");

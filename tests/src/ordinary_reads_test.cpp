@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "plait/call.hpp"
 #include "tests/support/every_command.hpp"
 
 namespace plait::test {
@@ -27,6 +28,38 @@ TEST_F(OrdinaryReads, OfOneSampleAreMergedFromGroupsAndFiles) {
   expect_clean_results("-R ref.fa -I x.bam");
   ok("samtools view -d RG:b -b -o b.bam -U a.bam x.bam; samtools index a.bam");
   expect_clean_results("-R ref.fa -I a.bam -I b.bam");
+}
+
+TEST_F(OrdinaryReads, MayBeNamedByAList) {
+  ok("samtools view -b --write-index -o 'one, of two.bam' reads.bam chr1; samtools view -b --write-index -o two.bam "
+     "reads.bam chr2");
+  folder.write("bams.list", "one, of two.bam\n" + folder / "two.bam");
+  expect_clean_results("-R ref.fa -I bams.list");
+  ok("plait HaplotypeCaller -R ref.fa -I bams.list -O a.vcf");
+  EXPECT_EQ(records("a.vcf"), records("expected.vcf"));
+  folder.write("saved", "Path,,\r\n# both lanes\r\n\r\n\"one, of two.bam\",,\r\n two.bam \t\r\n,,\r\n");
+  ok("iconv -t UTF-16 saved >bams.list.txt; plait call -R ref.fa -I bams.list.txt -O b.vcf");
+  EXPECT_EQ(records("b.vcf"), records("expected.vcf"));
+
+  CallRequest request;
+  request.reference = folder / "ref.fa";
+  request.reads = {folder.write("whole.list", folder / "one, of two.bam" + "\n" + folder / "two.bam")};
+  request.options = {{"device", "cpu"}};
+  Lines lines;
+  call_regions(request, [&](const CallRecord& record) { lines.push_back(record.line); });
+  EXPECT_EQ(lines, records("expected.vcf"));
+}
+
+TEST_F(OrdinaryReads, InAListMustBeThereAndAreNotOverwritten) {
+  folder.write("bams.list", "reads.bam\nlost.bam\n");
+  expect_all_refuse("-R ref.fa -I bams.list", HasSubstr("bams.list, line 2: there is no file 'lost.bam'"));
+  folder.write("bams.list", "# none\n");
+  expect_all_refuse("-R ref.fa -I bams.list", HasSubstr("bams.list: this list names no file"));
+  folder.write("bams.list", "reads.bam\n");
+  for (const std::string taken : {"bams.list", "reads.bam"}) {
+    expect_refusal("plait call -R ref.fa -I bams.list -O out/a.vcf --stats " + taken, Fault::kUsage,
+                   HasSubstr("already reads or writes"));
+  }
 }
 
 TEST_F(OrdinaryReads, HaveAnySpellingOfTheirAlignment) {

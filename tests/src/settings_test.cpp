@@ -10,6 +10,7 @@ namespace plait::test {
 namespace {
 
 using testing::ElementsAre;
+using testing::HasSubstr;
 using testing::IsEmpty;
 
 using Settings = Calls;
@@ -54,11 +55,28 @@ TEST_F(Settings, RulesForReadsAreKept) {
     return passing(call(data, changed));
   };
   EXPECT_EQ(with([](CallOptions& o) { o.min_mapping_quality = 40; }), planted(data));
-  EXPECT_THAT(with([](CallOptions& o) { o.min_mapping_quality = 41; }), IsEmpty());
-  EXPECT_THAT(with([](CallOptions& o) { o.min_base_quality = 50; }), IsEmpty());
+  const auto refusal = [&](auto change) { return error_of(Fault::kInput, [&] { with(change); }); };
+  EXPECT_THAT(refusal([](CallOptions& o) { o.min_mapping_quality = 41; }), HasSubstr("as low_mapping_quality"));
+  EXPECT_THAT(refusal([](CallOptions& o) { o.min_base_quality = 50; }), HasSubstr("base qualities under 50"));
   for (SimulatedRead& read : data.reads) read.flags |= 0x400;
-  EXPECT_THAT(with([](CallOptions&) {}), IsEmpty());
+  EXPECT_THAT(refusal([](CallOptions&) {}), HasSubstr("as duplicate"));
   EXPECT_EQ(with([](CallOptions& o) { o.keep_duplicates = true; }), planted(data));
+}
+
+TEST_F(Settings, RulesForReadsHoldInAFileThatAlsoHasGoodOnes) {
+  contig.variants = {snp(500, 3)};
+  data.add(random, contig, library);
+  for (SimulatedRead& read : data.reads) {
+    if (read.pos > 1000) continue;
+    read.mapq = 40;
+    read.quals.assign(read.quals.size(), '!' + 25);
+  }
+  EXPECT_EQ(passing(call(data, options)), planted(data));
+  options.min_mapping_quality = 41;
+  EXPECT_THAT(passing(call(data, options)), IsEmpty());
+  options.min_mapping_quality = 40;
+  options.min_base_quality = 26;
+  EXPECT_THAT(passing(call(data, options)), IsEmpty());
 }
 
 TEST_F(Settings, ReadsOfOneStartCanBeCapped) {
