@@ -100,6 +100,7 @@ add_library(plait_recall STATIC
 target_link_libraries(plait_recall PUBLIC plait_io PRIVATE spdlog::spdlog)
 
 add_library(plait_gatk STATIC
+  gatk/annotations.cpp
   gatk/arguments.cpp
   gatk/options.cpp
 )

@@ -7,8 +7,10 @@
 #include <set>
 
 #include "plait/error.hpp"
+#include "src/gatk/annotations.hpp"
 #include "src/gatk/options.hpp"
 #include "src/io/line_reader.hpp"
+#include "src/io/table_cells.hpp"
 #include "src/io/text.hpp"
 
 namespace plait::gatk {
@@ -37,6 +39,17 @@ std::string choices_of(const Option& option) {
   return text;
 }
 
+/// The words of a line in a file of arguments, up to a comment. Double quotes hold a word together, and a backslash
+/// that continues a script's line is no word.
+std::vector<std::string> words_in(std::string_view line) {
+  std::string spaced(trimmed(line));
+  std::ranges::replace(spaced, '\t', ' ');
+  std::vector<std::string> words = split_cells(spaced, ' ');
+  words.erase(std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('#'); }), words.end());
+  std::erase_if(words, [](const std::string& word) { return word.empty() || word == "\\"; });
+  return words;
+}
+
 class Translator {
  public:
   explicit Translator(std::span<const std::string> words) : words_(words.begin(), words.end()) {
@@ -46,6 +59,10 @@ class Translator {
   Translation run() {
     while (!words_.empty()) take_option();
     result_.arguments.insert(result_.arguments.begin(), "call");
+    translate_annotations(annotations_, result_);
+    // `call` would pad what is excluded too.
+    if (has("--interval-padding") && !has("--interval-exclusion-padding"))
+      result_.arguments.emplace_back("--interval-exclusion-padding=0");
     if (!no_index_) result_.arguments.emplace_back("--index=all");
     if (!output_.empty())
       result_.arguments.insert(result_.arguments.end(), {as_gvcf_ ? "--gvcf" : "--output", output_});
@@ -53,6 +70,10 @@ class Translator {
   }
 
  private:
+  [[nodiscard]] bool has(std::string_view argument) const {
+    return std::ranges::count(result_.arguments, argument) > 0;
+  }
+
   std::string pop() {
     std::string word = std::move(words_.front());
     words_.pop_front();
@@ -76,14 +97,22 @@ class Translator {
     if (option->kind == Option::Kind::kSwitch && equal_but_for_case(value, "false")) return;
     if (!option->note.empty()) result_.notes.push_back(fmt::format("{} has no effect: {}", name, option->note));
     if (!option->warning.empty()) result_.warnings.push_back(fmt::format("{}: {}", name, option->warning));
-    if (option->names == kArgumentsFile) {
+    apply(name, *option, value);
+  }
+
+  void apply(const std::string& name, const Option& option, const std::string& value) {
+    if (option.names == kArgumentsFile) {
       read_file(value);
-    } else if (option->becomes == "--output") {
+    } else if (option.names == kAddAnnotation) {
+      annotations_.added.insert(value);
+    } else if (option.names == kExcludeAnnotation) {
+      annotations_.excluded.insert(value);
+    } else if (option.becomes == "--output") {
       if (!std::exchange(output_, value).empty())
         throw Error(Fault::kUsage, name, "it is given twice", "Give one output");
     } else {
-      add(option->kind == Option::Kind::kChoice ? chosen(name, *option, value) : option->becomes);
-      if (option->kind == Option::Kind::kValue && !option->becomes.empty()) result_.arguments.push_back(value);
+      add(option.kind == Option::Kind::kChoice ? chosen(name, option, value) : option.becomes);
+      if (option.kind == Option::Kind::kValue && !option.becomes.empty()) result_.arguments.push_back(value);
     }
   }
 
@@ -112,6 +141,8 @@ class Translator {
       no_index_ = no_index_ || word == "--index=none";
       if (word == kAsGvcf) {
         as_gvcf_ = true;
+      } else if (word == "--allele-annotations") {
+        annotations_.allele_group = true;
       } else if (word.starts_with(kLogLevel)) {
         result_.log_level = word.substr(kLogLevel.size());
       } else {
@@ -125,15 +156,14 @@ class Translator {
       throw Error(Fault::kUsage, path, "this file of arguments is named twice", "Name it once");
     std::vector<std::string> words;
     LineReader lines(path);
-    while (const std::optional<std::string_view> line = lines.next()) {
-      const std::vector<std::string_view> fields = split_fields(*line);
-      if (!fields.empty() && !fields[0].starts_with('#')) words.insert(words.end(), fields.begin(), fields.end());
-    }
+    while (const std::optional<std::string_view> line = lines.next())
+      std::ranges::move(words_in(*line), std::back_inserter(words));
     words_.insert(words_.begin(), words.begin(), words.end());
   }
 
   std::deque<std::string> words_;
   std::set<std::string> files_;
+  AnnotationChoice annotations_;
   std::string output_;
   bool as_gvcf_ = false;
   bool no_index_ = false;
@@ -157,12 +187,15 @@ std::string help() {
   for (const Option& option : all_options()) {
     std::vector<std::string> effects;
     effects.reserve(option.choices.size() + 1);
+    const std::string_view otherwise = option.note.empty() ? "the default" : "accepted";
     for (const auto& [value, becomes] : option.choices)
-      effects.push_back(fmt::format("{}: {}", value, becomes.empty() ? "the default" : becomes));
+      effects.push_back(fmt::format("{}: {}", value, becomes.empty() ? otherwise : becomes));
     if (!option.becomes.empty()) effects.emplace_back(option.becomes);
     if (!option.note.empty()) effects.push_back(fmt::format("no effect: {}", option.note));
     if (!option.warning.empty()) effects.emplace_back(option.warning);
     if (option.names == kArgumentsFile) effects.emplace_back("a file with more options");
+    if (option.names == kAddAnnotation) effects.push_back("one of " + annotation_names());
+    if (option.names == kExcludeAnnotation) effects.emplace_back("--omit-fields, with the annotation's fields");
     text += fmt::format("  {}\n      {}\n", option.names, fmt::join(effects, "\n      "));
   }
   return text + "\nExample:\n  plait HaplotypeCaller -R ref.fa -I reads.bam -O sample.g.vcf.gz -ERC GVCF\n";

@@ -14,6 +14,11 @@ Option idle(std::string_view names, Kind kind, std::string_view note = "it is ti
   return {names, kind, "", {}, note};
 }
 
+Option noted(Option option, std::string_view note) {
+  option.note = note;
+  return option;
+}
+
 Option warned(Option option, std::string_view warning) {
   option.warning = warning;
   return option;
@@ -32,18 +37,23 @@ std::span<const Option> all_options() {
       value("-L --intervals --interval-file", "--intervals"),
       value("-XL --exclude-intervals", "--exclude-intervals"),
       value("-ip --interval-padding", "--interval-padding"),
+      value("-ixp --interval-exclusion-padding", "--interval-exclusion-padding"),
       choice("-isr --interval-set-rule", {{"UNION", ""}, {"INTERSECTION", "--intersect-intervals"}}),
-      choice("-imr --interval-merging-rule", {{"ALL", ""}}),
+      noted(choice("-imr --interval-merging-rule", {{"ALL", ""}, {"OVERLAPPING_ONLY", ""}}),
+            "plait's records are the same whether or not intervals that touch are merged"),
       choice("-ERC --emit-ref-confidence",
              {{"NONE", ""}, {"GVCF", kAsGvcf}, {"BP_RESOLUTION", "--gvcf --bp-resolution"}}),
       flag("--gvcf", kAsGvcf),
       value("-GQB --gvcf-gq-bands", "--gq-bands"),
+      flag("--floor-blocks", "--floor-blocks"),
+      value(kAddAnnotation, ""),
+      value(kExcludeAnnotation, ""),
       choice("-G --annotation-group", {{"StandardAnnotation", ""},
                                        {"StandardHCAnnotation", ""},
                                        {"AS_StandardAnnotation", "--allele-annotations"}}),
       choice("--output-mode", {{"EMIT_VARIANTS_ONLY", ""}}),
       choice("-OVI --create-output-variant-index", {{"true", ""}, {"false", "--index=none"}}),
-      choice("-OBI --create-output-bam-index", {{"true", ""}}),
+      choice("-OBI --create-output-bam-index", {{"true", ""}, {"false", "--no-bam-index"}}),
       flag("--sites-only-vcf-output", "--sites-only"),
       value("-bamout --bam-output", "--bam-output"),
       value("-D --dbsnp", "--dbsnp"),

@@ -31,6 +31,9 @@ struct Option {
 inline constexpr std::string_view kAsGvcf = "--gvcf";
 /// The option whose file has more of them.
 inline constexpr std::string_view kArgumentsFile = "--arguments_file";
+/// The options that name annotations, which are translated together at the end.
+inline constexpr std::string_view kAddAnnotation = "-A --annotation";
+inline constexpr std::string_view kExcludeAnnotation = "-AX --annotations-to-exclude";
 
 std::span<const Option> all_options();
 
