@@ -78,11 +78,33 @@ TEST_F(Workflow, AsksSlurmForACardOnlyWhereItUsesOne) {
   EXPECT_THAT(plan("device=cpu"), AllOf(HasSubstr("--shard 3/3"), testing::Not(HasSubstr("gpu"))));
 }
 
+TEST_F(Workflow, TakesTheSheetAsSpreadsheetsSaveIt) {
+  ok("cp reads.bam more.bam");
+  for (const std::string make :
+       {R"(printf 'Batch\tSample\tREADS \tSex\tNote\n1\t007\treads.bam, more.bam\tM\tcaf\xe9\n')",
+        R"(printf 'sep=;\r\nRun 7;;\r\n;;\r\nSample;Reads;Sex\r\n# a note\r\n007;reads.bam,more.bam;Male\r\n;;\r\n')",
+        R"(printf '\xef\xbb\xbf,"sample","reads","sex",\r,"007","reads.bam,more.bam","male",\r')",
+        R"(printf '#sample\treads\ttruth\tsex\r\n007\treads.bam,more.bam\t\tmale\r\n' | iconv -t UTF-16)"}) {
+    EXPECT_THAT(ok(make + " >config/samples.tsv; " + snakemake("--dry-run --printshellcmds 2>&1")),
+                HasSubstr("--sample-name 007 --device cpu -I reads.bam -I more.bam --sex male"));
+  }
+}
+
+TEST_F(Workflow, NamesTheColumnsThatItDoesNotUse) {
+  EXPECT_THAT(ok(R"(printf 'sample\treads\ttruht\nA\treads.bam\ttruth.vcf\n' >config/samples.tsv; )" +
+                 snakemake("--dry-run 2>&1")),
+              HasSubstr("the columns ['truht'] are not used"));
+}
+
 TEST_F(Workflow, RefusesABadSampleSheet) {
-  for (const auto& [rows, message] :
-       {std::pair(R"(A\treads.bam\nA\treads.bam)", "A twice"), {R"(a/b\treads.bam)", "does not match"}}) {
+  for (const auto& [sheet, message] : {std::pair(R"(sample\treads\nA\treads.bam\nA\treads.bam)", "A twice"),
+                                       {R"(sample\treads\na/b\treads.bam)", "does not match"},
+                                       {R"(sample\treads\n\treads.bam)", "line 2 is not a sample's row"},
+                                       {R"(sample,reads\nA,reads.bam,more.bam)", "line 2 has more cells than titles"},
+                                       {R"(sample\treads\tSample\nA\treads.bam\tB)", "the column sample twice"},
+                                       {R"(A\treads.bam)", "no row with the titles sample and reads"}}) {
     const Outcome outcome =
-        run(std::string("printf 'sample\\treads\\n") + rows + "\\n' >config/samples.tsv; " + snakemake("--dry-run"));
+        run(std::string("printf '") + sheet + "\\n' >config/samples.tsv; " + snakemake("--dry-run"));
     EXPECT_NE(outcome.status, 0);
     EXPECT_THAT(outcome.out + outcome.err, HasSubstr(message));
   }

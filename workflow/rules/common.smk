@@ -1,4 +1,3 @@
-import csv
 import re
 import shlex
 from collections.abc import Callable
@@ -6,23 +5,6 @@ from collections.abc import Callable
 from snakemake.utils import validate
 
 validate(config, "../schemas/config.schema.yaml")
-
-
-def read_samples(path: str) -> dict[str, dict[str, str]]:
-    """The sheet's rows by sample, without their empty cells."""
-    samples: dict[str, dict[str, str]] = {}
-    with open(path, encoding="utf-8-sig", newline="") as sheet:
-        for cells in csv.DictReader(sheet, delimiter="," if path.endswith(".csv") else "\t"):
-            row = {title.strip(): cell.strip() for title, cell in cells.items() if title and cell and cell.strip()}
-            if not row:
-                continue
-            validate(row, "../schemas/samples.schema.yaml")
-            if samples.setdefault(row["sample"], row) is not row:
-                raise WorkflowError(f"{path} has {row['sample']} twice. Put commas between a sample's files of reads.")
-    if not samples:
-        raise WorkflowError(f"{path} has no sample.")
-    return samples
-
 
 SAMPLES = read_samples(config["samples"])
 SHARDS = range(1, config["shards"] + 1)
@@ -34,7 +16,7 @@ wildcard_constraints:
 
 
 def reads_of(wildcards: "Wildcards") -> list[str]:
-    return [path.strip() for path in SAMPLES[wildcards.sample]["reads"].split(",")]
+    return [path.strip() for path in SAMPLES[wildcards.sample]["reads"].split(",") if path.strip()]
 
 
 def cell_of(title: str) -> Callable:
