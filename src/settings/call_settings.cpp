@@ -7,6 +7,7 @@
 #include <set>
 
 #include "src/io/omitted_fields.hpp"
+#include "src/io/path_checks.hpp"
 #include "src/io/text.hpp"
 #include "src/settings/option_values.hpp"
 
@@ -70,7 +71,7 @@ class Table {
     add({name, Setting::Kind::kValue, group, type_name, help,
          [=](CallSettings& s, std::string_view text) { s.*member = text; },
          [=](const CallSettings& s) {
-           return (s.*member).empty() ? "" : std::filesystem::absolute(s.*member).string();
+           return (s.*member).empty() || is_url(s.*member) ? s.*member : std::filesystem::absolute(s.*member).string();
          }});
   }
 

@@ -77,6 +77,7 @@ TEST_F(Urls, ServeForDbsnpWithOrWithoutAnIndex) {
   for (const std::string name : {"known.vcf", "known.vcf.gz", "bare.vcf.gz"}) {
     ok(call_in_work("-I ../reads.bam --dbsnp " + server.url(name)));
     EXPECT_EQ(records("out/a.vcf"), records("named.vcf")) << name;
+    EXPECT_THAT(read_file(folder / "out/a.vcf"), HasSubstr("dbsnp=\"http"));
     EXPECT_EQ(ok("ls -A work"), "");
   }
 }
