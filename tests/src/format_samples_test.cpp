@@ -5,6 +5,8 @@
 
 #include "src/io/hts_handles.hpp"
 #include "src/io/vcf_header.hpp"
+#include "src/schedule/pipeline.hpp"
+#include "src/schedule/tile_planner.hpp"
 #include "tests/support/calling.hpp"
 
 namespace plait::test {
@@ -40,6 +42,26 @@ struct Census {
   u64 placed = 0;          ///< reads that start within a contig
   bool is_usable = false;  ///< whole, sorted, and within plait's limits
 };
+
+/// A file of unusable reads is refused. Read without that check, it has all its reads, and no call is lost.
+void expect_refused_without_loss(CallOptions options, u64 placed) {
+  EXPECT_THAT(
+      error_of(Fault::kInput, [&] { run_call(options); }),
+      testing::AllOf(testing::HasSubstr(options.reads[0]), testing::HasSubstr("none of its reads can be used")));
+  std::map<ReaderChoice, std::string> lines;
+  for (const ReaderChoice reader : {ReaderChoice::kHost, ReaderChoice::kDevice}) {
+    options.reader = reader;
+    CallSetup setup(options);
+    const RegionSet whole = chosen_regions(options, setup.reads().contigs());
+    const auto bytes = [&](Interval interval) { return setup.reads().bytes(interval); };
+    const WorkCounts work =
+        run_pipeline(plan_tiles(whole.intervals(), bytes, {1, 1 << 19, 1 << 23, 0}), setup.prepare(), 1,
+                     [&](const TileOutput& output) { lines[reader] += output.vcf.bytes; });
+    EXPECT_EQ(work.all_reads(), placed);
+    EXPECT_EQ(work[Count::kPassingRecords], 0);
+  }
+  EXPECT_EQ(lines[ReaderChoice::kDevice], lines[ReaderChoice::kHost]);
+}
 
 class FormatSamples : public testing::TestWithParam<std::string> {
  protected:
@@ -95,12 +117,16 @@ TEST_P(FormatSamples, AreReadInFullOrRefused) {
                   testing::HasSubstr(file));
       continue;
     }
+    ++read;
+    if (CallSetup(options).unusable_file()) {
+      expect_refused_without_loss(options, census.placed);
+      continue;
+    }
     EXPECT_EQ(run_call(options).work.all_reads(), census.placed);
     const Lines on_host = read_records(options.output);
     options.reader = ReaderChoice::kDevice;
     EXPECT_EQ(run_call(options).work.all_reads(), census.placed);
     EXPECT_EQ(read_records(options.output), on_host);
-    ++read;
   }
   EXPECT_GT(read, 50);
   RecordProperty("read", read);
