@@ -100,7 +100,7 @@ std::vector<StratumFile> read_strata_table(const std::string& path) {
   for (bool first = true; const auto line = lines.next();) {
     std::vector<std::string> cells = split_row(*line);
     if (cells.empty() || cells[0].starts_with('#') || cells[0] == "sep=") continue;
-    if (cells.size() < 2)
+    if (cells.size() < 2 || cells[1].empty())
       throw Error(Fault::kInput, lines.place(), "the line names no file", "Write a name, a tab and a BED file");
     const auto locate = [&](std::string_view file) { return std::filesystem::path(path).parent_path() / file; };
     const auto exists = [&](std::string_view file) {

@@ -40,7 +40,7 @@ AlignmentFile::Handles::Handles(const std::string& path, const std::string& name
   }
   if (!file || (format() != ::bam && format() != sam && !is_cram()))
     throw Error(Fault::kInput, name, "this is not a BAM or CRAM file",
-                "Align the reads, and sort them with samtools sort");
+                "Align the reads, and sort them with samtools sort. A list of files must be named .list");
 }
 
 std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name) {

@@ -29,6 +29,8 @@ class AlignmentFile {
   static bool has_index(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  /// The same, or that of the copy of a pipe or of SAM.
+  [[nodiscard]] const std::string& readable_path() const { return readable_path_; }
   [[nodiscard]] std::span<const Contig> contigs() const { return contigs_; }
 
   /// The distinct pairs of SM and LB, sorted. A file without an SM has one sample, named after the file.
@@ -84,9 +86,9 @@ class AlignmentFile {
 
   ScratchFolder scratch_;
   std::string path_;
-  std::string readable_path_;  ///< the same, or a copy's
-  std::string index_path_;     ///< on this machine
-  std::string index_name_;     ///< for messages
+  std::string readable_path_;
+  std::string index_path_;  ///< on this machine
+  std::string index_name_;  ///< for messages
   std::unique_ptr<Handles> handles_;
   int descriptor_ = -1;
   std::vector<Contig> contigs_;

@@ -5,7 +5,6 @@
 
 #include "callers/reads/differences.hpp"
 #include "src/io/cursor_handles.hpp"
-#include "src/io/path_checks.hpp"
 
 namespace plait {
 
@@ -54,15 +53,16 @@ void ReadCensus::count_record() {
 }
 
 bool ReadCensus::has_only_unplaced_reads() const {
-  const std::string& path = files_->file(file_).path();
-  if (records_ > 0 || is_pipe(path)) return false;
-  const hts::File file(hts::open_to_read(path));
+  if (records_ > 0) return false;
+  const hts::File file(hts::open_to_read(files_->file(file_).readable_path()));
   // Without the bases, CRAM needs no reference.
   if (!file || hts_set_opt(file.get(), CRAM_OPT_REQUIRED_FIELDS, SAM_FLAG | SAM_RNAME) != 0) return false;
   const hts::SamHeader header(sam_hdr_read(file.get()));
   const hts::SamRecord first(bam_init1());
   // A sorted file has the reads without a place last.
-  return header && first && sam_read1(file.get(), header.get(), first.get()) >= 0 && first->core.tid < 0;
+  const bool has_first = header && first && sam_read1(file.get(), header.get(), first.get()) >= 0;
+  require_connection();
+  return has_first && first->core.tid < 0;
 }
 
 }  // namespace plait

@@ -130,6 +130,7 @@ TEST_F(EvalCommand, RefusesBadOptionsAndRegions) {
          "no base is both confident and in the chosen regions");
   refuse("printf 'x\\tnone.bed\\n' >s.tsv", "--stratification s.tsv", Fault::kInput,
          "s.tsv, line 1: there is no file none.bed");
+  refuse("printf 'x,,t.bed\\n' >s.tsv", "--stratification s.tsv", Fault::kInput, "the line names no file");
   refuse(R"(printf 'x\tt.bed\nx\tt.bed\n' >s.tsv)", "--stratification s.tsv", Fault::kInput,
          "line 2: there is already a stratum 'x'");
   refuse("sed -i '/^#C/s/$/\\tB/' q.vcf", "", Fault::kUsage,

@@ -58,6 +58,7 @@ TEST_F(UnusableReads, ThatAllLackAPlaceAreRefused) {
     expect_refusal("plait call -R ref.fa -O out/a.vcf -I " + file, Fault::kInput,
                    HasSubstr(file + ": none of its reads can be used: all are unmapped"));
   }
+  expect_refusal("cat x.bam | plait call -R ref.fa -I - -O out/a.vcf", Fault::kInput, HasSubstr("all are unmapped"));
 }
 
 TEST_F(UnusableReads, AreJudgedByTheOptionsAndTheChosenSample) {
