@@ -55,7 +55,7 @@ bool AlignmentFile::has_index(const std::string& path) {
 // Left to itself, htslib would take an index of the same name from the working folder for that of a URL.
 void AlignmentFile::find_index() {
   if (index_path_.empty() && is_url(readable_path_)) {
-    index_name_ = "beside it";
+    index_name_ = readable_path_ + (handles_->is_cram() ? ".crai" : ".csi or .bai");
     index_path_ = download_index(readable_path_, index_endings(handles_->is_cram()), scratch_);
     if (!index_path_.empty()) return;
     throw Error(Fault::kInput, path_, "its server has no index beside it", "Give one with --read-index");
@@ -82,8 +82,7 @@ void AlignmentFile::open_index() {
 void AlignmentFile::load_index(Handles& handles) const {
   handles.index.reset(
       sam_index_load3(handles.file.get(), readable_path_.c_str(), index_path_.c_str(), HTS_IDX_SILENT_FAIL));
-  if (!handles.index)
-    throw Error(Fault::kInput, path_, fmt::format("it has no readable index ({})", index_name_), kReindex);
+  if (!handles.index) throw Error(Fault::kInput, path_, "it has no readable index at " + index_name_, kReindex);
 }
 
 void AlignmentFile::fail_on_index(const std::string& finding) const {
