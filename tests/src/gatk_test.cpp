@@ -129,7 +129,7 @@ TEST_F(HaplotypeCaller, AddsJustTheAnnotationsThatAreNamed) {
   EXPECT_EQ(ok("bcftools query -f '%AS_FS\\n' a.vcf"), ok("bcftools query -f '%AS_FS\\n' all.vcf"));
   EXPECT_EQ(run("bcftools view -Ob a.vcf >/dev/null").err, "");
   ok("call -L chr2 --gvcf a.g.vcf");
-  const std::string strands = "bcftools query -i 'FILTER=\"PASS\"' -f '%POS[ %SB]\\n' ";
+  const std::string strands = R"(bcftools query -i 'FILTER="PASS"' -f '%POS[ %SB]\n' )";
   EXPECT_EQ(ok(strands + "a.vcf"), ok(strands + "a.g.vcf"));
 }
 
