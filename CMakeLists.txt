@@ -29,6 +29,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 30)
 
 include(cmake/Commit.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Folders.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
@@ -42,9 +43,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 
-# The types that stages exchange, and the flags that every target must share.
-add_library(plait_types INTERFACE)
-target_include_directories(plait_types INTERFACE include .)
+# The include paths and the flags that every target must share.
+add_library(plait_flags INTERFACE)
+target_include_directories(plait_flags INTERFACE include .)
 # Without contraction, every machine rounds the same expression the same way.
 set(cxx_flags -ffp-contract=off -Wall -Wextra -Wshadow)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -67,12 +68,12 @@ if(PLAIT_WERROR)
 endif()
 if(PLAIT_SANITIZE)
   list(APPEND cxx_flags -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  target_link_options(plait_types INTERFACE -fsanitize=address,undefined)
+  target_link_options(plait_flags INTERFACE -fsanitize=address,undefined)
 endif()
 if(PLAIT_FUZZ)
   list(APPEND cxx_flags -fsanitize=fuzzer-no-link)
 endif()
-target_compile_options(plait_types INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
+target_compile_options(plait_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
 
 add_subdirectory(graph)
 add_subdirectory(callers)

@@ -1,11 +1,11 @@
 add_executable(plait-repeat-slice repeat_slice.cpp)
-target_link_libraries(plait-repeat-slice PRIVATE plait_io plait_regions plait_schedule CLI11::CLI11 PkgConfig::DEFLATE PkgConfig::HTS TBB::tbb)
+target_link_libraries(plait-repeat-slice PRIVATE plait_alignments plait_fasta plait_regions plait_threads CLI11::CLI11)
 
 add_executable(plait-make-call-sets make_call_sets.cpp)
-target_link_libraries(plait-make-call-sets PRIVATE plait_types spdlog::spdlog)
+target_link_libraries(plait-make-call-sets PRIVATE plait_flags spdlog::spdlog)
 
 add_executable(plait-make-hard-slice make_hard_slice.cpp)
-target_link_libraries(plait-make-hard-slice PRIVATE plait_io plait_simulator)
+target_link_libraries(plait-make-hard-slice PRIVATE plait_fasta plait_simulator)
 
 add_executable(plait-time-pair-hmm time_pair_hmm.cpp)
-target_link_libraries(plait-time-pair-hmm PRIVATE plait_backend plait_gpu plait_pairs)
+target_link_libraries(plait-time-pair-hmm PRIVATE plait_gpu plait_pairs)

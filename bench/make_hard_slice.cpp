@@ -4,8 +4,8 @@
 
 #include <iostream>
 
-#include "plait/detail/bases.hpp"
-#include "src/io/reference.hpp"
+#include "plait/detail/base/bases.hpp"
+#include "src/io/fasta/reference.hpp"
 #include "tests/support/data_set.hpp"
 
 namespace plait::test {

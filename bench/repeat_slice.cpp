@@ -9,14 +9,14 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "plait/detail/bases.hpp"
-#include "src/io/alignment_file.hpp"
-#include "src/io/bgzf_blocks.hpp"
-#include "src/io/hts_handles.hpp"
-#include "src/io/reference.hpp"
-#include "src/regions/intervals.hpp"
-#include "src/schedule/ordered.hpp"
-#include "src/schedule/resources.hpp"
+#include "plait/detail/base/bases.hpp"
+#include "src/io/alignments/alignment_file.hpp"
+#include "src/io/fasta/reference.hpp"
+#include "src/io/files/bgzf.hpp"
+#include "src/io/hts/handles.hpp"
+#include "src/io/regions/intervals.hpp"
+#include "src/threads/ordered.hpp"
+#include "src/threads/resources.hpp"
 
 namespace plait {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <iostream>
 
-#include "callers/haplotype_path.hpp"
+#include "callers/device/cpu_device.hpp"
+#include "callers/pairhmm/haplotype_path.hpp"
 #include "gpu/cuda_device.hpp"
-#include "src/backend/cpu_device.hpp"
 #include "tests/support/pairs.hpp"
 
 namespace plait::test {

@@ -1,8 +1,8 @@
-#include "callers/reads/tile_steps.hpp"
-#include "gpu/assembly_stage.cuh"
-#include "gpu/card_steps.cuh"
-#include "gpu/likelihood_stage.cuh"
-#include "plait/detail/stopwatch.hpp"
+#include "callers/device/tile_stages.hpp"
+#include "gpu/gpu_stages.cuh"
+#include "gpu/kernels/assembly.cuh"
+#include "gpu/kernels/pair_hmm.cuh"
+#include "plait/detail/base/stopwatch.hpp"
 
 namespace plait::gpu {
 namespace {

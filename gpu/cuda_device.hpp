@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "plait/detail/device.hpp"
+#include "callers/device/device.hpp"
 
 namespace plait::gpu {
 

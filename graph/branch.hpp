@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plait/detail/bases.hpp"
+#include "plait/detail/base/bases.hpp"
 
 namespace plait::graph {
 

@@ -5,7 +5,7 @@
 
 #include "graph/branch.hpp"
 #include "graph/rules.hpp"
-#include "plait/detail/event.hpp"
+#include "plait/detail/types/event.hpp"
 
 namespace plait::graph {
 

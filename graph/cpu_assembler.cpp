@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "graph/assembler.hpp"
-#include "graph/lanes.hpp"
+#include "plait/detail/exec/lanes.hpp"
 
 namespace plait::graph {
 namespace {

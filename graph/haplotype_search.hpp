@@ -5,7 +5,7 @@
 #include <array>
 
 #include "graph/event_list.hpp"
-#include "plait/detail/window_batch.hpp"
+#include "plait/detail/types/window_batch.hpp"
 
 namespace plait::graph {
 

@@ -6,7 +6,7 @@
 
 #include "graph/kmer.hpp"
 #include "graph/rules.hpp"
-#include "plait/detail/window_batch.hpp"
+#include "plait/detail/types/window_batch.hpp"
 
 namespace plait::graph {
 

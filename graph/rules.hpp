@@ -1,8 +1,8 @@
 #pragma once
 // The numbers that define assembly, shared by the fast assembler and the model that it is tested against.
 
-#include "plait/detail/limits.hpp"
-#include "plait/detail/portable.hpp"
+#include "plait/detail/base/limits.hpp"
+#include "plait/detail/base/portable.hpp"
 
 namespace plait::graph {
 

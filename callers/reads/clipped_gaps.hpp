@@ -2,8 +2,8 @@
 // Finds the indel behind a soft clip. An aligner clips a read where a gap would cost more than the bases beyond it
 // gain: near the read's end, or at a long gap. Those bases then fit the reference a little further on, or further back.
 
-#include "callers/reads/blocks.hpp"
-#include "plait/detail/event.hpp"
+#include "callers/reads/cigar.hpp"
+#include "plait/detail/types/event.hpp"
 
 namespace plait {
 

@@ -1,7 +1,7 @@
 #pragma once
 // Which bases of a read are used.
 
-#include "callers/reads/blocks.hpp"
+#include "callers/reads/cigar.hpp"
 
 namespace plait {
 

@@ -3,8 +3,8 @@
 
 #include "callers/reads/clipped_gaps.hpp"
 #include "callers/reads/clipping.hpp"
-#include "plait/detail/event.hpp"
-#include "plait/detail/executor.hpp"
+#include "plait/detail/exec/executor.hpp"
+#include "plait/detail/types/event.hpp"
 
 namespace plait {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include "callers/reads/read.hpp"
-#include "plait/detail/limits.hpp"
+#include "plait/detail/base/limits.hpp"
+#include "plait/detail/types/read.hpp"
 
 namespace plait {
 

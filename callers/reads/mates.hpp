@@ -2,7 +2,7 @@
 // Mates come from one molecule, so what they both cover is one observation.
 
 #include "callers/reads/clipping.hpp"
-#include "plait/detail/executor.hpp"
+#include "plait/detail/exec/executor.hpp"
 
 namespace plait {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "callers/reads/filter.hpp"
-#include "plait/detail/event.hpp"
+#include "plait/detail/types/event.hpp"
 
 namespace plait {
 

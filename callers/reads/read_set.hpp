@@ -4,7 +4,7 @@
 #include <string>
 
 #include "callers/reads/tile_reads.hpp"
-#include "plait/detail/buffer.hpp"
+#include "plait/detail/base/buffer.hpp"
 
 namespace plait {
 

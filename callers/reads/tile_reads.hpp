@@ -3,7 +3,7 @@
 
 #include "callers/reads/clipping.hpp"
 #include "callers/reads/filter.hpp"
-#include "plait/detail/executor.hpp"
+#include "plait/detail/exec/executor.hpp"
 
 namespace plait {
 

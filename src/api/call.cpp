@@ -3,9 +3,9 @@
 #include <charconv>
 
 #include "src/api/logging.hpp"
-#include "src/io/text.hpp"
-#include "src/io/vcf_lines.hpp"
-#include "src/jobs/run_options.hpp"
+#include "src/io/text/fields.hpp"
+#include "src/io/vcf/reader.hpp"
+#include "src/options/run_options.hpp"
 
 namespace plait {
 namespace {

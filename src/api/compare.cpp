@@ -1,8 +1,8 @@
 #include "plait/compare.hpp"
 
 #include "src/api/logging.hpp"
-#include "src/jobs/eval_job.hpp"
-#include "src/report/eval_text.hpp"
+#include "src/commands/eval/job.hpp"
+#include "src/commands/eval/table.hpp"
 
 namespace plait {
 namespace {

@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "src/cli/commands.hpp"
-#include "src/jobs/recall_job.hpp"
+#include "src/commands/recall/job.hpp"
 
 namespace plait::cli {
 namespace {

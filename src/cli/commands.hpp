@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <string>
 
-#include "src/jobs/run_options.hpp"
+#include "src/options/run_options.hpp"
 
 namespace plait::cli {
 

@@ -1,10 +1,10 @@
 #include <spdlog/fmt/fmt.h>
 
+#include "callers/device/cpu_device.hpp"
 #include "gpu/cuda_device.hpp"
-#include "src/backend/cpu_device.hpp"
 #include "src/cli/commands.hpp"
-#include "src/io/pending_file.hpp"
-#include "src/schedule/resources.hpp"
+#include "src/io/files/pending_file.hpp"
+#include "src/threads/resources.hpp"
 
 namespace plait::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include "src/cli/build_facts.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/happy_flags.hpp"
-#include "src/io/pending_file.hpp"
-#include "src/jobs/eval_job.hpp"
-#include "src/schedule/resources.hpp"
+#include "src/commands/eval/job.hpp"
+#include "src/io/files/pending_file.hpp"
+#include "src/threads/resources.hpp"
 
 namespace plait::cli {
 namespace {

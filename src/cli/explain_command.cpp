@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "src/cli/commands.hpp"
-#include "src/io/pending_file.hpp"
-#include "src/jobs/explain_job.hpp"
+#include "src/commands/explain/job.hpp"
+#include "src/io/files/pending_file.hpp"
 
 namespace plait::cli {
 

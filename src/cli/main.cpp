@@ -11,8 +11,8 @@
 #include "plait/error.hpp"
 #include "src/api/logging.hpp"
 #include "src/cli/commands.hpp"
-#include "src/gatk/arguments.hpp"
-#include "src/io/pending_file.hpp"
+#include "src/commands/gatk/arguments.hpp"
+#include "src/io/files/pending_file.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "src/io/line_reader.hpp"
+#include "src/io/text/line_reader.hpp"
 
 namespace plait::test {
 

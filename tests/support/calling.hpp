@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/jobs/call_job.hpp"
+#include "src/commands/call/job.hpp"
 #include "tests/support/data_set.hpp"
 #include "tests/support/environment.hpp"
 

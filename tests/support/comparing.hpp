@@ -1,7 +1,7 @@
 #pragma once
 // Runs `plait eval` in this process.
 
-#include "src/jobs/eval_job.hpp"
+#include "src/commands/eval/job.hpp"
 #include "tests/support/calling.hpp"
 
 namespace plait::test {

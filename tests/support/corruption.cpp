@@ -5,8 +5,8 @@
 #include <array>
 #include <limits>
 
-#include "src/io/bgzf_blocks.hpp"
-#include "src/io/hts_handles.hpp"
+#include "src/io/files/bgzf.hpp"
+#include "src/io/hts/handles.hpp"
 
 namespace plait::test {
 namespace {

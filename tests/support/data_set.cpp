@@ -7,7 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "src/io/hts_handles.hpp"
+#include "src/io/hts/handles.hpp"
 
 namespace plait::test {
 namespace {

@@ -7,9 +7,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "callers/pair_hmm_simd.hpp"
+#include "callers/device/cpu_device.hpp"
+#include "callers/pairhmm/pair_hmm_simd.hpp"
 #include "gpu/cuda_device.hpp"
-#include "src/backend/cpu_device.hpp"
 
 namespace plait::test {
 namespace {

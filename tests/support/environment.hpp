@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "plait/detail/device.hpp"
+#include "callers/device/device.hpp"
 #include "plait/error.hpp"
 
 namespace plait::test {

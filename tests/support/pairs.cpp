@@ -3,8 +3,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "callers/likelihoods.hpp"
-#include "src/io/line_reader.hpp"
+#include "callers/pairhmm/likelihoods.hpp"
+#include "src/io/text/line_reader.hpp"
 
 namespace plait::test {
 namespace {

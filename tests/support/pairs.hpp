@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "plait/detail/device.hpp"
+#include "callers/device/device.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/window_batch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plait/detail/portable.hpp"
+#include "plait/detail/base/portable.hpp"
 
 namespace plait::test {
 

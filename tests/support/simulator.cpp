@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "callers/repeats.hpp"
+#include "plait/detail/types/repeats.hpp"
 
 namespace plait::test {
 namespace {

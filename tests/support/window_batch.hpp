@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plait/detail/window_batch.hpp"
+#include "plait/detail/types/window_batch.hpp"
 
 namespace plait {
 

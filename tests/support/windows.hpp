@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "plait/detail/window_batch.hpp"
+#include "plait/detail/types/window_batch.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/window_batch.hpp"
 

@@ -1,0 +1,183 @@
+#pragma once
+// From a tile's compressed blocks to its reads, on an executor.
+
+#include <vector>
+
+#include "callers/bam/inflate.hpp"
+#include "callers/bam/record_parser.hpp"
+
+namespace plait::bam {
+
+struct ReadSizes {
+  u32 reads;
+  u32 bases;
+  u32 cigar_elements;
+  u32 counted;
+
+  friend PLAIT_HD ReadSizes operator+(ReadSizes a, ReadSizes b) {
+    return {a.reads + b.reads, a.bases + b.bases, a.cigar_elements + b.cigar_elements, a.counted + b.counted};
+  }
+};
+
+/// Reads of one place stay in the order of the text, which is that of their files.
+struct ByPlace {
+  static constexpr std::array kBits = {48, 32};
+  PLAIT_HD static std::array<u64, 2> key(const ReadHead& head) {
+    return {(u64{head.segment} << 32) | head.pos, head.first_base};
+  }
+};
+
+template <class Executor>
+void inflate_blocks(Executor& executor, const Text& text) {
+  using Lanes = Executor::Lanes;
+  const CrcTables* tables = executor.lend(std::span(&crc_tables(), 1)).data();
+  const std::span<const u8> bytes = text.request.bytes;
+  const std::span<const DeflatedBlock> blocks = text.request.blocks;
+  u8* out = text.bytes;
+  u32* faults = text.faults;
+  executor.template each_group<InflateScratch>(blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes,
+                                                                             InflateScratch & scratch) {
+    const DeflatedBlock block = blocks[index];
+    if (!inflate(lanes, block.bytes.of(bytes), {out + block.text.first, block.text.count}, block.crc, *tables, scratch))
+      atomic_add(*faults, 1);
+  });
+}
+
+/// The heads of all records, of which only the kept have a length.
+template <class Executor>
+std::span<ReadHead> parse_records(Executor& executor, const Text& text, std::span<const FoundRecord> records,
+                                  u32* dropped) {
+  const std::span<ReadHead> heads = executor.template scratch<ReadHead>(records.size());
+  executor.each(records.size(), [=] PLAIT_STEP(u32 index) {
+    const FoundRecord found = records[index];
+    if (index > 0) {
+      const RecordRun& run = text.request.runs[found.run];
+      const RecordRun& before = text.request.runs[records[index - 1].run];
+      if (run.segment == before.segment && run.file == before.file &&
+          Record(text.bytes + found.at).pos() < Record(text.bytes + records[index - 1].at).pos())
+        atomic_add(*text.faults, 1);
+    }
+    Parsed parsed = parse(text, found);
+    if (parsed.fate == Parsed::kFault) atomic_add(*text.faults, 1);
+    if (parsed.verdict != Verdict::kKept) {
+      if (parsed.is_counted) atomic_add(dropped[static_cast<int>(parsed.verdict)], 1);
+      parsed.head.length = 0;
+    }
+    parsed.head.is_counted = parsed.is_counted;
+    heads[index] = parsed.head;
+  });
+  return heads;
+}
+
+/// The tile's arrays, to be written.
+struct ReadArrays {
+  std::span<ReadHead> heads;
+  u32* cigars;
+  u8* bases;
+  u8* quals;
+};
+
+template <class Executor>
+void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> parsed,
+                std::span<const ReadSizes> before, ReadArrays out) {
+  using OwnTeam = Executor::Team;
+  const u8* bytes = text.bytes;
+  const int min_quality = text.request.filter.min_base_quality;
+  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
+    ReadHead head = parsed[index];
+    if (head.length == 0) return;
+    const ReadSizes at = before[index];
+    for (u32 i = 0; i < head.cigar.count; ++i)
+      out.cigars[at.cigar_elements + i] = aligned_word(bytes + (std::size_t{4} * (head.cigar.first + i)));
+    head.cigar.first = at.cigar_elements;
+    head.first_base = at.bases;
+    out.heads[at.reads] = head;
+  });
+  executor.each_team(parsed.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
+    const int length = parsed[index].length;
+    const u8* __restrict seq = bytes + parsed[index].first_base;
+    const u8* __restrict quals = seq + ((length + 1) / 2);
+    const ReadSizes at = before[index];
+    u32 seen = 0;
+    team.each({0, length}, [&](int i) {
+      const u8 base = base_of_nibble((seq[i / 2] >> (i % 2 == 0 ? 4 : 0)) & 15);
+      const u8 quality = quals[i];
+      seen |= base;
+      out.bases[at.bases + i] = base;
+      out.quals[at.bases + i] = quality < min_quality ? kWorthless : quality;
+    });
+    if ((seen & kSameAsReference) != 0) out.heads[at.reads].has_equal_signs = true;
+  });
+}
+
+/// Clips the reads, and finds each segment's and how far they reach.
+template <class Executor>
+void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<LoadedSegment> host_segments,
+                  TileReads& tile) {
+  const std::span<LoadedSegment> segments = executor.template keep<LoadedSegment>(host_segments.size());
+  const std::span<const LoadedSegment> given = executor.lend(host_segments);
+  executor.each(segments.size(), [=] PLAIT_STEP(u32 index) {
+    const auto first_of = [&](u32 segment) {
+      return first_not(whole(out.heads), [&](u32 read) { return out.heads[read].segment < segment; });
+    };
+    segments[index] = {given[index].origin, given[index].ref, {first_of(index), first_of(index + 1) - first_of(index)}};
+  });
+  tile.segments = segments;
+  const TileReads view = tile;
+  Range* reach = executor.zero(executor.template scratch<Range>(1)).data();
+  executor.each(out.heads.size(), [=] PLAIT_STEP(u32 index) {
+    ReadHead& head = out.heads[index];
+    clip_read(view[index], {out.bases + head.first_base, head.length}, view.ref_of(head.segment), soft_clips, head);
+    atomic_raise(reach->begin, head.pos - head.reach.begin);
+    atomic_raise(reach->end, head.reach.end - head.pos);
+  });
+  const auto found = executor.glance(segments);
+  const Range furthest = value_of(executor, *reach);
+  tile.reach_from_pos = {-furthest.begin, furthest.end};
+  std::ranges::copy(found, host_segments.begin());
+}
+
+/// As TileSteps::read_bam, with all arguments on the host.
+template <class Executor>
+std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
+                                  std::span<LoadedSegment> segments, ReadCounts& counts) {
+  std::vector<u32> first_stripes = {0};
+  for (const RecordRun& run : request.runs)
+    first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
+  const Text text{
+      {executor.lend(request.bytes), executor.lend(request.blocks), executor.lend(request.runs),
+       executor.lend(request.segments), executor.lend(request.files), executor.lend(request.groups), request.filter},
+      executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
+      executor.zero(executor.template scratch<u32>(1)).data()};
+  const Bases own_ref = executor.put(ref);
+  const std::span<const u32> own_stripes = executor.lend(std::span(first_stripes));
+  inflate_blocks(executor, text);
+  const auto records = find_records(executor, text, own_stripes, first_stripes.back());
+  if (!records) return {};
+
+  const std::span<u32> dropped = executor.zero(executor.template scratch<u32>(counts.size()));
+  const std::span<ReadHead> parsed = parse_records(executor, text, *records, dropped.data());
+  if (request.files.size() > 1) executor.template sort<ByPlace>(parsed);
+  const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
+  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
+    const ReadHead& head = parsed[index];
+    before[index] =
+        head.length == 0 ? ReadSizes{} : ReadSizes{1, head.length, head.cigar.count, head.is_counted ? 1U : 0U};
+  });
+  const auto faults = executor.glance(std::span(text.faults, 1));
+  const auto by_verdict = executor.glance(dropped);
+  const ReadSizes total = scan_to_total(executor, before);
+  if (faults[0] > 0) return {};
+
+  const ReadArrays out{executor.template keep<ReadHead>(total.reads),
+                       executor.template keep<u32>(total.cigar_elements).data(),
+                       executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data()};
+  copy_reads(executor, text, parsed, before, out);
+  TileReads tile{{}, own_ref, out.heads, out.cigars, out.bases, out.quals, {}};
+  finish_reads(executor, out, request.filter.soft_clips, segments, tile);
+  for (std::size_t verdict = 0; verdict < counts.size(); ++verdict) counts[verdict] += by_verdict[verdict];
+  counts[static_cast<int>(Verdict::kKept)] += total.counted;
+  return tile;
+}
+
+}  // namespace plait::bam

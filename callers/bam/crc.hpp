@@ -1,0 +1,76 @@
+#pragma once
+// The CRC-32 of gzip, by a group of lanes. Each lane takes every 32nd word, as if the others were zeros; the sum of
+// their remainders is that of the whole.
+
+#include <array>
+#include <cstring>
+
+#include "plait/detail/base/portable.hpp"
+
+namespace plait::bam {
+
+inline constexpr int kCrcRowWords = 32;
+
+struct CrcTables {
+  std::array<u32, 256> byte;
+  /// What each byte of a remainder becomes, a row later.
+  std::array<std::array<u32, 256>, 4> row;
+};
+
+inline const CrcTables& crc_tables() {
+  static const CrcTables tables = [] {
+    constexpr u32 kPolynomial = 0xedb88320;
+    const auto after_bits = [](u32 crc, int bits) {
+      for (; bits > 0; --bits) crc = (crc >> 1) ^ ((crc & 1) * kPolynomial);
+      return crc;
+    };
+    CrcTables made{};
+    for (u32 value = 0; value < 256; ++value) {
+      made.byte[value] = after_bits(value, 8);
+      for (int place = 0; place < 4; ++place)
+        made.row[place][value] = after_bits(value << (8 * place), 32 * kCrcRowWords);
+    }
+    return made;
+  }();
+  return tables;
+}
+
+/// The address is a multiple of four.
+PLAIT_HD inline u32 aligned_word(const u8* bytes) {
+#ifdef __CUDA_ARCH__
+  return *reinterpret_cast<const u32*>(bytes);
+#else
+  u32 word = 0;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+#endif
+}
+
+template <class Lanes>
+PLAIT_HD u32 crc_of(Lanes lanes, std::span<const u8> text, const CrcTables& tables,
+                    std::array<u32, kCrcRowWords>& remainders) {
+  constexpr int kRow = 4 * kCrcRowWords;
+  u32 crc = ~0U;
+  const auto add = [&](u32 byte) { crc = (crc >> 8) ^ tables.byte[(crc ^ byte) & 255]; };
+  int at = 0;
+  for (; at < size_of(text) && reinterpret_cast<std::uintptr_t>(&text[at]) % 4 != 0; ++at) add(text[at]);
+  if (const int rows = (size_of(text) - at) / kRow; rows > 1) {
+    lanes.each(kCrcRowWords, [&](int lane) {
+      u32 own = lane == 0 ? crc : 0;
+      const u8* word = &text[at + (4 * lane)];
+      for (int row = 1; row < rows; ++row, word += kRow) {
+        own ^= aligned_word(word);
+        own = tables.row[0][own & 255] ^ tables.row[1][(own >> 8) & 255] ^ tables.row[2][(own >> 16) & 255] ^
+              tables.row[3][own >> 24];
+      }
+      remainders[lane] = own;
+    });
+    at += (rows - 1) * kRow;
+    crc = 0;
+    for (int i = 0; i < kRow; ++i) add(text[at++] ^ (remainders[i / 4] >> (8 * (i % 4))));
+  }
+  for (; at < size_of(text); ++at) add(text[at]);
+  return ~crc;
+}
+
+}  // namespace plait::bam

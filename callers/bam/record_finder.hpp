@@ -1,0 +1,108 @@
+#pragma once
+// Finds the records of inflated text in parallel, though only each record tells where the next begins. Every stripe
+// of the text guesses its first record and walks on from there. A guess is right if the stripe before ended on it, and
+// a run in which one is not is walked again from its start. So BGZF blocks need not begin at records.
+
+#include <optional>
+
+#include "callers/bam/bam_request.hpp"
+#include "callers/bam/record.hpp"
+
+namespace plait::bam {
+
+inline constexpr u32 kStripeBytes = 8192;
+
+/// The request's arrays and its text, in the executor's memory.
+struct Text {
+  BamRequest request;
+  u8* bytes;
+  u32* faults;  ///< not 0 once anything is wrong
+};
+
+struct Stripe {
+  static constexpr u32 kLost = ~0U;
+
+  u32 run;
+  u32 end;
+  u32 entry;  ///< the first record from its start on, which may lie past its end
+  u32 exit;   ///< the same for the next stripe; kLost after a record that is not sound
+};
+
+struct FoundRecord {
+  u32 at;
+  u32 run;
+};
+
+PLAIT_HD inline bool has_record_at(const Text& text, const RecordRun& run, u32 at) {
+  const u32 room = run.text.end() - at;
+  return room >= Record::kFixed && Record(text.bytes + at).is_sound(text.request.segments[run.segment].contig, room);
+}
+
+/// Sets the exit from the entry, and returns the number of records between them.
+PLAIT_HD inline u32 walk(const Text& text, Stripe& stripe) {
+  const RecordRun run = text.request.runs[stripe.run];
+  u32 count = 0;
+  u32 at = stripe.entry;
+  for (; at < stripe.end && has_record_at(text, run, at); ++count) at += Record(text.bytes + at).size();
+  stripe.exit = at < stripe.end ? Stripe::kLost : at;
+  return count;
+}
+
+/// Two sound records in a row, or one that ends the run.
+PLAIT_HD inline u32 guess_entry(const Text& text, const RecordRun& run, u32 from) {
+  for (u32 at = from; at - from < 2 * kStripeBytes; ++at) {
+    if (at == run.text.end()) return at;
+    if (!has_record_at(text, run, at)) continue;
+    const u32 next = at + Record(text.bytes + at).size();
+    if (next == run.text.end() || has_record_at(text, run, next)) return at;
+  }
+  return Stripe::kLost;
+}
+
+PLAIT_HD inline void mend_run(const Text& text, std::span<Stripe> stripes, u32* counts) {
+  for (u32 index = 1; index < stripes.size(); ++index) {
+    if (stripes[index].entry == stripes[index - 1].exit) continue;
+    stripes[index].entry = stripes[index - 1].exit;
+    counts[index] = walk(text, stripes[index]);
+  }
+}
+
+/// `first_stripes` has, for each run and for the end, the stripes of all runs before it. Nothing if there is a fault.
+template <class Executor>
+std::optional<std::span<const FoundRecord>> find_records(Executor& executor, const Text& text,
+                                                         std::span<const u32> first_stripes, u32 stripe_count) {
+  const std::span<const RecordRun> runs = text.request.runs;
+  const std::span<Stripe> stripes = executor.template scratch<Stripe>(stripe_count);
+  const std::span<u32> counts = executor.zero(executor.template scratch<u32>(stripe_count + 1));
+  const std::span<u32> doubts = executor.zero(executor.template scratch<u32>(runs.size()));
+  executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
+    const u32 run = first_not(whole(runs), [&](u32 i) { return first_stripes[i + 1] <= index; });
+    const u32 begin = runs[run].text.first + ((index - first_stripes[run]) * kStripeBytes);
+    Stripe stripe{run, min_of(begin + kStripeBytes, runs[run].text.end()),
+                  index == first_stripes[run] ? begin : guess_entry(text, runs[run], begin), 0};
+    counts[index] = walk(text, stripe);
+    stripes[index] = stripe;
+  });
+  executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
+    const Stripe stripe = stripes[index];
+    if (index > first_stripes[stripe.run] && stripes[index - 1].exit != stripe.entry) atomic_add(doubts[stripe.run], 1);
+  });
+  executor.each(runs.size(), [=] PLAIT_STEP(u32 run) {
+    const Extent own{first_stripes[run], first_stripes[run + 1] - first_stripes[run]};
+    if (doubts[run] > 0) mend_run(text, own.of(stripes), &counts[own.first]);
+    if (own.count > 0 && stripes[own.end() - 1].exit != runs[run].text.end()) atomic_add(*text.faults, 1);
+  });
+  executor.scan(counts);
+  const auto total = executor.glance(counts.last(1));
+  if (value_of(executor, *text.faults) > 0) return {};
+
+  const std::span<FoundRecord> records = executor.template scratch<FoundRecord>(total[0]);
+  executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
+    const Stripe stripe = stripes[index];
+    for (u32 record = counts[index], at = stripe.entry; at < stripe.end; at += Record(text.bytes + at).size())
+      records[record++] = {at, stripe.run};
+  });
+  return records;
+}
+
+}  // namespace plait::bam

@@ -1,0 +1,93 @@
+#pragma once
+// Judges one record as the host's loader does. What htslib would refuse or rewrite is a fault here.
+
+#include "callers/bam/record_finder.hpp"
+#include "callers/reads/tile_reads.hpp"
+
+namespace plait::bam {
+
+/// A record after the filter. The head's CIGAR and first base, which is that of SEQ, count in the text.
+struct Parsed {
+  enum Fate : u8 { kIgnored, kJudged, kFault };
+
+  Fate fate = kIgnored;
+  Verdict verdict = Verdict::kKept;
+  bool is_counted = false;
+  ReadHead head{};
+};
+
+/// The reference bases that the record covers, at least one; 0 if its CIGAR is not for its bases, or stands in a tag.
+PLAIT_HD inline i64 span_of(const Record& record, const u8* cigar) {
+  i64 span = 0;
+  i64 bases = 0;
+  for (u32 index = 0; index < record.cigar_count(); ++index) {
+    const u32 element = word_at(cigar + (std::size_t{4} * index));
+    const CigarOp op = op_of(element);
+    if (is_aligned(op) || op == CigarOp::kDeletion || op == CigarOp::kSkip) span += length_of(element);
+    if (is_aligned(op) || op == CigarOp::kInsertion || op == CigarOp::kSoftClip) bases += length_of(element);
+    if (index > 0 || op != CigarOp::kSoftClip || bases != record.length()) continue;
+    if (const Record::Tag tag = record.find_tag('C', 'G'); !tag.is_sound || tag.type != 0) return 0;
+  }
+  if ((record.flags() & flag::kUnmapped) != 0) return 1;
+  return record.cigar_count() > 0 && record.length() > 0 && bases != record.length() ? 0 : max_of<i64>(1, span);
+}
+
+/// False if the tags are malformed.
+PLAIT_HD inline bool find_group(const BamRequest& request, const FileGroups& file, const Record& record,
+                                GroupFate& fate) {
+  fate = file.otherwise;
+  if (file.groups.count == 0) return true;
+  const Record::Tag tag = record.find_tag('R', 'G');
+  if (!tag.is_sound || (tag.type != 0 && tag.type != 'Z')) return false;
+  const u64 hash = hash_bytes(tag.type == 0 ? std::span<const u8>() : record.text_at(tag.value_at));
+  const u32 index = first_not(file.groups, [&](u32 i) { return request.groups[i].id_hash < hash; });
+  if (index < file.groups.end() && request.groups[index].id_hash == hash) fate = request.groups[index];
+  return true;
+}
+
+/// Moves the record's CIGAR down to a multiple of four, over the end of its name and of its fixed fields.
+PLAIT_HD inline Extent align_cigar(u8* text, u32 at, u32 count) {
+  u8* aligned = text + (at & ~3U);
+  for (u32 i = 0; i < 4 * count; ++i) aligned[i] = text[at + i];
+  return {at / 4, count};
+}
+
+PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
+  const BamRequest& request = text.request;
+  const RecordRun& run = request.runs[found.run];
+  const SegmentQuery& query = request.segments[run.segment];
+  const u8* start = text.bytes + found.at;
+  const Record record(start);
+  const i64 span = span_of(record, start + record.cigar_at());
+  GroupFate group;
+  if (span == 0 || !find_group(request, request.files[run.file], record, group)) return {Parsed::kFault};
+  const int pos = record.pos();
+  if (pos >= query.loaded.end || pos + span <= query.loaded.begin || group.kind == GroupFate::kLeftOut) return {};
+
+  Parsed parsed{Parsed::kJudged, Verdict::kKept, is_counted(pos, pos + span, query.own, query.counted_from)};
+  ReadHead& head = parsed.head;
+  head.pos = pos;
+  head.mate_pos = record.mate_contig() == query.contig ? record.mate_pos() : -1;
+  head.template_length = record.template_length();
+  head.flags = record.flags() & (request.filter.keep_duplicates ? ~flag::kDuplicate : ~0);
+  head.sample = group.sample;
+  head.library = group.library;
+  head.segment = run.segment;
+  head.length = record.length();
+  head.mapq = record.mapq();
+  head.name_hash = hash_name(record.name(), pos, {start + record.seq_at(), start + record.tags_at()});
+  head.first_base = found.at + record.seq_at();
+  Read read;
+  read.pos = pos;
+  read.flags = head.flags;
+  read.mapq = head.mapq;
+  read.quals = {start + record.quals_at(), record.length()};
+  head.cigar = align_cigar(text.bytes, found.at + record.cigar_at(), record.cigar_count());
+  read.cigar = {reinterpret_cast<const u32*>(text.bytes) + head.cigar.first, head.cigar.count};
+  parsed.verdict = judge(read, query.contig_length, request.filter.min_mapping_quality);
+  if (parsed.verdict == Verdict::kKept && group.kind == GroupFate::kUnknown)
+    parsed.verdict = Verdict::kUnknownReadGroup;
+  return parsed;
+}
+
+}  // namespace plait::bam

@@ -1,0 +1,51 @@
+#include "callers/genotype/allele_support.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace plait {
+namespace {
+
+int favoured_allele(std::span<const double> likelihoods, const Site& site, std::span<const int> alleles) {
+  std::array<double, kMaxHaplotypes> room;
+  const std::span<const double> best = best_by_allele(likelihoods, site, room);
+  int winner = 0;
+  double first = 0;
+  double second = 0;
+  for (int index = 0; index < size_of(alleles); ++index) {
+    const double own = best[alleles[index]];
+    winner = own > first ? index : winner;
+    second = std::max(second, std::min(first, own));
+    first = std::max(first, own);
+  }
+  return first > kDecisiveRatio * second ? winner : Support::kUndecided;
+}
+
+}  // namespace
+
+void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
+                  std::span<const int> alleles, std::vector<Support>& support) {
+  u64 events = 0;
+  for (const int allele : alleles) events |= site.is_alternate(allele) ? site.alleles[allele] : 0;
+  if (events == 0) events = site.events | site.spanning;
+  support.clear();
+  support.reserve(fragments.of_sample(samples - 1).end);
+  for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
+    Support found;
+    if (!sight(window, fragments, fragment, events, found)) continue;
+    found.fragment = fragment;
+    found.allele = favoured_allele(fragments.likelihoods(fragment), site, alleles);
+    support.push_back(found);
+  }
+}
+
+void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
+                           std::span<Support> support) {
+  for (Support& one : support) {
+    if (one.allele != Support::kUndecided) continue;
+    const int allele = favoured_allele(fragments.likelihoods(one.fragment), site, alleles);
+    if (allele >= own) one.allele = allele;
+  }
+}
+
+}  // namespace plait

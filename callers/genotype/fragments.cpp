@@ -1,0 +1,109 @@
+#include "callers/genotype/fragments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "callers/pairhmm/pair_hmm.hpp"
+
+namespace plait {
+namespace {
+
+/// No fragment is trusted to be in the right place beyond this mapping quality.
+constexpr u8 kMaxMappingQuality = 45;
+/// A misplaced fragment is like the reference, or it would not lie here. It gets one event that a haplotype lacks for
+/// nothing, and has each further one with this chance.
+constexpr double kFurtherDifference = 0.05;
+/// Most reads span a shorter duplication.
+constexpr int kShortestDuplication = 30;
+
+constexpr auto kChanceOfDifferences = [] {
+  std::array<double, kMaxEvents + 1> chances{1, 1};
+  for (int count = 2; count <= kMaxEvents; ++count) chances[count] = chances[count - 1] * kFurtherDifference;
+  return chances;
+}();
+
+}  // namespace
+
+void Fragments::load(const ScoredWindow& window, int samples, bool weigh_mapping_quality) {
+  haplotypes_ = window.haplotypes.size();
+  starts_.assign(samples + 1, 0);
+  reads_.clear();
+  mapqs_.clear();
+  likelihoods_.clear();
+  bests_.clear();
+  covered_.resize(window.reads.size());
+  best_likelihoods_.resize(window.reads.size());
+  const std::size_t events = window.events.size();
+  for (std::size_t read = 0; read < window.reads.size(); ++read) {
+    u64 covered = 0;
+    for (std::size_t event = 0; event < events; ++event)
+      covered |= u64{window.sightings[(read * events) + event].covered} << event;
+    covered_[read] = covered;
+    best_likelihoods_[read] = std::ranges::max(window.likelihoods.subspan(read * haplotypes_, haplotypes_));
+  }
+  for (int first = 0, last = 0; first < size_of(window.reads); first = last) {
+    while (last < size_of(window.reads) && window.reads[last].fragment == window.reads[first].fragment) ++last;
+    add(window, {first, last}, weigh_mapping_quality);
+    ++starts_[window.reads[first].sample + 1];
+  }
+  for (int sample = 0; sample < samples; ++sample) starts_[sample + 1] += starts_[sample];
+  const double least = likelihoods_.empty() ? 1 : std::ranges::min(likelihoods_);
+  orders_ = 1 + static_cast<int>(std::max(0.0, -std::log10(least)));
+  find_duplications(window, samples);
+}
+
+void Fragments::find_duplications(const ScoredWindow& window, int samples) {
+  duplicated_.clear();
+  for (int index = 0; index < size_of(window.events); ++index) {
+    const Event& event = window.events[index];
+    if (event.alt_length < kShortestDuplication || rightmost_end(event, window.ref) - event.pos < event.alt_length)
+      continue;
+    duplicated_.resize(haplotypes_);
+    for (std::size_t h = 0; h < haplotypes_; ++h)
+      duplicated_[h] += has_bit(window.haplotypes[h], index) ? event.alt_length : 0;
+  }
+  if (duplicated_.empty()) return;
+  exposures_.assign(samples, {});
+  for (const ReadSummary& read : window.reads) {
+    ++exposures_[read.sample].reads;
+    exposures_[read.sample].starts += read.length;
+  }
+  for (Exposure& exposure : exposures_)
+    exposure.starts = std::max(1.0, window.core_length + (exposure.starts / std::max(1, exposure.reads)));
+}
+
+double Fragments::mean_duplicated(std::span<const int> haplotypes) const {
+  double sum = 0;
+  for (const int haplotype : haplotypes) sum += duplicated_[haplotype];
+  return sum / size_of(haplotypes);
+}
+
+double Fragments::log10_exposure(int sample, double duplicated) const {
+  return -exposures_[sample].reads * std::log10(1 + (duplicated / exposures_[sample].starts));
+}
+
+void Fragments::add(const ScoredWindow& window, Range reads, bool weigh_mapping_quality) {
+  reads_.push_back(reads);
+  likelihoods_.resize(likelihoods_.size() + haplotypes_, 1.0);
+  const std::span<double> product = std::span(likelihoods_).last(haplotypes_);
+  u8& mapq = mapqs_.emplace_back(window.reads[reads.begin].mapq);
+  u64 covered = 0;
+  for (int read = reads.begin; read < reads.end; ++read) {
+    covered |= covered_[read];
+    const std::span<const double> own = window.likelihoods.subspan(read * haplotypes_, haplotypes_);
+    for (std::size_t h = 0; h < haplotypes_; ++h) product[h] *= own[h];
+    mapq = std::min(mapq, window.reads[read].mapq);
+  }
+  const auto fittest = std::ranges::max_element(product);
+  const double best = *fittest;
+  const u64 shown = window.haplotypes[fittest - product.begin()];
+  const double misplaced =
+      hmm::phred_table<double>()[weigh_mapping_quality ? std::min(mapq, kMaxMappingQuality) : kMaxMappingQuality];
+  for (std::size_t h = 0; h < haplotypes_; ++h) {
+    const int differences = count_bits(shown & ~window.haplotypes[h] & covered);
+    product[h] = (product[h] / best) + std::max(kLeastLikelihood, misplaced * kChanceOfDifferences[differences]);
+  }
+  bests_.push_back(*fittest);
+}
+
+}  // namespace plait

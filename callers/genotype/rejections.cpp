@@ -1,0 +1,95 @@
+#include "callers/genotype/rejections.hpp"
+
+#include <algorithm>
+
+namespace plait {
+namespace {
+
+/// A fragment leaves no doubt if it fits an allele this much better than all that were called.
+constexpr double kSureRatio = 100;
+constexpr int kLeastSureFragments = 3;
+constexpr int kMostDepthPerSureFragment = 10;
+constexpr double kLog10Even = -0.3;
+
+/// The fragments that fit some haplotype far better than the sample's own. Only they can be sure of another allele.
+void find_dissenters(const WindowGenotypes& done, int sample, std::vector<int>& dissenters) {
+  dissenters.clear();
+  const Range own = done.fragments.of_sample(sample);
+  const std::span<const int> members = done.members(sample);
+  for (int fragment = own.begin; fragment < own.end; ++fragment) {
+    const std::span<const double> likelihoods = done.fragments.likelihoods(fragment);
+    double most = 0;
+    for (const int member : members) most = std::max(most, likelihoods[member]);
+    if (done.fragments.best_of(fragment) > kSureRatio * most) dissenters.push_back(fragment);
+  }
+}
+
+u64 alleles_of(const Site& site, std::span<const int> haplotypes) {
+  u64 alleles = 0;
+  for (const int haplotype : haplotypes) alleles |= bit(site.allele_of[haplotype]);
+  return alleles;
+}
+
+std::array<int, kMaxHaplotypes> count_sure_fragments(const Fragments& fragments, const Site& site, u64 called,
+                                                     std::span<const int> dissenters) {
+  std::array<int, kMaxHaplotypes> counts{};
+  std::array<double, kMaxHaplotypes> room;
+  for (const int fragment : dissenters) {
+    const std::span<const double> best = best_by_allele(fragments.likelihoods(fragment), site, room);
+    double most = 0;
+    for (u64 left = called; left != 0; left &= left - 1) most = std::max(most, best[lowest_bit(left)]);
+    const auto winner = std::ranges::max_element(best);
+    if (*winner > kSureRatio * most) ++counts[winner - best.begin()];
+  }
+  return counts;
+}
+
+int depth_at(const ScoredWindow& window, const Fragments& fragments, int sample, u64 events) {
+  int depth = 0;
+  Support seen;
+  for (int fragment = fragments.of_sample(sample).begin; fragment < fragments.of_sample(sample).end; ++fragment)
+    depth += sight(window, fragments, fragment, events, seen) ? 1 : 0;
+  return depth;
+}
+
+/// A collapsed copy accounts for all of a window. Without an artefact, the allele has too few reads for a chromosome.
+Rejection cause_of(const WindowGenotypes& done, int sample, const Site& site, int allele) {
+  const auto artefact = std::ranges::find_if(done.artefacts, [&](const Artefact& one) {
+    return one.sample == sample && (one.cause == Rejection::kCollapsedCopy || site.allele_of[one.intruder] == allele);
+  });
+  return artefact == done.artefacts.end() ? Rejection::kLowFraction : artefact->cause;
+}
+
+}  // namespace
+
+void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& done) {
+  done.rejected.clear();
+  std::vector<int> dissenters;
+  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
+    if (done.members(sample).empty()) continue;
+    const HaplotypeSets& plain = done.plain(sample).sets;
+    const int plain_set = plain.likeliest(sample);
+    find_dissenters(done, sample, dissenters);
+    if (plain_set == done.chosen[sample] && size_of(dissenters) < kLeastSureFragments) continue;
+    for (int index = 0; index < size_of(done.sites); ++index) {
+      const Site& site = done.sites[index];
+      const u64 called = alleles_of(site, done.members(sample));
+      const u64 plainly_called = alleles_of(site, plain.members(plain_set));
+      const auto sure = count_sure_fragments(done.fragments, site, called, dissenters);
+      const std::size_t first = done.rejected.size();
+      for (int allele = 1; allele < site.allele_count; ++allele) {
+        if (!site.is_alternate(allele) || has_bit(called, allele)) continue;
+        const bool is_plain = has_bit(plainly_called, allele) &&
+                              done.plain(sample).sites[index].log10_without(sample, allele) < kLog10Even;
+        if (is_plain ||
+            (sure[allele] >= kLeastSureFragments && sure[allele] * kMostDepthPerSureFragment >=
+                                                        depth_at(window, done.fragments, sample, site.alleles[allele])))
+          done.rejected.push_back({index, sample, allele, cause_of(done, sample, site, allele)});
+      }
+      std::ranges::stable_sort(std::span(done.rejected).subspan(first), std::greater(),
+                               [&](const RejectedAllele& one) { return sure[one.allele]; });
+    }
+  }
+}
+
+}  // namespace plait

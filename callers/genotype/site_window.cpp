@@ -1,0 +1,57 @@
+#include "callers/genotype/site_window.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "callers/genotype/allele_support.hpp"
+
+namespace plait {
+namespace {
+
+/// The events that spell an allele. Any one deletion over the site stands for them all.
+u64 events_of(const ScoredWindow& window, const Site& site, int allele) {
+  if (site.alleles[allele] != Site::kSpanned) return site.alleles[allele];
+  const u64 haplotype = window.haplotypes[std::ranges::find(site.allele_of, allele) - site.allele_of.begin()];
+  int event = 0;
+  while (!has_bit(haplotype, event) || !Range{window.events[event].pos, window.events[event].end()}.contains(site.pos))
+    ++event;
+  return bit(event);
+}
+
+}  // namespace
+
+ScoredWindow SiteWindow::cut(const ScoredWindow& window, const Site& site, int max_alleles) {
+  const std::size_t count = site.allele_count;
+  by_allele_.assign(window.reads.size() * count, 0);
+  std::vector<int> votes(count);
+  for (std::size_t read = 0; read < window.reads.size(); ++read) {
+    const std::span<double> own = std::span(by_allele_).subspan(read * count, count);
+    for (std::size_t h = 0; h < window.haplotypes.size(); ++h) {
+      own[site.allele_of[h]] =
+          std::max(own[site.allele_of[h]], window.likelihoods[(read * window.haplotypes.size()) + h]);
+    }
+    const auto best = std::ranges::max_element(own);
+    if (*best > kDecisiveRatio * own[0]) ++votes[best - own.begin()];
+  }
+  std::vector<int> alleles(count);
+  std::iota(alleles.begin(), alleles.end(), 0);
+  std::ranges::sort(alleles.begin() + 1, alleles.end(), {},
+                    [&](int allele) { return std::pair(-votes[allele], allele); });
+  lost_alleles_ = site.allele_count > max_alleles && votes[alleles[max_alleles]] >= 2;
+  alleles.resize(std::min(site.allele_count, max_alleles));
+  std::ranges::sort(alleles);
+
+  haplotypes_.clear();
+  for (const int allele : alleles) haplotypes_.push_back(events_of(window, site, allele));
+  likelihoods_.clear();
+  for (std::size_t read = 0; read < window.reads.size(); ++read) {
+    for (const int allele : alleles) likelihoods_.push_back(by_allele_[(read * count) + allele]);
+  }
+  ScoredWindow part = window;
+  part.owned = {site.pos, site.pos + 1};
+  part.haplotypes = haplotypes_;
+  part.likelihoods = likelihoods_;
+  return part;
+}
+
+}  // namespace plait

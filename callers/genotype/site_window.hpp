@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "callers/genotype/sites.hpp"
+
+namespace plait {
+
+/// A window cut down to one site, for when it has too many sets of haplotypes. Each allele becomes one haplotype, on
+/// which a read has the best of its likelihoods on the haplotypes with that allele.
+class SiteWindow {
+ public:
+  /// Keeps the reference and the alleles that most reads favour. Valid until the next call.
+  ScoredWindow cut(const ScoredWindow& window, const Site& site, int max_alleles);
+
+  /// Whether the last cut dropped an allele that two reads favour.
+  [[nodiscard]] bool lost_alleles() const { return lost_alleles_; }
+
+ private:
+  std::vector<u64> haplotypes_;
+  std::vector<double> by_allele_;
+  std::vector<double> likelihoods_;
+  bool lost_alleles_ = false;
+};
+
+}  // namespace plait

@@ -1,0 +1,66 @@
+#include "callers/genotype/sites.hpp"
+
+#include <algorithm>
+
+#include "plait/detail/types/variant.hpp"
+
+namespace plait {
+
+Site site_at(const ScoredWindow& window, Range anchors, bool with_spanning) {
+  Site site{.pos = anchors.begin};
+  for (int index = 0; index < size_of(window.events); ++index) {
+    const Event& event = window.events[index];
+    if (anchors.contains(event.anchor())) {
+      site.events |= bit(index);
+    } else if (with_spanning && Range{event.pos, event.end()}.contains(site.pos)) {
+      site.spanning |= bit(index);
+    }
+  }
+  const auto allele_on = [&](u64 haplotype) {
+    return (haplotype & site.spanning) != 0 ? Site::kSpanned : haplotype & site.events;
+  };
+  const auto alleles = std::span(site.alleles).first(window.haplotypes.size());
+  std::ranges::transform(window.haplotypes, alleles.begin(), allele_on);
+  std::ranges::sort(alleles);
+  const auto distinct = alleles.first(std::ranges::unique(alleles).begin() - alleles.begin());
+  site.allele_count = size_of(distinct);
+  for (int h = 0; h < size_of(window.haplotypes); ++h) {
+    site.allele_of[h] = std::ranges::find(distinct, allele_on(window.haplotypes[h])) - distinct.begin();
+  }
+  return site;
+}
+
+void find_sites(const ScoredWindow& window, bool with_spanning, std::vector<Site>& sites) {
+  sites.clear();
+  for (const Event& event : window.events) {
+    const int pos = event.anchor();
+    if (!window.owned.contains(pos) || std::ranges::find(sites, pos, &Site::pos) != sites.end()) continue;
+    const Site site = site_at(window, {pos, pos + 1}, with_spanning);
+    if (site.allele_count > 1 && site.is_alternate(1)) sites.push_back(site);
+  }
+  std::ranges::sort(sites, {}, &Site::pos);
+}
+
+std::vector<std::string> spell_alleles(const ScoredWindow& window, const Site& site, std::span<const int> alleles) {
+  Range range{site.pos, site.pos + 1};
+  for (const int allele : alleles) {
+    for (int index = 0; index < size_of(window.events) && site.is_alternate(allele); ++index) {
+      if (!has_bit(site.alleles[allele], index)) continue;
+      const Event& event = window.events[index];
+      // A deletion of a contig's first bases takes the base after it as its anchor.
+      range.end = std::max(range.end, event.end() + (event.is_deletion() && event.pos == site.pos ? 1 : 0));
+    }
+  }
+  std::vector<std::string> texts;
+  for (const int allele : alleles) {
+    std::string& text = texts.emplace_back();
+    if (site.alleles[allele] == Site::kSpanned) {
+      text = kSpanningDeletion;
+    } else {
+      spell(window.ref, range, window.events, site.alleles[allele], [&](u8 base) { text += decode_base(base); });
+    }
+  }
+  return texts;
+}
+
+}  // namespace plait

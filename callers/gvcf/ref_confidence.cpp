@@ -1,0 +1,49 @@
+#include "callers/gvcf/ref_confidence.hpp"
+
+#include <cmath>
+
+namespace plait {
+namespace {
+
+/// A fragment that agrees is at least this sure of its base and its place.
+constexpr double kWitnessQuality = 20;
+
+}  // namespace
+
+ReferenceOdds::ReferenceOdds(int ploidy) {
+  const auto scaled = [](double phred) { return static_cast<int>(std::lround(CopiesCost::kScale * phred)); };
+  for (int copies = 1; copies <= ploidy; ++copies) {
+    const double share = static_cast<double>(copies) / ploidy;
+    steps_.push_back(
+        {scaled(copies == ploidy ? kWitnessQuality : -10 * std::log10(1 - share)), scaled(-10 * std::log10(share))});
+  }
+}
+
+void ReferenceOdds::call(const Witnesses& seen, SampleCall& call) const {
+  call.ploidy = ploidy();
+  call.quality = quality(seen);
+  call.depth = seen.depth;
+  call.allele_depths.resize(2);
+  call.allele_depths[0] = seen.agree;
+  call.genotype.resize(call.quality > 0 ? ploidy() : 0);
+  call.likelihoods.assign(written_ploidy(ploidy()) + 1, 0);
+  for (int copies = 1, most = 0; copies <= ploidy(); ++copies) {
+    most = std::max(most, steps_[copies - 1].phred(seen));
+    call.likelihoods[copies] = call.quality > 0 ? most : 0;
+  }
+}
+
+QualityBands::QualityBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
+  if (bounds_.empty()) {
+    for (int bound = 1; bound <= 60; ++bound) bounds_.push_back(bound);
+    bounds_.insert(bounds_.end(), {70, 80, 90, 99});
+  }
+  bounds_.insert(bounds_.begin(), 0);
+  if (bounds_.back() <= kMaxGenotypeQuality) bounds_.push_back(kMaxGenotypeQuality + 1);
+  for (int quality = 0, band = 0; quality <= kMaxGenotypeQuality; ++quality) {
+    if (quality == bounds_[band + 1]) ++band;
+    band_of_[quality] = band;
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,191 @@
+#pragma once
+// Counts, at each position, the fragments that speak for the reference and against it.
+
+#include <cmath>
+
+#include "callers/device/tile_stages.hpp"
+#include "callers/reads/differences.hpp"
+
+namespace plait::witnesses {
+
+/// An aligner hides an indel that is nearer than this to a read's end, or to the end of the repeat that it lies in.
+inline constexpr int kMargin = 5;
+inline constexpr int kMaxPeriod = 64;
+/// Phred odds that a gap or a clip is no error, and what a base's quality gains because an error has three outcomes.
+inline constexpr int kGapWeight = 20;
+inline constexpr int kOneOfThree = 5;
+inline constexpr int kMaxWeight = 45;
+/// A matching base of this quality is right nine times in ten.
+inline constexpr int kMinAgreeingQuality = 10;
+
+/// How far the repeats over a position go on.
+struct RepeatReach {
+  int back;
+  int forth;  ///< 0 outside repeats
+};
+
+/// Where the mate takes over, if it starts within the read: what both cover is one observation.
+PLAIT_HD inline int mate_start(const Read& read, Range aligned) {
+  const bool has_mate = read.has(flag::kPaired) && !read.has(flag::kMateUnmapped | flag::kSupplementary);
+  const bool follows = read.mate_pos > read.pos || (read.mate_pos == read.pos && !read.has(flag::kFirstOfPair));
+  return has_mate && follows ? min_of(read.mate_pos, aligned.end) : aligned.end;
+}
+
+/// Whether eight bases are the reference's, all of kMinAgreeingQuality or more.
+PLAIT_HD inline bool are_plain(u64 bases, u64 quals, u64 ref) {
+  constexpr u64 kOnes = 0x0101010101010101;
+  const u64 poor = (quals - (kOnes * kMinAgreeingQuality)) & ~quals & (kOnes * 0x80);
+  return ((bases ^ ref) | (ref & (kOnes * kN)) | poor) == 0;
+}
+
+/// Adds reads to the counts, as differences from the position before.
+struct Counter {
+  RefView ref;
+  const RepeatReach* repeats;  ///< along `ref`
+  Range range;
+  Witnesses* steps;  ///< along `range`, and one more
+  int max_weight;
+
+  /// The first and last positions, half-open, at which an alignment that begins or ends here rules out an indel.
+  [[nodiscard]] PLAIT_HD int sure_from(int begin) const {
+    const int first = begin + kMargin;
+    if (begin == 0) return 0;
+    return ref.range().contains(first) ? first + repeats[first - ref.origin].forth : first;
+  }
+
+  // An indel in a repeat is written at the base before it.
+  [[nodiscard]] PLAIT_HD int sure_until(int end) const {
+    const int last = end - kMargin;
+    if (end >= ref.range().end) return end;
+    if (!ref.range().contains(last)) return last;
+    const RepeatReach reach = repeats[last - ref.origin];
+    return reach.forth == 0 ? last : last - reach.back - 1;
+  }
+
+  PLAIT_HD void observe(const Read& read) const {
+    const Range aligned = positions_of(read, read.kept, false).within(ref.range());
+    if (aligned.empty()) return;
+    const Range own{aligned.begin, mate_start(read, aligned)};
+    const Range spanned{sure_from(aligned.begin), sure_until(aligned.end)};
+    Range sure = read.mapq < kTrustedMappingQuality ? Range{} : spanned;
+    if (own.end < aligned.end) sure.end = min_of(sure.end, sure_from(own.end));
+    add(own, &Witnesses::depth, 1);
+    add(sure, &Witnesses::agree, 1);
+
+    const int gap_weight = min_of<int>(read.mapq, kGapWeight);
+    const auto contradict = [&](Range part) {
+      add(part.within(sure), &Witnesses::agree, -1);
+      add_against(part.within({part.begin, max_of(own.end, sure.end)}), gap_weight);
+    };
+    each_block(read, [&](const Block& block) {
+      if (block.kind == BlockKind::kAligned) {
+        observe_bases(read, block, own, sure);
+      } else if (block.kind != BlockKind::kClipped) {
+        Event gap;
+        const int anchor = event_of_gap(read, block, ref, gap) ? gap.anchor() : block.pos - 1;
+        contradict({anchor, anchor + 1});
+        contradict(block.positions());
+      } else if (is_trusted_clip(read, block)) {
+        // What caused the clip lies anywhere in the part that the alignment is not sure of.
+        const Range doubt =
+            block.offset == 0 ? Range{aligned.begin - 1, spanned.begin} : Range{spanned.end, aligned.end + 1};
+        add_against(doubt.within(aligned.padded(1)), gap_weight);
+      }
+    });
+  }
+
+  PLAIT_HD void observe_bases(const Read& read, const Block& block, Range own, Range sure) const {
+    constexpr int kWord = sizeof(u64);
+    const int to_offset = block.offset - block.pos;
+    const Range positions = block.positions()
+                                .within(read.kept.shifted(-to_offset))
+                                .within(range)
+                                .within({own.begin, max_of(own.end, sure.end)})
+                                .within(ref.range());
+    for (int pos = positions.begin; pos < positions.end;) {
+      const int stop = min_of(pos + kWord, positions.end);
+      if (stop - pos == kWord &&
+          are_plain(load_word(&read.bases[pos + to_offset]), load_word(&read.quals[pos + to_offset]),
+                    load_word(&ref.bases[pos - ref.origin])))
+        pos = stop;
+      for (; pos < stop; ++pos) {
+        const u8 base = read.bases[pos + to_offset];
+        const int quality = read.quals[pos + to_offset];
+        const bool tells = quality >= kMinMismatchQuality && base != kN && ref[pos] != kN;
+        if (base == ref[pos] && base != kN && quality >= kMinAgreeingQuality) continue;
+        if (sure.contains(pos)) add({pos, pos + 1}, &Witnesses::agree, -1);
+        if (tells && own.contains(pos)) add_against({pos, pos + 1}, min_of<int>(quality + kOneOfThree, read.mapq));
+      }
+    }
+  }
+
+  PLAIT_HD void add(Range part, int Witnesses::* field, int amount) const {
+    part = part.within(range).shifted(-range.begin);
+    if (part.empty()) return;
+    atomic_add(steps[part.begin].*field, amount);
+    atomic_add(steps[part.end].*field, -amount);
+  }
+
+  PLAIT_HD void add_against(Range part, int phred) const {
+    add(part, &Witnesses::against, 1);
+    add(part, &Witnesses::weight, min_of(phred, max_weight));
+  }
+};
+
+/// Along the reference of the whole tile.
+template <class Executor>
+std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& tile) {
+  constexpr int kStripe = 512;
+  const std::span<RepeatReach> repeats = executor.zero(executor.template keep<RepeatReach>(tile.ref.size()));
+  const u32 stripes = (tile.ref.size() + kStripe - 1) / kStripe;
+  executor.each(std::size_t{stripes} * kMaxPeriod, [=] PLAIT_STEP(u32 index) {
+    const int begin = static_cast<int>(index % stripes) * kStripe;
+    const auto segments = tile.segments;
+    for (u32 segment =
+             first_not(whole(segments), [&](u32 i) { return segments[i].ref.end() <= static_cast<u32>(begin); });
+         segment < segments.size() && segments[segment].ref.first < static_cast<u32>(begin + kStripe); ++segment) {
+      const Extent ref = segments[segment].ref;
+      const Range starts =
+          Range{begin, begin + kStripe}.shifted(-static_cast<int>(ref.first)).within({0, static_cast<int>(ref.count)});
+      each_repeat_of(1 + static_cast<int>(index / stripes), ref.of(tile.ref), starts,
+                     [&](Range repeat, int /*period*/) {
+                       for (int pos = repeat.begin; pos < repeat.end; ++pos) {
+                         atomic_raise(repeats[ref.first + pos].back, min_of(pos - repeat.begin, kMaxReadSpan));
+                         atomic_raise(repeats[ref.first + pos].forth, min_of(repeat.end - pos, kMaxReadSpan));
+                       }
+                     });
+    }
+  });
+  return repeats;
+}
+
+struct Request {
+  LoadedSegment segment;
+  int sample;
+  Range range;
+  double contamination;
+};
+
+/// In scratch memory.
+template <class Executor>
+std::span<const Witnesses> count(Executor& executor, const TileReads& tile, std::span<const RepeatReach> repeats,
+                                 Request request) {
+  const std::span<Witnesses> steps = executor.zero(executor.template scratch<Witnesses>(request.range.length() + 1));
+  const double most = -10 * std::log10(std::max(1e-9, request.contamination / 2));
+  const Counter counter{{request.segment.ref.of(tile.ref), request.segment.origin},
+                        repeats.data() + request.segment.ref.first,
+                        request.range,
+                        steps.data(),
+                        static_cast<int>(std::lround(std::min<double>(kMaxWeight, most)))};
+  executor.each(request.segment.reads.count, [=] PLAIT_STEP(u32 index) {
+    const ReadHead& head = tile.heads[request.segment.reads.first + index];
+    if (head.sample == request.sample && head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range))
+      counter.observe(tile.read_of(head));
+  });
+  executor.scan(steps);
+  // A mismatch may lie on the anchor of a gap, and both took the read's voice.
+  executor.each(steps.size(), [=] PLAIT_STEP(u32 index) { steps[index].agree = max_of(0, steps[index].agree); });
+  return steps.subspan(1);
+}
+
+}  // namespace plait::witnesses

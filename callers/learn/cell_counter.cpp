@@ -1,0 +1,124 @@
+#include "callers/learn/cell_counter.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "callers/reads/differences.hpp"
+
+namespace plait {
+namespace {
+
+/// Most of a SNP's reads must have this base quality, or errors would pass for rare alleles.
+constexpr int kMinSnpQuality = 25;
+/// This near the end of an aligned block, a mismatch may be a hidden indel.
+constexpr int kMargin = 8;
+/// Pairs of reads are neighbours if they start this near each other.
+constexpr int kNeighbourhood = 100;
+
+struct Mismatch {
+  std::pair<int, u8> allele;  ///< its position and base
+  bool is_good;
+  u8 mapq;
+};
+
+/// Copies of one molecule share its errors, which would pass for rare alleles. So where a library's ends are not fixed,
+/// this keeps the first of the reads that have the same strand in pairs with the same two ends.
+std::vector<u32> without_copies(const ReadSet& reads, std::span<const u32> chosen, const CellCensus& census) {
+  std::set<std::tuple<u16, int, int, bool>> seen;
+  std::vector<u32> kept;
+  std::ranges::copy_if(chosen, std::back_inserter(kept), [&](u32 index) {
+    const Read read = reads[index];
+    return read.template_length == 0 || census.libraries.at(read.library).has_fixed_ends() ||
+           seen.emplace(read.library, read.pos, read.template_length, read.has(flag::kReverse)).second;
+  });
+  return kept;
+}
+
+/// `ends` are the position and the length of each pair.
+void count_same_ends(std::vector<std::pair<int, int>>& ends, LibraryCell& cell) {
+  std::ranges::sort(ends);
+  auto low = ends.begin();
+  auto high = ends.begin();
+  for (auto first = ends.begin(), last = first; first != ends.end(); first = last) {
+    while (last != ends.end() && *last == *first) ++last;
+    while (low->first < first->first - kNeighbourhood) ++low;
+    while (high != ends.end() && high->first <= first->first + kNeighbourhood) ++high;
+    const auto same = static_cast<int>(last - first);
+    const auto neighbours = static_cast<int>(high - low) - 1;
+    if (neighbours == 0) continue;
+    cell.crowded_pairs += same;
+    cell.same_ends += same * (same - 1.0) / neighbours;
+  }
+}
+
+void count_library(const ReadSet& reads, std::span<const u32> chosen, Range binned, LibraryCell& cell) {
+  cell.bases.resize(binned.length() / kBinLength);
+  std::vector<std::pair<int, int>> ends;
+  for (const u32 index : chosen) {
+    const Read read = reads[index];
+    cell.sample = read.sample;
+    const Range aligned = positions_of(read, read.kept, false).within(binned).shifted(-binned.begin);
+    for (int bin = aligned.begin / kBinLength; bin * kBinLength < aligned.end && !aligned.empty(); ++bin)
+      cell.bases[bin] += aligned.within({bin * kBinLength, (bin + 1) * kBinLength}).length();
+    if (read.has(flag::kPaired) && read.template_length > 0) ends.emplace_back(read.pos, read.template_length);
+  }
+  count_same_ends(ends, cell);
+}
+
+void count_sample(const ReadSet& reads, std::span<const u32> chosen, RefView ref, Range binned, SampleCell& cell) {
+  std::vector<int> depths(binned.length() + 1);
+  std::vector<Mismatch> mismatches;
+  for (const u32 index : chosen) {
+    const Read read = reads[index];
+    ++cell.reads_by_mapq[std::min<int>(read.mapq, kUniqueMappingQuality)];
+    cell.paired_reads += read.has(flag::kPaired) ? 1 : 0;
+    cell.discordant_reads += read.has(flag::kPaired) && !read.has(flag::kProperPair) ? 1 : 0;
+    each_block(read, [&](const Block& block) {
+      const int to_pos = block.pos - block.offset;
+      const Range own = block.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
+      if (block.kind != BlockKind::kAligned || own.empty()) return;
+      ++depths[own.begin - binned.begin];
+      --depths[own.end - binned.begin];
+      each_mismatch(read, block, ref, [&](int pos, u8 base) {
+        if (own.contains(pos))
+          mismatches.push_back({{pos - binned.begin, base}, read.quals[pos - to_pos] >= kMinSnpQuality, read.mapq});
+      });
+    });
+  }
+  std::partial_sum(depths.begin(), depths.end(), depths.begin());
+  std::ranges::sort(mismatches, {}, &Mismatch::allele);
+  for (auto first = mismatches.begin(), last = first; first != mismatches.end(); first = last) {
+    int good = 0;
+    int mapqs = 0;
+    for (; last != mismatches.end() && last->allele == first->allele; ++last) {
+      good += last->is_good ? 1 : 0;
+      mapqs += last->mapq;
+    }
+    const auto all = static_cast<int>(last - first);
+    const int pos = first->allele.first;
+    if (good >= 2 && 2 * good > all) cell.snps.push_back({pos / kBinLength, all, depths[pos], mapqs / all});
+  }
+}
+
+}  // namespace
+
+CellCensus count_cell(const ReadSet& reads, RefView ref, Range cell) {
+  CellCensus census;
+  const Range bins{(cell.begin + kBinLength - 1) / kBinLength, cell.end / kBinLength};
+  if (bins.empty()) return census;
+  for (int bin = bins.begin; bin < bins.end; ++bin) census.gc_classes.push_back(gc_class(ref.bases, ref.origin, bin));
+  std::map<int, std::vector<u32>> by_library;
+  std::map<int, std::vector<u32>> by_sample;
+  for (u32 index = 0; index < reads.size(); ++index) {
+    by_library[reads[index].library].push_back(index);
+    by_sample[reads[index].sample].push_back(index);
+  }
+  const Range binned{bins.begin * kBinLength, bins.end * kBinLength};
+  for (const auto& [library, chosen] : by_library) count_library(reads, chosen, binned, census.libraries[library]);
+  for (const auto& [sample, chosen] : by_sample)
+    count_sample(reads, without_copies(reads, chosen, census), ref, binned, census.samples[sample]);
+  return census;
+}
+
+}  // namespace plait

@@ -1,0 +1,107 @@
+#include "callers/learn/coverage_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace plait {
+namespace {
+
+constexpr int kBinsPerKilobase = 1000 / kBinLength;
+constexpr int kLeastKilobases = 15;
+constexpr int kLeastMedian = 8 * kBinLength;
+constexpr double kMaxKilobaseSpread = 0.25;
+/// A contig gets its own depth from 4 kb of bins, and a GC class from 3 kb, or else with its neighbours.
+constexpr int kLeastContigBins = 40;
+constexpr int kLeastClassBins = 30;
+constexpr double kDeepContig = 1.2;
+
+/// Reorders the values.
+double quantile(std::vector<double>& values, double share) {
+  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+/// Calls `visit(run, bin)` for the bins that have reads.
+template <class Visit>
+void each_covered_bin(std::span<const BinRun> runs, Visit visit) {
+  for (const BinRun& run : runs) {
+    for (int bin = 0; bin < size_of(run.bases); ++bin) {
+      if (run.bases[bin] > 0) visit(run, bin);
+    }
+  }
+}
+
+int percent_of(double ratio) { return std::max(1, static_cast<int>(std::lround(100 * ratio))); }
+
+using ContigDepths = std::map<std::string_view, double>;
+
+std::array<int, kGcClasses> fit_gc(std::span<const BinRun> runs, const ContigDepths& contigs) {
+  std::array<std::vector<double>, kGcClasses> ratios;
+  each_covered_bin(runs, [&](const BinRun& run, int bin) {
+    ratios[run.gc_classes[bin]].push_back(run.bases[bin] / contigs.at(run.contig));
+  });
+  std::array<int, kGcClasses> percents{};
+  for (int own = 0; own < kGcClasses; ++own) {
+    std::vector<double> pool;
+    for (int distance = 0; size_of(pool) < kLeastClassBins; ++distance) {
+      for (int other = 0; other < kGcClasses; ++other) {
+        if (std::abs(other - own) == distance) pool.insert(pool.end(), ratios[other].begin(), ratios[other].end());
+      }
+    }
+    percents[own] = percent_of(quantile(pool, 0.5));
+  }
+  return percents;
+}
+
+}  // namespace
+
+double depth_ratio(const EvenCoverage& coverage, const BinRun& run, Range bins) {
+  double seen = 0;
+  double expected = 0;
+  for (int bin = bins.begin; bin < bins.end; ++bin) {
+    seen += run.bases[bin];
+    expected += coverage.gc_percents[run.gc_classes[bin]] / 100.0;
+  }
+  return seen / (expected * coverage.bases_on(run.contig));
+}
+
+// Medians and quartiles are used throughout, so that the copies and deletions among the bins do not count.
+EvenCoverage fit_coverage(std::span<const BinRun> runs) {
+  std::vector<double> all;
+  std::map<std::string_view, std::vector<double>> by_contig;
+  each_covered_bin(runs, [&](const BinRun& run, int bin) {
+    all.push_back(run.bases[bin]);
+    by_contig[run.contig].push_back(run.bases[bin]);
+  });
+  if (size_of(all) < kLeastKilobases * kBinsPerKilobase) return {};
+  EvenCoverage coverage;
+  coverage.median = static_cast<int>(quantile(all, 0.5));
+  if (coverage.median < kLeastMedian) return {};
+
+  ContigDepths contigs;
+  for (auto& [name, bins] : by_contig) {
+    const double ratio = size_of(bins) < kLeastContigBins ? 1 : quantile(bins, 0.5) / coverage.median;
+    contigs[name] = coverage.median * (std::max(ratio, 1 / ratio) < kDeepContig ? 1 : ratio);
+    if (ratio >= kDeepContig) coverage.deep_contigs.emplace(name, percent_of(ratio));
+  }
+  coverage.gc_percents = fit_gc(runs, contigs);
+
+  std::vector<double> kilobases;
+  for (const BinRun& run : runs) {
+    for (int first = 0; first + kBinsPerKilobase <= size_of(run.bases); first += kBinsPerKilobase) {
+      const double ratio = depth_ratio(coverage, run, {first, first + kBinsPerKilobase});
+      if (ratio > 0) kilobases.push_back(std::log(ratio * coverage.bases_on(run.contig) / contigs.at(run.contig)));
+    }
+  }
+  if (size_of(kilobases) < kLeastKilobases) return {};
+  constexpr double kQuartilesPerDeviation = 1.35;
+  // Chance alone gives about this much: a kilobase has one fragment for each 300 bases of reads.
+  const double by_chance = std::sqrt(300.0 / (kBinsPerKilobase * coverage.median));
+  const double spread = (quantile(kilobases, 0.75) - quantile(kilobases, 0.25)) / kQuartilesPerDeviation;
+  if (spread > kMaxKilobaseSpread) return {};
+  coverage.spread = percent_of(std::max(spread, by_chance));
+  return coverage;
+}
+
+}  // namespace plait

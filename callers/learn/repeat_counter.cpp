@@ -1,0 +1,120 @@
+#include "callers/learn/repeat_counter.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "callers/reads/differences.hpp"
+
+namespace plait {
+namespace {
+
+/// Nearer to a read's end than this, an aligner hides a slip as a mismatch or a clip.
+constexpr int kFlank = 12;
+
+struct Locus {
+  Range range;
+  int period;
+};
+
+struct Gap {
+  Range range;  ///< of its leftmost spelling, or as aligned if it is not callable
+  int period = 0;
+  int units = 0;  ///< more than the reference, or fewer if negative
+};
+
+void find_gaps(const Read& read, RefView ref, std::vector<Gap>& gaps) {
+  gaps.clear();
+  each_block(read, [&](const Block& block) {
+    if (block.is_placed()) return;
+    Event event;
+    if (!event_of_gap(read, block, ref, event)) {
+      gaps.push_back({block.positions()});
+      return;
+    }
+    const int period = repeat_of(event.shifted(-ref.origin), ref.bases).period;
+    gaps.push_back({{event.pos, event.end()}, period, (event.alt_length - event.ref_length) / period});
+  });
+}
+
+/// Nothing if a gap of another kind touches the repeat.
+std::optional<int> units_at(const Locus& locus, std::span<const Gap> gaps) {
+  int units = 0;
+  for (const Gap& gap : gaps) {
+    if (!gap.range.overlaps(locus.range.padded(1))) continue;
+    if (gap.range.begin != locus.range.begin || gap.period != locus.period || gap.range.end > locus.range.end)
+      return {};
+    units += gap.units;
+  }
+  return units;
+}
+
+/// `by_length` has the reads for each number of units.
+RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
+  std::ranges::sort(by_length, {},
+                    [](std::pair<int, int> p) { return std::tuple(-p.second, std::abs(p.first), p.first); });
+  RepeatReads repeat;
+  const int first = by_length[0].first;
+  repeat.first = by_length[0].second;
+  repeat.first_is_reference = first == 0;
+  for (int rank = 1; rank < size_of(by_length); ++rank) {
+    const auto [units, reads] = by_length[rank];
+    Slips& slips = rank == 1 ? repeat.second_way : repeat.others;
+    (units > first ? slips.longer : slips.shorter) += rank == 1 ? 1 : reads;
+    if (std::abs(units - first) > 1) slips.far += rank == 1 ? 1 : reads;
+    if (rank > 1) continue;
+    repeat.second = reads;
+    repeat.second_is_reference = units == 0;
+  }
+  return repeat;
+}
+
+/// The reads of one library.
+void count_library(const ReadSet& reads, std::span<const u32> chosen, RefView ref, std::span<const Locus> loci,
+                   RepeatCensus& census) {
+  std::vector<int> unchanged(loci.size());
+  std::map<std::pair<std::size_t, int>, int> changed;  // reads, by locus and units
+  std::vector<Gap> gaps;
+  for (const u32 index : chosen) {
+    const Read read = reads[index];
+    const Range inner = positions_of(read, read.kept, false).padded(-kFlank);
+    find_gaps(read, ref, gaps);
+    auto locus = std::ranges::lower_bound(loci, inner.begin, {}, [](const Locus& l) { return l.range.begin; });
+    for (; locus != loci.end() && locus->range.begin < inner.end; ++locus) {
+      const std::optional<int> units = locus->range.end <= inner.end ? units_at(*locus, gaps) : std::nullopt;
+      const std::size_t number = locus - loci.begin();
+      if (units) ++(*units == 0 ? unchanged[number] : changed[{number, *units}]);
+    }
+  }
+  std::vector<std::pair<int, int>> by_length;
+  auto next = changed.begin();
+  for (std::size_t number = 0; number < loci.size(); ++number) {
+    by_length.clear();
+    if (unchanged[number] > 0) by_length.emplace_back(0, unchanged[number]);
+    for (; next != changed.end() && next->first.first == number; ++next)
+      by_length.emplace_back(next->first.second, next->second);
+    if (by_length.empty()) continue;
+    RepeatReads repeat = summary_of(by_length);
+    // One read cannot tell a slip from an allele.
+    if (repeat.first + repeat.second < 2) continue;
+    repeat.library = reads[chosen[0]].library;
+    repeat.period = loci[number].period;
+    repeat.copies = std::min(kMaxCopies, loci[number].range.length() / repeat.period);
+    ++census[repeat];
+  }
+}
+
+}  // namespace
+
+void count_repeats(const ReadSet& reads, RefView ref, Range own, RepeatCensus& census) {
+  const Range searched = own.padded(kMaxReadLength).within(ref.range());
+  std::vector<Locus> loci;
+  each_repeat(ref.of(searched), [&](Range range, int period) {
+    if (own.contains(searched.begin + range.begin)) loci.push_back({range.shifted(searched.begin), period});
+  });
+  std::ranges::sort(loci, {}, [](const Locus& locus) { return std::pair(locus.range.begin, locus.period); });
+  std::map<int, std::vector<u32>> by_library;
+  for (u32 index = 0; index < reads.size(); ++index) by_library[reads[index].library].push_back(index);
+  for (const auto& [library, chosen] : by_library) count_library(reads, chosen, ref, loci, census);
+}
+
+}  // namespace plait

@@ -1,0 +1,58 @@
+#pragma once
+// A sample's depth along a contig, in bins, and the depth that it is expected to have.
+
+#include <array>
+#include <map>
+#include <string>
+
+#include "plait/detail/base/bases.hpp"
+
+namespace plait {
+
+/// Bins start at the multiples of this in a contig.
+inline constexpr int kBinLength = 100;
+
+struct CoverageBin {
+  u32 bases;  ///< aligned, in reads of shotgun libraries with a trusted mapping quality
+  u32 hets;   ///< SNPs that some of the reads have and others lack
+};
+
+/// A bin's GC class is the share of G and C in it and this many bins on each side, about a fragment, in twentieths.
+inline constexpr int kGcFlankBins = 2;
+inline constexpr int kGcClasses = 20;
+
+/// `ref` starts at the contig position `origin`.
+inline int gc_class(Bases ref, int origin, int bin) {
+  const Range around = Range{bin * kBinLength, (bin + 1) * kBinLength}
+                           .padded(kGcFlankBins * kBinLength)
+                           .shifted(-origin)
+                           .within({0, size_of(ref)});
+  int strong = 0;
+  // Bytes are summed a bin at a time, which they can hold, so that the loop takes a whole vector in a step.
+  for (int first = around.begin; first < around.end; first += kBinLength) {
+    u8 in_bin = 0;
+    for (const u8 base : ref.subspan(first, std::min(kBinLength, around.end - first)))
+      in_bin += static_cast<u8>(base - 1) < 2 ? 1 : 0;
+    strong += in_bin;
+  }
+  return strong * kGcClasses / (max_of(0, around.length()) + 1);
+}
+
+/// The depth of a sample whose reads cover the genome evenly, once GC content is allowed for.
+struct EvenCoverage {
+  int median = 0;  ///< bases in a bin; 0 for exomes, amplicons and all else that is not even
+  int spread = 0;  ///< the standard deviation of the logarithm of a kilobase's depth, in hundredths
+  std::array<int, kGcClasses> gc_percents{};  ///< depth by GC class, in percent of the median
+  /// The same for the contigs that are clearly deeper as a whole, such as chrM or a trisomic chromosome.
+  std::map<std::string, int, std::less<>> deep_contigs;
+
+  /// In a bin of average GC content.
+  [[nodiscard]] double bases_on(std::string_view contig) const {
+    const auto own = deep_contigs.find(contig);
+    return own == deep_contigs.end() ? median : median * (own->second / 100.0);
+  }
+
+  friend bool operator==(const EvenCoverage&, const EvenCoverage&) = default;
+};
+
+}  // namespace plait

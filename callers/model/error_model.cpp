@@ -1,0 +1,58 @@
+#include "callers/model/error_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "callers/learn/stutter_fit.hpp"
+
+namespace plait {
+
+ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
+    : learnt_(std::move(learnt)),
+      snp_heterozygosity_(heterozygosity.snp),
+      log10_indel_scale_(std::log10(heterozygosity.indel / Heterozygosity().indel)) {
+  for (int quality = kMinBaseQuality; quality <= kMaxBaseQuality; ++quality) {
+    const double error = std::pow(10.0, -quality / 10.0);
+    const double typical = ((1 - error) * std::log10(1 - error)) + (error * std::log10(error / 3));
+    base_costs_[quality] = static_cast<int>(std::lround(-typical * kCostScale));
+  }
+  for (int index = 0; index < size_of(learnt_.libraries); ++index) {
+    const LibraryModel& library = learnt_.libraries[index];
+    gap_tables_.push_back(library.gaps);
+    if (index == 0 || library.name.sample != learnt_.libraries[index - 1].name.sample)
+      libraries_of_.push_back({index, index});
+    ++libraries_of_.back().end;
+  }
+}
+
+Divergence ErrorModel::divergence(int sample) const {
+  return snp_heterozygosity_ == Heterozygosity().snp ? learnt_.samples[sample].profile.divergence : Divergence();
+}
+
+double ErrorModel::slipped_share(int sample, Repeat repeat, int gained_units) const {
+  const int copies = std::min(kMaxCopies, repeat.length / repeat.period);
+  double most = 0;
+  for (int library = libraries_of_[sample].begin; library < libraries_of_[sample].end; ++library) {
+    const GapTables& gaps = gap_tables_[library];
+    const u8 extension = gaps.extension[repeat.period - 1];
+    const double any = plait::slipped_share(repeat.period, copies,
+                                            (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
+    const double further = std::pow(10.0, -extension * repeat.period / 10.0);
+    most = std::max(most, any * (1 - further) * std::pow(further, std::abs(gained_units) - 1));
+  }
+  return most;
+}
+
+double ErrorModel::log10_prior(const Event& event, Bases ref) const {
+  if (event.is_snp()) {
+    // Two thirds of SNPs are transitions, and the codes of A and G, and of C and T, differ by 2.
+    const bool transition = (event.alt_base(0) ^ ref[event.pos]) == 2;
+    return std::log10(snp_heterozygosity_ * (transition ? 2.0 / 3 : 1.0 / 6));
+  }
+  const Repeat repeat = repeat_of(event, ref);
+  const double phred = repeat.period > kMaxRepeatPeriod ? kPlainIndelPrior : learnt_.indel_priors[repeat];
+  const int units = event.length() / repeat.period;
+  return std::min(-kLowestIndelPrior / 10.0, (-phred / 10) + log10_indel_scale_) - std::log10(units);
+}
+
+}  // namespace plait

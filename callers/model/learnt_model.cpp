@@ -1,0 +1,60 @@
+#include "callers/model/learnt_model.hpp"
+
+#include <cmath>
+
+namespace plait {
+namespace {
+
+/// A Phred value that falls in a straight line from that of plain sequence, between two numbers of copies.
+struct Ramp {
+  double from;
+  double to;
+  double lowest;
+
+  [[nodiscard]] u8 at(int copies, double plain) const {
+    return static_cast<u8>(std::lround(std::lerp(plain, lowest, std::clamp((copies - from) / (to - from), 0.0, 1.0))));
+  }
+};
+
+/// For units of one base, of two, and of more.
+constexpr std::array<Ramp, 3> kOpenRamps = {{{4, 12, 27}, {2, 10, 28}, {2, 8, 31}}};
+constexpr std::array<Ramp, 3> kPriorRamps = {{{3, 12, 13}, {2, 9, 13}, {1, 6, 15}}};
+
+}  // namespace
+
+LearntModel flat_model(std::span<const LibraryName> libraries) {
+  LearntModel model;
+  GapTables gaps;
+  for (auto& row : gaps.insertion.rows) row.fill(kPlainOpen);
+  for (auto& row : model.indel_priors.rows) row.fill(kPlainIndelPrior);
+  gaps.deletion = gaps.insertion;
+  gaps.extension.fill(kPlainExtension);
+  model.designs.assign(libraries.size(), Design::kShotgun);
+  for (const LibraryName& name : libraries) {
+    model.libraries.push_back({name, gaps});
+    if (model.samples.empty() || model.samples.back().name != name.sample)
+      model.samples.push_back({name.sample, {}, {}});
+  }
+  return model;
+}
+
+LearntModel default_model(std::span<const LibraryName> libraries, int slippage) {
+  LearntModel model = flat_model(libraries);
+  for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
+    const int shape = std::min(period, 3) - 1;
+    Ramp open = kOpenRamps[shape];
+    open.lowest -= slippage;
+    for (int copies = 0; copies <= kMaxCopies; ++copies) {
+      model.indel_priors.at(period, copies) = kPriorRamps[shape].at(copies, kPlainIndelPrior);
+      for (LibraryModel& library : model.libraries) {
+        GapTables& gaps = library.gaps;
+        gaps.insertion.at(period, copies) = gaps.deletion.at(period, copies) = open.at(copies, kPlainOpen);
+        // Slipping by one more unit costs about the same for any period.
+        gaps.extension[period - 1] = std::max(2, (kPlainExtension + (period / 2)) / period);
+      }
+    }
+  }
+  return model;
+}
+
+}  // namespace plait

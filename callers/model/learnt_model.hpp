@@ -1,0 +1,126 @@
+#pragma once
+// What is learnt from a file's reads. All values are whole numbers, exactly as the VCF header has them.
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "callers/model/coverage.hpp"
+#include "callers/model/typical_depth.hpp"
+#include "plait/detail/types/repeats.hpp"
+
+namespace plait {
+
+/// Repeats with more whole copies than this count as having this many.
+inline constexpr int kMaxCopies = 24;
+
+template <class T>
+struct ByRepeat {
+  std::array<std::array<T, kMaxCopies + 1>, kMaxRepeatPeriod> rows{};  ///< [period - 1][whole copies]
+
+  T& at(int period, int copies) { return rows[period - 1][std::min(copies, kMaxCopies)]; }
+  [[nodiscard]] PLAIT_HD const T& at(int period, int copies) const {
+    return rows[period - 1][min_of(copies, kMaxCopies)];
+  }
+  [[nodiscard]] PLAIT_HD const T& operator[](Repeat repeat) const {
+    return at(repeat.period, repeat.length / repeat.period);
+  }
+  friend bool operator==(const ByRepeat&, const ByRepeat&) = default;
+};
+
+/// Phred values of the chances that a read opens a gap at one base of a repeat, and that a gap goes on for another
+/// base.
+struct GapTables {
+  ByRepeat<u8> insertion;
+  ByRepeat<u8> deletion;
+  std::array<u8, kMaxRepeatPeriod> extension{};
+
+  friend bool operator==(const GapTables&, const GapTables&) = default;
+};
+
+struct LibraryName {
+  std::string sample;
+  std::string library;  ///< empty if the read groups name none
+
+  // nvcc 12.0 crashes on this operator as a friend.
+  auto operator<=>(const LibraryName&) const = default;
+};
+
+/// Where a library's fragments come from: anywhere; around targets, as in a capture; or from between the same two ends,
+/// as amplicons and RAD loci do.
+enum class Design : u8 { kShotgun, kTargeted, kFixedEnds };
+inline constexpr std::array<std::string_view, 3> kDesignNames = {"shotgun", "targeted", "fixed-ends"};
+
+struct LibraryModel {
+  LibraryName name;
+  GapTables gaps;
+
+  friend bool operator==(const LibraryModel&, const LibraryModel&) = default;
+};
+
+/// How many times as many variants a sample has as is usual in humans: a power of two from 1 to kMaxDivergence.
+struct Divergence {
+  int heterozygous = 1;
+  int homozygous = 1;
+
+  friend bool operator==(const Divergence&, const Divergence&) = default;
+};
+inline constexpr int kMaxDivergence = 256;
+
+/// Phred odds that the rarer allele of a site has some share of the reads, against its having half.
+struct AlleleBalance {
+  int third = 20;    ///< as in a trisomy
+  int quarter = 27;  ///< as where one allele is amplified less
+  int tenth = 30;    ///< as a contaminant's has
+
+  friend bool operator==(const AlleleBalance&, const AlleleBalance&) = default;
+};
+inline constexpr int kMaxBalancePhred = 40;
+
+/// How a sample differs from a human genome that was sequenced evenly and aligned by BWA.
+struct SampleProfile {
+  Divergence divergence;
+  AlleleBalance balance;
+  int best_mapq = kUniqueMappingQuality;  ///< what its aligner gives a read that fits one place only
+  int chimeras = 27;  ///< Phred odds of false alleles in a tenth of the reads, against a human's heterozygous variant
+  EvenCoverage coverage;
+  bool is_missing = false;  ///< a stored model lacks it, or the design of one of the sample's libraries
+
+  friend bool operator==(const SampleProfile&, const SampleProfile&) = default;
+};
+
+struct SampleModel {
+  std::string name;
+  TypicalDepth depth;
+  SampleProfile profile;
+
+  friend bool operator==(const SampleModel&, const SampleModel&) = default;
+};
+
+/// Libraries and samples are sorted by name.
+struct LearntModel {
+  std::vector<LibraryModel> libraries;
+  std::vector<SampleModel> samples;
+  ByRepeat<u8> indel_priors;    ///< Phred values of the chance that a sample has one copy of a given one-unit indel
+  std::vector<Design> designs;  ///< by library
+
+  friend bool operator==(const LearntModel&, const LearntModel&) = default;
+};
+
+/// Outside repeats, and the bounds of the values inside.
+inline constexpr u8 kPlainOpen = 45;
+inline constexpr u8 kPlainExtension = 10;
+inline constexpr u8 kPlainIndelPrior = 42;
+inline constexpr u8 kLowestOpen = 12;
+inline constexpr u8 kLowestExtension = 1;
+inline constexpr u8 kLowestIndelPrior = 6;
+
+/// What a fit starts from, and what a file without repeats ends with. Reads slip in long repeats `slippage` Phred units
+/// more often than is usual.
+LearntModel default_model(std::span<const LibraryName> libraries, int slippage = 0);
+
+/// The same values in and outside repeats.
+LearntModel flat_model(std::span<const LibraryName> libraries);
+
+}  // namespace plait

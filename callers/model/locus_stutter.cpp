@@ -1,0 +1,45 @@
+#include "callers/model/locus_stutter.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace plait {
+
+void LocusSlippage::start(const ScoredWindow& window) {
+  window_ = &window;
+  spelt_ = 0;
+}
+
+Bases LocusSlippage::bases_of(int haplotype) {
+  Buffer<u8>& bases = bases_[haplotype];
+  if (has_bit(spelt_, haplotype)) return bases;
+  spelt_ |= bit(haplotype);
+  const u64 events = window_->haplotypes[haplotype];
+  bases.resize(spelt_length(size_of(window_->ref), window_->events, events));
+  spell(window_->ref, {0, size_of(window_->ref)}, window_->events, events,
+        [next = bases.data()](u8 base) mutable { *next++ = base; });
+  return bases;
+}
+
+double LocusSlippage::expected_share(const ErrorModel& model, int sample, int from, int to) {
+  constexpr int kLeastCopies = 4;
+  const int gained = spelt_length(0, window_->events, window_->haplotypes[to]) -
+                     spelt_length(0, window_->events, window_->haplotypes[from]);
+  const int length = std::abs(gained);
+  if (length == 0 || length > kMaxIndelLength) return 0;
+  const Bases before = bases_of(from);
+  const Bases after = bases_of(to);
+  // The longest common end puts the gap leftmost, and all before it must be the same too.
+  const auto same_end =
+      std::ranges::mismatch(std::views::reverse(before), std::views::reverse(after)).in1 - before.rbegin();
+  const int pos = std::min(size_of(before), size_of(after)) - static_cast<int>(same_end);
+  if (!std::equal(before.begin(), before.begin() + pos, after.begin())) return 0;
+  const Event gap = gained < 0
+                        ? Event::deletion(pos, length)
+                        : Event::insertion(pos, length, [&](int i) { return static_cast<u8>(after[pos + i] & 3); });
+  const Repeat repeat = repeat_of(gap, before);
+  if (repeat.period > kMaxRepeatPeriod || repeat.length < kLeastCopies * repeat.period) return 0;
+  return model.slipped_share(sample, repeat, gained / repeat.period);
+}
+
+}  // namespace plait

@@ -1,0 +1,39 @@
+#include "callers/model/ploidy_map.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace plait {
+
+void PloidyMap::set(int contig, Range range, int sample, int ploidy) {
+  if (range.empty()) return;
+  for (const int pos : {range.begin, range.end}) {
+    const std::span<const int> there = at(contig, pos).ploidies;
+    changes_.try_emplace({contig, pos}, there.begin(), there.end());
+  }
+  for (auto change = changes_.find({contig, range.begin}); change->first.second < range.end; ++change)
+    change->second[sample] = ploidy;
+  // A change that changes nothing would end a phase set and a reference block.
+  for (auto change = changes_.find({contig, range.begin});
+       change != changes_.end() && change->first <= Place(contig, range.end);) {
+    const bool idle = std::ranges::equal(change->second, at(contig, change->first.second - 1).ploidies);
+    change = idle ? changes_.erase(change) : std::next(change);
+  }
+}
+
+PloidyMap::Stretch PloidyMap::at(int contig, int pos) const {
+  const auto next = changes_.upper_bound({contig, pos});
+  const bool ends = next != changes_.end() && next->first.first == contig;
+  const bool changed = next != changes_.begin() && std::prev(next)->first.first == contig;
+  return {ends ? next->first.second : std::numeric_limits<int>::max(), changed ? std::prev(next)->second : otherwise_};
+}
+
+int PloidyMap::highest(int contig, Range range) const {
+  int highest = 0;
+  each_stretch(contig, range, [&](Range /*part*/, std::span<const int> ploidies) {
+    highest = std::max(highest, std::ranges::max(ploidies));
+  });
+  return highest;
+}
+
+}  // namespace plait

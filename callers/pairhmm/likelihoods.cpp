@@ -1,0 +1,43 @@
+#include "callers/pairhmm/likelihoods.hpp"
+
+#include <vector>
+
+#include "callers/pairhmm/pair_hmm_simd.hpp"
+
+namespace plait::hmm {
+
+u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span<const float> sums,
+                   std::span<const double> floors, std::span<double> likelihoods) {
+  constexpr double kHidingFloor = 1e6 * Scale<float>::kLeastTrusted / Scale<float>::kStart;
+  static_assert(kHidesUnderflow == 46 && kHidingFloor < 0.5e-46);
+  const u32 haplotypes = group.haplotypes.count;
+  sums = sums.subspan(group.first_pair);
+  bool all_hidden = true;
+  for (u32 read = 0, pair = 0; read < group.reads.count; ++read) {
+    for (u32 h = 0; h < haplotypes; ++h, ++pair)
+      likelihoods[pair] = floors[read] + (double{sums[pair]} / Scale<float>::kStart);
+    all_hidden = all_hidden && floors[read] >= kHidingFloor;
+  }
+  u64 cells = 0;
+  std::vector<u32> redo;
+  std::vector<double> wide;
+  for (u32 h = 0; h < haplotypes && !all_hidden; ++h) {
+    redo.clear();
+    for (u32 read = 0; read < group.reads.count; ++read) {
+      if (floors[read] < kHidingFloor && !is_trusted(sums[(read * haplotypes) + h]))
+        redo.push_back(group.reads.first + read);
+    }
+    if (redo.empty()) continue;
+    const Bases haplotype = pairs.haplotypes[group.haplotypes.first + h].of(pairs.haplotype_bases);
+    wide.resize(redo.size());
+    score_wide(pairs, redo, haplotype, wide);
+    for (std::size_t i = 0; i < redo.size(); ++i) {
+      const u32 read = redo[i] - group.reads.first;
+      likelihoods[(read * haplotypes) + h] = floors[read] + wide[i];
+      cells += haplotype.size() * pairs.reads[redo[i]].bases.count;
+    }
+  }
+  return cells;
+}
+
+}  // namespace plait::hmm

@@ -1,0 +1,68 @@
+#include "callers/records/alleles.hpp"
+
+#include <algorithm>
+
+#include "plait/detail/base/multisets.hpp"
+
+namespace plait {
+namespace {
+
+/// A record with more genotypes than this has no PL.
+constexpr i64 kMaxLikelihoods = 100'000;
+
+template <class T>
+std::vector<T> picked(const std::vector<T>& items, std::span<const int> order) {
+  std::vector<T> result(items.empty() ? 0 : order.size());
+  for (std::size_t index = 0; index < result.size(); ++index) result[index] = items[order[index]];
+  return result;
+}
+
+}  // namespace
+
+void trim_alleles(Variant& record) {
+  std::vector<std::string*> spelt;
+  for (int allele = 0; allele < size_of(record.alleles); ++allele) {
+    if (allele == 0 || record.is_alternate(allele)) spelt.push_back(&record.alleles[allele]);
+  }
+  const auto share = [&](auto base_of) {
+    return spelt.size() > 1 && std::ranges::all_of(spelt, [&](const std::string* text) {
+             return text->size() > 1 && base_of(*text) == base_of(*spelt[0]);
+           });
+  };
+  while (share([](const std::string& text) { return text.back(); })) {
+    for (std::string* text : spelt) text->pop_back();
+  }
+  for (; share([](const std::string& text) { return text.front(); }); ++record.pos) {
+    for (std::string* text : spelt) text->erase(0, 1);
+  }
+}
+
+void relist_alleles(Variant& record, std::span<const int> order) {
+  record.alleles = picked(record.alleles, order);
+  record.info.by_allele = picked(record.info.by_allele, order);
+  for (SampleCall& call : record.samples) {
+    for (int& allele : call.genotype) allele = static_cast<int>(std::ranges::find(order, allele) - order.begin());
+    if (!call.phase_set) std::ranges::sort(call.genotype);
+    call.allele_depths = picked(call.allele_depths, order);
+    const std::vector<int> old = std::exchange(call.likelihoods, {});
+    if (old.empty() || !multisets_fit(size_of(order), call.ploidy, kMaxLikelihoods)) continue;
+    each_multiset(size_of(order), call.ploidy, [&](std::span<const int> genotype) {
+      call.likelihoods.push_back(old[renamed_index(genotype, order)]);
+    });
+  }
+}
+
+void code_as_diploid(SampleCall& call, int alleles) {
+  if (call.ploidy > 1) return;
+  call.ploidy = 2;
+  if (!call.genotype.empty()) call.genotype.push_back(call.genotype[0]);
+  std::vector<int> old = std::exchange(call.likelihoods, {});
+  if (old.empty()) return;
+  // Ploidy 0 has one genotype, and tells nothing about any allele.
+  old.resize(alleles);
+  each_multiset(alleles, 2, [&](std::span<const int> pair) {
+    call.likelihoods.push_back(pair[0] == pair[1] ? old[pair[0]] : 2 * (old[pair[0]] + old[pair[1]]));
+  });
+}
+
+}  // namespace plait

@@ -1,0 +1,142 @@
+#include "callers/records/annotations.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+
+#include "callers/records/statistics.hpp"
+#include "plait/detail/base/multisets.hpp"
+
+namespace plait {
+namespace {
+
+/// Several events on one haplotype multiply QUAL but not depth. GATK also keeps QD under this.
+constexpr double kMaxQualityByDepth = 35;
+
+/// `is_alt(allele)` says whose carriers count.
+template <class IsAlt>
+double quality_by_depth(const Variant& variant, double quality, IsAlt is_alt) {
+  int depth = 0;
+  for (const SampleCall& sample : variant.samples) {
+    if (std::ranges::any_of(sample.genotype, is_alt))
+      depth += std::accumulate(sample.allele_depths.begin(), sample.allele_depths.end(), 0);
+  }
+  return depth == 0 ? 0 : std::min(kMaxQualityByDepth, quality / depth);
+}
+
+/// The Phred odds against the best genotypes that lack the allele.
+double quality_of(const Variant& variant, int allele) {
+  double sum = 0;
+  for (const SampleCall& sample : variant.samples) {
+    if (sample.likelihoods.empty()) continue;
+    int best = std::numeric_limits<int>::max();
+    auto next = sample.likelihoods.begin();
+    each_multiset(size_of(variant.alleles), sample.ploidy, [&](std::span<const int> genotype) {
+      if (std::ranges::count(genotype, allele) == 0) best = std::min(best, *next);
+      ++next;
+    });
+    sum += best;
+  }
+  return sum;
+}
+
+template <class IsAlt>
+RankSums rank_sums_of(std::span<const Support> support, IsAlt is_alt) {
+  std::vector<int> values(support.size());
+  const auto of = [&](auto value) {
+    std::size_t alts = 0;
+    std::size_t refs = 0;
+    for (const Support& fragment : support) {
+      if (is_alt(fragment.allele)) values[alts++] = value(fragment);
+      if (fragment.allele == 0) values[values.size() - ++refs] = value(fragment);
+    }
+    return rank_sum(std::span(values).first(alts), std::span(values).last(refs));
+  };
+  return {of([](const Support& s) { return s.read.mapq; }), of([](const Support& s) { return s.sighting.quality; }),
+          of([](const Support& s) { return s.sighting.end_distance; })};
+}
+
+void count_strand(const Support& fragment, StrandTable& table) {
+  if (fragment.allele == 0) ++(fragment.read.reverse ? table.ref_reverse : table.ref_forward);
+  if (fragment.allele > 0) ++(fragment.read.reverse ? table.alt_reverse : table.alt_forward);
+}
+
+std::vector<AlleleAnnotations> annotate_alleles(const Variant& variant, std::span<const Support> support) {
+  std::vector<AlleleAnnotations> all(variant.alleles.size());
+  count_by_allele(support, all);
+  for (int allele = 1; allele < size_of(all); ++allele) {
+    const auto is_own = [&](int other) { return other == allele; };
+    all[allele].rank_sums = rank_sums_of(support, is_own);
+    all[allele].quality_by_depth = quality_by_depth(variant, quality_of(variant, allele), is_own);
+  }
+  return all;
+}
+
+std::vector<int> likeliest_counts(const Variant& variant) {
+  std::vector<int> counts(variant.alleles.size());
+  for (const SampleCall& sample : variant.samples) {
+    std::vector<int> genotype = sample.genotype;
+    if (!genotype.empty() && !sample.likelihoods.empty()) {
+      std::ranges::fill(genotype, 0);
+      for (auto steps = std::ranges::min_element(sample.likelihoods) - sample.likelihoods.begin(); steps > 0; --steps)
+        next_multiset(genotype, size_of(counts));
+    }
+    for (const int allele : genotype) ++counts[allele];
+  }
+  counts.erase(counts.begin());
+  return counts;
+}
+
+std::optional<double> excess_het_of(const Variant& variant) {
+  std::array<int, 3> by_ref_copies{};
+  for (const SampleCall& sample : variant.samples) {
+    if (sample.genotype.size() == 2) ++by_ref_copies[std::ranges::count(sample.genotype, 0)];
+  }
+  if (by_ref_copies == std::array{0, 0, 0}) return {};
+  return excess_het(by_ref_copies[2], by_ref_copies[1], by_ref_copies[0]);
+}
+
+}  // namespace
+
+void annotate(Variant& variant, double quality, std::span<const Support> all, bool by_allele) {
+  // GATK's scales are those of the reads that it keeps.
+  std::vector<Support> support;
+  support.reserve(all.size());
+  std::ranges::copy_if(all, std::back_inserter(support),
+                       [](const Support& s) { return s.read.mapq >= kTrustedMappingQuality && s.fits; });
+  if (support.empty()) support.assign(all.begin(), all.end());
+  Annotations& info = variant.info;
+  info.depth = size_of(all);
+  info.described = size_of(support);
+  for (const Support& fragment : support) {
+    info.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
+    count_strand(fragment, info.strands);
+    count_strand(fragment, variant.samples[fragment.read.sample].strands);
+  }
+  const auto is_alt = [](int allele) { return allele > 0; };
+  info.quality_by_depth = quality_by_depth(variant, quality, is_alt);
+  info.rank_sums = rank_sums_of(support, is_alt);
+  if (by_allele) info.by_allele = annotate_alleles(variant, support);
+  count_genotypes(variant);
+}
+
+void count_by_allele(std::span<const Support> support, std::span<AlleleAnnotations> alleles) {
+  for (AlleleAnnotations& allele : alleles) {
+    allele.forward = allele.reverse = 0;
+    allele.mapq_squares = 0;
+  }
+  for (const Support& fragment : support) {
+    if (fragment.allele == Support::kUndecided) continue;
+    AlleleAnnotations& allele = alleles[fragment.allele];
+    ++(fragment.read.reverse ? allele.reverse : allele.forward);
+    allele.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
+  }
+}
+
+void count_genotypes(Variant& variant) {
+  variant.info.likeliest_counts = likeliest_counts(variant);
+  variant.info.excess_het = excess_het_of(variant);
+}
+
+}  // namespace plait

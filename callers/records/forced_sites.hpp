@@ -1,0 +1,37 @@
+#pragma once
+// Sites that the user wants a record for, whatever the reads show.
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plait/detail/types/event.hpp"
+#include "plait/detail/types/variant.hpp"
+
+namespace plait {
+
+struct GivenSite {
+  int contig = 0;
+  Range anchors;  ///< where the records of `events` would start; its own starts at the first
+  std::string id;
+  std::vector<std::string> alleles;  ///< REF first
+  std::vector<Event> events;         ///< of all ALTs: left-aligned, in contig positions
+  bool beyond_limits = false;        ///< an ALT is none that plait can call, so no genotype is
+
+  /// Whether the ALT of a record that starts here is one of the site's.
+  [[nodiscard]] bool has(std::string_view ref, std::string_view alt) const;
+};
+
+/// Of sites that are sorted, those that start in `range`.
+inline std::span<const GivenSite> given_in(std::span<const GivenSite> sites, int contig, Range range) {
+  const auto place = [](const GivenSite& site) { return std::pair(site.contig, site.anchors.begin); };
+  return {std::ranges::lower_bound(sites, std::pair(contig, range.begin), {}, place),
+          std::ranges::lower_bound(sites, std::pair(contig, range.end), {}, place)};
+}
+
+/// Makes a record that ends with kOtherAllele list the site's ALTs first. One that it lacks gets the values of
+/// kOtherAllele, which stays only if `keep_other`.
+void list_given_alleles(const GivenSite& site, bool keep_other, Variant& record);
+
+}  // namespace plait

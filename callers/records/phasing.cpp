@@ -1,0 +1,77 @@
+#include "callers/records/phasing.hpp"
+
+#include <algorithm>
+
+namespace plait {
+namespace {
+
+constexpr double kMinLog10PhaseOdds = 2;
+
+/// The haplotypes may lack the other phase, so its posterior alone could be small with no evidence at all.
+bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
+  return std::ranges::any_of(a.support, [&](const Support& here) {
+    if (here.read.sample != sample || here.allele == Support::kUndecided) return false;
+    const auto there = std::ranges::lower_bound(b.support, here.fragment, {}, &Support::fragment);
+    return there != b.support.end() && there->fragment == here.fragment && there->allele != Support::kUndecided;
+  });
+}
+
+double log10_phase_odds(const Site& a, const Site& b, const HaplotypeSets& sets, int sample, int chosen) {
+  // +1 if a set has the chosen alleles at the site in the same order, -1 if swapped, and 0 if it has others.
+  const auto orientation = [&](const Site& site, int set) {
+    const auto allele = [&](int of_set, int copy) { return site.allele_of[sets.members(of_set)[copy]]; };
+    if (allele(set, 0) == allele(chosen, 0) && allele(set, 1) == allele(chosen, 1)) return 1;
+    return allele(set, 0) == allele(chosen, 1) && allele(set, 1) == allele(chosen, 0) ? -1 : 0;
+  };
+  Log10Sum same;
+  Log10Sum switched;
+  for (int set = 0; set < sets.count(); ++set) {
+    const int agreement = orientation(a, set) * orientation(b, set);
+    if (agreement != 0) (agreement > 0 ? same : switched).add(sets.log10_posterior(sample, set));
+  }
+  return same.value() - switched.value();
+}
+
+/// Writes the genotypes of one phase set, the first of them ascending.
+void write_phase_set(const WindowGenotypes& done, std::span<SiteRecord* const> linked, int sample) {
+  if (linked.size() < 2) return;
+  const std::span<const int> haplotypes = done.members(sample);
+  const auto descends = [&](const SiteRecord* made) {
+    const Site& site = done.sites[made->site];
+    return site.allele_of[haplotypes[0]] > site.allele_of[haplotypes[1]];
+  };
+  const Variant& first = linked[0]->record;
+  const std::string id = std::to_string(first.pos + 1) + "_" + first.alleles[0] + "_" + first.alleles[1];
+  for (SiteRecord* made : linked) {
+    SampleCall& call = made->record.samples[sample];
+    if (descends(made) != descends(linked[0])) std::swap(call.genotype[0], call.genotype[1]);
+    call.phase_set = first.pos;
+    call.phase_id = id;
+  }
+}
+
+void phase_sample(const WindowGenotypes& done, std::span<SiteRecord> records, int sample) {
+  std::vector<SiteRecord*> linked;
+  for (SiteRecord& made : records) {
+    const std::vector<int>& genotype = made.record.samples[sample].genotype;
+    if (!made.varies || genotype.size() != 2 || genotype[0] == genotype[1]) continue;
+    if (!linked.empty() &&
+        (!share_a_fragment(*linked.back(), made, sample) ||
+         log10_phase_odds(done.sites[linked.back()->site], done.sites[made.site], done.final(sample).sets, sample,
+                          done.chosen[sample]) < kMinLog10PhaseOdds)) {
+      write_phase_set(done, linked, sample);
+      linked.clear();
+    }
+    linked.push_back(&made);
+  }
+  write_phase_set(done, linked, sample);
+}
+
+}  // namespace
+
+void phase_records(const WindowGenotypes& done, std::span<SiteRecord> records) {
+  for (int sample = 0; records.size() > 1 && sample < size_of(done.chosen); ++sample)
+    phase_sample(done, records, sample);
+}
+
+}  // namespace plait

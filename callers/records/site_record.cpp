@@ -1,0 +1,211 @@
+#include "callers/records/site_record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "callers/gvcf/ref_confidence.hpp"
+#include "callers/records/annotations.hpp"
+#include "callers/records/record_likelihoods.hpp"
+#include "plait/detail/base/multisets.hpp"
+
+namespace plait {
+namespace {
+
+/// Posteriors are over the alleles that were found. Reads seldom cross a long repeat, so the true length may not be
+/// among them: the chance of that, if the site lies in one.
+double chance_of_unseen_allele(Bases ref, int pos, int decided_fragments) {
+  constexpr int kLongRepeat = 32;
+  constexpr double kChanceWithOneFragment = 0.05;
+  const Range around = Range{pos, pos + 1}.padded(kLongRepeat + 1).within({0, size_of(ref)});
+  bool in_long_repeat = false;
+  each_repeat(ref.subspan(around.begin, around.length()), [&](Range repeat, int /*period*/) {
+    in_long_repeat =
+        in_long_repeat || (repeat.length() >= kLongRepeat && repeat.padded(1).contains(pos - around.begin));
+  });
+  return in_long_repeat ? kChanceWithOneFragment / decided_fragments : 0;
+}
+
+/// Where a similar place trades reads with this one, a chromosome may lose all its reads or gain another's, and nothing
+/// in the window shows it. The chance of that, by the mean mapping quality on BWA's scale.
+double chance_of_traded_reads(double mapq) {
+  constexpr double kDoubtful = 30;
+  constexpr double kNearlyUnique = 58;
+  constexpr double kPhredIfDoubtful = 10;
+  constexpr double kPhredPerMapq = 0.75;
+  if (mapq >= kNearlyUnique) return 0;
+  return std::pow(10.0, -(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful))) / 10);
+}
+
+SampleCall call_sample(Bases ref, const WindowGenotypes& done, const SiteRecord& made, int sample) {
+  const Site& site = done.sites[made.site];
+  const SitePosteriors& posteriors = done.final(sample).sites[made.site];
+  SampleCall call;
+  call.ploidy = size_of(done.members(sample));
+  call.allele_depths.resize(made.alleles.size());
+  const int best_mapq = done.model->samples[sample].profile.best_mapq;
+  double mapqs = 0;
+  for (const Support& fragment : made.support) {
+    if (fragment.read.sample != sample) continue;
+    ++call.depth;
+    mapqs += std::min<int>(fragment.read.mapq, best_mapq);
+    if (fragment.allele != Support::kUndecided) ++call.allele_depths[fragment.allele];
+  }
+  if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
+
+  for (const int member : done.members(sample)) {
+    const auto listed = std::ranges::find(made.alleles, site.allele_of[member]);
+    call.genotype.push_back(listed == made.alleles.end() ? 0 : static_cast<int>(listed - made.alleles.begin()));
+  }
+  std::ranges::sort(call.genotype);
+  const double other = std::pow(10.0, posteriors.log10_other_than(sample, posteriors.genotype_of(done.chosen[sample])));
+  const double unseen =
+      chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
+  const double traded = chance_of_traded_reads(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
+  call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen + traded))), 0, kMaxGenotypeQuality);
+  set_likelihoods(done, made, sample, call);
+  return call;
+}
+
+/// Where nothing is called, the reference is no surer than its likelihood makes it, as in a block: the prior is that
+/// of any place, and this one was singled out.
+void drop_prior_from_quality(SampleCall& call) {
+  if (call.likelihoods.size() < 2) return;
+  const int own = multiset_index(call.genotype);
+  for (int index = 0; index < size_of(call.likelihoods); ++index) {
+    if (index != own) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[own], 0, call.quality);
+  }
+}
+
+/// The same for the site's alleles that the record does not list, of which the PLs say nothing.
+void doubt_for_unlisted_alleles(const WindowGenotypes& done, int site, int sample, SampleCall& call) {
+  const SitePosteriors& posteriors = done.plain(sample).sites[site];
+  const int own = done.final(sample).sites[site].genotype_of(done.chosen[sample]);
+  for (int other = 0; other < multiset_count(done.sites[site].allele_count, call.ploidy); ++other) {
+    const double odds = posteriors.log10_likelihood(sample, other) - posteriors.log10_likelihood(sample, own);
+    if (other != own && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of(odds));
+  }
+}
+
+/// A record of rejected alleles does not list the called ones. Their fragments count for none of its alleles.
+void find_own_support(const ScoredWindow& window, const WindowGenotypes& done, int samples, SiteRecord& made) {
+  const Site& site = done.sites[made.site];
+  if (done.rejected.empty()) {
+    find_support(window, done.fragments, samples, site, made.alleles, made.support);
+    return;
+  }
+  std::vector<int> alleles = made.alleles;
+  std::ranges::copy_if(called_alleles(done, site), std::back_inserter(alleles),
+                       [&](int allele) { return std::ranges::count(made.alleles, allele) == 0; });
+  find_support(window, done.fragments, samples, site, alleles, made.support);
+  for (Support& fragment : made.support) {
+    if (fragment.allele >= size_of(made.alleles)) fragment.allele = Support::kUndecided;
+  }
+}
+
+/// Where nothing is called, a sample's rejected allele takes the place of one copy in its genotype, as it does in a
+/// record that GATK filters. QUAL and GQ still say how little the model believes it.
+void show_rejected_alleles(const WindowGenotypes& done, SiteRecord& made) {
+  Variant& record = made.record;
+  int shown = -1;
+  for (const RejectedAllele& rejected : done.rejected) {
+    const auto listed = std::ranges::find(made.alleles, rejected.allele);
+    SampleCall& call = record.samples[rejected.sample];
+    if (rejected.site != made.site || rejected.sample == shown || listed == made.alleles.end() || call.genotype.empty())
+      continue;
+    if (std::exchange(shown, rejected.sample) < 0) {
+      record.rejection = rejected.cause;
+      record.quality = 0;
+    }
+    const double log10_without =
+        std::min(0.0, done.final(rejected.sample).sites[made.site].log10_without(rejected.sample, rejected.allele));
+    record.quality -= 10 * log10_without;
+    call.genotype.front() = static_cast<int>(listed - made.alleles.begin());
+    std::ranges::sort(call.genotype);
+    call.quality = std::min(phred_of(log10_without), kMaxGenotypeQuality);
+  }
+}
+
+}  // namespace
+
+std::vector<int> rejected_alleles(const WindowGenotypes& done, int site) {
+  std::vector<int> alleles;
+  if (done.rejected.empty()) return alleles;
+  const std::vector<int> called = called_alleles(done, done.sites[site]);
+  for (const RejectedAllele& rejected : done.rejected) {
+    if (rejected.site == site && std::ranges::count(called, rejected.allele) == 0 &&
+        std::ranges::count(alleles, rejected.allele) == 0)
+      alleles.push_back(rejected.allele);
+  }
+  return alleles;
+}
+
+std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site) {
+  u64 present = 1;
+  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
+    for (const int member : done.members(sample)) present |= bit(site.allele_of[member]);
+  }
+  std::vector<int> alleles;
+  for (; present != 0; present &= present - 1) alleles.push_back(std::countr_zero(present));
+  return alleles;
+}
+
+Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made) {
+  Variant record = made.record;
+  record.alleles.emplace_back(kOtherAllele);
+  for (int sample = 0; sample < size_of(record.samples); ++sample) {
+    SampleCall& call = record.samples[sample];
+    call.allele_depths.push_back(0);
+    if (!call.genotype.empty()) add_other_allele(done, made, sample, call);
+  }
+  record.info.likeliest_counts.push_back(0);
+  return record;
+}
+
+SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
+                       int site, std::vector<int> alleles, bool with_other, std::span<const int> extra_alleles) {
+  SiteRecord made;
+  made.site = site;
+  made.alleles = std::move(alleles);
+  find_own_support(window, done, settings.samples, made);
+  if (!extra_alleles.empty()) {
+    made.alleles.insert(made.alleles.end(), extra_alleles.begin(), extra_alleles.end());
+    made.extra_alleles = size_of(extra_alleles);
+    support_extra_alleles(done.fragments, done.sites[site], made.alleles, made.own_alleles(), made.support);
+  }
+  Variant& record = made.record;
+  record.contig = window.contig;
+  record.pos = window.origin + done.sites[site].pos;
+  record.alleles = spell_alleles(window, done.sites[site], made.alleles);
+  if (with_other) record.alleles.emplace_back(kOtherAllele);
+
+  double plain_quality = 0;
+  for (int sample = 0; sample < settings.samples; ++sample) {
+    SampleCall& call = record.samples.emplace_back(call_sample(window.ref, done, made, sample));
+    if (with_other) call.allele_depths.push_back(0);
+    if (call.genotype.empty()) continue;
+    if (with_other) add_other_allele(done, made, sample, call);
+    for (const int allele : call.genotype) made.varies = made.varies || record.is_alternate(allele);
+    record.quality -= 10 * std::min(0.0, done.final(sample).sites[site].log10_no_variant(sample));
+    plain_quality -= 10 * std::min(0.0, done.plain(sample).sites[site].log10_no_variant(sample));
+  }
+  if (made.varies) {
+    // Another sample's call gives the record. This one's reads show the allele too, so it is not sure to lack it.
+    for (const RejectedAllele& rejected : done.rejected) {
+      SampleCall& call = record.samples[rejected.sample];
+      if (rejected.site == site &&
+          std::ranges::none_of(call.genotype, [&](int allele) { return record.is_alternate(allele); }))
+        call.quality = 0;
+    }
+  } else {
+    std::ranges::for_each(record.samples, drop_prior_from_quality);
+    for (int sample = 0; with_other && sample < settings.samples; ++sample)
+      doubt_for_unlisted_alleles(done, site, sample, record.samples[sample]);
+    show_rejected_alleles(done, made);
+  }
+  record.low_quality = !record.rejection && record.quality < settings.min_quality;
+  annotate(record, plain_quality, made.support, settings.allele_annotations);
+  return made;
+}
+
+}  // namespace plait

@@ -1,0 +1,40 @@
+#pragma once
+// One site of a weighed window, as a record.
+
+#include <span>
+#include <vector>
+
+#include "callers/genotype/allele_support.hpp"
+#include "callers/genotype/window_genotypes.hpp"
+#include "plait/detail/types/variant.hpp"
+
+namespace plait {
+
+/// A record, with what it was made from.
+struct SiteRecord {
+  int site = 0;
+  std::vector<int> alleles;  ///< the site's alleles that the record lists
+  int extra_alleles = 0;     ///< how many of those, at the end, only a gVCF lists
+  std::vector<Support> support;
+  Variant record;
+  bool varies = false;  ///< some sample is called with an ALT
+
+  [[nodiscard]] int own_alleles() const { return size_of(alleles) - extra_alleles; }
+};
+
+/// The reference and the alleles of the chosen sets, ascending.
+std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site);
+
+/// The alleles that some sample's reads support well, and that no sample is called with.
+std::vector<int> rejected_alleles(const WindowGenotypes& done, int site);
+
+/// `alleles` begin with the reference, and a called one that they lack counts as that. If none of them is called, the
+/// record shows the rejected ones among them. `extra_alleles` follow them and leave their AD and PL as they are. If
+/// `with_other`, kOtherAllele comes last.
+SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
+                       int site, std::vector<int> alleles, bool with_other, std::span<const int> extra_alleles = {});
+
+/// A called record that lacks kOtherAllele and annotations by allele, as it is with the first.
+Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made);
+
+}  // namespace plait

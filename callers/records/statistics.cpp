@@ -1,0 +1,98 @@
+#include "callers/records/statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+namespace plait {
+namespace {
+
+double log_factorial(int n) {
+  static const std::vector<double> table = [] {
+    std::vector<double> logs(1024);
+    for (std::size_t i = 2; i < logs.size(); ++i) logs[i] = logs[i - 1] + std::log(static_cast<double>(i));
+    return logs;
+  }();
+  // std::lgamma writes a global.
+  return n < std::ssize(table) ? table[n] : boost::math::lgamma(n + 1.0);
+}
+
+double phred_of_tail(double probability) {
+  return probability >= 1 ? 0 : -10 * std::log10(std::max(probability, 1e-300));
+}
+
+}  // namespace
+
+double fisher_strand(StrandTable table) {
+  const int total = table.ref_forward + table.ref_reverse + table.alt_forward + table.alt_reverse;
+  if (total > 400) {
+    for (int* cell : {&table.ref_forward, &table.ref_reverse, &table.alt_forward, &table.alt_reverse}) {
+      *cell = *cell * 200 / total;
+    }
+  }
+  const int ref = table.ref_forward + table.ref_reverse;
+  const int alt = table.alt_forward + table.alt_reverse;
+  const int forward = table.ref_forward + table.alt_forward;
+  const auto log_weight = [&](int ref_forward) {
+    return -(log_factorial(ref_forward) + log_factorial(ref - ref_forward) + log_factorial(forward - ref_forward) +
+             log_factorial(alt - forward + ref_forward));
+  };
+  const double observed = log_weight(table.ref_forward);
+  double extreme = 0;
+  double all = 0;
+  for (int ref_forward = std::max(0, forward - alt); ref_forward <= std::min(ref, forward); ++ref_forward) {
+    const double relative = std::exp(log_weight(ref_forward) - observed);
+    all += relative;
+    if (relative <= 1 + 1e-7) extreme += relative;
+  }
+  return phred_of_tail(extreme / all);
+}
+
+double strand_odds_ratio(StrandTable table) {
+  const double ref = (table.ref_forward + 1.0) / (table.ref_reverse + 1.0);
+  const double alt = (table.alt_forward + 1.0) / (table.alt_reverse + 1.0);
+  return std::log(((ref / alt) + (alt / ref)) * std::min(ref, 1 / ref) / std::min(alt, 1 / alt));
+}
+
+std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref) {
+  if (alt.empty() || ref.empty()) return {};
+  std::ranges::sort(alt);
+  std::ranges::sort(ref);
+  double wins = 0;
+  double ties = 0;
+  for (std::size_t a = 0, r = 0; a < alt.size() || r < ref.size();) {
+    const int value = r == ref.size() || (a < alt.size() && alt[a] < ref[r]) ? alt[a] : ref[r];
+    const auto lower_ref = static_cast<double>(r);
+    double alts = 0;
+    double refs = 0;
+    for (; a < alt.size() && alt[a] == value; ++a) ++alts;
+    for (; r < ref.size() && ref[r] == value; ++r) ++refs;
+    wins += alts * (lower_ref + (refs / 2));
+    ties += ((alts + refs) * (alts + refs) * (alts + refs)) - (alts + refs);
+  }
+  const auto pairs = static_cast<double>(alt.size() * ref.size());
+  const auto n = static_cast<double>(alt.size() + ref.size());
+  const double variance = pairs / 12 * (n + 1 - (ties / (n * (n - 1))));
+  const double excess = wins - (pairs / 2);
+  if (variance <= 0 || std::abs(excess) <= 0.5) return 0.0;
+  return (excess - std::copysign(0.5, excess)) / std::sqrt(variance);
+}
+
+double excess_het(int hom_ref, int het, int hom_alt) {
+  const int samples = hom_ref + het + hom_alt;
+  const int rare = het + (2 * std::min(hom_ref, hom_alt));
+  const double log_total =
+      log_factorial(2 * samples) - log_factorial(samples) - log_factorial(rare) - log_factorial((2 * samples) - rare);
+  if (het < 2) return 0;
+  double tail = 0;
+  for (int hets = het; hets <= rare; hets += 2) {
+    const int rare_homs = (rare - hets) / 2;
+    tail += std::exp((hets * std::numbers::ln2) - log_factorial(hets) - log_factorial(rare_homs) -
+                     log_factorial(samples - hets - rare_homs) - log_total);
+  }
+  return phred_of_tail(tail);
+}
+
+}  // namespace plait

@@ -1,0 +1,24 @@
+#pragma once
+// The tests behind the INFO fields, on GATK's scales.
+
+#include <optional>
+#include <span>
+
+#include "plait/detail/types/variant.hpp"
+
+namespace plait {
+
+/// FS: the Phred value of Fisher's two-sided exact test. Tables of over 400 reads are first scaled to 200.
+double fisher_strand(StrandTable table);
+
+/// SOR: the symmetric odds ratio, with one added to each cell.
+double strand_odds_ratio(StrandTable table);
+
+/// The Mann-Whitney z of `alt` against `ref`, corrected for ties and continuity; nothing if either is empty.
+/// Sorts both.
+std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref);
+
+/// ExcessHet: the Phred value of the chance of at least this many heterozygotes under Hardy-Weinberg.
+double excess_het(int hom_ref, int het, int hom_alt);
+
+}  // namespace plait

@@ -1,0 +1,296 @@
+#include "callers/records/window_records.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "callers/records/annotations.hpp"
+#include "callers/records/phasing.hpp"
+#include "plait/detail/base/multisets.hpp"
+
+namespace plait {
+namespace {
+
+/// A gVCF record lists an allele that is not called if a genotype with it is within this of the best likelihood.
+constexpr double kLog10Plausible = 2;
+constexpr int kMaxListedAlternates = 6;
+
+class WindowRecords {
+ public:
+  WindowRecords(const ScoredWindow& window, WindowGenotypes& done, const GenotyperSettings& settings)
+      : window_(&window), done_(&done), settings_(&settings) {}
+
+  /// A record for each site that is called or given, and one for the alleles that it rejects.
+  void make_plain(std::span<const GivenSite> given) {
+    std::vector<const GivenSite*> given_at(done_->sites.size());
+    for (const GivenSite& site : given) {
+      if (site.anchors.length() > 1 || !is_own(site)) continue;
+      const Range anchors = site.anchors.shifted(-window_->origin);
+      const auto index = std::ranges::find(done_->sites, anchors.begin, &Site::pos) - done_->sites.begin();
+      if (index == size_of(done_->sites) && !add_site(anchors)) continue;
+      given_at.resize(done_->sites.size());
+      given_at[index] = &site;
+    }
+    for (int site = 0; site < size_of(given_at); ++site) {
+      add_record(site, given_at[site]);
+      add_rejected_record(site);
+    }
+    sort_and_phase();
+  }
+
+  void write_gvcf(std::vector<Variant>& gvcf) const {
+    const std::size_t first = gvcf.size();
+    for (int site = 0; site < size_of(done_->sites); ++site) {
+      const auto call = std::ranges::find(made_, site, &SiteRecord::site);
+      if (call == made_.end()) {
+        add_uncalled_site(site, gvcf);
+      } else {
+        gvcf.push_back(gvcf_record_of(*call));
+      }
+    }
+    std::ranges::sort(std::span(gvcf).subspan(first), {}, &Variant::pos);
+  }
+
+  /// Given alleles of several events, and phased SNPs, take the place of their parts' records.
+  void join(std::span<const GivenSite> given) {
+    bool changed = false;
+    for (const GivenSite& site : given) {
+      // A window that is cut to one site cannot tell which of its neighbours' alleles a read has.
+      if (site.anchors.length() > 1 && is_own(site) && window_->owned.length() > 1)
+        changed |= replace(site.anchors.shifted(-window_->origin), &site);
+    }
+    if (changed) sort_and_phase();
+    const std::vector<Range> runs = find_runs();
+    for (const Range run : runs) replace(run, nullptr);
+    if (!runs.empty()) sort_and_phase();
+  }
+
+  void write(std::vector<Variant>& records) {
+    const std::size_t first = records.size();
+    for (SiteRecord& made : made_) {
+      if (!settings_->phasing) unphase(made.record);
+      records.push_back(std::move(made.record));
+    }
+    if (rejected_.empty()) return;
+    std::ranges::move(rejected_, std::back_inserter(records));
+    std::ranges::stable_sort(std::span(records).subspan(first), {}, &Variant::pos);
+  }
+
+ private:
+  [[nodiscard]] bool is_own(const GivenSite& site) const {
+    return !site.beyond_limits && window_->owned.contains(site.anchors.begin - window_->origin);
+  }
+
+  /// The first `own` of `alleles` get the AD and PL that they have without the rest.
+  [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t own) const {
+    const std::span<const int> listed = alleles.first(own);
+    SiteRecord made =
+        make_record(*window_, *done_, *settings_, site, {listed.begin(), listed.end()}, true, alleles.subspan(own));
+    // GenotypeGVCFs divides these sums by AD, so they leave out none of its fragments.
+    if (settings_->allele_annotations) count_by_allele(made.support, made.record.info.by_allele);
+    return std::move(made.record);
+  }
+
+  [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call) const {
+    std::vector<int> alleles = call.alleles;
+    add_rejected_alleles(call.site, alleles);
+    add_weak_alleles(call.site, true, alleles);
+    // A given site that shows no ALT has no call to keep.
+    const std::size_t own = call.varies || call.record.rejection ? call.alleles.size() : alleles.size();
+    Variant record = alleles != call.alleles || call.record.given || settings_->allele_annotations
+                         ? gvcf_record(call.site, alleles, own)
+                         : with_other_allele(*done_, call);
+    copy_calls(call, record);
+    return record;
+  }
+
+  /// It has a record if it has rejected or weak alleles.
+  void add_uncalled_site(int site, std::vector<Variant>& gvcf) const {
+    std::vector<int> alleles = called_alleles(*done_, done_->sites[site]);
+    const bool has_rejected = add_rejected_alleles(site, alleles);
+    const std::size_t before_weak = alleles.size();
+    if (add_weak_alleles(site, has_rejected, alleles) || has_rejected)
+      gvcf.push_back(gvcf_record(site, alleles, has_rejected ? before_weak : alleles.size()));
+  }
+
+  bool add_site(Range anchors) {
+    const Site site = site_at(*window_, anchors, settings_->spanning_deletions);
+    if (site.allele_count == 1) return false;
+    done_->sites.push_back(site);
+    done_->sum(size_of(done_->sites) - 1);
+    return true;
+  }
+
+  void add_record(int index, const GivenSite* given) {
+    const Site& site = done_->sites[index];
+    std::vector<int> alleles = called_alleles(*done_, site);
+    for (int allele = 1; given != nullptr && allele < site.allele_count; ++allele) {
+      const std::vector<std::string> texts = spell_alleles(*window_, site, std::array{0, allele});
+      if (given->has(texts[0], texts[1]) && std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
+    }
+    if (alleles.size() == 1 && given == nullptr) return;
+    SiteRecord made = make_record(*window_, *done_, *settings_, index, std::move(alleles), given != nullptr);
+    made.record.given = given != nullptr;
+    // With the reference alone, fragments that show something else would count for it.
+    if (made.varies || (given != nullptr && made.alleles.size() > 1)) made_.push_back(std::move(made));
+  }
+
+  /// As far as the limits on a record's alleles allow. False if it adds none.
+  bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
+    const std::size_t before = alleles.size();
+    int ploidy = 0;
+    for (const PloidyGroup& group : done_->groups) ploidy = std::max(ploidy, group.final.sets.ploidy());
+    for (const int allele : rejected_alleles(*done_, site)) {
+      if (size_of(alleles) > settings_->max_alternate_alleles || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets))
+        break;
+      if (std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
+    }
+    return alleles.size() > before;
+  }
+
+  /// It stands apart from the site's call, if there is one, since FILTER speaks for all of a record's alleles.
+  void add_rejected_record(int site) {
+    if (done_->rejected.empty() || (!made_.empty() && made_.back().site == site && made_.back().record.rejection))
+      return;
+    std::vector<int> alleles = {0};
+    if (!add_rejected_alleles(site, alleles)) return;
+    SiteRecord made = make_record(*window_, *done_, *settings_, site, std::move(alleles), false);
+    if (made.record.rejection) rejected_.push_back(std::move(made.record));
+  }
+
+  bool replace(Range anchors, const GivenSite* given) {
+    if (!add_site(anchors)) return false;
+    std::erase_if(made_, [&](const SiteRecord& made) {
+      return !made.record.given && anchors.contains(done_->sites[made.site].pos);
+    });
+    add_record(size_of(done_->sites) - 1, given);
+    return true;
+  }
+
+  static void unphase(Variant& record) {
+    for (SampleCall& call : record.samples) {
+      std::ranges::sort(call.genotype);
+      call.phase_set.reset();
+    }
+  }
+
+  void sort_and_phase() {
+    std::ranges::stable_sort(made_, {}, [](const SiteRecord& made) { return made.record.pos; });
+    for (SiteRecord& made : made_) unphase(made.record);
+    phase_records(*done_, made_);
+  }
+
+  /// The two files must agree, whatever alleles they list.
+  void copy_calls(const SiteRecord& from, Variant& record) const {
+    record.given = from.record.given;
+    record.quality = from.record.quality;
+    record.low_quality = from.record.low_quality;
+    record.rejection = from.record.rejection;
+    for (int sample = 0; sample < settings_->samples; ++sample) {
+      const SampleCall& call = from.record.samples[sample];
+      SampleCall& twin = record.samples[sample];
+      twin.genotype = call.genotype;
+      twin.quality = call.quality;
+      twin.phase_set = call.phase_set;
+      twin.phase_id = call.phase_id;
+    }
+    if (!settings_->phasing) unphase(record);
+  }
+
+  /// For each allele, the best likelihood of the first sample's genotypes that have it.
+  [[nodiscard]] std::vector<double> merits(int site) const {
+    std::vector<double> best(done_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
+    int index = 0;
+    each_multiset(size_of(best), size_of(done_->members(0)), [&](std::span<const int> genotype) {
+      const double likelihood = done_->plain(0).sites[site].log10_likelihood(0, index++);
+      for (const int allele : genotype) best[allele] = std::max(best[allele], likelihood);
+    });
+    return best;
+  }
+
+  /// Adds the plausible ALTs that a fragment favours, and to a site without a record at least the best of those.
+  bool add_weak_alleles(int index, bool has_record, std::vector<int>& alleles) const {
+    const Site& site = done_->sites[index];
+    const int ploidy = size_of(done_->members(0));
+    if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
+    std::vector<int> all(site.allele_count);
+    std::iota(all.begin(), all.end(), 0);
+    const std::vector<double> merit = merits(index);
+    const auto is_open = [&](int allele) {
+      return site.is_alternate(allele) && std::ranges::count(alleles, allele) == 0;
+    };
+    const double plausible = std::ranges::max(merit) - kLog10Plausible;
+    if (has_record &&
+        std::ranges::none_of(all, [&](int allele) { return is_open(allele) && merit[allele] >= plausible; }))
+      return false;
+    std::vector<Support> support;
+    find_support(*window_, done_->fragments, 1, site, all, support);
+    std::ranges::stable_sort(all, std::greater(), [&](int allele) { return merit[allele]; });
+    bool added = false;
+    for (const int allele : all) {
+      if (!is_open(allele) || std::ranges::count(support, allele, &Support::allele) == 0) continue;
+      if ((has_record || added) &&
+          (merit[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets)))
+        break;
+      if (size_of(alleles) > std::min(kMaxListedAlternates, settings_->max_alternate_alleles)) break;
+      alleles.push_back(allele);
+      added = true;
+    }
+    return added;
+  }
+
+  /// Whether one haplotype has an ALT of both, and each sample's phase is known.
+  [[nodiscard]] bool can_join(std::span<const SiteRecord> run, const SiteRecord& next) const {
+    const auto is_snp = [](const Variant& record) {
+      return !record.given && std::ranges::all_of(record.alleles, [](const std::string& text) {
+        return text.size() == 1 && text != kSpanningDeletion;
+      });
+    };
+    const auto is_het = [](const SampleCall& call) {
+      return !call.genotype.empty() && std::ranges::min(call.genotype) != std::ranges::max(call.genotype);
+    };
+    const SiteRecord& last = run.back();
+    if (next.record.pos - last.record.pos > settings_->max_mnp_distance || !is_snp(last.record) || !is_snp(next.record))
+      return false;
+    bool together = false;
+    for (int sample = 0; sample < settings_->samples; ++sample) {
+      const SampleCall& call = next.record.samples[sample];
+      for (const SiteRecord& earlier : run) {
+        const SampleCall& other = earlier.record.samples[sample];
+        if (is_het(call) && is_het(other) && (!call.phase_set || call.phase_set != other.phase_set)) return false;
+      }
+      for (const int member : done_->members(sample))
+        together = together ||
+                   (done_->sites[last.site].allele_of[member] > 0 && done_->sites[next.site].allele_of[member] > 0);
+    }
+    return together;
+  }
+
+  [[nodiscard]] std::vector<Range> find_runs() const {
+    std::vector<Range> runs;
+    for (std::size_t first = 0, last = 1; settings_->max_mnp_distance > 0 && first < made_.size(); first = last++) {
+      while (last < made_.size() && can_join(std::span(made_).subspan(first, last - first), made_[last])) ++last;
+      if (last - first > 1)
+        runs.push_back(Range{made_[first].record.pos, made_[last - 1].record.pos + 1}.shifted(-window_->origin));
+    }
+    return runs;
+  }
+
+  const ScoredWindow* window_;
+  WindowGenotypes* done_;
+  const GenotyperSettings* settings_;
+  std::vector<SiteRecord> made_;
+  std::vector<Variant> rejected_;
+};
+
+}  // namespace
+
+void write_records(const ScoredWindow& window, WindowGenotypes& done, const GenotyperSettings& settings,
+                   const WindowRequest& request, std::vector<Variant>& records) {
+  WindowRecords made(window, done, settings);
+  made.make_plain(request.given);
+  if (request.gvcf != nullptr) made.write_gvcf(*request.gvcf);
+  made.join(request.given);
+  made.write(records);
+}
+
+}  // namespace plait

@@ -1,0 +1,53 @@
+#include "callers/stages/candidates.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace plait {
+namespace {
+
+/// Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two. Clips with many
+/// alleles between them are those of a diverged stretch, whose windows must stay small. `candidates` are by position.
+void pair_clips(std::span<Candidate> candidates) {
+  constexpr int kMostAllelesBetween = 5;
+  const Candidate* previous = nullptr;
+  for (Candidate& candidate : candidates) {
+    if (!candidate.is_clip) continue;
+    if (previous != nullptr && candidate.allele.pos - previous->allele.pos <= kMaxIndelLength &&
+        &candidate - previous <= kMostAllelesBetween + 1) {
+      candidate.span.begin = std::min(candidate.span.begin, previous->allele.pos);
+    }
+    previous = &candidate;
+  }
+}
+
+}  // namespace
+
+void Candidates::arrange(std::span<const FoundCandidate> found, int segments) {
+  order_.clear();
+  for (const FoundCandidate& one : found) order_.push_back(&one);
+  std::ranges::sort(order_, {}, [](const FoundCandidate* one) {
+    return std::tuple(one->segment, one->candidate.support == 0, one->key);
+  });
+  candidates_.clear();
+  by_segment_.clear();
+  auto next = order_.begin();
+  for (int segment = 0; segment < segments; ++segment) {
+    const std::size_t first = candidates_.size();
+    const auto is_own = [&] { return next != order_.end() && (*next)->segment == segment; };
+    for (; is_own() && (*next)->candidate.support > 0; ++next) candidates_.push_back((*next)->candidate);
+    // The rest are given, and may have been seen too.
+    std::set<Event> seen;
+    for (std::size_t index = first; is_own() && index < candidates_.size(); ++index)
+      seen.insert(candidates_[index].allele);
+    for (; is_own(); ++next) {
+      if (seen.insert((*next)->candidate.allele).second) candidates_.push_back((*next)->candidate);
+    }
+    const std::span<Candidate> own = by_segment_.emplace_back(extent_since(candidates_, first)).of(candidates_);
+    pair_clips(own);
+    std::ranges::stable_sort(own, {}, [](const Candidate& candidate) { return candidate.span.begin; });
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,224 @@
+#pragma once
+// Counts what a tile's reads show against the reference, and keeps what enough of them agree on.
+
+#include "callers/device/tile_stages.hpp"
+#include "callers/reads/differences.hpp"
+
+namespace plait::evidence {
+
+/// A repeat of this length that touches a candidate belongs to it, as far as kRepeatReach.
+inline constexpr int kMinRepeatLength = 8;
+inline constexpr int kRepeatReach = kMaxRepeatLength / 2;
+/// The event behind a clip may start this far from it.
+inline constexpr int kClipReach = 24;
+static_assert(kMaxIndelLength + kMaxRepeatLength + (2 * (kRepeatReach + kClipReach)) <= kMaxCandidateSpan);
+
+enum class Kind : u8 { kMismatch, kGap, kClip };
+
+/// One read's mismatch, gap or clip. Equal keys mean the same allele.
+struct Observation {
+  u64 key;  ///< 24 bits of index in the tile's reference, 2 of kind, and 38 that tell alleles apart
+  u32 read;
+  u16 sample;
+  u16 block;
+
+  [[nodiscard]] PLAIT_HD u32 place() const { return key >> 40; }
+  [[nodiscard]] PLAIT_HD Kind kind() const { return static_cast<Kind>((key >> 38) & 3); }
+};
+
+static_assert(kMaxTileReference == 1 << 24);
+
+struct ByKeyAndSample {
+  static constexpr std::array kBits = {64, 16};
+  PLAIT_HD static std::array<u64, 2> key(const Observation& seen) { return {seen.key, seen.sample}; }
+};
+
+PLAIT_HD inline u64 fingerprint(const Event& gap) {
+  u64 hash = mix((u64{gap.ref_length} << 16) | gap.alt_length);
+  for (int word = 0; word * 32 < gap.alt_length; ++word) hash = mix(hash ^ gap.alt[word]);
+  return hash;
+}
+
+PLAIT_HD inline void observe(const TileReads& tile, u32 index, const Collector<Observation>& take) {
+  const Read read = tile[index];
+  const int segment = tile.heads[index].segment;
+  const RefView ref = tile.ref_of(segment);
+  if (read.reach.within(ref.range()).empty()) return;
+  u16 block_index = 0;
+  const auto add = [&](int pos, Kind kind, u64 allele) {
+    const u64 place = tile.segments[segment].ref.first + (pos - ref.origin);
+    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, read.sample, block_index});
+  };
+  each_block(read, [&](const Block& block) {
+    if (block.kind == BlockKind::kAligned) {
+      each_mismatch(read, block, ref, [&](int pos, u8 base) { add(pos, Kind::kMismatch, base); });
+    } else if (block.kind == BlockKind::kClipped) {
+      const int edge = block.offset == 0 ? block.positions().end : block.pos;
+      if (ref.range().contains(edge) && is_trusted_clip(read, block)) add(edge, Kind::kClip, 0);
+    }
+    if (Event gap; indel_of_block(read, block, ref, gap)) add(gap.pos, Kind::kGap, fingerprint(gap));
+    ++block_index;
+  });
+}
+
+PLAIT_HD inline Block block_of(const Read& read, const Observation& seen) {
+  Block found;
+  int blocks_before = seen.block;
+  each_block(read, [&](const Block& block) {
+    if (blocks_before-- == 0) found = block;
+  });
+  return found;
+}
+
+/// Empty for a clip.
+PLAIT_HD inline Event allele_of(const TileReads& tile, const Observation& seen, int segment) {
+  const RefView ref = tile.ref_of(segment);
+  Event allele;
+  allele.pos = ref.origin + static_cast<int>(seen.place() - tile.segments[segment].ref.first);
+  if (seen.kind() == Kind::kMismatch) allele = Event::snp(allele.pos, seen.key & 3);
+  if (seen.kind() == Kind::kGap) {
+    const Read read = tile[seen.read];
+    indel_of_block(read, block_of(read, seen), ref, allele);
+  }
+  return allele;
+}
+
+PLAIT_HD inline Candidate candidate_of(Kind kind, const Event& allele, int support, RefView ref) {
+  const int pos = allele.pos;
+  Range range = Range{pos, pos}.padded(kClipReach);
+  if (kind == Kind::kMismatch) range = {pos, pos + 1};
+  if (kind == Kind::kGap)
+    range = Range{pos, ref.origin + rightmost_end(allele.shifted(-ref.origin), ref.bases)}.padded(1);
+  const Range around = range.padded(kRepeatReach).within(ref.range());
+  Range grown = range;
+  each_repeat(ref.of(around), [&](Range repeat, int /*period*/) {
+    repeat = repeat.shifted(around.begin);
+    if (repeat.length() >= kMinRepeatLength && repeat.padded(1).overlaps(range)) grown = grown.hull(repeat.padded(1));
+  });
+  return {grown.within(ref.range()), allele, kind == Kind::kClip, support};
+}
+
+/// Whether more than `depth` reads for which `counts(head)` holds reach over `pos`. The likeliest are tried first, so a
+/// deep place is told as quickly as a shallow one.
+template <class Counts>
+PLAIT_HD bool is_deeper(const TileReads& tile, int segment, int pos, i64 depth, Counts counts) {
+  if (depth < 0) return true;
+  const Extent own = tile.segments[segment].reads;
+  const auto is_one_too_many = [&](const ReadHead& head) {
+    return head.reach.contains(pos) && counts(head) && --depth < 0;
+  };
+  const u32 after = tile.first_from(segment, pos + 1);
+  for (u32 read = after; read > own.first && tile.heads[read - 1].pos + tile.reach_from_pos.end > pos; --read) {
+    if (is_one_too_many(tile.heads[read - 1])) return true;
+  }
+  for (u32 read = after; read < own.end() && tile.heads[read].pos + tile.reach_from_pos.begin <= pos; ++read) {
+    if (is_one_too_many(tile.heads[read])) return true;
+  }
+  return false;
+}
+
+PLAIT_HD inline bool is_given(std::span<const GivenEvent> given, int segment, const Event& allele) {
+  const u32 index = first_not(whole(given), [&](u32 i) {
+    return given[i].segment != segment ? given[i].segment < segment : given[i].event < allele;
+  });
+  return index < given.size() && given[index].segment == segment && given[index].event == allele;
+}
+
+/// The graph keeps what two reads have.
+PLAIT_HD inline int second_longest_clip(const TileReads& tile, std::span<const Observation> clips) {
+  int longest = 0;
+  int second = 0;
+  for (const Observation& seen : clips) {
+    const Read read = tile[seen.read];
+    const int length = block_of(read, seen).offsets().within(read.kept).length();
+    second = max_of(second, min_of(longest, length));
+    longest = max_of(longest, length);
+  }
+  return second;
+}
+
+/// Judges the allele of the first of `sorted`.
+PLAIT_HD inline void judge_allele(const TileReads& tile, const EvidenceRequest& request,
+                                  std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
+  const Observation seen = sorted[0];
+  u32 count = 1;
+  while (count < sorted.size() && sorted[count].key == seen.key) ++count;
+  if (count == 1 && seen.kind() != Kind::kGap && request.given.empty()) return;
+  // One read may do for a gap, but not for one that was inferred from its clip.
+  if (count == 1 && seen.kind() == Kind::kGap && block_of(tile[seen.read], seen).is_placed()) return;
+  const int segment = tile.heads[seen.read].segment;
+  const Event allele = allele_of(tile, seen, segment);
+  const u32 step = first_not(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= seen.place(); });
+  const CandidateBar bar(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
+  bool supported = is_given(request.given, segment, allele);
+  for (u32 first = 0, last = 0; first < count && !supported; first = last) {
+    const u16 sample = sorted[first].sample;
+    while (last < count && sorted[last].sample == sample) ++last;
+    supported = !is_deeper(tile, segment, allele.pos, bar.deepest(static_cast<int>(last - first)),
+                           [&](const ReadHead& head) { return head.sample == sample; });
+  }
+  if (!supported) return;
+  Candidate candidate = candidate_of(seen.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
+  if (candidate.is_clip) candidate.clip_length = second_longest_clip(tile, sorted.first(count));
+  take({candidate, segment, seen.key});
+}
+
+/// Most observations are lone errors, which need not be sorted.
+template <class Executor>
+std::span<Observation> without_lone_errors(Executor& executor, const TileReads& tile, std::span<const GivenEvent> given,
+                                           std::span<const Observation> all) {
+  const std::span<u32> weights = executor.zero(executor.template scratch<u32>(tile.ref.size()));
+  executor.each(all.size(),
+                [=] PLAIT_STEP(u32 i) { atomic_add(weights[all[i].place()], all[i].kind() == Kind::kGap ? 2 : 1); });
+  executor.each(given.size(), [=] PLAIT_STEP(u32 i) {
+    const LoadedSegment& segment = tile.segments[given[i].segment];
+    if (given[i].event.is_snp()) atomic_add(weights[segment.ref.first + (given[i].event.pos - segment.origin)], 1);
+  });
+  const Collector<Observation> take{executor.template scratch<Observation>(all.size()),
+                                    executor.zero(executor.template scratch<u32>(1)).data()};
+  executor.each(all.size(), [=] PLAIT_STEP(u32 i) {
+    if (weights[all[i].place()] > 1) take(all[i]);
+  });
+  return take.room.first(value_of(executor, *take.count));
+}
+
+template <class Executor>
+void observe_all(Executor& executor, const TileReads& tile, Collector<Observation> take) {
+  executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) { observe(tile, read, take); });
+}
+
+template <class Executor>
+void judge_all(Executor& executor, const TileReads& tile, const EvidenceRequest& request,
+               std::span<const Observation> sorted, Collector<FoundCandidate> take) {
+  executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
+    if (i == 0 || sorted[i - 1].key != sorted[i].key) judge_allele(tile, request, sorted.subspan(i), take);
+  });
+  executor.each(request.given.size(), [=] PLAIT_STEP(u32 i) {
+    const GivenEvent& given = request.given[i];
+    if (!given.event.is_snp() &&
+        is_deeper(tile, given.segment, given.event.anchor(), 0, [](const ReadHead&) { return true; }))
+      take({candidate_of(Kind::kGap, given.event, 0, tile.ref_of(given.segment)), given.segment, i});
+  });
+}
+
+/// All that the tile's reads show, but for lone errors, sorted. In scratch memory; the request's arrays are the
+/// executor's.
+template <class Executor>
+std::span<const Observation> find_observations(Executor& executor, const TileReads& tile,
+                                               const EvidenceRequest& request) {
+  const std::span<Observation> sorted = without_lone_errors(
+      executor, tile, request.given,
+      collect<Observation>(executor, 3 * tile.heads.size(), [&](auto take) { observe_all(executor, tile, take); }));
+  executor.template sort<ByKeyAndSample>(sorted);
+  return sorted;
+}
+
+/// In scratch memory.
+template <class Executor>
+std::span<const FoundCandidate> find_candidates(Executor& executor, const TileReads& tile,
+                                                const EvidenceRequest& request, std::span<const Observation> sorted) {
+  return collect<FoundCandidate>(executor, (tile.heads.size() / 8) + request.given.size(),
+                                 [&](auto take) { judge_all(executor, tile, request, sorted, take); });
+}
+
+}  // namespace plait::evidence

@@ -1,0 +1,205 @@
+#pragma once
+// Chooses each window's fragments: pairs mates, drops copies, and thins what is too deep.
+
+#include "callers/device/tile_stages.hpp"
+#include "callers/reads/mates.hpp"
+
+namespace plait::picking {
+
+/// One read, or two mates.
+struct Fragment {
+  u32 lead;  ///< the one that covers more of the window's core; kNoRead in an unused slot
+  u32 mate;
+  u32 window;
+  bool is_excess;
+};
+
+/// Each window has a slot for each read that touches its core. Its fragments come first, by sample and then by the hash
+/// of their names, which also decides which are left out where it is too deep.
+struct Picks {
+  std::span<const u32> starts;  ///< by window, and the end
+  std::span<Fragment> slots;
+  std::span<LeftOut> left_out;
+};
+
+struct Entry {
+  u64 name_hash;
+  u32 read;
+  u32 window;
+  u16 sample;
+  u16 flags;
+  int coverage;  ///< of the core
+};
+
+/// The supplementary flag is the highest, so those records follow the primary ones of their name.
+struct EntryOrder {
+  static constexpr std::array kBits = {40, 64, 48};
+  PLAIT_HD static std::array<u64, 3> key(const Entry& entry) {
+    return {(u64{entry.window} << 16) | entry.sample, entry.name_hash, (u64{entry.flags} << 32) | entry.read};
+  }
+};
+
+/// A slot of a hash table that counts fragments by some key.
+struct Tally {
+  u64 key;
+  u32 more_key;
+  u32 count;
+};
+
+/// The fragments of one sample in one window, as they are thinned.
+class Picker {
+ public:
+  /// `room` and half of `table` have a slot for each entry.
+  PLAIT_HD Picker(const TileReads& tile, std::span<const Entry> entries, Fragment* room, std::span<Tally> table)
+      : tile_(&tile), fragments_(room), table_(table) {
+    for (u32 i = 0; i < entries.size(); ++i) {
+      const Entry& entry = entries[i];
+      // A supplementary record repeats bases of a read that is already here.
+      if (i > 0 && entries[i - 1].name_hash == entry.name_hash && (entry.flags & flag::kSupplementary) != 0) continue;
+      Fragment fragment{entry.read, kNoRead, entry.window, false};
+      if (i + 1 < entries.size() && entries[i + 1].name_hash == entry.name_hash &&
+          are_mates(entry.flags, entries[i + 1].flags)) {
+        const Entry& mate = entries[++i];
+        fragment.mate = mate.read;
+        if (mate.coverage > entry.coverage) fragment = {mate.read, entry.read, entry.window, false};
+      }
+      fragments_[count_++] = fragment;
+    }
+  }
+
+  [[nodiscard]] PLAIT_HD int count() const { return count_; }
+
+  /// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. That does not
+  /// hold in a library of amplicons, nor where most fragments would go, as at an amplicon among other reads. Like the
+  /// next two, it returns how many went.
+  PLAIT_HD int merge_copies(std::span<const Design> designs) {
+    const int copies = mark_excess(1, [&](const ReadHead& head) {
+      if ((head.flags & flag::kPaired) == 0 || head.mate_pos < 0 || head.template_length == 0) return Tally{};
+      if (!designs.empty() && designs[head.library] == Design::kFixedEnds) return Tally{};
+      const auto length = static_cast<u32>(max_of<i64>(head.template_length, -i64{head.template_length}));
+      return Tally{(u64{head.library} << 32) | static_cast<u32>(min_of(head.pos, head.mate_pos)), length, 1};
+    });
+    return copies == 0 || 4 * copies > 3 * count_ ? 0 : drop_excess();
+  }
+
+  PLAIT_HD int thin_starts(int most) {
+    mark_excess(most, [](const ReadHead& head) { return Tally{static_cast<u64>(head.pos), 0, 1}; });
+    return drop_excess();
+  }
+
+  /// Depth is judged at points along the core, so a shallow part keeps its reads beside a deep one.
+  PLAIT_HD int thin_depth(Range core, int most) {
+    constexpr int kSpacing = 8;
+    if (count_ <= most) return 0;
+    std::array<u16, (kMaxWindowLength / kSpacing) + 1> depths{};
+    for (Fragment& fragment : std::span(fragments_, count_)) {
+      Range reach = tile_->heads[fragment.lead].reach;
+      if (fragment.mate != kNoRead) reach = reach.hull(tile_->heads[fragment.mate].reach);
+      reach = reach.within(core).shifted(-core.begin);
+      const Range points{reach.begin / kSpacing, ((reach.end - 1) / kSpacing) + 1};
+      fragment.is_excess = true;
+      for (int point = points.begin; point < points.end && fragment.is_excess; ++point)
+        fragment.is_excess = depths[point] >= most;
+      for (int point = points.begin; point < points.end && !fragment.is_excess; ++point)
+        depths[point] = min_of(depths[point] + 1, most);
+    }
+    return drop_excess();
+  }
+
+ private:
+  /// Marks the fragments that come after `most` others with their key. One whose key has no count is never marked.
+  template <class KeyOf>
+  PLAIT_HD int mark_excess(u32 most, KeyOf key_of) {
+    for (Tally& tally : table_) tally.count = 0;
+    int marked = 0;
+    for (Fragment& fragment : std::span(fragments_, count_)) {
+      const Tally own = key_of(tile_->heads[fragment.lead]);
+      fragment.is_excess = false;
+      if (own.count == 0) continue;
+      u32 slot = (mix(own.key ^ (u64{own.more_key} << 40)) >> 32) * table_.size() >> 32;
+      while (table_[slot].count > 0 && (table_[slot].key != own.key || table_[slot].more_key != own.more_key))
+        slot = slot + 1 == table_.size() ? 0 : slot + 1;
+      table_[slot] = {own.key, own.more_key, table_[slot].count + 1};
+      fragment.is_excess = table_[slot].count > most;
+      marked += fragment.is_excess ? 1 : 0;
+    }
+    return marked;
+  }
+
+  PLAIT_HD int drop_excess() {
+    const int before = count_;
+    count_ = 0;
+    for (const Fragment fragment : std::span(fragments_, before)) {
+      if (!fragment.is_excess) fragments_[count_++] = fragment;
+    }
+    return before - count_;
+  }
+
+  const TileReads* tile_;
+  Fragment* fragments_;
+  std::span<Tally> table_;
+  int count_ = 0;
+};
+
+PLAIT_HD inline LeftOut pick_window(const TileReads& tile, const Window& window, const ReadRules& rules,
+                                    std::span<const Design> designs, std::span<const Entry> entries,
+                                    std::span<Fragment> slots, Tally* table) {
+  LeftOut left_out;
+  u32 used = 0;
+  for (u32 first = 0, last = 0; first < entries.size(); first = last) {
+    while (last < entries.size() && entries[last].sample == entries[first].sample) ++last;
+    Picker picker(tile, entries.subspan(first, last - first), &slots[used], {table, std::size_t{2} * (last - first)});
+    if (rules.merge_copies) left_out.copies += picker.merge_copies(designs);
+    if (rules.max_per_start > 0) left_out.too_deep += picker.thin_starts(rules.max_per_start);
+    left_out.too_deep += picker.thin_depth(window.core, max_depth(window.ploidy));
+    used += picker.count();
+  }
+  for (Fragment& unused : slots.subspan(used)) unused.lead = kNoRead;
+  return left_out;
+}
+
+/// Calls `visit(read, head)` on some lane for each read that touches the window's core.
+template <int kWidth, class Visit>
+PLAIT_HD void each_touching(const TileReads& tile, const Window& window, Team<kWidth> team, Visit visit) {
+  const Extent near = tile.near(window.segment, window.core);
+  team.each({0, static_cast<int>(near.count)}, [&](int i) {
+    const ReadHead& head = tile.heads[near.first + i];
+    if (!head.reach.within(window.core).empty()) visit(near.first + i, head);
+  });
+}
+
+/// `left_out` is kept, and the rest is scratch. `designs` are by library, or empty while they are not known.
+template <class Executor>
+Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules,
+                     std::span<const Design> designs = {}) {
+  using OwnTeam = Executor::Team;
+  const std::span<u32> starts = executor.zero(executor.template scratch<u32>(windows.size() + 1));
+  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
+    u32 count = 0;
+    each_touching(tile, windows[window], team, [&](u32, const ReadHead&) { ++count; });
+    atomic_add(starts[window], count);
+  });
+  const std::size_t total = scan_to_total(executor, starts);
+
+  const std::span<Entry> entries = executor.template scratch<Entry>(total);
+  const std::span<u32> filled = executor.zero(executor.template scratch<u32>(windows.size()));
+  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
+    each_touching(tile, windows[window], team, [&](u32 read, const ReadHead& head) {
+      entries[starts[window] + atomic_add(filled[window], 1)] = {
+          head.name_hash, read, window, head.sample, head.flags, head.reach.within(windows[window].core).length()};
+    });
+  });
+  executor.template sort_runs<EntryOrder>(entries, starts);
+
+  const Picks picks{starts, executor.template scratch<Fragment>(total),
+                    executor.template keep<LeftOut>(windows.size())};
+  Tally* tables = executor.template scratch<Tally>(2 * total).data();
+  executor.each(windows.size(), [=] PLAIT_STEP(u32 window) {
+    const Extent own{starts[window], starts[window + 1] - starts[window]};
+    picks.left_out[window] = pick_window(tile, windows[window], rules, designs, own.of(entries), own.of(picks.slots),
+                                         tables + (std::size_t{2} * own.first));
+  });
+  return picks;
+}
+
+}  // namespace plait::picking

@@ -1,0 +1,244 @@
+#pragma once
+// Cuts the picked fragments to their windows, and lays them out as a batch.
+
+#include <limits>
+
+#include "callers/reads/differences.hpp"
+#include "callers/stages/read_selection.hpp"
+#include "plait/error.hpp"
+
+namespace plait::slicing {
+
+/// A shorter slice could lie anywhere on a haplotype.
+inline constexpr int kMinSliceLength = 10;
+
+/// The windows and the model, in the executor's memory.
+struct Plan {
+  std::span<const Window> windows;
+  std::span<const Event> seeds;
+  std::span<const GapTables> gap_tables;
+  std::span<const int> base_costs;
+  bool soft_clips = true;
+};
+
+/// What follows the batch's slices.
+struct Sliced {
+  WindowBatchView batch;
+  std::span<SliceSource> sources;
+  std::span<ReadSummary> summaries;
+  std::span<int> costs;
+};
+
+/// The offsets that a fragment's reads give to its window; empty for one that gives none.
+struct Cut {
+  Range lead;
+  Range mate;
+};
+
+struct Sizes {
+  u64 slices;
+  u64 bases;
+
+  friend PLAIT_HD Sizes operator+(Sizes a, Sizes b) { return {a.slices + b.slices, a.bases + b.bases}; }
+};
+
+/// A read as a window uses it. An indel right after a clipped primer can be told only with the primer's bases, so a
+/// read gets them back where the window has such a seed.
+PLAIT_HD inline Read read_for(const TileReads& tile, const Plan& plan, const Window& window, u32 index) {
+  Read read = tile[index];
+  if (!plan.soft_clips || read.cigar.size() == 1 || read.kept.length() == size_of(read.bases)) return read;
+  const Bases ref = tile.ref_of(window.segment).of(window.ref);
+  const Range between = without_primers(read, tile.ref_of(window.segment));
+  const Range aligned = positions_of(read, between, false).shifted(-window.ref.begin);
+  for (const Event& seed : window.seeds.of(plan.seeds)) {
+    if (seed.is_snp()) continue;
+    const Range edges{seed.pos, rightmost_end(seed, ref) + 1};
+    if (between.begin > 0 && edges.contains(aligned.begin)) read.kept.begin = kept_offsets(read).begin;
+    if (between.end < size_of(read.bases) && edges.contains(aligned.end)) read.kept.end = kept_offsets(read).end;
+  }
+  return read;
+}
+
+PLAIT_HD inline Cut cut_of(const TileReads& tile, const Plan& plan, const picking::Fragment& fragment) {
+  const auto offsets_of = [](const Read& read, Range span) {
+    const Range offsets = offsets_in(read, span);
+    return offsets.length() < kMinSliceLength ? Range{} : offsets;
+  };
+  const Window& window = plan.windows[fragment.window];
+  const Read lead = read_for(tile, plan, window, fragment.lead);
+  Cut cut{offsets_of(lead, window.span), {}};
+  if (fragment.mate == kNoRead) return cut;
+  Range rest = tile.heads[fragment.mate].reach.within(window.span);
+  if (!cut.lead.empty()) rest = beyond(rest, positions_of(lead, cut.lead, true));
+  if (!rest.within(window.core).empty()) cut.mate = offsets_of(tile[fragment.mate], rest);
+  return cut;
+}
+
+/// Where a slice goes.
+struct Place {
+  Sizes before;
+  u32 window;
+  u32 fragment;
+};
+
+PLAIT_HD inline void describe_slice(const TileReads& tile, const Plan& plan, SliceSource source, Place place,
+                                    Slice* slices, const Sliced& out) {
+  const Read read = tile[source.read];
+  const Window& window = plan.windows[place.window];
+  const int origin = window.ref.begin;
+  slices[place.before.slices] = {{static_cast<u32>(place.before.bases), static_cast<u32>(source.offsets.length())},
+                                 positions_of(read, source.offsets, false).shifted(-origin),
+                                 place.window,
+                                 read.sample,
+                                 shown_events(read, tile.ref_of(window.segment), window.seeds.of(plan.seeds), origin)};
+  source.reach = positions_of(read, source.offsets, true);
+  out.sources[place.before.slices] = source;
+  out.summaries[place.before.slices] = {place.fragment, read.sample, read.mapq, read.has(flag::kReverse),
+                                        static_cast<u16>(read.kept.length())};
+}
+
+using Columns = BaseColumnsOf<Span>;
+
+/// Returns this lane's part of the slice's cost.
+template <int kWidth>
+PLAIT_HD int copy_bases(const TileReads& tile, const SliceSource& source, const int* base_costs, u8* __restrict bases,
+                        u8* __restrict quals, Team<kWidth> team) {
+  const Read read = tile[source.read];
+  const Range all{0, source.offsets.length()};
+  const u8* own_bases = &read.bases[source.offsets.begin];
+  const u8* own_quals = &read.quals[source.offsets.begin];
+  team.copy(own_bases, all.end, bases);
+  team.copy(own_quals, all.end, quals);
+  if (source.consulted != kNoRead)
+    consult_mate(read, source.offsets, tile[source.consulted], std::span(quals, all.end), team);
+  team.each(all, [=](int i) { quals[i] = clamp_to(quals[i], kMinBaseQuality, kMaxBaseQuality); });
+  int cost = 0;
+  team.each(all, [&](int i) { cost += base_costs[quals[i]]; });
+  return cost;
+}
+
+/// A base takes the values of the reference base that it lies on, and an inserted one those of the base after it.
+/// `profile` starts at `origin`, and `out` at the slice.
+template <int kWidth>
+PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const GapColumns& profile, int origin, GapColumns out,
+                              Team<kWidth> team) {
+  each_block(read, [&](const Block& block) {
+    const Range part = block.offsets().within(offsets);
+    if (part.empty()) return;
+    const int to = part.begin - offsets.begin;
+    for (int column = 0; column < size_of(out); ++column) {
+      const u8* from = profile[column] + (block.pos - origin);
+      u8* own = out[column] + to;
+      if (block.is_placed()) {
+        team.copy(from + (part.begin - block.offset), part.length(), own);
+      } else {
+        team.each({0, part.length()}, [&](int i) { own[i] = *from; });
+      }
+    }
+  });
+}
+
+/// Three columns for each library and window, as long as the window's reference.
+struct Profiles {
+  u8* values;
+  std::size_t libraries;
+
+  [[nodiscard]] PLAIT_HD GapColumns of(Extent ref, u32 library) const {
+    u8* first = values + (3 * ((ref.first * libraries) + (std::size_t{library} * ref.count)));
+    return {first, first + ref.count, first + (std::size_t{2} * ref.count)};
+  }
+};
+
+template <class Executor>
+void fill_columns(Executor& executor, const TileReads& tile, const Plan& plan, Columns columns, const Sliced& out) {
+  using OwnTeam = Executor::Team;
+  const std::size_t libraries = plan.gap_tables.size();
+  const Profiles profiles{executor.template scratch<u8>(3 * libraries * out.batch.ref.size()).data(), libraries};
+  executor.each(plan.windows.size() * libraries, [=] PLAIT_STEP(u32 index) {
+    const Extent ref = out.batch.windows[index / libraries].ref;
+    gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref), profiles.of(ref, index % libraries));
+  });
+  executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
+    const SliceSource source = out.sources[index];
+    const u32 window = out.batch.slices[index].window;
+    const u32 first = out.batch.slices[index].bases.first;
+    atomic_add(out.costs[index],
+               copy_bases(tile, source, plan.base_costs.data(), &columns.bases[first], &columns.quals[first], team));
+    const Read read = tile[source.read];
+    copy_gap_values(
+        read, source.offsets, profiles.of(out.batch.windows[window].ref, read.library), plan.windows[window].ref.begin,
+        {&columns.insertion_quals[first], &columns.deletion_quals[first], &columns.extension_quals[first]}, team);
+  });
+}
+
+/// Gives each window its reference, and its extents. `before` is by slot.
+template <class Executor>
+void describe_windows(Executor& executor, const TileReads& tile, const Plan& plan, const picking::Picks& picks,
+                      std::span<const Sizes> before, std::size_t ref_bases, WindowBatchView& batch) {
+  using OwnTeam = Executor::Team;
+  const std::span<u32> firsts = executor.template scratch<u32>(plan.windows.size());
+  executor.each(firsts.size(), [=] PLAIT_STEP(u32 index) { firsts[index] = plan.windows[index].ref.length(); });
+  executor.scan(firsts);
+  const std::span<BatchWindow> windows = executor.template keep<BatchWindow>(firsts.size());
+  const std::span<u8> ref = executor.template keep<u8>(ref_bases);
+  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
+    const Window& window = plan.windows[index];
+    team.copy(tile.ref_of(window.segment).of(window.ref).data(), window.ref.length(), &ref[firsts[index]]);
+    if (team.lane > 0) return;
+    const auto first_slice = static_cast<u32>(before[picks.starts[index]].slices);
+    windows[index] = {{firsts[index], static_cast<u32>(window.ref.length())},
+                      {first_slice, static_cast<u32>(before[picks.starts[index + 1]].slices) - first_slice},
+                      window.seeds,
+                      window.ploidy};
+  });
+  batch.windows = windows;
+  batch.ref = ref;
+  batch.seeds = plan.seeds;
+}
+
+/// `ref_bases` is the length of all the windows' references.
+template <class Executor>
+Sliced slice_fragments(Executor& executor, const TileReads& tile, const Plan& plan, const picking::Picks& picks,
+                       std::size_t ref_bases) {
+  const std::span<Cut> cuts = executor.template scratch<Cut>(picks.slots.size());
+  const std::span<Sizes> before = executor.template scratch<Sizes>(cuts.size() + 1);
+  executor.each(cuts.size(), [=] PLAIT_STEP(u32 slot) {
+    const picking::Fragment& fragment = picks.slots[slot];
+    const Cut cut = cuts[slot] = fragment.lead == kNoRead ? Cut{} : cut_of(tile, plan, fragment);
+    before[slot] = {u64{!cut.lead.empty()} + u64{!cut.mate.empty()},
+                    static_cast<u64>(cut.lead.length() + cut.mate.length())};
+  });
+  const Sizes total = scan_to_total(executor, before);
+  // A batch is indexed with 32 bits.
+  if (std::max(total.bases, total.slices * kMaxHaplotypes) > std::numeric_limits<u32>::max()) {
+    throw Error(Fault::kResource, "the reads", "one tile has more than 4 Gb of them in its windows",
+                "Lower --tile-size, or call fewer samples together");
+  }
+
+  const auto column = [&] { return executor.template keep<u8>(total.bases); };
+  const Columns columns{column(), column(), column(), column(), column()};
+  const std::span<Slice> slices = executor.template keep<Slice>(total.slices);
+  Sliced out{{},
+             executor.template keep<SliceSource>(total.slices),
+             executor.template keep<ReadSummary>(total.slices),
+             executor.zero(executor.template keep<int>(total.slices))};
+  out.batch.slices = slices;
+  out.batch.columns = view_of(columns);
+  describe_windows(executor, tile, plan, picks, before, ref_bases, out.batch);
+  executor.each(cuts.size(), [=] PLAIT_STEP(u32 slot) {
+    const picking::Fragment& fragment = picks.slots[slot];
+    if (fragment.lead == kNoRead) return;
+    const Cut cut = cuts[slot];
+    Place place{before[slot], fragment.window, slot - picks.starts[fragment.window]};
+    if (!cut.lead.empty()) {
+      describe_slice(tile, plan, {fragment.lead, fragment.mate, cut.lead, {}}, place, slices.data(), out);
+      place.before = place.before + Sizes{1, static_cast<u64>(cut.lead.length())};
+    }
+    if (!cut.mate.empty())
+      describe_slice(tile, plan, {fragment.mate, kNoRead, cut.mate, {}}, place, slices.data(), out);
+  });
+  fill_columns(executor, tile, plan, columns, out);
+  return out;
+}
+
+}  // namespace plait::slicing

@@ -1,0 +1,22 @@
+#pragma once
+// Cuts windows around candidates. A window is a function of the candidates near it and of the contig's coordinates,
+// never of where a tile or a run began.
+
+#include <span>
+
+#include "plait/detail/types/tile.hpp"
+#include "plait/detail/types/window.hpp"
+
+namespace plait {
+
+/// Candidates closer than this share a stretch.
+inline constexpr int kJoinDistance = 40;
+/// A stretch longer than two cells of this grid is cut once in each cell that it covers whole.
+inline constexpr int kGridCell = 200;
+
+/// Appends the windows that own a wanted position, or one from which a deletion could reach it.
+/// `candidates` are sorted by the start of their spans.
+void cut_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
+                 WindowPlan& plan);
+
+}  // namespace plait

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "gpu/runtime/gpu_executor.cuh"
+
+namespace plait::gpu {
+
+/// Runs the pair-HMM on arrays of the card, with the reads binned by length.
+void score_pairs(CardExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
+
+}  // namespace plait::gpu

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "gpu/cuda_device.hpp"
+#include "gpu/runtime/gpu_executor.cuh"
+
+namespace plait::gpu {
+
+/// Lends executors, each with a stream and the memory of one tile. One's copies and slowest windows overlap the others'
+/// kernels. They are made as threads ask for them, while the budget lasts.
+class QueuePool {
+ public:
+  struct GiveBack {
+    QueuePool* pool;
+    void operator()(CardExecutor* executor) const {
+      executor->stop();
+      const std::scoped_lock lock(pool->mutex_);
+      pool->idle_.push_back(executor);
+      pool->freed_.notify_one();
+    }
+  };
+  using Loan = std::unique_ptr<CardExecutor, GiveBack>;
+
+  /// A tile of the usual size fits in a slab, and part of the budget is left for those that do not.
+  QueuePool(int card, std::size_t budget)
+      : card_(card),
+        memory_(budget),
+        slab_(std::min(kSlab, budget / 2 / Arena::kAlignment * Arena::kAlignment)),
+        unmade_(clamp_to<std::size_t>(budget / 8 * 7 / kSlab, 1, kMaxQueues)) {}
+
+  [[nodiscard]] std::size_t peak_bytes() const { return memory_.peak(); }
+
+  Loan borrow(Arena& results) {
+    check(cudaSetDevice(card_), "opening the card");
+    Loan loan(take(), GiveBack{this});
+    loan->start(results);
+    return loan;
+  }
+
+ private:
+  static constexpr std::size_t kSlab = std::size_t{448} << 20;
+  static constexpr std::size_t kMaxQueues = 28;
+
+  CardExecutor* take() {
+    std::unique_lock lock(mutex_);
+    freed_.wait(lock, [&] { return !idle_.empty() || unmade_ > 0; });
+    if (!idle_.empty()) {
+      CardExecutor* executor = idle_.back();
+      idle_.pop_back();
+      return executor;
+    }
+    CardExecutor* made = all_.emplace_back(std::make_unique<CardExecutor>(memory_, slab_)).get();
+    --unmade_;
+    return made;
+  }
+
+  int card_;
+  CardMemory memory_;
+  std::size_t slab_;
+  std::size_t unmade_;
+  std::vector<std::unique_ptr<CardExecutor>> all_;
+  std::vector<CardExecutor*> idle_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+};
+
+}  // namespace plait::gpu

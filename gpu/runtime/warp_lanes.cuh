@@ -1,0 +1,51 @@
+#pragma once
+
+#include <type_traits>
+
+#include "gpu/runtime/cuda_handles.cuh"
+
+namespace plait::gpu {
+
+/// The group of lanes that plait/detail/exec/lanes.hpp describes, as a warp that is a row of its block.
+struct WarpLanes {
+  static constexpr int kWidth = kWarp;
+
+  template <class F>
+  __device__ void each(int count, F f) const {
+    __syncwarp();
+    // Most loops have a turn or two.
+#pragma unroll 1
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += kWidth) f(i);
+    __syncwarp();
+  }
+
+  template <class F>
+  __device__ std::invoke_result_t<F> once(F f) const {  // NOLINT(modernize-use-nodiscard): it may return void
+    __syncwarp();
+    if constexpr (std::is_void_v<decltype(f())>) {
+      if (threadIdx.x == 0) f();
+      __syncwarp();
+    } else {
+      const int result = threadIdx.x == 0 ? f() : 0;
+      __syncwarp();
+      return __shfl_sync(kWholeWarp, result, 0);
+    }
+  }
+
+  template <class F>
+  [[nodiscard]] __device__ u64 highest(int count, F f) const {
+    u64 best = 0;
+    each(count, [&](int i) { best = max_of<u64>(best, f(i)); });
+    for (int distance = kWidth / 2; distance > 0; distance /= 2)
+      best = max_of<u64>(best, __shfl_xor_sync(kWholeWarp, best, distance));
+    return best;
+  }
+
+  __device__ static u32 add(u32& counter, u32 amount) { return atomicAdd(&counter, amount); }
+
+  __device__ static u64 claim(u64& key, u64 from, u64 to) {
+    return atomicCAS(reinterpret_cast<unsigned long long*>(&key), from, to);
+  }
+};
+
+}  // namespace plait::gpu

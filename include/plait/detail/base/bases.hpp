@@ -1,0 +1,39 @@
+#pragma once
+// Bases are one byte each: A, C, G, T are 0 to 3, and anything else is kN.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plait/detail/base/portable.hpp"
+
+namespace plait {
+
+using Bases = std::span<const u8>;
+
+inline constexpr u8 kN = 4;
+
+/// Without a branch, so that loops over it are vectorised.
+constexpr u8 encode_base(char letter) {
+  const auto is = [lower = static_cast<u8>(letter | 0x20)](u8 base, u8 code) { return lower == base ? kN - code : 0; };
+  return kN - (is('a', 0) | is('c', 1) | is('g', 2) | is('t', 3));
+}
+
+constexpr char decode_base(u8 base) { return "ACGTN"[base]; }
+
+inline std::vector<u8> encode_bases(std::string_view letters) {
+  std::vector<u8> bases;
+  bases.reserve(letters.size());
+  for (const char letter : letters) bases.push_back(encode_base(letter));
+  return bases;
+}
+
+inline std::string decode_bases(Bases bases) {
+  std::string letters;
+  letters.reserve(bases.size());
+  for (const u8 base : bases) letters.push_back(decode_base(base));
+  return letters;
+}
+
+}  // namespace plait

@@ -1,0 +1,62 @@
+#pragma once
+// Genotypes, of alleles or of haplotypes, are ascending tuples taken in VCF's order: 00, 01, 11, 02, 12, 22, ...
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "plait/detail/base/limits.hpp"
+#include "plait/detail/base/portable.hpp"
+
+namespace plait {
+
+/// How many multisets of `size` can be drawn from `items`.
+constexpr i64 multiset_count(int items, int size) {
+  i64 count = 1;
+  for (int i = 1; i <= size; ++i) count = count * (items + i - 1) / i;
+  return count;
+}
+
+/// `multiset_count(items, size) <= limit`, for counts of any size.
+constexpr bool multisets_fit(int items, int size, i64 limit) {
+  i64 count = 1;
+  for (int i = 1; i <= size && count <= limit; ++i) count = count * (items + i - 1) / i;
+  return count <= limit;
+}
+
+inline int multiset_index(std::span<const int> ascending) {
+  i64 index = 0;
+  for (int i = 0; i < size_of(ascending); ++i) index += multiset_count(ascending[i], i + 1);
+  return static_cast<int>(index);
+}
+
+/// Steps to the next multiset; false after the last.
+inline bool next_multiset(std::span<int> ascending, int items) {
+  for (int i = 0; i < size_of(ascending); ++i) {
+    if (ascending[i] < (i + 1 < size_of(ascending) ? ascending[i + 1] : items - 1)) {
+      ++ascending[i];
+      std::ranges::fill(ascending.first(i), 0);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Calls `visit(multiset)` for each, in order.
+template <class Visit>
+void each_multiset(int items, int size, Visit visit) {
+  std::vector<int> ascending(size);
+  for (bool more = true; more; more = next_multiset(ascending, items)) visit(std::span<const int>(ascending));
+}
+
+/// The index of the multiset whose members are `names[member]`.
+inline int renamed_index(std::span<const int> members, std::span<const int> names) {
+  std::array<int, kMaxPloidy> renamed{};
+  const std::span<int> own = std::span(renamed).first(members.size());
+  std::ranges::transform(members, own.begin(), [&](int member) { return names[member]; });
+  std::ranges::sort(own);
+  return multiset_index(own);
+}
+
+}  // namespace plait

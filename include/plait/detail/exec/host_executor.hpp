@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "plait/detail/exec/arena.hpp"
+#include "plait/detail/exec/executor.hpp"
+#include "plait/detail/exec/host_memory.hpp"
+#include "plait/detail/exec/lanes.hpp"
+
+namespace plait {
+
+/// The executor of plait/detail/exec/executor.hpp that runs each step on the calling thread.
+class HostExecutor : public Arena {
+ public:
+  using Team = plait::Team<1>;
+  using Lanes = graph::SerialLanes;
+
+  HostExecutor() : Arena(host_memory(), 0, kMaxHostSlab) {}
+
+  template <class T>
+  static std::span<T> zero(std::span<T> items) {
+    std::ranges::fill(std::as_writable_bytes(items), std::byte{});
+    return items;
+  }
+
+  template <class T>
+  static std::span<const T> put(std::span<T> items) {
+    return items;
+  }
+
+  template <class T>
+  static std::span<const T> lend(std::span<T> items) {
+    return items;
+  }
+
+  template <class T>
+  static std::span<const T> get(std::span<T> items) {
+    return items;
+  }
+
+  template <class T>
+  static std::span<const T> glance(std::span<T> items) {
+    return items;
+  }
+
+  static void wait() {}
+
+  struct [[maybe_unused]] Named {};
+  static Named named(const char* /*name*/) { return {}; }
+
+  template <class F>
+  static void each(std::size_t count, F f) {
+    for (u32 i = 0; i < count; ++i) f(i);
+  }
+
+  template <class F>
+  static void each_team(std::size_t count, F f) {
+    for (u32 i = 0; i < count; ++i) f(i, Team());
+  }
+
+  template <class Scratch, class F>
+  static void each_group(std::size_t count, F f) {
+    const auto scratch = std::make_unique<Scratch>();
+    for (u32 i = 0; i < count; ++i) f(i, Lanes(), *scratch);
+  }
+
+  template <class T>
+  static void scan(std::span<T> items) {
+    T sum{};
+    for (T& item : items) item = std::exchange(sum, sum + item);
+  }
+
+  template <class Order, class T>
+  static void sort(std::span<T> items) {
+    std::ranges::sort(items, [](const T& a, const T& b) {
+      const auto first = Order::key(a);
+      const auto second = Order::key(b);
+      for (std::size_t word = 0; word + 1 < first.size(); ++word) {
+        if (first[word] != second[word]) return first[word] < second[word];
+      }
+      return first.back() < second.back();
+    });
+  }
+
+  template <class Order, class T>
+  static void sort_runs(std::span<T> items, std::span<const u32> starts) {
+    for (std::size_t run = 1; run < starts.size(); ++run)
+      sort<Order>(items.subspan(starts[run - 1], starts[run] - starts[run - 1]));
+  }
+};
+
+}  // namespace plait

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <new>
+
+#include "plait/detail/exec/arena.hpp"
+
+namespace plait {
+
+/// AddressSanitizer sees an overrun only of an array that has its own piece.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr std::size_t kMaxHostSlab = 0;
+#else
+inline constexpr std::size_t kMaxHostSlab = std::size_t{256} << 20;
+#endif
+
+/// For arenas on the host. Large pieces ask for huge pages, which take a fraction of the faults.
+inline Arena::Source& host_memory() {
+  static struct : Arena::Source {
+    enum : std::size_t { kHugePage = std::size_t{2} << 20 };  // NOLINT(performance-enum-size)
+
+    static std::align_val_t alignment(std::size_t bytes) {
+      return std::align_val_t{bytes < kHugePage ? Arena::kAlignment : kHugePage};
+    }
+
+    std::byte* take(std::size_t bytes) override {
+      void* piece = ::operator new(bytes, alignment(bytes));
+      if (bytes >= kHugePage) madvise(piece, bytes, MADV_HUGEPAGE);
+      return static_cast<std::byte*>(piece);
+    }
+
+    void give_back(std::span<std::byte> piece) noexcept override {
+      ::operator delete(piece.data(), alignment(piece.size()));
+    }
+  } source;
+  return source;
+}
+
+}  // namespace plait

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "plait/detail/base/portable.hpp"
+
+namespace plait {
+
+struct Contig {
+  std::string name;
+  int length = 0;
+};
+
+struct Interval {
+  int contig = 0;
+  Range range;
+
+  friend bool operator==(const Interval&, const Interval&) = default;
+};
+
+/// As people write it: 1-based and inclusive.
+inline std::string region_name(const Contig& contig, Range range) {
+  return contig.name + ":" + std::to_string(range.begin + 1) + "-" + std::to_string(range.end);
+}
+
+}  // namespace plait

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "plait/detail/base/portable.hpp"
+
+namespace plait {
+
+/// A record depends on no read further than this from it; windows/cutter.cpp adds it up.
+inline constexpr int kReadHalo = 3000;
+/// The reference that those reads, their soft clips and their left-aligned indels can touch.
+inline constexpr int kReferenceHalo = 5000;
+
+/// Reference blocks end on this grid of the contig, and tiles that are sized by bytes are cut on it.
+inline constexpr int kTileGrid = 10'000;
+
+/// A stretch of one contig that is loaded in one go.
+struct Segment {
+  int contig = 0;
+  std::vector<Range> wanted;  ///< where records are written: sorted, disjoint, and at least one
+  int counted_from = 0;       ///< reads that start before this were counted by an earlier segment
+
+  [[nodiscard]] Range range() const { return {wanted.front().begin, wanted.back().end}; }
+  [[nodiscard]] bool wants(Range part) const {
+    const auto next = std::ranges::upper_bound(wanted, part.begin, {}, &Range::end);
+    return next != wanted.end() && next->overlaps(part);
+  }
+};
+
+/// The unit of work: one thread takes it from file to records, and its windows are one batch for the device.
+struct Tile {
+  std::vector<Segment> segments;
+  u64 bytes = 0;  ///< of the file, by its index
+};
+
+}  // namespace plait

@@ -1,0 +1,79 @@
+#pragma once
+// What passes between a back end and the host: evidence out, windows in, scored windows out.
+
+#include <span>
+#include <vector>
+
+#include "plait/detail/types/event.hpp"
+
+namespace plait {
+
+/// A place where enough reads of some sample disagree with the reference. Positions are the contig's.
+struct Candidate {
+  Range span;  ///< the allele or clip with the repeat around it
+  Event allele;
+  bool is_clip = false;  ///< soft clips that start at `allele.pos`; the rest of `allele` is empty
+  int support = 0;
+  int clip_length = 0;  ///< the kept bases of the second longest clip
+};
+
+/// What one sample's fragments say for the reference at one position.
+struct Witnesses {
+  int depth = 0;
+  int agree = 0;    ///< those that show the reference base, and go on far enough to rule out an indel
+  int against = 0;  ///< those with another base, a gap or a clip there
+  int weight = 0;   ///< the sum of the Phred odds that those are no errors
+
+  friend PLAIT_HD Witnesses operator+(const Witnesses& a, const Witnesses& b) {
+    return {a.depth + b.depth, a.agree + b.agree, a.against + b.against, a.weight + b.weight};
+  }
+};
+
+/// Nested stretches of a contig: `owned` and the candidates in `core`, `core` in `span`, `span` in `ref`.
+struct Window {
+  Range owned;  ///< it reports the records that start here; no two windows own one position
+  Range core;   ///< it takes the reads that touch this
+  Range span;   ///< and cuts them to this
+  Range ref;    ///< haplotypes are longer, so that a read cut to `span` still fits on one with a deletion
+  int segment = 0;
+  Extent seeds;  ///< in WindowPlan::seeds
+  bool seeds_capped = false;
+  int ploidy = 2;         ///< the highest of any sample in `owned`
+  int clipped_reads = 0;  ///< the most that are soft-clipped at one place in `owned`
+};
+
+struct WindowPlan {
+  std::vector<Window> windows;
+  std::vector<Event> seeds;  ///< in window positions, counted from `Window::ref.begin`
+};
+
+struct ReadSummary {
+  u32 fragment = 0;  ///< mates are adjacent and share it
+  u16 sample = 0;
+  u8 mapq = 0;
+  bool reverse = false;
+  u16 length = 0;  ///< the kept bases of the whole read
+};
+
+/// A read at an event.
+struct Sighting {
+  u16 end_distance = 0;  ///< bases to the nearer end of the read
+  u8 quality = 0;
+  bool covered = false;
+};
+
+/// All that the genotyper knows of a window.
+struct ScoredWindow {
+  int contig = 0;
+  int origin = 0;  ///< the contig position of `ref[0]`
+  Range owned;     ///< in window positions, like the events
+  Bases ref;
+  std::span<const Event> events;
+  std::span<const u64> haplotypes;      ///< sets of events; the first is the reference
+  std::span<const ReadSummary> reads;   ///< sorted by sample
+  std::span<const double> likelihoods;  ///< [read][haplotype]: at least 1e-100, and not logarithms
+  std::span<const Sighting> sightings;  ///< [read][event]
+  int core_length = 0;                  ///< the reads are those that touch a stretch of this length
+};
+
+}  // namespace plait

@@ -1,0 +1,24 @@
+#pragma once
+// Both sides' records with their verdicts, in the GA4GH benchmarking format.
+
+#include <string>
+
+#include "src/compare/verdicts.hpp"
+#include "src/output/vcf_header.hpp"
+
+namespace plait::eval {
+
+class AnnotatedVcf {
+ public:
+  explicit AnnotatedVcf(const CallSet& query);
+
+  [[nodiscard]] std::string header(VcfDescription description) const;
+
+  /// A truth and a query record with the same position and alleles share a line.
+  [[nodiscard]] std::string lines(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const;
+
+ private:
+  std::vector<std::string> filters_;  ///< the query's, in characters that a header can declare
+};
+
+}  // namespace plait::eval

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plait/compare.hpp"
+#include "src/compare/provenance.hpp"
+#include "src/compare/tally.hpp"
+
+namespace plait::eval {
+
+using EvalOptions = CompareRequest;
+
+/// A finished comparison.
+struct Evaluation {
+  EvalOptions options;
+  std::vector<Contig> contigs;
+  CallSets sets;
+  std::vector<Stratum> strata;
+  Tally tally;
+  Provenance provenance;  ///< empty if no files are written
+
+  /// The least F1 that passing calls of the type must have; 0 if none was asked for.
+  [[nodiscard]] double min_f1(Type type) const {
+    if (options.min_f1.empty()) return 0;
+    return type == kSnp ? options.min_f1.front() : options.min_f1.back();
+  }
+  /// A type without records has no F1, which meets only 0.
+  [[nodiscard]] bool meets_min_f1(Type type) const {
+    return tally.of(kPass, type).f1().value_or(Estimate{}).value >= min_f1(type);
+  }
+};
+
+}  // namespace plait::eval

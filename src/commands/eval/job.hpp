@@ -1,0 +1,13 @@
+#pragma once
+
+#include "src/commands/eval/evaluation.hpp"
+
+namespace plait::eval {
+
+/// `plait eval`, from paths to finished files. No file appears until all are written.
+Evaluation run_eval(const EvalOptions& options);
+
+/// Throws if a log at `path` cannot be written, or would spoil a file that the comparison reads or writes.
+void check_log_path(const EvalOptions& options, const std::string& path);
+
+}  // namespace plait::eval

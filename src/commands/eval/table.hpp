@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/commands/eval/evaluation.hpp"
+
+namespace plait::report {
+
+/// The table for the terminal, with the remarks under it.
+std::string eval_table(const eval::Evaluation& evaluation);
+
+/// Sentences on phase, on complex clusters and on what was left out.
+std::vector<std::string> eval_remarks(const eval::Evaluation& evaluation);
+
+}  // namespace plait::report

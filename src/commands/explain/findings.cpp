@@ -1,0 +1,164 @@
+#include "src/commands/explain/findings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "callers/genotype/allele_support.hpp"
+#include "graph/oracle/branches.hpp"
+#include "graph/rules.hpp"
+#include "plait/detail/base/multisets.hpp"
+#include "src/commands/explain/graph_dot.hpp"
+#include "src/commands/explain/pileup.hpp"
+#include "src/io/text/fields.hpp"
+
+namespace plait::explain {
+namespace {
+
+std::vector<Event> in_contig(std::span<const Event> events, u64 chosen, int origin) {
+  std::vector<Event> placed;
+  for (int index = 0; index < size_of(events); ++index) {
+    if (has_bit(chosen, index)) placed.push_back(events[index].shifted(origin));
+  }
+  return placed;
+}
+
+/// The fast assembler keeps no graph. The model, which tests hold to the same results, builds those that it tried.
+void rebuild_graphs(const SiteQuery& site, const WindowInput& input, const AssemblySettings& settings,
+                    WindowFindings& found) {
+  for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
+    const graph::model::DeBruijnGraph graph(input, settings, k);
+    const graph::model::Branches branches = find_branches(graph, decode_bases(input.ref), k);
+    const auto novel = std::ranges::count_if(graph.edges(), [](const auto* edge) { return edge->places.empty(); });
+    found.rounds.push_back({k, graph.distinct_kmers(), static_cast<int>(novel), graph.pruned(), graph.thresholds(),
+                            size_of(branches.haplotypes), branches.cyclic});
+    found.dot = graph_dot(graph, region_name(site.named, found.window.ref) + ", k = " + std::to_string(k),
+                          found.window.ref.begin);
+  }
+}
+
+WindowFindings watch_window(const Window& window, const ScoredWindow& scored, const WindowDetail& detail) {
+  WindowFindings found;
+  found.window = window;
+  found.status = detail.status;
+  found.left_out = detail.left_out;
+  found.has_unexplained_reads = detail.has_unexplained_reads;
+  found.seeds = in_contig(detail.input.seeds, ~u64{0}, scored.origin);
+  found.events = in_contig(scored.events, ~u64{0}, scored.origin);
+  found.rows = realign(scored, detail);
+  for (const u64 events : scored.haplotypes) found.haplotypes.push_back({events});
+  for (std::size_t read = 0; read < scored.reads.size(); ++read) {
+    if (read > 0 && scored.reads[read].fragment == scored.reads[read - 1].fragment) continue;
+    ++found.fragments;
+    const int haplotype =
+        found.rows.empty() ? AlignedRow::kUndecided : found.rows[found.haplotypes.size() + read].haplotype;
+    if (haplotype != AlignedRow::kUndecided) ++found.haplotypes[haplotype].fragments;
+  }
+  return found;
+}
+
+SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& done, int index, int sample) {
+  const Site& site = done.sites[index];
+  const HaplotypeSets& sets = done.final(sample).sets;
+  SampleFindings found;
+  std::vector<int> alleles(sets.ploidy());
+  for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
+    const auto chance = [&](const Posteriors& of) {
+      return std::pow(10.0, of.sites[index].log10_posterior(sample, multiset_index(alleles)));
+    };
+    found.genotypes.push_back({alleles, chance(done.plain(sample)), chance(done.final(sample))});
+  }
+  std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypeChance::final);
+  for (const int member : sets.members(done.chosen[sample])) found.chosen.push_back(site.allele_of[member]);
+  std::ranges::sort(found.chosen);
+  for (const Artefact& artefact : done.artefacts) {
+    const bool shows = site.allele_of[artefact.intruder] != 0 &&
+                       std::ranges::count(found.chosen, site.allele_of[artefact.intruder]) == 0;
+    if (artefact.sample == sample && (artefact.is_taken || shows))
+      found.artefacts.emplace_back(artefact,
+                                   in_contig(window.events, window.haplotypes[artefact.intruder], window.origin));
+  }
+  for (const RejectedAllele& rejected : done.rejected) {
+    if (rejected.site == index && rejected.sample == sample)
+      found.rejected.emplace_back(rejected.allele, rejected.cause);
+  }
+  return found;
+}
+
+SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done, int index) {
+  const Site& site = done.sites[index];
+  SiteFindings found;
+  found.pos = window.origin + site.pos;
+  std::vector<int> all;
+  for (int allele = 0; allele < site.allele_count; ++allele) {
+    const u64 events = site.is_alternate(allele) ? site.alleles[allele] : 0;
+    found.alleles.push_back(in_contig(window.events, events, window.origin));
+    if (site.alleles[allele] == Site::kSpanned) found.spanned = allele;
+    double log10_prior = 0;
+    for (u64 left = events; left != 0; left &= left - 1)
+      log10_prior += done.final(0).sets.priors().log10_of_haplotype(bit(lowest_bit(left)));
+    found.priors.push_back(std::pow(10.0, log10_prior));
+    all.push_back(allele);
+  }
+  const int samples = size_of(done.chosen);
+  for (int sample = 0; sample < samples; ++sample) {
+    found.samples.push_back(watch_sample(window, done, index, sample));
+    found.samples.back().favouring.resize(all.size());
+  }
+  std::vector<Support> support;
+  find_support(window, done.fragments, samples, site, all, support);
+  for (const Support& fragment : support) {
+    if (fragment.allele != Support::kUndecided) ++found.samples[fragment.read.sample].favouring[fragment.allele];
+  }
+  return found;
+}
+
+std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& done) {
+  std::vector<std::vector<Event>> chosen;
+  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
+    for (const int member : done.members(sample))
+      chosen.push_back(in_contig(window.events, window.haplotypes[member], window.origin));
+  }
+  return chosen;
+}
+
+/// Takes the window's own spelling of the allele, if it has one.
+void respell(Findings& findings) {
+  for (const SiteFindings& site : findings.sites) {
+    for (const std::vector<Event>& allele : site.alleles) {
+      if (findings.site.is_spelt_by(allele)) findings.site.events = allele;
+    }
+  }
+}
+
+}  // namespace
+
+Findings investigate(const SiteQuery& site, CallContext context) {
+  Findings findings;
+  findings.site = site;
+  findings.samples.assign(context.reads->samples().begin(), context.reads->samples().end());
+  findings.min_quality = context.genotyper.min_quality;
+  findings.pileup = pile_up(site, context);
+
+  WindowWatcher watcher;
+  watcher.scored = [&](const Window& window, const ScoredWindow& scored, const WindowDetail& detail) {
+    if (!window.owned.contains(site.pos)) return;
+    rebuild_graphs(site, detail.input, context.assembly.at_ploidy(window.ploidy),
+                   findings.window.emplace(watch_window(window, scored, detail)));
+  };
+  watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& done) {
+    if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
+      findings.chosen = chosen_haplotypes(window, done);
+    for (int index = 0; index < size_of(done.sites); ++index) {
+      if (site.range.contains(window.origin + done.sites[index].pos))
+        findings.sites.push_back(watch_site(window, done, index));
+    }
+  };
+  context.realigns = true;
+  const TileOutput output = TileCaller(context).call({{{site.contig, {site.range}, 0}}, 0}, watcher);
+  for (std::string_view lines = output.vcf.bytes; !lines.empty();)
+    findings.records.emplace_back(take_field(lines, '\n'));
+  respell(findings);
+  return findings;
+}
+
+}  // namespace plait::explain

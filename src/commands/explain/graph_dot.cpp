@@ -1,0 +1,66 @@
+#include "src/commands/explain/graph_dot.hpp"
+#include "src/io/text/fields.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <set>
+
+namespace plait::explain {
+namespace {
+
+using KmerEdge = graph::model::DeBruijnGraph::KmerEdge;
+
+std::string quoted(const std::string& text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') out += '\\';
+    out += c >= 0 && c < ' ' ? ' ' : c;
+  }
+  return out + "\"";
+}
+
+std::string opening(const std::string& title) {
+  return "digraph plait {\n  label=" + quoted(title) + "; labelloc=t; rankdir=LR;\n  node [shape=point];\n";
+}
+
+}  // namespace
+
+std::string empty_dot(const std::string& title) { return opening(title) + "}\n"; }
+
+std::string graph_dot(const graph::model::DeBruijnGraph& graph, const std::string& title, int origin) {
+  constexpr std::size_t kShown = 24;
+  const auto only_next = [&](const KmerEdge& edge, bool forward) -> const KmerEdge* {
+    const auto next = graph.neighbours(edge.kmer, forward);
+    const bool plain = next.size() == 1 && graph.neighbours(next[0]->kmer, !forward).size() == 1 &&
+                       next[0]->places.empty() == edge.places.empty();
+    return plain ? next[0] : nullptr;
+  };
+  std::string dot = opening(title);
+  std::set<const KmerEdge*> drawn;
+  const auto draw_run = [&](const KmerEdge& start) {
+    const KmerEdge* first = &start;
+    std::string bases;
+    double weight = 0;
+    const KmerEdge* last = first;
+    for (const KmerEdge* edge = first; edge != nullptr && drawn.insert(edge).second; edge = only_next(*edge, true)) {
+      bases += edge->kmer.back();
+      weight += edge->weight;
+      last = edge;
+    }
+    const bool novel = first->places.empty();
+    dot += fmt::format(R"(  {} -> {} [label="{}{}\n{} bases, {:.0f} reads", color="{}"];)",
+                       first->kmer.substr(0, first->kmer.size() - 1), last->kmer.substr(1),
+                       novel ? "" : fmt::format("{}: ", origin + first->places[0] + size_of(first->kmer)),
+                       shortened(bases, kShown), bases.size(), weight / size_of(bases), novel ? "#d55e00" : "black") +
+           "\n";
+  };
+  // What is left after the runs with a start are rings.
+  for (const bool rings : {false, true}) {
+    for (const KmerEdge* edge : graph.edges()) {
+      if (!drawn.contains(edge) && (rings || only_next(*edge, false) == nullptr)) draw_run(*edge);
+    }
+  }
+  return dot + "}\n";
+}
+
+}  // namespace plait::explain

@@ -1,0 +1,178 @@
+#include "src/commands/explain/window_picture.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "src/commands/explain/story.hpp"
+#include "src/io/text/fields.hpp"
+#include "src/report/html.hpp"
+
+namespace plait::report {
+namespace {
+
+using explain::Findings;
+using explain::WindowFindings;
+
+constexpr double kWidth = 1100;
+constexpr double kMargin = 10;
+constexpr double kLetterWidth = 7;
+constexpr std::array kBaseColours = {"#009e73", "#0072b2", "#e69f00", "#d7191c", "#555"};
+
+class Canvas {
+ public:
+  explicit Canvas(Range shown) : shown_(shown) {}
+
+  [[nodiscard]] double base_width() const { return (kWidth - (2 * kMargin)) / shown_.length(); }
+  [[nodiscard]] double x(double pos) const { return kMargin + ((pos - shown_.begin) * base_width()); }
+
+  [[nodiscard]] const std::string& markup() const { return markup_; }
+  void add(const std::string& markup) { markup_ += markup; }
+
+  void box(double from, double to, double y, double height, const std::string& attributes) {
+    add(fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>)", x(from), y,
+                    std::max(1.5, x(to) - x(from)), height, attributes));
+  }
+
+  void text(double at_x, double y, const std::string& words, const std::string& attributes = "") {
+    add(element(fmt::format(R"(text x="{:.1f}" y="{:.1f}" {})", at_x, y, attributes), words));
+  }
+
+  /// The site is a band behind all else.
+  [[nodiscard]] std::string finish(const Findings& findings, double height, const char* label) const {
+    Canvas behind(shown_);
+    behind.box(findings.site.range.begin, findings.site.range.end, 0, height, R"(fill="#ffe9a8")");
+    return fmt::format(
+        R"(<svg role="img" aria-label="{2}" width="{0}" height="{1:.0f}" viewBox="0 0 {0} {1:.0f}">{3}{4}</svg>)",
+        kWidth, height, label, behind.markup_, markup_);
+  }
+
+ private:
+  Range shown_;
+  std::string markup_;
+};
+
+void draw_ruler(const Findings& findings, Range shown, double y, Canvas& canvas) {
+  const int step = shown.length() > 800 ? 200 : 50;
+  canvas.box(shown.begin, shown.end, y - 1, 3, R"(fill="#1d2430")");
+  for (int pos = shown.begin; pos < shown.end; ++pos) {
+    const u8 base = findings.site.ref()[pos];
+    const double middle = canvas.x(pos + 0.5);
+    if (canvas.base_width() >= kLetterWidth) {
+      canvas.text(middle, y + 15, {decode_base(base)},
+                  fmt::format(R"(text-anchor="middle" font-size="10" fill="{}")", kBaseColours[base]));
+    } else {
+      canvas.box(pos, pos + 1, y + 6, 8, fmt::format(R"(fill="{}")", kBaseColours[base]));
+    }
+    if ((pos + 1) % step == 0 && middle > 40 && middle < kWidth - 40)
+      canvas.text(middle, y + 30, std::to_string(pos + 1), R"(text-anchor="middle" fill="#5c6675")");
+  }
+}
+
+void draw_row(const Findings& findings, const AlignedRow& row, double y, double height, Canvas& canvas) {
+  const bool is_read = !row.name.empty();
+  const char* body = row.read.reverse ? "#e6d3d8" : "#ccd8e4";
+  const auto end = row.pos + static_cast<int>(row.columns.size() - std::ranges::count(row.columns, 'I'));
+  canvas.add("<g>" + (is_read ? element("title", fmt::format("{}, {}, MAPQ {}", row.name,
+                                                             findings.samples[row.read.sample], row.read.mapq))
+                              : ""));
+  canvas.box(row.pos, end, y, height,
+             fmt::format(R"(fill="{}"{})", is_read ? body : "#8a93a0",
+                         is_read && row.read.mapq < 30 ? R"( stroke="#5c6675" stroke-width=".6")" : ""));
+  int pos = row.pos;
+  std::size_t offset = 0;
+  for (const char column : row.columns) {
+    if (column == 'D') {
+      canvas.box(pos, pos + 1.05, y, height, R"(fill="#fff")");
+      canvas.box(pos, pos + 1.05, y + (height / 2) - 0.5, 1, R"(fill="#000")");
+    } else if (column == 'I') {
+      canvas.box(pos - 0.25, pos + 0.25, y - 0.5, height + 1, R"(fill="#762a83")");
+    } else if (const u8 base = encode_base(row.bases[offset]); base != findings.site.ref()[pos]) {
+      canvas.box(
+          pos, pos + 1, y, height,
+          fmt::format(R"(fill="{}" opacity="{}")", kBaseColours[base], is_read && row.quals[offset] < 20 ? 0.3 : 1));
+    }
+    pos += column == 'I' ? 0 : 1;
+    offset += column == 'D' ? 0 : 1;
+  }
+  canvas.add("</g>\n");
+}
+
+}  // namespace
+
+std::string draw_haplotype_graph(const Findings& findings, const WindowFindings& window) {
+  struct Arc {
+    const Event* event;
+    std::string label;
+    double label_x;
+    int level;
+    int fragments;
+  };
+  constexpr double kLevelHeight = 22;
+  Canvas canvas(window.window.ref);
+  std::vector<Arc> arcs;
+  std::vector<double> taken_until;  // on each level, by the last label
+  for (int index = 0; index < size_of(window.events); ++index) {
+    const Event& event = window.events[index];
+    int fragments = 0;
+    for (const auto& haplotype : window.haplotypes)
+      fragments += has_bit(haplotype.events, index) ? haplotype.fragments : 0;
+    const std::string label = fmt::format("{} ({})", findings.site.spelt(event), fragments);
+    const double width = 1.15 * kLetterWidth * size_of(label);
+    const double left =
+        std::clamp(canvas.x((event.pos + event.end()) / 2.0) - (width / 2), 0.0, std::max(0.0, kWidth - width));
+    const auto level =
+        std::ranges::find_if(taken_until, [&](double until) { return until < left; }) - taken_until.begin();
+    taken_until.resize(std::max<std::size_t>(taken_until.size(), level + 1));
+    taken_until[level] = left + width;
+    arcs.push_back({&event, label, left + (width / 2), static_cast<int>(level), fragments});
+  }
+  const double line = 30 + (kLevelHeight * size_of(taken_until));
+  Canvas labels(window.window.ref);
+  for (const Arc& arc : arcs) {
+    const char* colour = findings.site.range.contains(arc.event->anchor()) ? "#d55e00" : "#0072b2";
+    const double top = line - 24 - (kLevelHeight * arc.level);
+    const double from = canvas.x(arc.event->pos) - 3;
+    const double to = canvas.x(arc.event->end()) + 3;
+    const double pull = line - ((line - top) * 4 / 3);
+    canvas.add(fmt::format(
+        R"(<path d="M{0:.1f} {2}C{3:.1f} {5:.1f} {4:.1f} {5:.1f} {1:.1f} {2}" fill="none" stroke="{6}" stroke-width="{7:.1f}" opacity=".7"/>)",
+        from, to, line, from - 14, to + 14, pull, colour, 0.7 + (4.0 * arc.fragments / std::max(1, window.fragments))));
+    labels.text(
+        arc.label_x, top - 5, arc.label,
+        fmt::format(R"(text-anchor="middle" fill="{}" stroke="#fff" stroke-width="3" paint-order="stroke")", colour));
+  }
+  canvas.add(labels.markup());
+  draw_ruler(findings, window.window.ref, line, canvas);
+  return canvas.finish(findings, line + 36, "haplotype graph");
+}
+
+std::string draw_stacked_reads(const Findings& findings, const WindowFindings& window) {
+  constexpr double kRowHeight = 7;
+  constexpr std::size_t kLongestTitle = 150;
+  Canvas canvas(window.window.ref);
+  draw_ruler(findings, window.window.ref, 4, canvas);
+  double y = 40;
+  const int haplotypes = size_of(window.haplotypes);
+  for (int group = 0; group <= haplotypes; ++group) {
+    std::vector<const AlignedRow*> reads;
+    for (const AlignedRow& row : std::span(window.rows).subspan(haplotypes)) {
+      if (row.haplotype == (group < haplotypes ? group : AlignedRow::kUndecided)) reads.push_back(&row);
+    }
+    if (reads.empty()) continue;
+    std::ranges::stable_sort(
+        reads, {}, [](const AlignedRow* row) { return std::tuple(row->read.sample, row->read.reverse, row->pos); });
+    const std::string title = group < haplotypes ? fmt::format("h{}, {} reads: {}", group, reads.size(),
+                                                               haplotype_text(findings, window, group))
+                                                 : fmt::format("{} reads that fit several haplotypes", reads.size());
+    canvas.text(kMargin, y + 16, shortened(title, kLongestTitle), R"(font-weight="bold")");
+    y += 22;
+    if (group < haplotypes) draw_row(findings, window.rows[group], std::exchange(y, y + 13), 10, canvas);
+    for (const AlignedRow* read : reads)
+      draw_row(findings, *read, std::exchange(y, y + kRowHeight), kRowHeight - 1, canvas);
+  }
+  return canvas.finish(findings, y + 4, "reads by haplotype");
+}
+
+}  // namespace plait::report

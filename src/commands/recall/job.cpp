@@ -1,0 +1,162 @@
+#include "src/commands/recall/job.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
+
+#include "plait/error.hpp"
+#include "src/commands/recall/patched_header.hpp"
+#include "src/commands/recall/splicer.hpp"
+#include "src/engine/call_run.hpp"
+#include "src/engine/pipeline.hpp"
+#include "src/io/files/patch_lock.hpp"
+#include "src/io/files/path_checks.hpp"
+#include "src/io/text/fields.hpp"
+#include "src/options/settings_header.hpp"
+#include "src/output/model_header.hpp"
+
+namespace plait {
+namespace {
+
+using recall::OldFile;
+
+void take_over_settings(const VcfLines& old, RecallOptions& options) {
+  read_settings(options.old_file, old.meta_lines(), options.chosen, options);
+  for (const auto& [name, path] :
+       {std::pair("alleles", options.alleles), {"dbsnp", options.dbsnp}, {"ploidy-regions", options.ploidy_regions}}) {
+    if (std::error_code ignored;
+        path.empty() || options.chosen.contains(name) || std::filesystem::exists(path, ignored))
+      continue;
+    throw Error(Fault::kInput, options.old_file,
+                fmt::format("it was called with --{} {}, which {}", name, path,
+                            is_url(path) ? "is opened only if the command line has it" : "is not there now"),
+                fmt::format("Give --{0} with its present path, or --{0} '' to do without", name));
+  }
+  if (old.samples().empty() || options.sites_only) {
+    throw Error(Fault::kUsage, options.old_file, "a file of sites alone cannot be patched",
+                "Give one with its samples' columns, and leave out --sites-only");
+  }
+  if (std::error_code ignored; std::filesystem::equivalent(options.model, options.old_file, ignored))
+    options.model.clear();
+  check_paths(options, {options.diff});
+  refuse_to_overwrite(std::array{options.old_file},
+                      std::array{options.diff, options.stats, options.capped_windows, options.bam_output});
+  if (options.model.empty() && has_model(old.meta_lines())) options.model = options.old_file;
+}
+
+/// For each of the file's columns, its sample among the reads'.
+std::vector<int> columns_of(const std::string& path, std::span<const std::string> old, const ReadFiles& reads) {
+  if (!std::ranges::is_permutation(old, reads.samples())) {
+    throw Error(
+        Fault::kInput, path,
+        fmt::format("it is of {}, but the reads are of {}", fmt::join(old, ", "), fmt::join(reads.samples(), ", ")),
+        "Give the reads of its samples; --sample-name chooses one of several, or names reads that have no SM");
+  }
+  std::vector<int> columns;
+  for (const std::string& sample : old)
+    columns.push_back(static_cast<int>(std::ranges::find(reads.samples(), sample) - reads.samples().begin()));
+  return columns;
+}
+
+/// The regions with the new records that cross their edges, which would overlap old ones.
+RegionSet with_new_deletions(const CallRun& run, CallContext context, const RegionSet& regions) {
+  const std::span<const Contig> contigs = context.reads->contigs();
+  const RegionSet edges = regions.padded(kMaxIndelLength + 1, contigs)
+                              .within(regions.complement(contigs).padded(kMaxIndelLength + 1, contigs));
+  context.output.written = &edges;
+  context.realigns = false;
+  const std::vector<Tile> tiles = run.plan(edges.intervals());
+  std::map<std::string_view, int> numbers;
+  for (const Interval& edge : edges.intervals()) numbers.emplace(contigs[edge.contig].name, edge.contig);
+  std::vector<Interval> wider = regions.intervals();
+  run_pipeline(tiles, context, run.setup().threads(), [&](const TileOutput& output) {
+    for (std::string_view lines = (context.output.gvcf ? output.gvcf : output.vcf).bytes; !lines.empty();) {
+      const std::optional<VcfColumns> record = VcfColumns::of(take_field(lines, '\n'));
+      if (record && !is_other_allele(record->alts) && regions.overlaps(numbers.at(record->contig), record->range))
+        wider.push_back({numbers.at(record->contig), record->range});
+    }
+  });
+  return RegionSet::union_of(std::move(wider));
+}
+
+void log_widening(const RegionSet& asked, const RegionSet& widened, std::span<const Contig> contigs) {
+  constexpr int kListed = 10;
+  int count = 0;
+  const RegionSet added = widened.within(asked.complement(contigs));
+  for (const Interval& region : widened.intervals()) {
+    if (added.overlaps(region.contig, region.range) && ++count <= kListed)
+      spdlog::info("widened a region to {}, the edges of blocks, deletions and phase sets",
+                   region_name(contigs[region.contig], region.range));
+  }
+  if (count > kListed) spdlog::info("widened {} regions in all, by {} bases", count, added.bases());
+}
+
+std::string needed_lines(const RecallOptions& options, const VcfLines& old, const CallContext& context,
+                         const VcfStyle& style) {
+  std::string lines = field_definitions(style, options.min_quality);
+  const LearntModel& model = context.model->learnt();
+  lines += has_model(old.meta_lines()) ? profile_header_lines(model) : model_header_lines(model);
+  // A header that declares contigs need not have them all, but one that declares none must not get only some.
+  const bool declares =
+      std::ranges::any_of(old.meta_lines(), [](const std::string& line) { return line.starts_with("##contig="); });
+  for (const Contig& contig : declares ? std::span<const Contig>() : context.reference->contigs())
+    lines += contig_line(contig);
+  for (int last = -1; const Interval& region : context.output.written->intervals()) {
+    if (std::exchange(last, region.contig) != region.contig)
+      lines += contig_line(context.reads->contigs()[region.contig]);
+  }
+  return lines;
+}
+
+}  // namespace
+
+RecallReport run_recall(RecallOptions options) {
+  if (is_pipe(options.old_file)) {
+    throw Error(Fault::kUsage, options.old_file, "the old calls are read twice, so they cannot come from a pipe",
+                "Save them to a file");
+  }
+  require_usable(std::array{options.old_file}, {});
+  const PatchLock lock(options.old_file, options.output);
+  const VcfLines header(options.old_file);
+  take_over_settings(header, options);
+  CallRun run(options);
+  const std::span<const Contig> contigs = run.setup().reads().contigs();
+  const std::vector<int> columns = columns_of(options.old_file, header.samples(), run.setup().reads());
+  VcfWriter writer(options.output, run.setup().threads(), options.indexing);
+  std::optional<PendingFile> diff;
+  if (!options.diff.empty()) diff.emplace(options.diff);
+
+  OldFile old = recall::read_old_file(options.old_file, run.wanted(), contigs, run.setup().reference());
+  VcfStyle style = run.setup().style(old.is_gvcf);
+  style.columns = columns;
+  if (!old.other_allele.empty()) style.other_allele = old.other_allele;
+  CallContext& context = run.prepare();
+  context.output.vcf.reset();
+  (old.is_gvcf ? context.output.gvcf : context.output.vcf) = style;
+  const bool has_bands =
+      std::ranges::any_of(header.meta_lines(), [](const std::string& line) { return line.starts_with("##GVCFBlock"); });
+  if (!options.chosen.contains("bp-resolution")) context.output.each_base = !old.has_blocks && !has_bands;
+  for (RegionSet wider = with_new_deletions(run, context, old.regions); wider.intervals() != old.regions.intervals();
+       wider = with_new_deletions(run, context, old.regions)) {
+    old = recall::read_old_file(options.old_file, wider, contigs, run.setup().reference());
+  }
+  log_widening(run.wanted(), old.regions, contigs);
+  context.output.written = &old.regions;
+
+  recall::Changes changes(header.samples());
+  recall::Splicer splicer(options.old_file, old, contigs, writer, changes);
+  writer.start(recall::patched_header(
+      header, {splicer.regions(), contigs, options.command_line, needed_lines(options, header, context, style)}));
+  run.call(splicer.regions(),
+           [&](const TileOutput& output) { splicer.add((old.is_gvcf ? output.gvcf : output.vcf).bytes); });
+  splicer.finish();
+  if (diff) diff->write(changes.table());
+  lock.require_unchanged();
+  RecallReport report{run.finish(std::array{&writer}), {}, changes.summary()};
+  if (diff) diff->commit();
+  for (const Interval& region : splicer.regions())
+    report.regions.push_back(region_name(contigs[region.contig], region.range));
+  return report;
+}
+
+}  // namespace plait

@@ -1,0 +1,74 @@
+#include "src/compare/counts.hpp"
+
+#include <algorithm>
+
+namespace plait::eval {
+namespace {
+
+constexpr std::array kKinds = {&Records::all, &Records::transitions, &Records::transversions, &Records::het,
+                               &Records::hom_alt};
+
+std::optional<Estimate> share_of_true(const Records& right, const Records& wrong) {
+  return estimate(static_cast<double>(right.all), static_cast<double>(right.all + wrong.all));
+}
+
+}  // namespace
+
+Records& Records::operator+=(const Records& other) {
+  for (const auto kind : kKinds) this->*kind += other.*kind;
+  return *this;
+}
+
+Records& Records::operator-=(const Records& other) {
+  for (const auto kind : kKinds) this->*kind -= other.*kind;
+  return *this;
+}
+
+std::optional<Estimate> estimate(double successes, double trials) {
+  constexpr double kZ = 1.959964;
+  if (trials <= 0) return {};
+  const double centre = (successes + (kZ * kZ / 2)) / (trials + (kZ * kZ));
+  const double half =
+      kZ * std::sqrt((successes * (trials - successes) / trials) + (kZ * kZ / 4)) / (trials + (kZ * kZ));
+  return Estimate{successes / trials, std::max(0.0, centre - half), std::min(1.0, centre + half)};
+}
+
+void Counts::add(const Item& item, const Verdict& verdict) {
+  const Records one{1, item.traits.transitions, item.traits.transversions,
+                    item.traits.zygosity == Zygosity::kHet ? 1U : 0U,
+                    item.traits.zygosity == Zygosity::kHomAlt ? 1U : 0U};
+  const bool truth = item.side == kTruth;
+  if (verdict.decision == Decision::kTrue) (truth ? truth_true : query_true) += one;
+  if (verdict.decision == Decision::kUnknown && !truth) query_unknown += one;
+  if (verdict.decision != Decision::kFalse) return;
+  (truth ? truth_false : query_false) += one;
+  if (!truth && verdict.likeness == Likeness::kAllele) ++wrong_genotype;
+  if (!truth && verdict.likeness == Likeness::kNearby) ++wrong_allele;
+}
+
+Counts& Counts::operator+=(const Counts& other) {
+  truth_true += other.truth_true;
+  truth_false += other.truth_false;
+  query_true += other.query_true;
+  query_false += other.query_false;
+  query_unknown += other.query_unknown;
+  wrong_genotype += other.wrong_genotype;
+  wrong_allele += other.wrong_allele;
+  return *this;
+}
+
+std::optional<Estimate> Counts::recall() const { return share_of_true(truth_true, truth_false); }
+std::optional<Estimate> Counts::precision() const { return share_of_true(query_true, query_false); }
+
+// F1 is 2J / (1 + J) for the share J of matches among matches and errors, which has a binomial interval.
+std::optional<Estimate> Counts::f1() const {
+  const double r = recall().value_or(Estimate{}).value;
+  const double p = precision().value_or(Estimate{}).value;
+  const double value = r + p > 0 ? 2 * r * p / (r + p) : 0;
+  const auto trials = static_cast<double>(std::max(truth_true.all, query_true.all) + errors());
+  const std::optional<Estimate> share = estimate(trials * value / (2 - value), trials);
+  if (!share) return {};
+  return Estimate{value, 2 * share->low / (1 + share->low), 2 * share->high / (1 + share->high)};
+}
+
+}  // namespace plait::eval

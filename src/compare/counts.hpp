@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "src/compare/verdicts.hpp"
+
+namespace plait::eval {
+
+/// Some records, and what kinds they are of.
+struct Records {
+  u64 all = 0;
+  u64 transitions = 0;
+  u64 transversions = 0;
+  u64 het = 0;
+  u64 hom_alt = 0;
+
+  Records& operator+=(const Records& other);
+  Records& operator-=(const Records& other);
+  friend Records operator+(Records a, const Records& b) { return a += b; }
+};
+
+/// A share with its 95% Wilson interval.
+struct Estimate {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+/// Nothing if there are no trials.
+std::optional<Estimate> estimate(double successes, double trials);
+
+/// Recall counts truth records, and precision query records.
+struct Counts {
+  Records truth_true;
+  Records truth_false;
+  Records query_true;
+  Records query_false;
+  Records query_unknown;
+  u64 wrong_genotype = 0;  ///< of `query_false`, with an allele that the truth has
+  u64 wrong_allele = 0;    ///< of `query_false`, beside a truth call that was missed
+
+  void add(const Item& item, const Verdict& verdict);
+  Counts& operator+=(const Counts& other);
+
+  [[nodiscard]] Records truth() const { return truth_true + truth_false; }
+  [[nodiscard]] Records query() const { return query_true + query_false + query_unknown; }
+  [[nodiscard]] u64 errors() const { return truth_false.all + query_false.all; }
+  [[nodiscard]] std::optional<Estimate> recall() const;
+  [[nodiscard]] std::optional<Estimate> precision() const;
+  /// 0 if nothing matched; nothing only if neither side has a confident record.
+  [[nodiscard]] std::optional<Estimate> f1() const;
+};
+
+}  // namespace plait::eval

@@ -1,0 +1,37 @@
+#pragma once
+// Why a truth call was missed, as far as the query shows it.
+
+#include <array>
+#include <string>
+
+#include "src/compare/verdicts.hpp"
+
+namespace plait::eval {
+
+/// In the order in which they are tried.
+enum class MissReason : u8 {
+  kFiltered,       ///< a filtered record has the allele
+  kWrongGenotype,  ///< a passing call has it
+  kOtherAllele,    ///< a record over it calls something else
+  kNoGenotype,     ///< a record over it has ./.
+  kReference,      ///< a reference block or a 0/0 record covers it
+  kNoRecord,
+};
+inline constexpr std::array<std::string_view, 6> kMissReasonNames = {
+    "filtered", "wrong genotype", "another allele", "no genotype", "called reference", "no record"};
+
+/// The reason, and the query's record that shows it.
+struct Miss {
+  MissReason reason = MissReason::kNoRecord;
+  u32 filter = 0;      ///< in the query's CallSet::filters
+  std::string record;  ///< such as "840 A>G 0/1" or "block 801-950 0/0"
+  float quality = NAN;
+  float genotype_quality = NAN;
+  float depth = NAN;  ///< known only for a record that is no call
+};
+
+/// `index` is that of a truth item which the passing calls do not match. `verdicts` are of ALL and PASS.
+Miss explain_miss(const LoadedPiece& piece, int index, const std::array<const Verdicts*, 2>& verdicts,
+                  const CallSet& query);
+
+}  // namespace plait::eval

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "plait/detail/types/region_set.hpp"
+#include "src/compare/call_set.hpp"
+
+namespace plait::eval {
+
+/// Where calls are counted. Calls just outside still take part in matching, since they may spell one inside.
+struct Scope {
+  /// Two spellings of one variant are taken to lie no further apart.
+  static constexpr int kReach = 2000;
+
+  RegionSet starts;   ///< a counted record starts in here
+  RegionSet touches;  ///< and its REF overlaps this
+  RegionSet confident;
+  bool whole = true;  ///< whether the first two are everything
+
+  [[nodiscard]] bool counts(int contig, Range ref) const {
+    return whole || (starts.overlaps(contig, {ref.begin, ref.begin + 1}) && touches.overlaps(contig, ref));
+  }
+  [[nodiscard]] bool is_near(int contig, Range range) const {
+    return whole || (starts.overlaps(contig, range.padded(kReach)) && touches.overlaps(contig, range.padded(kReach)));
+  }
+  [[nodiscard]] RegionSet regions() const { return starts.within(touches); }
+};
+
+}  // namespace plait::eval

@@ -1,0 +1,118 @@
+#include "src/engine/call_run.hpp"
+
+#include <filesystem>
+
+#include "src/engine/pipeline.hpp"
+#include "src/engine/tile_planner.hpp"
+#include "src/io/files/path_checks.hpp"
+#include "src/load/reference_checks.hpp"
+#include "src/output/vcf_header.hpp"
+#include "src/threads/resources.hpp"
+
+namespace plait {
+namespace {
+
+RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
+  const std::span<const Contig> contigs = setup.reads().contigs();
+  std::vector<Interval> intervals = chosen.intervals();
+  require_contigs(setup.reference(), setup.reads(), intervals);
+  std::erase_if(intervals,
+                [&](const Interval& interval) { return !setup.reference().has(contigs[interval.contig].name); });
+  return RegionSet(std::move(intervals));
+}
+
+void remove_bam_index(const std::string& path) {
+  std::error_code ignored;
+  for (const char* ending : {".bai", ".csi"}) std::filesystem::remove(path + ending, ignored);
+}
+
+}  // namespace
+
+void check_paths(const CallOptions& options, std::vector<std::string> more_outputs) {
+  std::vector<std::string>& outputs = more_outputs;
+  outputs.insert(outputs.end(), {options.stats, options.capped_windows});
+  std::vector<std::string> named = outputs;
+  named.push_back(options.bam_output);
+  outputs.insert(outputs.end(), {options.output, options.gvcf, options.bam_output});
+  for (const std::string& path : {options.output, options.gvcf, options.bam_output}) {
+    if (!path.empty() && !is_stream(path))
+      outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
+  }
+  refuse_to_overwrite(options.possible_input_files(), outputs);
+  require_usable(options.input_files(), named);
+  for (const std::string& path : {options.output, options.gvcf}) {
+    if (!path.empty()) VcfWriter(path, 1, options.indexing);
+  }
+}
+
+CallRun::CallRun(const CallOptions& options)
+    : options_(&options),
+      setup_(options,
+             [&](const std::string& path, std::span<const Contig> contigs) {
+               require_vcf_names(path, contigs);
+               if (!std::exchange(has_regions_, true)) wanted_ = chosen_regions(options, contigs);
+             }),
+      window_files_(setup_.reads(), options.capped_windows, options.bam_output, options.command_line) {
+  wanted_ = on_the_reference(wanted_, setup_);
+  if (!options.stats.empty()) stats_.emplace(options.stats);
+  report_.threads = setup_.threads();
+  report_.samples.assign(setup_.reads().samples().begin(), setup_.reads().samples().end());
+}
+
+CallContext& CallRun::prepare() {
+  const Stopwatch watch;
+  if (const std::optional<Error> error = setup_.unusable_file()) throw Error(*error);
+  context_ = setup_.prepare();
+  context_.realigns = !options_->bam_output.empty();
+  context_.output.written = &wanted_;
+  report_.work[Stage::kLearn] = watch.seconds();
+  report_.on_gpu = context_.device->is_gpu();
+  report_.device_name = context_.device->name();
+  return context_;
+}
+
+std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
+  constexpr u64 kMegabyte = 1 << 20;
+  const OutputRules& output = context_.output;
+  // A card needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
+  TileSizes sizes{report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
+                  (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
+  if (output.gvcf) sizes.fixed_bases = (sizes.fixed_bases + kTileGrid - 1) / kTileGrid * kTileGrid;
+  // Lines that are written whether or not there are reads weigh on a tile too.
+  constexpr u64 kBytesPerLine = 16;
+  const auto bytes = [&](Interval interval) {
+    u64 lines = given_in(context_.given, interval.contig, interval.range).size();
+    if (output.gvcf) lines += 1 + (interval.range.length() / (output.each_base ? 1 : kTileGrid));
+    return setup_.reads().bytes(interval) + (kBytesPerLine * lines);
+  };
+  return plan_tiles(intervals, bytes, sizes);
+}
+
+void CallRun::call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write) {
+  const std::vector<Tile> tiles = plan(intervals);
+  report_.tiles += tiles.size();
+  const auto write_all = [&](const TileOutput& output) {
+    write(output);
+    window_files_.write(output.windows);
+  };
+  report_.work += run_pipeline(tiles, context_, report_.threads, write_all);
+}
+
+RunReport CallRun::finish(std::span<VcfWriter* const> writers) {
+  const Stopwatch closing;
+  window_files_.close();
+  for (VcfWriter* writer : writers) writer->close();
+  report_.work[Stage::kWrite] += closing.seconds();
+  report_.wall_seconds = clock_.seconds();
+  report_.peak_host_bytes = peak_host_memory_bytes();
+  report_.peak_device_bytes = context_.device->peak_memory_bytes();
+  if (stats_) stats_->write(to_json(report_));
+  const Uninterrupted together;
+  for (VcfWriter* writer : writers) writer->commit();
+  window_files_.commit();
+  if (options_->no_bam_index && !options_->bam_output.empty()) remove_bam_index(options_->bam_output);
+  if (stats_) stats_->commit();
+  return report_;
+}
+
+}  // namespace plait

@@ -1,0 +1,180 @@
+#include "src/engine/learning.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <numeric>
+
+#include "callers/learn/cell_counter.hpp"
+#include "callers/learn/repeat_counter.hpp"
+#include "callers/stages/read_selection.hpp"
+#include "plait/detail/exec/host_executor.hpp"
+#include "src/load/read_loader.hpp"
+#include "src/load/stretches.hpp"
+#include "src/threads/ordered.hpp"
+
+namespace plait {
+namespace {
+
+/// The genome is cut into this many equal stretches. In each round every stretch gives the cell that starts at its
+/// next read, so a genome is sampled evenly and a panel's few reads are all found.
+constexpr int kStretches = 128;
+constexpr int kCellBases = 8192;
+/// A cell in a collapsed repeat ends early.
+constexpr u32 kMaxCellReads = 100'000;
+constexpr int kDepthSpacing = 256;
+/// No round starts after the census has this many reads for each library, up to a limit, or this many cells.
+constexpr u64 kReadsPerLibrary = 600'000;
+constexpr u64 kMaxReads = 8 * kReadsPerLibrary;
+constexpr u64 kMaxCells = 16'384;
+
+struct CellCounts {
+  RepeatCensus census;
+  CellCensus bins;
+  std::vector<std::pair<int, int>> depths;  ///< a sample, and its fragments at some place
+  u64 reads = 0;
+};
+
+class CellCounter {
+ public:
+  CellCounter(const ReadFiles& files, const Reference& reference, const ReadRules& rules)
+      : files_(&files), reference_(reference), loader_(files, reference.indexed_path(), rules), rules_(rules) {}
+
+  /// Takes the next cell off the stretch.
+  CellCounts count_next(Stretch& stretch) {
+    for (; !stretch.empty(); stretch.pop_back()) {
+      Interval& left = stretch.back();
+      const std::optional<int> first = left.range.empty() ? std::nullopt : loader_.first_covered(left);
+      if (!first) continue;
+      const Range cell{*first, std::min(left.range.end, *first + kCellBases)};
+      left.range.begin = cell.end;
+      return count({left.contig, cell});
+    }
+    return {};
+  }
+
+ private:
+  CellCounts count(Interval cell) {
+    const Contig& contig = files_->contigs()[cell.contig];
+    const Range around = cell.range.padded(kReferenceHalo - kReadHalo).within({0, contig.length});
+    ref_.resize(around.length());
+    reference_.fetch(contig, around, ref_);
+    reads_.clear();
+    ReadCounts verdicts{};
+    const int end =
+        loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, verdicts, kMaxCellReads);
+    cell.range.end = std::max(cell.range.begin, end);
+    CellCounts counts;
+    counts.reads = std::accumulate(verdicts.begin(), verdicts.end(), u64{0});
+    count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
+    count_depths(cell.range, counts);
+    counts.bins = count_cell(reads_, {ref_, around.begin}, cell.range);
+    counts.bins.contig = contig.name;
+    return counts;
+  }
+
+  void count_depths(Range cell, CellCounts& counts) {
+    std::vector<Window> points;
+    for (int pos = cell.begin + (kDepthSpacing / 2); pos < cell.end; pos += kDepthSpacing)
+      points.emplace_back().core = {pos, pos + 1};
+    const std::array segments = {LoadedSegment{0, {}, {0, reads_.size()}}};
+    const TileReads tile = reads_.view(segments, {});
+    executor_.clear();
+    const picking::Fragment* previous = nullptr;
+    for (const picking::Fragment& fragment : picking::pick_fragments(executor_, tile, points, rules_).slots) {
+      if (fragment.lead == kNoRead) continue;
+      const int sample = tile.heads[fragment.lead].sample;
+      if (previous == nullptr || previous->window != fragment.window || counts.depths.back().first != sample)
+        counts.depths.emplace_back(sample, 0);
+      ++counts.depths.back().second;
+      previous = &fragment;
+    }
+  }
+
+  const ReadFiles* files_;
+  Reference reference_;
+  ReadLoader loader_;
+  Buffer<u8> ref_;
+  ReadSet reads_;
+  ReadRules rules_;
+  HostExecutor executor_;
+};
+
+LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules,
+                       int stretch_count, u64 wanted) {
+  ReadRules read_rules;
+  read_rules.min_mapping_quality = kTrustedMappingQuality;
+  read_rules.keep_duplicates = rules.keep_duplicates;
+  read_rules.merge_copies = !rules.keep_duplicates;
+  std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count, kCellBases);
+  RepeatCensus census;
+  std::vector<std::map<int, i64>> depths(files.samples().size());
+  std::vector<CellCensus> bins;
+  u64 reads = 0;
+  const auto add = [&](const CellCounts& counts) {
+    for (const auto& [repeat, count] : counts.census) census[repeat] += count;
+    for (const auto& [sample, depth] : counts.depths) ++depths[sample][depth];
+    if (!counts.bins.samples.empty()) bins.push_back(counts.bins);
+    reads += counts.reads;
+  };
+  with_threads(threads, [&] {
+    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(files, reference, read_rules); });
+    for (u64 cells = 0; !stretches.empty() && reads < wanted && cells < kMaxCells; cells += stretches.size()) {
+      run_in_order(
+          stretches.size(), counters,
+          [&](CellCounter& counter, std::size_t index) { return counter.count_next(stretches[index]); }, add);
+      std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
+    }
+  });
+  LearntModel model = fit_model(census, default_model(files.libraries(), rules.slippage));
+  for (std::size_t sample = 0; sample < depths.size(); ++sample)
+    model.samples[sample].depth = fit_depth(depths[sample]);
+  fit_profiles(bins, model);
+  return model;
+}
+
+}  // namespace
+
+LearntModel learn_model(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules) {
+  return learn_from(files, reference, threads, rules, kStretches,
+                    std::min(kMaxReads, kReadsPerLibrary * files.libraries().size()));
+}
+
+void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model,
+                    const LearningRules& rules) {
+  constexpr int kGlanceStretches = 16;
+  constexpr u64 kGlanceReads = 10'000;
+  const auto depth_holds = [](const SampleModel& stored, const SampleModel& seen) {
+    return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
+  };
+  const auto profile_holds = [](const SampleModel& stored, const SampleModel& seen) {
+    const int median = stored.profile.coverage.median;
+    return !stored.profile.is_missing &&
+           (10 * std::abs(seen.profile.coverage.median - median) <= median || median == 0);
+  };
+  if (std::ranges::equal(model.samples,
+                         learn_from(files, reference, threads, rules, kGlanceStretches, kGlanceReads).samples,
+                         [&](const SampleModel& stored, const SampleModel& seen) {
+                           return depth_holds(stored, seen) && profile_holds(stored, seen);
+                         }))
+    return;
+  const LearntModel learnt = learn_model(files, reference, threads, rules);
+  for (std::size_t index = 0; index < model.samples.size(); ++index) {
+    SampleModel& sample = model.samples[index];
+    const SampleModel& seen = learnt.samples[index];
+    if (!depth_holds(sample, seen)) {
+      spdlog::info("the model's typical depth of {}, {}, is not that of these reads, and was measured again",
+                   sample.name, sample.depth.median);
+      sample.depth = seen.depth;
+    } else if (profile_holds(sample, seen)) {
+      continue;
+    } else {
+      spdlog::info("the model has no profile of {} for these reads, so one was measured", sample.name);
+    }
+    sample.profile = seen.profile;
+    for (std::size_t library = 0; library < model.libraries.size(); ++library) {
+      if (model.libraries[library].name.sample == sample.name) model.designs[library] = learnt.designs[library];
+    }
+  }
+}
+
+}  // namespace plait

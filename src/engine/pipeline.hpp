@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "src/engine/tile_caller.hpp"
+
+namespace plait {
+
+/// Calls the tiles on `threads` threads and writes their records in order. The first error stops it and is rethrown.
+WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
+                        const std::function<void(const TileOutput&)>& write);
+
+}  // namespace plait

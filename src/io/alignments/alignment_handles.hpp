@@ -1,0 +1,23 @@
+#pragma once
+
+#include "src/io/alignments/alignment_file.hpp"
+#include "src/io/hts/handles.hpp"
+
+namespace plait {
+
+struct AlignmentFile::Handles {
+  /// Opens a BAM, CRAM or SAM file. `name` is for messages.
+  Handles(const std::string& path, const std::string& name);
+
+  [[nodiscard]] htsExactFormat format() const { return hts_get_format(file.get())->format; }
+  [[nodiscard]] bool is_cram() const { return format() == cram; }
+
+  hts::File file;
+  hts::SamHeader header;
+  hts::Index index;  ///< a BAM's serves every handle on the file, a CRAM's only this one
+};
+
+/// The contigs of a header. Throws if there are none, or if one is too long.
+std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name);
+
+}  // namespace plait

@@ -1,0 +1,255 @@
+// AlignmentFile's index: finding or making it, checking that it belongs to the file, and searching it.
+
+#include <htslib/cram.h>
+#include <spdlog/spdlog.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+
+#include "plait/error.hpp"
+#include "src/io/alignments/alignment_handles.hpp"
+#include "src/io/files/bgzf.hpp"
+#include "src/io/files/path_checks.hpp"
+#include "src/io/text/fields.hpp"
+#include "src/io/text/line_reader.hpp"
+
+namespace plait {
+namespace {
+
+constexpr const char* kReindex = "Make the index again with samtools index, or delete it";
+
+/// In htslib's order.
+std::vector<const char*> index_endings(bool is_cram) {
+  return is_cram ? std::vector{".crai"} : std::vector{".csi", ".bai"};
+}
+
+/// The first that exists of the names that indexers give.
+std::string index_beside(const std::string& path, bool is_cram) {
+  for (const char* ending : index_endings(is_cram)) {
+    for (const std::string& index : {path + ending, std::filesystem::path(path).replace_extension(ending).string()}) {
+      if (std::error_code ignored; std::filesystem::exists(index, ignored)) return index;
+    }
+  }
+  return "";
+}
+
+/// In a CRAM file, this needs no reference.
+void decode_only_places(htsFile* file) { hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, SAM_FLAG | SAM_RNAME | SAM_POS); }
+
+bool next_read_has_a_place(htsFile* file, sam_hdr_t* header) {
+  decode_only_places(file);
+  const hts::SamRecord record(bam_init1());
+  return record && sam_read1(file, header, record.get()) >= 0 && record->core.tid >= 0;
+}
+
+}  // namespace
+
+bool AlignmentFile::has_index(const std::string& path) {
+  return !index_beside(path, false).empty() || !index_beside(path, true).empty();
+}
+
+// Left to itself, htslib would take an index of the same name from the working folder for that of a URL.
+void AlignmentFile::find_index() {
+  if (index_path_.empty() && is_url(readable_path_)) {
+    index_name_ = readable_path_ + (handles_->is_cram() ? ".crai" : ".csi or .bai");
+    index_path_ = download_index(readable_path_, index_endings(handles_->is_cram()), scratch_);
+    if (!index_path_.empty()) return;
+    throw Error(Fault::kInput, path_, "its server has no index beside it", "Give one with --read-index");
+  }
+  if (index_path_.empty()) index_path_ = index_beside(readable_path_, handles_->is_cram());
+  index_name_ = index_path_;
+  if (is_url(index_path_)) index_path_ = download(index_path_, scratch_);
+}
+
+void AlignmentFile::open_index() {
+  find_index();
+  const bool is_own = index_path_.empty();
+  if (is_own) make_index();
+  load_index(*handles_);
+  if (handles_->is_cram()) {
+    read_cram_index();
+  } else if (const int count = hts_idx_nseq(handles_->index.get()); count != size_of(contigs_)) {
+    fail_on_index(fmt::format("it has {} contigs, and the file {}", count, contigs_.size()));
+  } else if (!is_own) {
+    check_bam_index();
+  }
+}
+
+void AlignmentFile::load_index(Handles& handles) const {
+  handles.index.reset(
+      sam_index_load3(handles.file.get(), readable_path_.c_str(), index_path_.c_str(), HTS_IDX_SILENT_FAIL));
+  if (!handles.index) throw Error(Fault::kInput, path_, "it has no readable index at " + index_name_, kReindex);
+}
+
+void AlignmentFile::fail_on_index(const std::string& finding) const {
+  throw Error(Fault::kInput, path_,
+              fmt::format("the index {} belongs to another file, or one of them is damaged: {}", index_name_, finding),
+              kReindex);
+}
+
+void AlignmentFile::make_index() {
+  if (readable_path_ == path_)
+    spdlog::info("{} has no index: making a temporary one, which samtools index would save", path_);
+  index_name_ = index_path_ = scratch_.file("index");
+  const bool large =
+      std::ranges::any_of(contigs_, [](const Contig& contig) { return contig.length >= hts::kSmallIndexLimit; });
+  constexpr int kCannotSave = -4;
+#ifdef __SANITIZE_ADDRESS__
+  // htslib loses its copy of the header when it fails.
+  const __lsan::ScopedDisabler known_leak;
+#endif
+  const int status = sam_index_build3(readable_path_.c_str(), index_path_.c_str(), large ? hts::kCsiShift : 0, 0);
+  if (status == kCannotSave) scratch_.fail();
+  // htslib's CRAM indexer does not look inside a container.
+  if (status == 0 && !handles_->is_cram()) return;
+  const std::string reached = require_order();
+  if (status != 0)
+    throw Error(Fault::kInput, path_, "it cannot be indexed, and was read " + reached,
+                "The file is damaged: copy or write it again");
+  open_with_header();
+}
+
+std::string AlignmentFile::require_order() {
+  decode_only_places(handles_->file.get());
+  const hts::SamRecord record(bam_init1());
+  // Reads without a contig come last.
+  std::pair<u32, hts_pos_t> last{0, -1};
+  const auto named = [&](std::pair<u32, hts_pos_t> place) {
+    return place.first < contigs_.size() ? fmt::format("{}:{}", contigs_[place.first].name, place.second + 1)
+                                         : "no contig";
+  };
+  for (const hts::Silence silence;
+       record && sam_read1(handles_->file.get(), handles_->header.get(), record.get()) >= 0;) {
+    const std::pair<u32, hts_pos_t> place(record->core.tid, record->core.tid < 0 ? 0 : record->core.pos);
+    if (place < last) {
+      throw Error(Fault::kInput, path_,
+                  fmt::format("its reads are out of order: one at {} follows one at {}", named(place), named(last)),
+                  "Sort it with samtools sort");
+    }
+    last = place;
+  }
+  return last.second < 0 ? "no further than its header" : "as far as " + named(last);
+}
+
+// An index does not name its file. But only its own has the first read, and the end of the last, where it says.
+void AlignmentFile::check_bam_index() {
+  const hts::Silence silence;
+  BGZF* file = handles_->file->fp.bgzf;
+  const hts::SamRecord record(bam_init1());
+  if (!record) throw std::bad_alloc();
+  const bam1_core_t& core = record->core;
+  const auto is_placed = [&] { return core.tid >= 0 && core.tid < size_of(contigs_) && core.pos >= 0; };
+  // Not every indexer lists an unmapped read that has its mate's place.
+  bool has_first = false;
+  while (!has_first && bam_read1(file, record.get()) >= 0 && is_placed()) has_first = (core.flag & BAM_FUNMAP) == 0;
+  if (has_first) {
+    const std::pair first(core.tid, core.pos);
+    const hts::Iterator query(sam_itr_queryi(handles_->index.get(), core.tid, core.pos, core.pos + 1));
+    if (!query || sam_itr_next(handles_->file.get(), query.get(), record.get()) < 0 ||
+        std::pair(core.tid, core.pos) != first)
+      fail_on_index(
+          fmt::format("it lacks the file's first read, at {}:{}", contigs_[first.first].name, first.second + 1));
+  }
+  // Damage is reported where reads are asked for. Until this is cleared, newer htslib reads no other block.
+  file->errcode = 0;
+  const auto size = static_cast<u64>(hseek(file->fp, 0, SEEK_END));
+  u64 end = 0;
+  // In a sorted file the first trial is the only one, but contigs may come in any order.
+  for (int contig = size_of(contigs_) - 1; contig >= 0; --contig) {
+    const std::vector<Chunk> own = chunks({contig, {0, contigs_[contig].length}});
+    if (own.empty() || own.back().end <= end) continue;
+    end = own.back().end;
+    const bool reached = end >> blocks::kOffsetShift <= size && bgzf_seek(file, static_cast<i64>(end), SEEK_SET) == 0;
+    int status = reached ? bam_read1(file, record.get()) : -2;
+    while (status >= 0 && is_placed() && (core.flag & BAM_FUNMAP) != 0) status = bam_read1(file, record.get());
+    // Reads without a place may follow, and those past their contig's end.
+    if (status == -1 || (status >= 0 && (core.tid == -1 || (is_placed() && core.pos >= contigs_[core.tid].length))))
+      return;
+  }
+  if (end > 0)
+    fail_on_index(fmt::format("its last read ends near byte {}, where the reads of this file of {} bytes do not",
+                              end >> blocks::kOffsetShift, size));
+}
+
+// htslib keeps a CRAM index to itself. The file is text: contig, start, span, two offsets and the slice's size.
+void AlignmentFile::read_cram_index() {
+  constexpr u64 kBamPerCramByte = 3;
+  constexpr i64 kMost = std::numeric_limits<int>::max();
+  cram_slices_.resize(contigs_.size());
+  LineReader lines(index_path_);
+  i64 last_container = 0;
+  while (const auto line = lines.next()) {
+    const std::vector<std::string_view> fields = split_fields(*line);
+    std::array<i64, 6> numbers{};
+    bool valid = fields.size() == numbers.size();
+    for (std::size_t i = 0; valid && i < numbers.size(); ++i)
+      valid = std::from_chars(fields[i].begin(), fields[i].end(), numbers[i]).ec == std::errc();
+    if (!valid || numbers[0] >= size_of(contigs_))
+      fail_on_index(lines.place() + " is no slice of one of the file's contigs");
+    last_container = std::max(last_container, numbers[3]);
+    if (numbers[0] < 0) continue;
+    const i64 start = std::clamp<i64>(numbers[1], 1, kMost);
+    const Range range{static_cast<int>(start - 1),
+                      static_cast<int>(std::min(kMost, start + std::clamp<i64>(numbers[2], 0, kMost)))};
+    cram_slices_[numbers[0]].push_back({range, kBamPerCramByte * std::clamp<i64>(numbers[5], 0, kMost)});
+  }
+  for (std::vector<CramSlice>& slices : cram_slices_) {
+    std::ranges::sort(slices, {}, [](const CramSlice& slice) { return slice.range.begin; });
+    for (int reach = 0; CramSlice& slice : slices) slice.reach = reach = std::max(reach, slice.range.end);
+  }
+  check_cram_index(last_container);
+}
+
+// A container's header has a checksum.
+void AlignmentFile::check_cram_index(i64 last_container) {
+  const hts::Silence silence;
+  if (last_container == 0) {
+    if (next_read_has_a_place(handles_->file.get(), handles_->header.get()))
+      fail_on_index("it is empty, and the file is not");
+    return;
+  }
+  cram_fd* file = handles_->file->fp.cram;
+  const std::unique_ptr<cram_container, hts::Releaser<cram_free_container>> container(
+      cram_seek(file, last_container, SEEK_SET) == 0 ? cram_read_container(file) : nullptr);
+  if (!container || cram_container_is_empty(file) != 0)
+    fail_on_index(fmt::format("it has reads at byte {}, and the file has none there", last_container));
+  // Not every indexer lists the reads without a place.
+  const i64 end = htell(cram_fd_get_fp(file)) + cram_container_get_length(container.get());
+  if (cram_seek(file, end, SEEK_SET) != 0 || next_read_has_a_place(handles_->file.get(), handles_->header.get()))
+    fail_on_index(fmt::format("its last read ends at byte {}, and the file has more", end));
+}
+
+u64 AlignmentFile::bytes(Interval interval) const {
+  u64 bytes = 0;
+  if (handles_->is_cram()) {
+    const std::vector<CramSlice>& slices = cram_slices_[interval.contig];
+    for (auto slice = std::ranges::upper_bound(slices, interval.range.begin, {}, &CramSlice::reach);
+         slice != slices.end() && slice->range.begin < interval.range.end; ++slice) {
+      if (slice->range.overlaps(interval.range))
+        bytes += 1 + (slice->bytes * slice->range.within(interval.range).length() / slice->range.length());
+    }
+    return bytes;
+  }
+  for (const Chunk chunk : chunks(interval))
+    bytes += 1 + (chunk.end >> blocks::kOffsetShift) - (chunk.begin >> blocks::kOffsetShift);
+  return bytes;
+}
+
+std::vector<AlignmentFile::Chunk> AlignmentFile::chunks(Interval interval) const {
+  const hts::Iterator query(
+      sam_itr_queryi(handles_->index.get(), interval.contig, interval.range.begin, interval.range.end));
+  if (!query) fail_on_index("it cannot be searched");
+  std::vector<Chunk> found;
+  found.reserve(query->n_off);
+  for (const hts_pair64_max_t& chunk : std::span(query->off, query->n_off)) {
+    if (chunk.v < chunk.u) fail_on_index("some reads end before they start in it");
+    found.push_back({chunk.u, chunk.v});
+  }
+  return found;
+}
+
+}  // namespace plait

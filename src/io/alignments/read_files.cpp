@@ -1,0 +1,118 @@
+#include "src/io/alignments/read_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+#include <set>
+
+#include "plait/error.hpp"
+
+namespace plait {
+
+ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes,
+                     const std::string& sample, const HeaderCheck& check) {
+  if (!indexes.empty() && indexes.size() != paths.size()) {
+    throw Error(Fault::kUsage, "--read-index", "there are not as many as files of reads",
+                "Give one for each, in their order");
+  }
+  if (std::ranges::any_of(sample, [](unsigned char c) { return c < ' '; }))
+    throw Error(Fault::kUsage, "--sample-name", "it has a tab or a line break",
+                "Give a name that a VCF column can have");
+  std::set<std::filesystem::path> seen;
+  std::set<LibraryName> libraries;
+  for (const std::string& path : paths) {
+    if (std::error_code ignored; !seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) {
+      throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
+    }
+    open(path, indexes.empty() ? "" : indexes[sources_.size()], sample, check);
+    std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
+                         [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
+  }
+  if (sample.empty()) require_distinct_unnamed_samples();
+  if (libraries.empty()) {
+    throw Error(Fault::kUsage, name(), "no read group has the sample '" + sample + "'",
+                "Give an SM of the header, such as '" + file(0).libraries().front().sample + "'");
+  }
+  if (libraries.size() > std::numeric_limits<u16>::max()) {
+    throw Error(Fault::kInput, name(), "there are more than 65,535 libraries", "Call fewer together");
+  }
+  libraries_.assign(libraries.begin(), libraries.end());
+  for (const LibraryName& library : libraries_) {
+    if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
+  }
+  for (Source& source : sources_) place_read_groups(source);
+}
+
+void ReadFiles::place_read_groups(Source& source) const {
+  for (const auto& [group, library] : source.file->read_groups()) {
+    if (std::ranges::binary_search(libraries_, library)) {
+      source.by_group[group] = origin_of(library);
+    } else {
+      source.left_out.insert(group);
+    }
+  }
+  const std::span<const LibraryName> own = source.file->libraries();
+  if (own.front().sample == own.back().sample && source.left_out.empty()) source.otherwise = origin_of(own.front());
+}
+
+void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample,
+                     const HeaderCheck& check) {
+  auto opened = std::make_unique<AlignmentFile>(path, index, [&](const std::string& name, std::span<const Contig> own) {
+    if (!sources_.empty()) {
+      require_same_contigs(name, own);
+    } else if (check) {
+      check(name, own);
+    }
+  });
+  AlignmentFile& added = *(sources_.emplace_back().file = std::move(opened));
+  if (!sample.empty() && added.read_groups().empty()) added.name_sample(sample);
+}
+
+// A file's name says too little to merge it with another by: many are called sorted.bam.
+void ReadFiles::require_distinct_unnamed_samples() const {
+  std::map<std::string_view, const AlignmentFile*> first_files;
+  for (const Source& source : sources_) {
+    for (const LibraryName& library : source.file->libraries()) {
+      const AlignmentFile* first = first_files.emplace(library.sample, source.file.get()).first->second;
+      if (first == source.file.get() || (!first->read_groups().empty() && !source.file->read_groups().empty()))
+        continue;
+      throw Error(Fault::kInput, source.file->path(),
+                  "it and " + first->path() + " would both be the sample '" + library.sample +
+                      "', since a file without SM is named after the file",
+                  "If they are one sample, name it with --sample-name. If not, give each an SM with samtools "
+                  "addreplacerg, or rename one");
+    }
+  }
+}
+
+void ReadFiles::require_same_contigs(const std::string& path, std::span<const Contig> others) const {
+  const auto same = [](const Contig& a, const Contig& b) { return a.name == b.name && a.length == b.length; };
+  const auto [first, second] = std::ranges::mismatch(contigs(), others, same);
+  if (first == contigs().end() && second == others.end()) return;
+  const auto told = [](auto contig, std::span<const Contig> all) {
+    return contig == all.end() ? "no more contigs"
+                               : contig->name + " with " + std::to_string(contig->length) + " bases";
+  };
+  throw Error(Fault::kInput, path,
+              "its header has " + told(second, others) + " where " + file(0).path() + " has " + told(first, contigs()),
+              "Give reads that were aligned to one reference");
+}
+
+ReadFiles::Origin ReadFiles::origin_of(const LibraryName& name) const {
+  return {static_cast<u16>(std::ranges::lower_bound(samples_, name.sample) - samples_.begin()),
+          static_cast<u16>(std::ranges::lower_bound(libraries_, name) - libraries_.begin())};
+}
+
+std::optional<ReadFiles::Origin> ReadFiles::origin_of(int file, std::string_view read_group) const {
+  const Source& source = sources_[file];
+  const auto found = source.by_group.find(read_group);
+  return found == source.by_group.end() ? source.otherwise : found->second;
+}
+
+u64 ReadFiles::bytes(Interval interval) const {
+  u64 sum = 0;
+  for (const Source& source : sources_) sum += source.file->bytes(interval);
+  return sum;
+}
+
+}  // namespace plait

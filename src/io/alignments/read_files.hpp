@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <set>
+
+#include "src/io/alignments/alignment_file.hpp"
+
+namespace plait {
+
+/// The BAM and CRAM files of a run, as if they were merged: they have the same contigs, and samples go by name.
+class ReadFiles {
+ public:
+  /// `indexes` are none, or one for each file. `sample`, unless empty, names the sample of files without an SM, and is
+  /// the only one that is read from the others.
+  explicit ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes = {},
+                     const std::string& sample = "", const HeaderCheck& check = {});
+
+  [[nodiscard]] int size() const { return size_of(sources_); }
+  [[nodiscard]] const AlignmentFile& file(int index) const { return *sources_[index].file; }
+  /// For messages.
+  [[nodiscard]] std::string name() const { return file(0).path() + (size() > 1 ? " and the other reads" : ""); }
+
+  [[nodiscard]] std::span<const Contig> contigs() const { return file(0).contigs(); }
+  /// Both are distinct and sorted.
+  [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
+  [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
+
+  /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
+  [[nodiscard]] u64 bytes(Interval interval) const;
+
+  /// Whether all are BAM files whose blocks can be read as they are.
+  [[nodiscard]] bool have_blocks() const {
+    return std::ranges::all_of(sources_, [](const Source& source) { return source.file->has_blocks(); });
+  }
+
+  struct Origin {
+    u16 sample = 0;
+    u16 library = 0;
+  };
+
+  /// A read of no known group goes to the first library of a file with one sample, and has no origin in any other.
+  [[nodiscard]] std::optional<Origin> origin_of(int file, std::string_view read_group) const;
+
+  /// The read groups of samples that were not chosen. Their reads are as if they were not in the file.
+  [[nodiscard]] const std::set<std::string, std::less<>>& groups_left_out(int file) const {
+    return sources_[file].left_out;
+  }
+
+ private:
+  struct Source {
+    std::unique_ptr<AlignmentFile> file;
+    std::map<std::string, Origin, std::less<>> by_group;
+    std::optional<Origin> otherwise;
+    std::set<std::string, std::less<>> left_out;
+  };
+
+  void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check);
+  void place_read_groups(Source& source) const;
+  void require_distinct_unnamed_samples() const;
+  void require_same_contigs(const std::string& path, std::span<const Contig> others) const;
+  [[nodiscard]] Origin origin_of(const LibraryName& name) const;
+
+  std::vector<Source> sources_;
+  std::vector<std::string> samples_;
+  std::vector<LibraryName> libraries_;
+};
+
+}  // namespace plait

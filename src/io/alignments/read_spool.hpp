@@ -1,0 +1,14 @@
+#pragma once
+// Copies of reads that cannot be searched where they are.
+
+#include "src/io/alignments/alignment_file.hpp"
+
+namespace plait {
+
+/// Saves a pipe's bytes, and returns the copy's path. `check` sees the header as soon as it is there.
+std::string save_pipe(const std::string& path, ScratchFolder& scratch, const HeaderCheck& check);
+
+/// Returns the path of a BAM file with the records of a SAM file. `name` is for messages.
+std::string sam_to_bam(const std::string& path, const std::string& name, ScratchFolder& scratch);
+
+}  // namespace plait

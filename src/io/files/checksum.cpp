@@ -1,0 +1,36 @@
+#include "src/io/files/checksum.hpp"
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+#include "plait/error.hpp"
+#include "src/io/hts/handles.hpp"
+
+namespace plait {
+
+std::optional<std::string> md5_of_file(const std::string& path) {
+  if (std::error_code ignored; path == "-" || !std::filesystem::is_regular_file(path, ignored)) return {};
+  const std::unique_ptr<hts_md5_context, hts::Releaser<hts_md5_destroy>> md5(hts_md5_init());
+  if (!md5) throw std::bad_alloc();
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> buffer(std::size_t{1} << 18);
+  while (file) {
+    file.read(buffer.data(), std::ssize(buffer));
+    hts_md5_update(md5.get(), buffer.data(), file.gcount());
+  }
+  if (file.bad() || !file.eof()) {
+    const std::string cause = hts::last_error();
+    throw Error(Fault::kInput, path, cause, "Check that the whole file can be read");
+  }
+  std::array<unsigned char, 16> digest{};
+  std::array<char, 33> digits{};
+  hts_md5_final(digest.data(), md5.get());
+  hts_md5_hex(digits.data(), digest.data());
+  return digits.data();
+}
+
+std::string htslib_version() { return hts_version(); }
+
+}  // namespace plait

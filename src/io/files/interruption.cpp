@@ -1,0 +1,84 @@
+#include "src/io/files/interruption.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+namespace plait {
+namespace {
+
+/// Where a signal handler can read them. One that finds no slot stays behind after a signal, and only then.
+std::array<std::atomic<const char*>, 4096> leftovers;
+std::atomic<int> holders = 0;
+std::atomic<int> waiting_signal = 0;
+
+void replace_leftover(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : leftovers) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+/// Those that end a process by default, and that users and batch systems send.
+constexpr std::array<std::pair<int, std::string_view>, 8> kStopSignals = {{{SIGINT, "SIGINT"},
+                                                                           {SIGTERM, "SIGTERM"},
+                                                                           {SIGHUP, "SIGHUP"},
+                                                                           {SIGQUIT, "SIGQUIT"},
+                                                                           {SIGALRM, "SIGALRM"},
+                                                                           {SIGXCPU, "SIGXCPU"},
+                                                                           {SIGUSR1, "SIGUSR1"},
+                                                                           {SIGUSR2, "SIGUSR2"}}};
+
+void say_in_handler(std::string_view text) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+}
+
+extern "C" void clean_up_and_die(int signal_number) {
+  waiting_signal = signal_number;
+  if (holders > 0) return;
+  remove_leftovers();
+  say_in_handler("plait error: stopped by ");
+  for (const auto& [number, name] : kStopSignals) {
+    if (number == signal_number) say_in_handler(name);
+  }
+  say_in_handler(". Unfinished outputs were removed.\n");
+  std::signal(signal_number, SIG_DFL);
+  std::raise(signal_number);
+}
+
+}  // namespace
+
+void remove_leftovers() {
+  for (const auto remove : {unlink, rmdir}) {
+    for (const std::atomic<const char*>& slot : leftovers) {
+      if (const char* path = slot.load(); path != nullptr) remove(path);
+    }
+  }
+}
+
+void clean_up_on_signals() {
+  for (const auto& [signal_number, name] : kStopSignals) {
+    // A signal that the parent ignores, as nohup does, stays ignored.
+    if (std::signal(signal_number, clean_up_and_die) == SIG_IGN) std::signal(signal_number, SIG_IGN);
+  }
+}
+
+Leftover::Leftover(std::string path) : path_(std::move(path)) { replace_leftover(nullptr, path_.c_str()); }
+
+Leftover::~Leftover() {
+  std::remove(path_.c_str());
+  replace_leftover(path_.c_str(), nullptr);
+}
+
+Uninterrupted::Uninterrupted() { ++holders; }
+
+Uninterrupted::~Uninterrupted() {
+  if (--holders == 0 && waiting_signal != 0) std::raise(waiting_signal);
+}
+
+}  // namespace plait

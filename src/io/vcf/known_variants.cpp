@@ -1,0 +1,157 @@
+#include "src/io/vcf/known_variants.hpp"
+
+#include <htslib/tbx.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "callers/records/alleles.hpp"
+#include "plait/error.hpp"
+#include "src/io/files/bgzf.hpp"
+#include "src/io/files/path_checks.hpp"
+#include "src/io/hts/handles.hpp"
+#include "src/io/text/fields.hpp"
+
+namespace plait {
+namespace {
+
+bool shares_an_allele(const VcfColumns& known, const Variant& record) {
+  for (std::string_view alts = known.alts; !alts.empty();) {
+    const auto allele = bare_allele(known.ref, take_field(alts, ','));
+    for (int own = 1; own < size_of(record.alleles); ++own) {
+      if (record.is_alternate(own) && bare_allele(record.alleles[0], record.alleles[own]) == allele) return true;
+    }
+  }
+  return false;
+}
+
+void add_ids(std::string_view ids, Variant& record) {
+  record.known = true;
+  while (!ids.empty()) {
+    const std::string id(take_field(ids, ';'));
+    if (id == "." || (";" + record.id + ";").find(";" + id + ";") != std::string::npos) continue;
+    record.id.append(record.id.empty() ? "" : ";").append(id);
+  }
+}
+
+tbx_t* load_tabix_index(const std::string& path) {
+  if (!is_url(path)) return tbx_index_load3(path.c_str(), nullptr, HTS_IDX_SILENT_FAIL);
+  ScratchFolder scratch;
+  const std::string copy = download_index(path, std::array{".csi", ".tbi"}, scratch);
+  return copy.empty() ? nullptr : tbx_index_load3(path.c_str(), copy.c_str(), HTS_IDX_SILENT_FAIL);
+}
+
+bool ends_with_its_index(const std::string& path, const tbx_t* index) {
+  const hts::Silence silence;
+  const int last = hts_idx_nseq(index->idx) - 1;
+  VcfLines lines(path);
+  try {
+    constexpr int kAnyEnd = std::numeric_limits<int>::max();
+    const hts::Iterator query(last < 0 ? nullptr : tbx_itr_queryi(index, last, 0, kAnyEnd));
+    const u64 end = query && query->n_off > 0 ? query->off[query->n_off - 1].v : 0;
+    if (!is_url(path) && end >> blocks::kOffsetShift > std::filesystem::file_size(path)) return false;
+    if (end > 0) lines.text()->seek(end);
+    return !lines.next();
+  } catch (const ConnectionLost&) {
+    throw;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+struct KnownVariants::Tabix {
+  std::unique_ptr<tbx_t, hts::Releaser<tbx_destroy>> index;
+};
+
+KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
+    : path_(std::move(path)), tabix_(std::make_unique<Tabix>()) {
+  VcfLines lines(path_);
+  if (lines.text() == nullptr || !lines.text()->can_seek()) {
+    throw Error(Fault::kInput, path_, "variants cannot be looked up in it",
+                "Give VCF that is plain or compressed with bgzip (not gzip)");
+  }
+  if (lines.text()->is_bgzf()) tabix_->index.reset(load_tabix_index(path_));
+  if (tabix_->index && !ends_with_its_index(path_, tabix_->index.get())) {
+    throw Error(Fault::kInput, path_,
+                "its index belongs to another file, or one of them is damaged: their last records differ",
+                "Make the index again with tabix, or delete it");
+  }
+  if (!tabix_->index) read_through();
+  const auto has = [&](const Contig& contig) {
+    return tabix_->index ? tbx_name2id(tabix_->index.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);
+  };
+  if (const std::optional<VcfColumns> first = lines.next_record(); first && std::ranges::none_of(contigs, has)) {
+    throw Error(Fault::kInput, path_,
+                fmt::format("it shares no contig with the reads: its first is '{}', and theirs '{}'", first->contig,
+                            contigs.front().name),
+                "Give the release for this reference, or rename its contigs with bcftools annotate --rename-chrs");
+  }
+}
+
+KnownVariants::~KnownVariants() = default;
+
+void KnownVariants::read_through() {
+  constexpr int kRecordsPerOffset = 500;
+  VcfLines lines(path_);
+  auto contig = offsets_.end();
+  int last = 0;
+  int records = 0;
+  for (u64 offset = lines.text()->tell(); const std::optional<VcfColumns> record = lines.next_record();
+       offset = lines.text()->tell()) {
+    const int pos = record->range.begin;
+    bool is_new = false;
+    if (contig == offsets_.end() || contig->first != record->contig) {
+      std::tie(contig, is_new) = offsets_.try_emplace(std::string(record->contig));
+      last = is_new ? pos : pos + 1;
+    }
+    if (pos < last)
+      throw Error(Fault::kInput, lines.place(), "the records are not sorted", "Sort them with bcftools sort");
+    if (is_new || (++records >= kRecordsPerOffset && pos > last)) {
+      contig->second[pos] = offset;
+      records = 0;
+    }
+    last = pos;
+  }
+}
+
+std::optional<u64> KnownVariants::offset_before(const std::string& contig, int pos) const {
+  if (!tabix_->index) {
+    const auto own = offsets_.find(contig);
+    if (own == offsets_.end()) return {};
+    const auto after = own->second.upper_bound(pos);
+    return (after == own->second.begin() ? after : std::prev(after))->second;
+  }
+  const int index = tbx_name2id(tabix_->index.get(), contig.c_str());
+  if (index < 0) return {};
+  const hts::Iterator query(tbx_itr_queryi(tabix_->index.get(), index, pos, pos + 1));
+  if (!query) throw Error(Fault::kInput, path_, "its index cannot be searched", "Make it again with tabix");
+  return query->n_off > 0 ? std::optional(query->off[0].u) : std::nullopt;
+}
+
+void KnownVariants::Reader::name(const std::string& contig, std::span<Variant* const> records) {
+  // Reading on is quicker than an index, which finds a record to within this.
+  constexpr int kNear = 16'384;
+  std::optional<VcfColumns> known;
+  for (std::size_t first = 0, last = 0; first < records.size(); first = last) {
+    const int pos = records[first]->pos;
+    while (last < records.size() && records[last]->pos == pos) ++last;
+    if (!known || known->range.begin < pos - kNear) {
+      const std::optional<u64> offset = known_->offset_before(contig, pos);
+      if (!offset) continue;
+      lines_.text()->seek(*offset);
+      known = lines_.next_record();
+    }
+    for (; known && known->contig == contig && known->range.begin <= pos; known = lines_.next_record()) {
+      for (Variant* record : records.subspan(first, last - first)) {
+        if (known->range.begin == pos && shares_an_allele(*known, *record)) add_ids(known->id, *record);
+      }
+    }
+    if (!known || known->contig != contig) return;
+  }
+}
+
+}  // namespace plait

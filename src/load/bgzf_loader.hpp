@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "callers/bam/bam_request.hpp"
+#include "plait/detail/base/buffer.hpp"
+#include "plait/detail/types/tile.hpp"
+#include "src/io/alignments/read_files.hpp"
+
+namespace plait {
+
+/// One thread's way to the compressed blocks of a tile, for a device that reads BAM itself.
+class BlockLoader {
+ public:
+  /// All files must be local BAM files.
+  BlockLoader(const ReadFiles& files, const ReadFilter& filter);
+
+  void clear();
+
+  /// Adds the next segment of the tile, with the blocks within kReadHalo of it or with none. False if they are not
+  /// sound BGZF, or too many.
+  bool add(const Segment& segment, bool with_blocks);
+
+  /// Valid until the next change.
+  [[nodiscard]] BamRequest request() const {
+    return {bytes_, blocks_, runs_, segments_, file_groups_, groups_, filter_};
+  }
+
+ private:
+  void add_groups(int file);
+  bool add_chunk(int file, AlignmentFile::Chunk chunk);
+  bool append(int file, u64 from, u64 count);
+  /// The size of the block at that byte, if a header is there.
+  [[nodiscard]] std::optional<u32> block_size(std::size_t at) const;
+
+  const ReadFiles* files_;
+  ReadFilter filter_;
+  std::vector<FileGroups> file_groups_;
+  std::vector<GroupFate> groups_;
+  Buffer<u8> bytes_;
+  std::vector<DeflatedBlock> blocks_;
+  std::vector<RecordRun> runs_;
+  std::vector<SegmentQuery> segments_;
+};
+
+}  // namespace plait

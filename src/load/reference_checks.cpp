@@ -1,0 +1,101 @@
+#include "src/load/reference_checks.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include "plait/error.hpp"
+#include "src/load/read_loader.hpp"
+
+namespace plait {
+namespace {
+
+constexpr const char* kAlignedTo = "Give the build of the reference that the reads were aligned to";
+
+struct Agreement {
+  int compared = 0;
+  int different = 0;
+
+  void add(const Read& read, RefView ref) {
+    int pos = read.pos;
+    int offset = 0;
+    for (const u32 element : read.cigar) {
+      const CigarOp op = op_of(element);
+      for (int step = 0; is_aligned(op) && step < length_of(element); ++step) {
+        if (!ref.range().contains(pos + step) || ref[pos + step] >= kN || read.bases[offset + step] >= kN) continue;
+        ++compared;
+        different += ref[pos + step] != read.bases[offset + step] ? 1 : 0;
+      }
+      if (is_aligned(op) || op == CigarOp::kDeletion) pos += length_of(element);
+      if (is_aligned(op) || op == CigarOp::kInsertion || op == CigarOp::kSoftClip) offset += length_of(element);
+    }
+  }
+};
+
+}  // namespace
+
+void require_same_build(const Reference& reference, const std::string& reads_name, std::span<const Contig> contigs) {
+  bool shares = false;
+  for (const Contig& contig : contigs) {
+    const std::optional<int> length = reference.length_of(contig.name);
+    shares = shares || length;
+    if (length.value_or(contig.length) == contig.length) continue;
+    throw Error(Fault::kInput, reference.path(),
+                fmt::format("contig {} has {} bases here but {} in {}", contig.name, length.value_or(0), contig.length,
+                            reads_name),
+                kAlignedTo);
+  }
+  if (shares) return;
+  throw Error(Fault::kInput, reference.path(),
+              fmt::format("it shares no contig with {}: its first is '{}', and theirs '{}'", reads_name,
+                          reference.contigs().front().name, contigs.front().name),
+              "Give the reference that the reads were aligned to, or rename their contigs with samtools reheader");
+}
+
+void require_contigs(const Reference& reference, const ReadFiles& reads, std::span<const Interval> wanted) {
+  for (int last = -1; const Interval& interval : wanted) {
+    const Contig& contig = reads.contigs()[interval.contig];
+    if (std::exchange(last, interval.contig) == interval.contig || reference.has(contig.name) ||
+        reads.bytes({interval.contig, {0, contig.length}}) == 0)
+      continue;
+    throw Error(Fault::kInput, reference.path(),
+                fmt::format("it has no contig '{}', on which {} has reads; its first is '{}'", contig.name,
+                            reads.name(), reference.contigs().front().name),
+                "Give the reference that the reads were aligned to, or leave the contig out with -L");
+  }
+}
+
+void require_same_bases(const Reference& reference, const ReadFiles& reads) {
+  constexpr int kContigs = 3;
+  constexpr int kLookedAt = 20'000;
+  constexpr u32 kReads = 50;
+  constexpr int kEnoughBases = 2000;
+  // A CRAM file has checksums of the reference, which htslib compares as it decodes.
+  if (!reads.have_blocks()) return;
+  Reference own(reference);
+  ReadLoader loader(reads, reference.indexed_path(), {.min_mapping_quality = kTrustedMappingQuality});
+  for (int index = 0, done = 0; index < size_of(reads.contigs()) && done < kContigs; ++index) {
+    const Contig& contig = reads.contigs()[index];
+    if (!reference.has(contig.name)) continue;
+    // The ends of two builds are the likeliest to agree.
+    std::optional<int> first = loader.first_covered({index, {contig.length / 4, contig.length}});
+    if (!first) first = loader.first_covered({index, {0, contig.length}});
+    if (!first) continue;
+    ++done;
+    const Range cell = Range{0, kLookedAt}.shifted(*first).within({0, contig.length});
+    const Range around = cell.padded(kReferenceHalo).within({0, contig.length});
+    std::vector<u8> bases(around.length());
+    own.fetch(contig, around, bases);
+    ReadSet sample;
+    ReadCounts ignored{};
+    loader.load({index, {cell}, 0}, 0, {bases, around.begin}, sample, ignored, kReads);
+    Agreement agreement;
+    for (u32 read = 0; read < sample.size(); ++read) agreement.add(sample[read], {bases, around.begin});
+    // No aligner trusts a place where half of the bases differ.
+    if (agreement.compared < kEnoughBases || 2 * agreement.different < agreement.compared) continue;
+    throw Error(Fault::kInput, reference.path(),
+                fmt::format("near {}:{}, {} of {} bases of {} differ from it", contig.name, *first + 1,
+                            agreement.different, agreement.compared, reads.name()),
+                kAlignedTo);
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,161 @@
+#include "src/options/forced_alleles.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <unordered_map>
+
+#include "graph/oracle/alignment.hpp"
+#include "plait/error.hpp"
+#include "src/io/text/fields.hpp"
+#include "src/io/vcf/reader.hpp"
+
+namespace plait {
+namespace {
+
+/// Reference on both sides of an allele, for it to slide in.
+constexpr int kContext = kMaxRepeatLength + 2;
+
+/// The events that put `alt` in place of `range` of `around`, as the assembler would find them; none if it would not.
+std::vector<Event> events_of(const std::string& around, Range range, std::string_view alt) {
+  const std::vector<u8> bases = encode_bases(around);
+  std::vector<Event> events;
+  if (std::abs(range.length() - size_of(alt)) > kMaxIndelLength || range.length() > kMaxIndelLength + 1 ||
+      alt.find('N') != std::string_view::npos)
+    return {};
+  if (range.length() == size_of(alt)) {
+    for (int at = 0; at < size_of(alt); ++at) {
+      if (alt[at] != around[range.begin + at]) events.push_back(Event::snp(range.begin + at, encode_base(alt[at])));
+    }
+  } else if (const auto placed =
+                 graph::model::align(around, std::string(around).replace(range.begin, range.length(), alt))) {
+    for (const graph::model::PlacedEvent& found : *placed) events.insert(events.begin(), found.event);
+  }
+  for (Event& event : events) {
+    if (!left_align(event, bases) || !has_known_reference(event, bases)) return {};
+  }
+  return events;
+}
+
+/// A site of one ALT, or of none. `around` starts at `origin`.
+GivenSite site_of(const std::string& around, int origin, Range range, std::string_view alt) {
+  GivenSite site;
+  site.anchors = {origin + range.begin, origin + range.begin + 1};
+  site.alleles = {around.substr(range.begin, alt.empty() ? 1 : range.length())};
+  if (alt.empty()) return site;
+  const std::vector<Event> events = events_of(around, range, alt);
+  site.beyond_limits = events.empty();
+  if (site.beyond_limits) {
+    site.alleles.emplace_back(alt);
+    return site;
+  }
+  Range anchors{events[0].anchor(), events[0].anchor() + 1};
+  int end = 0;
+  for (const Event& event : events) {
+    anchors = anchors.hull({event.anchor(), event.anchor() + 1});
+    end = std::max(end, event.end() + (!event.is_snp() && event.pos == 0 ? 1 : 0));
+    site.events.push_back(event.shifted(origin));
+  }
+  const int growth = size_of(alt) - range.length();
+  const std::string changed = std::string(around).replace(range.begin, range.length(), alt);
+  // Events that slid past each other no longer tell where the change ends.
+  while (end < size_of(around) && around.compare(end, std::string::npos, changed, end + growth) != 0) ++end;
+  site.anchors = anchors.shifted(origin);
+  site.alleles = {around.substr(anchors.begin, end - anchors.begin),
+                  changed.substr(anchors.begin, end + growth - anchors.begin)};
+  return site;
+}
+
+void merge(GivenSite other, GivenSite& site) {
+  const bool longer = other.alleles[0].size() > site.alleles[0].size();
+  GivenSite& shorter = longer ? site : other;
+  const std::string more = (longer ? other : site).alleles[0].substr(shorter.alleles[0].size());
+  for (std::string& allele : shorter.alleles) allele += more;
+  for (const std::string& allele : other.alleles) {
+    if (std::ranges::count(site.alleles, allele) == 0) site.alleles.push_back(allele);
+  }
+  site.anchors = site.anchors.hull(other.anchors);
+  site.events.insert(site.events.end(), other.events.begin(), other.events.end());
+  if (!other.id.empty() && (";" + site.id + ";").find(";" + other.id + ";") == std::string::npos)
+    site.id.append(site.id.empty() ? "" : ";").append(other.id);
+}
+
+class SiteReader {
+ public:
+  SiteReader(const std::string& path, std::span<const Contig> contigs, const Reference& reference)
+      : lines_(path), contigs_(contigs), reference_(reference) {
+    for (int index = 0; index < size_of(contigs); ++index) {
+      if (reference.has(contigs[index].name)) by_name_.emplace(contigs[index].name, index);
+    }
+    while (const std::optional<VcfColumns> record = lines_.next_record()) add(*record);
+    if (symbolic_ > 0) spdlog::warn("{}: {} symbolic alleles are not genotyped", path, symbolic_);
+    if (const auto count = std::ranges::count(sites, true, &GivenSite::beyond_limits); count > 0)
+      spdlog::warn("{}: {} alleles are too long, slide too far or have an N, and get no genotype", path, count);
+  }
+
+  std::vector<GivenSite> sites;
+
+ private:
+  void add(const VcfColumns& record) {
+    const auto known = by_name_.find(record.contig);
+    if (known == by_name_.end()) {
+      throw Error(Fault::kInput, lines_.place(),
+                  fmt::format("the reads and the reference share no contig '{}'", record.contig),
+                  "Use their names, such as '" + contigs_.front().name + "'");
+    }
+    const Contig& contig = contigs_[known->second];
+    const Range range{record.range.begin, record.range.begin + size_of(record.ref)};
+    const Range around = range.padded(kContext).within({0, contig.length});
+    std::vector<u8> bases(range.end > contig.length ? 0 : around.length());
+    if (!bases.empty()) reference_.fetch(contig, around, bases);
+    const std::string text = decode_bases(bases);
+    const std::string ref = bases.empty() ? "" : text.substr(range.begin - around.begin, range.length());
+    if (ref != decode_bases(encode_bases(record.ref))) {
+      throw Error(Fault::kInput, lines_.place(),
+                  fmt::format("REF is {}, but the reference has {}", record.ref, ref.empty() ? "ended before" : ref),
+                  "Give sites for this build of the reference");
+    }
+    for (std::string_view alts = record.alts; !alts.empty();) {
+      std::string alt = upper_case(take_field(alts, ','));
+      if (alt == "." || alt == "*" || alt == ref || is_other_allele(alt)) {
+        if (record.alts.find(',') != std::string_view::npos) continue;
+        alt.clear();
+      } else if (alt.find_first_of("<[].") != std::string::npos) {
+        ++symbolic_;
+        continue;
+      } else if (alt.empty() || alt.find_first_not_of("ACGTN") != std::string::npos) {
+        throw Error(Fault::kInput, lines_.place(), "an ALT is not made of A, C, G, T and N", "Correct it");
+      }
+      GivenSite& site = sites.emplace_back(site_of(text, around.begin, range.shifted(-around.begin), alt));
+      site.contig = known->second;
+      if (record.id != ".") site.id = record.id;
+    }
+  }
+
+  VcfLines lines_;
+  std::span<const Contig> contigs_;
+  Reference reference_;
+  std::unordered_map<std::string_view, int> by_name_;
+  int symbolic_ = 0;
+};
+
+}  // namespace
+
+std::vector<GivenSite> read_given_sites(const std::string& path, std::span<const Contig> contigs,
+                                        const Reference& reference) {
+  SiteReader reader(path, contigs, reference);
+  const auto place = [](const GivenSite& site) {
+    return std::tuple(site.contig, site.anchors.begin, site.beyond_limits);
+  };
+  std::ranges::stable_sort(reader.sites, {}, place);
+  std::vector<GivenSite> sites;
+  for (GivenSite& site : reader.sites) {
+    if (!sites.empty() && place(sites.back()) == place(site)) {
+      merge(std::move(site), sites.back());
+    } else {
+      sites.push_back(std::move(site));
+    }
+  }
+  return sites;
+}
+
+}  // namespace plait

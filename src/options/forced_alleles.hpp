@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "callers/records/forced_sites.hpp"
+#include "src/io/fasta/reference.hpp"
+
+namespace plait {
+
+/// The sites of a VCF or BCF file in any order, normalised and sorted. Records that then start at one base are one
+/// site.
+std::vector<GivenSite> read_given_sites(const std::string& path, std::span<const Contig> contigs,
+                                        const Reference& reference);
+
+}  // namespace plait

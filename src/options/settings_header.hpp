@@ -1,0 +1,19 @@
+#pragma once
+// The settings as a line of a VCF header. docs/recall.md gives the format; every later release must read it.
+
+#include <set>
+#include <span>
+#include <string>
+
+#include "src/options/call_settings.hpp"
+
+namespace plait {
+
+std::string settings_header_line(const CallSettings& settings);
+
+/// Takes all settings but those named in `keep` from the header of the file `path`. Of a header without plait's line,
+/// it takes what the command line, the bands and the definitions there tell.
+void read_settings(const std::string& path, std::span<const std::string> header, const std::set<std::string>& keep,
+                   CallSettings& settings);
+
+}  // namespace plait

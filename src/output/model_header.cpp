@@ -1,0 +1,259 @@
+#include "src/output/model_header.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "plait/error.hpp"
+#include "src/io/text/fields.hpp"
+#include "src/io/vcf/header_fields.hpp"
+#include "src/io/vcf/reader.hpp"
+
+namespace plait {
+namespace {
+
+/// Version 2 added the lines of profiles and designs. The others are as they were, and keep their number.
+constexpr int kModelVersion = 1;
+constexpr int kProfileVersion = 2;
+constexpr std::string_view kPriorsKey = "##plaitIndelPriors=<";
+constexpr std::string_view kGapsKey = "##plaitGaps=<";
+constexpr std::string_view kDepthKey = "##plaitDepth=<";
+constexpr std::string_view kProfileKey = "##plaitProfile=<";
+constexpr std::string_view kDesignKey = "##plaitDesign=<";
+/// No bin has so many bases, and no percentage is so high.
+constexpr int kBeyondAnyDepth = std::numeric_limits<int>::max();
+
+std::string text_of(const ByRepeat<u8>& table) {
+  std::string text;
+  for (const auto& row : table.rows) text += fmt::format("{}{}", text.empty() ? "" : "/", fmt::join(row, " "));
+  return text;
+}
+
+/// The fields of one line.
+class ModelLine {
+ public:
+  ModelLine(std::string path, std::string_view line, int version = kModelVersion)
+      : path_(std::move(path)), fields_(HeaderFields::of(line).value_or(HeaderFields())) {
+    if (field("Version") != std::to_string(version)) {
+      throw Error(Fault::kInput, path_,
+                  fmt::format("its model has version {}, which this plait does not know", field("Version")),
+                  "Use the release that wrote it, or leave out --model");
+    }
+  }
+
+  [[nodiscard]] std::string name(std::string_view key) const {
+    const std::optional<std::string> name = percent_decoded(field(key));
+    if (!name) fail(key);
+    return *name;
+  }
+
+  [[nodiscard]] int number(std::string_view key, Range allowed) const { return number(key, field(key), allowed); }
+
+  template <class Row>
+  void read_row(std::string_view key, Range allowed, Row& row) const {
+    read_numbers(key, field(key), allowed, row);
+  }
+
+  /// NAME:NUMBER, between spaces.
+  [[nodiscard]] std::map<std::string, int, std::less<>> named_numbers(std::string_view key, Range allowed) const {
+    std::map<std::string, int, std::less<>> numbers;
+    for (std::string_view text = field(key); !text.empty();) {
+      std::string_view entry = take_field(text, ' ');
+      const std::optional<std::string> name = percent_decoded(take_field(entry, ':'));
+      if (!name) fail(key);
+      numbers[*name] = number(key, entry, allowed);
+    }
+    return numbers;
+  }
+
+  /// The index of the field's value among `names`.
+  [[nodiscard]] int choice(std::string_view key, std::span<const std::string_view> names) const {
+    const auto found = std::ranges::find(names, field(key));
+    if (found == names.end()) fail(key);
+    return static_cast<int>(found - names.begin());
+  }
+
+  void read_table(std::string_view key, Range allowed, ByRepeat<u8>& table) const {
+    std::string_view text = field(key);
+    for (auto& row : table.rows) read_numbers(key, take_field(text, '/'), allowed, row);
+    if (!text.empty()) fail(key);
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view key) const {
+    throw Error(Fault::kInput, path_, fmt::format("the field {} of its model is missing or damaged", key),
+                "Give the file as plait wrote it, or leave out --model");
+  }
+
+  [[nodiscard]] std::string_view field(std::string_view key) const {
+    const std::optional<std::string_view> value = fields_.find(key);
+    if (!value) fail(key);
+    return *value;
+  }
+
+  [[nodiscard]] int number(std::string_view key, std::string_view text, Range allowed) const {
+    const int value = number_in<int>(text).value_or(allowed.end);
+    if (!allowed.contains(value)) fail(key);
+    return value;
+  }
+
+  template <class Row>
+  void read_numbers(std::string_view key, std::string_view text, Range allowed, Row& values) const {
+    for (auto& value : values) value = number(key, take_field(text, ' '), allowed);
+    if (!text.empty()) fail(key);
+  }
+
+  std::string path_;
+  HeaderFields fields_;
+};
+
+SampleProfile profile_of(const ModelLine& line) {
+  constexpr Range kDivergences{1, kMaxDivergence + 1};
+  constexpr Range kPhreds{0, kMaxBalancePhred + 1};
+  SampleProfile profile;
+  profile.divergence = {line.number("Heterozygous", kDivergences), line.number("Homozygous", kDivergences)};
+  profile.balance = {line.number("Third", kPhreds), line.number("Quarter", kPhreds), line.number("Tenth", kPhreds)};
+  profile.best_mapq = line.number("BestMapq", {1, kUniqueMappingQuality + 1});
+  profile.chimeras = line.number("Chimeras", kPhreds);
+  EvenCoverage& coverage = profile.coverage;
+  coverage.median = line.number("Coverage", {0, kBeyondAnyDepth});
+  const int least = coverage.median > 0 ? 1 : 0;
+  coverage.spread = line.number("Spread", {least, 100});
+  line.read_row("ByGc", {least, kBeyondAnyDepth}, coverage.gc_percents);
+  coverage.deep_contigs = line.named_numbers("DeepContigs", {100, kBeyondAnyDepth});
+  return profile;
+}
+
+/// A sample gets its profile only together with the designs of all its libraries.
+void read_profiles(const std::string& path, const VcfLines& file, LearntModel& model) {
+  std::map<std::string, SampleProfile> profiles;
+  std::map<LibraryName, Design> designs;
+  for (const std::string_view text : file.meta_lines()) {
+    if (text.starts_with(kProfileKey)) {
+      const ModelLine line(path, text, kProfileVersion);
+      profiles[line.name("ID")] = profile_of(line);
+    } else if (text.starts_with(kDesignKey)) {
+      const ModelLine line(path, text, kProfileVersion);
+      designs[{line.name("Sample"), line.name("Library")}] = static_cast<Design>(line.choice("Design", kDesignNames));
+    }
+  }
+  for (std::size_t library = 0; library < model.libraries.size(); ++library) {
+    const LibraryName& name = model.libraries[library].name;
+    if (designs.contains(name)) {
+      model.designs[library] = designs.at(name);
+    } else {
+      profiles.erase(name.sample);
+    }
+  }
+  for (SampleModel& sample : model.samples) {
+    if (profiles.contains(sample.name)) sample.profile = profiles.at(sample.name);
+    sample.profile.is_missing = !profiles.contains(sample.name);
+  }
+}
+
+LearntModel stored_model(const std::string& path, const VcfLines& file) {
+  LearntModel model;
+  int prior_lines = 0;
+  for (const std::string_view text : file.meta_lines()) {
+    if (text.starts_with(kPriorsKey)) {
+      ModelLine(path, text).read_table("Phred", {kLowestIndelPrior, kPlainIndelPrior + 1}, model.indel_priors);
+      ++prior_lines;
+    } else if (text.starts_with(kDepthKey)) {
+      const ModelLine line(path, text);
+      const int median = line.number("Median", {0, 1000});
+      model.samples.push_back({line.name("ID"), {median, line.number("Spread", {median > 0 ? 1 : 0, 100})}, {}});
+    } else if (text.starts_with(kGapsKey)) {
+      const ModelLine line(path, text);
+      LibraryModel& library =
+          model.libraries.emplace_back(LibraryModel{{line.name("Sample"), line.name("Library")}, {}});
+      line.read_table("Insertion", {kLowestOpen, kPlainOpen + 1}, library.gaps.insertion);
+      line.read_table("Deletion", {kLowestOpen, kPlainOpen + 1}, library.gaps.deletion);
+      line.read_row("Extension", {kLowestExtension, kPlainExtension + 1}, library.gaps.extension);
+    }
+  }
+  if (prior_lines != 1 || model.libraries.empty()) {
+    throw Error(Fault::kInput, path, "its header does not hold one model",
+                "Give a file that plait call wrote, or leave out --model");
+  }
+  return model;
+}
+
+}  // namespace
+
+std::string model_header_lines(const LearntModel& model) {
+  std::string text =
+      fmt::format("{}ID=all,Version=\"{}\",Phred=\"{}\">\n", kPriorsKey, kModelVersion, text_of(model.indel_priors));
+  for (const auto& [name, gaps] : model.libraries) {
+    text +=
+        fmt::format(
+            R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Insertion="{4}",Deletion="{5}",Extension="{6}">)",
+            kGapsKey, percent_encoded(name.sample), percent_encoded(name.library), kModelVersion,
+            text_of(gaps.insertion), text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
+        "\n";
+  }
+  for (const auto& [name, depth, profile] : model.samples) {
+    text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, percent_encoded(name),
+                        kModelVersion, depth.median, depth.spread) +
+            "\n";
+  }
+  return text + profile_header_lines(model);
+}
+
+std::string profile_header_lines(const LearntModel& model) {
+  std::string text;
+  for (std::size_t library = 0; library < model.libraries.size(); ++library) {
+    const LibraryName& name = model.libraries[library].name;
+    text += fmt::format(R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Design="{4}">)", kDesignKey,
+                        percent_encoded(name.sample), percent_encoded(name.library), kProfileVersion,
+                        kDesignNames[static_cast<int>(model.designs[library])]) +
+            "\n";
+  }
+  for (const auto& [name, depth, profile] : model.samples) {
+    const EvenCoverage& coverage = profile.coverage;
+    std::vector<std::string> contigs;
+    contigs.reserve(coverage.deep_contigs.size());
+    for (const auto& [contig, percent] : coverage.deep_contigs)
+      contigs.push_back(fmt::format("{}:{}", percent_encoded(contig), percent));
+    text += fmt::format(R"({}ID={},Version="{}",Heterozygous="{}",Homozygous="{}",Third="{}",Quarter="{}",Tenth="{}",)"
+                        R"(BestMapq="{}",Chimeras="{}",Coverage="{}",Spread="{}",ByGc="{}",DeepContigs="{}">)",
+                        kProfileKey, percent_encoded(name), kProfileVersion, profile.divergence.heterozygous,
+                        profile.divergence.homozygous, profile.balance.third, profile.balance.quarter,
+                        profile.balance.tenth, profile.best_mapq, profile.chimeras, coverage.median, coverage.spread,
+                        fmt::join(coverage.gc_percents, " "), fmt::join(contigs, " ")) +
+            "\n";
+  }
+  return text;
+}
+
+bool has_model(std::span<const std::string> header) {
+  return std::ranges::any_of(header, [](const std::string& line) { return line.starts_with(kPriorsKey); });
+}
+
+LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {
+  const VcfLines file(path);
+  const LearntModel old = stored_model(path, file);
+  const std::vector<LibraryModel>& stored = old.libraries;
+  LearntModel model = flat_model(libraries);
+  model.indel_priors = old.indel_priors;
+  for (SampleModel& sample : model.samples) {
+    if (const auto same = std::ranges::find(old.samples, sample.name, &SampleModel::name); same != old.samples.end())
+      sample = *same;
+  }
+  for (LibraryModel& own : model.libraries) {
+    const LibraryName& name = own.name;
+    const LibraryModel& nearest = *std::ranges::max_element(stored, {}, [&](const LibraryModel& library) {
+      return std::pair(library.name == name, library.name.sample == name.sample);
+    });
+    if (nearest.name.sample != name.sample && stored.front().name.sample != stored.back().name.sample) {
+      throw Error(Fault::kInput, path, "it has models of several samples, but none of " + name.sample,
+                  "Leave out --model");
+    }
+    if (nearest.name != name) {
+      spdlog::warn("{} has no model of sample {}, library '{}': using that of {}, '{}'", path, name.sample,
+                   name.library, nearest.name.sample, nearest.name.library);
+    }
+    own.gaps = nearest.gaps;
+  }
+  read_profiles(path, file, model);
+  return model;
+}
+
+}  // namespace plait

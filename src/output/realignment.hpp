@@ -1,0 +1,28 @@
+#pragma once
+// A window's haplotypes, and its reads as they lie on the haplotype that each fits best. For people: no call depends on
+// it.
+
+#include <string>
+#include <vector>
+
+#include "src/engine/backend.hpp"
+
+namespace plait {
+
+/// A haplotype, or the part of a read that a window used, aligned to the reference.
+struct AlignedRow {
+  static constexpr int kUndecided = -1;
+
+  std::string name;     ///< empty for a haplotype
+  int pos = 0;          ///< in the contig
+  std::string columns;  ///< M, I or D for each column of the alignment
+  std::string bases;
+  std::vector<u8> quals;
+  int haplotype = kUndecided;  ///< the one that it is, or that its fragment favours over every other
+  ReadSummary read;
+};
+
+/// The haplotypes in order, then the reads in order. The reads must have kept their names.
+std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail);
+
+}  // namespace plait

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plait/detail/types/contig.hpp"
+
+namespace plait {
+
+struct VcfDescription {
+  std::span<const Contig> contigs;
+  std::span<const std::string> samples;  ///< none for a file of sites
+  std::string reference_path;
+  std::string command_line;
+};
+
+/// Which fields a file of calls has.
+struct VcfStyle {
+  bool gvcf = false;
+  bool by_allele = false;
+  bool known_ids = false;
+  bool sites_only = false;
+  bool strand_counts = false;  ///< SB in a VCF; a gVCF always has it
+  bool floor_blocks = false;
+  std::vector<std::string> omitted_fields;  ///< of kOmittableFields
+  bool compressed = false;
+  std::string other_allele = "<NON_REF>";
+  std::vector<int> columns;  ///< the samples in the order of the file's columns; empty for their own
+};
+
+/// Text from the user stays on its one header line.
+std::string one_line(std::string text);
+
+/// What stands before and after the definitions of a file's filters and fields.
+inline constexpr const char* kVcfHeaderStart =
+    "##fileformat=VCFv4.2\n##FILTER=<ID=PASS,Description=\"All filters passed\">\n";
+std::string vcf_header_end(const VcfDescription& description);
+
+std::string contig_line(const Contig& contig);
+std::string column_titles(std::span<const std::string> samples);
+
+/// The lines that define the filters and fields of plait's records.
+std::string field_definitions(const VcfStyle& style, double min_quality);
+
+/// A line for each band between the `bounds`.
+std::string band_lines(std::span<const int> bounds);
+
+/// Throws if a contig of `source` has a name that would break a header line or a record.
+void require_vcf_names(const std::string& source, std::span<const Contig> contigs);
+
+}  // namespace plait

@@ -1,0 +1,102 @@
+// The card's inflater, run by one lane on the host, against libdeflate.
+
+#include "callers/bam/inflate.hpp"
+
+#include <gtest/gtest.h>
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "plait/detail/exec/lanes.hpp"
+#include "tests/support/random.hpp"
+
+namespace plait::test {
+namespace {
+
+using Bytes = std::vector<u8>;
+
+/// Runs, copies from near and far, and letters whose frequencies call for codes of every length.
+Bytes random_text(Random& random) {
+  const int size = random.chance(0.3) ? random.between(0, 300) : random.between(0, 65'536);
+  const double noise = random.chance(0.1) ? 1 : 0.001;
+  Bytes text;
+  while (size_of(text) < size) {
+    if (random.chance(noise)) {
+      text.push_back(random.between(0, 255));
+    } else if (text.empty() || random.chance(0.9)) {
+      text.push_back(std::countr_zero(static_cast<unsigned>(random.between(1, 1 << 20))));
+    } else {
+      const int distance = random.between(1, std::min(size_of(text), 1 << random.between(0, 15)));
+      for (int left = random.between(3, 1 << random.between(2, 9)); left > 0; --left)
+        text.push_back(text[text.size() - distance]);
+    }
+  }
+  text.resize(size);
+  return text;
+}
+
+Bytes deflated(const Bytes& text, int level) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  Bytes bytes(text.size() + 1000);
+  bytes.resize(libdeflate_deflate_compress(deflater.get(), text.data(), text.size(), bytes.data(), bytes.size()));
+  return bytes;
+}
+
+/// The text, if the stream gives one of this size and CRC. Nothing around it may change.
+std::optional<Bytes> inflated(Random& random, const Bytes& bytes, std::size_t size, u32 crc) {
+  constexpr u8 kGuard = 0xa5;
+  const int skipped = random.between(0, 7);
+  Bytes from(skipped + bytes.size() + 3, kGuard);
+  std::ranges::copy(bytes, from.begin() + skipped);
+  const int before = random.between(300, 307);
+  Bytes to(before + size + 300, kGuard);
+  const std::span<u8> text = std::span(to).subspan(before, size);
+  bam::InflateScratch scratch{};
+  const bool sound = bam::inflate(graph::SerialLanes(), std::span(from).subspan(skipped, bytes.size()), text, crc,
+                                  bam::crc_tables(), scratch);
+  Bytes result(text.begin(), text.end());
+  std::ranges::fill(text, kGuard);
+  EXPECT_EQ(std::ranges::count(to, kGuard), to.size());
+  return sound ? std::optional(result) : std::nullopt;
+}
+
+u32 crc_of(const Bytes& text) { return libdeflate_crc32(0, text.data(), text.size()); }
+
+TEST(Inflater, RestoresWhatAnyLevelMadeAndChecksItsSizeAndCrc) {
+  Random random(1);
+  std::array<int, 4> by_kind{};
+  for (int round = 0; round < 390; ++round) {
+    const Bytes text = random_text(random);
+    const Bytes bytes = deflated(text, round % 13);
+    ++by_kind[(bytes[0] >> 1) & 3];
+    ASSERT_EQ(inflated(random, bytes, text.size(), crc_of(text)), text) << round;
+    ASSERT_FALSE(inflated(random, bytes, text.size(), crc_of(text) ^ (1U << (round % 32))));
+    ASSERT_FALSE(inflated(random, bytes, text.size() + 1, crc_of(text)));
+    ASSERT_FALSE(inflated(random, {bytes.begin(), bytes.end() - 1}, text.size(), crc_of(text)));
+  }
+  for (int kind = 0; kind < 3; ++kind) EXPECT_GT(by_kind[kind], 5) << "stored, fixed and dynamic blocks must all occur";
+}
+
+TEST(Inflater, RefusesADamagedStreamOrGivesTheCleanText) {
+  Random random(2);
+  int refused = 0;
+  for (int round = 0; round < 200; ++round) {
+    const Bytes text = random_text(random);
+    const Bytes clean = deflated(text, round % 10);
+    for (int damage = 0; damage < 20; ++damage) {
+      Bytes bytes = clean;
+      // The codes stand at the start.
+      const int last = std::min(size_of(bytes) - 1, random.chance(0.5) ? 60 : 1 << 20);
+      for (int left = random.between(1, 4); left > 0; --left) bytes[random.between(0, last)] ^= random.between(1, 255);
+      const std::optional<Bytes> result = inflated(random, bytes, text.size(), crc_of(text));
+      ASSERT_EQ(result.value_or(text), text);
+      refused += result ? 0 : 1;
+    }
+  }
+  EXPECT_GT(refused, 3900);
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,107 @@
+// The assembler that the GPU runs, on one lane and on 32 in shuffled order, against the Boost.Graph model.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "graph/assembler.hpp"
+#include "graph/oracle/assembler.hpp"
+#include "plait/detail/exec/lanes.hpp"
+#include "tests/support/windows.hpp"
+
+namespace plait::test {
+namespace {
+
+using graph::model::ModelAssembly;
+
+struct ShuffledLanes : graph::SerialLanes {
+  static constexpr int kWidth = 32;
+  Random* random;
+
+  /// Each lane takes its own items in order, but a random one moves at each step.
+  template <class F>
+  void each(int count, F f) const {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+    std::vector<int> next(std::min(count, kWidth));
+    std::iota(next.begin(), next.end(), 0);
+    while (!next.empty()) {
+      std::swap(next[random->between(0, size_of(next) - 1)], next.back());
+      f(next.back());
+      next.back() += kWidth;
+      if (next.back() >= count) next.pop_back();
+    }
+  }
+};
+
+template <class Lanes>
+ModelAssembly assemble_with(Lanes lanes, const WindowInput& window, const AssemblySettings& settings) {
+  // Nothing may depend on what the memory held before.
+  const auto scratch = std::make_unique<graph::AssemblyScratch>();
+  std::memset(static_cast<void*>(scratch.get()), 0x01, sizeof(*scratch));
+  graph::Assembly out{};
+  EXPECT_TRUE(std::ranges::any_of(graph::kTableSlots, [&](int slots) {
+    std::vector<graph::Edge> table(slots, {1, 2, 3, 4});
+    return graph::assemble(lanes, window, settings, table, *scratch, out);
+  }));
+  return {{out.events.begin(), out.events.begin() + out.event_count},
+          {out.haplotypes.begin(), out.haplotypes.begin() + out.haplotype_count},
+          out.status};
+}
+
+void expect_same(const ModelAssembly& fast, const ModelAssembly& model) {
+  EXPECT_EQ(fast.events, model.events);
+  EXPECT_EQ(fast.haplotypes, model.haplotypes);
+  EXPECT_EQ(fast.status.last_k, model.status.last_k);
+  EXPECT_EQ(fast.status.cyclic, model.status.cyclic);
+  EXPECT_EQ(fast.status.capped, model.status.capped);
+}
+
+TEST(AssemblerModel, AgreesOnRandomWindows) {
+  int narrowed = 0;
+  int cyclic = 0;
+  int capped = 0;
+  int large = 0;
+  for (int seed = 0; seed < 1000 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    WindowBatch batch;
+    add_random_window(random, batch);
+    const AssemblySettings settings{random.between(2, kMaxHaplotypes), random.between(0, 15), 10};
+    const WindowInput window = batch.view()[0];
+    const ModelAssembly model = graph::model::assemble(window, settings);
+    const ModelAssembly serial = assemble_with(graph::SerialLanes{}, window, settings);
+    expect_same(serial, model);
+    expect_same(assemble_with(ShuffledLanes{{}, &random}, window, settings), model);
+    narrowed += static_cast<int>(size_of(model.haplotypes) == settings.max_haplotypes);
+    cyclic += static_cast<int>(model.status.cyclic);
+    capped += static_cast<int>(model.status.capped);
+    large += static_cast<int>(serial.status.large_tier);
+  }
+  // The windows must reach the hard paths, or their agreement says little.
+  EXPECT_GT(narrowed, 100);
+  EXPECT_GT(cyclic, 20);
+  EXPECT_GT(capped, 10);
+  EXPECT_GT(large, 20);
+}
+
+// Their branches are long, so they are aligned in a band, and often end before they rejoin.
+TEST(AssemblerModel, AgreesOnDivergedHaplotypes) {
+  for (int seed = 0; seed < 100 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const std::string ref = random.bases(450);
+    std::string diverged = ref;
+    for (int pos = 40; pos < size_of(diverged) - 40; pos += random.between(5, 20)) {
+      diverged.replace(pos, random.chance(0.9) ? 1 : random.between(0, 6), 1, random.other_base(diverged[pos]));
+    }
+    WindowBatch batch;
+    const int begin = random.chance(0.3) ? random.between(50, 200) : 0;
+    WindowMaker(batch, ref).add_reads(diverged.substr(begin, random.chance(0.3) ? 230 : 450), 4);
+    const WindowInput window = batch.view()[0];
+    expect_same(assemble_with(ShuffledLanes{{}, &random}, window, {}), graph::model::assemble(window, {}));
+  }
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,225 @@
+// What is learnt from a file, and its way through a header and back.
+
+#include "src/engine/learning.hpp"
+
+#include <numeric>
+
+#include "callers/learn/stutter_fit.hpp"
+#include "src/output/model_header.hpp"
+#include "tests/support/in_sample.hpp"
+
+namespace plait::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Learning : public testing::Test {
+ protected:
+  LearntModel learn(const std::string& name = "reads.bam", int threads = 2) {
+    data.write(folder.path(), name);
+    return learn_model(ReadFiles(std::array{folder / name}), Reference(folder / "ref.fa"), threads);
+  }
+
+  /// Repeats of two periods and two lengths in turn, each between bases that end it.
+  void make_repeats(int count) {
+    for (int index = 0; index < count; ++index) {
+      contig.bases += random.bases(100) + "GG";
+      const std::string unit = index % 2 == 0 ? "A" : "CT";
+      if (index % 5 == 0)
+        contig.variants.push_back({size_of(contig.bases), 0, unit, static_cast<unsigned>(random.between(1, 3))});
+      contig.bases += tandem(unit, size_of(unit) * (index % 4 < 2 ? 8 : 14)) + "GG";
+    }
+  }
+
+  Random random{8};
+  SimulatedContig contig{"c", "", {}};
+  Library library;
+  DataSet data;
+  TemporaryFolder folder;
+};
+
+TEST_F(Learning, RecoversEachLibrarysPlantedRatesAndThePriors) {
+  make_repeats(1200);
+  Library pcr;
+  pcr.name = "pcr";
+  pcr.slippage = 0.008;
+  library.name = "free";
+  library.slippage = 0.002;
+  data.add(random, contig, library);
+  for (const SimulatedRead& read : simulate_reads(random, contig, pcr)) data.reads.push_back(read);
+  const LearntModel model = learn();
+  ASSERT_EQ(model.libraries.size(), 2);
+  for (const auto& [period, copies] : {std::pair(1, 8), {1, 14}, {2, 8}, {2, 14}}) {
+    for (const auto& [name, gaps] : model.libraries) {
+      SCOPED_TRACE(name.library + " " + std::to_string(period) + " " + std::to_string(copies));
+      const double loss = planted_loss(name.library == "pcr" ? pcr : library, copies);
+      const u8 extension = gaps.extension[period - 1];
+      EXPECT_NEAR(slipped_share(period, copies, gaps.deletion.at(period, copies), extension) / loss, 1, 0.35);
+      EXPECT_NEAR(slipped_share(period, copies, gaps.insertion.at(period, copies), extension) / (loss / 2), 1, 0.35);
+    }
+    // A fifth vary, of which two thirds count as one copy, and a quarter of that goes to each allele: Q15.
+    EXPECT_NEAR(model.indel_priors.at(period, copies), 15, 2);
+  }
+  EXPECT_NEAR(model.samples.at(0).depth.median, 60, 4);
+}
+
+TEST_F(Learning, KeepsTheDefaultsWhereThereIsNothingToGoBy) {
+  const LearntModel defaults = default_model(std::array{LibraryName{"S", ""}});
+  EXPECT_EQ(fit_model({}, defaults), defaults);
+}
+
+TEST_F(Learning, FindsAPanelInAnyFormatAndGivesItNoTypicalDepth) {
+  const std::string unread = random.bases(2'000'000);
+  make_repeats(100);
+  library.slippage = 0.01;
+  library.depth = 400;
+  for (int begin = 500; begin < size_of(contig.bases); begin += 1000) library.targets.push_back({begin, begin + 150});
+  data.contigs = {{"empty", unread, {}}, {"c", unread + contig.bases, {}}};
+  data.reads = simulate_reads(random, contig, library);
+  for (SimulatedRead& read : data.reads) {
+    read.pos += size_of(unread);
+    read.mate_pos += size_of(unread);
+  }
+  const LearntModel model = learn();
+  const GapTables& gaps = model.libraries.at(0).gaps;
+  EXPECT_NEAR(slipped_share(1, 14, gaps.deletion.at(1, 14), gaps.extension[0]) / planted_loss(library, 14), 1, 0.35);
+  EXPECT_EQ(model.samples.at(0).depth.median, 0);
+  EXPECT_EQ(model.samples[0].profile.coverage.median, 0);
+  EXPECT_EQ(learn("reads.cram", 1), model);
+}
+
+TEST_F(Learning, TellsEachLibrarysDesign) {
+  contig.bases = random.bases(60'000);
+  data.contigs = {contig};
+  std::array<Library, 3> libraries;
+  for (int index = 0; index < 3; ++index) libraries[index].name = std::to_string(index);
+  libraries[0].copies = 0.3;
+  libraries[2].depth = 6;
+  for (int begin = 1000; begin < 59'000; begin += 4000) {
+    libraries[1].targets.push_back({begin, begin + 150});
+    libraries[2].amplicons.push_back({begin, begin + 250});
+  }
+  for (const Library& own : libraries) {
+    for (const SimulatedRead& read : simulate_reads(random, contig, own)) data.reads.push_back(read);
+  }
+  EXPECT_THAT(learn().designs, testing::ElementsAre(Design::kShotgun, Design::kTargeted, Design::kFixedEnds));
+}
+
+TEST_F(Learning, RecoversASamplesDivergenceBalanceAndCoverage) {
+  contig.bases = random.bases(40'000);
+  // Ten times the usual hets, each on one of three chromosomes.
+  for (int pos = 100; pos < 39'900; pos += 100)
+    contig.variants.push_back({pos, 1, {random.other_base(contig.bases[pos])}});
+  library.ploidy = 3;
+  library.depth = 60;
+  data.add(random, contig, library);
+  library.depth = 180;
+  data.add(random, {"deep", random.bases(6000), {}}, library);
+  for (SimulatedRead& read : data.reads) {
+    read.mapq = 42;
+    if (random.chance(0.04)) read.flags &= ~2;
+  }
+  const SampleProfile profile = learn().samples.at(0).profile;
+  EXPECT_THAT(profile.divergence.heterozygous, testing::AnyOf(4, 8));
+  EXPECT_EQ(profile.divergence.homozygous, 1);
+  EXPECT_LE(profile.balance.third, 1);
+  EXPECT_EQ(profile.best_mapq, 42);
+  EXPECT_EQ(profile.chimeras, 20);
+  EXPECT_NEAR(profile.coverage.median, 60 * kBinLength, 3 * kBinLength);
+  EXPECT_NEAR(profile.coverage.bases_on("deep"), 180 * kBinLength, 15 * kBinLength);
+}
+
+TEST(TypicalDepth, PrefersTheUsualAndSaysNothingFarFromIt) {
+  const TypicalDepth depth{30, 20};
+  EXPECT_GT(depth.log10_preference(30, 48), 1);
+  EXPECT_LT(depth.log10_preference(19, 30), -1);
+  EXPECT_NEAR(depth.log10_preference(140, 200), 0, 1e-6);
+  EXPECT_EQ(TypicalDepth{}.log10_preference(30, 48), 0);
+}
+
+TEST_F(Learning, TheHeaderGivesBackAnyNamesAndValues) {
+  const std::array<LibraryName, 3> names = {{{"a \"b\",=<%>", ""}, {"a \"b\",=<%>", "x/y"}, {"\xc3\xa9", "z"}}};
+  LearntModel model = default_model(names);
+  model.libraries[1].gaps.deletion.at(3, 7) = 19;
+  model.samples[1].depth = {33, 21};
+  SampleProfile& profile =
+      model.samples[1].profile = {{8, 32}, {3, 14, 25}, 42, 19, {2950, 9, {}, {{"M: \"1\"", 5400}}}};
+  std::iota(profile.coverage.gc_percents.begin(), profile.coverage.gc_percents.end(), 90);
+  model.designs = {Design::kTargeted, Design::kShotgun, Design::kFixedEnds};
+  const std::string path = folder.write("old.vcf", model_header_lines(model) + "#CHROM\tPOS\tID\n");
+  EXPECT_EQ(read_model(path, names), model);
+  EXPECT_EQ(read_model(path, std::array{LibraryName{names[0].sample, "new"}}).libraries[0].gaps,
+            model.libraries[0].gaps);
+  EXPECT_THAT(error_of(Fault::kInput, [&] { read_model(path, std::array{LibraryName{"c", ""}}); }),
+              HasSubstr("none of c"));
+}
+
+// The file stays as it is: it stands for those that users have stored.
+TEST(StoredModels, OfVersionOneStillOpen) {
+  const LearntModel model = read_model(sample_folder() / "model-1.vcf", std::array{LibraryName{"SAMPLE", ""}});
+  EXPECT_EQ(model.samples.at(0).depth, (TypicalDepth{31, 18}));
+  EXPECT_EQ(model.libraries.at(0).gaps.deletion.at(1, 14), 39);
+  EXPECT_EQ(model.indel_priors.at(2, 8), 19);
+  EXPECT_TRUE(model.samples[0].profile.is_missing);
+}
+
+TEST(StoredModels, OfVersionTwoStillOpen) {
+  const LearntModel model = read_model(sample_folder() / "model-2.vcf", std::array{LibraryName{"SAMPLE", ""}});
+  EXPECT_THAT(read_file(sample_folder() / "model-2.vcf"), HasSubstr(model_header_lines(model)));
+  const SampleProfile& profile = model.samples.at(0).profile;
+  EXPECT_FALSE(profile.is_missing);
+  EXPECT_EQ(profile.divergence, (Divergence{1, 1}));
+  EXPECT_EQ(profile.coverage.median, 2997);
+}
+
+using ModelOption = InSample;
+
+TEST_F(ModelOption, ReusesTheModelOfAnyOutput) {
+  const std::string body = " -O - | grep -v -e '^##plaitCommand' -e '^##plaitSettings'";
+  ASSERT_EQ(run("call -L chr2:1-9 -O old.bcf; call --without fit -O plain.vcf.gz").status, 0);
+  const std::string learnt = run("call" + body).out;
+  EXPECT_EQ(run("call --model old.bcf" + body).out, learnt);
+  const std::string reused = run("call --model plain.vcf.gz" + body).out;
+  EXPECT_NE(reused, learnt);
+  EXPECT_EQ(reused, run("call --without fit" + body).out);
+}
+
+TEST_F(ModelOption, MeasuresWhatAModelOfVersionOneLacks) {
+  ok("grep -v -e '^##plaitProfile' -e '^##plaitDesign' -e '^##FILTER=<ID=LowFraction' expected.vcf >old.vcf\n"
+     "call --model model-1.vcf -O a.vcf; plait recall -R ref.fa -I reads.bam --vcf old.vcf -L chr2 -O b.vcf");
+  const auto new_lines = [&](const std::string& file) {
+    return ok("grep -e '^##plaitProfile' -e '^##plaitDesign' -e '^##FILTER' " + file + " | sort");
+  };
+  EXPECT_EQ(new_lines("a.vcf"), new_lines("expected.vcf"));
+  EXPECT_EQ(new_lines("b.vcf"), new_lines("expected.vcf"));
+  EXPECT_EQ(passing(records("a.vcf")), passing(records("expected.vcf")));
+  EXPECT_EQ(records("b.vcf"), records("expected.vcf"));
+}
+
+TEST_F(ModelOption, DoesNotKeepTheDepthOfFewerReads) {
+  const Outcome outcome =
+      run("samtools view -b -s 1.5 --write-index -o half.bam reads.bam; plait call -R ref.fa -I half.bam -O half.vcf\n"
+          "call --model half.vcf -O - | cat half.vcf - expected.vcf | grep '^##plaitDepth'");
+  const Lines depths = split(outcome.out, '\n');
+  ASSERT_EQ(depths.size(), 3) << outcome.err;
+  EXPECT_NE(depths[1], depths[0]);
+  EXPECT_EQ(depths[1], depths[2]);
+  EXPECT_THAT(outcome.err, HasSubstr("was measured again"));
+}
+
+TEST_F(ModelOption, RefusesWhatIsNoModel) {
+  const auto refuse = [&](const std::string& edit, const std::string& message) {
+    expect_refusal("sed '" + edit + "' expected.vcf >m.vcf; call --model m.vcf -O out/a.vcf", Fault::kInput,
+                   HasSubstr(message));
+  };
+  refuse("/^##plaitGaps/d", "m.vcf: its header does not hold one model");
+  refuse(R"(s/Version="1"/Version="9"/)", "its model has version 9");
+  refuse("s/Deletion=\"45/Deletion=\"0/", "the field Deletion of its model is missing or damaged");
+  refuse("s/Phred=\"42 /Phred=\"/", "the field Phred");
+  refuse(R"(s/Version="2"/Version="9"/)", "its model has version 9");
+  refuse("s/shotgun/other/", "the field Design");
+  refuse("s/ByGc=\"[0-9]* /ByGc=\"0 /", "the field ByGc");
+}
+
+}  // namespace
+}  // namespace plait::test
