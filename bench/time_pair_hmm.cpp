@@ -18,7 +18,7 @@ void run(const std::string& workload, const std::string& device_name) {
   const PairBatchView pairs = packed.pairs();
   u64 cells = 0;
   u64 computed = 0;
-  hmm::HostPath path;
+  pairhmm::HostPath path;
   for (const PairGroup& group : pairs.groups) {
     if (group.haplotypes.count == 0) continue;
     u64 rows = 0;

@@ -31,13 +31,13 @@ class CudaDevice final : public Device {
     Arena unused(host_memory(), 0, 0);
     const QueuePool::Loan executor = pool_.borrow(unused);
     run.wait_seconds = watch.lap();
-    const WindowBatchView own = transferred(batch, [&](auto array) { return executor->put(array); });
+    const WindowBatchView own = transferred(batch, [&](auto array) { return executor->upload(array); });
     run.assemble_seconds = watch.lap();
     const BatchResultView made = run_batch(*executor, own, settings, multiprocessors_, run);
     watch.lap();
     const auto fetch = [&]<class T>(std::span<const T> from, Buffer<T>& to) {
       to.resize(from.size());
-      executor->download<T>(from, to);
+      executor->copy_out<T>(from, to);
     };
     fetch(made.outcomes, result.outcomes);
     fetch(made.events, result.events);
@@ -54,7 +54,7 @@ class CudaDevice final : public Device {
   double score(const PairBatchView& pairs, std::span<float> sums) override {
     Arena unused(host_memory(), 0, 0);
     const QueuePool::Loan executor = pool_.borrow(unused);
-    const auto put = [&](auto array) { return executor->put(array); };
+    const auto put = [&](auto array) { return executor->upload(array); };
     const PairBatchView own{put(pairs.reads), transferred(pairs.columns, put), put(pairs.groups), put(pairs.haplotypes),
                             put(pairs.haplotype_bases)};
     const std::span<float> own_sums = executor->keep<float>(sums.size());
@@ -63,13 +63,13 @@ class CudaDevice final : public Device {
     score_pairs(*executor, own, own_sums);
     executor->wait();
     const double seconds = watch.seconds();
-    executor->download<float>(own_sums, sums);
+    executor->copy_out<float>(own_sums, sums);
     executor->wait();
     return seconds;
   }
 
-  std::unique_ptr<TileSteps> lend_steps(Arena& results) override {
-    return make_card_steps(pool_.borrow(results), multiprocessors_);
+  std::unique_ptr<TileStages> lend_steps(Arena& results) override {
+    return make_gpu_stages(pool_.borrow(results), multiprocessors_);
   }
 
  private:
@@ -78,7 +78,7 @@ class CudaDevice final : public Device {
   QueuePool pool_;
 };
 
-int count_cards() {
+int count_gpus() {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     throw Error(Fault::kDevice, "GPU", "no NVIDIA driver is installed", "Install one, or use --device cpu");
@@ -99,8 +99,8 @@ int count_cards() {
 
 }  // namespace
 
-std::vector<std::string> describe_cards() {
-  std::vector<std::string> lines(count_cards());
+std::vector<std::string> describe_gpus() {
+  std::vector<std::string> lines(count_gpus());
   for (int index = 0; index < size_of(lines); ++index) {
     cudaDeviceProp card{};
     check(cudaGetDeviceProperties(&card, index), "looking for a card");
@@ -110,8 +110,8 @@ std::vector<std::string> describe_cards() {
   return lines;
 }
 
-std::unique_ptr<Device> open_cuda_device(const CardOptions& options) {
-  const int cards = count_cards();
+std::unique_ptr<Device> open_cuda_device(const GpuOptions& options) {
+  const int cards = count_gpus();
   if (options.index >= cards) {
     throw Error(Fault::kDevice, "GPU " + std::to_string(options.index),
                 "the visible cards are numbered from 0 to " + std::to_string(cards - 1), "Give one of them to --gpu");

@@ -7,10 +7,10 @@
 namespace plait::gpu {
 namespace {
 
-class CardSteps final : public StepsOn<CardExecutor> {
+class GpuStages final : public StagesOn<GpuExecutor> {
  public:
-  CardSteps(QueuePool::Loan executor, int multiprocessors)
-      : StepsOn(*executor), loan_(std::move(executor)), multiprocessors_(multiprocessors) {}
+  GpuStages(QueuePool::Loan executor, int multiprocessors)
+      : StagesOn(*executor), loan_(std::move(executor)), multiprocessors_(multiprocessors) {}
 
   bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments, ReadCounts& counts) override {
     const auto step = start("load");
@@ -30,7 +30,7 @@ class CardSteps final : public StepsOn<CardExecutor> {
 
 }  // namespace
 
-BatchResultView run_batch(CardExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
+BatchResultView run_batch(GpuExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
                           int multiprocessors, DeviceRun& run) {
   Stopwatch watch;
   const BatchResultOf<Span> result = assemble_batch(executor, batch, settings, multiprocessors);
@@ -42,8 +42,8 @@ BatchResultView run_batch(CardExecutor& executor, const WindowBatchView& batch, 
   return result.view();
 }
 
-std::unique_ptr<TileSteps> make_card_steps(QueuePool::Loan executor, int multiprocessors) {
-  return std::make_unique<CardSteps>(std::move(executor), multiprocessors);
+std::unique_ptr<TileStages> make_gpu_stages(QueuePool::Loan executor, int multiprocessors) {
+  return std::make_unique<GpuStages>(std::move(executor), multiprocessors);
 }
 
 }  // namespace plait::gpu

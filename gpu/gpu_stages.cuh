@@ -5,10 +5,10 @@
 namespace plait::gpu {
 
 /// Assembles and scores a batch. It and the result are on the card.
-BatchResultView run_batch(CardExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
+BatchResultView run_batch(GpuExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
                           int multiprocessors, DeviceRun& run);
 
 /// The steps of one tile, whose reads stay on the card.
-std::unique_ptr<TileSteps> make_card_steps(QueuePool::Loan executor, int multiprocessors);
+std::unique_ptr<TileStages> make_gpu_stages(QueuePool::Loan executor, int multiprocessors);
 
 }  // namespace plait::gpu

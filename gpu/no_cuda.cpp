@@ -13,8 +13,8 @@ namespace {
 
 }  // namespace
 
-std::vector<std::string> describe_cards() { fail(); }
+std::vector<std::string> describe_gpus() { fail(); }
 
-std::unique_ptr<Device> open_cuda_device(const CardOptions& /*options*/) { fail(); }
+std::unique_ptr<Device> open_cuda_device(const GpuOptions& /*options*/) { fail(); }
 
 }  // namespace plait::gpu

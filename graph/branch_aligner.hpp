@@ -28,8 +28,8 @@ struct AlignmentCosts {
 };
 
 struct AlignScratch {
-  std::array<std::array<AlignmentCosts, kMaxBlockLength + 1>, 3> diagonals;
-  std::array<u8, kMaxBlockCells> trace;
+  std::array<std::array<AlignmentCosts, kMaxAlignedLength + 1>, 3> diagonals;
+  std::array<u8, kMaxAlignedCells> trace;
 };
 
 template <class Lanes>

@@ -22,8 +22,8 @@ void append(const Assembly& assembly, Bases ref, PairGroup group, BatchResult& r
   for (int index = 0; index < assembly.haplotype_count; ++index) {
     const u64 haplotype = assembly.haplotypes[index];
     const std::size_t first_base = result.haplotype_bases.size();
-    u8* next = grow(result.haplotype_bases, spelt_length(size_of(ref), events, haplotype)).data();
-    spell(ref, {0, size_of(ref)}, events, haplotype, [&](u8 base) { *next++ = base; });
+    u8* next = grow(result.haplotype_bases, haplotype_length(size_of(ref), events, haplotype)).data();
+    apply_events(ref, {0, size_of(ref)}, events, haplotype, [&](u8 base) { *next++ = base; });
     result.haplotype_events.push_back(haplotype);
     result.haplotypes.push_back(extent_since(result.haplotype_bases, first_base));
   }

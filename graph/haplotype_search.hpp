@@ -246,8 +246,8 @@ class HaplotypeSearch {
     lanes_.each(size, [&](int member) {
       u64 hash = 1;
       if (out_->event_count > 1) {
-        spell(window_->ref, {0, size_of(window_->ref)}, out_->sorted_events(), scratch_->beam[member],
-              [&](u8 base) { hash = mix(hash + base + 1); });
+        apply_events(window_->ref, {0, size_of(window_->ref)}, out_->sorted_events(), scratch_->beam[member],
+                     [&](u8 base) { hash = mix(hash + base + 1); });
       }
       scratch_->scores[member] = out_->event_count > 1 ? hash : member;
     });

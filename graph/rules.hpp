@@ -30,17 +30,17 @@ inline constexpr int kLongTipAnchor = 11;
 inline constexpr int kMismatchCost = 4;
 inline constexpr int kGapOpenCost = 6;
 inline constexpr int kGapExtendCost = 1;
-inline constexpr int kMaxBlockLength = 400;
-inline constexpr int kMaxBlockCells = 32768;
+inline constexpr int kMaxAlignedLength = 400;
+inline constexpr int kMaxAlignedCells = 32768;
 
 /// The values of column - row that a block's alignment may take: all, or for a large block a band around those of its
 /// two corners. Empty if there is no room for one.
 PLAIT_HD constexpr Range band_of(int rows, int columns) {
   constexpr int kLeastMargin = 8;
-  if (max_of(rows, columns) > kMaxBlockLength) return {};
-  if ((rows + 1) * (columns + 1) <= kMaxBlockCells) return {-rows, columns + 1};
+  if (max_of(rows, columns) > kMaxAlignedLength) return {};
+  if ((rows + 1) * (columns + 1) <= kMaxAlignedCells) return {-rows, columns + 1};
   const Range corners{min_of(0, columns - rows), max_of(0, columns - rows) + 1};
-  const int margin = ((kMaxBlockCells / (rows + 1)) - corners.length()) / 2;
+  const int margin = ((kMaxAlignedCells / (rows + 1)) - corners.length()) / 2;
   return margin < kLeastMargin ? Range{} : corners.padded(margin);
 }
 

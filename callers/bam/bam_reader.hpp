@@ -1,6 +1,7 @@
 #pragma once
 // From a tile's compressed blocks to its reads, on an executor.
 
+#include <algorithm>
 #include <vector>
 
 #include "callers/bam/inflate.hpp"
@@ -30,14 +31,14 @@ struct ByPlace {
 template <class Executor>
 void inflate_blocks(Executor& executor, const Text& text) {
   using Lanes = Executor::Lanes;
-  const CrcTables* tables = executor.lend(std::span(&crc_tables(), 1)).data();
+  const CrcTables* tables = executor.upload_scratch(std::span(&crc_tables(), 1)).data();
   const std::span<const u8> bytes = text.request.bytes;
-  const std::span<const DeflatedBlock> blocks = text.request.blocks;
+  const std::span<const BgzfBlock> blocks = text.request.blocks;
   u8* out = text.bytes;
   u32* faults = text.faults;
   executor.template each_group<InflateScratch>(blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes,
                                                                              InflateScratch & scratch) {
-    const DeflatedBlock block = blocks[index];
+    const BgzfBlock block = blocks[index];
     if (!inflate(lanes, block.bytes.of(bytes), {out + block.text.first, block.text.count}, block.crc, *tables, scratch))
       atomic_add(*faults, 1);
   });
@@ -59,8 +60,8 @@ std::span<ReadHead> parse_records(Executor& executor, const Text& text, std::spa
     }
     Parsed parsed = parse(text, found);
     if (parsed.fate == Parsed::kFault) atomic_add(*text.faults, 1);
-    if (parsed.verdict != Verdict::kKept) {
-      if (parsed.is_counted) atomic_add(dropped[static_cast<int>(parsed.verdict)], 1);
+    if (parsed.result != FilterResult::kKept) {
+      if (parsed.is_counted) atomic_add(dropped[static_cast<int>(parsed.result)], 1);
       parsed.head.length = 0;
     }
     parsed.head.is_counted = parsed.is_counted;
@@ -104,7 +105,7 @@ void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> 
       const u8 quality = quals[i];
       seen |= base;
       out.bases[at.bases + i] = base;
-      out.quals[at.bases + i] = quality < min_quality ? kWorthless : quality;
+      out.quals[at.bases + i] = quality < min_quality ? kUninformativeQuality : quality;
     });
     if ((seen & kSameAsReference) != 0) out.heads[at.reads].has_equal_signs = true;
   });
@@ -115,10 +116,10 @@ template <class Executor>
 void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<LoadedSegment> host_segments,
                   TileReads& tile) {
   const std::span<LoadedSegment> segments = executor.template keep<LoadedSegment>(host_segments.size());
-  const std::span<const LoadedSegment> given = executor.lend(host_segments);
+  const std::span<const LoadedSegment> given = executor.upload_scratch(host_segments);
   executor.each(segments.size(), [=] PLAIT_STEP(u32 index) {
     const auto first_of = [&](u32 segment) {
-      return first_not(whole(out.heads), [&](u32 read) { return out.heads[read].segment < segment; });
+      return partition_point(whole(out.heads), [&](u32 read) { return out.heads[read].segment < segment; });
     };
     segments[index] = {given[index].origin, given[index].ref, {first_of(index), first_of(index + 1) - first_of(index)}};
   });
@@ -131,26 +132,26 @@ void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span
     atomic_raise(reach->begin, head.pos - head.reach.begin);
     atomic_raise(reach->end, head.reach.end - head.pos);
   });
-  const auto found = executor.glance(segments);
+  const auto found = executor.download_scratch(segments);
   const Range furthest = value_of(executor, *reach);
   tile.reach_from_pos = {-furthest.begin, furthest.end};
   std::ranges::copy(found, host_segments.begin());
 }
 
-/// As TileSteps::read_bam, with all arguments on the host.
+/// As TileStages::read_bam, with all arguments on the host.
 template <class Executor>
 std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
                                   std::span<LoadedSegment> segments, ReadCounts& counts) {
   std::vector<u32> first_stripes = {0};
   for (const RecordRun& run : request.runs)
     first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
-  const Text text{
-      {executor.lend(request.bytes), executor.lend(request.blocks), executor.lend(request.runs),
-       executor.lend(request.segments), executor.lend(request.files), executor.lend(request.groups), request.filter},
-      executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
-      executor.zero(executor.template scratch<u32>(1)).data()};
-  const Bases own_ref = executor.put(ref);
-  const std::span<const u32> own_stripes = executor.lend(std::span(first_stripes));
+  const Text text{{executor.upload_scratch(request.bytes), executor.upload_scratch(request.blocks),
+                   executor.upload_scratch(request.runs), executor.upload_scratch(request.segments),
+                   executor.upload_scratch(request.files), executor.upload_scratch(request.groups), request.filter},
+                  executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
+                  executor.zero(executor.template scratch<u32>(1)).data()};
+  const Bases own_ref = executor.upload(ref);
+  const std::span<const u32> own_stripes = executor.upload_scratch(std::span(first_stripes));
   inflate_blocks(executor, text);
   const auto records = find_records(executor, text, own_stripes, first_stripes.back());
   if (!records) return {};
@@ -164,8 +165,8 @@ std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request,
     before[index] =
         head.length == 0 ? ReadSizes{} : ReadSizes{1, head.length, head.cigar.count, head.is_counted ? 1U : 0U};
   });
-  const auto faults = executor.glance(std::span(text.faults, 1));
-  const auto by_verdict = executor.glance(dropped);
+  const auto faults = executor.download_scratch(std::span(text.faults, 1));
+  const auto by_result = executor.download_scratch(dropped);
   const ReadSizes total = scan_to_total(executor, before);
   if (faults[0] > 0) return {};
 
@@ -175,8 +176,8 @@ std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request,
   copy_reads(executor, text, parsed, before, out);
   TileReads tile{{}, own_ref, out.heads, out.cigars, out.bases, out.quals, {}};
   finish_reads(executor, out, request.filter.soft_clips, segments, tile);
-  for (std::size_t verdict = 0; verdict < counts.size(); ++verdict) counts[verdict] += by_verdict[verdict];
-  counts[static_cast<int>(Verdict::kKept)] += total.counted;
+  for (std::size_t result = 0; result < counts.size(); ++result) counts[result] += by_result[result];
+  counts[static_cast<int>(FilterResult::kKept)] += total.counted;
   return tile;
 }
 

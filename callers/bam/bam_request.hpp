@@ -6,7 +6,7 @@
 namespace plait {
 
 /// A BGZF block without its header and trailer.
-struct DeflatedBlock {
+struct BgzfBlock {
   Extent bytes;
   Extent text;  ///< where it inflates to: the blocks' texts lie end to end
   u32 crc = 0;
@@ -44,7 +44,7 @@ struct FileGroups {
 
 struct BamRequest {
   std::span<const u8> bytes;
-  std::span<const DeflatedBlock> blocks;
+  std::span<const BgzfBlock> blocks;
   std::span<const RecordRun> runs;  ///< by segment, then by file, then in the file's order
   std::span<const SegmentQuery> segments;
   std::span<const FileGroups> files;

@@ -76,7 +76,7 @@ std::optional<std::span<const FoundRecord>> find_records(Executor& executor, con
   const std::span<u32> counts = executor.zero(executor.template scratch<u32>(stripe_count + 1));
   const std::span<u32> doubts = executor.zero(executor.template scratch<u32>(runs.size()));
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
-    const u32 run = first_not(whole(runs), [&](u32 i) { return first_stripes[i + 1] <= index; });
+    const u32 run = partition_point(whole(runs), [&](u32 i) { return first_stripes[i + 1] <= index; });
     const u32 begin = runs[run].text.first + ((index - first_stripes[run]) * kStripeBytes);
     Stripe stripe{run, min_of(begin + kStripeBytes, runs[run].text.end()),
                   index == first_stripes[run] ? begin : guess_entry(text, runs[run], begin), 0};
@@ -93,7 +93,7 @@ std::optional<std::span<const FoundRecord>> find_records(Executor& executor, con
     if (own.count > 0 && stripes[own.end() - 1].exit != runs[run].text.end()) atomic_add(*text.faults, 1);
   });
   executor.scan(counts);
-  const auto total = executor.glance(counts.last(1));
+  const auto total = executor.download_scratch(counts.last(1));
   if (value_of(executor, *text.faults) > 0) return {};
 
   const std::span<FoundRecord> records = executor.template scratch<FoundRecord>(total[0]);

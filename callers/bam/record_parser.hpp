@@ -11,7 +11,7 @@ struct Parsed {
   enum Fate : u8 { kIgnored, kJudged, kFault };
 
   Fate fate = kIgnored;
-  Verdict verdict = Verdict::kKept;
+  FilterResult result = FilterResult::kKept;
   bool is_counted = false;
   ReadHead head{};
 };
@@ -40,7 +40,7 @@ PLAIT_HD inline bool find_group(const BamRequest& request, const FileGroups& fil
   const Record::Tag tag = record.find_tag('R', 'G');
   if (!tag.is_sound || (tag.type != 0 && tag.type != 'Z')) return false;
   const u64 hash = hash_bytes(tag.type == 0 ? std::span<const u8>() : record.text_at(tag.value_at));
-  const u32 index = first_not(file.groups, [&](u32 i) { return request.groups[i].id_hash < hash; });
+  const u32 index = partition_point(file.groups, [&](u32 i) { return request.groups[i].id_hash < hash; });
   if (index < file.groups.end() && request.groups[index].id_hash == hash) fate = request.groups[index];
   return true;
 }
@@ -64,7 +64,7 @@ PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
   const int pos = record.pos();
   if (pos >= query.loaded.end || pos + span <= query.loaded.begin || group.kind == GroupFate::kLeftOut) return {};
 
-  Parsed parsed{Parsed::kJudged, Verdict::kKept, is_counted(pos, pos + span, query.own, query.counted_from)};
+  Parsed parsed{Parsed::kJudged, FilterResult::kKept, is_counted(pos, pos + span, query.own, query.counted_from)};
   ReadHead& head = parsed.head;
   head.pos = pos;
   head.mate_pos = record.mate_contig() == query.contig ? record.mate_pos() : -1;
@@ -84,9 +84,9 @@ PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
   read.quals = {start + record.quals_at(), record.length()};
   head.cigar = align_cigar(text.bytes, found.at + record.cigar_at(), record.cigar_count());
   read.cigar = {reinterpret_cast<const u32*>(text.bytes) + head.cigar.first, head.cigar.count};
-  parsed.verdict = judge(read, query.contig_length, request.filter.min_mapping_quality);
-  if (parsed.verdict == Verdict::kKept && group.kind == GroupFate::kUnknown)
-    parsed.verdict = Verdict::kUnknownReadGroup;
+  parsed.result = filter_read(read, query.contig_length, request.filter.min_mapping_quality);
+  if (parsed.result == FilterResult::kKept && group.kind == GroupFate::kUnknown)
+    parsed.result = FilterResult::kUnknownReadGroup;
   return parsed;
 }
 

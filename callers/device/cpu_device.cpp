@@ -11,7 +11,7 @@ namespace {
 class CpuDevice final : public Device {
  public:
   [[nodiscard]] bool is_gpu() const override { return false; }
-  [[nodiscard]] std::string name() const override { return "CPU (" + hmm::simd_target() + ")"; }
+  [[nodiscard]] std::string name() const override { return "CPU (" + pairhmm::simd_target() + ")"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
 
   DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) override {
@@ -23,11 +23,11 @@ class CpuDevice final : public Device {
     return {0, assemble_seconds, score(pairs, result.sums), false};
   }
 
-  std::unique_ptr<TileSteps> lend_steps(Arena& /*results*/) override { return nullptr; }
+  std::unique_ptr<TileStages> lend_steps(Arena& /*results*/) override { return nullptr; }
 
   double score(const PairBatchView& pairs, std::span<float> sums) override {
     const Stopwatch watch;
-    hmm::score_pairs(pairs, sums);
+    pairhmm::score_pairs(pairs, sums);
     return watch.seconds();
   }
 };

@@ -11,7 +11,7 @@
 namespace plait {
 
 class Arena;
-class TileSteps;
+class TileStages;
 
 struct DeviceRun {
   double wait_seconds = 0;
@@ -48,7 +48,7 @@ class Device {
 
   /// Waits for room to read one tile on the device; null for a device that has no memory of its own. Answers go into
   /// `results`, and outlive the loan.
-  virtual std::unique_ptr<TileSteps> lend_steps(Arena& results) = 0;
+  virtual std::unique_ptr<TileStages> lend_steps(Arena& results) = 0;
 };
 
 }  // namespace plait

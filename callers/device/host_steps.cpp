@@ -12,9 +12,9 @@ struct OwnExecutor {
   HostExecutor executor;
 };
 
-class StepsOnHost final : private OwnExecutor, public StepsOn<HostExecutor, HostSteps> {
+class StepsOnHost final : private OwnExecutor, public StagesOn<HostExecutor, HostSteps> {
  public:
-  explicit StepsOnHost(Device& device) : StepsOn(executor), device_(&device) {}
+  explicit StepsOnHost(Device& device) : StagesOn(executor), device_(&device) {}
 
   void take(const TileReads& tile) override {
     executor.clear();

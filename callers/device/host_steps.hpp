@@ -7,7 +7,7 @@
 namespace plait {
 
 /// The steps of a tile on the calling thread, with windows scored by a device.
-class HostSteps : public TileSteps {
+class HostSteps : public TileStages {
  public:
   /// Starts a tile from reads that are loaded, and that outlive it.
   virtual void take(const TileReads& tile) = 0;

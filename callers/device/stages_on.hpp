@@ -9,21 +9,21 @@
 namespace plait {
 
 /// The steps of a tile on an executor, but for the way that reads get there and that windows are scored.
-template <class Executor, class Base = TileSteps>
-class StepsOn : public Base {
+template <class Executor, class Base = TileStages>
+class StagesOn : public Base {
  public:
-  explicit StepsOn(Executor& executor) : executor_(&executor) {}
+  explicit StagesOn(Executor& executor) : executor_(&executor) {}
 
   std::span<const FoundCandidate> find_candidates(const EvidenceRequest& request) override {
     const auto step = start("evidence");
     Executor& executor = *executor_;
-    const EvidenceRequest own{executor.put(request.ploidies), executor.put(request.given),
-                              executor.put(request.designs)};
-    const auto seen = evidence::find_observations(executor, tile_, own);
+    const EvidenceRequest own{executor.upload(request.ploidies), executor.upload(request.forced),
+                              executor.upload(request.designs)};
+    const auto seen = find_observations(executor, tile_, own);
     const std::size_t bin_count = bin_index(segments_, request.covered_samples, 0, segments_[0].origin / kBinLength);
-    coverage_.bins = executor.get(coverage::count(executor, tile_, own.designs, seen, bin_count));
-    const auto without_mapq = executor.get(coverage::count_without_mapq(executor, tile_));
-    const auto found = executor.glance(evidence::find_candidates(executor, tile_, own, seen));
+    coverage_.bins = executor.download(count_coverage_bins(executor, tile_, own.designs, seen, bin_count));
+    const auto without_mapq = executor.download(count_without_mapq(executor, tile_));
+    const auto found = executor.download_scratch(select_candidates(executor, tile_, own, seen));
     executor.wait();
     coverage_.reads_without_mapq = without_mapq[0];
     return found;
@@ -35,57 +35,58 @@ class StepsOn : public Base {
     const Stopwatch watch;
     Executor& executor = *executor_;
     const auto step = start("windows");
-    const slicing::Plan plan{executor.put(std::span(request.plan->windows)),
-                             executor.put(std::span(request.plan->seeds)), executor.put(request.model->gap_tables()),
-                             executor.put(request.model->base_costs()), request.rules.soft_clips};
+    const SlicePlan plan{executor.upload(std::span(request.plan->windows)),
+                         executor.upload(std::span(request.plan->seeds)), executor.upload(request.model->gap_tables()),
+                         executor.upload(request.model->base_costs()), request.rules.soft_clips};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
-    const picking::Picks picks =
-        picking::pick_fragments(executor, tile_, plan.windows, request.rules, executor.put(request.model->designs()));
-    const slicing::Sliced sliced = slicing::slice_fragments(executor, tile_, plan, picks, ref_bases);
+    const Selection selection =
+        select_fragments(executor, tile_, plan.windows, request.rules, executor.upload(request.model->designs()));
+    const SlicedBatch sliced = slice_fragments(executor, tile_, plan, selection, ref_bases);
     executor.drop_scratch();
 
     ScoredBatch scored;
     const double before = watch.seconds();
     const BatchResultView result = run_device(sliced.batch, request.assembly, scored.run);
     const double after = watch.seconds();
-    const sightings::Sighted sighted = sightings::sight_events(executor, tile_, plan.windows, sliced, result);
-    scored.result = {executor.get(result.outcomes),
-                     executor.get(result.events),
-                     executor.get(result.groups),
-                     executor.get(result.haplotype_events),
+    const ReadsAtEvents at_events = find_reads_at_events(executor, tile_, plan.windows, sliced, result);
+    scored.result = {executor.download(result.outcomes),
+                     executor.download(result.events),
+                     executor.download(result.groups),
+                     executor.download(result.haplotype_events),
                      {},
                      {},
-                     executor.get(result.sums)};
-    scored.left_out = executor.get(picks.left_out);
-    scored.first_sightings = executor.get(sighted.firsts);
-    scored.sightings = executor.get(sighted.sightings);
-    scored.summaries = executor.get(sliced.summaries);
-    scored.costs = executor.get(sliced.costs);
-    scored.cells = sighted.totals.cells;
-    if (request.with_reads || sighted.totals.may_redo > 0) {
-      scored.result.haplotypes = executor.get(result.haplotypes);
-      scored.result.haplotype_bases = executor.get(result.haplotype_bases);
-      scored.batch = transferred(sliced.batch, [&](auto array) { return executor.get(array); });
-      scored.sources = executor.get(sliced.sources);
+                     executor.download(result.sums)};
+    scored.left_out = executor.download(selection.left_out);
+    scored.first_reads_at_events = executor.download(at_events.firsts);
+    scored.at_events = executor.download(at_events.at_events);
+    scored.summaries = executor.download(sliced.summaries);
+    scored.costs = executor.download(sliced.costs);
+    scored.cells = at_events.totals.cells;
+    if (request.with_reads || at_events.totals.may_redo > 0) {
+      scored.result.haplotypes = executor.download(result.haplotypes);
+      scored.result.haplotype_bases = executor.download(result.haplotype_bases);
+      scored.batch = transferred(sliced.batch, [&](auto array) { return executor.download(array); });
+      scored.sources = executor.download(sliced.sources);
     }
     executor.wait();
     scored.batch_seconds = before + (watch.seconds() - after);
     return scored;
   }
 
-  std::span<const Witnesses> witnesses(int segment, int sample, Range range, double contamination) override {
-    const auto step = start("witnesses");
-    const auto seen = executor_->glance(count_witnesses({segments_[segment], sample, range, contamination}));
+  std::span<const RefConfidenceCounts> ref_counts(int segment, int sample, Range range, double contamination) override {
+    const auto step = start("ref counts");
+    const auto seen =
+        executor_->download_scratch(count_ref_confidence({segments_[segment], sample, range, contamination}));
     executor_->wait();
     return seen;
   }
 
-  std::span<const ReferenceBlock> blocks(const BlockRequest& request) override {
+  std::span<const RefBlock> blocks(const RefBlockRequest& request) override {
     const auto step = start("blocks");
     const Range range = request.pieces.front().range.hull(request.pieces.back().range);
-    const auto seen = count_witnesses({segments_[request.segment], 0, range, request.contamination});
-    const auto found = executor_->glance(find_blocks(*executor_, seen, request));
+    const auto seen = count_ref_confidence({segments_[request.segment], 0, range, request.contamination});
+    const auto found = executor_->download_scratch(find_ref_blocks(*executor_, seen, request));
     executor_->wait();
     return found;
   }
@@ -109,15 +110,15 @@ class StepsOn : public Base {
   virtual BatchResultView run_device(const WindowBatchView& batch, const AssemblySettings& settings,
                                      DeviceRun& run) = 0;
 
-  std::span<const Witnesses> count_witnesses(const witnesses::Request& request) {
-    if (repeats_.empty()) repeats_ = witnesses::find_repeats(*executor_, tile_);
-    return witnesses::count(*executor_, tile_, repeats_, request);
+  std::span<const RefConfidenceCounts> count_ref_confidence(const RefCountRequest& request) {
+    if (repeats_.empty()) repeats_ = find_repeats(*executor_, tile_);
+    return count_ref_positions(*executor_, tile_, repeats_, request);
   }
 
   Executor* executor_;
   TileReads tile_;
   std::span<const LoadedSegment> segments_;
-  std::span<const witnesses::RepeatReach> repeats_;
+  std::span<const RepeatReach> repeats_;
   TileCoverage coverage_;
 };
 

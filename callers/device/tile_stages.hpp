@@ -17,7 +17,7 @@ struct PloidyStep {
   int ploidy;
 };
 
-struct GivenEvent {
+struct ForcedEvent {
   int segment;
   Event event;
 };
@@ -25,7 +25,7 @@ struct GivenEvent {
 struct EvidenceRequest {
   std::span<const PloidyStep> ploidies;
   /// Sorted. A SNP needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
-  std::span<const GivenEvent> given;
+  std::span<const ForcedEvent> forced;
   std::span<const Design> designs;  ///< by library
   int covered_samples = 0;          ///< how many samples get coverage bins: all, or none
 };
@@ -75,11 +75,11 @@ struct ScoreRequest {
 
 struct ScoredBatch {
   BatchResultView result;
-  std::span<const LeftOut> left_out;       ///< by window
-  std::span<const u64> first_sightings;    ///< the same
-  std::span<const Sighting> sightings;     ///< [slice][event] in each window
-  std::span<const ReadSummary> summaries;  ///< by slice
-  std::span<const int> costs;              ///< the same
+  std::span<const LeftOut> left_out;           ///< by window
+  std::span<const u64> first_reads_at_events;  ///< the same
+  std::span<const ReadAtEvent> at_events;      ///< [slice][event] in each window
+  std::span<const ReadSummary> summaries;      ///< by slice
+  std::span<const int> costs;                  ///< the same
   /// These, and the haplotypes' bases, are there only if they were asked for or a pair may have to be redone.
   WindowBatchView batch;
   std::span<const SliceSource> sources;
@@ -89,23 +89,23 @@ struct ScoredBatch {
 };
 
 /// A stretch whose ends are ends of reference blocks.
-struct BlockPiece {
+struct RefBlockSpan {
   Range range;
-  CopiesCost one_copy;
+  AltCopiesCost one_copy;
 };
 
-struct BlockRequest {
+struct RefBlockRequest {
   int segment = 0;
-  std::span<const BlockPiece> pieces;  ///< sorted, disjoint, and at least one
-  BandOfQuality bands{};
+  std::span<const RefBlockSpan> pieces;  ///< sorted, disjoint, and at least one
+  BandOfGq bands{};
   bool each_base = false;
   double contamination = 0;
 };
 
 /// Holds one tile's reads at a time, on the host or on a card. One thread uses it.
-class TileSteps {
+class TileStages {
  public:
-  virtual ~TileSteps() = default;
+  virtual ~TileStages() = default;
 
   /// Starts a tile from its compressed blocks, and sets the segments' reads. False, with nothing changed, for anything
   /// but sound and sorted records: htslib then judges them.
@@ -122,10 +122,11 @@ class TileSteps {
   virtual ScoredBatch score(const ScoreRequest& request) = 0;
 
   /// What a sample's reads say for the reference along `range`. Valid until the next call.
-  virtual std::span<const Witnesses> witnesses(int segment, int sample, Range range, double contamination) = 0;
+  virtual std::span<const RefConfidenceCounts> ref_counts(int segment, int sample, Range range,
+                                                          double contamination) = 0;
 
   /// The first sample's reference blocks, from the first piece to the last. Valid until the next call.
-  virtual std::span<const ReferenceBlock> blocks(const BlockRequest& request) = 0;
+  virtual std::span<const RefBlock> blocks(const RefBlockRequest& request) = 0;
 };
 
 }  // namespace plait

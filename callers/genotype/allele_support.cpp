@@ -18,21 +18,21 @@ int favoured_allele(std::span<const double> likelihoods, const Site& site, std::
     second = std::max(second, std::min(first, own));
     first = std::max(first, own);
   }
-  return first > kDecisiveRatio * second ? winner : Support::kUndecided;
+  return first > kDecisiveRatio * second ? winner : AlleleSupport::kUndecided;
 }
 
 }  // namespace
 
 void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
-                  std::span<const int> alleles, std::vector<Support>& support) {
+                  std::span<const int> alleles, std::vector<AlleleSupport>& support) {
   u64 events = 0;
   for (const int allele : alleles) events |= site.is_alternate(allele) ? site.alleles[allele] : 0;
   if (events == 0) events = site.events | site.spanning;
   support.clear();
   support.reserve(fragments.of_sample(samples - 1).end);
   for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
-    Support found;
-    if (!sight(window, fragments, fragment, events, found)) continue;
+    AlleleSupport found;
+    if (!find_read_at(window, fragments, fragment, events, found)) continue;
     found.fragment = fragment;
     found.allele = favoured_allele(fragments.likelihoods(fragment), site, alleles);
     support.push_back(found);
@@ -40,9 +40,9 @@ void find_support(const ScoredWindow& window, const Fragments& fragments, int sa
 }
 
 void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
-                           std::span<Support> support) {
-  for (Support& one : support) {
-    if (one.allele != Support::kUndecided) continue;
+                           std::span<AlleleSupport> support) {
+  for (AlleleSupport& one : support) {
+    if (one.allele != AlleleSupport::kUndecided) continue;
     const int allele = favoured_allele(fragments.likelihoods(one.fragment), site, alleles);
     if (allele >= own) one.allele = allele;
   }

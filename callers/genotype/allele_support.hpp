@@ -12,13 +12,13 @@ namespace plait {
 inline constexpr double kDecisiveRatio = 1.585;
 
 /// A fragment that covers a site, seen through the first of its reads that does.
-struct Support {
+struct AlleleSupport {
   static constexpr int kUndecided = -1;
 
   int fragment = 0;
   int allele = kUndecided;  ///< among the record's alleles
   ReadSummary read;
-  Sighting sighting;
+  ReadAtEvent at_event;
   bool fits = true;  ///< whether GATK would keep the read: one that fits no haplotype it drops
 };
 
@@ -31,8 +31,9 @@ inline std::span<double> best_by_allele(std::span<const double> likelihoods, con
   return std::span(room).first(site.allele_count);
 }
 
-/// Sets `read` and `sighting` from the first of `reads` that covers one of `events`. False if none does.
-inline bool sight(const ScoredWindow& window, const Fragments& fragments, int fragment, u64 events, Support& support) {
+/// Sets `read` and `at_event` from the first of `reads` that covers one of `events`. False if none does.
+inline bool find_read_at(const ScoredWindow& window, const Fragments& fragments, int fragment, u64 events,
+                         AlleleSupport& support) {
   // GATK asks for 1e-8 of a likelihood that it has divided by the length of a haplotype, about 300.
   constexpr double kLeastFit = 3e-6;
   const Range reads = fragments.reads(fragment);
@@ -40,7 +41,7 @@ inline bool sight(const ScoredWindow& window, const Fragments& fragments, int fr
     support.read = window.reads[read];
     const u64 covered = fragments.covered(read) & events;
     if (covered == 0) continue;
-    support.sighting = window.sightings[(read * window.events.size()) + lowest_bit(covered)];
+    support.at_event = window.at_events[(read * window.events.size()) + lowest_bit(covered)];
     support.fits = fragments.best_likelihood(read) >= kLeastFit;
     return true;
   }
@@ -49,10 +50,10 @@ inline bool sight(const ScoredWindow& window, const Fragments& fragments, int fr
 
 /// All fragments over a site, in order. `alleles` are the site's alleles that the record lists.
 void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
-                  std::span<const int> alleles, std::vector<Support>& support);
+                  std::span<const int> alleles, std::vector<AlleleSupport>& support);
 
 /// `support` was found for the first `own` of `alleles`. Fragments that favour none of those may favour a later one.
 void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
-                           std::span<Support> support);
+                           std::span<AlleleSupport> support);
 
 }  // namespace plait

@@ -42,15 +42,15 @@ constexpr std::array<double, 2> kGainedPhreds = {10, 40};
 constexpr std::array<double, 2> kLostPhreds = {7, 50};
 
 /// A repeat slips more or less often than others of its kind: the deviation of the logarithm of its rate.
-constexpr double kSlippageSpread = 0.4;
+constexpr double kStutterSpread = 0.4;
 
 double log10_odds(std::array<double, 2> phreds, double trust) {
   return (-std::lerp(phreds[0], phreds[1], trust) / 10) + kLog10OneShare;
 }
 
 /// That a repeat gives `share` more of the reads than the `expected`, which the pair-HMM has allowed for.
-double log10_more_slippage(double share, double expected) {
-  const double deviations = std::log1p(share / expected) / kSlippageSpread;
+double log10_more_stutter(double share, double expected) {
+  const double deviations = std::log1p(share / expected) / kStutterSpread;
   return (-deviations * deviations / 2 * std::numbers::log10e) + kLog10OneShare;
 }
 
@@ -76,19 +76,19 @@ std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& art
   std::ranges::transform(products, log10s.begin(), &Log10Product::value);
   for (std::size_t own = 0; fragments_->have_duplications() && own < kCount; ++own) {
     const double duplicated = std::lerp(fragments_->mean_duplicated(sets_->members(artefact.set)),
-                                        fragments_->mean_duplicated({&artefact.intruder, 1}), shares[own]);
+                                        fragments_->mean_duplicated({&artefact.artefact_haplotype, 1}), shares[own]);
     log10s[own] += fragments_->log10_exposure(sample_, overall_.other + (overall_.own * duplicated));
   }
   return log10s;
 }
 
-double ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample, HaplotypeSets& sets,
-                             std::vector<Artefact>& found, const CopyEvidence& copies) {
+double ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
+                             HaplotypeGenotypes& sets, std::vector<Artefact>& found, const CopyNumberEvidence& copies) {
   if (sets.ploidy() == 0) return 0;
   window_ = &window;
   fragments_ = &fragments;
   sets_ = &sets;
-  slippage_.start(window);
+  stutter_.start(window);
   copies_ = copies;
   sample_ = sample;
   own_ = fragments.of_sample(sample);
@@ -132,7 +132,7 @@ std::array<int, kMaxHaplotypes> ArtefactSearch::count_favouring() const {
 void ArtefactSearch::try_outsiders() {
   for (int h = 0; h < size_of(window_->haplotypes); ++h) {
     if (favouring_[h] >= kLeastOutsiderFragments)
-      try_intruder({sample_, from_, h}, {.any_reads = true, .shared_errors = true});
+      try_artefact_haplotype({sample_, from_, h}, {.any_reads = true, .shared_errors = true});
   }
 }
 
@@ -151,15 +151,18 @@ void ArtefactSearch::try_replacements(Stage stage) {
       members_.assign(members.begin(), members.end());
       members_[place] = other;
       std::ranges::sort(members_);
-      try_intruder({sample_, multiset_index(members_), members[place]},
-                   {.any_reads = is_member || stage == Stage::kOutsiders, .shared_errors = stage == Stage::kMembers});
+      try_artefact_haplotype(
+          {sample_, multiset_index(members_), members[place]},
+          {.any_reads = is_member || stage == Stage::kOutsiders, .shared_errors = stage == Stage::kMembers});
     }
   }
 }
 
-void ArtefactSearch::look(int set, int intruder) {
+void ArtefactSearch::look(int set, int artefact_haplotype) {
   const std::span<const int> members = sets_->members(set);
-  const auto difference = [&](int member) { return window_->haplotypes[member] ^ window_->haplotypes[intruder]; };
+  const auto difference = [&](int member) {
+    return window_->haplotypes[member] ^ window_->haplotypes[artefact_haplotype];
+  };
   differences_ = difference(std::ranges::min(members, {}, [&](int member) { return count_bits(difference(member)); }));
   views_.resize(own_.length());
   View* view = views_.data();
@@ -172,16 +175,16 @@ void ArtefactSearch::look(int set, int intruder) {
       sum += likelihoods[member];
       most = std::max(most, likelihoods[member]);
     }
-    Support seen;
-    sight(*window_, *fragments_, fragment, differences_, seen);
+    AlleleSupport seen;
+    find_read_at(*window_, *fragments_, fragment, differences_, seen);
     const Mixture mixture = mixtures_[fragment - own_.begin];
     view->on_set = mixture.other + (mixture.own * sum * share);
-    view->gain = mixture.own * (likelihoods[intruder] - (sum * share));
+    view->gain = mixture.own * (likelihoods[artefact_haplotype] - (sum * share));
     view->mapq = fragments_->mapq(fragment);
     view->reverse = seen.read.reverse;
-    view->near_end = seen.sighting.covered && seen.sighting.end_distance < kReadEnd;
-    view->favours_intruder = likelihoods[intruder] > kDecisiveRatio * most;
-    view->sighting = seen.sighting;
+    view->near_end = seen.at_event.covered && seen.at_event.end_distance < kReadEnd;
+    view->favours_artefact = likelihoods[artefact_haplotype] > kDecisiveRatio * most;
+    view->at_event = seen.at_event;
     ++view;
   }
 }
@@ -192,21 +195,22 @@ bool ArtefactSearch::only_drops_a_member(int set) const {
          });
 }
 
-double ArtefactSearch::expected_slippage(const Artefact& artefact) {
+double ArtefactSearch::expected_stutter(const Artefact& artefact) {
   const std::span<const int> members = sets_->members(artefact.set);
   double sum = 0;
   for (auto member = members.begin(); member != members.end();) {
     const auto next = std::upper_bound(member, members.end(), *member);
-    sum += static_cast<double>(next - member) * slippage_.expected_share(*model_, sample_, *member, artefact.intruder);
+    sum += static_cast<double>(next - member) *
+           stutter_.expected_share(*model_, sample_, *member, artefact.artefact_haplotype);
     member = next;
   }
   return sum / size_of(members);
 }
 
-void ArtefactSearch::try_intruder(Artefact artefact, Explanations tried) {
-  look(artefact.set, artefact.intruder);
-  if (std::ranges::none_of(views_, &View::favours_intruder)) return;
-  u64 novel = window_->haplotypes[artefact.intruder];
+void ArtefactSearch::try_artefact_haplotype(Artefact artefact, Explanations tried) {
+  look(artefact.set, artefact.artefact_haplotype);
+  if (std::ranges::none_of(views_, &View::favours_artefact)) return;
+  u64 novel = window_->haplotypes[artefact.artefact_haplotype];
   for (const int member : sets_->members(artefact.set)) novel &= ~window_->haplotypes[member];
   // A member that makes way pays no less for its alleles than it did as the sample's own.
   double log10_alleles = only_drops_a_member(artefact.set) ? 0 : sets_->priors().log10_of_haplotype(novel);
@@ -217,13 +221,13 @@ void ArtefactSearch::try_intruder(Artefact artefact, Explanations tried) {
 
 // It is 1 where the intruder's reads have the best mapping quality, and 0 where it is doubtful. An aligner with a
 // scale of its own, as bowtie2 has, also lowers those of reads with mismatches, so there the other reads must agree.
-double ArtefactSearch::trust_in_places() const {
+double ArtefactSearch::mapq_trust() const {
   const int best = model_->learnt().samples[sample_].profile.best_mapq;
   std::array<int, 2> counts{};
   std::array<int, 2> sums{};
   for (const View& view : views_) {
-    ++counts[view.favours_intruder ? 1 : 0];
-    sums[view.favours_intruder ? 1 : 0] += std::min<int>(view.mapq, best);
+    ++counts[view.favours_artefact ? 1 : 0];
+    sums[view.favours_artefact ? 1 : 0] += std::min<int>(view.mapq, best);
   }
   double mean = static_cast<double>(sums[1]) / counts[1];
   if (best < kUniqueMappingQuality && counts[0] > 0) mean = std::max(mean, static_cast<double>(sums[0]) / counts[0]);
@@ -249,9 +253,9 @@ void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_al
   const double hopeless = sets_->log10_posterior(sample_, artefact.set) - log10_scale_ -
                           sets_->log10_prior(artefact.set) - kLog10Negligible;
   const auto covering =
-      static_cast<double>(std::ranges::count(views_, true, [](const View& v) { return v.sighting.covered; }));
-  const double trust = trust_in_places();
-  const double slipping = expected_slippage(artefact);
+      static_cast<double>(std::ranges::count(views_, true, [](const View& v) { return v.at_event.covered; }));
+  const double trust = mapq_trust();
+  const double slipping = expected_stutter(artefact);
   const double log10_third = std::max(-balance.third / 10.0, std::log10(copies_.duplicated + 1e-9)) - (1 - trust);
   double log10_tenth = -balance.tenth / 10.0;
   // A chimera adds false alleles to one of the sample's haplotypes, and is no commoner in a diverged sample.
@@ -273,8 +277,8 @@ void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_al
           likelihood);
     artefact.cause = Rejection::kLowFraction;
     if (index <= kTenth && ploidy <= 2) add(artefact, log10_alleles + log10_tenth + kLog10Half, likelihood);
-    artefact.cause = Rejection::kSlippage;
-    if (slipping > 0) add(artefact, log10_more_slippage(artefact.share, slipping), likelihood);
+    artefact.cause = Rejection::kStutter;
+    if (slipping > 0) add(artefact, log10_more_stutter(artefact.share, slipping), likelihood);
 
     if (may_be_own) {
       // The intruder made way for another member, but may instead be the sample's own, and short of reads.
@@ -299,7 +303,7 @@ void ArtefactSearch::try_third_chromosome(Artefact artefact, double log10_odds, 
     const u64 other = third < 0 ? first : window_->haplotypes[third];
     return std::pair(first | second | other, first & second & other);
   };
-  const auto wanted = alleles_of(artefact.set, artefact.intruder);
+  const auto wanted = alleles_of(artefact.set, artefact.artefact_haplotype);
   int pair = -1;
   for (int set = 0; set < sets_->count(); ++set) {
     if (alleles_of(set, -1) == wanted &&
@@ -321,15 +325,15 @@ void ArtefactSearch::try_shared_errors(Artefact artefact) {
   std::array<std::pair<int, double>, 4> sums{};
   for (int index = 0; index < size_of(views_); ++index) {
     const View& view = views_[index];
-    for (u64 left = view.favours_intruder ? differences_ : 0; left != 0; left &= left - 1) {
-      Support seen;
-      seen.sighting = view.sighting;
+    for (u64 left = view.favours_artefact ? differences_ : 0; left != 0; left &= left - 1) {
+      AlleleSupport seen;
+      seen.at_event = view.at_event;
       if (count_bits(differences_) > 1 &&
-          !sight(*window_, *fragments_, own_.begin + index, bit(lowest_bit(left)), seen))
+          !find_read_at(*window_, *fragments_, own_.begin + index, bit(lowest_bit(left)), seen))
         continue;
       const auto count_in = [&](Artefact::Group group) {
         ++sums[static_cast<int>(group)].first;
-        sums[static_cast<int>(group)].second += seen.sighting.quality;
+        sums[static_cast<int>(group)].second += seen.at_event.quality;
       };
       count_in(view.reverse ? Artefact::Group::kReverse : Artefact::Group::kForward);
       if (view.near_end) count_in(Artefact::Group::kReadEnds);
@@ -368,27 +372,28 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   found.emplace_back(artefact).is_taken = best_.log10_posterior > log10_from_;
   if (!found.back().is_taken) return false;
 
-  look(artefact.set, artefact.intruder);
+  look(artefact.set, artefact.artefact_haplotype);
   for (std::size_t index = 0; index < views_.size(); ++index) {
     if (!is_in_group(views_[index], artefact)) continue;
     Mixture& mixture = mixtures_[index];
-    const double on_intruder = fragments_->likelihoods(own_.begin + static_cast<int>(index))[artefact.intruder];
-    mixture.other += mixture.own * artefact.share * on_intruder;
+    const double on_artefact =
+        fragments_->likelihoods(own_.begin + static_cast<int>(index))[artefact.artefact_haplotype];
+    mixture.other += mixture.own * artefact.share * on_artefact;
     mixture.own *= 1 - artefact.share;
   }
   if (artefact.group == Artefact::Group::kAll) {
     if (fragments_->have_duplications())
-      overall_.other += overall_.own * artefact.share * fragments_->mean_duplicated({&artefact.intruder, 1});
+      overall_.other += overall_.own * artefact.share * fragments_->mean_duplicated({&artefact.artefact_haplotype, 1});
     overall_.own *= 1 - artefact.share;
   }
   foreign_share_ += artefact.cause == Rejection::kForeignReads ? artefact.share : 0;
-  taken_ |= bit(artefact.intruder);
+  taken_ |= bit(artefact.artefact_haplotype);
   u64 own_events = 0;
   for (const int member : sets_->members(artefact.set)) {
     own_events |= window_->haplotypes[member];
-    const bool slips = artefact.cause == Rejection::kSlippage &&
-                       slippage_.expected_share(*model_, sample_, member, artefact.intruder) > 0;
-    relied_on_ |= window_->haplotypes[member] & (slips ? ~u64{0} : window_->haplotypes[artefact.intruder]);
+    const bool stutter = artefact.cause == Rejection::kStutter &&
+                         stutter_.expected_share(*model_, sample_, member, artefact.artefact_haplotype) > 0;
+    relied_on_ |= window_->haplotypes[member] & (stutter ? ~u64{0} : window_->haplotypes[artefact.artefact_haplotype]);
   }
   relied_on_ &= own_events;
   log10_scale_ += best_.log10_cost;
@@ -402,7 +407,8 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
     const std::span<const int> members = sets_->members(set);
     u64 events = 0;
     for (const int member : members) events |= window_->haplotypes[member];
-    if (set == artefact.set || (relied_on_ & ~events) != 0 || std::ranges::count(members, artefact.intruder) > 0)
+    if (set == artefact.set || (relied_on_ & ~events) != 0 ||
+        std::ranges::count(members, artefact.artefact_haplotype) > 0)
       continue;
     const double posterior = scale + sets_->log10_prior(set) + rescored_[set];
     sets_->add_to_posterior(sample_, set, posterior);

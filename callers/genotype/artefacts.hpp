@@ -18,13 +18,13 @@
 
 namespace plait {
 
-/// The sample has `set`, and a share of some group of its fragments shows the haplotype `intruder` instead.
+/// The sample has `set`, and a share of some group of its fragments shows the haplotype `artefact_haplotype` instead.
 struct Artefact {
   enum class Group : u8 { kAll, kForward, kReverse, kReadEnds };
 
   int sample = 0;
   int set = 0;
-  int intruder = 0;
+  int artefact_haplotype = 0;
   Group group = Group::kAll;  ///< shared errors sit in one of the others
   double share = 0;
   Rejection cause = Rejection::kForeignReads;
@@ -38,8 +38,8 @@ class ArtefactSearch {
 
   /// Adds to the posteriors of the sets near the sample's best one, and appends the artefacts that it took, then the
   /// best that it did not. Returns log10 of the fragments' likelihood on the best set, with all its explanations.
-  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, HaplotypeSets& sets,
-               std::vector<Artefact>& found, const CopyEvidence& copies = {});
+  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, HaplotypeGenotypes& sets,
+               std::vector<Artefact>& found, const CopyNumberEvidence& copies = {});
 
  private:
   /// A fragment, as one intruder into one set sees it.
@@ -49,8 +49,8 @@ class ArtefactSearch {
     u8 mapq;
     bool reverse;
     bool near_end;
-    bool favours_intruder;
-    Sighting sighting;
+    bool favours_artefact;
+    ReadAtEvent at_event;
   };
 
   enum class Stage : u8 { kOutsiders, kMembers };
@@ -68,20 +68,20 @@ class ArtefactSearch {
   };
 
   static bool is_in_group(const View& view, const Artefact& artefact);
-  void look(int set, int intruder);
+  void look(int set, int artefact_haplotype);
   /// With each of the shares in place of the artefact's own.
   template <std::size_t kCount>
   [[nodiscard]] std::array<double, kCount> log10_likelihoods(const Artefact& artefact,
                                                              std::array<double, kCount> shares) const;
-  [[nodiscard]] double trust_in_places() const;
+  [[nodiscard]] double mapq_trust() const;
   [[nodiscard]] bool only_drops_a_member(int set) const;
   /// The share of all reads that would slip from the set's members to the intruder.
-  double expected_slippage(const Artefact& artefact);
+  double expected_stutter(const Artefact& artefact);
   void add(const Artefact& artefact, double log10_cost, double likelihood, bool is_own = false);
   void try_any_reads(Artefact artefact, u64 novel, double log10_alleles);
   void try_third_chromosome(Artefact artefact, double log10_odds, double likelihood);
   void try_shared_errors(Artefact artefact);
-  void try_intruder(Artefact artefact, Explanations tried);
+  void try_artefact_haplotype(Artefact artefact, Explanations tried);
   /// By haplotype: the fragments that favour it over the best set and the intruders taken so far.
   [[nodiscard]] std::array<int, kMaxHaplotypes> count_favouring() const;
   void try_outsiders();
@@ -93,8 +93,8 @@ class ArtefactSearch {
   ModelParts parts_;
   const ScoredWindow* window_ = nullptr;
   const Fragments* fragments_ = nullptr;
-  HaplotypeSets* sets_ = nullptr;
-  CopyEvidence copies_;
+  HaplotypeGenotypes* sets_ = nullptr;
+  CopyNumberEvidence copies_;
   int sample_ = 0;
   Range own_;
   int from_ = 0;                   ///< the best set so far
@@ -110,7 +110,7 @@ class ArtefactSearch {
   u64 differences_ = 0;  ///< the events in which the intruder differs from the nearest member
   std::vector<int> members_;
   std::vector<double> rescored_;
-  LocusSlippage slippage_;
+  LocusStutter stutter_;
   Candidate best_;
 };
 

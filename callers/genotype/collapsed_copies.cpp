@@ -20,7 +20,7 @@ constexpr double kLog10OwnHets = -1;
 }  // namespace
 
 // A few rounds of expectation-maximisation give each haplotype's share of the fragments.
-void CopySearch::find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes) {
+void CollapsedCopySearch::find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes) {
   constexpr int kRounds = 12;
   std::array<double, kMaxHaplotypes> shares{};
   shares.fill(1.0 / haplotypes);
@@ -42,8 +42,8 @@ void CopySearch::find_common_haplotypes(const Fragments& fragments, Range own, i
   common_.resize(std::min(haplotypes, kMaxCommonHaplotypes));
 }
 
-double CopySearch::log10_likelihood(const Fragments& fragments, std::span<const int> members, const Artefact& copy,
-                                    double other_copies) const {
+double CollapsedCopySearch::log10_likelihood(const Fragments& fragments, std::span<const int> members,
+                                             const Artefact& copy, double other_copies) const {
   const Range own = fragments.of_sample(copy.sample);
   const double by_member = (1 - copy.share) / size_of(members);
   Log10Product product;
@@ -52,18 +52,19 @@ double CopySearch::log10_likelihood(const Fragments& fragments, std::span<const 
     double on_set = 0;
     for (const int member : members) on_set += likelihoods[member];
     product.multiply((by_member * on_set) + (other_copies * on_all_[index]) +
-                     ((copy.share - other_copies) * likelihoods[copy.intruder]));
+                     ((copy.share - other_copies) * likelihoods[copy.artefact_haplotype]));
   }
   if (!fragments.have_duplications()) return product.value();
-  const double duplicated =
-      std::lerp(fragments.mean_duplicated(members), fragments.mean_duplicated({&copy.intruder, 1}), copy.share);
+  const double duplicated = std::lerp(fragments.mean_duplicated(members),
+                                      fragments.mean_duplicated({&copy.artefact_haplotype, 1}), copy.share);
   return product.value() + fragments.log10_exposure(copy.sample, duplicated);
 }
 
 // The bins have already counted the hets, and found that they are a copy's or else a diverged haplotype's. So the two
 // sides are weighed by how well they fit the reads, and the priors of alleles count only within each.
-void CopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const CopyEvidence& copies,
-                       double log10_own_fit, HaplotypeSets& sets, std::vector<Artefact>& found) {
+void CollapsedCopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
+                                const CopyNumberEvidence& copies, double log10_own_fit, HaplotypeGenotypes& sets,
+                                std::vector<Artefact>& found) {
   const Range own = fragments.of_sample(sample);
   if (std::ranges::max(copies.collapsed) < kLeastChance || own.empty() || sets.ploidy() == 0 ||
       sets.ploidy() > kMaxCopyPloidy)
@@ -95,8 +96,8 @@ void CopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, i
     }
   }
 
-  double log10_copy = total.value() - sets.log10_prior(best.set) - log10_paralogues[best.intruder];
-  if (window.haplotypes[best.intruder] == 0) log10_copy += kLog10OwnHets;
+  double log10_copy = total.value() - sets.log10_prior(best.set) - log10_paralogues[best.artefact_haplotype];
+  if (window.haplotypes[best.artefact_haplotype] == 0) log10_copy += kLog10OwnHets;
   const double log10_none = std::log10(std::max(1e-9, 1 - copies.any_collapsed())) + log10_own_fit;
   sets.scale(sample, log10_none - log10_copy);
   for (int set = 0; set < sets.count(); ++set) sets.add_to_posterior(sample, set, terms_[set].value() - total.value());

@@ -8,12 +8,12 @@
 namespace plait {
 
 /// Keeps its working memory from window to window.
-class CopySearch {
+class CollapsedCopySearch {
  public:
   /// Mixes the sample's posteriors with those that hold in a collapsed copy. `log10_own_fit` is the likelihood without
   /// one. If the copy is the likelier, its haplotype goes to the front of the sample's artefacts, which end `found`.
-  void weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const CopyEvidence& copies,
-             double log10_own_fit, HaplotypeSets& sets, std::vector<Artefact>& found);
+  void weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const CopyNumberEvidence& copies,
+             double log10_own_fit, HaplotypeGenotypes& sets, std::vector<Artefact>& found);
 
  private:
   void find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes);

@@ -37,7 +37,7 @@ void Fragments::load(const ScoredWindow& window, int samples, bool weigh_mapping
   for (std::size_t read = 0; read < window.reads.size(); ++read) {
     u64 covered = 0;
     for (std::size_t event = 0; event < events; ++event)
-      covered |= u64{window.sightings[(read * events) + event].covered} << event;
+      covered |= u64{window.at_events[(read * events) + event].covered} << event;
     covered_[read] = covered;
     best_likelihoods_[read] = std::ranges::max(window.likelihoods.subspan(read * haplotypes_, haplotypes_));
   }
@@ -98,7 +98,7 @@ void Fragments::add(const ScoredWindow& window, Range reads, bool weigh_mapping_
   const double best = *fittest;
   const u64 shown = window.haplotypes[fittest - product.begin()];
   const double misplaced =
-      hmm::phred_table<double>()[weigh_mapping_quality ? std::min(mapq, kMaxMappingQuality) : kMaxMappingQuality];
+      pairhmm::phred_table<double>()[weigh_mapping_quality ? std::min(mapq, kMaxMappingQuality) : kMaxMappingQuality];
   for (std::size_t h = 0; h < haplotypes_; ++h) {
     const int differences = count_bits(shown & ~window.haplotypes[h] & covered);
     product[h] = (product[h] / best) + std::max(kLeastLikelihood, misplaced * kChanceOfDifferences[differences]);

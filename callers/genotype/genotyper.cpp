@@ -11,7 +11,7 @@ namespace {
 
 int haplotype_budget(int ploidy) {
   int haplotypes = 2;
-  while (haplotypes < kMaxHaplotypes && multisets_fit(haplotypes + 1, ploidy, kMaxSets)) ++haplotypes;
+  while (haplotypes < kMaxHaplotypes && multisets_fit(haplotypes + 1, ploidy, kMaxGenotypes)) ++haplotypes;
   return haplotypes;
 }
 
@@ -34,7 +34,7 @@ BudgetCuts Genotyper::call(const ScoredWindow& window, std::vector<Variant>& rec
     write_records(part, now_, settings_, request, records);
   };
   const int ploidy = std::ranges::max(request.ploidies);
-  if (multisets_fit(size_of(window.haplotypes), ploidy, kMaxSets)) {
+  if (multisets_fit(size_of(window.haplotypes), ploidy, kMaxGenotypes)) {
     if (!weigh(window, request)) return {};
     if (!has_too_many_alleles()) {
       write(window);
@@ -56,7 +56,7 @@ BudgetCuts Genotyper::call(const ScoredWindow& window, std::vector<Variant>& rec
 bool Genotyper::weigh(const ScoredWindow& window, const WindowRequest& request) {
   const int samples = settings_.samples;
   find_sites(window, settings_.spanning_deletions, now_.sites);
-  if (now_.sites.empty() && request.given.empty()) return false;
+  if (now_.sites.empty() && request.forced.empty()) return false;
   now_.fragments.load(window, samples, settings_.parts.has(Part::kMappingQuality));
   group_samples(window, request.ploidies);
   for (int sample = 0; sample < samples; ++sample)
@@ -64,8 +64,8 @@ bool Genotyper::weigh(const ScoredWindow& window, const WindowRequest& request) 
   for (PloidyGroup& group : now_.groups) group.final.sets = group.plain.sets;
   now_.artefacts.clear();
   for (int sample = 0; sample < samples; ++sample) {
-    HaplotypeSets& sets = now_.groups[now_.group_of[sample]].final.sets;
-    const CopyEvidence copies = request.copies.empty() ? CopyEvidence() : request.copies[sample];
+    HaplotypeGenotypes& sets = now_.groups[now_.group_of[sample]].final.sets;
+    const CopyNumberEvidence copies = request.copies.empty() ? CopyNumberEvidence() : request.copies[sample];
     const double fit = artefact_search_.weigh(window, now_.fragments, sample, sets, now_.artefacts, copies);
     copy_search_.weigh(window, now_.fragments, sample, copies, fit, sets, now_.artefacts);
   }

@@ -40,7 +40,7 @@ class Genotyper {
   std::vector<std::pair<int, Divergence>> kinds_;  ///< the ploidy and divergence of each group
   WindowGenotypes now_;
   ArtefactSearch artefact_search_;
-  CopySearch copy_search_;
+  CollapsedCopySearch copy_search_;
   SiteWindow site_window_;
 };
 

@@ -7,8 +7,8 @@
 
 namespace plait {
 
-void HaplotypeSets::start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy,
-                          Divergence divergence) {
+void HaplotypeGenotypes::start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy,
+                               Divergence divergence) {
   ploidy_ = ploidy;
   priors_.start(window, model, ploidy, divergence);
   events_ = size_of(window.events);
@@ -26,8 +26,8 @@ void HaplotypeSets::start(const ScoredWindow& window, const ErrorModel& model, i
 }
 
 template <class Stray>
-void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stray stray, std::span<double> log10s,
-                                    Mixture overall) {
+void HaplotypeGenotypes::add_likelihoods(const Fragments& fragments, int sample, Stray stray, std::span<double> log10s,
+                                         Mixture overall) {
   // A factor is within the fragments' least likelihood and 1e6, so this many of them stay in range.
   const int factors = std::min(48, 290 / fragments.orders_of_magnitude());
   const Range own = fragments.of_sample(sample);
@@ -56,8 +56,8 @@ void HaplotypeSets::add_likelihoods(const Fragments& fragments, int sample, Stra
         fragments.log10_exposure(sample, overall.other + (overall.own * fragments.mean_duplicated(members(set))));
 }
 
-void HaplotypeSets::log10_likelihoods(const Fragments& fragments, int sample, std::span<const Mixture> mixtures,
-                                      Mixture overall, std::vector<double>& log10s) {
+void HaplotypeGenotypes::log10_likelihoods(const Fragments& fragments, int sample, std::span<const Mixture> mixtures,
+                                           Mixture overall, std::vector<double>& log10s) {
   Log10Product own;
   for (const Mixture& mixture : mixtures) own.multiply(mixture.own / ploidy_);
   log10s.assign(count(), own.value());
@@ -70,7 +70,7 @@ void HaplotypeSets::log10_likelihoods(const Fragments& fragments, int sample, st
 
 // The other person has the reference, or else varies here: that is as rare as the sample's own variants, and any
 // haplotype may be theirs.
-void HaplotypeSets::score(const Fragments& fragments, int sample, double contamination) {
+void HaplotypeGenotypes::score(const Fragments& fragments, int sample, double contamination) {
   if (ploidy_ == 0) return;
   const double weight = ploidy_ * contamination / (1 - contamination);
   add_likelihoods(
@@ -94,25 +94,25 @@ void HaplotypeSets::score(const Fragments& fragments, int sample, double contami
   log10_evidence_[sample] = normalise(sample) - (fragments.of_sample(sample).length() * std::log10(ploidy_ + weight));
 }
 
-int HaplotypeSets::likeliest(int sample) const {
+int HaplotypeGenotypes::likeliest(int sample) const {
   int best = 0;
   for (int set = 1; set < count(); ++set)
     best = log10_posterior(sample, set) > log10_posterior(sample, best) ? set : best;
   return best;
 }
 
-void HaplotypeSets::add_to_posterior(int sample, int set, double log10_term) {
+void HaplotypeGenotypes::add_to_posterior(int sample, int set, double log10_term) {
   Log10Sum sum;
   sum.add(log10_posterior(sample, set));
   sum.add(log10_term);
   posteriors_of(sample)[set] = sum.value();
 }
 
-void HaplotypeSets::scale(int sample, double log10_factor) {
+void HaplotypeGenotypes::scale(int sample, double log10_factor) {
   for (double& posterior : posteriors_of(sample)) posterior += log10_factor;
 }
 
-double HaplotypeSets::normalise(int sample) {
+double HaplotypeGenotypes::normalise(int sample) {
   Log10Sum total;
   for (const double posterior : posteriors_of(sample)) total.add(posterior);
   const double log10_total = total.value();

@@ -51,7 +51,7 @@ struct Mixture {
   double other = 0;
 };
 
-class HaplotypeSets {
+class HaplotypeGenotypes {
  public:
   /// Lists the sets, and gives every sample their priors.
   void start(const ScoredWindow& window, const ErrorModel& model, int samples, int ploidy, Divergence divergence = {});

@@ -9,7 +9,7 @@ namespace plait {
 namespace {
 
 /// The prior of a genotype from the site's own events. A spanning deletion's prior stays with the deletion.
-double genotype_prior(const Site& site, std::span<const int> genotype, const HaplotypeSets& sets) {
+double genotype_prior(const Site& site, std::span<const int> genotype, const HaplotypeGenotypes& sets) {
   const auto events_of = [&](int allele) { return site.is_alternate(allele) ? site.alleles[allele] : 0; };
   double orderings = 1;
   for (int i = 0; i < size_of(genotype); ++i) {
@@ -27,7 +27,7 @@ double genotype_prior(const Site& site, std::span<const int> genotype, const Hap
 
 }  // namespace
 
-void SitePosteriors::sum(const Site& site, const HaplotypeSets& sets, int samples) {
+void SitePosteriors::sum(const Site& site, const HaplotypeGenotypes& sets, int samples) {
   log10_priors_.clear();
   has_variant_.clear();
   allele_sets_.clear();
@@ -54,7 +54,7 @@ void SitePosteriors::sum(const Site& site, const HaplotypeSets& sets, int sample
   sum_again(sets, samples);
 }
 
-void SitePosteriors::sum_again(const HaplotypeSets& sets, int samples) {
+void SitePosteriors::sum_again(const HaplotypeGenotypes& sets, int samples) {
   log10_posteriors_.clear();
   log10_no_variant_.clear();
   for (int sample = 0; sample < samples; ++sample) {

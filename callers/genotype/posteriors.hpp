@@ -10,9 +10,9 @@ namespace plait {
 /// The posteriors of haplotype sets, summed to the genotypes of one site.
 class SitePosteriors {
  public:
-  void sum(const Site& site, const HaplotypeSets& sets, int samples);
+  void sum(const Site& site, const HaplotypeGenotypes& sets, int samples);
   /// For the same site and sets, with other posteriors.
-  void sum_again(const HaplotypeSets& sets, int samples);
+  void sum_again(const HaplotypeGenotypes& sets, int samples);
 
   /// The index of the genotype that a set has at the site.
   [[nodiscard]] int genotype_of(int set) const { return genotype_of_[set]; }

@@ -12,15 +12,15 @@ constexpr int kMostDepthPerSureFragment = 10;
 constexpr double kLog10Even = -0.3;
 
 /// The fragments that fit some haplotype far better than the sample's own. Only they can be sure of another allele.
-void find_dissenters(const WindowGenotypes& done, int sample, std::vector<int>& dissenters) {
-  dissenters.clear();
-  const Range own = done.fragments.of_sample(sample);
-  const std::span<const int> members = done.members(sample);
+void find_discordant_fragments(const WindowGenotypes& genotyped, int sample, std::vector<int>& discordant) {
+  discordant.clear();
+  const Range own = genotyped.fragments.of_sample(sample);
+  const std::span<const int> members = genotyped.members(sample);
   for (int fragment = own.begin; fragment < own.end; ++fragment) {
-    const std::span<const double> likelihoods = done.fragments.likelihoods(fragment);
+    const std::span<const double> likelihoods = genotyped.fragments.likelihoods(fragment);
     double most = 0;
     for (const int member : members) most = std::max(most, likelihoods[member]);
-    if (done.fragments.best_of(fragment) > kSureRatio * most) dissenters.push_back(fragment);
+    if (genotyped.fragments.best_of(fragment) > kSureRatio * most) discordant.push_back(fragment);
   }
 }
 
@@ -31,10 +31,10 @@ u64 alleles_of(const Site& site, std::span<const int> haplotypes) {
 }
 
 std::array<int, kMaxHaplotypes> count_sure_fragments(const Fragments& fragments, const Site& site, u64 called,
-                                                     std::span<const int> dissenters) {
+                                                     std::span<const int> discordant) {
   std::array<int, kMaxHaplotypes> counts{};
   std::array<double, kMaxHaplotypes> room;
-  for (const int fragment : dissenters) {
+  for (const int fragment : discordant) {
     const std::span<const double> best = best_by_allele(fragments.likelihoods(fragment), site, room);
     double most = 0;
     for (u64 left = called; left != 0; left &= left - 1) most = std::max(most, best[lowest_bit(left)]);
@@ -46,47 +46,48 @@ std::array<int, kMaxHaplotypes> count_sure_fragments(const Fragments& fragments,
 
 int depth_at(const ScoredWindow& window, const Fragments& fragments, int sample, u64 events) {
   int depth = 0;
-  Support seen;
+  AlleleSupport seen;
   for (int fragment = fragments.of_sample(sample).begin; fragment < fragments.of_sample(sample).end; ++fragment)
-    depth += sight(window, fragments, fragment, events, seen) ? 1 : 0;
+    depth += find_read_at(window, fragments, fragment, events, seen) ? 1 : 0;
   return depth;
 }
 
 /// A collapsed copy accounts for all of a window. Without an artefact, the allele has too few reads for a chromosome.
-Rejection cause_of(const WindowGenotypes& done, int sample, const Site& site, int allele) {
-  const auto artefact = std::ranges::find_if(done.artefacts, [&](const Artefact& one) {
-    return one.sample == sample && (one.cause == Rejection::kCollapsedCopy || site.allele_of[one.intruder] == allele);
+Rejection cause_of(const WindowGenotypes& genotyped, int sample, const Site& site, int allele) {
+  const auto artefact = std::ranges::find_if(genotyped.artefacts, [&](const Artefact& one) {
+    return one.sample == sample &&
+           (one.cause == Rejection::kCollapsedCopy || site.allele_of[one.artefact_haplotype] == allele);
   });
-  return artefact == done.artefacts.end() ? Rejection::kLowFraction : artefact->cause;
+  return artefact == genotyped.artefacts.end() ? Rejection::kLowFraction : artefact->cause;
 }
 
 }  // namespace
 
-void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& done) {
-  done.rejected.clear();
-  std::vector<int> dissenters;
-  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
-    if (done.members(sample).empty()) continue;
-    const HaplotypeSets& plain = done.plain(sample).sets;
+void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped) {
+  genotyped.rejected.clear();
+  std::vector<int> discordant;
+  for (int sample = 0; sample < size_of(genotyped.chosen); ++sample) {
+    if (genotyped.members(sample).empty()) continue;
+    const HaplotypeGenotypes& plain = genotyped.plain(sample).sets;
     const int plain_set = plain.likeliest(sample);
-    find_dissenters(done, sample, dissenters);
-    if (plain_set == done.chosen[sample] && size_of(dissenters) < kLeastSureFragments) continue;
-    for (int index = 0; index < size_of(done.sites); ++index) {
-      const Site& site = done.sites[index];
-      const u64 called = alleles_of(site, done.members(sample));
+    find_discordant_fragments(genotyped, sample, discordant);
+    if (plain_set == genotyped.chosen[sample] && size_of(discordant) < kLeastSureFragments) continue;
+    for (int index = 0; index < size_of(genotyped.sites); ++index) {
+      const Site& site = genotyped.sites[index];
+      const u64 called = alleles_of(site, genotyped.members(sample));
       const u64 plainly_called = alleles_of(site, plain.members(plain_set));
-      const auto sure = count_sure_fragments(done.fragments, site, called, dissenters);
-      const std::size_t first = done.rejected.size();
+      const auto sure = count_sure_fragments(genotyped.fragments, site, called, discordant);
+      const std::size_t first = genotyped.rejected.size();
       for (int allele = 1; allele < site.allele_count; ++allele) {
         if (!site.is_alternate(allele) || has_bit(called, allele)) continue;
         const bool is_plain = has_bit(plainly_called, allele) &&
-                              done.plain(sample).sites[index].log10_without(sample, allele) < kLog10Even;
-        if (is_plain ||
-            (sure[allele] >= kLeastSureFragments && sure[allele] * kMostDepthPerSureFragment >=
-                                                        depth_at(window, done.fragments, sample, site.alleles[allele])))
-          done.rejected.push_back({index, sample, allele, cause_of(done, sample, site, allele)});
+                              genotyped.plain(sample).sites[index].log10_without(sample, allele) < kLog10Even;
+        if (is_plain || (sure[allele] >= kLeastSureFragments &&
+                         sure[allele] * kMostDepthPerSureFragment >=
+                             depth_at(window, genotyped.fragments, sample, site.alleles[allele])))
+          genotyped.rejected.push_back({index, sample, allele, cause_of(genotyped, sample, site, allele)});
       }
-      std::ranges::stable_sort(std::span(done.rejected).subspan(first), std::greater(),
+      std::ranges::stable_sort(std::span(genotyped.rejected).subspan(first), std::greater(),
                                [&](const RejectedAllele& one) { return sure[one.allele]; });
     }
   }

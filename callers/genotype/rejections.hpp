@@ -5,8 +5,8 @@
 
 namespace plait {
 
-/// Sets `done.rejected`, once each sample has its set. An allele is supported well if it would be called were all reads
-/// the sample's own, or if a tenth of the fragments, and three, leave no doubt that they show it.
-void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& done);
+/// Sets `genotyped.rejected`, once each sample has its set. An allele is supported well if it would be called were all
+/// reads the sample's own, or if a tenth of the fragments, and three, leave no doubt that they show it.
+void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped);
 
 }  // namespace plait

@@ -41,7 +41,7 @@ void find_sites(const ScoredWindow& window, bool with_spanning, std::vector<Site
   std::ranges::sort(sites, {}, &Site::pos);
 }
 
-std::vector<std::string> spell_alleles(const ScoredWindow& window, const Site& site, std::span<const int> alleles) {
+std::vector<std::string> allele_strings(const ScoredWindow& window, const Site& site, std::span<const int> alleles) {
   Range range{site.pos, site.pos + 1};
   for (const int allele : alleles) {
     for (int index = 0; index < size_of(window.events) && site.is_alternate(allele); ++index) {
@@ -57,7 +57,7 @@ std::vector<std::string> spell_alleles(const ScoredWindow& window, const Site& s
     if (site.alleles[allele] == Site::kSpanned) {
       text = kSpanningDeletion;
     } else {
-      spell(window.ref, range, window.events, site.alleles[allele], [&](u8 base) { text += decode_base(base); });
+      apply_events(window.ref, range, window.events, site.alleles[allele], [&](u8 base) { text += decode_base(base); });
     }
   }
   return texts;

@@ -32,6 +32,6 @@ Site site_at(const ScoredWindow& window, Range anchors, bool with_spanning);
 void find_sites(const ScoredWindow& window, bool with_spanning, std::vector<Site>& sites);
 
 /// REF and ALT for some of a site's alleles, of which the first is the reference.
-std::vector<std::string> spell_alleles(const ScoredWindow& window, const Site& site, std::span<const int> alleles);
+std::vector<std::string> allele_strings(const ScoredWindow& window, const Site& site, std::span<const int> alleles);
 
 }  // namespace plait

@@ -23,7 +23,7 @@ struct GenotyperSettings {
 
 /// Posteriors of a window's sets, and their sums at its sites.
 struct Posteriors {
-  HaplotypeSets sets;
+  HaplotypeGenotypes sets;
   std::vector<SitePosteriors> sites;  ///< with spares at the end
 };
 

@@ -6,20 +6,20 @@ namespace plait {
 namespace {
 
 /// A fragment that agrees is at least this sure of its base and its place.
-constexpr double kWitnessQuality = 20;
+constexpr double kAgreeingReadQuality = 20;
 
 }  // namespace
 
-ReferenceOdds::ReferenceOdds(int ploidy) {
-  const auto scaled = [](double phred) { return static_cast<int>(std::lround(CopiesCost::kScale * phred)); };
+RefConfidence::RefConfidence(int ploidy) {
+  const auto scaled = [](double phred) { return static_cast<int>(std::lround(AltCopiesCost::kScale * phred)); };
   for (int copies = 1; copies <= ploidy; ++copies) {
     const double share = static_cast<double>(copies) / ploidy;
-    steps_.push_back(
-        {scaled(copies == ploidy ? kWitnessQuality : -10 * std::log10(1 - share)), scaled(-10 * std::log10(share))});
+    steps_.push_back({scaled(copies == ploidy ? kAgreeingReadQuality : -10 * std::log10(1 - share)),
+                      scaled(-10 * std::log10(share))});
   }
 }
 
-void ReferenceOdds::call(const Witnesses& seen, SampleCall& call) const {
+void RefConfidence::call(const RefConfidenceCounts& seen, SampleCall& call) const {
   call.ploidy = ploidy();
   call.quality = quality(seen);
   call.depth = seen.depth;
@@ -33,7 +33,7 @@ void ReferenceOdds::call(const Witnesses& seen, SampleCall& call) const {
   }
 }
 
-QualityBands::QualityBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
+GqBands::GqBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
   if (bounds_.empty()) {
     for (int bound = 1; bound <= 60; ++bound) bounds_.push_back(bound);
     bounds_.insert(bounds_.end(), {70, 80, 90, 99});

@@ -6,11 +6,11 @@
 #include "callers/device/tile_stages.hpp"
 #include "callers/reads/differences.hpp"
 
-namespace plait::witnesses {
+namespace plait {
 
 /// An aligner hides an indel that is nearer than this to a read's end, or to the end of the repeat that it lies in.
-inline constexpr int kMargin = 5;
-inline constexpr int kMaxPeriod = 64;
+inline constexpr int kIndelMargin = 5;
+inline constexpr int kMaxCountedPeriod = 64;
 /// Phred odds that a gap or a clip is no error, and what a base's quality gains because an error has three outcomes.
 inline constexpr int kGapWeight = 20;
 inline constexpr int kOneOfThree = 5;
@@ -39,23 +39,23 @@ PLAIT_HD inline bool are_plain(u64 bases, u64 quals, u64 ref) {
 }
 
 /// Adds reads to the counts, as differences from the position before.
-struct Counter {
+struct RefConfidenceCounter {
   RefView ref;
   const RepeatReach* repeats;  ///< along `ref`
   Range range;
-  Witnesses* steps;  ///< along `range`, and one more
+  RefConfidenceCounts* steps;  ///< along `range`, and one more
   int max_weight;
 
   /// The first and last positions, half-open, at which an alignment that begins or ends here rules out an indel.
   [[nodiscard]] PLAIT_HD int sure_from(int begin) const {
-    const int first = begin + kMargin;
+    const int first = begin + kIndelMargin;
     if (begin == 0) return 0;
     return ref.range().contains(first) ? first + repeats[first - ref.origin].forth : first;
   }
 
   // An indel in a repeat is written at the base before it.
   [[nodiscard]] PLAIT_HD int sure_until(int end) const {
-    const int last = end - kMargin;
+    const int last = end - kIndelMargin;
     if (end >= ref.range().end) return end;
     if (!ref.range().contains(last)) return last;
     const RepeatReach reach = repeats[last - ref.origin];
@@ -69,35 +69,35 @@ struct Counter {
     const Range spanned{sure_from(aligned.begin), sure_until(aligned.end)};
     Range sure = read.mapq < kTrustedMappingQuality ? Range{} : spanned;
     if (own.end < aligned.end) sure.end = min_of(sure.end, sure_from(own.end));
-    add(own, &Witnesses::depth, 1);
-    add(sure, &Witnesses::agree, 1);
+    add(own, &RefConfidenceCounts::depth, 1);
+    add(sure, &RefConfidenceCounts::agree, 1);
 
     const int gap_weight = min_of<int>(read.mapq, kGapWeight);
     const auto contradict = [&](Range part) {
-      add(part.within(sure), &Witnesses::agree, -1);
+      add(part.within(sure), &RefConfidenceCounts::agree, -1);
       add_against(part.within({part.begin, max_of(own.end, sure.end)}), gap_weight);
     };
-    each_block(read, [&](const Block& block) {
-      if (block.kind == BlockKind::kAligned) {
-        observe_bases(read, block, own, sure);
-      } else if (block.kind != BlockKind::kClipped) {
+    each_cigar_segment(read, [&](const CigarSegment& piece) {
+      if (piece.kind == CigarKind::kAligned) {
+        observe_bases(read, piece, own, sure);
+      } else if (piece.kind != CigarKind::kClipped) {
         Event gap;
-        const int anchor = event_of_gap(read, block, ref, gap) ? gap.anchor() : block.pos - 1;
+        const int anchor = event_of_gap(read, piece, ref, gap) ? gap.anchor() : piece.pos - 1;
         contradict({anchor, anchor + 1});
-        contradict(block.positions());
-      } else if (is_trusted_clip(read, block)) {
+        contradict(piece.positions());
+      } else if (is_trusted_clip(read, piece)) {
         // What caused the clip lies anywhere in the part that the alignment is not sure of.
         const Range doubt =
-            block.offset == 0 ? Range{aligned.begin - 1, spanned.begin} : Range{spanned.end, aligned.end + 1};
+            piece.offset == 0 ? Range{aligned.begin - 1, spanned.begin} : Range{spanned.end, aligned.end + 1};
         add_against(doubt.within(aligned.padded(1)), gap_weight);
       }
     });
   }
 
-  PLAIT_HD void observe_bases(const Read& read, const Block& block, Range own, Range sure) const {
+  PLAIT_HD void observe_bases(const Read& read, const CigarSegment& piece, Range own, Range sure) const {
     constexpr int kWord = sizeof(u64);
-    const int to_offset = block.offset - block.pos;
-    const Range positions = block.positions()
+    const int to_offset = piece.offset - piece.pos;
+    const Range positions = piece.positions()
                                 .within(read.kept.shifted(-to_offset))
                                 .within(range)
                                 .within({own.begin, max_of(own.end, sure.end)})
@@ -113,13 +113,13 @@ struct Counter {
         const int quality = read.quals[pos + to_offset];
         const bool tells = quality >= kMinMismatchQuality && base != kN && ref[pos] != kN;
         if (base == ref[pos] && base != kN && quality >= kMinAgreeingQuality) continue;
-        if (sure.contains(pos)) add({pos, pos + 1}, &Witnesses::agree, -1);
+        if (sure.contains(pos)) add({pos, pos + 1}, &RefConfidenceCounts::agree, -1);
         if (tells && own.contains(pos)) add_against({pos, pos + 1}, min_of<int>(quality + kOneOfThree, read.mapq));
       }
     }
   }
 
-  PLAIT_HD void add(Range part, int Witnesses::* field, int amount) const {
+  PLAIT_HD void add(Range part, int RefConfidenceCounts::* field, int amount) const {
     part = part.within(range).shifted(-range.begin);
     if (part.empty()) return;
     atomic_add(steps[part.begin].*field, amount);
@@ -127,8 +127,8 @@ struct Counter {
   }
 
   PLAIT_HD void add_against(Range part, int phred) const {
-    add(part, &Witnesses::against, 1);
-    add(part, &Witnesses::weight, min_of(phred, max_weight));
+    add(part, &RefConfidenceCounts::against, 1);
+    add(part, &RefConfidenceCounts::weight, min_of(phred, max_weight));
   }
 };
 
@@ -138,11 +138,11 @@ std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& t
   constexpr int kStripe = 512;
   const std::span<RepeatReach> repeats = executor.zero(executor.template keep<RepeatReach>(tile.ref.size()));
   const u32 stripes = (tile.ref.size() + kStripe - 1) / kStripe;
-  executor.each(std::size_t{stripes} * kMaxPeriod, [=] PLAIT_STEP(u32 index) {
+  executor.each(std::size_t{stripes} * kMaxCountedPeriod, [=] PLAIT_STEP(u32 index) {
     const int begin = static_cast<int>(index % stripes) * kStripe;
     const auto segments = tile.segments;
     for (u32 segment =
-             first_not(whole(segments), [&](u32 i) { return segments[i].ref.end() <= static_cast<u32>(begin); });
+             partition_point(whole(segments), [&](u32 i) { return segments[i].ref.end() <= static_cast<u32>(begin); });
          segment < segments.size() && segments[segment].ref.first < static_cast<u32>(begin + kStripe); ++segment) {
       const Extent ref = segments[segment].ref;
       const Range starts =
@@ -159,7 +159,7 @@ std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& t
   return repeats;
 }
 
-struct Request {
+struct RefCountRequest {
   LoadedSegment segment;
   int sample;
   Range range;
@@ -168,15 +168,17 @@ struct Request {
 
 /// In scratch memory.
 template <class Executor>
-std::span<const Witnesses> count(Executor& executor, const TileReads& tile, std::span<const RepeatReach> repeats,
-                                 Request request) {
-  const std::span<Witnesses> steps = executor.zero(executor.template scratch<Witnesses>(request.range.length() + 1));
+std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, const TileReads& tile,
+                                                         std::span<const RepeatReach> repeats,
+                                                         RefCountRequest request) {
+  const std::span<RefConfidenceCounts> steps =
+      executor.zero(executor.template scratch<RefConfidenceCounts>(request.range.length() + 1));
   const double most = -10 * std::log10(std::max(1e-9, request.contamination / 2));
-  const Counter counter{{request.segment.ref.of(tile.ref), request.segment.origin},
-                        repeats.data() + request.segment.ref.first,
-                        request.range,
-                        steps.data(),
-                        static_cast<int>(std::lround(std::min<double>(kMaxWeight, most)))};
+  const RefConfidenceCounter counter{{request.segment.ref.of(tile.ref), request.segment.origin},
+                                     repeats.data() + request.segment.ref.first,
+                                     request.range,
+                                     steps.data(),
+                                     static_cast<int>(std::lround(std::min<double>(kMaxWeight, most)))};
   executor.each(request.segment.reads.count, [=] PLAIT_STEP(u32 index) {
     const ReadHead& head = tile.heads[request.segment.reads.first + index];
     if (head.sample == request.sample && head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range))
@@ -188,4 +190,4 @@ std::span<const Witnesses> count(Executor& executor, const TileReads& tile, std:
   return steps.subspan(1);
 }
 
-}  // namespace plait::witnesses
+}  // namespace plait

@@ -24,7 +24,7 @@ struct Mismatch {
 
 /// Copies of one molecule share its errors, which would pass for rare alleles. So where a library's ends are not fixed,
 /// this keeps the first of the reads that have the same strand in pairs with the same two ends.
-std::vector<u32> without_copies(const ReadSet& reads, std::span<const u32> chosen, const CellCensus& census) {
+std::vector<u32> without_duplicates(const ReadSet& reads, std::span<const u32> chosen, const CellCensus& census) {
   std::set<std::tuple<u16, int, int, bool>> seen;
   std::vector<u32> kept;
   std::ranges::copy_if(chosen, std::back_inserter(kept), [&](u32 index) {
@@ -74,13 +74,13 @@ void count_sample(const ReadSet& reads, std::span<const u32> chosen, RefView ref
     ++cell.reads_by_mapq[std::min<int>(read.mapq, kUniqueMappingQuality)];
     cell.paired_reads += read.has(flag::kPaired) ? 1 : 0;
     cell.discordant_reads += read.has(flag::kPaired) && !read.has(flag::kProperPair) ? 1 : 0;
-    each_block(read, [&](const Block& block) {
-      const int to_pos = block.pos - block.offset;
-      const Range own = block.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
-      if (block.kind != BlockKind::kAligned || own.empty()) return;
+    each_cigar_segment(read, [&](const CigarSegment& piece) {
+      const int to_pos = piece.pos - piece.offset;
+      const Range own = piece.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
+      if (piece.kind != CigarKind::kAligned || own.empty()) return;
       ++depths[own.begin - binned.begin];
       --depths[own.end - binned.begin];
-      each_mismatch(read, block, ref, [&](int pos, u8 base) {
+      each_mismatch(read, piece, ref, [&](int pos, u8 base) {
         if (own.contains(pos))
           mismatches.push_back({{pos - binned.begin, base}, read.quals[pos - to_pos] >= kMinSnpQuality, read.mapq});
       });
@@ -117,7 +117,7 @@ CellCensus count_cell(const ReadSet& reads, RefView ref, Range cell) {
   const Range binned{bins.begin * kBinLength, bins.end * kBinLength};
   for (const auto& [library, chosen] : by_library) count_library(reads, chosen, binned, census.libraries[library]);
   for (const auto& [sample, chosen] : by_sample)
-    count_sample(reads, without_copies(reads, chosen, census), ref, binned, census.samples[sample]);
+    count_sample(reads, without_duplicates(reads, chosen, census), ref, binned, census.samples[sample]);
   return census;
 }
 

@@ -24,11 +24,11 @@ struct Gap {
 
 void find_gaps(const Read& read, RefView ref, std::vector<Gap>& gaps) {
   gaps.clear();
-  each_block(read, [&](const Block& block) {
-    if (block.is_placed()) return;
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (piece.is_placed()) return;
     Event event;
-    if (!event_of_gap(read, block, ref, event)) {
-      gaps.push_back({block.positions()});
+    if (!event_of_gap(read, piece, ref, event)) {
+      gaps.push_back({piece.positions()});
       return;
     }
     const int period = repeat_of(event.shifted(-ref.origin), ref.bases).period;
@@ -58,9 +58,9 @@ RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
   repeat.first_is_reference = first == 0;
   for (int rank = 1; rank < size_of(by_length); ++rank) {
     const auto [units, reads] = by_length[rank];
-    Slips& slips = rank == 1 ? repeat.second_way : repeat.others;
-    (units > first ? slips.longer : slips.shorter) += rank == 1 ? 1 : reads;
-    if (std::abs(units - first) > 1) slips.far += rank == 1 ? 1 : reads;
+    StutterCounts& stutter = rank == 1 ? repeat.second_way : repeat.others;
+    (units > first ? stutter.longer : stutter.shorter) += rank == 1 ? 1 : reads;
+    if (std::abs(units - first) > 1) stutter.far += rank == 1 ? 1 : reads;
     if (rank > 1) continue;
     repeat.second = reads;
     repeat.second_is_reference = units == 0;
@@ -98,7 +98,7 @@ void count_library(const ReadSet& reads, std::span<const u32> chosen, RefView re
     if (repeat.first + repeat.second < 2) continue;
     repeat.library = reads[chosen[0]].library;
     repeat.period = loci[number].period;
-    repeat.copies = std::min(kMaxCopies, loci[number].range.length() / repeat.period);
+    repeat.copies = std::min(kMaxRepeatUnits, loci[number].range.length() / repeat.period);
     ++census[repeat];
   }
 }

@@ -10,7 +10,7 @@ constexpr int kRounds = 8;
 constexpr double kPseudoEvents = 3;
 /// The share of a repeat's variants that are one given one-unit indel.
 constexpr double kOneAlleleShare = 0.25;
-constexpr double kMaxSlippedShare = 0.3;
+constexpr double kMaxStutterRate = 0.3;
 constexpr double kOwnRateChance = 0.002;
 
 double chance_of(double phred) { return std::pow(10.0, -phred / 10); }
@@ -22,7 +22,7 @@ u8 phred_of(double chance, u8 lowest, u8 highest) {
 template <class Visit>
 void each_class(Visit visit) {
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
-    for (int copies = 2; copies <= kMaxCopies; ++copies) visit(period, copies);
+    for (int copies = 2; copies <= kMaxRepeatUnits; ++copies) visit(period, copies);
   }
 }
 
@@ -47,11 +47,11 @@ class Rates {
     each_class([&](int period, int copies) { all.add(evidence_.at(period, copies), 1); });
     each_class([&](int period, int copies) {
       Evidence near;
-      for (int other = 2; other <= kMaxCopies; ++other) {
+      for (int other = 2; other <= kMaxRepeatUnits; ++other) {
         if (other != copies) near.add(evidence_.at(period, other), std::ldexp(1.0, 1 - std::abs(other - copies)));
       }
       const double factor = evidence_.at(period, copies).factor(near.factor(all.factor(1)));
-      rates_.at(period, copies) = std::min(kMaxSlippedShare * 2, factor * defaults_.at(period, copies));
+      rates_.at(period, copies) = std::min(kMaxStutterRate * 2, factor * defaults_.at(period, copies));
     });
     evidence_ = {};
   }
@@ -81,32 +81,32 @@ class LibraryFit {
     each_class([&](int period, int copies) {
       const u8 extension = defaults.extension[period - 1];
       longer_.set_default(period, copies,
-                          slipped_share(period, copies, defaults.insertion.at(period, copies), extension));
+                          stutter_rate(period, copies, defaults.insertion.at(period, copies), extension));
       shorter_.set_default(period, copies,
-                           slipped_share(period, copies, defaults.deletion.at(period, copies), extension));
+                           stutter_rate(period, copies, defaults.deletion.at(period, copies), extension));
     });
     update_far_shares();
   }
 
   /// The chance that a read of `repeat` slips in one given way, or in none.
-  [[nodiscard]] double chance(const RepeatReads& repeat, const Slips& way) const {
-    const double longer = std::min(kMaxSlippedShare, longer_.at(repeat.period, repeat.copies));
-    const double shorter = std::min(kMaxSlippedShare, shorter_.at(repeat.period, repeat.copies));
-    if (way == Slips{}) return 1 - longer - shorter;
+  [[nodiscard]] double chance(const RepeatReads& repeat, const StutterCounts& way) const {
+    const double longer = std::min(kMaxStutterRate, longer_.at(repeat.period, repeat.copies));
+    const double shorter = std::min(kMaxStutterRate, shorter_.at(repeat.period, repeat.copies));
+    if (way == StutterCounts{}) return 1 - longer - shorter;
     const double far = far_shares_[repeat.period - 1];
     return (way.longer > 0 ? longer : shorter) * (way.far > 0 ? far / 2 : 1 - far);
   }
 
   /// `slipped` is how many of `repeat.second` are taken for slips.
   void count(const RepeatReads& repeat, double slipped, double repeats) {
-    const auto total = [&](int Slips::* kind) {
+    const auto total = [&](int StutterCounts::* kind) {
       return repeats * (repeat.others.*kind + (slipped * repeat.second_way.*kind));
     };
     const double reads = repeats * (repeat.first + repeat.second + repeat.others.longer + repeat.others.shorter);
-    longer_.count(repeat, total(&Slips::longer), reads);
-    shorter_.count(repeat, total(&Slips::shorter), reads);
-    slips_[repeat.period - 1] += total(&Slips::longer) + total(&Slips::shorter);
-    far_slips_[repeat.period - 1] += total(&Slips::far);
+    longer_.count(repeat, total(&StutterCounts::longer), reads);
+    shorter_.count(repeat, total(&StutterCounts::shorter), reads);
+    stutter_[repeat.period - 1] += total(&StutterCounts::longer) + total(&StutterCounts::shorter);
+    far_stutter_[repeat.period - 1] += total(&StutterCounts::far);
   }
 
   void update() {
@@ -119,12 +119,14 @@ class LibraryFit {
     GapTables gaps = *defaults_;
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
       gaps.extension[period - 1] =
-          phred_of(std::pow(far_shares_[period - 1], 1.0 / period), kLowestExtension, kPlainExtension);
+          phred_of(std::pow(far_shares_[period - 1], 1.0 / period), kLowestGapExtension, kDefaultGapExtension);
     }
     each_class([&](int period, int copies) {
-      const double per_open = slipped_share(period, copies, 0, gaps.extension[period - 1]);
-      gaps.insertion.at(period, copies) = phred_of(longer_.at(period, copies) / per_open, kLowestOpen, kPlainOpen);
-      gaps.deletion.at(period, copies) = phred_of(shorter_.at(period, copies) / per_open, kLowestOpen, kPlainOpen);
+      const double per_open = stutter_rate(period, copies, 0, gaps.extension[period - 1]);
+      gaps.insertion.at(period, copies) =
+          phred_of(longer_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
+      gaps.deletion.at(period, copies) =
+          phred_of(shorter_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
     });
     return gaps;
   }
@@ -134,44 +136,44 @@ class LibraryFit {
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
       const double prior = chance_of(period * defaults_->extension[period - 1]);
       far_shares_[period - 1] =
-          (far_slips_[period - 1] + kPseudoEvents) / (slips_[period - 1] + (kPseudoEvents / prior));
+          (far_stutter_[period - 1] + kPseudoEvents) / (stutter_[period - 1] + (kPseudoEvents / prior));
     }
-    slips_ = far_slips_ = {};
+    stutter_ = far_stutter_ = {};
   }
 
   const GapTables* defaults_;
   Rates longer_;
   Rates shorter_;
   std::array<double, kMaxRepeatPeriod> far_shares_{};
-  std::array<double, kMaxRepeatPeriod> slips_{};
-  std::array<double, kMaxRepeatPeriod> far_slips_{};
+  std::array<double, kMaxRepeatPeriod> stutter_{};
+  std::array<double, kMaxRepeatPeriod> far_stutter_{};
 };
 
 /// The posterior chance that the second length is an allele, when the share `varying` of such repeats are heterozygous.
 double chance_of_het(const RepeatReads& repeat, const LibraryFit& fit, double varying) {
   if (repeat.second == 0) return 0;
-  const Slips& way = repeat.second_way;
+  const StutterCounts& way = repeat.second_way;
   const double stays = fit.chance(repeat, {});
-  const double slips = fit.chance(repeat, way);
-  const double slips_back = fit.chance(repeat, {way.shorter, way.longer, way.far});
+  const double stutter = fit.chance(repeat, way);
+  const double stutter_back = fit.chance(repeat, {way.shorter, way.longer, way.far});
   const double one_allele = varying * kOneAlleleShare;
   const double hom_prior = repeat.first_is_reference ? 1 - varying : one_allele / 2;
   const double het_prior = one_allele * (repeat.first_is_reference || repeat.second_is_reference ? 1 : one_allele * 2);
   const auto log_likelihood = [&](double first, double second) {
     return (repeat.first * std::log(first)) + (repeat.second * std::log(second));
   };
-  double log_odds =
-      std::log(het_prior / hom_prior) + log_likelihood((stays + slips_back) / 2 / stays, (stays + slips) / 2 / slips);
+  double log_odds = std::log(het_prior / hom_prior) +
+                    log_likelihood((stays + stutter_back) / 2 / stays, (stays + stutter) / 2 / stutter);
   // The rates so far may be too low, and at great depth every slip would then pass for an allele and keep them so. A
   // repeat may therefore slip to its second length as often as to all others together.
   const int others = repeat.others.longer + repeat.others.shorter;
   const double own_rate =
       static_cast<double>(std::min(repeat.second, others)) / (repeat.first + std::min(repeat.second, others));
-  if (own_rate > slips) {
-    const double both = stays + slips;
+  if (own_rate > stutter) {
+    const double both = stays + stutter;
     log_odds = std::min(log_odds, std::log(het_prior / hom_prior / kOwnRateChance) +
-                                      log_likelihood((stays + slips_back) / 2 / (both * (1 - own_rate)),
-                                                     (stays + slips) / 2 / (both * own_rate)));
+                                      log_likelihood((stays + stutter_back) / 2 / (both * (1 - own_rate)),
+                                                     (stays + stutter) / 2 / (both * own_rate)));
   }
   return 1 / (1 + std::exp(-log_odds));
 }
@@ -179,7 +181,7 @@ double chance_of_het(const RepeatReads& repeat, const LibraryFit& fit, double va
 }  // namespace
 
 // A gap of n units may open wherever they fit, and must go on for all their bases and then end.
-double slipped_share(int period, int copies, double open, double extension) {
+double stutter_rate(int period, int copies, double open, double extension) {
   const double goes_on = chance_of(extension);
   const double one_unit = std::pow(goes_on, period - 1) * (1 - goes_on);
   return copies * period * chance_of(open) * one_unit / (1 - std::pow(goes_on, period));
@@ -212,7 +214,7 @@ LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults) {
     model.libraries[library].gaps = fits[library].tables();
   each_class([&](int period, int copies) {
     model.indel_priors.at(period, copies) =
-        phred_of(varying.at(period, copies) * kOneAlleleShare, kLowestIndelPrior, kPlainIndelPrior);
+        phred_of(varying.at(period, copies) * kOneAlleleShare, kLowestIndelPrior, kDefaultIndelPrior);
   });
   return model;
 }

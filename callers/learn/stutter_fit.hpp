@@ -9,12 +9,12 @@
 namespace plait {
 
 /// Reads that differ from an allele, by the way in which they do.
-struct Slips {
+struct StutterCounts {
   int longer = 0;
   int shorter = 0;
   int far = 0;  ///< of both kinds, those that are more than one unit off
 
-  auto operator<=>(const Slips&) const = default;
+  auto operator<=>(const StutterCounts&) const = default;
 };
 
 /// One library's reads across one repeat.
@@ -26,8 +26,8 @@ struct RepeatReads {
   int second = 0;  ///< and with the next
   bool first_is_reference = true;
   bool second_is_reference = false;
-  Slips second_way;  ///< one of `second` against `first`
-  Slips others;      ///< against `first`
+  StutterCounts second_way;  ///< one of `second` against `first`
+  StutterCounts others;      ///< against `first`
 
   auto operator<=>(const RepeatReads&) const = default;
 };
@@ -36,7 +36,7 @@ struct RepeatReads {
 using RepeatCensus = std::map<RepeatReads, i64>;
 
 /// The share of a repeat's reads that have slipped, if each of its bases opens a gap with Phred value `open`.
-double slipped_share(int period, int copies, double open, double extension);
+double stutter_rate(int period, int copies, double open, double extension);
 
 /// Moves `defaults` as far as the census gives reason to.
 LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults);

@@ -28,8 +28,8 @@ constexpr double kDenseBins = 0.7;
 /// No one bin speaks against a depth more strongly than this.
 constexpr double kOutlier = 3e-3;
 /// The model runs only if this many bins on one side of the window are this much deeper than expected.
-constexpr int kGlanceBins = 6;
-constexpr double kGlanceDepth = 1.15;
+constexpr int kPrecheckBins = 6;
+constexpr double kPrecheckDepth = 1.15;
 
 using ByState = std::array<double, 2 * kLevels.size()>;
 
@@ -91,8 +91,8 @@ class BinModel {
   std::array<double, kLevels.size()> log_depths_{};
 };
 
-CopyEvidence evidence_of(const ByState& posteriors, int contig_length) {
-  CopyEvidence evidence;
+CopyNumberEvidence evidence_of(const ByState& posteriors, int contig_length) {
+  CopyNumberEvidence evidence;
   const std::size_t depths = kCollapsedDepths.size() - (contig_length < kShortestChromosome ? 1 : 0);
   for (std::size_t index = 0; index < depths; ++index) {
     evidence.duplicated += posteriors[2 * (kFirstCollapsed + index)];
@@ -103,8 +103,8 @@ CopyEvidence evidence_of(const ByState& posteriors, int contig_length) {
 
 }  // namespace
 
-CopyEvidence weigh_copies(const CoverageTrack& track, Range range, const EvenCoverage& coverage,
-                          double heterozygosity) {
+CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, const EvenCoverage& coverage,
+                                     double heterozygosity) {
   if (coverage.median == 0) return {};
   const int middle = (range.begin + (range.length() / 2)) / kBinLength;
   const Range bins =
@@ -120,8 +120,8 @@ CopyEvidence weigh_copies(const CoverageTrack& track, Range range, const EvenCov
       sum += bin_at(bin).bases;
     return sum;
   };
-  if (std::max(bases_in({middle + 1 - kGlanceBins, middle + 1}), bases_in({middle, middle + kGlanceBins})) <
-      kGlanceDepth * kGlanceBins * expected(middle))
+  if (std::max(bases_in({middle + 1 - kPrecheckBins, middle + 1}), bases_in({middle, middle + kPrecheckBins})) <
+      kPrecheckDepth * kPrecheckBins * expected(middle))
     return {};
 
   const BinModel model(coverage, heterozygosity);
@@ -133,7 +133,7 @@ CopyEvidence weigh_copies(const CoverageTrack& track, Range range, const EvenCov
     from_left[index] = index == 0 ? kStateShares : step(from_left[index - 1], emissions[index - 1]);
   }
   const Range own = Range{range.begin / kBinLength, ((range.end - 1) / kBinLength) + 1}.shifted(-bins.begin);
-  CopyEvidence best;
+  CopyNumberEvidence best;
   ByState from_right = kStateShares;
   for (int index = bins.length() - 1; index >= std::max(0, own.begin); --index) {
     if (own.contains(index)) {
@@ -141,7 +141,7 @@ CopyEvidence weigh_copies(const CoverageTrack& track, Range range, const EvenCov
       for (std::size_t state = 0; state < posteriors.size(); ++state)
         posteriors[state] = from_left[index][state] * emissions[index][state] * from_right[state] / kStateShares[state];
       normalise(posteriors);
-      if (const CopyEvidence here = evidence_of(posteriors, track.contig_length);
+      if (const CopyNumberEvidence here = evidence_of(posteriors, track.contig_length);
           here.any_collapsed() > best.any_collapsed())
         best = here;
     }

@@ -19,7 +19,7 @@ inline constexpr std::array kCollapsedDepths = {1.5, 2.0, 3.0, 5.0, 12.0};
 inline constexpr int kContextBins = 18;
 
 /// Posterior chances. Without any evidence they are 0.
-struct CopyEvidence {
+struct CopyNumberEvidence {
   std::array<double, kCollapsedDepths.size()> collapsed{};
   double duplicated = 0;  ///< further copies that differ no more than the sample's own chromosomes do
 
@@ -37,6 +37,7 @@ struct CoverageTrack {
 };
 
 /// For the bin of `range` that is likeliest to be collapsed. `heterozygosity` is the sample's, for each base.
-CopyEvidence weigh_copies(const CoverageTrack& track, Range range, const EvenCoverage& coverage, double heterozygosity);
+CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, const EvenCoverage& coverage,
+                                     double heterozygosity);
 
 }  // namespace plait

@@ -29,14 +29,14 @@ Divergence ErrorModel::divergence(int sample) const {
   return snp_heterozygosity_ == Heterozygosity().snp ? learnt_.samples[sample].profile.divergence : Divergence();
 }
 
-double ErrorModel::slipped_share(int sample, Repeat repeat, int gained_units) const {
-  const int copies = std::min(kMaxCopies, repeat.length / repeat.period);
+double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) const {
+  const int copies = std::min(kMaxRepeatUnits, repeat.length / repeat.period);
   double most = 0;
   for (int library = libraries_of_[sample].begin; library < libraries_of_[sample].end; ++library) {
     const GapTables& gaps = gap_tables_[library];
     const u8 extension = gaps.extension[repeat.period - 1];
-    const double any = plait::slipped_share(repeat.period, copies,
-                                            (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
+    const double any = plait::stutter_rate(repeat.period, copies,
+                                           (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
     const double further = std::pow(10.0, -extension * repeat.period / 10.0);
     most = std::max(most, any * (1 - further) * std::pow(further, std::abs(gained_units) - 1));
   }
@@ -50,7 +50,7 @@ double ErrorModel::log10_prior(const Event& event, Bases ref) const {
     return std::log10(snp_heterozygosity_ * (transition ? 2.0 / 3 : 1.0 / 6));
   }
   const Repeat repeat = repeat_of(event, ref);
-  const double phred = repeat.period > kMaxRepeatPeriod ? kPlainIndelPrior : learnt_.indel_priors[repeat];
+  const double phred = repeat.period > kMaxRepeatPeriod ? kDefaultIndelPrior : learnt_.indel_priors[repeat];
   const int units = event.length() / repeat.period;
   return std::min(-kLowestIndelPrior / 10.0, (-phred / 10) + log10_indel_scale_) - std::log10(units);
 }

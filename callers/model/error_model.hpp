@@ -13,8 +13,8 @@ using GapColumns = std::array<u8*, 3>;
 
 /// For each base of `ref`, a library's gap values in the most slippery repeat that it lies in.
 PLAIT_HD inline void gap_profile(const GapTables& gaps, Bases ref, GapColumns profile) {
-  for (int pos = 0; pos < size_of(ref); ++pos) profile[0][pos] = profile[1][pos] = kPlainOpen;
-  for (int pos = 0; pos < size_of(ref); ++pos) profile[2][pos] = kPlainExtension;
+  for (int pos = 0; pos < size_of(ref); ++pos) profile[0][pos] = profile[1][pos] = kDefaultGapOpen;
+  for (int pos = 0; pos < size_of(ref); ++pos) profile[2][pos] = kDefaultGapExtension;
   each_repeat(ref, [&](Range range, int period) {
     const u8 insertion = gaps.insertion[{period, range.length()}];
     const u8 deletion = gaps.deletion[{period, range.length()}];
@@ -68,7 +68,7 @@ class ErrorModel {
   [[nodiscard]] Divergence divergence(int sample) const;
 
   /// The share of reads that gain or lose so many units of a repeat, in the sample's library that slips most.
-  [[nodiscard]] double slipped_share(int sample, Repeat repeat, int gained_units) const;
+  [[nodiscard]] double stutter_rate(int sample, Repeat repeat, int gained_units) const;
 
  private:
   LearntModel learnt_;

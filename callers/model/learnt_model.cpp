@@ -25,10 +25,10 @@ constexpr std::array<Ramp, 3> kPriorRamps = {{{3, 12, 13}, {2, 9, 13}, {1, 6, 15
 LearntModel flat_model(std::span<const LibraryName> libraries) {
   LearntModel model;
   GapTables gaps;
-  for (auto& row : gaps.insertion.rows) row.fill(kPlainOpen);
-  for (auto& row : model.indel_priors.rows) row.fill(kPlainIndelPrior);
+  for (auto& row : gaps.insertion.rows) row.fill(kDefaultGapOpen);
+  for (auto& row : model.indel_priors.rows) row.fill(kDefaultIndelPrior);
   gaps.deletion = gaps.insertion;
-  gaps.extension.fill(kPlainExtension);
+  gaps.extension.fill(kDefaultGapExtension);
   model.designs.assign(libraries.size(), Design::kShotgun);
   for (const LibraryName& name : libraries) {
     model.libraries.push_back({name, gaps});
@@ -38,19 +38,19 @@ LearntModel flat_model(std::span<const LibraryName> libraries) {
   return model;
 }
 
-LearntModel default_model(std::span<const LibraryName> libraries, int slippage) {
+LearntModel default_model(std::span<const LibraryName> libraries, int stutter) {
   LearntModel model = flat_model(libraries);
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
     const int shape = std::min(period, 3) - 1;
     Ramp open = kOpenRamps[shape];
-    open.lowest -= slippage;
-    for (int copies = 0; copies <= kMaxCopies; ++copies) {
-      model.indel_priors.at(period, copies) = kPriorRamps[shape].at(copies, kPlainIndelPrior);
+    open.lowest -= stutter;
+    for (int copies = 0; copies <= kMaxRepeatUnits; ++copies) {
+      model.indel_priors.at(period, copies) = kPriorRamps[shape].at(copies, kDefaultIndelPrior);
       for (LibraryModel& library : model.libraries) {
         GapTables& gaps = library.gaps;
-        gaps.insertion.at(period, copies) = gaps.deletion.at(period, copies) = open.at(copies, kPlainOpen);
+        gaps.insertion.at(period, copies) = gaps.deletion.at(period, copies) = open.at(copies, kDefaultGapOpen);
         // Slipping by one more unit costs about the same for any period.
-        gaps.extension[period - 1] = std::max(2, (kPlainExtension + (period / 2)) / period);
+        gaps.extension[period - 1] = std::max(2, (kDefaultGapExtension + (period / 2)) / period);
       }
     }
   }

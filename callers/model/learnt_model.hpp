@@ -13,15 +13,15 @@
 namespace plait {
 
 /// Repeats with more whole copies than this count as having this many.
-inline constexpr int kMaxCopies = 24;
+inline constexpr int kMaxRepeatUnits = 24;
 
 template <class T>
 struct ByRepeat {
-  std::array<std::array<T, kMaxCopies + 1>, kMaxRepeatPeriod> rows{};  ///< [period - 1][whole copies]
+  std::array<std::array<T, kMaxRepeatUnits + 1>, kMaxRepeatPeriod> rows{};  ///< [period - 1][whole copies]
 
-  T& at(int period, int copies) { return rows[period - 1][std::min(copies, kMaxCopies)]; }
+  T& at(int period, int copies) { return rows[period - 1][std::min(copies, kMaxRepeatUnits)]; }
   [[nodiscard]] PLAIT_HD const T& at(int period, int copies) const {
-    return rows[period - 1][min_of(copies, kMaxCopies)];
+    return rows[period - 1][min_of(copies, kMaxRepeatUnits)];
   }
   [[nodiscard]] PLAIT_HD const T& operator[](Repeat repeat) const {
     return at(repeat.period, repeat.length / repeat.period);
@@ -109,16 +109,16 @@ struct LearntModel {
 };
 
 /// Outside repeats, and the bounds of the values inside.
-inline constexpr u8 kPlainOpen = 45;
-inline constexpr u8 kPlainExtension = 10;
-inline constexpr u8 kPlainIndelPrior = 42;
-inline constexpr u8 kLowestOpen = 12;
-inline constexpr u8 kLowestExtension = 1;
+inline constexpr u8 kDefaultGapOpen = 45;
+inline constexpr u8 kDefaultGapExtension = 10;
+inline constexpr u8 kDefaultIndelPrior = 42;
+inline constexpr u8 kLowestGapOpen = 12;
+inline constexpr u8 kLowestGapExtension = 1;
 inline constexpr u8 kLowestIndelPrior = 6;
 
-/// What a fit starts from, and what a file without repeats ends with. Reads slip in long repeats `slippage` Phred units
+/// What a fit starts from, and what a file without repeats ends with. Reads slip in long repeats `stutter` Phred units
 /// more often than is usual.
-LearntModel default_model(std::span<const LibraryName> libraries, int slippage = 0);
+LearntModel default_model(std::span<const LibraryName> libraries, int stutter = 0);
 
 /// The same values in and outside repeats.
 LearntModel flat_model(std::span<const LibraryName> libraries);

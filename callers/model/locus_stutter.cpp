@@ -5,26 +5,26 @@
 
 namespace plait {
 
-void LocusSlippage::start(const ScoredWindow& window) {
+void LocusStutter::start(const ScoredWindow& window) {
   window_ = &window;
   spelt_ = 0;
 }
 
-Bases LocusSlippage::bases_of(int haplotype) {
+Bases LocusStutter::bases_of(int haplotype) {
   Buffer<u8>& bases = bases_[haplotype];
   if (has_bit(spelt_, haplotype)) return bases;
   spelt_ |= bit(haplotype);
   const u64 events = window_->haplotypes[haplotype];
-  bases.resize(spelt_length(size_of(window_->ref), window_->events, events));
-  spell(window_->ref, {0, size_of(window_->ref)}, window_->events, events,
-        [next = bases.data()](u8 base) mutable { *next++ = base; });
+  bases.resize(haplotype_length(size_of(window_->ref), window_->events, events));
+  apply_events(window_->ref, {0, size_of(window_->ref)}, window_->events, events,
+               [next = bases.data()](u8 base) mutable { *next++ = base; });
   return bases;
 }
 
-double LocusSlippage::expected_share(const ErrorModel& model, int sample, int from, int to) {
+double LocusStutter::expected_share(const ErrorModel& model, int sample, int from, int to) {
   constexpr int kLeastCopies = 4;
-  const int gained = spelt_length(0, window_->events, window_->haplotypes[to]) -
-                     spelt_length(0, window_->events, window_->haplotypes[from]);
+  const int gained = haplotype_length(0, window_->events, window_->haplotypes[to]) -
+                     haplotype_length(0, window_->events, window_->haplotypes[from]);
   const int length = std::abs(gained);
   if (length == 0 || length > kMaxIndelLength) return 0;
   const Bases before = bases_of(from);
@@ -39,7 +39,7 @@ double LocusSlippage::expected_share(const ErrorModel& model, int sample, int fr
                         : Event::insertion(pos, length, [&](int i) { return static_cast<u8>(after[pos + i] & 3); });
   const Repeat repeat = repeat_of(gap, before);
   if (repeat.period > kMaxRepeatPeriod || repeat.length < kLeastCopies * repeat.period) return 0;
-  return model.slipped_share(sample, repeat, gained / repeat.period);
+  return model.stutter_rate(sample, repeat, gained / repeat.period);
 }
 
 }  // namespace plait

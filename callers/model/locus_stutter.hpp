@@ -11,7 +11,7 @@ namespace plait {
 
 /// Tells which of a window's haplotypes a polymerase makes of another. It compares their bases, since a slip beside a
 /// SNP may be spelt with quite other events. It keeps its working memory from window to window.
-class LocusSlippage {
+class LocusStutter {
  public:
   /// `window` must outlive the calls below.
   void start(const ScoredWindow& window);

@@ -6,7 +6,7 @@
 #include "plait/detail/exec/executor.hpp"
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait::hmm {
+namespace plait::pairhmm {
 
 /// Saved columns. A path that would need more resumes further back.
 inline constexpr int kSlots = 5;
@@ -101,4 +101,4 @@ class HostPath {
   Buffer<Step> room_;
 };
 
-}  // namespace plait::hmm
+}  // namespace plait::pairhmm

@@ -4,7 +4,7 @@
 
 #include "callers/pairhmm/pair_hmm_simd.hpp"
 
-namespace plait::hmm {
+namespace plait::pairhmm {
 
 u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span<const float> sums,
                    std::span<const double> floors, std::span<double> likelihoods) {
@@ -40,4 +40,4 @@ u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span
   return cells;
 }
 
-}  // namespace plait::hmm
+}  // namespace plait::pairhmm

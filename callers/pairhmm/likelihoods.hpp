@@ -4,7 +4,7 @@
 
 #include "callers/pairhmm/pair_hmm.hpp"
 
-namespace plait::hmm {
+namespace plait::pairhmm {
 
 /// A floor from ten to minus this power hides any sum that fell out of fp32's range, by a factor of a million.
 inline constexpr int kHidesUnderflow = 46;
@@ -18,4 +18,4 @@ PLAIT_HD inline bool is_trusted(float sum) { return sum >= Scale<float>::kLeastT
 u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span<const float> sums,
                    std::span<const double> floors, std::span<double> likelihoods);
 
-}  // namespace plait::hmm
+}  // namespace plait::pairhmm

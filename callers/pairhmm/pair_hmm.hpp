@@ -16,7 +16,7 @@
 
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait::hmm {
+namespace plait::pairhmm {
 
 template <class Real>
 struct Scale;
@@ -102,4 +102,4 @@ template <class Real>
           here.extension};
 }
 
-}  // namespace plait::hmm
+}  // namespace plait::pairhmm

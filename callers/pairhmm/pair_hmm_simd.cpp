@@ -16,7 +16,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace plait::hmm::HWY_NAMESPACE {
+namespace plait::pairhmm::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -257,11 +257,11 @@ void score_wide_target(const PairBatchView& pairs, std::span<const u32> reads, B
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace
-}  // namespace plait::hmm::HWY_NAMESPACE
+}  // namespace plait::pairhmm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace plait::hmm {
+namespace plait::pairhmm {
 
 HWY_EXPORT(score_pairs_target);
 HWY_EXPORT(score_wide_target);
@@ -277,5 +277,5 @@ void score_wide(const PairBatchView& pairs, std::span<const u32> reads, Bases ha
 
 std::string simd_target() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
-}  // namespace plait::hmm
+}  // namespace plait::pairhmm
 #endif

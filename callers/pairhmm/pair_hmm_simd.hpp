@@ -6,7 +6,7 @@
 
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait::hmm {
+namespace plait::pairhmm {
 
 /// The scaled fp32 sum of every pair.
 void score_pairs(const PairBatchView& pairs, std::span<float> sums);
@@ -17,4 +17,4 @@ void score_wide(const PairBatchView& pairs, std::span<const u32> reads, Bases ha
 /// The instruction set in use, such as "AVX2".
 std::string simd_target();
 
-}  // namespace plait::hmm
+}  // namespace plait::pairhmm

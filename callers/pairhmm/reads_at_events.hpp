@@ -4,31 +4,32 @@
 #include "callers/pairhmm/likelihoods.hpp"
 #include "callers/stages/slicing.hpp"
 
-namespace plait::sightings {
+namespace plait {
 
-PLAIT_HD inline Sighting sight(const Read& read, const SliceSource& source, Range event, bool is_snp, int anchor) {
+PLAIT_HD inline ReadAtEvent read_at_event(const Read& read, const SliceSource& source, Range event, bool is_snp,
+                                          int anchor) {
   if (!source.reach.overlaps(is_snp ? event : event.padded(1))) return {};
   const int offset = clamp_to(offset_at(read, anchor), source.offsets.begin, source.offsets.end - 1);
   const int end_distance = max_of(0, min_of(offset - read.kept.begin, read.kept.end - 1 - offset));
   return {static_cast<u16>(end_distance), read.quals[offset], true};
 }
 
-struct Totals {
+struct PairTotals {
   u64 cells;
   u32 may_redo;  ///< not 0 if a pair may have to be redone in fp64
 };
 
-struct Sighted {
+struct ReadsAtEvents {
   std::span<u64> firsts;  ///< by window
-  std::span<Sighting> sightings;
-  Totals totals;
+  std::span<ReadAtEvent> at_events;
+  PairTotals totals;
 };
 
 template <class Executor>
-Sighted sight_events(Executor& executor, const TileReads& tile, std::span<const Window> windows,
-                     const slicing::Sliced& sliced, const BatchResultView& result) {
+ReadsAtEvents find_reads_at_events(Executor& executor, const TileReads& tile, std::span<const Window> windows,
+                                   const SlicedBatch& sliced, const BatchResultView& result) {
   const std::span<u64> firsts = executor.template keep<u64>(windows.size() + 1);
-  Totals* totals = executor.zero(executor.template scratch<Totals>(1)).data();
+  PairTotals* totals = executor.zero(executor.template scratch<PairTotals>(1)).data();
   const std::span<const Slice> slices = sliced.batch.slices;
   executor.each(windows.size(), [=] PLAIT_STEP(u32 window) {
     const PairGroup& group = result.groups[window];
@@ -37,7 +38,7 @@ Sighted sight_events(Executor& executor, const TileReads& tile, std::span<const 
     const u64 rows = slices[group.reads.end() - 1].bases.end() - slices[group.reads.first].bases.first;
     atomic_add(totals->cells, rows * haplotype_bases_of(group, result.haplotypes).count);
   });
-  const std::span<Sighting> sightings = executor.template keep<Sighting>(scan_to_total(executor, firsts));
+  const std::span<ReadAtEvent> at_events = executor.template keep<ReadAtEvent>(scan_to_total(executor, firsts));
 
   const std::span<const SliceSource> sources = sliced.sources;
   const std::span<const int> costs = sliced.costs;
@@ -49,19 +50,19 @@ Sighted sight_events(Executor& executor, const TileReads& tile, std::span<const 
     const int origin = windows[window].ref.begin;
     const Read read = tile[sources[slice].read];
     // NOLINTNEXTLINE(misc-const-correctness): it is written through
-    Sighting* out = sightings.data() + firsts[window] + (own * events.size());
+    ReadAtEvent* out = at_events.data() + firsts[window] + (own * events.size());
     for (const Event& event : events) {
       const int pos = origin + event.pos;
-      *out++ = sight(read, sources[slice], {pos, pos + event.ref_length}, event.is_snp(),
-                     event.is_snp() ? pos : max_of(0, pos - 1));
+      *out++ = read_at_event(read, sources[slice], {pos, pos + event.ref_length}, event.is_snp(),
+                             event.is_snp() ? pos : max_of(0, pos - 1));
     }
-    if (costs[slice] < (hmm::kHidesUnderflow - kUnexplained) * kCostScale) return;
+    if (costs[slice] < (pairhmm::kHidesUnderflow - kUnexplained) * kCostScale) return;
     for (u32 h = 0; h < group.haplotypes.count; ++h) {
-      if (!hmm::is_trusted(result.sums[group.first_pair + (own * group.haplotypes.count) + h]))
+      if (!pairhmm::is_trusted(result.sums[group.first_pair + (own * group.haplotypes.count) + h]))
         atomic_add(totals->may_redo, 1);
     }
   });
-  return {firsts, sightings, value_of(executor, *totals)};
+  return {firsts, at_events, value_of(executor, *totals)};
 }
 
-}  // namespace plait::sightings
+}  // namespace plait

@@ -5,26 +5,26 @@
 
 namespace plait {
 
-enum class BlockKind : u8 { kAligned, kClipped, kInsertion, kDeletion };
+enum class CigarKind : u8 { kAligned, kClipped, kInsertion, kDeletion };
 
-struct Block {
-  BlockKind kind = BlockKind::kAligned;
+struct CigarSegment {
+  CigarKind kind = CigarKind::kAligned;
   int pos = 0;     ///< in the contig; clipped bases lie where they would if the alignment went on
   int offset = 0;  ///< in the read
   int length = 0;
 
   /// Whether each of its bases has a position of its own.
-  [[nodiscard]] PLAIT_HD bool is_placed() const { return kind == BlockKind::kAligned || kind == BlockKind::kClipped; }
-  [[nodiscard]] PLAIT_HD Range positions() const { return {pos, kind == BlockKind::kInsertion ? pos : pos + length}; }
+  [[nodiscard]] PLAIT_HD bool is_placed() const { return kind == CigarKind::kAligned || kind == CigarKind::kClipped; }
+  [[nodiscard]] PLAIT_HD Range positions() const { return {pos, kind == CigarKind::kInsertion ? pos : pos + length}; }
   [[nodiscard]] PLAIT_HD Range offsets() const {
-    return {offset, kind == BlockKind::kDeletion ? offset : offset + length};
+    return {offset, kind == CigarKind::kDeletion ? offset : offset + length};
   }
 };
 
 /// Calls `visit(block)` from left to right, for a read that passed the filter. Insertions outside the aligned bases
 /// count as clipped, and deletions there are passed over.
 template <class Visit>
-PLAIT_HD void each_block(const Read& read, Visit visit) {
+PLAIT_HD void each_cigar_segment(const Read& read, Visit visit) {
   int last = size_of(read.cigar) - 1;
   while (!is_aligned(op_of(read.cigar[last]))) --last;
   int index = 0;
@@ -35,10 +35,10 @@ PLAIT_HD void each_block(const Read& read, Visit visit) {
     if (op == CigarOp::kSoftClip || op == CigarOp::kInsertion) offset += length_of(read.cigar[index]);
     if (op == CigarOp::kDeletion) pos += length_of(read.cigar[index]);
   }
-  if (offset > 0) visit(Block{BlockKind::kClipped, pos - offset, 0, offset});
+  if (offset > 0) visit(CigarSegment{CigarKind::kClipped, pos - offset, 0, offset});
 
-  Block open{BlockKind::kAligned, pos, offset, 0};
-  const auto close = [&](BlockKind next) {
+  CigarSegment open{CigarKind::kAligned, pos, offset, 0};
+  const auto close = [&](CigarKind next) {
     if (open.length > 0) visit(open);
     open = {next, open.positions().end, open.offsets().end, 0};
   };
@@ -46,23 +46,23 @@ PLAIT_HD void each_block(const Read& read, Visit visit) {
     const CigarOp op = op_of(read.cigar[index]);
     const int length = length_of(read.cigar[index]);
     if (length == 0 || op == CigarOp::kPad || op == CigarOp::kHardClip) continue;
-    BlockKind kind = op == CigarOp::kDeletion ? BlockKind::kDeletion : BlockKind::kInsertion;
-    if (is_aligned(op)) kind = BlockKind::kAligned;
+    CigarKind kind = op == CigarOp::kDeletion ? CigarKind::kDeletion : CigarKind::kInsertion;
+    if (is_aligned(op)) kind = CigarKind::kAligned;
     if (kind != open.kind) close(kind);
     open.length += length;
   }
-  close(BlockKind::kClipped);
+  close(CigarKind::kClipped);
   open.length = size_of(read.bases) - open.offset;
-  close(BlockKind::kClipped);
+  close(CigarKind::kClipped);
 }
 
 /// The offset of the first base at or after `pos`. Inserted bases go with the base after them.
 PLAIT_HD inline int offset_at(const Read& read, int pos) {
   int offset = size_of(read.bases);
-  each_block(read, [&](const Block& block) {
-    if (block.is_placed() && pos < block.positions().end)
-      offset = min_of(offset, block.offset + max_of(0, pos - block.pos));
-    if (block.kind == BlockKind::kInsertion && pos <= block.pos) offset = min_of(offset, block.offset);
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (piece.is_placed() && pos < piece.positions().end)
+      offset = min_of(offset, piece.offset + max_of(0, pos - piece.pos));
+    if (piece.kind == CigarKind::kInsertion && pos <= piece.pos) offset = min_of(offset, piece.offset);
   });
   return offset;
 }
@@ -70,9 +70,9 @@ PLAIT_HD inline int offset_at(const Read& read, int pos) {
 /// The positions of the bases at `offsets`, with or without the clipped ones. Empty if none has a position.
 PLAIT_HD inline Range positions_of(const Read& read, Range offsets, bool with_clips) {
   Range positions{read.pos, read.pos};
-  each_block(read, [&](const Block& block) {
-    if (with_clips ? !block.is_placed() : block.kind != BlockKind::kAligned) return;
-    const Range part = block.offsets().within(offsets).shifted(block.pos - block.offset);
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (with_clips ? !piece.is_placed() : piece.kind != CigarKind::kAligned) return;
+    const Range part = piece.offsets().within(offsets).shifted(piece.pos - piece.offset);
     if (!part.empty()) positions = positions.empty() ? part : positions.hull(part);
   });
   return positions;

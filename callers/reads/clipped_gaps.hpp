@@ -9,7 +9,7 @@ namespace plait {
 
 class ClipSearch {
  public:
-  PLAIT_HD ClipSearch(const Read& read, const Block& clip, RefView ref)
+  PLAIT_HD ClipSearch(const Read& read, const CigarSegment& clip, RefView ref)
       : read_(&read), ref_(ref), outward_(clip.offset == 0 ? -1 : 1) {
     const Range offsets = clip.offsets().within(read.kept);
     length_ = offsets.length();
@@ -41,7 +41,7 @@ class ClipSearch {
       const int deleted = outward_ * (pos + 1 - anchor - home);
       if (deleted != 0 && (best == 0 || size(deleted) < size(best)) && fits(deleted)) best = deleted;
     }
-    return best != 0 && spell_gap(best, gap);
+    return best != 0 && gap_event(best, gap);
   }
 
  private:
@@ -76,7 +76,7 @@ class ClipSearch {
            (1 << (2 * min_of(bases, kConclusive))) >= kOddsAgainstChance * size(deleted);
   }
 
-  PLAIT_HD bool spell_gap(int deleted, Event& gap) const {
+  PLAIT_HD bool gap_event(int deleted, Event& gap) const {
     const int length = size(deleted);
     if (deleted > 0) {
       gap = Event::deletion(outward_ < 0 ? edge_ - length : edge_, length);

@@ -25,7 +25,7 @@ PLAIT_HD inline Range without_adapter(const Read& read) {
 }
 
 /// How many bases of a soft clip are not those of the reference where they lie, up to `enough`.
-PLAIT_HD inline int clip_mismatches(const Read& read, const Block& clip, RefView ref, int enough) {
+PLAIT_HD inline int clip_mismatches(const Read& read, const CigarSegment& clip, RefView ref, int enough) {
   if (clip.positions().within(ref.range()).length() != clip.length) return enough;
   int mismatches = 0;
   for (int i = 0; i < clip.length && mismatches < enough; ++i)
@@ -36,7 +36,7 @@ PLAIT_HD inline int clip_mismatches(const Read& read, const Block& clip, RefView
 /// Whether a soft clip has the reference's bases, but for one in eight. No aligner clips such bases. A tool such as
 /// `samtools ampliconclip` did, because they are a primer's and not the sample's. Poor bases at the read's 3' end
 /// were trimmed for their quality instead.
-PLAIT_HD inline bool is_primer(const Read& read, const Block& clip, RefView ref) {
+PLAIT_HD inline bool is_primer(const Read& read, const CigarSegment& clip, RefView ref) {
   constexpr int kLeastMeanQuality = 20;
   const int too_many = (clip.length / 8) + 1;
   if (clip_mismatches(read, clip, ref, too_many) >= too_many) return false;
@@ -50,22 +50,22 @@ PLAIT_HD inline bool is_primer(const Read& read, const Block& clip, RefView ref)
 PLAIT_HD inline Range without_primers(const Read& read, RefView ref) {
   Range kept{0, size_of(read.bases)};
   if (read.cigar.size() == 1) return kept;
-  each_block(read, [&](const Block& block) {
-    if (block.kind != BlockKind::kClipped || !is_primer(read, block, ref)) return;
-    kept = kept.within(block.offset == 0 ? Range{block.length, kept.end} : Range{0, block.offset});
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (piece.kind != CigarKind::kClipped || !is_primer(read, piece, ref)) return;
+    kept = kept.within(piece.offset == 0 ? Range{piece.length, kept.end} : Range{0, piece.offset});
   });
   return kept;
 }
 
 /// The quality of a base that tells nothing.
-inline constexpr u8 kWorthless = 2;
+inline constexpr u8 kUninformativeQuality = 2;
 
 PLAIT_HD inline Range kept_offsets(const Read& read, bool soft_clips = true) {
   Range kept = without_adapter(read);
   if (!soft_clips) {
-    each_block(read, [&](const Block& block) {
-      if (block.kind != BlockKind::kClipped) return;
-      kept = kept.within(block.offset == 0 ? Range{block.length, kept.end} : Range{0, block.offset});
+    each_cigar_segment(read, [&](const CigarSegment& piece) {
+      if (piece.kind != CigarKind::kClipped) return;
+      kept = kept.within(piece.offset == 0 ? Range{piece.length, kept.end} : Range{0, piece.offset});
     });
   }
   while (!kept.empty() && read.quals[kept.begin] < kMinEndQuality) ++kept.begin;
@@ -75,11 +75,11 @@ PLAIT_HD inline Range kept_offsets(const Read& read, bool soft_clips = true) {
 
 /// Replaces each kSameAsReference in `bases`, which are the read's own.
 PLAIT_HD inline void resolve_equal_signs(const Read& read, RefView ref, std::span<u8> bases) {
-  each_block(read, [&](const Block& block) {
-    for (int offset = block.offset; offset < block.offsets().end; ++offset) {
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    for (int offset = piece.offset; offset < piece.offsets().end; ++offset) {
       if (bases[offset] != kSameAsReference) continue;
-      const int pos = block.pos + offset - block.offset;
-      bases[offset] = block.is_placed() && ref.range().contains(pos) ? ref[pos] : kN;
+      const int pos = piece.pos + offset - piece.offset;
+      bases[offset] = piece.is_placed() && ref.range().contains(pos) ? ref[pos] : kN;
     }
   });
 }

@@ -14,7 +14,7 @@ inline constexpr int kMinClipBases = 5;
 inline constexpr int kMinClipQuality = 20;
 
 /// The left-aligned event of a gap block, in contig positions. False if the gap is cut off, too long or has an N.
-PLAIT_HD inline bool event_of_gap(const Read& read, const Block& gap, RefView ref, Event& event) {
+PLAIT_HD inline bool event_of_gap(const Read& read, const CigarSegment& gap, RefView ref, Event& event) {
   if (gap.length > kMaxIndelLength || gap.offset <= read.kept.begin || gap.offsets().end >= read.kept.end ||
       gap.positions().end >= ref.range().end) {
     return false;
@@ -22,7 +22,7 @@ PLAIT_HD inline bool event_of_gap(const Read& read, const Block& gap, RefView re
   for (int offset = gap.offset; offset < gap.offsets().end; ++offset) {
     if (read.bases[offset] == kN) return false;
   }
-  event = gap.kind == BlockKind::kDeletion
+  event = gap.kind == CigarKind::kDeletion
               ? Event::deletion(gap.pos - ref.origin, gap.length)
               : Event::insertion(gap.pos - ref.origin, gap.length, [&](int i) { return read.bases[gap.offset + i]; });
   const bool callable = left_align(event, ref.bases) && has_known_reference(event, ref.bases);
@@ -31,9 +31,9 @@ PLAIT_HD inline bool event_of_gap(const Read& read, const Block& gap, RefView re
 }
 
 /// The left-aligned indel that a block shows: a gap's own, or the one behind a soft clip. False if there is none.
-PLAIT_HD inline bool indel_of_block(const Read& read, const Block& block, RefView ref, Event& event) {
-  if (!block.is_placed()) return event_of_gap(read, block, ref, event);
-  if (block.kind != BlockKind::kClipped || !ClipSearch(read, block, ref).find(event)) return false;
+PLAIT_HD inline bool indel_of_segment(const Read& read, const CigarSegment& piece, RefView ref, Event& event) {
+  if (!piece.is_placed()) return event_of_gap(read, piece, ref, event);
+  if (piece.kind != CigarKind::kClipped || !ClipSearch(read, piece, ref).find(event)) return false;
   event.pos -= ref.origin;
   const bool callable = left_align(event, ref.bases) && has_known_reference(event, ref.bases);
   event.pos += ref.origin;
@@ -42,10 +42,10 @@ PLAIT_HD inline bool indel_of_block(const Read& read, const Block& block, RefVie
 
 /// Calls `visit(pos, base)` for the trusted mismatches of an aligned block.
 template <class Visit>
-PLAIT_HD void each_mismatch(const Read& read, const Block& block, RefView ref, Visit visit) {
+PLAIT_HD void each_mismatch(const Read& read, const CigarSegment& piece, RefView ref, Visit visit) {
   constexpr int kWord = sizeof(u64);
-  const int to_pos = block.pos - block.offset;
-  const Range offsets = block.offsets().within(read.kept).within(ref.range().shifted(-to_pos));
+  const int to_pos = piece.pos - piece.offset;
+  const Range offsets = piece.offsets().within(read.kept).within(ref.range().shifted(-to_pos));
   for (int offset = offsets.begin; offset < offsets.end;) {
     const int stop = min_of(offset + kWord, offsets.end);
     if (stop - offset == kWord && load_word(&read.bases[offset]) == load_word(&ref.bases[offset + to_pos - ref.origin]))
@@ -60,7 +60,7 @@ PLAIT_HD void each_mismatch(const Read& read, const Block& block, RefView ref, V
   }
 }
 
-PLAIT_HD inline bool is_trusted_clip(const Read& read, const Block& clip) {
+PLAIT_HD inline bool is_trusted_clip(const Read& read, const CigarSegment& clip) {
   const Range offsets = clip.offsets().within(read.kept);
   int good = 0;
   for (int offset = offsets.begin; offset < offsets.end; ++offset)
@@ -75,15 +75,15 @@ PLAIT_HD inline u64 shown_events(const Read& read, RefView ref, std::span<const 
   u64 shown = 0;
   bool any_indel = false;
   for (const Event& event : events) any_indel = any_indel || !event.is_snp();
-  each_block(read, [&](const Block& block) {
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
     Event gap;
     const bool may_be_snps =
-        block.kind == BlockKind::kClipped && clip_mismatches(read, block, ref, kManySnps) < kManySnps;
-    const bool has_gap = any_indel && !may_be_snps && indel_of_block(read, block, ref, gap);
+        piece.kind == CigarKind::kClipped && clip_mismatches(read, piece, ref, kManySnps) < kManySnps;
+    const bool has_gap = any_indel && !may_be_snps && indel_of_segment(read, piece, ref, gap);
     for (int index = 0; index < size_of(events); ++index) {
       const Event& event = events[index];
-      const int offset = origin + event.pos - block.pos + block.offset;
-      const bool has_snp = block.kind == BlockKind::kAligned && event.is_snp() && block.offsets().contains(offset) &&
+      const int offset = origin + event.pos - piece.pos + piece.offset;
+      const bool has_snp = piece.kind == CigarKind::kAligned && event.is_snp() && piece.offsets().contains(offset) &&
                            read.bases[offset] == event.alt_base(0);
       if (has_snp || (has_gap && gap.shifted(-origin) == event)) shown |= bit(index);
     }

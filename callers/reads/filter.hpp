@@ -9,7 +9,7 @@
 namespace plait {
 
 /// What becomes of a read: kept, or the first reason to drop it.
-enum class Verdict : u8 {
+enum class FilterResult : u8 {
   kKept,
   kUnmapped,
   kSecondary,
@@ -24,11 +24,11 @@ enum class Verdict : u8 {
   kUnknownReadGroup,
 };
 
-inline constexpr std::array<std::string_view, 12> kVerdictNames = {
+inline constexpr std::array<std::string_view, 12> kFilterResultNames = {
     "kept",        "unmapped",     "secondary", "failed_qc", "duplicate",     "low_mapping_quality",
     "no_sequence", "no_qualities", "too_long",  "spliced",   "bad_alignment", "unknown_read_group"};
 
-using ReadCounts = std::array<u64, kVerdictNames.size()>;
+using ReadCounts = std::array<u64, kFilterResultNames.size()>;
 
 /// What users may choose about single reads.
 struct ReadFilter {
@@ -44,36 +44,36 @@ inline constexpr u8 kMissing = 0xff;
 /// SAM's 255 means that there is no mapping quality, and STAR writes it for reads that fit one place only.
 PLAIT_HD constexpr u8 usable_mapq(u8 mapq) { return mapq == kMissing ? kUniqueMappingQuality : mapq; }
 
-PLAIT_HD inline Verdict judge_alignment(const Read& read, int contig_length) {
-  if (read.quals.empty()) return Verdict::kNoSequence;
-  if (read.quals[0] == kMissing) return Verdict::kNoQualities;
+PLAIT_HD inline FilterResult filter_alignment(const Read& read, int contig_length) {
+  if (read.quals.empty()) return FilterResult::kNoSequence;
+  if (read.quals[0] == kMissing) return FilterResult::kNoQualities;
 
   i64 aligned = 0;
   i64 deleted = 0;
   i64 unaligned = 0;
   for (const u32 element : read.cigar) {
     const CigarOp op = op_of(element);
-    if (op == CigarOp::kSkip) return Verdict::kSpliced;
-    if (op > CigarOp::kDifferent) return Verdict::kBadAlignment;
+    if (op == CigarOp::kSkip) return FilterResult::kSpliced;
+    if (op > CigarOp::kDifferent) return FilterResult::kBadAlignment;
     if (is_aligned(op)) aligned += length_of(element);
     if (op == CigarOp::kDeletion) deleted += length_of(element);
     if (op == CigarOp::kInsertion || op == CigarOp::kSoftClip) unaligned += length_of(element);
   }
-  if (size_of(read.quals) > kMaxReadLength || aligned + deleted > kMaxReadSpan) return Verdict::kTooLong;
+  if (size_of(read.quals) > kMaxReadLength || aligned + deleted > kMaxReadSpan) return FilterResult::kTooLong;
   if (aligned == 0 || aligned + unaligned != size_of(read.quals) || !Range{0, contig_length}.contains(read.pos)) {
-    return Verdict::kBadAlignment;
+    return FilterResult::kBadAlignment;
   }
-  return Verdict::kKept;
+  return FilterResult::kKept;
 }
 
 /// Looks at all of `read` but its bases.
-PLAIT_HD inline Verdict judge(const Read& read, int contig_length, int min_mapping_quality) {
-  if (read.has(flag::kUnmapped)) return Verdict::kUnmapped;
-  if (read.has(flag::kSecondary)) return Verdict::kSecondary;
-  if (read.has(flag::kFailedQc)) return Verdict::kFailedQc;
-  if (read.has(flag::kDuplicate)) return Verdict::kDuplicate;
-  if (usable_mapq(read.mapq) < min_mapping_quality) return Verdict::kLowMappingQuality;
-  return judge_alignment(read, contig_length);
+PLAIT_HD inline FilterResult filter_read(const Read& read, int contig_length, int min_mapping_quality) {
+  if (read.has(flag::kUnmapped)) return FilterResult::kUnmapped;
+  if (read.has(flag::kSecondary)) return FilterResult::kSecondary;
+  if (read.has(flag::kFailedQc)) return FilterResult::kFailedQc;
+  if (read.has(flag::kDuplicate)) return FilterResult::kDuplicate;
+  if (usable_mapq(read.mapq) < min_mapping_quality) return FilterResult::kLowMappingQuality;
+  return filter_alignment(read, contig_length);
 }
 
 }  // namespace plait

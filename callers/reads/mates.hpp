@@ -22,20 +22,20 @@ PLAIT_HD inline Range beyond(Range mate, Range lead) {
 /// Lets a mate correct the qualities of `lead`'s bases at `offsets`: agreement keeps the better of the two, and
 /// disagreement their difference. Reads with gaps are left alone, since the two may be aligned differently.
 template <int kWidth = 1>
-PLAIT_HD void consult_mate(const Read& lead, Range offsets, const Read& mate, std::span<u8> quals,
-                           Team<kWidth> team = {}) {
-  const auto only_aligned_block = [](const Read& read) {
-    Block aligned;
+PLAIT_HD void merge_mate_qualities(const Read& lead, Range offsets, const Read& mate, std::span<u8> quals,
+                                   Team<kWidth> team = {}) {
+  const auto only_aligned_segment = [](const Read& read) {
+    CigarSegment aligned;
     int count = 0;
-    each_block(read, [&](const Block& block) {
-      if (block.kind != BlockKind::kAligned) return;
-      aligned = block;
+    each_cigar_segment(read, [&](const CigarSegment& piece) {
+      if (piece.kind != CigarKind::kAligned) return;
+      aligned = piece;
       ++count;
     });
-    return count == 1 ? aligned : Block{};
+    return count == 1 ? aligned : CigarSegment{};
   };
-  const Block own = only_aligned_block(lead);
-  const Block other = only_aligned_block(mate);
+  const CigarSegment own = only_aligned_segment(lead);
+  const CigarSegment other = only_aligned_segment(mate);
   const int to_mate = (own.pos - own.offset) - (other.pos - other.offset);
   const Range shared = offsets.within(own.offsets()).within(other.offsets().within(mate.kept).shifted(-to_mate));
   const u8* bases = lead.bases.data() + offsets.begin;
@@ -46,7 +46,7 @@ PLAIT_HD void consult_mate(const Read& lead, Range offsets, const Read& mate, st
     const u8 quality = quals[i];
     const u8 mate_quality = mate_quals[i + shift];
     quals[i] = bases[i] == mate_bases[i + shift] ? max_of(quality, mate_quality)
-                                                 : max_of(int{kWorthless}, quality - mate_quality);
+                                                 : max_of(int{kUninformativeQuality}, quality - mate_quality);
   });
 }
 

@@ -8,7 +8,7 @@ namespace plait {
 /// Which reads count.
 struct ReadRules : ReadFilter {
   /// Whether fragments with the same two ends count once.
-  bool merge_copies = true;
+  bool merge_duplicates = true;
   /// Fragments of a sample that may start at one position; 0 for any number.
   int max_per_start = 0;
   /// The share of fragments that are someone else's.
@@ -21,9 +21,9 @@ PLAIT_HD constexpr int max_depth(int ploidy) { return 100 * max_of(ploidy, 2); }
 /// An allele or clip (an empty event) is a candidate if one sample has it in enough reads: two, and a share of what one
 /// chromosome gives. Aligners hide gaps, and most of the long ones, which few errors make. Few reads cross a long
 /// repeat, and a length that is not a candidate leaves no doubt in the genotype: there one read may do.
-class CandidateBar {
+class CandidateThreshold {
  public:
-  PLAIT_HD CandidateBar(const Event& allele, RefView ref, int ploidy) : parts_(i64{100} * max_of(ploidy, 2)) {
+  PLAIT_HD CandidateThreshold(const Event& allele, RefView ref, int ploidy) : parts_(i64{100} * max_of(ploidy, 2)) {
     constexpr int kLongGap = 3;
     constexpr int kLongRepeat = 16;
     const bool is_gap = !allele.is_snp();

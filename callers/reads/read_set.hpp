@@ -38,7 +38,8 @@ class ReadSet {
     const std::span<u8> quals(&quals_[used_], length);
     std::ranges::copy(read.quals, quals.begin());
     if (filter.min_base_quality > 0)
-      std::ranges::replace_if(quals, [&](u8 quality) { return quality < filter.min_base_quality; }, kWorthless);
+      std::ranges::replace_if(
+          quals, [&](u8 quality) { return quality < filter.min_base_quality; }, kUninformativeQuality);
     ReadHead& head = heads_.emplace_back(
         ReadHead{read.pos, read.mate_pos, read.template_length, read.flags, read.sample, read.library, segment_,
                  static_cast<u16>(length), read.mapq, write_bases(bases), false, read.name_hash, used_,

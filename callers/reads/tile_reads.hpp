@@ -70,7 +70,7 @@ struct TileReads {
 
   /// The first read of the segment from `pos` on.
   [[nodiscard]] PLAIT_HD u32 first_from(int segment, int pos) const {
-    return first_not(segments[segment].reads, [&](u32 read) { return heads[read].pos < pos; });
+    return partition_point(segments[segment].reads, [&](u32 read) { return heads[read].pos < pos; });
   }
 
   /// The reads of the segment that may reach into `range`.

@@ -10,7 +10,7 @@
 namespace plait {
 
 /// REF and one ALT without the last bases that they share, so that the allele reads the same in any record at its POS.
-inline std::pair<std::string_view, std::string_view> bare_allele(std::string_view ref, std::string_view alt) {
+inline std::pair<std::string_view, std::string_view> minimal_allele(std::string_view ref, std::string_view alt) {
   while (ref.size() > 1 && alt.size() > 1 && ref.back() == alt.back()) {
     ref.remove_suffix(1);
     alt.remove_suffix(1);

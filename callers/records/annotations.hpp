@@ -8,10 +8,10 @@
 namespace plait {
 
 /// Sets the INFO values and the samples' strands, of a record whose samples are set. `quality` is what QD divides.
-void annotate(Variant& variant, double quality, std::span<const Support> all, bool by_allele);
+void annotate(Variant& variant, double quality, std::span<const AlleleSupport> all, bool by_allele);
 
 /// Sets each allele's strands and squared MAPQs from these fragments.
-void count_by_allele(std::span<const Support> support, std::span<AlleleAnnotations> alleles);
+void count_by_allele(std::span<const AlleleSupport> support, std::span<AlleleAnnotations> alleles);
 
 /// Sets those that follow from the calls alone, as they must be again when a record's alleles or ploidy change.
 void count_genotypes(Variant& variant);

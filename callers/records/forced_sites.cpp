@@ -14,12 +14,13 @@ void lengthen(Variant& record, const std::string& ref) {
 
 }  // namespace
 
-bool GivenSite::has(std::string_view ref, std::string_view alt) const {
-  return std::any_of(alleles.begin() + 1, alleles.end(),
-                     [&](const std::string& own) { return bare_allele(alleles[0], own) == bare_allele(ref, alt); });
+bool ForcedSite::has(std::string_view ref, std::string_view alt) const {
+  return std::any_of(alleles.begin() + 1, alleles.end(), [&](const std::string& own) {
+    return minimal_allele(alleles[0], own) == minimal_allele(ref, alt);
+  });
 }
 
-void list_given_alleles(const GivenSite& site, bool keep_other, Variant& record) {
+void list_forced_alleles(const ForcedSite& site, bool keep_non_ref, Variant& record) {
   lengthen(record, site.alleles[0]);
   const std::string more = record.alleles[0].substr(site.alleles[0].size());
   const int other = size_of(record.alleles) - 1;
@@ -30,7 +31,7 @@ void list_given_alleles(const GivenSite& site, bool keep_other, Variant& record)
   for (int allele = 1; allele < other; ++allele) {
     if (std::ranges::count(order, allele) == 0) order.push_back(allele);
   }
-  if (keep_other) order.push_back(other);
+  if (keep_non_ref) order.push_back(other);
   relist_alleles(record, order);
   for (std::size_t alt = 1; alt < site.alleles.size(); ++alt) record.alleles[alt] = site.alleles[alt] + more;
   record.id = site.id;

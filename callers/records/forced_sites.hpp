@@ -11,7 +11,7 @@
 
 namespace plait {
 
-struct GivenSite {
+struct ForcedSite {
   int contig = 0;
   Range anchors;  ///< where the records of `events` would start; its own starts at the first
   std::string id;
@@ -24,14 +24,14 @@ struct GivenSite {
 };
 
 /// Of sites that are sorted, those that start in `range`.
-inline std::span<const GivenSite> given_in(std::span<const GivenSite> sites, int contig, Range range) {
-  const auto place = [](const GivenSite& site) { return std::pair(site.contig, site.anchors.begin); };
+inline std::span<const ForcedSite> forced_sites_in(std::span<const ForcedSite> sites, int contig, Range range) {
+  const auto place = [](const ForcedSite& site) { return std::pair(site.contig, site.anchors.begin); };
   return {std::ranges::lower_bound(sites, std::pair(contig, range.begin), {}, place),
           std::ranges::lower_bound(sites, std::pair(contig, range.end), {}, place)};
 }
 
-/// Makes a record that ends with kOtherAllele list the site's ALTs first. One that it lacks gets the values of
-/// kOtherAllele, which stays only if `keep_other`.
-void list_given_alleles(const GivenSite& site, bool keep_other, Variant& record);
+/// Makes a record that ends with kNonRefAllele list the site's ALTs first. One that it lacks gets the values of
+/// kNonRefAllele, which stays only if `keep_non_ref`.
+void list_forced_alleles(const ForcedSite& site, bool keep_non_ref, Variant& record);
 
 }  // namespace plait

@@ -9,14 +9,14 @@ constexpr double kMinLog10PhaseOdds = 2;
 
 /// The haplotypes may lack the other phase, so its posterior alone could be small with no evidence at all.
 bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
-  return std::ranges::any_of(a.support, [&](const Support& here) {
-    if (here.read.sample != sample || here.allele == Support::kUndecided) return false;
-    const auto there = std::ranges::lower_bound(b.support, here.fragment, {}, &Support::fragment);
-    return there != b.support.end() && there->fragment == here.fragment && there->allele != Support::kUndecided;
+  return std::ranges::any_of(a.support, [&](const AlleleSupport& here) {
+    if (here.read.sample != sample || here.allele == AlleleSupport::kUndecided) return false;
+    const auto there = std::ranges::lower_bound(b.support, here.fragment, {}, &AlleleSupport::fragment);
+    return there != b.support.end() && there->fragment == here.fragment && there->allele != AlleleSupport::kUndecided;
   });
 }
 
-double log10_phase_odds(const Site& a, const Site& b, const HaplotypeSets& sets, int sample, int chosen) {
+double log10_phase_odds(const Site& a, const Site& b, const HaplotypeGenotypes& sets, int sample, int chosen) {
   // +1 if a set has the chosen alleles at the site in the same order, -1 if swapped, and 0 if it has others.
   const auto orientation = [&](const Site& site, int set) {
     const auto allele = [&](int of_set, int copy) { return site.allele_of[sets.members(of_set)[copy]]; };
@@ -33,45 +33,45 @@ double log10_phase_odds(const Site& a, const Site& b, const HaplotypeSets& sets,
 }
 
 /// Writes the genotypes of one phase set, the first of them ascending.
-void write_phase_set(const WindowGenotypes& done, std::span<SiteRecord* const> linked, int sample) {
+void write_phase_set(const WindowGenotypes& genotyped, std::span<SiteRecord* const> linked, int sample) {
   if (linked.size() < 2) return;
-  const std::span<const int> haplotypes = done.members(sample);
-  const auto descends = [&](const SiteRecord* made) {
-    const Site& site = done.sites[made->site];
+  const std::span<const int> haplotypes = genotyped.members(sample);
+  const auto descends = [&](const SiteRecord* draft) {
+    const Site& site = genotyped.sites[draft->site];
     return site.allele_of[haplotypes[0]] > site.allele_of[haplotypes[1]];
   };
   const Variant& first = linked[0]->record;
   const std::string id = std::to_string(first.pos + 1) + "_" + first.alleles[0] + "_" + first.alleles[1];
-  for (SiteRecord* made : linked) {
-    SampleCall& call = made->record.samples[sample];
-    if (descends(made) != descends(linked[0])) std::swap(call.genotype[0], call.genotype[1]);
+  for (SiteRecord* draft : linked) {
+    SampleCall& call = draft->record.samples[sample];
+    if (descends(draft) != descends(linked[0])) std::swap(call.genotype[0], call.genotype[1]);
     call.phase_set = first.pos;
     call.phase_id = id;
   }
 }
 
-void phase_sample(const WindowGenotypes& done, std::span<SiteRecord> records, int sample) {
+void phase_sample(const WindowGenotypes& genotyped, std::span<SiteRecord> records, int sample) {
   std::vector<SiteRecord*> linked;
-  for (SiteRecord& made : records) {
-    const std::vector<int>& genotype = made.record.samples[sample].genotype;
-    if (!made.varies || genotype.size() != 2 || genotype[0] == genotype[1]) continue;
+  for (SiteRecord& draft : records) {
+    const std::vector<int>& genotype = draft.record.samples[sample].genotype;
+    if (!draft.varies || genotype.size() != 2 || genotype[0] == genotype[1]) continue;
     if (!linked.empty() &&
-        (!share_a_fragment(*linked.back(), made, sample) ||
-         log10_phase_odds(done.sites[linked.back()->site], done.sites[made.site], done.final(sample).sets, sample,
-                          done.chosen[sample]) < kMinLog10PhaseOdds)) {
-      write_phase_set(done, linked, sample);
+        (!share_a_fragment(*linked.back(), draft, sample) ||
+         log10_phase_odds(genotyped.sites[linked.back()->site], genotyped.sites[draft.site],
+                          genotyped.final(sample).sets, sample, genotyped.chosen[sample]) < kMinLog10PhaseOdds)) {
+      write_phase_set(genotyped, linked, sample);
       linked.clear();
     }
-    linked.push_back(&made);
+    linked.push_back(&draft);
   }
-  write_phase_set(done, linked, sample);
+  write_phase_set(genotyped, linked, sample);
 }
 
 }  // namespace
 
-void phase_records(const WindowGenotypes& done, std::span<SiteRecord> records) {
-  for (int sample = 0; records.size() > 1 && sample < size_of(done.chosen); ++sample)
-    phase_sample(done, records, sample);
+void phase_records(const WindowGenotypes& genotyped, std::span<SiteRecord> records) {
+  for (int sample = 0; records.size() > 1 && sample < size_of(genotyped.chosen); ++sample)
+    phase_sample(genotyped, records, sample);
 }
 
 }  // namespace plait

@@ -24,35 +24,35 @@ std::vector<int> evidence_by_allele(int own, const SampleCall& call) {
 
 /// A joint genotyper has neither the priors nor the artefacts that ruled an extra allele out. It drops an ALT that
 /// another allele could stand in for, and takes the genotype with PL 0. So an extra allele may do neither.
-void hold_back_extra_alleles(const WindowGenotypes& done, const SiteRecord& made, SampleCall& call) {
-  const int own = made.own_alleles();
+void hold_back_extra_alleles(const WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
+  const int own = draft.own_alleles();
   const std::vector<int> evidence = evidence_by_allele(own, call);
-  const std::vector<int> rejected = rejected_alleles(done, made.site);
+  const std::vector<int> rejected = rejected_alleles(genotyped, draft.site);
   auto next = call.likelihoods.begin();
-  each_multiset(size_of(made.alleles), call.ploidy, [&](std::span<const int> genotype) {
+  each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> genotype) {
     int& likelihood = *next++;
     if (genotype.back() < own) return;
     likelihood = std::max(likelihood, 1);
-    for (int allele = 1; allele < size_of(made.alleles); ++allele) {
+    for (int allele = 1; allele < size_of(draft.alleles); ++allele) {
       const bool has_it = std::ranges::binary_search(genotype, allele);
       if (allele < own && !has_it) likelihood = std::max(likelihood, evidence[allele]);
-      if (allele >= own && has_it && std::ranges::count(rejected, made.alleles[allele]) > 0)
+      if (allele >= own && has_it && std::ranges::count(rejected, draft.alleles[allele]) > 0)
         likelihood = std::max(likelihood, call.quality);
     }
   });
 }
 
 /// [fragment][listed allele, then the other]. On the other allele a fragment is as likely as on its worst listed one.
-std::vector<double> allele_likelihoods(const WindowGenotypes& done, const SiteRecord& made, int sample) {
-  const Site& site = done.sites[made.site];
+std::vector<double> allele_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
+  const Site& site = genotyped.sites[draft.site];
   std::vector<double> rows;
-  rows.reserve(made.support.size() * (made.alleles.size() + 1));
+  rows.reserve(draft.support.size() * (draft.alleles.size() + 1));
   std::array<double, kMaxHaplotypes> room;
-  for (const Support& fragment : made.support) {
+  for (const AlleleSupport& fragment : draft.support) {
     if (fragment.read.sample != sample) continue;
-    const std::span<const double> best = best_by_allele(done.fragments.likelihoods(fragment.fragment), site, room);
-    for (const int allele : made.alleles) rows.push_back(best[allele]);
-    rows.push_back(std::ranges::min(std::span(rows).last(made.alleles.size())));
+    const std::span<const double> best = best_by_allele(genotyped.fragments.likelihoods(fragment.fragment), site, room);
+    for (const int allele : draft.alleles) rows.push_back(best[allele]);
+    rows.push_back(std::ranges::min(std::span(rows).last(draft.alleles.size())));
   }
   return rows;
 }
@@ -71,24 +71,24 @@ std::vector<int> least_likely_neighbour(std::span<const int> genotype, std::span
 
 }  // namespace
 
-void set_likelihoods(const WindowGenotypes& done, const SiteRecord& made, int sample, SampleCall& call) {
-  const SitePosteriors& posteriors = done.plain(sample).sites[made.site];
+void set_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call) {
+  const SitePosteriors& posteriors = genotyped.plain(sample).sites[draft.site];
   std::vector<double> likelihoods;
-  each_multiset(size_of(made.alleles), call.ploidy, [&](std::span<const int> listed) {
-    likelihoods.push_back(posteriors.log10_likelihood(sample, renamed_index(listed, made.alleles)));
+  each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> listed) {
+    likelihoods.push_back(posteriors.log10_likelihood(sample, renamed_index(listed, draft.alleles)));
   });
-  const double best = std::ranges::max(std::span(likelihoods).first(multiset_count(made.own_alleles(), call.ploidy)));
+  const double best = std::ranges::max(std::span(likelihoods).first(multiset_count(draft.own_alleles(), call.ploidy)));
   call.likelihoods.resize(likelihoods.size());
   std::ranges::transform(likelihoods, call.likelihoods.begin(),
                          [&](double likelihood) { return phred_of(likelihood - best); });
-  if (made.extra_alleles > 0) hold_back_extra_alleles(done, made, call);
+  if (draft.extra_alleles > 0) hold_back_extra_alleles(genotyped, draft, call);
 }
 
 // The listed PLs come from whole haplotypes, and the other allele lies on none. Fragments can only say how much worse
 // it fits than a listed allele, so each PL is that difference added to a neighbour's, which VCF's order has put first.
-void add_other_allele(const WindowGenotypes& done, const SiteRecord& made, int sample, SampleCall& call) {
-  const int other = size_of(made.alleles);
-  const std::vector<double> rows = allele_likelihoods(done, made, sample);
+void add_non_ref_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call) {
+  const int other = size_of(draft.alleles);
+  const std::vector<double> rows = allele_likelihoods(genotyped, draft, sample);
   const auto log10_likelihood = [&](std::span<const int> genotype) {
     Log10Product product;
     for (std::size_t row = 0; row < rows.size(); row += other + 1) {

@@ -1,5 +1,5 @@
 #pragma once
-// A record's PLs. docs/model.md has the rules for extra alleles and for kOtherAllele.
+// A record's PLs. docs/model.md has the rules for extra alleles and for kNonRefAllele.
 
 #include <cmath>
 
@@ -10,9 +10,9 @@ namespace plait {
 inline int phred_of(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
 
 /// Sets the PLs of the listed alleles, in a call that has its ploidy and GQ. Extra alleles change none of the others'.
-void set_likelihoods(const WindowGenotypes& done, const SiteRecord& made, int sample, SampleCall& call);
+void set_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call);
 
-/// Appends the PLs of the genotypes with kOtherAllele to those of the listed alleles.
-void add_other_allele(const WindowGenotypes& done, const SiteRecord& made, int sample, SampleCall& call);
+/// Appends the PLs of the genotypes with kNonRefAllele to those of the listed alleles.
+void add_non_ref_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call);
 
 }  // namespace plait

@@ -28,7 +28,7 @@ double chance_of_unseen_allele(Bases ref, int pos, int decided_fragments) {
 
 /// Where a similar place trades reads with this one, a chromosome may lose all its reads or gain another's, and nothing
 /// in the window shows it. The chance of that, by the mean mapping quality on BWA's scale.
-double chance_of_traded_reads(double mapq) {
+double chance_of_mismapping(double mapq) {
   constexpr double kDoubtful = 30;
   constexpr double kNearlyUnique = 58;
   constexpr double kPhredIfDoubtful = 10;
@@ -37,33 +37,34 @@ double chance_of_traded_reads(double mapq) {
   return std::pow(10.0, -(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful))) / 10);
 }
 
-SampleCall call_sample(Bases ref, const WindowGenotypes& done, const SiteRecord& made, int sample) {
-  const Site& site = done.sites[made.site];
-  const SitePosteriors& posteriors = done.final(sample).sites[made.site];
+SampleCall call_sample(Bases ref, const WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
+  const Site& site = genotyped.sites[draft.site];
+  const SitePosteriors& posteriors = genotyped.final(sample).sites[draft.site];
   SampleCall call;
-  call.ploidy = size_of(done.members(sample));
-  call.allele_depths.resize(made.alleles.size());
-  const int best_mapq = done.model->samples[sample].profile.best_mapq;
+  call.ploidy = size_of(genotyped.members(sample));
+  call.allele_depths.resize(draft.alleles.size());
+  const int best_mapq = genotyped.model->samples[sample].profile.best_mapq;
   double mapqs = 0;
-  for (const Support& fragment : made.support) {
+  for (const AlleleSupport& fragment : draft.support) {
     if (fragment.read.sample != sample) continue;
     ++call.depth;
     mapqs += std::min<int>(fragment.read.mapq, best_mapq);
-    if (fragment.allele != Support::kUndecided) ++call.allele_depths[fragment.allele];
+    if (fragment.allele != AlleleSupport::kUndecided) ++call.allele_depths[fragment.allele];
   }
   if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
 
-  for (const int member : done.members(sample)) {
-    const auto listed = std::ranges::find(made.alleles, site.allele_of[member]);
-    call.genotype.push_back(listed == made.alleles.end() ? 0 : static_cast<int>(listed - made.alleles.begin()));
+  for (const int member : genotyped.members(sample)) {
+    const auto listed = std::ranges::find(draft.alleles, site.allele_of[member]);
+    call.genotype.push_back(listed == draft.alleles.end() ? 0 : static_cast<int>(listed - draft.alleles.begin()));
   }
   std::ranges::sort(call.genotype);
-  const double other = std::pow(10.0, posteriors.log10_other_than(sample, posteriors.genotype_of(done.chosen[sample])));
+  const double other =
+      std::pow(10.0, posteriors.log10_other_than(sample, posteriors.genotype_of(genotyped.chosen[sample])));
   const double unseen =
       chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
-  const double traded = chance_of_traded_reads(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
+  const double traded = chance_of_mismapping(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
   call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen + traded))), 0, kMaxGenotypeQuality);
-  set_likelihoods(done, made, sample, call);
+  set_likelihoods(genotyped, draft, sample, call);
   return call;
 }
 
@@ -78,49 +79,50 @@ void drop_prior_from_quality(SampleCall& call) {
 }
 
 /// The same for the site's alleles that the record does not list, of which the PLs say nothing.
-void doubt_for_unlisted_alleles(const WindowGenotypes& done, int site, int sample, SampleCall& call) {
-  const SitePosteriors& posteriors = done.plain(sample).sites[site];
-  const int own = done.final(sample).sites[site].genotype_of(done.chosen[sample]);
-  for (int other = 0; other < multiset_count(done.sites[site].allele_count, call.ploidy); ++other) {
+void doubt_for_unlisted_alleles(const WindowGenotypes& genotyped, int site, int sample, SampleCall& call) {
+  const SitePosteriors& posteriors = genotyped.plain(sample).sites[site];
+  const int own = genotyped.final(sample).sites[site].genotype_of(genotyped.chosen[sample]);
+  for (int other = 0; other < multiset_count(genotyped.sites[site].allele_count, call.ploidy); ++other) {
     const double odds = posteriors.log10_likelihood(sample, other) - posteriors.log10_likelihood(sample, own);
     if (other != own && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of(odds));
   }
 }
 
 /// A record of rejected alleles does not list the called ones. Their fragments count for none of its alleles.
-void find_own_support(const ScoredWindow& window, const WindowGenotypes& done, int samples, SiteRecord& made) {
-  const Site& site = done.sites[made.site];
-  if (done.rejected.empty()) {
-    find_support(window, done.fragments, samples, site, made.alleles, made.support);
+void find_own_support(const ScoredWindow& window, const WindowGenotypes& genotyped, int samples, SiteRecord& draft) {
+  const Site& site = genotyped.sites[draft.site];
+  if (genotyped.rejected.empty()) {
+    find_support(window, genotyped.fragments, samples, site, draft.alleles, draft.support);
     return;
   }
-  std::vector<int> alleles = made.alleles;
-  std::ranges::copy_if(called_alleles(done, site), std::back_inserter(alleles),
-                       [&](int allele) { return std::ranges::count(made.alleles, allele) == 0; });
-  find_support(window, done.fragments, samples, site, alleles, made.support);
-  for (Support& fragment : made.support) {
-    if (fragment.allele >= size_of(made.alleles)) fragment.allele = Support::kUndecided;
+  std::vector<int> alleles = draft.alleles;
+  std::ranges::copy_if(called_alleles(genotyped, site), std::back_inserter(alleles),
+                       [&](int allele) { return std::ranges::count(draft.alleles, allele) == 0; });
+  find_support(window, genotyped.fragments, samples, site, alleles, draft.support);
+  for (AlleleSupport& fragment : draft.support) {
+    if (fragment.allele >= size_of(draft.alleles)) fragment.allele = AlleleSupport::kUndecided;
   }
 }
 
 /// Where nothing is called, a sample's rejected allele takes the place of one copy in its genotype, as it does in a
 /// record that GATK filters. QUAL and GQ still say how little the model believes it.
-void show_rejected_alleles(const WindowGenotypes& done, SiteRecord& made) {
-  Variant& record = made.record;
+void show_rejected_alleles(const WindowGenotypes& genotyped, SiteRecord& draft) {
+  Variant& record = draft.record;
   int shown = -1;
-  for (const RejectedAllele& rejected : done.rejected) {
-    const auto listed = std::ranges::find(made.alleles, rejected.allele);
+  for (const RejectedAllele& rejected : genotyped.rejected) {
+    const auto listed = std::ranges::find(draft.alleles, rejected.allele);
     SampleCall& call = record.samples[rejected.sample];
-    if (rejected.site != made.site || rejected.sample == shown || listed == made.alleles.end() || call.genotype.empty())
+    if (rejected.site != draft.site || rejected.sample == shown || listed == draft.alleles.end() ||
+        call.genotype.empty())
       continue;
     if (std::exchange(shown, rejected.sample) < 0) {
       record.rejection = rejected.cause;
       record.quality = 0;
     }
-    const double log10_without =
-        std::min(0.0, done.final(rejected.sample).sites[made.site].log10_without(rejected.sample, rejected.allele));
+    const double log10_without = std::min(
+        0.0, genotyped.final(rejected.sample).sites[draft.site].log10_without(rejected.sample, rejected.allele));
     record.quality -= 10 * log10_without;
-    call.genotype.front() = static_cast<int>(listed - made.alleles.begin());
+    call.genotype.front() = static_cast<int>(listed - draft.alleles.begin());
     std::ranges::sort(call.genotype);
     call.quality = std::min(phred_of(log10_without), kMaxGenotypeQuality);
   }
@@ -128,11 +130,11 @@ void show_rejected_alleles(const WindowGenotypes& done, SiteRecord& made) {
 
 }  // namespace
 
-std::vector<int> rejected_alleles(const WindowGenotypes& done, int site) {
+std::vector<int> rejected_alleles(const WindowGenotypes& genotyped, int site) {
   std::vector<int> alleles;
-  if (done.rejected.empty()) return alleles;
-  const std::vector<int> called = called_alleles(done, done.sites[site]);
-  for (const RejectedAllele& rejected : done.rejected) {
+  if (genotyped.rejected.empty()) return alleles;
+  const std::vector<int> called = called_alleles(genotyped, genotyped.sites[site]);
+  for (const RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == site && std::ranges::count(called, rejected.allele) == 0 &&
         std::ranges::count(alleles, rejected.allele) == 0)
       alleles.push_back(rejected.allele);
@@ -140,58 +142,59 @@ std::vector<int> rejected_alleles(const WindowGenotypes& done, int site) {
   return alleles;
 }
 
-std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site) {
+std::vector<int> called_alleles(const WindowGenotypes& genotyped, const Site& site) {
   u64 present = 1;
-  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
-    for (const int member : done.members(sample)) present |= bit(site.allele_of[member]);
+  for (int sample = 0; sample < size_of(genotyped.chosen); ++sample) {
+    for (const int member : genotyped.members(sample)) present |= bit(site.allele_of[member]);
   }
   std::vector<int> alleles;
   for (; present != 0; present &= present - 1) alleles.push_back(std::countr_zero(present));
   return alleles;
 }
 
-Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made) {
-  Variant record = made.record;
-  record.alleles.emplace_back(kOtherAllele);
+Variant with_non_ref(const WindowGenotypes& genotyped, const SiteRecord& draft) {
+  Variant record = draft.record;
+  record.alleles.emplace_back(kNonRefAllele);
   for (int sample = 0; sample < size_of(record.samples); ++sample) {
     SampleCall& call = record.samples[sample];
     call.allele_depths.push_back(0);
-    if (!call.genotype.empty()) add_other_allele(done, made, sample, call);
+    if (!call.genotype.empty()) add_non_ref_likelihoods(genotyped, draft, sample, call);
   }
-  record.info.likeliest_counts.push_back(0);
+  record.info.mleac.push_back(0);
   return record;
 }
 
-SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
-                       int site, std::vector<int> alleles, bool with_other, std::span<const int> extra_alleles) {
-  SiteRecord made;
-  made.site = site;
-  made.alleles = std::move(alleles);
-  find_own_support(window, done, settings.samples, made);
+SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genotyped, const GenotyperSettings& settings,
+                       int site, std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles) {
+  SiteRecord draft;
+  draft.site = site;
+  draft.alleles = std::move(alleles);
+  find_own_support(window, genotyped, settings.samples, draft);
   if (!extra_alleles.empty()) {
-    made.alleles.insert(made.alleles.end(), extra_alleles.begin(), extra_alleles.end());
-    made.extra_alleles = size_of(extra_alleles);
-    support_extra_alleles(done.fragments, done.sites[site], made.alleles, made.own_alleles(), made.support);
+    draft.alleles.insert(draft.alleles.end(), extra_alleles.begin(), extra_alleles.end());
+    draft.extra_alleles = size_of(extra_alleles);
+    support_extra_alleles(genotyped.fragments, genotyped.sites[site], draft.alleles, draft.own_alleles(),
+                          draft.support);
   }
-  Variant& record = made.record;
+  Variant& record = draft.record;
   record.contig = window.contig;
-  record.pos = window.origin + done.sites[site].pos;
-  record.alleles = spell_alleles(window, done.sites[site], made.alleles);
-  if (with_other) record.alleles.emplace_back(kOtherAllele);
+  record.pos = window.origin + genotyped.sites[site].pos;
+  record.alleles = allele_strings(window, genotyped.sites[site], draft.alleles);
+  if (has_non_ref) record.alleles.emplace_back(kNonRefAllele);
 
   double plain_quality = 0;
   for (int sample = 0; sample < settings.samples; ++sample) {
-    SampleCall& call = record.samples.emplace_back(call_sample(window.ref, done, made, sample));
-    if (with_other) call.allele_depths.push_back(0);
+    SampleCall& call = record.samples.emplace_back(call_sample(window.ref, genotyped, draft, sample));
+    if (has_non_ref) call.allele_depths.push_back(0);
     if (call.genotype.empty()) continue;
-    if (with_other) add_other_allele(done, made, sample, call);
-    for (const int allele : call.genotype) made.varies = made.varies || record.is_alternate(allele);
-    record.quality -= 10 * std::min(0.0, done.final(sample).sites[site].log10_no_variant(sample));
-    plain_quality -= 10 * std::min(0.0, done.plain(sample).sites[site].log10_no_variant(sample));
+    if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, sample, call);
+    for (const int allele : call.genotype) draft.varies = draft.varies || record.is_alternate(allele);
+    record.quality -= 10 * std::min(0.0, genotyped.final(sample).sites[site].log10_no_variant(sample));
+    plain_quality -= 10 * std::min(0.0, genotyped.plain(sample).sites[site].log10_no_variant(sample));
   }
-  if (made.varies) {
+  if (draft.varies) {
     // Another sample's call gives the record. This one's reads show the allele too, so it is not sure to lack it.
-    for (const RejectedAllele& rejected : done.rejected) {
+    for (const RejectedAllele& rejected : genotyped.rejected) {
       SampleCall& call = record.samples[rejected.sample];
       if (rejected.site == site &&
           std::ranges::none_of(call.genotype, [&](int allele) { return record.is_alternate(allele); }))
@@ -199,13 +202,13 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, 
     }
   } else {
     std::ranges::for_each(record.samples, drop_prior_from_quality);
-    for (int sample = 0; with_other && sample < settings.samples; ++sample)
-      doubt_for_unlisted_alleles(done, site, sample, record.samples[sample]);
-    show_rejected_alleles(done, made);
+    for (int sample = 0; has_non_ref && sample < settings.samples; ++sample)
+      doubt_for_unlisted_alleles(genotyped, site, sample, record.samples[sample]);
+    show_rejected_alleles(genotyped, draft);
   }
   record.low_quality = !record.rejection && record.quality < settings.min_quality;
-  annotate(record, plain_quality, made.support, settings.allele_annotations);
-  return made;
+  annotate(record, plain_quality, draft.support, settings.allele_annotations);
+  return draft;
 }
 
 }  // namespace plait

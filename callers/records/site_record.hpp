@@ -15,7 +15,7 @@ struct SiteRecord {
   int site = 0;
   std::vector<int> alleles;  ///< the site's alleles that the record lists
   int extra_alleles = 0;     ///< how many of those, at the end, only a gVCF lists
-  std::vector<Support> support;
+  std::vector<AlleleSupport> support;
   Variant record;
   bool varies = false;  ///< some sample is called with an ALT
 
@@ -23,18 +23,18 @@ struct SiteRecord {
 };
 
 /// The reference and the alleles of the chosen sets, ascending.
-std::vector<int> called_alleles(const WindowGenotypes& done, const Site& site);
+std::vector<int> called_alleles(const WindowGenotypes& genotyped, const Site& site);
 
 /// The alleles that some sample's reads support well, and that no sample is called with.
-std::vector<int> rejected_alleles(const WindowGenotypes& done, int site);
+std::vector<int> rejected_alleles(const WindowGenotypes& genotyped, int site);
 
 /// `alleles` begin with the reference, and a called one that they lack counts as that. If none of them is called, the
 /// record shows the rejected ones among them. `extra_alleles` follow them and leave their AD and PL as they are. If
-/// `with_other`, kOtherAllele comes last.
-SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& done, const GenotyperSettings& settings,
-                       int site, std::vector<int> alleles, bool with_other, std::span<const int> extra_alleles = {});
+/// `has_non_ref`, kNonRefAllele comes last.
+SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genotyped, const GenotyperSettings& settings,
+                       int site, std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles = {});
 
-/// A called record that lacks kOtherAllele and annotations by allele, as it is with the first.
-Variant with_other_allele(const WindowGenotypes& done, const SiteRecord& made);
+/// A called record that lacks kNonRefAllele and annotations by allele, as it is with the first.
+Variant with_non_ref(const WindowGenotypes& genotyped, const SiteRecord& draft);
 
 }  // namespace plait

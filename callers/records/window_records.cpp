@@ -16,22 +16,22 @@ constexpr int kMaxListedAlternates = 6;
 
 class WindowRecords {
  public:
-  WindowRecords(const ScoredWindow& window, WindowGenotypes& done, const GenotyperSettings& settings)
-      : window_(&window), done_(&done), settings_(&settings) {}
+  WindowRecords(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings)
+      : window_(&window), genotyped_(&genotyped), settings_(&settings) {}
 
   /// A record for each site that is called or given, and one for the alleles that it rejects.
-  void make_plain(std::span<const GivenSite> given) {
-    std::vector<const GivenSite*> given_at(done_->sites.size());
-    for (const GivenSite& site : given) {
+  void make_plain(std::span<const ForcedSite> forced) {
+    std::vector<const ForcedSite*> forced_at(genotyped_->sites.size());
+    for (const ForcedSite& site : forced) {
       if (site.anchors.length() > 1 || !is_own(site)) continue;
       const Range anchors = site.anchors.shifted(-window_->origin);
-      const auto index = std::ranges::find(done_->sites, anchors.begin, &Site::pos) - done_->sites.begin();
-      if (index == size_of(done_->sites) && !add_site(anchors)) continue;
-      given_at.resize(done_->sites.size());
-      given_at[index] = &site;
+      const auto index = std::ranges::find(genotyped_->sites, anchors.begin, &Site::pos) - genotyped_->sites.begin();
+      if (index == size_of(genotyped_->sites) && !add_site(anchors)) continue;
+      forced_at.resize(genotyped_->sites.size());
+      forced_at[index] = &site;
     }
-    for (int site = 0; site < size_of(given_at); ++site) {
-      add_record(site, given_at[site]);
+    for (int site = 0; site < size_of(forced_at); ++site) {
+      add_record(site, forced_at[site]);
       add_rejected_record(site);
     }
     sort_and_phase();
@@ -39,9 +39,9 @@ class WindowRecords {
 
   void write_gvcf(std::vector<Variant>& gvcf) const {
     const std::size_t first = gvcf.size();
-    for (int site = 0; site < size_of(done_->sites); ++site) {
-      const auto call = std::ranges::find(made_, site, &SiteRecord::site);
-      if (call == made_.end()) {
+    for (int site = 0; site < size_of(genotyped_->sites); ++site) {
+      const auto call = std::ranges::find(drafts_, site, &SiteRecord::site);
+      if (call == drafts_.end()) {
         add_uncalled_site(site, gvcf);
       } else {
         gvcf.push_back(gvcf_record_of(*call));
@@ -51,9 +51,9 @@ class WindowRecords {
   }
 
   /// Given alleles of several events, and phased SNPs, take the place of their parts' records.
-  void join(std::span<const GivenSite> given) {
+  void join(std::span<const ForcedSite> forced) {
     bool changed = false;
-    for (const GivenSite& site : given) {
+    for (const ForcedSite& site : forced) {
       // A window that is cut to one site cannot tell which of its neighbours' alleles a read has.
       if (site.anchors.length() > 1 && is_own(site) && window_->owned.length() > 1)
         changed |= replace(site.anchors.shifted(-window_->origin), &site);
@@ -66,9 +66,9 @@ class WindowRecords {
 
   void write(std::vector<Variant>& records) {
     const std::size_t first = records.size();
-    for (SiteRecord& made : made_) {
-      if (!settings_->phasing) unphase(made.record);
-      records.push_back(std::move(made.record));
+    for (SiteRecord& draft : drafts_) {
+      if (!settings_->phasing) unphase(draft.record);
+      records.push_back(std::move(draft.record));
     }
     if (rejected_.empty()) return;
     std::ranges::move(rejected_, std::back_inserter(records));
@@ -76,18 +76,18 @@ class WindowRecords {
   }
 
  private:
-  [[nodiscard]] bool is_own(const GivenSite& site) const {
+  [[nodiscard]] bool is_own(const ForcedSite& site) const {
     return !site.beyond_limits && window_->owned.contains(site.anchors.begin - window_->origin);
   }
 
   /// The first `own` of `alleles` get the AD and PL that they have without the rest.
   [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t own) const {
     const std::span<const int> listed = alleles.first(own);
-    SiteRecord made =
-        make_record(*window_, *done_, *settings_, site, {listed.begin(), listed.end()}, true, alleles.subspan(own));
+    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, {listed.begin(), listed.end()}, true,
+                                   alleles.subspan(own));
     // GenotypeGVCFs divides these sums by AD, so they leave out none of its fragments.
-    if (settings_->allele_annotations) count_by_allele(made.support, made.record.info.by_allele);
-    return std::move(made.record);
+    if (settings_->allele_annotations) count_by_allele(draft.support, draft.record.info.by_allele);
+    return std::move(draft.record);
   }
 
   [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call) const {
@@ -96,16 +96,16 @@ class WindowRecords {
     add_weak_alleles(call.site, true, alleles);
     // A given site that shows no ALT has no call to keep.
     const std::size_t own = call.varies || call.record.rejection ? call.alleles.size() : alleles.size();
-    Variant record = alleles != call.alleles || call.record.given || settings_->allele_annotations
+    Variant record = alleles != call.alleles || call.record.forced || settings_->allele_annotations
                          ? gvcf_record(call.site, alleles, own)
-                         : with_other_allele(*done_, call);
+                         : with_non_ref(*genotyped_, call);
     copy_calls(call, record);
     return record;
   }
 
   /// It has a record if it has rejected or weak alleles.
   void add_uncalled_site(int site, std::vector<Variant>& gvcf) const {
-    std::vector<int> alleles = called_alleles(*done_, done_->sites[site]);
+    std::vector<int> alleles = called_alleles(*genotyped_, genotyped_->sites[site]);
     const bool has_rejected = add_rejected_alleles(site, alleles);
     const std::size_t before_weak = alleles.size();
     if (add_weak_alleles(site, has_rejected, alleles) || has_rejected)
@@ -115,32 +115,33 @@ class WindowRecords {
   bool add_site(Range anchors) {
     const Site site = site_at(*window_, anchors, settings_->spanning_deletions);
     if (site.allele_count == 1) return false;
-    done_->sites.push_back(site);
-    done_->sum(size_of(done_->sites) - 1);
+    genotyped_->sites.push_back(site);
+    genotyped_->sum(size_of(genotyped_->sites) - 1);
     return true;
   }
 
-  void add_record(int index, const GivenSite* given) {
-    const Site& site = done_->sites[index];
-    std::vector<int> alleles = called_alleles(*done_, site);
-    for (int allele = 1; given != nullptr && allele < site.allele_count; ++allele) {
-      const std::vector<std::string> texts = spell_alleles(*window_, site, std::array{0, allele});
-      if (given->has(texts[0], texts[1]) && std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
+  void add_record(int index, const ForcedSite* forced) {
+    const Site& site = genotyped_->sites[index];
+    std::vector<int> alleles = called_alleles(*genotyped_, site);
+    for (int allele = 1; forced != nullptr && allele < site.allele_count; ++allele) {
+      const std::vector<std::string> texts = allele_strings(*window_, site, std::array{0, allele});
+      if (forced->has(texts[0], texts[1]) && std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
     }
-    if (alleles.size() == 1 && given == nullptr) return;
-    SiteRecord made = make_record(*window_, *done_, *settings_, index, std::move(alleles), given != nullptr);
-    made.record.given = given != nullptr;
+    if (alleles.size() == 1 && forced == nullptr) return;
+    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, index, std::move(alleles), forced != nullptr);
+    draft.record.forced = forced != nullptr;
     // With the reference alone, fragments that show something else would count for it.
-    if (made.varies || (given != nullptr && made.alleles.size() > 1)) made_.push_back(std::move(made));
+    if (draft.varies || (forced != nullptr && draft.alleles.size() > 1)) drafts_.push_back(std::move(draft));
   }
 
   /// As far as the limits on a record's alleles allow. False if it adds none.
   bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
     const std::size_t before = alleles.size();
     int ploidy = 0;
-    for (const PloidyGroup& group : done_->groups) ploidy = std::max(ploidy, group.final.sets.ploidy());
-    for (const int allele : rejected_alleles(*done_, site)) {
-      if (size_of(alleles) > settings_->max_alternate_alleles || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets))
+    for (const PloidyGroup& group : genotyped_->groups) ploidy = std::max(ploidy, group.final.sets.ploidy());
+    for (const int allele : rejected_alleles(*genotyped_, site)) {
+      if (size_of(alleles) > settings_->max_alternate_alleles ||
+          !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes))
         break;
       if (std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
     }
@@ -149,20 +150,21 @@ class WindowRecords {
 
   /// It stands apart from the site's call, if there is one, since FILTER speaks for all of a record's alleles.
   void add_rejected_record(int site) {
-    if (done_->rejected.empty() || (!made_.empty() && made_.back().site == site && made_.back().record.rejection))
+    if (genotyped_->rejected.empty() ||
+        (!drafts_.empty() && drafts_.back().site == site && drafts_.back().record.rejection))
       return;
     std::vector<int> alleles = {0};
     if (!add_rejected_alleles(site, alleles)) return;
-    SiteRecord made = make_record(*window_, *done_, *settings_, site, std::move(alleles), false);
-    if (made.record.rejection) rejected_.push_back(std::move(made.record));
+    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, std::move(alleles), false);
+    if (draft.record.rejection) rejected_.push_back(std::move(draft.record));
   }
 
-  bool replace(Range anchors, const GivenSite* given) {
+  bool replace(Range anchors, const ForcedSite* forced) {
     if (!add_site(anchors)) return false;
-    std::erase_if(made_, [&](const SiteRecord& made) {
-      return !made.record.given && anchors.contains(done_->sites[made.site].pos);
+    std::erase_if(drafts_, [&](const SiteRecord& draft) {
+      return !draft.record.forced && anchors.contains(genotyped_->sites[draft.site].pos);
     });
-    add_record(size_of(done_->sites) - 1, given);
+    add_record(size_of(genotyped_->sites) - 1, forced);
     return true;
   }
 
@@ -174,14 +176,14 @@ class WindowRecords {
   }
 
   void sort_and_phase() {
-    std::ranges::stable_sort(made_, {}, [](const SiteRecord& made) { return made.record.pos; });
-    for (SiteRecord& made : made_) unphase(made.record);
-    phase_records(*done_, made_);
+    std::ranges::stable_sort(drafts_, {}, [](const SiteRecord& draft) { return draft.record.pos; });
+    for (SiteRecord& draft : drafts_) unphase(draft.record);
+    phase_records(*genotyped_, drafts_);
   }
 
   /// The two files must agree, whatever alleles they list.
   void copy_calls(const SiteRecord& from, Variant& record) const {
-    record.given = from.record.given;
+    record.forced = from.record.forced;
     record.quality = from.record.quality;
     record.low_quality = from.record.low_quality;
     record.rejection = from.record.rejection;
@@ -198,10 +200,10 @@ class WindowRecords {
 
   /// For each allele, the best likelihood of the first sample's genotypes that have it.
   [[nodiscard]] std::vector<double> merits(int site) const {
-    std::vector<double> best(done_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
+    std::vector<double> best(genotyped_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
     int index = 0;
-    each_multiset(size_of(best), size_of(done_->members(0)), [&](std::span<const int> genotype) {
-      const double likelihood = done_->plain(0).sites[site].log10_likelihood(0, index++);
+    each_multiset(size_of(best), size_of(genotyped_->members(0)), [&](std::span<const int> genotype) {
+      const double likelihood = genotyped_->plain(0).sites[site].log10_likelihood(0, index++);
       for (const int allele : genotype) best[allele] = std::max(best[allele], likelihood);
     });
     return best;
@@ -209,8 +211,8 @@ class WindowRecords {
 
   /// Adds the plausible ALTs that a fragment favours, and to a site without a record at least the best of those.
   bool add_weak_alleles(int index, bool has_record, std::vector<int>& alleles) const {
-    const Site& site = done_->sites[index];
-    const int ploidy = size_of(done_->members(0));
+    const Site& site = genotyped_->sites[index];
+    const int ploidy = size_of(genotyped_->members(0));
     if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
     std::vector<int> all(site.allele_count);
     std::iota(all.begin(), all.end(), 0);
@@ -222,14 +224,14 @@ class WindowRecords {
     if (has_record &&
         std::ranges::none_of(all, [&](int allele) { return is_open(allele) && merit[allele] >= plausible; }))
       return false;
-    std::vector<Support> support;
-    find_support(*window_, done_->fragments, 1, site, all, support);
+    std::vector<AlleleSupport> support;
+    find_support(*window_, genotyped_->fragments, 1, site, all, support);
     std::ranges::stable_sort(all, std::greater(), [&](int allele) { return merit[allele]; });
     bool added = false;
     for (const int allele : all) {
-      if (!is_open(allele) || std::ranges::count(support, allele, &Support::allele) == 0) continue;
+      if (!is_open(allele) || std::ranges::count(support, allele, &AlleleSupport::allele) == 0) continue;
       if ((has_record || added) &&
-          (merit[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxSets)))
+          (merit[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes)))
         break;
       if (size_of(alleles) > std::min(kMaxListedAlternates, settings_->max_alternate_alleles)) break;
       alleles.push_back(allele);
@@ -241,7 +243,7 @@ class WindowRecords {
   /// Whether one haplotype has an ALT of both, and each sample's phase is known.
   [[nodiscard]] bool can_join(std::span<const SiteRecord> run, const SiteRecord& next) const {
     const auto is_snp = [](const Variant& record) {
-      return !record.given && std::ranges::all_of(record.alleles, [](const std::string& text) {
+      return !record.forced && std::ranges::all_of(record.alleles, [](const std::string& text) {
         return text.size() == 1 && text != kSpanningDeletion;
       });
     };
@@ -258,39 +260,39 @@ class WindowRecords {
         const SampleCall& other = earlier.record.samples[sample];
         if (is_het(call) && is_het(other) && (!call.phase_set || call.phase_set != other.phase_set)) return false;
       }
-      for (const int member : done_->members(sample))
-        together = together ||
-                   (done_->sites[last.site].allele_of[member] > 0 && done_->sites[next.site].allele_of[member] > 0);
+      for (const int member : genotyped_->members(sample))
+        together = together || (genotyped_->sites[last.site].allele_of[member] > 0 &&
+                                genotyped_->sites[next.site].allele_of[member] > 0);
     }
     return together;
   }
 
   [[nodiscard]] std::vector<Range> find_runs() const {
     std::vector<Range> runs;
-    for (std::size_t first = 0, last = 1; settings_->max_mnp_distance > 0 && first < made_.size(); first = last++) {
-      while (last < made_.size() && can_join(std::span(made_).subspan(first, last - first), made_[last])) ++last;
+    for (std::size_t first = 0, last = 1; settings_->max_mnp_distance > 0 && first < drafts_.size(); first = last++) {
+      while (last < drafts_.size() && can_join(std::span(drafts_).subspan(first, last - first), drafts_[last])) ++last;
       if (last - first > 1)
-        runs.push_back(Range{made_[first].record.pos, made_[last - 1].record.pos + 1}.shifted(-window_->origin));
+        runs.push_back(Range{drafts_[first].record.pos, drafts_[last - 1].record.pos + 1}.shifted(-window_->origin));
     }
     return runs;
   }
 
   const ScoredWindow* window_;
-  WindowGenotypes* done_;
+  WindowGenotypes* genotyped_;
   const GenotyperSettings* settings_;
-  std::vector<SiteRecord> made_;
+  std::vector<SiteRecord> drafts_;
   std::vector<Variant> rejected_;
 };
 
 }  // namespace
 
-void write_records(const ScoredWindow& window, WindowGenotypes& done, const GenotyperSettings& settings,
+void write_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
                    const WindowRequest& request, std::vector<Variant>& records) {
-  WindowRecords made(window, done, settings);
-  made.make_plain(request.given);
-  if (request.gvcf != nullptr) made.write_gvcf(*request.gvcf);
-  made.join(request.given);
-  made.write(records);
+  WindowRecords draft(window, genotyped, settings);
+  draft.make_plain(request.forced);
+  if (request.gvcf != nullptr) draft.write_gvcf(*request.gvcf);
+  draft.join(request.forced);
+  draft.write(records);
 }
 
 }  // namespace plait

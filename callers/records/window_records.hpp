@@ -12,15 +12,15 @@ namespace plait {
 /// What a window is asked for besides its calls.
 struct WindowRequest {
   std::span<const int> ploidies;  ///< by sample; empty for that of the settings
-  /// Those that some haplotype varies at get a record that is marked as given and ends with kOtherAllele.
-  std::span<const GivenSite> given;
-  /// Gets the calls, never joined, and the weak candidates, all with kOtherAllele.
+  /// Those that some haplotype varies at get a record that is marked as given and ends with kNonRefAllele.
+  std::span<const ForcedSite> forced;
+  /// Gets the calls, never joined, and the weak candidates, all with kNonRefAllele.
   std::vector<Variant>* gvcf = nullptr;
-  std::span<const CopyEvidence> copies;  ///< by sample, or empty
+  std::span<const CopyNumberEvidence> copies;  ///< by sample, or empty
 };
 
-/// Appends to `records`, in order. It may add sites to `done`.
-void write_records(const ScoredWindow& window, WindowGenotypes& done, const GenotyperSettings& settings,
+/// Appends to `records`, in order. It may add sites to `genotyped`.
+void write_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
                    const WindowRequest& request, std::vector<Variant>& records);
 
 }  // namespace plait

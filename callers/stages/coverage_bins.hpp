@@ -3,13 +3,13 @@
 
 #include "callers/stages/evidence.hpp"
 
-namespace plait::coverage {
+namespace plait {
 
 /// A SNP counts as heterozygous in 3 reads, if they are from a seventh to three quarters of the depth.
 inline constexpr int kLeastHetReads = 3;
 inline constexpr int kMostDepthPerHetRead = 7;
 
-PLAIT_HD inline void add_read(const TileReads& tile, u32 index, std::span<CoverageBin> bins) {
+PLAIT_HD inline void add_read_to_bins(const TileReads& tile, u32 index, std::span<CoverageBin> bins) {
   const ReadHead& head = tile.heads[index];
   const Range aligned = positions_of(tile[index], head.kept, false).within(tile.ref_of(head.segment).range());
   for (int bin = aligned.begin / kBinLength; bin * kBinLength < aligned.end && !aligned.empty(); ++bin) {
@@ -19,34 +19,36 @@ PLAIT_HD inline void add_read(const TileReads& tile, u32 index, std::span<Covera
 }
 
 /// Looks at the allele and sample of the first of `sorted`.
-PLAIT_HD inline void add_if_het(const TileReads& tile, std::span<const evidence::Observation> sorted,
+PLAIT_HD inline void add_if_het(const TileReads& tile, std::span<const Observation> sorted,
                                 std::span<CoverageBin> bins) {
-  const evidence::Observation seen = sorted[0];
+  const Observation seen = sorted[0];
   u32 reads = 1;
   while (reads < sorted.size() && sorted[reads].key == seen.key && sorted[reads].sample == seen.sample) ++reads;
   if (reads < kLeastHetReads) return;
   const int segment = tile.heads[seen.read].segment;
-  const int pos = evidence::allele_of(tile, seen, segment).pos;
+  const int pos = allele_of(tile, seen, segment).pos;
   CoverageBin& bin = bins[bin_index(tile.segments, seen.sample, segment, pos / kBinLength)];
   if (u64{reads} * kMostDepthPerHetRead * kBinLength >= bin.bases &&
-      evidence::is_deeper(tile, segment, pos, i64{reads} * 4 / 3,
-                          [&](const ReadHead& head) { return head.sample == seen.sample; }))
+      is_deeper(tile, segment, pos, i64{reads} * 4 / 3,
+                [&](const ReadHead& head) { return head.sample == seen.sample; }))
     atomic_add(bin.hets, 1);
 }
 
 /// The result is kept. `designs` and `sorted` are in the executor's memory.
 template <class Executor>
-std::span<const CoverageBin> count(Executor& executor, const TileReads& tile, std::span<const Design> designs,
-                                   std::span<const evidence::Observation> sorted, std::size_t bin_count) {
+std::span<const CoverageBin> count_coverage_bins(Executor& executor, const TileReads& tile,
+                                                 std::span<const Design> designs, std::span<const Observation> sorted,
+                                                 std::size_t bin_count) {
   const std::span<CoverageBin> bins = executor.zero(executor.template keep<CoverageBin>(bin_count));
   if (bins.empty()) return bins;
   executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) {
     const ReadHead& head = tile.heads[read];
-    if (head.mapq >= kTrustedMappingQuality && designs[head.library] == Design::kShotgun) add_read(tile, read, bins);
+    if (head.mapq >= kTrustedMappingQuality && designs[head.library] == Design::kShotgun)
+      add_read_to_bins(tile, read, bins);
   });
   executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
     const bool is_first = i == 0 || sorted[i - 1].key != sorted[i].key || sorted[i - 1].sample != sorted[i].sample;
-    if (is_first && sorted[i].kind() == evidence::Kind::kMismatch) add_if_het(tile, sorted.subspan(i), bins);
+    if (is_first && sorted[i].kind() == ObservationKind::kMismatch) add_if_het(tile, sorted.subspan(i), bins);
   });
   return bins;
 }
@@ -61,4 +63,4 @@ std::span<const u32> count_without_mapq(Executor& executor, const TileReads& til
   return total;
 }
 
-}  // namespace plait::coverage
+}  // namespace plait

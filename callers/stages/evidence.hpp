@@ -4,7 +4,7 @@
 #include "callers/device/tile_stages.hpp"
 #include "callers/reads/differences.hpp"
 
-namespace plait::evidence {
+namespace plait {
 
 /// A repeat of this length that touches a candidate belongs to it, as far as kRepeatReach.
 inline constexpr int kMinRepeatLength = 8;
@@ -13,17 +13,17 @@ inline constexpr int kRepeatReach = kMaxRepeatLength / 2;
 inline constexpr int kClipReach = 24;
 static_assert(kMaxIndelLength + kMaxRepeatLength + (2 * (kRepeatReach + kClipReach)) <= kMaxCandidateSpan);
 
-enum class Kind : u8 { kMismatch, kGap, kClip };
+enum class ObservationKind : u8 { kMismatch, kGap, kClip };
 
 /// One read's mismatch, gap or clip. Equal keys mean the same allele.
 struct Observation {
   u64 key;  ///< 24 bits of index in the tile's reference, 2 of kind, and 38 that tell alleles apart
   u32 read;
   u16 sample;
-  u16 block;
+  u16 piece;
 
   [[nodiscard]] PLAIT_HD u32 place() const { return key >> 40; }
-  [[nodiscard]] PLAIT_HD Kind kind() const { return static_cast<Kind>((key >> 38) & 3); }
+  [[nodiscard]] PLAIT_HD ObservationKind kind() const { return static_cast<ObservationKind>((key >> 38) & 3); }
 };
 
 static_assert(kMaxTileReference == 1 << 24);
@@ -44,28 +44,28 @@ PLAIT_HD inline void observe(const TileReads& tile, u32 index, const Collector<O
   const int segment = tile.heads[index].segment;
   const RefView ref = tile.ref_of(segment);
   if (read.reach.within(ref.range()).empty()) return;
-  u16 block_index = 0;
-  const auto add = [&](int pos, Kind kind, u64 allele) {
+  u16 piece_index = 0;
+  const auto add = [&](int pos, ObservationKind kind, u64 allele) {
     const u64 place = tile.segments[segment].ref.first + (pos - ref.origin);
-    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, read.sample, block_index});
+    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, read.sample, piece_index});
   };
-  each_block(read, [&](const Block& block) {
-    if (block.kind == BlockKind::kAligned) {
-      each_mismatch(read, block, ref, [&](int pos, u8 base) { add(pos, Kind::kMismatch, base); });
-    } else if (block.kind == BlockKind::kClipped) {
-      const int edge = block.offset == 0 ? block.positions().end : block.pos;
-      if (ref.range().contains(edge) && is_trusted_clip(read, block)) add(edge, Kind::kClip, 0);
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (piece.kind == CigarKind::kAligned) {
+      each_mismatch(read, piece, ref, [&](int pos, u8 base) { add(pos, ObservationKind::kMismatch, base); });
+    } else if (piece.kind == CigarKind::kClipped) {
+      const int edge = piece.offset == 0 ? piece.positions().end : piece.pos;
+      if (ref.range().contains(edge) && is_trusted_clip(read, piece)) add(edge, ObservationKind::kClip, 0);
     }
-    if (Event gap; indel_of_block(read, block, ref, gap)) add(gap.pos, Kind::kGap, fingerprint(gap));
-    ++block_index;
+    if (Event gap; indel_of_segment(read, piece, ref, gap)) add(gap.pos, ObservationKind::kGap, fingerprint(gap));
+    ++piece_index;
   });
 }
 
-PLAIT_HD inline Block block_of(const Read& read, const Observation& seen) {
-  Block found;
-  int blocks_before = seen.block;
-  each_block(read, [&](const Block& block) {
-    if (blocks_before-- == 0) found = block;
+PLAIT_HD inline CigarSegment cigar_segment_of(const Read& read, const Observation& seen) {
+  CigarSegment found;
+  int pieces_before = seen.piece;
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (pieces_before-- == 0) found = piece;
   });
   return found;
 }
@@ -75,19 +75,19 @@ PLAIT_HD inline Event allele_of(const TileReads& tile, const Observation& seen, 
   const RefView ref = tile.ref_of(segment);
   Event allele;
   allele.pos = ref.origin + static_cast<int>(seen.place() - tile.segments[segment].ref.first);
-  if (seen.kind() == Kind::kMismatch) allele = Event::snp(allele.pos, seen.key & 3);
-  if (seen.kind() == Kind::kGap) {
+  if (seen.kind() == ObservationKind::kMismatch) allele = Event::snp(allele.pos, seen.key & 3);
+  if (seen.kind() == ObservationKind::kGap) {
     const Read read = tile[seen.read];
-    indel_of_block(read, block_of(read, seen), ref, allele);
+    indel_of_segment(read, cigar_segment_of(read, seen), ref, allele);
   }
   return allele;
 }
 
-PLAIT_HD inline Candidate candidate_of(Kind kind, const Event& allele, int support, RefView ref) {
+PLAIT_HD inline Candidate candidate_of(ObservationKind kind, const Event& allele, int support, RefView ref) {
   const int pos = allele.pos;
   Range range = Range{pos, pos}.padded(kClipReach);
-  if (kind == Kind::kMismatch) range = {pos, pos + 1};
-  if (kind == Kind::kGap)
+  if (kind == ObservationKind::kMismatch) range = {pos, pos + 1};
+  if (kind == ObservationKind::kGap)
     range = Range{pos, ref.origin + rightmost_end(allele.shifted(-ref.origin), ref.bases)}.padded(1);
   const Range around = range.padded(kRepeatReach).within(ref.range());
   Range grown = range;
@@ -95,7 +95,7 @@ PLAIT_HD inline Candidate candidate_of(Kind kind, const Event& allele, int suppo
     repeat = repeat.shifted(around.begin);
     if (repeat.length() >= kMinRepeatLength && repeat.padded(1).overlaps(range)) grown = grown.hull(repeat.padded(1));
   });
-  return {grown.within(ref.range()), allele, kind == Kind::kClip, support};
+  return {grown.within(ref.range()), allele, kind == ObservationKind::kClip, support};
 }
 
 /// Whether more than `depth` reads for which `counts(head)` holds reach over `pos`. The likeliest are tried first, so a
@@ -117,11 +117,11 @@ PLAIT_HD bool is_deeper(const TileReads& tile, int segment, int pos, i64 depth, 
   return false;
 }
 
-PLAIT_HD inline bool is_given(std::span<const GivenEvent> given, int segment, const Event& allele) {
-  const u32 index = first_not(whole(given), [&](u32 i) {
-    return given[i].segment != segment ? given[i].segment < segment : given[i].event < allele;
+PLAIT_HD inline bool is_forced(std::span<const ForcedEvent> forced, int segment, const Event& allele) {
+  const u32 index = partition_point(whole(forced), [&](u32 i) {
+    return forced[i].segment != segment ? forced[i].segment < segment : forced[i].event < allele;
   });
-  return index < given.size() && given[index].segment == segment && given[index].event == allele;
+  return index < forced.size() && forced[index].segment == segment && forced[index].event == allele;
 }
 
 /// The graph keeps what two reads have.
@@ -130,7 +130,7 @@ PLAIT_HD inline int second_longest_clip(const TileReads& tile, std::span<const O
   int second = 0;
   for (const Observation& seen : clips) {
     const Read read = tile[seen.read];
-    const int length = block_of(read, seen).offsets().within(read.kept).length();
+    const int length = cigar_segment_of(read, seen).offsets().within(read.kept).length();
     second = max_of(second, min_of(longest, length));
     longest = max_of(longest, length);
   }
@@ -138,19 +138,20 @@ PLAIT_HD inline int second_longest_clip(const TileReads& tile, std::span<const O
 }
 
 /// Judges the allele of the first of `sorted`.
-PLAIT_HD inline void judge_allele(const TileReads& tile, const EvidenceRequest& request,
-                                  std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
+PLAIT_HD inline void test_allele(const TileReads& tile, const EvidenceRequest& request,
+                                 std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
   const Observation seen = sorted[0];
   u32 count = 1;
   while (count < sorted.size() && sorted[count].key == seen.key) ++count;
-  if (count == 1 && seen.kind() != Kind::kGap && request.given.empty()) return;
+  if (count == 1 && seen.kind() != ObservationKind::kGap && request.forced.empty()) return;
   // One read may do for a gap, but not for one that was inferred from its clip.
-  if (count == 1 && seen.kind() == Kind::kGap && block_of(tile[seen.read], seen).is_placed()) return;
+  if (count == 1 && seen.kind() == ObservationKind::kGap && cigar_segment_of(tile[seen.read], seen).is_placed()) return;
   const int segment = tile.heads[seen.read].segment;
   const Event allele = allele_of(tile, seen, segment);
-  const u32 step = first_not(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= seen.place(); });
-  const CandidateBar bar(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
-  bool supported = is_given(request.given, segment, allele);
+  const u32 step =
+      partition_point(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= seen.place(); });
+  const CandidateThreshold bar(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
+  bool supported = is_forced(request.forced, segment, allele);
   for (u32 first = 0, last = 0; first < count && !supported; first = last) {
     const u16 sample = sorted[first].sample;
     while (last < count && sorted[last].sample == sample) ++last;
@@ -165,14 +166,15 @@ PLAIT_HD inline void judge_allele(const TileReads& tile, const EvidenceRequest& 
 
 /// Most observations are lone errors, which need not be sorted.
 template <class Executor>
-std::span<Observation> without_lone_errors(Executor& executor, const TileReads& tile, std::span<const GivenEvent> given,
-                                           std::span<const Observation> all) {
+std::span<Observation> without_lone_errors(Executor& executor, const TileReads& tile,
+                                           std::span<const ForcedEvent> forced, std::span<const Observation> all) {
   const std::span<u32> weights = executor.zero(executor.template scratch<u32>(tile.ref.size()));
-  executor.each(all.size(),
-                [=] PLAIT_STEP(u32 i) { atomic_add(weights[all[i].place()], all[i].kind() == Kind::kGap ? 2 : 1); });
-  executor.each(given.size(), [=] PLAIT_STEP(u32 i) {
-    const LoadedSegment& segment = tile.segments[given[i].segment];
-    if (given[i].event.is_snp()) atomic_add(weights[segment.ref.first + (given[i].event.pos - segment.origin)], 1);
+  executor.each(all.size(), [=] PLAIT_STEP(u32 i) {
+    atomic_add(weights[all[i].place()], all[i].kind() == ObservationKind::kGap ? 2 : 1);
+  });
+  executor.each(forced.size(), [=] PLAIT_STEP(u32 i) {
+    const LoadedSegment& segment = tile.segments[forced[i].segment];
+    if (forced[i].event.is_snp()) atomic_add(weights[segment.ref.first + (forced[i].event.pos - segment.origin)], 1);
   });
   const Collector<Observation> take{executor.template scratch<Observation>(all.size()),
                                     executor.zero(executor.template scratch<u32>(1)).data()};
@@ -188,16 +190,16 @@ void observe_all(Executor& executor, const TileReads& tile, Collector<Observatio
 }
 
 template <class Executor>
-void judge_all(Executor& executor, const TileReads& tile, const EvidenceRequest& request,
-               std::span<const Observation> sorted, Collector<FoundCandidate> take) {
+void test_all_alleles(Executor& executor, const TileReads& tile, const EvidenceRequest& request,
+                      std::span<const Observation> sorted, Collector<FoundCandidate> take) {
   executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
-    if (i == 0 || sorted[i - 1].key != sorted[i].key) judge_allele(tile, request, sorted.subspan(i), take);
+    if (i == 0 || sorted[i - 1].key != sorted[i].key) test_allele(tile, request, sorted.subspan(i), take);
   });
-  executor.each(request.given.size(), [=] PLAIT_STEP(u32 i) {
-    const GivenEvent& given = request.given[i];
-    if (!given.event.is_snp() &&
-        is_deeper(tile, given.segment, given.event.anchor(), 0, [](const ReadHead&) { return true; }))
-      take({candidate_of(Kind::kGap, given.event, 0, tile.ref_of(given.segment)), given.segment, i});
+  executor.each(request.forced.size(), [=] PLAIT_STEP(u32 i) {
+    const ForcedEvent& forced = request.forced[i];
+    if (!forced.event.is_snp() &&
+        is_deeper(tile, forced.segment, forced.event.anchor(), 0, [](const ReadHead&) { return true; }))
+      take({candidate_of(ObservationKind::kGap, forced.event, 0, tile.ref_of(forced.segment)), forced.segment, i});
   });
 }
 
@@ -207,7 +209,7 @@ template <class Executor>
 std::span<const Observation> find_observations(Executor& executor, const TileReads& tile,
                                                const EvidenceRequest& request) {
   const std::span<Observation> sorted = without_lone_errors(
-      executor, tile, request.given,
+      executor, tile, request.forced,
       collect<Observation>(executor, 3 * tile.heads.size(), [&](auto take) { observe_all(executor, tile, take); }));
   executor.template sort<ByKeyAndSample>(sorted);
   return sorted;
@@ -215,10 +217,10 @@ std::span<const Observation> find_observations(Executor& executor, const TileRea
 
 /// In scratch memory.
 template <class Executor>
-std::span<const FoundCandidate> find_candidates(Executor& executor, const TileReads& tile,
-                                                const EvidenceRequest& request, std::span<const Observation> sorted) {
-  return collect<FoundCandidate>(executor, (tile.heads.size() / 8) + request.given.size(),
-                                 [&](auto take) { judge_all(executor, tile, request, sorted, take); });
+std::span<const FoundCandidate> select_candidates(Executor& executor, const TileReads& tile,
+                                                  const EvidenceRequest& request, std::span<const Observation> sorted) {
+  return collect<FoundCandidate>(executor, (tile.heads.size() / 8) + request.forced.size(),
+                                 [&](auto take) { test_all_alleles(executor, tile, request, sorted, take); });
 }
 
-}  // namespace plait::evidence
+}  // namespace plait

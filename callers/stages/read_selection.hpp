@@ -4,10 +4,10 @@
 #include "callers/device/tile_stages.hpp"
 #include "callers/reads/mates.hpp"
 
-namespace plait::picking {
+namespace plait {
 
 /// One read, or two mates.
-struct Fragment {
+struct SelectedFragment {
   u32 lead;  ///< the one that covers more of the window's core; kNoRead in an unused slot
   u32 mate;
   u32 window;
@@ -16,13 +16,13 @@ struct Fragment {
 
 /// Each window has a slot for each read that touches its core. Its fragments come first, by sample and then by the hash
 /// of their names, which also decides which are left out where it is too deep.
-struct Picks {
+struct Selection {
   std::span<const u32> starts;  ///< by window, and the end
-  std::span<Fragment> slots;
+  std::span<SelectedFragment> slots;
   std::span<LeftOut> left_out;
 };
 
-struct Entry {
+struct WindowRead {
   u64 name_hash;
   u32 read;
   u32 window;
@@ -32,34 +32,35 @@ struct Entry {
 };
 
 /// The supplementary flag is the highest, so those records follow the primary ones of their name.
-struct EntryOrder {
+struct WindowReadOrder {
   static constexpr std::array kBits = {40, 64, 48};
-  PLAIT_HD static std::array<u64, 3> key(const Entry& entry) {
+  PLAIT_HD static std::array<u64, 3> key(const WindowRead& entry) {
     return {(u64{entry.window} << 16) | entry.sample, entry.name_hash, (u64{entry.flags} << 32) | entry.read};
   }
 };
 
 /// A slot of a hash table that counts fragments by some key.
-struct Tally {
+struct KeyCount {
   u64 key;
   u32 more_key;
   u32 count;
 };
 
 /// The fragments of one sample in one window, as they are thinned.
-class Picker {
+class FragmentSelector {
  public:
   /// `room` and half of `table` have a slot for each entry.
-  PLAIT_HD Picker(const TileReads& tile, std::span<const Entry> entries, Fragment* room, std::span<Tally> table)
+  PLAIT_HD FragmentSelector(const TileReads& tile, std::span<const WindowRead> entries, SelectedFragment* room,
+                            std::span<KeyCount> table)
       : tile_(&tile), fragments_(room), table_(table) {
     for (u32 i = 0; i < entries.size(); ++i) {
-      const Entry& entry = entries[i];
+      const WindowRead& entry = entries[i];
       // A supplementary record repeats bases of a read that is already here.
       if (i > 0 && entries[i - 1].name_hash == entry.name_hash && (entry.flags & flag::kSupplementary) != 0) continue;
-      Fragment fragment{entry.read, kNoRead, entry.window, false};
+      SelectedFragment fragment{entry.read, kNoRead, entry.window, false};
       if (i + 1 < entries.size() && entries[i + 1].name_hash == entry.name_hash &&
           are_mates(entry.flags, entries[i + 1].flags)) {
-        const Entry& mate = entries[++i];
+        const WindowRead& mate = entries[++i];
         fragment.mate = mate.read;
         if (mate.coverage > entry.coverage) fragment = {mate.read, entry.read, entry.window, false};
       }
@@ -72,27 +73,27 @@ class Picker {
   /// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. That does not
   /// hold in a library of amplicons, nor where most fragments would go, as at an amplicon among other reads. Like the
   /// next two, it returns how many went.
-  PLAIT_HD int merge_copies(std::span<const Design> designs) {
+  PLAIT_HD int merge_duplicates(std::span<const Design> designs) {
     const int copies = mark_excess(1, [&](const ReadHead& head) {
-      if ((head.flags & flag::kPaired) == 0 || head.mate_pos < 0 || head.template_length == 0) return Tally{};
-      if (!designs.empty() && designs[head.library] == Design::kFixedEnds) return Tally{};
+      if ((head.flags & flag::kPaired) == 0 || head.mate_pos < 0 || head.template_length == 0) return KeyCount{};
+      if (!designs.empty() && designs[head.library] == Design::kFixedEnds) return KeyCount{};
       const auto length = static_cast<u32>(max_of<i64>(head.template_length, -i64{head.template_length}));
-      return Tally{(u64{head.library} << 32) | static_cast<u32>(min_of(head.pos, head.mate_pos)), length, 1};
+      return KeyCount{(u64{head.library} << 32) | static_cast<u32>(min_of(head.pos, head.mate_pos)), length, 1};
     });
     return copies == 0 || 4 * copies > 3 * count_ ? 0 : drop_excess();
   }
 
-  PLAIT_HD int thin_starts(int most) {
-    mark_excess(most, [](const ReadHead& head) { return Tally{static_cast<u64>(head.pos), 0, 1}; });
+  PLAIT_HD int downsample_starts(int most) {
+    mark_excess(most, [](const ReadHead& head) { return KeyCount{static_cast<u64>(head.pos), 0, 1}; });
     return drop_excess();
   }
 
   /// Depth is judged at points along the core, so a shallow part keeps its reads beside a deep one.
-  PLAIT_HD int thin_depth(Range core, int most) {
+  PLAIT_HD int downsample_depth(Range core, int most) {
     constexpr int kSpacing = 8;
     if (count_ <= most) return 0;
     std::array<u16, (kMaxWindowLength / kSpacing) + 1> depths{};
-    for (Fragment& fragment : std::span(fragments_, count_)) {
+    for (SelectedFragment& fragment : std::span(fragments_, count_)) {
       Range reach = tile_->heads[fragment.lead].reach;
       if (fragment.mate != kNoRead) reach = reach.hull(tile_->heads[fragment.mate].reach);
       reach = reach.within(core).shifted(-core.begin);
@@ -110,10 +111,10 @@ class Picker {
   /// Marks the fragments that come after `most` others with their key. One whose key has no count is never marked.
   template <class KeyOf>
   PLAIT_HD int mark_excess(u32 most, KeyOf key_of) {
-    for (Tally& tally : table_) tally.count = 0;
+    for (KeyCount& tally : table_) tally.count = 0;
     int marked = 0;
-    for (Fragment& fragment : std::span(fragments_, count_)) {
-      const Tally own = key_of(tile_->heads[fragment.lead]);
+    for (SelectedFragment& fragment : std::span(fragments_, count_)) {
+      const KeyCount own = key_of(tile_->heads[fragment.lead]);
       fragment.is_excess = false;
       if (own.count == 0) continue;
       u32 slot = (mix(own.key ^ (u64{own.more_key} << 40)) >> 32) * table_.size() >> 32;
@@ -129,32 +130,33 @@ class Picker {
   PLAIT_HD int drop_excess() {
     const int before = count_;
     count_ = 0;
-    for (const Fragment fragment : std::span(fragments_, before)) {
+    for (const SelectedFragment fragment : std::span(fragments_, before)) {
       if (!fragment.is_excess) fragments_[count_++] = fragment;
     }
     return before - count_;
   }
 
   const TileReads* tile_;
-  Fragment* fragments_;
-  std::span<Tally> table_;
+  SelectedFragment* fragments_;
+  std::span<KeyCount> table_;
   int count_ = 0;
 };
 
-PLAIT_HD inline LeftOut pick_window(const TileReads& tile, const Window& window, const ReadRules& rules,
-                                    std::span<const Design> designs, std::span<const Entry> entries,
-                                    std::span<Fragment> slots, Tally* table) {
+PLAIT_HD inline LeftOut select_in_window(const TileReads& tile, const Window& window, const ReadRules& rules,
+                                         std::span<const Design> designs, std::span<const WindowRead> entries,
+                                         std::span<SelectedFragment> slots, KeyCount* table) {
   LeftOut left_out;
   u32 used = 0;
   for (u32 first = 0, last = 0; first < entries.size(); first = last) {
     while (last < entries.size() && entries[last].sample == entries[first].sample) ++last;
-    Picker picker(tile, entries.subspan(first, last - first), &slots[used], {table, std::size_t{2} * (last - first)});
-    if (rules.merge_copies) left_out.copies += picker.merge_copies(designs);
-    if (rules.max_per_start > 0) left_out.too_deep += picker.thin_starts(rules.max_per_start);
-    left_out.too_deep += picker.thin_depth(window.core, max_depth(window.ploidy));
-    used += picker.count();
+    FragmentSelector selector(tile, entries.subspan(first, last - first), &slots[used],
+                              {table, std::size_t{2} * (last - first)});
+    if (rules.merge_duplicates) left_out.copies += selector.merge_duplicates(designs);
+    if (rules.max_per_start > 0) left_out.too_deep += selector.downsample_starts(rules.max_per_start);
+    left_out.too_deep += selector.downsample_depth(window.core, max_depth(window.ploidy));
+    used += selector.count();
   }
-  for (Fragment& unused : slots.subspan(used)) unused.lead = kNoRead;
+  for (SelectedFragment& unused : slots.subspan(used)) unused.lead = kNoRead;
   return left_out;
 }
 
@@ -170,8 +172,8 @@ PLAIT_HD void each_touching(const TileReads& tile, const Window& window, Team<kW
 
 /// `left_out` is kept, and the rest is scratch. `designs` are by library, or empty while they are not known.
 template <class Executor>
-Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules,
-                     std::span<const Design> designs = {}) {
+Selection select_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules,
+                           std::span<const Design> designs = {}) {
   using OwnTeam = Executor::Team;
   const std::span<u32> starts = executor.zero(executor.template scratch<u32>(windows.size() + 1));
   executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
@@ -181,7 +183,7 @@ Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const 
   });
   const std::size_t total = scan_to_total(executor, starts);
 
-  const std::span<Entry> entries = executor.template scratch<Entry>(total);
+  const std::span<WindowRead> entries = executor.template scratch<WindowRead>(total);
   const std::span<u32> filled = executor.zero(executor.template scratch<u32>(windows.size()));
   executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
     each_touching(tile, windows[window], team, [&](u32 read, const ReadHead& head) {
@@ -189,17 +191,17 @@ Picks pick_fragments(Executor& executor, const TileReads& tile, std::span<const 
           head.name_hash, read, window, head.sample, head.flags, head.reach.within(windows[window].core).length()};
     });
   });
-  executor.template sort_runs<EntryOrder>(entries, starts);
+  executor.template sort_runs<WindowReadOrder>(entries, starts);
 
-  const Picks picks{starts, executor.template scratch<Fragment>(total),
-                    executor.template keep<LeftOut>(windows.size())};
-  Tally* tables = executor.template scratch<Tally>(2 * total).data();
+  const Selection selection{starts, executor.template scratch<SelectedFragment>(total),
+                            executor.template keep<LeftOut>(windows.size())};
+  KeyCount* tables = executor.template scratch<KeyCount>(2 * total).data();
   executor.each(windows.size(), [=] PLAIT_STEP(u32 window) {
     const Extent own{starts[window], starts[window + 1] - starts[window]};
-    picks.left_out[window] = pick_window(tile, windows[window], rules, designs, own.of(entries), own.of(picks.slots),
-                                         tables + (std::size_t{2} * own.first));
+    selection.left_out[window] = select_in_window(tile, windows[window], rules, designs, own.of(entries),
+                                                  own.of(selection.slots), tables + (std::size_t{2} * own.first));
   });
-  return picks;
+  return selection;
 }
 
-}  // namespace plait::picking
+}  // namespace plait

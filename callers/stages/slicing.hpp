@@ -7,13 +7,13 @@
 #include "callers/stages/read_selection.hpp"
 #include "plait/error.hpp"
 
-namespace plait::slicing {
+namespace plait {
 
 /// A shorter slice could lie anywhere on a haplotype.
 inline constexpr int kMinSliceLength = 10;
 
 /// The windows and the model, in the executor's memory.
-struct Plan {
+struct SlicePlan {
   std::span<const Window> windows;
   std::span<const Event> seeds;
   std::span<const GapTables> gap_tables;
@@ -22,7 +22,7 @@ struct Plan {
 };
 
 /// What follows the batch's slices.
-struct Sliced {
+struct SlicedBatch {
   WindowBatchView batch;
   std::span<SliceSource> sources;
   std::span<ReadSummary> summaries;
@@ -30,21 +30,21 @@ struct Sliced {
 };
 
 /// The offsets that a fragment's reads give to its window; empty for one that gives none.
-struct Cut {
+struct FragmentCut {
   Range lead;
   Range mate;
 };
 
-struct Sizes {
+struct SliceSizes {
   u64 slices;
   u64 bases;
 
-  friend PLAIT_HD Sizes operator+(Sizes a, Sizes b) { return {a.slices + b.slices, a.bases + b.bases}; }
+  friend PLAIT_HD SliceSizes operator+(SliceSizes a, SliceSizes b) { return {a.slices + b.slices, a.bases + b.bases}; }
 };
 
 /// A read as a window uses it. An indel right after a clipped primer can be told only with the primer's bases, so a
 /// read gets them back where the window has such a seed.
-PLAIT_HD inline Read read_for(const TileReads& tile, const Plan& plan, const Window& window, u32 index) {
+PLAIT_HD inline Read read_for(const TileReads& tile, const SlicePlan& plan, const Window& window, u32 index) {
   Read read = tile[index];
   if (!plan.soft_clips || read.cigar.size() == 1 || read.kept.length() == size_of(read.bases)) return read;
   const Bases ref = tile.ref_of(window.segment).of(window.ref);
@@ -59,14 +59,14 @@ PLAIT_HD inline Read read_for(const TileReads& tile, const Plan& plan, const Win
   return read;
 }
 
-PLAIT_HD inline Cut cut_of(const TileReads& tile, const Plan& plan, const picking::Fragment& fragment) {
+PLAIT_HD inline FragmentCut cut_of(const TileReads& tile, const SlicePlan& plan, const SelectedFragment& fragment) {
   const auto offsets_of = [](const Read& read, Range span) {
     const Range offsets = offsets_in(read, span);
     return offsets.length() < kMinSliceLength ? Range{} : offsets;
   };
   const Window& window = plan.windows[fragment.window];
   const Read lead = read_for(tile, plan, window, fragment.lead);
-  Cut cut{offsets_of(lead, window.span), {}};
+  FragmentCut cut{offsets_of(lead, window.span), {}};
   if (fragment.mate == kNoRead) return cut;
   Range rest = tile.heads[fragment.mate].reach.within(window.span);
   if (!cut.lead.empty()) rest = beyond(rest, positions_of(lead, cut.lead, true));
@@ -75,14 +75,14 @@ PLAIT_HD inline Cut cut_of(const TileReads& tile, const Plan& plan, const pickin
 }
 
 /// Where a slice goes.
-struct Place {
-  Sizes before;
+struct SlicePlace {
+  SliceSizes before;
   u32 window;
   u32 fragment;
 };
 
-PLAIT_HD inline void describe_slice(const TileReads& tile, const Plan& plan, SliceSource source, Place place,
-                                    Slice* slices, const Sliced& out) {
+PLAIT_HD inline void describe_slice(const TileReads& tile, const SlicePlan& plan, SliceSource source, SlicePlace place,
+                                    Slice* slices, const SlicedBatch& out) {
   const Read read = tile[source.read];
   const Window& window = plan.windows[place.window];
   const int origin = window.ref.begin;
@@ -97,7 +97,7 @@ PLAIT_HD inline void describe_slice(const TileReads& tile, const Plan& plan, Sli
                                         static_cast<u16>(read.kept.length())};
 }
 
-using Columns = BaseColumnsOf<Span>;
+using BaseColumns = BaseColumnsOf<Span>;
 
 /// Returns this lane's part of the slice's cost.
 template <int kWidth>
@@ -110,7 +110,7 @@ PLAIT_HD int copy_bases(const TileReads& tile, const SliceSource& source, const 
   team.copy(own_bases, all.end, bases);
   team.copy(own_quals, all.end, quals);
   if (source.consulted != kNoRead)
-    consult_mate(read, source.offsets, tile[source.consulted], std::span(quals, all.end), team);
+    merge_mate_qualities(read, source.offsets, tile[source.consulted], std::span(quals, all.end), team);
   team.each(all, [=](int i) { quals[i] = clamp_to(quals[i], kMinBaseQuality, kMaxBaseQuality); });
   int cost = 0;
   team.each(all, [&](int i) { cost += base_costs[quals[i]]; });
@@ -122,15 +122,15 @@ PLAIT_HD int copy_bases(const TileReads& tile, const SliceSource& source, const 
 template <int kWidth>
 PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const GapColumns& profile, int origin, GapColumns out,
                               Team<kWidth> team) {
-  each_block(read, [&](const Block& block) {
-    const Range part = block.offsets().within(offsets);
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    const Range part = piece.offsets().within(offsets);
     if (part.empty()) return;
     const int to = part.begin - offsets.begin;
     for (int column = 0; column < size_of(out); ++column) {
-      const u8* from = profile[column] + (block.pos - origin);
+      const u8* from = profile[column] + (piece.pos - origin);
       u8* own = out[column] + to;
-      if (block.is_placed()) {
-        team.copy(from + (part.begin - block.offset), part.length(), own);
+      if (piece.is_placed()) {
+        team.copy(from + (part.begin - piece.offset), part.length(), own);
       } else {
         team.each({0, part.length()}, [&](int i) { own[i] = *from; });
       }
@@ -139,7 +139,7 @@ PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const GapColumns&
 }
 
 /// Three columns for each library and window, as long as the window's reference.
-struct Profiles {
+struct GapProfiles {
   u8* values;
   std::size_t libraries;
 
@@ -150,10 +150,11 @@ struct Profiles {
 };
 
 template <class Executor>
-void fill_columns(Executor& executor, const TileReads& tile, const Plan& plan, Columns columns, const Sliced& out) {
+void fill_columns(Executor& executor, const TileReads& tile, const SlicePlan& plan, BaseColumns columns,
+                  const SlicedBatch& out) {
   using OwnTeam = Executor::Team;
   const std::size_t libraries = plan.gap_tables.size();
-  const Profiles profiles{executor.template scratch<u8>(3 * libraries * out.batch.ref.size()).data(), libraries};
+  const GapProfiles profiles{executor.template scratch<u8>(3 * libraries * out.batch.ref.size()).data(), libraries};
   executor.each(plan.windows.size() * libraries, [=] PLAIT_STEP(u32 index) {
     const Extent ref = out.batch.windows[index / libraries].ref;
     gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref), profiles.of(ref, index % libraries));
@@ -173,8 +174,8 @@ void fill_columns(Executor& executor, const TileReads& tile, const Plan& plan, C
 
 /// Gives each window its reference, and its extents. `before` is by slot.
 template <class Executor>
-void describe_windows(Executor& executor, const TileReads& tile, const Plan& plan, const picking::Picks& picks,
-                      std::span<const Sizes> before, std::size_t ref_bases, WindowBatchView& batch) {
+void describe_windows(Executor& executor, const TileReads& tile, const SlicePlan& plan, const Selection& selection,
+                      std::span<const SliceSizes> before, std::size_t ref_bases, WindowBatchView& batch) {
   using OwnTeam = Executor::Team;
   const std::span<u32> firsts = executor.template scratch<u32>(plan.windows.size());
   executor.each(firsts.size(), [=] PLAIT_STEP(u32 index) { firsts[index] = plan.windows[index].ref.length(); });
@@ -185,9 +186,9 @@ void describe_windows(Executor& executor, const TileReads& tile, const Plan& pla
     const Window& window = plan.windows[index];
     team.copy(tile.ref_of(window.segment).of(window.ref).data(), window.ref.length(), &ref[firsts[index]]);
     if (team.lane > 0) return;
-    const auto first_slice = static_cast<u32>(before[picks.starts[index]].slices);
+    const auto first_slice = static_cast<u32>(before[selection.starts[index]].slices);
     windows[index] = {{firsts[index], static_cast<u32>(window.ref.length())},
-                      {first_slice, static_cast<u32>(before[picks.starts[index + 1]].slices) - first_slice},
+                      {first_slice, static_cast<u32>(before[selection.starts[index + 1]].slices) - first_slice},
                       window.seeds,
                       window.ploidy};
   });
@@ -198,17 +199,17 @@ void describe_windows(Executor& executor, const TileReads& tile, const Plan& pla
 
 /// `ref_bases` is the length of all the windows' references.
 template <class Executor>
-Sliced slice_fragments(Executor& executor, const TileReads& tile, const Plan& plan, const picking::Picks& picks,
-                       std::size_t ref_bases) {
-  const std::span<Cut> cuts = executor.template scratch<Cut>(picks.slots.size());
-  const std::span<Sizes> before = executor.template scratch<Sizes>(cuts.size() + 1);
+SlicedBatch slice_fragments(Executor& executor, const TileReads& tile, const SlicePlan& plan,
+                            const Selection& selection, std::size_t ref_bases) {
+  const std::span<FragmentCut> cuts = executor.template scratch<FragmentCut>(selection.slots.size());
+  const std::span<SliceSizes> before = executor.template scratch<SliceSizes>(cuts.size() + 1);
   executor.each(cuts.size(), [=] PLAIT_STEP(u32 slot) {
-    const picking::Fragment& fragment = picks.slots[slot];
-    const Cut cut = cuts[slot] = fragment.lead == kNoRead ? Cut{} : cut_of(tile, plan, fragment);
+    const SelectedFragment& fragment = selection.slots[slot];
+    const FragmentCut cut = cuts[slot] = fragment.lead == kNoRead ? FragmentCut{} : cut_of(tile, plan, fragment);
     before[slot] = {u64{!cut.lead.empty()} + u64{!cut.mate.empty()},
                     static_cast<u64>(cut.lead.length() + cut.mate.length())};
   });
-  const Sizes total = scan_to_total(executor, before);
+  const SliceSizes total = scan_to_total(executor, before);
   // A batch is indexed with 32 bits.
   if (std::max(total.bases, total.slices * kMaxHaplotypes) > std::numeric_limits<u32>::max()) {
     throw Error(Fault::kResource, "the reads", "one tile has more than 4 Gb of them in its windows",
@@ -216,23 +217,23 @@ Sliced slice_fragments(Executor& executor, const TileReads& tile, const Plan& pl
   }
 
   const auto column = [&] { return executor.template keep<u8>(total.bases); };
-  const Columns columns{column(), column(), column(), column(), column()};
+  const BaseColumns columns{column(), column(), column(), column(), column()};
   const std::span<Slice> slices = executor.template keep<Slice>(total.slices);
-  Sliced out{{},
-             executor.template keep<SliceSource>(total.slices),
-             executor.template keep<ReadSummary>(total.slices),
-             executor.zero(executor.template keep<int>(total.slices))};
+  SlicedBatch out{{},
+                  executor.template keep<SliceSource>(total.slices),
+                  executor.template keep<ReadSummary>(total.slices),
+                  executor.zero(executor.template keep<int>(total.slices))};
   out.batch.slices = slices;
   out.batch.columns = view_of(columns);
-  describe_windows(executor, tile, plan, picks, before, ref_bases, out.batch);
+  describe_windows(executor, tile, plan, selection, before, ref_bases, out.batch);
   executor.each(cuts.size(), [=] PLAIT_STEP(u32 slot) {
-    const picking::Fragment& fragment = picks.slots[slot];
+    const SelectedFragment& fragment = selection.slots[slot];
     if (fragment.lead == kNoRead) return;
-    const Cut cut = cuts[slot];
-    Place place{before[slot], fragment.window, slot - picks.starts[fragment.window]};
+    const FragmentCut cut = cuts[slot];
+    SlicePlace place{before[slot], fragment.window, slot - selection.starts[fragment.window]};
     if (!cut.lead.empty()) {
       describe_slice(tile, plan, {fragment.lead, fragment.mate, cut.lead, {}}, place, slices.data(), out);
-      place.before = place.before + Sizes{1, static_cast<u64>(cut.lead.length())};
+      place.before = place.before + SliceSizes{1, static_cast<u64>(cut.lead.length())};
     }
     if (!cut.mate.empty())
       describe_slice(tile, plan, {fragment.mate, kNoRead, cut.mate, {}}, place, slices.data(), out);
@@ -241,4 +242,4 @@ Sliced slice_fragments(Executor& executor, const TileReads& tile, const Plan& pl
   return out;
 }
 
-}  // namespace plait::slicing
+}  // namespace plait

@@ -71,7 +71,7 @@ __device__ OutputSizes sizes_of(const BatchWindow& window, const graph::Assembly
   OutputSizes size{static_cast<u32>(assembly.event_count), haplotypes, 0, haplotypes * window.slices.count};
   for (u32 h = 0; h < haplotypes; ++h)
     size.haplotype_bases +=
-        spelt_length(static_cast<int>(window.ref.count), assembly.sorted_events(), assembly.haplotypes[h]);
+        haplotype_length(static_cast<int>(window.ref.count), assembly.sorted_events(), assembly.haplotypes[h]);
   return size;
 }
 
@@ -94,15 +94,15 @@ __global__ void pack_outputs(const WindowBatchView batch, const graph::Assembly*
 
   const Bases ref = batch[index].ref;
   u32 first = at.haplotype_bases;
-  for (int h = 0; h < lane; ++h) first += spelt_length(size_of(ref), events, assembly.haplotypes[h]);
+  for (int h = 0; h < lane; ++h) first += haplotype_length(size_of(ref), events, assembly.haplotypes[h]);
   u32 next = first;
-  spell(ref, {0, size_of(ref)}, events, assembly.haplotypes[lane],
-        [&](u8 base) { out.haplotype_bases[next++] = base; });
+  apply_events(ref, {0, size_of(ref)}, events, assembly.haplotypes[lane],
+               [&](u8 base) { out.haplotype_bases[next++] = base; });
   out.haplotypes[at.haplotypes + lane] = {first, next - first};
   out.haplotype_events[at.haplotypes + lane] = assembly.haplotypes[lane];
 }
 
-const graph::Assembly* run_tiers(CardExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
+const graph::Assembly* run_tiers(GpuExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
                                  int multiprocessors) {
   const u32 count = batch.windows.size();
   std::array<WorkList, kTiers> lists{};
@@ -123,7 +123,7 @@ const graph::Assembly* run_tiers(CardExecutor& executor, const WindowBatchView& 
   const auto slots = [](int tier) { return static_cast<std::size_t>(graph::kTableSlots[tier]); };
   const AssemblyJob job{batch,
                         settings,
-                        const_cast<WorkList*>(executor.lend(std::span<WorkList>(lists)).data()),
+                        const_cast<WorkList*>(executor.upload_scratch(std::span<WorkList>(lists)).data()),
                         executor.scratch<graph::AssemblyScratch>(blocks(0)).data(),
                         executor.scratch<graph::Edge>(std::max(slots(2) * blocks(2), slots(3) * blocks(3))).data(),
                         executor.scratch<graph::Assembly>(count).data()};
@@ -134,7 +134,7 @@ const graph::Assembly* run_tiers(CardExecutor& executor, const WindowBatchView& 
     } else {
       assemble_windows<false><<<blocks(tier), kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
     }
-    CardExecutor::check_launch();
+    GpuExecutor::check_launch();
   }
   return job.assemblies;
 }
@@ -146,9 +146,9 @@ cudaError_t probe_kernels() {
   return cudaFuncGetAttributes(&attributes, pack_outputs);
 }
 
-BatchResultOf<Span> assemble_batch(CardExecutor& executor, const WindowBatchView& batch,
+BatchResultOf<Span> assemble_batch(GpuExecutor& executor, const WindowBatchView& batch,
                                    const AssemblySettings& settings, int multiprocessors) {
-  const auto step = CardExecutor::named("assemble");
+  const auto step = GpuExecutor::named("assemble");
   const std::span<const BatchWindow> windows = batch.windows;
   const graph::Assembly* assemblies = run_tiers(executor, batch, settings, multiprocessors);
   const std::span<OutputSizes> offsets = executor.scratch<OutputSizes>(windows.size() + 1);
@@ -163,7 +163,7 @@ BatchResultOf<Span> assemble_batch(CardExecutor& executor, const WindowBatchView
                                 executor.keep<u8>(totals.haplotype_bases),
                                 executor.keep<float>(totals.pairs)};
   pack_outputs<<<size_of(windows), kWarp, 0, executor.stream()>>>(batch, assemblies, offsets.data(), out);
-  CardExecutor::check_launch();
+  GpuExecutor::check_launch();
   executor.drop_scratch();
   return out;
 }

@@ -6,7 +6,7 @@ namespace plait::gpu {
 
 /// Assembles a batch, a warp to a window. The batch and the result are on the card. The sums have their size, but no
 /// values.
-BatchResultOf<Span> assemble_batch(CardExecutor& executor, const WindowBatchView& batch,
+BatchResultOf<Span> assemble_batch(GpuExecutor& executor, const WindowBatchView& batch,
                                    const AssemblySettings& settings, int multiprocessors);
 
 /// Whether this build has code that the current card can run.

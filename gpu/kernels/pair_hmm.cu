@@ -30,22 +30,22 @@ __device__ u32 key_of(u32 read_length, u32 path_length) {
   return ((bin + 1) << kBinShift) - 1 - min_of(path_length / 2, (1U << kBinShift) - 1);
 }
 
-void plan_paths(CardExecutor& executor, HmmJob& job) {
+void plan_paths(GpuExecutor& executor, HmmJob& job) {
   const PairBatchView pairs = job.pairs;
   u32* orders = executor.scratch<u32>(pairs.haplotypes.size()).data();
-  hmm::Step* steps = executor.scratch<hmm::Step>(pairs.haplotype_bases.size() + pairs.groups.size()).data();
+  pairhmm::Step* steps = executor.scratch<pairhmm::Step>(pairs.haplotype_bases.size() + pairs.groups.size()).data();
   Extent* paths = executor.zero(executor.scratch<Extent>(pairs.groups.size())).data();
-  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, CardExecutor::Team team) {
+  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, GpuExecutor::Team team) {
     const Extent own = pairs.groups[index].haplotypes;
-    hmm::order_haplotypes(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first, team);
+    pairhmm::order_haplotypes(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first, team);
   });
-  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, CardExecutor::Team team) {
+  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, GpuExecutor::Team team) {
     const Extent own = pairs.groups[index].haplotypes;
     if (own.count == 0) return;
     const Extent bases = haplotype_bases_of(pairs.groups[index], pairs.haplotypes);
     const Extent room{bases.first + index, bases.count + 1};
-    const u32 length = hmm::write_path(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first,
-                                       {steps + room.first, room.count}, team);
+    const u32 length = pairhmm::write_path(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first,
+                                           {steps + room.first, room.count}, team);
     if (team.lane == 0) paths[index] = {room.end() - length, length};
   });
   job.paths = paths;
@@ -54,7 +54,7 @@ void plan_paths(CardExecutor& executor, HmmJob& job) {
 }
 
 /// Sorts `job.reads`, and returns where each bin starts in them.
-std::span<const u32> bin_reads(CardExecutor& executor, HmmJob& job) {
+std::span<const u32> bin_reads(GpuExecutor& executor, HmmJob& job) {
   const std::span<const Slice> reads = job.pairs.reads;
   const std::size_t count = reads.size();
   const Extent* paths = job.paths;
@@ -70,10 +70,10 @@ std::span<const u32> bin_reads(CardExecutor& executor, HmmJob& job) {
   });
   const std::span<u32> starts = executor.scratch<u32>(kBins + 1);
   executor.each(starts.size(), [=] __device__(u32 bin) {
-    starts[bin] = first_not(whole(reads), [&](u32 i) { return keys[count + i] < bin << kBinShift; });
+    starts[bin] = partition_point(whole(reads), [&](u32 i) { return keys[count + i] < bin << kBinShift; });
   });
   job.reads = indices + count;
-  const std::span<const u32> fetched = executor.glance(starts);
+  const std::span<const u32> fetched = executor.download_scratch(starts);
   executor.wait();
   return fetched;
 }
@@ -102,12 +102,12 @@ __global__ __launch_bounds__(kHmmBlock, 12) void score_bins(const __grid_constan
 
 }  // namespace
 
-void score_pairs(CardExecutor& executor, const PairBatchView& pairs, std::span<float> sums) {
+void score_pairs(GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums) {
   if (sums.empty()) return;
-  const auto step = CardExecutor::named("likelihoods");
+  const auto step = GpuExecutor::named("likelihoods");
   HmmJob job{};
   job.pairs = pairs;
-  job.phreds = executor.lend(std::span<const float>(hmm::phred_table<float>())).data();
+  job.phreds = executor.upload_scratch(std::span<const float>(pairhmm::phred_table<float>())).data();
   job.sums = sums.data();
   plan_paths(executor, job);
   const std::span<const u32> starts = bin_reads(executor, job);
@@ -119,7 +119,7 @@ void score_pairs(CardExecutor& executor, const PairBatchView& pairs, std::span<f
     blocks += blocks_for(bins.reads[bin].count, kHmmBlock / shape_of(bin).lanes);
   }
   score_bins<<<blocks, kHmmBlock, 0, executor.stream()>>>(job, bins);
-  CardExecutor::check_launch();
+  GpuExecutor::check_launch();
 }
 
 }  // namespace plait::gpu

@@ -5,6 +5,6 @@
 namespace plait::gpu {
 
 /// Runs the pair-HMM on arrays of the card, with the reads binned by length.
-void score_pairs(CardExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
+void score_pairs(GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
 
 }  // namespace plait::gpu

@@ -15,7 +15,7 @@ struct HmmJob {
   PairBatchView pairs;
   const u32* reads;     ///< by length class, and in each by work
   const Extent* paths;  ///< by group, in `steps`
-  const hmm::Step* steps;
+  const pairhmm::Step* steps;
   const u32* orders;  ///< along the haplotypes
   const float* phreds;
   float* sums;
@@ -41,13 +41,13 @@ class ReadTeam {
         padding_((kTeam * kRows) - static_cast<int>(read.count) - (member_ * kRows)),
         emissions_(&emissions) {
     const auto index_of = [&](int row) { return read.first + clamp_to<int>(row - padding_, 0, read.count - 1); };
-    hmm::Errors<float> next = hmm::errors_at(job.pairs.columns, index_of(0), job.phreds);
+    pairhmm::Errors<float> next = pairhmm::errors_at(job.pairs.columns, index_of(0), job.phreds);
     std::array<std::array<float, 4>, kN + 1> quads;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const hmm::Errors<float> here = next;
-      next = hmm::errors_at(job.pairs.columns, index_of(r + 1), job.phreds);
-      rows_[r] = hmm::make_row(here, next, r == padding_, r == kRows - 1 && member_ == kTeam - 1);
+      const pairhmm::Errors<float> here = next;
+      next = pairhmm::errors_at(job.pairs.columns, index_of(r + 1), job.phreds);
+      rows_[r] = pairhmm::make_row(here, next, r == padding_, r == kRows - 1 && member_ == kTeam - 1);
       if (r < padding_) rows_[r] = {1, 1, 0, 0, 0, 0};
       const u8 own = job.pairs.columns.bases[index_of(r)];
 #pragma unroll
@@ -62,14 +62,14 @@ class ReadTeam {
   /// The whole warp calls this together; `longest` is the longest path among its teams. The last lane calls
   /// `take(sum)` at each haplotype's end. Outside its path a lane computes on, but the path's first step resets it.
   template <class Take>
-  __device__ void score(std::span<const hmm::Step> path, int longest, Take take) const {
+  __device__ void score(std::span<const pairhmm::Step> path, int longest, Take take) const {
     // Stores of several words would need the registers in a row, and cost a move for each in every step.
-    std::array<std::array<volatile float, (2 * kRows) + 1>, hmm::kSlots> saved;
+    std::array<std::array<volatile float, (2 * kRows) + 1>, pairhmm::kSlots> saved;
     LaneColumn<kRows> now{};
     float through = 0;
     float insertion = 0;
     float sum = 0;
-    const hmm::Step* coming = path.data() - member_;
+    const pairhmm::Step* coming = path.data() - member_;
     u32 at = -member_;
     const auto next_step = [&, length = static_cast<u32>(path.size())] {
       ++coming;
@@ -77,14 +77,14 @@ class ReadTeam {
     };
     u32 next = next_step();
     for (int turns = longest + kTeam - 1; turns > 0;) {
-      hmm::Step step{};
+      pairhmm::Step step{};
       do {
         step.bits = next;
         next = next_step();
         through = __shfl_up_sync(kWholeWarp, through, 1, kTeam);
         insertion = __shfl_up_sync(kWholeWarp, insertion, 1, kTeam);
         if (member_ == 0) {
-          through = hmm::Scale<float>::kStart;
+          through = pairhmm::Scale<float>::kStart;
           insertion = 0;
         }
         compute(step.base(), now, through, insertion);
@@ -94,12 +94,12 @@ class ReadTeam {
       } while (__all_sync(kWholeWarp, step.is_plain()) != 0);
       if (step.saves() >= 0) each_value(now, sum, [&](int index, float value) { saved[step.saves()][index] = value; });
       if (step.ends_haplotype() && member_ == kTeam - 1) take(sum);
-      if (step.resumes() == hmm::Step::kStart) {
+      if (step.resumes() == pairhmm::Step::kStart) {
         // Or the compiler would keep all these values in registers.
         int padding = padding_;
         asm volatile("" : "+r"(padding));
         each_value(now, sum, [&](int index, float& value) {
-          value = index < kRows && index <= padding ? hmm::Scale<float>::kStart : 0;
+          value = index < kRows && index <= padding ? pairhmm::Scale<float>::kStart : 0;
         });
       } else if (step.resumes() >= 0) {
         each_value(now, sum, [&](int index, float& value) { value = saved[step.resumes()][index]; });
@@ -123,14 +123,14 @@ class ReadTeam {
 #pragma unroll
     for (int r = 0; r < kRows; r += 4) {
       const float4 quad = (*emissions_)[base][r / 4][threadIdx.x];
-      matches[r] = __fmaf_rn(quad.x, now.diagonals[r], hmm::Scale<float>::kFloor);
-      matches[r + 1] = __fmaf_rn(quad.y, now.diagonals[r + 1], hmm::Scale<float>::kFloor);
-      matches[r + 2] = __fmaf_rn(quad.z, now.diagonals[r + 2], hmm::Scale<float>::kFloor);
-      matches[r + 3] = __fmaf_rn(quad.w, now.diagonals[r + 3], hmm::Scale<float>::kFloor);
+      matches[r] = __fmaf_rn(quad.x, now.diagonals[r], pairhmm::Scale<float>::kFloor);
+      matches[r + 1] = __fmaf_rn(quad.y, now.diagonals[r + 1], pairhmm::Scale<float>::kFloor);
+      matches[r + 2] = __fmaf_rn(quad.z, now.diagonals[r + 2], pairhmm::Scale<float>::kFloor);
+      matches[r + 3] = __fmaf_rn(quad.w, now.diagonals[r + 3], pairhmm::Scale<float>::kFloor);
     }
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const hmm::Row<float>& row = rows_[r];
+      const pairhmm::Row<float>& row = rows_[r];
       now.diagonals[r] = through;
       through = __fmaf_rn(now.deletions[r], row.from_deletion, __fmaf_rn(insertion, row.from_insertion, matches[r]));
       insertion = __fmaf_rn(insertion, row.insertion_extend, matches[r]);
@@ -141,7 +141,7 @@ class ReadTeam {
   int member_;
   int padding_;  ///< how many of this lane's rows lie above the read; negative if the read starts in an earlier lane
   const Emissions* emissions_;
-  std::array<hmm::Row<float>, kRows> rows_;
+  std::array<pairhmm::Row<float>, kRows> rows_;
 };
 
 __device__ inline int warp_max(int value) {

@@ -28,9 +28,9 @@ inline void check(cudaError_t status, const char* doing) {
 inline unsigned blocks_for(std::size_t items, unsigned per_block) { return (items + per_block - 1) / per_block; }
 
 /// The card's memory, within a budget. Any thread may use it.
-class CardMemory final : public Arena::Source {
+class GpuMemory final : public Arena::Source {
  public:
-  explicit CardMemory(std::size_t budget) : budget_(budget) {}
+  explicit GpuMemory(std::size_t budget) : budget_(budget) {}
 
   std::byte* take(std::size_t bytes) override {
     void* piece = nullptr;

@@ -42,17 +42,17 @@ struct Plus {
 };
 
 /// The executor of plait/detail/exec/executor.hpp that runs each step as a kernel, on its own stream.
-class CardExecutor : public Arena {
+class GpuExecutor : public Arena {
  public:
   using Team = plait::Team<kTeamWidth>;
   using Lanes = WarpLanes;
 
-  CardExecutor(CardMemory& memory, std::size_t slab) : Arena(memory, slab, slab) {}
+  GpuExecutor(GpuMemory& memory, std::size_t slab) : Arena(memory, slab, slab) {}
 
   /// Starts a tile. What `get` fetches goes into `results`.
   void start(Arena& results) {
     results_ = &results;
-    glanced_.clear();
+    downloaded_scratch_.clear();
     clear();
   }
 
@@ -65,7 +65,7 @@ class CardExecutor : public Arena {
 
   void drop_scratch() {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     Arena::drop_scratch();
-    glanced_.drop_scratch();
+    downloaded_scratch_.drop_scratch();
   }
 
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
@@ -78,27 +78,27 @@ class CardExecutor : public Arena {
   }
 
   template <class T>
-  std::span<const T> put(std::span<T> items) {
-    return upload<std::remove_const_t<T>>(items, keep<std::remove_const_t<T>>(items.size()));
+  std::span<const T> upload(std::span<T> items) {
+    return copy_in<std::remove_const_t<T>>(items, keep<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
-  std::span<const T> lend(std::span<T> items) {
-    return upload<std::remove_const_t<T>>(items, scratch<std::remove_const_t<T>>(items.size()));
+  std::span<const T> upload_scratch(std::span<T> items) {
+    return copy_in<std::remove_const_t<T>>(items, scratch<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
-  std::span<const T> get(std::span<T> items) {
-    return download<std::remove_const_t<T>>(items, results_->keep<std::remove_const_t<T>>(items.size()));
+  std::span<const T> download(std::span<T> items) {
+    return copy_out<std::remove_const_t<T>>(items, results_->keep<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
-  std::span<const T> glance(std::span<T> items) {
-    return download<std::remove_const_t<T>>(items, glanced_.scratch<std::remove_const_t<T>>(items.size()));
+  std::span<const T> download_scratch(std::span<T> items) {
+    return copy_out<std::remove_const_t<T>>(items, downloaded_scratch_.scratch<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
-  std::span<const T> download(std::span<const T> from, std::span<T> to) {
+  std::span<const T> copy_out(std::span<const T> from, std::span<T> to) {
     stream_.download(std::as_bytes(from), std::as_writable_bytes(to).data());
     return to;
   }
@@ -183,13 +183,13 @@ class CardExecutor : public Arena {
 
  private:
   template <class T>
-  std::span<const T> upload(std::span<const T> from, std::span<T> to) {
+  std::span<const T> copy_in(std::span<const T> from, std::span<T> to) {
     stream_.upload(std::as_bytes(from), std::as_writable_bytes(to).data());
     return to;
   }
 
   Stream stream_;
-  Arena glanced_{host_memory(), 0, kMaxHostSlab};
+  Arena downloaded_scratch_{host_memory(), 0, kMaxHostSlab};
   Arena* results_ = nullptr;
 };
 

@@ -15,14 +15,14 @@ class QueuePool {
  public:
   struct GiveBack {
     QueuePool* pool;
-    void operator()(CardExecutor* executor) const {
+    void operator()(GpuExecutor* executor) const {
       executor->stop();
       const std::scoped_lock lock(pool->mutex_);
       pool->idle_.push_back(executor);
       pool->freed_.notify_one();
     }
   };
-  using Loan = std::unique_ptr<CardExecutor, GiveBack>;
+  using Loan = std::unique_ptr<GpuExecutor, GiveBack>;
 
   /// A tile of the usual size fits in a slab, and part of the budget is left for those that do not.
   QueuePool(int card, std::size_t budget)
@@ -44,25 +44,25 @@ class QueuePool {
   static constexpr std::size_t kSlab = std::size_t{448} << 20;
   static constexpr std::size_t kMaxQueues = 28;
 
-  CardExecutor* take() {
+  GpuExecutor* take() {
     std::unique_lock lock(mutex_);
     freed_.wait(lock, [&] { return !idle_.empty() || unmade_ > 0; });
     if (!idle_.empty()) {
-      CardExecutor* executor = idle_.back();
+      GpuExecutor* executor = idle_.back();
       idle_.pop_back();
       return executor;
     }
-    CardExecutor* made = all_.emplace_back(std::make_unique<CardExecutor>(memory_, slab_)).get();
+    GpuExecutor* made = all_.emplace_back(std::make_unique<GpuExecutor>(memory_, slab_)).get();
     --unmade_;
     return made;
   }
 
   int card_;
-  CardMemory memory_;
+  GpuMemory memory_;
   std::size_t slab_;
   std::size_t unmade_;
-  std::vector<std::unique_ptr<CardExecutor>> all_;
-  std::vector<CardExecutor*> idle_;
+  std::vector<std::unique_ptr<GpuExecutor>> all_;
+  std::vector<GpuExecutor*> idle_;
   std::mutex mutex_;
   std::condition_variable freed_;
 };

@@ -5,7 +5,7 @@
 
 #include "graph/rules.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 namespace {
 
 enum State : u8 { kMatch, kDeletion, kInsertion };
@@ -65,22 +65,22 @@ void add_event(int pos, int haplotype_pos, const std::string& removed, const std
 }  // namespace
 
 std::optional<std::vector<PlacedEvent>> align(const std::string& ref, const std::string& haplotype) {
-  std::string old_block = ref;
-  std::string new_block = haplotype;
-  while (!old_block.empty() && !new_block.empty() && old_block.back() == new_block.back()) {
-    old_block.pop_back();
-    new_block.pop_back();
+  std::string old_part = ref;
+  std::string new_part = haplotype;
+  while (!old_part.empty() && !new_part.empty() && old_part.back() == new_part.back()) {
+    old_part.pop_back();
+    new_part.pop_back();
   }
-  int pos = size_of(old_block);
-  int haplotype_pos = size_of(new_block);
-  const auto prefix = std::ranges::mismatch(old_block, new_block).in1 - old_block.begin();
-  old_block.erase(0, prefix);
-  new_block.erase(0, prefix);
+  int pos = size_of(old_part);
+  int haplotype_pos = size_of(new_part);
+  const auto prefix = std::ranges::mismatch(old_part, new_part).in1 - old_part.begin();
+  old_part.erase(0, prefix);
+  new_part.erase(0, prefix);
 
-  if (!old_block.empty() && !new_block.empty() && band_of(size_of(old_block), size_of(new_block)).empty()) return {};
+  if (!old_part.empty() && !new_part.empty() && band_of(size_of(old_part), size_of(new_part)).empty()) return {};
 
   std::vector<PlacedEvent> events;
-  const std::vector<State> columns = columns_of(old_block, new_block);
+  const std::vector<State> columns = columns_of(old_part, new_part);
   for (std::size_t first = 0, last = 1; first < columns.size(); first = last++) {
     while (columns[first] != kMatch && last < columns.size() && columns[last] == columns[first]) ++last;
     const int removed = columns[first] == kInsertion ? 0 : static_cast<int>(last - first);
@@ -92,4 +92,4 @@ std::optional<std::vector<PlacedEvent>> align(const std::string& ref, const std:
   return events;
 }
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

@@ -6,7 +6,7 @@
 
 #include "plait/detail/types/event.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 
 struct PlacedEvent {
   Event event;
@@ -16,4 +16,4 @@ struct PlacedEvent {
 /// The events of the cheapest alignment, from right to left; nothing if the part that differs is too large to align.
 std::optional<std::vector<PlacedEvent>> align(const std::string& ref, const std::string& haplotype);
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

@@ -9,7 +9,7 @@
 #include "graph/oracle/branches.hpp"
 #include "graph/rules.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 namespace {
 
 struct Origin {
@@ -147,7 +147,7 @@ std::vector<u64> distinct_sequences(const std::set<u64>& beam, const std::vector
   std::map<std::string, std::vector<u64>> spellings;
   for (const u64 haplotype : beam) {
     std::string text;
-    spell(ref, {0, size_of(ref)}, events, haplotype, [&](u8 base) { text += decode_base(base); });
+    apply_events(ref, {0, size_of(ref)}, events, haplotype, [&](u8 base) { text += decode_base(base); });
     spellings[text].push_back(haplotype);
   }
   std::set<u64> simplest;
@@ -157,9 +157,9 @@ std::vector<u64> distinct_sequences(const std::set<u64>& beam, const std::vector
 
 }  // namespace
 
-ModelAssembly assemble(const WindowInput& window, AssemblySettings settings) {
+OracleAssembly assemble(const WindowInput& window, AssemblySettings settings) {
   settings = settings.at_ploidy(window.ploidy);
-  ModelAssembly result;
+  OracleAssembly result;
   const Events events = find_events(window, settings, result.status);
   if (events.empty()) return result;
   for (const auto& [event, origin] : events) result.events.push_back(event);
@@ -174,4 +174,4 @@ ModelAssembly assemble(const WindowInput& window, AssemblySettings settings) {
   return result;
 }
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

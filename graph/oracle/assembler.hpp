@@ -5,14 +5,14 @@
 
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 
-struct ModelAssembly {
+struct OracleAssembly {
   std::vector<Event> events;
   std::vector<u64> haplotypes;
   AssemblyStatus status;
 };
 
-ModelAssembly assemble(const WindowInput& window, AssemblySettings settings);
+OracleAssembly assemble(const WindowInput& window, AssemblySettings settings);
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

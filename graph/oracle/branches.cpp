@@ -5,7 +5,7 @@
 
 #include "graph/rules.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 namespace {
 
 using KmerEdge = DeBruijnGraph::KmerEdge;
@@ -130,4 +130,4 @@ Branches find_branches(const DeBruijnGraph& graph, const std::string& ref, int k
   return Walker(graph, ref, k).run();
 }
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

@@ -5,7 +5,7 @@
 
 #include "graph/oracle/de_bruijn_graph.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 
 struct Branches {
   /// For each branch, the whole window with that one branch taken.
@@ -16,4 +16,4 @@ struct Branches {
 
 Branches find_branches(const DeBruijnGraph& graph, const std::string& ref, int k);
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

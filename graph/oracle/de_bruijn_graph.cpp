@@ -5,7 +5,7 @@
 
 #include "graph/rules.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 namespace {
 
 /// Each k-mer without an N, with the positions where it starts.
@@ -97,4 +97,4 @@ std::vector<const DeBruijnGraph::KmerEdge*> DeBruijnGraph::neighbours(const std:
   return found;
 }
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

@@ -7,7 +7,7 @@
 
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait::graph::model {
+namespace plait::graph::oracle {
 
 /// A window's pruned de Bruijn graph: (k-1)-mers are its vertices and k-mers its edges.
 class DeBruijnGraph {
@@ -50,4 +50,4 @@ class DeBruijnGraph {
   std::vector<u32> thresholds_;
 };
 
-}  // namespace plait::graph::model
+}  // namespace plait::graph::oracle

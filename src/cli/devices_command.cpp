@@ -9,9 +9,9 @@
 namespace plait::cli {
 namespace {
 
-std::string card_lines() {
+std::string gpu_lines() {
   std::string lines;
-  for (int index = 0; const std::string& card : gpu::describe_cards()) {
+  for (int index = 0; const std::string& card : gpu::describe_gpus()) {
     lines += fmt::format("gpu {}: {}: ", index, card);
     try {
       gpu::open_cuda_device({.index = index++});
@@ -29,7 +29,7 @@ void add_devices_command(CLI::App& app) {
   app.add_subcommand("devices", "List the CPU and the cards, and say why any is not usable")->callback([] {
     std::string lines = fmt::format("cpu: {}, {} threads: usable\n", open_cpu_device()->name(), allowed_cpus());
     try {
-      lines += card_lines();
+      lines += gpu_lines();
     } catch (const Error& error) {
       lines += fmt::format("gpu: not usable: {}\n", error.what());
     }

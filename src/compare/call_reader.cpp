@@ -246,7 +246,7 @@ class CallReader {
     for (int alt = 0; alt < index.value_or(0) && (alt == 0 || !allele.empty()); ++alt) allele = take_field(alts, ',');
     if (allele.empty()) fail(fmt::format("GT has '{}', which is none of the record's alleles", number), "Correct it");
     if (index != 0 && is_symbolic(allele)) {
-      symbolic = symbolic || !is_other_allele(allele);
+      symbolic = symbolic || !is_non_ref(allele);
       return {};
     }
     if (!is_sequence(columns.ref) || (allele != "*" && !is_sequence(allele))) {

@@ -22,7 +22,7 @@ Miss miss_of(MissReason reason, const Call& call) {
 }
 
 Miss miss_of(MissReason reason, const Uncalled& record) {
-  const bool is_block = record.alts == "." || is_other_allele(record.alts);
+  const bool is_block = record.alts == "." || is_non_ref(record.alts);
   return {reason,
           record.filter,
           is_block ? fmt::format("block {}-{} {}", record.range.begin + 1, record.range.end, record.genotype)
@@ -47,7 +47,7 @@ bool lists_allele_of(const Uncalled& record, const Call& truth) {
 
 MissReason reason_shown_by(const Uncalled& record, const Call& truth) {
   if (record.filter != 0 && lists_allele_of(record, truth)) return MissReason::kFiltered;
-  if (record.genotype.find_first_not_of("0./|") != std::string_view::npos) return MissReason::kOtherAllele;
+  if (record.genotype.find_first_not_of("0./|") != std::string_view::npos) return MissReason::kNonRefAllele;
   const bool is_missing = record.genotype.empty() || record.genotype.find('.') != std::string_view::npos;
   return is_missing ? MissReason::kNoGenotype : MissReason::kReference;
 }
@@ -81,7 +81,7 @@ Miss explain_miss(const LoadedPiece& piece, int index, const std::array<const Ve
     if (match_together(own[index], own[item - piece.items.begin()])) {
       consider(miss_of(call.filter != 0 ? MissReason::kFiltered : MissReason::kWrongGenotype, call));
     } else if (call.ref_range().overlaps(truth.ref_range())) {
-      consider(miss_of(MissReason::kOtherAllele, call));
+      consider(miss_of(MissReason::kNonRefAllele, call));
     }
   }
 

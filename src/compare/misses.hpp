@@ -12,7 +12,7 @@ namespace plait::eval {
 enum class MissReason : u8 {
   kFiltered,       ///< a filtered record has the allele
   kWrongGenotype,  ///< a passing call has it
-  kOtherAllele,    ///< a record over it calls something else
+  kNonRefAllele,   ///< a record over it calls something else
   kNoGenotype,     ///< a record over it has ./.
   kReference,      ///< a reference block or a 0/0 record covers it
   kNoRecord,

@@ -17,7 +17,7 @@ bool Replay::add(Side side, int haplotype, const Edit& edit) {
   return true;
 }
 
-void Replay::Strand::spell(int frontier, const RefText& ref, std::string& out) {
+void Replay::Strand::apply_events(int frontier, const RefText& ref, std::string& out) {
   out = ahead;
   auto edit = waiting.begin();
   for (; edit != waiting.end() && edit->range.begin < frontier; ++edit) {
@@ -37,8 +37,8 @@ bool Replay::advance(int frontier, const RefText& ref, Scratch& scratch) {
       truth.cursor = query.cursor = std::max(truth.cursor, frontier);
       continue;
     }
-    truth.spell(frontier, ref, scratch[kTruth]);
-    query.spell(frontier, ref, scratch[kQuery]);
+    truth.apply_events(frontier, ref, scratch[kTruth]);
+    query.apply_events(frontier, ref, scratch[kQuery]);
     const std::size_t shared = std::min(scratch[kTruth].size(), scratch[kQuery].size());
     if (scratch[kTruth].compare(0, shared, scratch[kQuery], 0, shared) != 0) return false;
     truth.ahead.assign(scratch[kTruth], shared);

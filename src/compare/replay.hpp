@@ -46,7 +46,7 @@ class Replay {
     boost::container::small_vector<Edit, 1> waiting;
     std::string ahead;  ///< spelt here, but not yet by the other side
 
-    void spell(int frontier, const RefText& ref, std::string& out);
+    void apply_events(int frontier, const RefText& ref, std::string& out);
     friend bool operator==(const Strand&, const Strand&) = default;
   };
 

@@ -75,7 +75,7 @@ void Backend::load_on_host(WorkCounts& work) {
 
 const Candidates& Backend::evidence(WorkCounts& work) {
   std::vector<PloidyStep> ploidies;
-  std::vector<GivenEvent> given;
+  std::vector<ForcedEvent> forced;
   for (int index = 0; index < size_of(segments_); ++index) {
     if (segments_[index].reads.count == 0) continue;
     const Segment& segment = tile_->segments[index];
@@ -83,11 +83,12 @@ const Candidates& Backend::evidence(WorkCounts& work) {
     context_->ploidies->each_stretch(segment.contig, ref.range(), [&](Range part, std::span<const int> by_sample) {
       ploidies.push_back({segments_[index].ref.first + (part.begin - ref.origin), std::ranges::max(by_sample)});
     });
-    const std::size_t first = given.size();
-    for (const GivenSite& site : given_in(context_->given, segment.contig, segment.range().padded(kReadHalo))) {
-      for (const Event& event : site.events) given.push_back({index, event});
+    const std::size_t first = forced.size();
+    for (const ForcedSite& site :
+         forced_sites_in(context_->forced, segment.contig, segment.range().padded(kReadHalo))) {
+      for (const Event& event : site.events) forced.push_back({index, event});
     }
-    std::ranges::sort(std::span(given).subspan(first), std::less(), &GivenEvent::event);
+    std::ranges::sort(std::span(forced).subspan(first), std::less(), &ForcedEvent::event);
   }
   std::span<const FoundCandidate> found;
   bins_ = {};
@@ -95,7 +96,7 @@ const Candidates& Backend::evidence(WorkCounts& work) {
     const std::vector<SampleModel>& samples = context_->model->learnt().samples;
     const bool any_even =
         std::ranges::any_of(samples, [](const SampleModel& s) { return s.profile.coverage.median > 0; });
-    found = steps_->find_candidates({ploidies, given, context_->model->designs(), any_even ? size_of(samples) : 0});
+    found = steps_->find_candidates({ploidies, forced, context_->model->designs(), any_even ? size_of(samples) : 0});
     bins_ = steps_->coverage().bins;
     work[Count::kReadsWithoutMapq] += steps_->coverage().reads_without_mapq;
   }
@@ -103,7 +104,7 @@ const Candidates& Backend::evidence(WorkCounts& work) {
   return candidates_;
 }
 
-std::span<const CopyEvidence> Backend::copies(const Window& window) {
+std::span<const CopyNumberEvidence> Backend::copies(const Window& window) {
   copies_.clear();
   const ErrorModel& model = *context_->model;
   const RefView ref = ref_of(window.segment);
@@ -116,25 +117,25 @@ std::span<const CopyEvidence> Backend::copies(const Window& window) {
                               ref.origin,
                               contig.name,
                               contig.length};
-    copies_.push_back(weigh_copies(track, window.owned, model.learnt().samples[sample].profile.coverage,
-                                   model.snp_heterozygosity() * model.divergence(sample).heterozygous));
+    copies_.push_back(infer_copy_number(track, window.owned, model.learnt().samples[sample].profile.coverage,
+                                        model.snp_heterozygosity() * model.divergence(sample).heterozygous));
   }
   return copies_;
 }
 
-std::span<const Witnesses> Backend::witnesses(int segment, int sample, Range range) {
+std::span<const RefConfidenceCounts> Backend::ref_counts(int segment, int sample, Range range) {
   if (segments_[segment].reads.count > 0)
-    return steps_->witnesses(segment, sample, range, context_->rules.contamination);
-  no_witnesses_.resize(std::max<std::size_t>(no_witnesses_.size(), range.length()));
-  return std::span(no_witnesses_).first(range.length());
+    return steps_->ref_counts(segment, sample, range, context_->rules.contamination);
+  no_counts_.resize(std::max<std::size_t>(no_counts_.size(), range.length()));
+  return std::span(no_counts_).first(range.length());
 }
 
-std::span<const ReferenceBlock> Backend::blocks(int segment, std::span<const BlockPiece> pieces,
-                                                const QualityBands& bands, bool each_base) {
+std::span<const RefBlock> Backend::blocks(int segment, std::span<const RefBlockSpan> pieces, const GqBands& bands,
+                                          bool each_base) {
   if (segments_[segment].reads.count > 0 && !pieces.empty())
     return steps_->blocks({segment, pieces, bands.table(), each_base, context_->rules.contamination});
   empty_blocks_.clear();
-  for (const BlockPiece& piece : pieces) {
+  for (const RefBlockSpan& piece : pieces) {
     const int length = each_base ? 1 : piece.range.length();
     empty_blocks_.insert(empty_blocks_.end(), piece.range.length() / length, {length, 0, 0, {}});
   }
@@ -180,21 +181,22 @@ ScoredWindow Backend::scored(const Window& window, int index, WorkCounts& work) 
     floors_[read] = unexplained_likelihood(scored_.costs[group.reads.first + read]);
   likelihoods_.resize(floors_.size() * group.haplotypes.count);
   if (!floors_.empty()) {
-    const u64 redone = hmm::to_likelihoods(result.pairs(scored_.batch), group, result.sums, floors_, likelihoods_);
+    const u64 redone = pairhmm::to_likelihoods(result.pairs(scored_.batch), group, result.sums, floors_, likelihoods_);
     work[Count::kRedoneCells] += redone;
     if (scored_.run.on_gpu) work[Count::kGpuCells] -= redone;
   }
   const std::span<const Event> events = result.outcomes[index].events.of(result.events);
-  return {.contig = tile_->segments[window.segment].contig,
-          .origin = window.ref.begin,
-          .owned = window.owned.shifted(-window.ref.begin),
-          .ref = ref_of(window.segment).of(window.ref),
-          .events = events,
-          .haplotypes = group.haplotypes.of(result.haplotype_events),
-          .reads = group.reads.of(scored_.summaries),
-          .likelihoods = likelihoods_,
-          .sightings = scored_.sightings.subspan(scored_.first_sightings[index], group.reads.count * events.size()),
-          .core_length = window.core.length()};
+  return {
+      .contig = tile_->segments[window.segment].contig,
+      .origin = window.ref.begin,
+      .owned = window.owned.shifted(-window.ref.begin),
+      .ref = ref_of(window.segment).of(window.ref),
+      .events = events,
+      .haplotypes = group.haplotypes.of(result.haplotype_events),
+      .reads = group.reads.of(scored_.summaries),
+      .likelihoods = likelihoods_,
+      .at_events = scored_.at_events.subspan(scored_.first_reads_at_events[index], group.reads.count * events.size()),
+      .core_length = window.core.length()};
 }
 
 // A window without events has no likelihoods, and nothing to explain the soft clips that opened it.

@@ -24,7 +24,7 @@ struct BackendContext {
   Device* device = nullptr;
   const ErrorModel* model = nullptr;
   const PloidyMap* ploidies = nullptr;
-  std::span<const GivenSite> given;
+  std::span<const ForcedSite> forced;
   ReadRules rules;
   AssemblySettings assembly;
   bool reads_on_device = false;  ///< only for files that have blocks
@@ -55,7 +55,7 @@ class Backend {
   const Candidates& evidence(WorkCounts& work);
 
   /// What the depth around a window says of each sample; empty if no sample's depth is even. Valid until the next call.
-  std::span<const CopyEvidence> copies(const Window& window);
+  std::span<const CopyNumberEvidence> copies(const Window& window);
 
   /// Assembles and scores the windows of the tile.
   void score(const WindowPlan& plan, WorkCounts& work);
@@ -68,11 +68,11 @@ class Backend {
 
   /// What a sample's reads say for the reference along `range`, which lies within the contig and kReadHalo of the
   /// segment. Valid until the next call.
-  std::span<const Witnesses> witnesses(int segment, int sample, Range range);
+  std::span<const RefConfidenceCounts> ref_counts(int segment, int sample, Range range);
 
-  /// As TileSteps::blocks, for pieces within the segment.
-  std::span<const ReferenceBlock> blocks(int segment, std::span<const BlockPiece> pieces, const QualityBands& bands,
-                                         bool each_base);
+  /// As TileStages::blocks, for pieces within the segment.
+  std::span<const RefBlock> blocks(int segment, std::span<const RefBlockSpan> pieces, const GqBands& bands,
+                                   bool each_base);
 
   /// The reference along such a range. Valid until the next call.
   Bases reference(int segment, Range range);
@@ -92,7 +92,7 @@ class Backend {
   const BackendContext* context_;
   Reference reference_;
   ReadLoader loader_;
-  std::optional<BlockLoader> blocks_;
+  std::optional<BgzfLoader> blocks_;
   const Tile* tile_ = nullptr;
   std::vector<LoadedSegment> segments_;
   Buffer<u8> ref_;
@@ -100,16 +100,16 @@ class Backend {
   ReadSet reads_;
   Arena results_;
   std::unique_ptr<HostSteps> host_;
-  std::unique_ptr<TileSteps> lent_;
-  TileSteps* steps_ = nullptr;  ///< one of those two
+  std::unique_ptr<TileStages> lent_;
+  TileStages* steps_ = nullptr;  ///< one of those two
   Candidates candidates_;
   std::span<const CoverageBin> bins_;
-  std::vector<CopyEvidence> copies_;
+  std::vector<CopyNumberEvidence> copies_;
   ScoredBatch scored_;
   Buffer<double> floors_;
   Buffer<double> likelihoods_;
-  std::vector<Witnesses> no_witnesses_;
-  std::vector<ReferenceBlock> empty_blocks_;
+  std::vector<RefConfidenceCounts> no_counts_;
+  std::vector<RefBlock> empty_blocks_;
 };
 
 }  // namespace plait

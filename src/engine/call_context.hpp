@@ -15,7 +15,7 @@ namespace plait {
 struct OutputRules {
   std::optional<VcfStyle> vcf = VcfStyle();
   std::optional<VcfStyle> gvcf;  ///< only for one sample, and tiles that are cut on kTileGrid
-  QualityBands bands;
+  GqBands bands;
   bool each_base = false;
   bool diploid_coding = false;
   bool passing_only = false;

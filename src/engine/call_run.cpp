@@ -81,7 +81,7 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   // Lines that are written whether or not there are reads weigh on a tile too.
   constexpr u64 kBytesPerLine = 16;
   const auto bytes = [&](Interval interval) {
-    u64 lines = given_in(context_.given, interval.contig, interval.range).size();
+    u64 lines = forced_sites_in(context_.forced, interval.contig, interval.range).size();
     if (output.gvcf) lines += 1 + (interval.range.length() / (output.each_base ? 1 : kTileGrid));
     return setup_.reads().bytes(interval) + (kBytesPerLine * lines);
   };

@@ -18,7 +18,7 @@
 namespace plait {
 namespace {
 
-std::unique_ptr<Device> open_device(DeviceChoice choice, const gpu::CardOptions& card) {
+std::unique_ptr<Device> open_device(DeviceChoice choice, const gpu::GpuOptions& card) {
   if (choice == DeviceChoice::kCpu) return open_cpu_device();
   try {
     return gpu::open_cuda_device(card);
@@ -61,7 +61,7 @@ CallSetup::CallSetup(CallerOptions options, const HeaderCheck& check)
              }),
       ploidies_(ploidies_of(options_, reads_.contigs(), reads_.samples())) {
   require_same_bases(reference_, reads_);
-  if (!options_.alleles.empty()) given_ = read_given_sites(options_.alleles, reads_.contigs(), reference_);
+  if (!options_.alleles.empty()) forced_ = read_forced_sites(options_.alleles, reads_.contigs(), reference_);
   if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
 }
 
@@ -69,8 +69,8 @@ std::optional<Error> CallSetup::unusable_file() const { return find_unusable_fil
 
 LearntModel CallSetup::find_model() const {
   const auto libraries = reads_.libraries();
-  const LearningRules rules{options_.keep_duplicates, options_.slippage()};
-  LearntModel model = default_model(libraries, rules.slippage);
+  const LearningRules rules{options_.keep_duplicates, options_.stutter()};
+  LearntModel model = default_model(libraries, rules.stutter);
   if (!options_.model.empty()) {
     model = read_model(options_.model, libraries);
     refresh_depths(reads_, reference_, threads_, model, rules);
@@ -95,17 +95,17 @@ CallContext CallSetup::prepare() {
   context.reads = &reads_;
   context.reference = &reference_;
   context.device = device_.get();
-  context.reads_on_device = reads_.have_blocks() && options_.reader != ReaderChoice::kHost &&
+  context.reads_on_device = reads_.are_local_bams() && options_.reader != ReaderChoice::kHost &&
                             (device_->is_gpu() || options_.reader == ReaderChoice::kDevice);
   context.ploidies = &ploidies_;
-  context.given = given_;
+  context.forced = forced_;
   context.known = known_ ? &*known_ : nullptr;
   context.rules = read_rules();
   context.genotyper = genotyper_settings();
   if (context.genotyper.samples * std::min(2, options_.ploidy) > 2) context.assembly.max_haplotypes = kMaxHaplotypes;
   if (options_.min_base_quality > 0) context.assembly.min_base_quality = options_.min_base_quality;
   context.output.vcf = style(false);
-  context.output.bands = QualityBands(options_.gq_bands);
+  context.output.bands = GqBands(options_.gq_bands);
   context.output.each_base = options_.bp_resolution;
   context.output.diploid_coding = options_.diploid_coding;
   context.output.passing_only = options_.passing_only;
@@ -119,7 +119,7 @@ ReadRules CallSetup::read_rules() const {
   rules.keep_duplicates = options_.keep_duplicates;
   rules.soft_clips = !options_.no_soft_clips;
   rules.min_base_quality = options_.min_base_quality;
-  rules.merge_copies = options_.parts.has(Part::kCopies) && !options_.keep_duplicates;
+  rules.merge_duplicates = options_.parts.has(Part::kCopies) && !options_.keep_duplicates;
   rules.max_per_start = options_.max_reads_per_start;
   rules.contamination = options_.contamination;
   return rules;

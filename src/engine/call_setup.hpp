@@ -32,7 +32,7 @@ struct CallerOptions : CallSettings {
   std::string model;                     ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
   ReaderChoice reader = ReaderChoice::kAuto;
-  gpu::CardOptions card;
+  gpu::GpuOptions card;
   int threads = 0;  ///< 0 for the CPUs that the job is allowed
   std::string command_line;
   std::set<std::string> chosen;  ///< the names of the settings that the user gave
@@ -85,7 +85,7 @@ class CallSetup {
   Reference reference_;
   ReadFiles reads_;
   PloidyMap ploidies_;
-  std::vector<GivenSite> given_;
+  std::vector<ForcedSite> forced_;
   std::optional<KnownVariants> known_;
   std::optional<ErrorModel> model_;
 };

@@ -14,7 +14,7 @@ GvcfWriter::GvcfWriter(const CallContext& context, Backend& backend, Cores* core
 
 // A record covers its REF. Bases under one that the output lacks get a block without a call.
 void GvcfWriter::lay_out(const Segment& segment, std::span<const Variant> records, std::span<const Range> unresolved,
-                         std::span<const ReferenceOdds> odds) {
+                         std::span<const RefConfidence> odds) {
   parts_.clear();
   pieces_.clear();
   auto next = records.begin();
@@ -45,29 +45,29 @@ void GvcfWriter::lay_out(const Segment& segment, std::span<const Variant> record
   }
 }
 
-void GvcfWriter::add_pieces(int contig, Range range, bool judged, std::span<const ReferenceOdds> odds) {
+void GvcfWriter::add_pieces(int contig, Range range, bool judged, std::span<const RefConfidence> odds) {
   context_->ploidies->each_stretch(contig, range, [&](Range left, std::span<const int> ploidies) {
     while (!left.empty()) {
       const Range own = left.within({left.begin, ((left.begin / kTileGrid) + 1) * kTileGrid});
       parts_.push_back({nullptr, ploidies[0], judged});
-      pieces_.push_back({own, judged ? odds[ploidies[0]].one_copy() : CopiesCost()});
+      pieces_.push_back({own, judged ? odds[ploidies[0]].one_copy() : AltCopiesCost()});
       left.begin = own.end;
     }
   });
 }
 
 void GvcfWriter::write(const Segment& segment, int index, std::span<const Variant> records,
-                       std::span<const Range> unresolved, const VcfStyle& style, std::span<const ReferenceOdds> odds) {
+                       std::span<const Range> unresolved, const VcfStyle& style, std::span<const RefConfidence> odds) {
   const OutputRules& rules = context_->output;
   const Contig& contig = context_->reads->contigs()[segment.contig];
   lay_out(segment, records, unresolved, odds);
-  const ReferenceBlock* block = [&] {
+  const RefBlock* block = [&] {
     const Waiting waiting(cores_);
     return backend_->blocks(index, pieces_, rules.bands, rules.each_base).data();
   }();
   const RefView ref{backend_->reference(index, segment.range()), segment.range().begin};
   packer_.start_contig(contig.name);
-  BlockText text(contig.name, style.other_allele, rules.each_base,
+  BlockText text(contig.name, style.non_ref_symbol, rules.each_base,
                  style.floor_blocks && !rules.each_base ? rules.bands.bounds() : std::span<const int>());
   SampleCall call;
   auto piece = pieces_.begin();
@@ -78,7 +78,7 @@ void GvcfWriter::write(const Segment& segment, int index, std::span<const Varian
       continue;
     }
     for (Range left = piece++->range; !left.empty(); left.begin += block++->length) {
-      odds[part.ploidy].call(part.judged ? block->weakest : Witnesses(), call);
+      odds[part.ploidy].call(part.judged ? block->weakest : RefConfidenceCounts(), call);
       call.depth = block->mean_depth;
       if (rules.diploid_coding) code_as_diploid(call, 2);
       const Range own{left.begin, left.begin + block->length};

@@ -15,7 +15,7 @@ class GvcfWriter {
 
   /// `unresolved` are sorted, and get blocks without a call. `odds` are by ploidy.
   void write(const Segment& segment, int index, std::span<const Variant> records, std::span<const Range> unresolved,
-             const VcfStyle& style, std::span<const ReferenceOdds> odds);
+             const VcfStyle& style, std::span<const RefConfidence> odds);
 
   PackedVcf take() { return packer_.take(); }
 
@@ -28,14 +28,14 @@ class GvcfWriter {
   };
 
   void lay_out(const Segment& segment, std::span<const Variant> records, std::span<const Range> unresolved,
-               std::span<const ReferenceOdds> odds);
-  void add_pieces(int contig, Range range, bool judged, std::span<const ReferenceOdds> odds);
+               std::span<const RefConfidence> odds);
+  void add_pieces(int contig, Range range, bool judged, std::span<const RefConfidence> odds);
 
   const CallContext* context_;
   Backend* backend_;
   Cores* cores_;
   std::vector<Part> parts_;
-  std::vector<BlockPiece> pieces_;
+  std::vector<RefBlockSpan> pieces_;
   RecordPacker packer_;
 };
 

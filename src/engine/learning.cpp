@@ -79,8 +79,8 @@ class CellCounter {
     const std::array segments = {LoadedSegment{0, {}, {0, reads_.size()}}};
     const TileReads tile = reads_.view(segments, {});
     executor_.clear();
-    const picking::Fragment* previous = nullptr;
-    for (const picking::Fragment& fragment : picking::pick_fragments(executor_, tile, points, rules_).slots) {
+    const SelectedFragment* previous = nullptr;
+    for (const SelectedFragment& fragment : select_fragments(executor_, tile, points, rules_).slots) {
       if (fragment.lead == kNoRead) continue;
       const int sample = tile.heads[fragment.lead].sample;
       if (previous == nullptr || previous->window != fragment.window || counts.depths.back().first != sample)
@@ -104,7 +104,7 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
   ReadRules read_rules;
   read_rules.min_mapping_quality = kTrustedMappingQuality;
   read_rules.keep_duplicates = rules.keep_duplicates;
-  read_rules.merge_copies = !rules.keep_duplicates;
+  read_rules.merge_duplicates = !rules.keep_duplicates;
   std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count, kCellBases);
   RepeatCensus census;
   std::vector<std::map<int, i64>> depths(files.samples().size());
@@ -125,7 +125,7 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
       std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
     }
   });
-  LearntModel model = fit_model(census, default_model(files.libraries(), rules.slippage));
+  LearntModel model = fit_model(census, default_model(files.libraries(), rules.stutter));
   for (std::size_t sample = 0; sample < depths.size(); ++sample)
     model.samples[sample].depth = fit_depth(depths[sample]);
   fit_profiles(bins, model);
@@ -141,8 +141,8 @@ LearntModel learn_model(const ReadFiles& files, const Reference& reference, int 
 
 void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model,
                     const LearningRules& rules) {
-  constexpr int kGlanceStretches = 16;
-  constexpr u64 kGlanceReads = 10'000;
+  constexpr int kPrecheckStretches = 16;
+  constexpr u64 kPrecheckReads = 10'000;
   const auto depth_holds = [](const SampleModel& stored, const SampleModel& seen) {
     return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
   };
@@ -152,7 +152,7 @@ void refresh_depths(const ReadFiles& files, const Reference& reference, int thre
            (10 * std::abs(seen.profile.coverage.median - median) <= median || median == 0);
   };
   if (std::ranges::equal(model.samples,
-                         learn_from(files, reference, threads, rules, kGlanceStretches, kGlanceReads).samples,
+                         learn_from(files, reference, threads, rules, kPrecheckStretches, kPrecheckReads).samples,
                          [&](const SampleModel& stored, const SampleModel& seen) {
                            return depth_holds(stored, seen) && profile_holds(stored, seen);
                          }))

@@ -8,7 +8,7 @@ namespace plait {
 
 struct LearningRules {
   bool keep_duplicates = false;
-  int slippage = 0;  ///< for `default_model`
+  int stutter = 0;  ///< for `default_model`
 };
 
 /// Fits the model at a bounded choice of places in the whole file. The places follow from the positions of the reads

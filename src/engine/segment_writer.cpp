@@ -22,7 +22,7 @@ void count(const Variant& record, WorkCounts& work) {
 }
 
 /// Where a window was not resolved, no sample is sure to have only the reference.
-void doubt_the_reference(std::span<const Range> unresolved, std::span<Variant> records) {
+void zero_gq_of_hom_ref(std::span<const Range> unresolved, std::span<Variant> records) {
   for (const Range range : unresolved) {
     for (auto record = std::ranges::lower_bound(records, range.begin, {}, &Variant::pos);
          record != records.end() && record->pos < range.end; ++record) {
@@ -38,7 +38,7 @@ void doubt_the_reference(std::span<const Range> unresolved, std::span<Variant> r
 void fill_likelihoods(Variant& record) {
   SampleCall& call = record.samples[0];
   const int ploidy = written_ploidy(call.ploidy);
-  if (call.genotype.empty() && multisets_fit(size_of(record.alleles), ploidy, kMaxSets))
+  if (call.genotype.empty() && multisets_fit(size_of(record.alleles), ploidy, kMaxGenotypes))
     call.likelihoods.assign(multiset_count(size_of(record.alleles), ploidy), 0);
 }
 
@@ -61,7 +61,7 @@ void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& rec
   finish(segment, index, records);
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
     if (!segment.wants({record.pos, record.pos + 1})) continue;
-    if (rules.vcf && (!rules.passing_only || record.passes() || record.given)) {
+    if (rules.vcf && (!rules.passing_only || record.passes() || record.forced)) {
       append_vcf_line(record, contig, *rules.vcf, vcf_.text());
       vcf_.end_record({record.pos, record.end()});
       count(record, work);
@@ -74,20 +74,20 @@ void SegmentWriter::write(const Segment& segment, int index, SegmentRecords& rec
 
 void SegmentWriter::finish(const Segment& segment, int index, SegmentRecords& records) {
   const OutputRules& rules = context_->output;
-  if (rules.vcf) answer_given_sites(segment, index, false, records.vcf);
-  if (rules.gvcf) answer_given_sites(segment, index, true, records.gvcf);
+  if (rules.vcf) genotype_forced_sites(segment, index, false, records.vcf);
+  if (rules.gvcf) genotype_forced_sites(segment, index, true, records.gvcf);
   std::ranges::for_each(records.gvcf, fill_likelihoods);
   std::vector<Variant*> all;
   for (std::vector<Variant>* list : {&records.vcf, &records.gvcf}) {
     mark_conflicts(*list);
-    doubt_the_reference(records.unresolved, *list);
+    zero_gq_of_hom_ref(records.unresolved, *list);
     for (Variant& record : *list) all.push_back(&record);
   }
   for (Variant* record : all) {
     for (SampleCall& call : record->samples) {
       if (rules.diploid_coding) code_as_diploid(call, size_of(record->alleles));
     }
-    if (rules.diploid_coding || record->given) count_genotypes(*record);
+    if (rules.diploid_coding || record->forced) count_genotypes(*record);
   }
   if (!known_) return;
   std::ranges::stable_sort(all, {}, &Variant::pos);

@@ -32,15 +32,15 @@ class SegmentWriter {
   PackedVcf take_gvcf() { return gvcf_.take(); }
 
  private:
-  void answer_given_sites(const Segment& segment, int index, bool for_gvcf, std::vector<Variant>& records);
+  void genotype_forced_sites(const Segment& segment, int index, bool for_gvcf, std::vector<Variant>& records);
   /// Records over the reference and any other allele, for sites that no window has.
-  std::vector<Variant> reference_records(int index, std::span<const GivenSite* const> sites);
+  std::vector<Variant> reference_records(int index, std::span<const ForcedSite* const> sites);
   void finish(const Segment& segment, int index, SegmentRecords& records);
 
   const CallContext* context_;
   Backend* backend_;
   std::optional<KnownVariants::Reader> known_;
-  std::vector<ReferenceOdds> odds_;  ///< by ploidy
+  std::vector<RefConfidence> odds_;  ///< by ploidy
   RecordPacker vcf_;
   GvcfWriter gvcf_;
 };

@@ -77,7 +77,7 @@ TileOutput TileCaller::call(const Tile& tile, bool read_on_device, const WindowW
   plan_windows(tile, candidates);
   work[Stage::kWindows] += watch.lap();
   backend_.score(plan_, work);
-  if (!context_->output.gvcf && context_->given.empty()) backend_.drop_reads();
+  if (!context_->output.gvcf && context_->forced.empty()) backend_.drop_reads();
 
   const Busy busy(cores_);
   watch.lap();
@@ -115,14 +115,14 @@ void TileCaller::genotype(const Segment& segment, int index, const WindowWatcher
   ScoredWindow scored = backend_.scored(window, index, output.work);
   const WindowDetail detail = backend_.detail(window, index);
   if (watcher.scored) watcher.scored(window, scored, detail);
-  std::span<const CopyEvidence> copies;
+  std::span<const CopyNumberEvidence> copies;
   if (!scored.haplotypes.empty() && context_->genotyper.parts.has(Part::kForeignReads))
     copies = backend_.copies(window);
   BudgetCuts cuts;
   context_->ploidies->each_stretch(segment.contig, window.owned, [&](Range part, std::span<const int> ploidies) {
     scored.owned = part.shifted(-scored.origin);
     const BudgetCuts own = genotyper_.call(scored, records_.vcf, watcher.genotyped,
-                                           {ploidies, given_in(context_->given, segment.contig, part),
+                                           {ploidies, forced_sites_in(context_->forced, segment.contig, part),
                                             context_->output.gvcf ? &records_.gvcf : nullptr, copies});
     cuts = {cuts.site_by_site || own.site_by_site, cuts.alleles || own.alleles};
   });

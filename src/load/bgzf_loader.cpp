@@ -23,11 +23,11 @@ u32 number_at(const u8* bytes, int size) {
 
 }  // namespace
 
-BlockLoader::BlockLoader(const ReadFiles& files, const ReadFilter& filter) : files_(&files), filter_(filter) {
+BgzfLoader::BgzfLoader(const ReadFiles& files, const ReadFilter& filter) : files_(&files), filter_(filter) {
   for (int file = 0; file < files.size(); ++file) add_groups(file);
 }
 
-void BlockLoader::add_groups(int file) {
+void BgzfLoader::add_groups(int file) {
   const auto& left_out = files_->groups_left_out(file);
   const auto fate_of = [&](const std::string& id) {
     const u64 hash = hash_bytes({reinterpret_cast<const u8*>(id.data()), id.size()});
@@ -44,14 +44,14 @@ void BlockLoader::add_groups(int file) {
   file_groups_.push_back({extent_since(groups_, first), fate_of("\t")});
 }
 
-void BlockLoader::clear() {
+void BgzfLoader::clear() {
   bytes_.clear();
   blocks_.clear();
   runs_.clear();
   segments_.clear();
 }
 
-bool BlockLoader::add(const Segment& segment, bool with_blocks) {
+bool BgzfLoader::add(const Segment& segment, bool with_blocks) {
   const int length = files_->contigs()[segment.contig].length;
   const Range loaded = segment.range().padded(kReadHalo).within({0, length});
   segments_.push_back({segment.contig, length, loaded, segment.range(), segment.counted_from});
@@ -63,7 +63,7 @@ bool BlockLoader::add(const Segment& segment, bool with_blocks) {
   return true;
 }
 
-bool BlockLoader::append(int file, u64 from, u64 count) {
+bool BgzfLoader::append(int file, u64 from, u64 count) {
   if (bytes_.size() + count > kMaxBytes) return false;
   // Readers take whole words.
   constexpr std::size_t kSpare = 8;
@@ -71,7 +71,7 @@ bool BlockLoader::append(int file, u64 from, u64 count) {
   return files_->file(file).read_bytes(from, grow(bytes_, count));
 }
 
-std::optional<u32> BlockLoader::block_size(std::size_t at) const {
+std::optional<u32> BgzfLoader::block_size(std::size_t at) const {
   if (at + kHeader > bytes_.size()) return {};
   const u8* header = &bytes_[at];
   const u32 size = number_at(header + 16, 2) + 1;
@@ -81,7 +81,7 @@ std::optional<u32> BlockLoader::block_size(std::size_t at) const {
   return size;
 }
 
-bool BlockLoader::add_chunk(int file, AlignmentFile::Chunk chunk) {
+bool BgzfLoader::add_chunk(int file, AlignmentFile::Chunk chunk) {
   const auto in_block = [](u64 offset) { return static_cast<u32>(offset % kMaxBlockText); };
   const u64 first = chunk.begin >> blocks::kOffsetShift;
   const u64 last = chunk.end >> blocks::kOffsetShift;
@@ -92,7 +92,7 @@ bool BlockLoader::add_chunk(int file, AlignmentFile::Chunk chunk) {
     const std::optional<u32> size = block_size(bytes_.size() - kHeader);
     if (!size || !append(file, last + kHeader, *size - kHeader)) return false;
   }
-  const std::size_t first_block = blocks_.size();
+  const std::size_t first_ref_block = blocks_.size();
   while (at < bytes_.size()) {
     const std::optional<u32> size = block_size(at);
     if (!size || at + *size > bytes_.size()) return false;
@@ -102,7 +102,7 @@ bool BlockLoader::add_chunk(int file, AlignmentFile::Chunk chunk) {
     blocks_.push_back({{static_cast<u32>(at + kHeader), *size - kHeader - kTrailer}, text, number_at(trailer, 4)});
     at += *size;
   }
-  const Extent opening = blocks_[first_block].text;
+  const Extent opening = blocks_[first_ref_block].text;
   const Extent closing = blocks_.back().text;
   if (in_block(chunk.begin) > opening.count || in_block(chunk.end) > closing.count) return false;
   const u32 begin = opening.first + in_block(chunk.begin);

@@ -11,10 +11,10 @@
 namespace plait {
 
 /// One thread's way to the compressed blocks of a tile, for a device that reads BAM itself.
-class BlockLoader {
+class BgzfLoader {
  public:
   /// All files must be local BAM files.
-  BlockLoader(const ReadFiles& files, const ReadFilter& filter);
+  BgzfLoader(const ReadFiles& files, const ReadFilter& filter);
 
   void clear();
 
@@ -39,7 +39,7 @@ class BlockLoader {
   std::vector<FileGroups> file_groups_;
   std::vector<GroupFate> groups_;
   Buffer<u8> bytes_;
-  std::vector<DeflatedBlock> blocks_;
+  std::vector<BgzfBlock> blocks_;
   std::vector<RecordRun> runs_;
   std::vector<SegmentQuery> segments_;
 };

@@ -44,12 +44,12 @@ void ReadCensus::count_record() {
   read.mapq = record->core.qual;
   read.cigar = {bam_get_cigar(record), record->core.n_cigar};
   read.quals = {bam_get_qual(record), static_cast<std::size_t>(record->core.l_qseq)};
-  Verdict verdict = judge(read, files_->contigs()[record->core.tid].length, filter_.min_mapping_quality);
-  if (verdict == Verdict::kKept && !files_->origin_of(file_, group)) verdict = Verdict::kUnknownReadGroup;
-  ++verdicts_[static_cast<int>(verdict)];
+  FilterResult result = filter_read(read, files_->contigs()[record->core.tid].length, filter_.min_mapping_quality);
+  if (result == FilterResult::kKept && !files_->origin_of(file_, group)) result = FilterResult::kUnknownReadGroup;
+  ++results_[static_cast<int>(result)];
   const int least = evidence_quality();
   const auto good = std::ranges::count_if(read.quals, [least](u8 quality) { return quality >= least; });
-  if (verdict == Verdict::kKept && 10 * good < size_of(read.quals)) ++poor_reads_;
+  if (result == FilterResult::kKept && 10 * good < size_of(read.quals)) ++poor_reads_;
 }
 
 bool ReadCensus::has_only_unplaced_reads() const {

@@ -27,7 +27,7 @@ class ReadCensus {
 
   /// With those of samples that were not chosen, which are not counted further.
   [[nodiscard]] u64 records() const { return records_; }
-  [[nodiscard]] const ReadCounts& verdicts() const { return verdicts_; }
+  [[nodiscard]] const ReadCounts& results() const { return results_; }
   /// The kept reads in which under a tenth of the bases have `evidence_quality`.
   [[nodiscard]] u64 poor_reads() const { return poor_reads_; }
 
@@ -39,7 +39,7 @@ class ReadCensus {
   ReadFilter filter_;
   std::unique_ptr<RecordCursor> cursor_;
   u64 records_ = 0;
-  ReadCounts verdicts_{};
+  ReadCounts results_{};
   u64 poor_reads_ = 0;
 };
 

@@ -35,16 +35,18 @@ std::string_view group_of(const bam1_t* record) {
 }
 
 /// Also sets the sample and library of a read that is kept.
-Verdict judge_record(const ReadFiles& files, int file, const bam1_t* record, const ReadFilter& filter, Read& read) {
+FilterResult filter_record(const ReadFiles& files, int file, const bam1_t* record, const ReadFilter& filter,
+                           Read& read) {
   if (filter.keep_duplicates) read.flags &= ~flag::kDuplicate;
-  const Verdict verdict = judge(read, files.contigs()[record->core.tid].length, filter.min_mapping_quality);
+  const FilterResult result = filter_read(read, files.contigs()[record->core.tid].length, filter.min_mapping_quality);
   const bool one_library = files.file(file).libraries().size() == 1;
-  if (verdict != Verdict::kKept || (one_library && files.libraries().size() == 1 && files.size() == 1)) return verdict;
+  if (result != FilterResult::kKept || (one_library && files.libraries().size() == 1 && files.size() == 1))
+    return result;
   const auto origin = files.origin_of(file, one_library ? "" : group_of(record));
-  if (!origin) return Verdict::kUnknownReadGroup;
+  if (!origin) return FilterResult::kUnknownReadGroup;
   read.sample = origin->sample;
   read.library = origin->library;
-  return Verdict::kKept;
+  return FilterResult::kKept;
 }
 
 void add_read(const bam1_t* record, Read read, RefView ref, const ReadFilter& filter, ReadSet& reads) {
@@ -112,30 +114,30 @@ int ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& rea
       end = read.pos;
       return false;
     }
-    const Verdict verdict = judge_record(*files_, file, record, filter_, read);
+    const FilterResult result = filter_record(*files_, file, record, filter_, read);
     if (is_counted(read.pos, read.pos >= own.begin ? read.pos + 1 : bam_endpos(record), own, segment.counted_from)) {
-      ++counts[static_cast<int>(verdict)];
+      ++counts[static_cast<int>(result)];
     }
-    if (verdict == Verdict::kKept) add_read(record, read, ref, filter_, reads);
+    if (result == FilterResult::kKept) add_read(record, read, ref, filter_, reads);
     return true;
   });
   return end;
 }
 
-std::vector<Verdict> ReadLoader::load_dropped(Interval interval, RefView ref, ReadSet& reads) {
+std::vector<FilterResult> ReadLoader::load_dropped(Interval interval, RefView ref, ReadSet& reads) {
   const int contig_length = files_->contigs()[interval.contig].length;
-  std::vector<Verdict> verdicts;
+  std::vector<FilterResult> results;
   each_record(interval, [&](int file, const bam1_t* record) {
     Read read = view_of(record);
-    const Verdict verdict = judge_record(*files_, file, record, filter_, read);
-    if (verdict == Verdict::kKept || verdict == Verdict::kUnmapped ||
-        judge_alignment(read, contig_length) != Verdict::kKept)
+    const FilterResult result = filter_record(*files_, file, record, filter_, read);
+    if (result == FilterResult::kKept || result == FilterResult::kUnmapped ||
+        filter_alignment(read, contig_length) != FilterResult::kKept)
       return true;
-    verdicts.push_back(verdict);
+    results.push_back(result);
     add_read(record, read, ref, filter_, reads);
     return true;
   });
-  return verdicts;
+  return results;
 }
 
 }  // namespace plait

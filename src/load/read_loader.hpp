@@ -28,7 +28,7 @@ class ReadLoader {
   int load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts, u32 enough = ~0U);
 
   /// Appends the reads that the filter drops although their alignments can be used, and returns its reasons.
-  std::vector<Verdict> load_dropped(Interval interval, RefView ref, ReadSet& reads);
+  std::vector<FilterResult> load_dropped(Interval interval, RefView ref, ReadSet& reads);
 
  private:
   template <class Visit>

@@ -69,7 +69,7 @@ void require_same_bases(const Reference& reference, const ReadFiles& reads) {
   constexpr u32 kReads = 50;
   constexpr int kEnoughBases = 2000;
   // A CRAM file has checksums of the reference, which htslib compares as it decodes.
-  if (!reads.have_blocks()) return;
+  if (!reads.are_local_bams()) return;
   Reference own(reference);
   ReadLoader loader(reads, reference.indexed_path(), {.min_mapping_quality = kTrustedMappingQuality});
   for (int index = 0, done = 0; index < size_of(reads.contigs()) && done < kContigs; ++index) {

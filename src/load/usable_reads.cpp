@@ -20,11 +20,11 @@ constexpr u64 kReadsToPass = 4 * kFirstPortion;
 constexpr u64 kMaxCensusRecords = 500'000;
 
 u64 counted_reads(const ReadCensus& census) {
-  return std::accumulate(census.verdicts().begin(), census.verdicts().end(), u64{0});
+  return std::accumulate(census.results().begin(), census.results().end(), u64{0});
 }
 
 u64 usable_reads(const ReadCensus& census) {
-  return census.verdicts()[static_cast<int>(Verdict::kKept)] - census.poor_reads();
+  return census.results()[static_cast<int>(FilterResult::kKept)] - census.poor_reads();
 }
 
 bool is_clearly_good(const ReadCensus& census) {
@@ -49,29 +49,29 @@ void take_census(std::vector<Stretch> stretches, ReadCensus& census) {
   }
 }
 
-std::string remedy_for(Verdict reason, const ReadFilter& filter) {
+std::string remedy_for(FilterResult reason, const ReadFilter& filter) {
   switch (reason) {
-    case Verdict::kUnmapped:
+    case FilterResult::kUnmapped:
       return "Align the reads to this reference";
-    case Verdict::kSecondary:
+    case FilterResult::kSecondary:
       return "Give the file that has the primary alignments";
-    case Verdict::kFailedQc:
+    case FilterResult::kFailedQc:
       return "If they are sound, clear the flag with samtools view --remove-flags QCFAIL";
-    case Verdict::kDuplicate:
+    case FilterResult::kDuplicate:
       return "For amplicons, or if the flags are wrong, add --keep-duplicates";
-    case Verdict::kLowMappingQuality:
+    case FilterResult::kLowMappingQuality:
       return fmt::format("Check the alignment, or set --min-mapping-quality under {}", filter.min_mapping_quality);
-    case Verdict::kNoSequence:
-    case Verdict::kNoQualities:
+    case FilterResult::kNoSequence:
+    case FilterResult::kNoQualities:
       return "Align the reads again from FASTQ, and keep their bases and qualities";
-    case Verdict::kTooLong:
+    case FilterResult::kTooLong:
       return fmt::format("Use a caller for long reads: plait takes up to {} bases", kMaxReadLength);
-    case Verdict::kSpliced:
+    case FilterResult::kSpliced:
       return "Cut RNA reads at their introns first, as GATK's SplitNCigarReads does";
-    case Verdict::kUnknownReadGroup:
+    case FilterResult::kUnknownReadGroup:
       return "Give each read an RG of the header, with samtools addreplacerg";
-    case Verdict::kKept:
-    case Verdict::kBadAlignment:
+    case FilterResult::kKept:
+    case FilterResult::kBadAlignment:
       break;
   }
   return "Align the reads again";
@@ -79,15 +79,15 @@ std::string remedy_for(Verdict reason, const ReadFilter& filter) {
 
 /// Names the commonest reason.
 Error unusable_error(const std::string& path, const ReadCensus& census, const ReadFilter& filter) {
-  const ReadCounts& verdicts = census.verdicts();
-  const auto reason = std::max_element(verdicts.begin() + 1, verdicts.end()) - verdicts.begin();
+  const ReadCounts& results = census.results();
+  const auto reason = std::max_element(results.begin() + 1, results.end()) - results.begin();
   const auto cause = [&](u64 count, const std::string& what) {
     return fmt::format("nearly none of its reads can be used: {} of the {} that were looked at {}", count,
                        counted_reads(census), what);
   };
-  if (census.poor_reads() <= verdicts[reason]) {
-    return {Fault::kInput, path, cause(verdicts[reason], fmt::format("are dropped as {}", kVerdictNames[reason])),
-            remedy_for(static_cast<Verdict>(reason), filter)};
+  if (census.poor_reads() <= results[reason]) {
+    return {Fault::kInput, path, cause(results[reason], fmt::format("are dropped as {}", kFilterResultNames[reason])),
+            remedy_for(static_cast<FilterResult>(reason), filter)};
   }
   return {Fault::kInput, path,
           cause(census.poor_reads(),
@@ -108,7 +108,7 @@ std::optional<Error> find_unusable_file(const ReadFiles& files, const Reference&
     if (100 * usable_reads(census) < counted_reads(census)) return unusable_error(path, census, filter);
     if (census.has_only_unplaced_reads()) {
       return Error(Fault::kInput, path, "none of its reads can be used: all are unmapped",
-                   remedy_for(Verdict::kUnmapped, filter));
+                   remedy_for(FilterResult::kUnmapped, filter));
     }
   }
   return {};

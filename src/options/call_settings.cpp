@@ -146,7 +146,7 @@ std::vector<Setting> list_settings() {
 
 }  // namespace
 
-int CallSettings::slippage() const {
+int CallSettings::stutter() const {
   constexpr int kPhredPerStep = 4;
   return kPhredPerStep * (index_of(pcr_indel_model, kPcrModels) - 1);
 }

@@ -46,7 +46,7 @@ struct CallSettings {
   ModelParts parts;
 
   /// For `default_model`.
-  [[nodiscard]] int slippage() const;
+  [[nodiscard]] int stutter() const;
 };
 
 /// A setting as text, the same for the command line and the header.

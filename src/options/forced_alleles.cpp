@@ -27,8 +27,8 @@ std::vector<Event> events_of(const std::string& around, Range range, std::string
       if (alt[at] != around[range.begin + at]) events.push_back(Event::snp(range.begin + at, encode_base(alt[at])));
     }
   } else if (const auto placed =
-                 graph::model::align(around, std::string(around).replace(range.begin, range.length(), alt))) {
-    for (const graph::model::PlacedEvent& found : *placed) events.insert(events.begin(), found.event);
+                 graph::oracle::align(around, std::string(around).replace(range.begin, range.length(), alt))) {
+    for (const graph::oracle::PlacedEvent& found : *placed) events.insert(events.begin(), found.event);
   }
   for (Event& event : events) {
     if (!left_align(event, bases) || !has_known_reference(event, bases)) return {};
@@ -37,8 +37,8 @@ std::vector<Event> events_of(const std::string& around, Range range, std::string
 }
 
 /// A site of one ALT, or of none. `around` starts at `origin`.
-GivenSite site_of(const std::string& around, int origin, Range range, std::string_view alt) {
-  GivenSite site;
+ForcedSite site_of(const std::string& around, int origin, Range range, std::string_view alt) {
+  ForcedSite site;
   site.anchors = {origin + range.begin, origin + range.begin + 1};
   site.alleles = {around.substr(range.begin, alt.empty() ? 1 : range.length())};
   if (alt.empty()) return site;
@@ -65,9 +65,9 @@ GivenSite site_of(const std::string& around, int origin, Range range, std::strin
   return site;
 }
 
-void merge(GivenSite other, GivenSite& site) {
+void merge(ForcedSite other, ForcedSite& site) {
   const bool longer = other.alleles[0].size() > site.alleles[0].size();
-  GivenSite& shorter = longer ? site : other;
+  ForcedSite& shorter = longer ? site : other;
   const std::string more = (longer ? other : site).alleles[0].substr(shorter.alleles[0].size());
   for (std::string& allele : shorter.alleles) allele += more;
   for (const std::string& allele : other.alleles) {
@@ -88,11 +88,11 @@ class SiteReader {
     }
     while (const std::optional<VcfColumns> record = lines_.next_record()) add(*record);
     if (symbolic_ > 0) spdlog::warn("{}: {} symbolic alleles are not genotyped", path, symbolic_);
-    if (const auto count = std::ranges::count(sites, true, &GivenSite::beyond_limits); count > 0)
+    if (const auto count = std::ranges::count(sites, true, &ForcedSite::beyond_limits); count > 0)
       spdlog::warn("{}: {} alleles are too long, slide too far or have an N, and get no genotype", path, count);
   }
 
-  std::vector<GivenSite> sites;
+  std::vector<ForcedSite> sites;
 
  private:
   void add(const VcfColumns& record) {
@@ -116,7 +116,7 @@ class SiteReader {
     }
     for (std::string_view alts = record.alts; !alts.empty();) {
       std::string alt = upper_case(take_field(alts, ','));
-      if (alt == "." || alt == "*" || alt == ref || is_other_allele(alt)) {
+      if (alt == "." || alt == "*" || alt == ref || is_non_ref(alt)) {
         if (record.alts.find(',') != std::string_view::npos) continue;
         alt.clear();
       } else if (alt.find_first_of("<[].") != std::string::npos) {
@@ -125,7 +125,7 @@ class SiteReader {
       } else if (alt.empty() || alt.find_first_not_of("ACGTN") != std::string::npos) {
         throw Error(Fault::kInput, lines_.place(), "an ALT is not made of A, C, G, T and N", "Correct it");
       }
-      GivenSite& site = sites.emplace_back(site_of(text, around.begin, range.shifted(-around.begin), alt));
+      ForcedSite& site = sites.emplace_back(site_of(text, around.begin, range.shifted(-around.begin), alt));
       site.contig = known->second;
       if (record.id != ".") site.id = record.id;
     }
@@ -140,15 +140,15 @@ class SiteReader {
 
 }  // namespace
 
-std::vector<GivenSite> read_given_sites(const std::string& path, std::span<const Contig> contigs,
-                                        const Reference& reference) {
+std::vector<ForcedSite> read_forced_sites(const std::string& path, std::span<const Contig> contigs,
+                                          const Reference& reference) {
   SiteReader reader(path, contigs, reference);
-  const auto place = [](const GivenSite& site) {
+  const auto place = [](const ForcedSite& site) {
     return std::tuple(site.contig, site.anchors.begin, site.beyond_limits);
   };
   std::ranges::stable_sort(reader.sites, {}, place);
-  std::vector<GivenSite> sites;
-  for (GivenSite& site : reader.sites) {
+  std::vector<ForcedSite> sites;
+  for (ForcedSite& site : reader.sites) {
     if (!sites.empty() && place(sites.back()) == place(site)) {
       merge(std::move(site), sites.back());
     } else {

@@ -11,7 +11,7 @@ namespace plait {
 
 /// The sites of a VCF or BCF file in any order, normalised and sorted. Records that then start at one base are one
 /// site.
-std::vector<GivenSite> read_given_sites(const std::string& path, std::span<const Contig> contigs,
-                                        const Reference& reference);
+std::vector<ForcedSite> read_forced_sites(const std::string& path, std::span<const Contig> contigs,
+                                          const Reference& reference);
 
 }  // namespace plait

@@ -154,7 +154,7 @@ LearntModel stored_model(const std::string& path, const VcfLines& file) {
   int prior_lines = 0;
   for (const std::string_view text : file.meta_lines()) {
     if (text.starts_with(kPriorsKey)) {
-      ModelLine(path, text).read_table("Phred", {kLowestIndelPrior, kPlainIndelPrior + 1}, model.indel_priors);
+      ModelLine(path, text).read_table("Phred", {kLowestIndelPrior, kDefaultIndelPrior + 1}, model.indel_priors);
       ++prior_lines;
     } else if (text.starts_with(kDepthKey)) {
       const ModelLine line(path, text);
@@ -164,9 +164,9 @@ LearntModel stored_model(const std::string& path, const VcfLines& file) {
       const ModelLine line(path, text);
       LibraryModel& library =
           model.libraries.emplace_back(LibraryModel{{line.name("Sample"), line.name("Library")}, {}});
-      line.read_table("Insertion", {kLowestOpen, kPlainOpen + 1}, library.gaps.insertion);
-      line.read_table("Deletion", {kLowestOpen, kPlainOpen + 1}, library.gaps.deletion);
-      line.read_row("Extension", {kLowestExtension, kPlainExtension + 1}, library.gaps.extension);
+      line.read_table("Insertion", {kLowestGapOpen, kDefaultGapOpen + 1}, library.gaps.insertion);
+      line.read_table("Deletion", {kLowestGapOpen, kDefaultGapOpen + 1}, library.gaps.deletion);
+      line.read_row("Extension", {kLowestGapExtension, kDefaultGapExtension + 1}, library.gaps.extension);
     }
   }
   if (prior_lines != 1 || model.libraries.empty()) {

@@ -18,8 +18,8 @@ struct Haplotype {
 
 Haplotype haplotype_of(const ScoredWindow& window, u64 events) {
   Haplotype haplotype;
-  spell(window.ref, {0, size_of(window.ref)}, window.events, events,
-        [&](u8 base) { haplotype.bases += decode_base(base); });
+  apply_events(window.ref, {0, size_of(window.ref)}, window.events, events,
+               [&](u8 base) { haplotype.bases += decode_base(base); });
   int pos = 0;
   for (; events != 0; events &= events - 1) {
     const Event& event = window.events[std::countr_zero(events)];

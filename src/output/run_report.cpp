@@ -14,7 +14,8 @@ std::string to_json(const RunReport& report) {
   using Json = nlohmann::ordered_json;
   const WorkCounts& work = report.work;
   Json dropped;
-  for (std::size_t i = 1; i < kVerdictNames.size(); ++i) dropped[std::string(kVerdictNames[i])] = work.reads[i];
+  for (std::size_t i = 1; i < kFilterResultNames.size(); ++i)
+    dropped[std::string(kFilterResultNames[i])] = work.reads[i];
   Json stages;
   for (std::size_t i = 0; i < kStageNames.size(); ++i) stages[std::string(kStageNames[i])] = work.seconds[i];
   const u64 gpu_windows = work[Count::kGpuWindows];
@@ -54,9 +55,9 @@ std::string to_json(const RunReport& report) {
 
 void warn_if_most_are_dropped(const ReadCounts& reads) {
   const u64 all = std::accumulate(reads.begin(), reads.end(), u64{0});
-  if (2 * reads[static_cast<int>(Verdict::kKept)] >= all) return;
+  if (2 * reads[static_cast<int>(FilterResult::kKept)] >= all) return;
   const auto reason = std::max_element(reads.begin() + 1, reads.end()) - reads.begin();
-  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], all, kVerdictNames[reason]);
+  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], all, kFilterResultNames[reason]);
 }
 
 void log_summary(const RunReport& report) {

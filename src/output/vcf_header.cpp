@@ -113,7 +113,7 @@ std::string field_definitions(const VcfStyle& style, double min_quality) {
   if (style.known_ids) text += "##INFO=<ID=DB,Number=0,Type=Flag,Description=\"An ALT is in dbSNP\">\n";
   if (!style.gvcf) return text;
   return text + fmt::format("##ALT=<ID={},Description=\"Any allele that the record does not list\">\n",
-                            style.other_allele.substr(1, style.other_allele.size() - 2));
+                            style.non_ref_symbol.substr(1, style.non_ref_symbol.size() - 2));
 }
 
 std::string band_lines(std::span<const int> bounds) {

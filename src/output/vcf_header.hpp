@@ -25,7 +25,7 @@ struct VcfStyle {
   bool floor_blocks = false;
   std::vector<std::string> omitted_fields;  ///< of kOmittableFields
   bool compressed = false;
-  std::string other_allele = "<NON_REF>";
+  std::string non_ref_symbol = "<NON_REF>";
   std::vector<int> columns;  ///< the samples in the order of the file's columns; empty for their own
 };
 

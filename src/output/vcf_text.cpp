@@ -55,9 +55,8 @@ class InfoText {
     add("DP={}", info_->depth);
     optional("ExcessHet", info_->excess_het);
     if (!style.gvcf && has_reads) add("FS={:.3f}", fisher_strand(info_->strands));
-    if (called_ > 0 && !info_->likeliest_counts.empty())
-      add("MLEAC={};MLEAF={:.4g}", fmt::join(info_->likeliest_counts, ","),
-          fmt::join(shares(info_->likeliest_counts), ","));
+    if (called_ > 0 && !info_->mleac.empty())
+      add("MLEAC={};MLEAF={:.4g}", fmt::join(info_->mleac, ","), fmt::join(shares(info_->mleac), ","));
     if (!style.gvcf && has_reads) add("MQ={:.2f}", root_mean(info_->mapq_squares, info_->described));
     optional("MQRankSum", info_->rank_sums.mapq);
     if (!style.gvcf && has_reads) add("QD={:.2f}", info_->quality_by_depth);
@@ -179,7 +178,7 @@ void append_vcf_line(const Variant& variant, const Contig& contig, const VcfStyl
   if (variant.alleles.size() == 1) text += '.';
   for (std::size_t allele = 1; allele < variant.alleles.size(); ++allele)
     text.append(allele > 1 ? "," : "")
-        .append(variant.alleles[allele] == kOtherAllele ? style.other_allele : variant.alleles[allele]);
+        .append(variant.alleles[allele] == kNonRefAllele ? style.non_ref_symbol : variant.alleles[allele]);
   fmt::format_to(std::back_inserter(text), "\t{:.2f}\t{}\t", variant.quality, filter_of(variant));
   InfoText(variant, text).write(style);
   if (!style.sites_only) {

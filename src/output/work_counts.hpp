@@ -44,7 +44,7 @@ struct WorkCounts {
   u64 operator[](Count count) const { return counts[static_cast<int>(count)]; }
   double& operator[](Stage stage) { return seconds[static_cast<int>(stage)]; }
 
-  [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(Verdict::kKept)]; }
+  [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(FilterResult::kKept)]; }
   [[nodiscard]] u64 all_reads() const {
     u64 sum = 0;
     for (const u64 count : reads) sum += count;

@@ -111,7 +111,7 @@ void calls(Input text) {
   const std::vector<Contig>& contigs = sample_reference().contigs();
   const RegionSet all(parse_intervals({}, contigs));
   succeeds([&] { eval::read_calls({path, "", "", "", "QUAL", false}, contigs, {all, all, all}); });
-  succeeds([&] { read_given_sites(path, contigs, sample_reference()); });
+  succeeds([&] { read_forced_sites(path, contigs, sample_reference()); });
   recall::read_old_file(path, RegionSet::union_of({{0, {100, 900}}}), contigs, sample_reference());
 }
 
@@ -154,7 +154,7 @@ void records(Input text) {
   const auto size = static_cast<u32>(text.size());
   const std::vector<u8> bytes(block.begin(), block.end());
   const std::array deflated = {
-      DeflatedBlock{{18, static_cast<u32>(block.size() - 26)}, {0, size}, libdeflate_crc32(0, text.data(), size)}};
+      BgzfBlock{{18, static_cast<u32>(block.size() - 26)}, {0, size}, libdeflate_crc32(0, text.data(), size)}};
   const std::array runs = {RecordRun{{0, size}, 0, 0}};
   const std::array queries = {SegmentQuery{0, kRange.end, kRange, kRange, 0}};
   const std::array groups = {GroupFate{1, 0, 0, GroupFate::kLeftOut}};

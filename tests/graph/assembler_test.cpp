@@ -32,7 +32,7 @@ class Assembler : public testing::TestWithParam<std::string> {
 
   [[nodiscard]] std::string with(const std::vector<Event>& events) const {
     std::string text;
-    spell(encode_bases(ref), {0, size_of(ref)}, events, ~u64{0}, [&](u8 base) { text += decode_base(base); });
+    apply_events(encode_bases(ref), {0, size_of(ref)}, events, ~u64{0}, [&](u8 base) { text += decode_base(base); });
     return text;
   }
 

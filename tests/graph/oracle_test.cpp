@@ -14,7 +14,7 @@
 namespace plait::test {
 namespace {
 
-using graph::model::ModelAssembly;
+using graph::oracle::OracleAssembly;
 
 struct ShuffledLanes : graph::SerialLanes {
   static constexpr int kWidth = 32;
@@ -35,7 +35,7 @@ struct ShuffledLanes : graph::SerialLanes {
 };
 
 template <class Lanes>
-ModelAssembly assemble_with(Lanes lanes, const WindowInput& window, const AssemblySettings& settings) {
+OracleAssembly assemble_with(Lanes lanes, const WindowInput& window, const AssemblySettings& settings) {
   // Nothing may depend on what the memory held before.
   const auto scratch = std::make_unique<graph::AssemblyScratch>();
   std::memset(static_cast<void*>(scratch.get()), 0x01, sizeof(*scratch));
@@ -49,7 +49,7 @@ ModelAssembly assemble_with(Lanes lanes, const WindowInput& window, const Assemb
           out.status};
 }
 
-void expect_same(const ModelAssembly& fast, const ModelAssembly& model) {
+void expect_same(const OracleAssembly& fast, const OracleAssembly& model) {
   EXPECT_EQ(fast.events, model.events);
   EXPECT_EQ(fast.haplotypes, model.haplotypes);
   EXPECT_EQ(fast.status.last_k, model.status.last_k);
@@ -57,7 +57,7 @@ void expect_same(const ModelAssembly& fast, const ModelAssembly& model) {
   EXPECT_EQ(fast.status.capped, model.status.capped);
 }
 
-TEST(AssemblerModel, AgreesOnRandomWindows) {
+TEST(AssemblerOracle, AgreesOnRandomWindows) {
   int narrowed = 0;
   int cyclic = 0;
   int capped = 0;
@@ -69,8 +69,8 @@ TEST(AssemblerModel, AgreesOnRandomWindows) {
     add_random_window(random, batch);
     const AssemblySettings settings{random.between(2, kMaxHaplotypes), random.between(0, 15), 10};
     const WindowInput window = batch.view()[0];
-    const ModelAssembly model = graph::model::assemble(window, settings);
-    const ModelAssembly serial = assemble_with(graph::SerialLanes{}, window, settings);
+    const OracleAssembly model = graph::oracle::assemble(window, settings);
+    const OracleAssembly serial = assemble_with(graph::SerialLanes{}, window, settings);
     expect_same(serial, model);
     expect_same(assemble_with(ShuffledLanes{{}, &random}, window, settings), model);
     narrowed += static_cast<int>(size_of(model.haplotypes) == settings.max_haplotypes);
@@ -86,7 +86,7 @@ TEST(AssemblerModel, AgreesOnRandomWindows) {
 }
 
 // Their branches are long, so they are aligned in a band, and often end before they rejoin.
-TEST(AssemblerModel, AgreesOnDivergedHaplotypes) {
+TEST(AssemblerOracle, AgreesOnDivergedHaplotypes) {
   for (int seed = 0; seed < 100 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
@@ -99,7 +99,7 @@ TEST(AssemblerModel, AgreesOnDivergedHaplotypes) {
     const int begin = random.chance(0.3) ? random.between(50, 200) : 0;
     WindowMaker(batch, ref).add_reads(diverged.substr(begin, random.chance(0.3) ? 230 : 450), 4);
     const WindowInput window = batch.view()[0];
-    expect_same(assemble_with(ShuffledLanes{{}, &random}, window, {}), graph::model::assemble(window, {}));
+    expect_same(assemble_with(ShuffledLanes{{}, &random}, window, {}), graph::oracle::assemble(window, {}));
   }
 }
 

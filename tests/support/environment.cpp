@@ -85,7 +85,7 @@ void for_each_simd_target(const std::function<void()>& body) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     SCOPED_TRACE(hwy::TargetName(target));
-    EXPECT_EQ(hmm::simd_target(), hwy::TargetName(target));
+    EXPECT_EQ(pairhmm::simd_target(), hwy::TargetName(target));
     testing::Test::RecordProperty(hwy::TargetName(target), "run");
     body();
   }

@@ -105,8 +105,8 @@ std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGr
   std::vector<double> values(packed.result.sums.size());
   const std::vector<double> no_floors(packed.batch.slices.size());
   for (const PairGroup& group : packed.result.groups) {
-    hmm::to_likelihoods(packed.pairs(), group, packed.result.sums, no_floors,
-                        std::span(values).subspan(group.first_pair));
+    pairhmm::to_likelihoods(packed.pairs(), group, packed.result.sums, no_floors,
+                            std::span(values).subspan(group.first_pair));
   }
   auto value = values.begin();
   for (const HmmGroup& group : groups) {

@@ -192,7 +192,7 @@ void sequence(Random& random, const Chromosome& chromosome, Range part, double d
     if (!is_captured(random, library, start + (size / 2))) continue;
     Chromosome molecule = chromosome.piece(fragment);
     if (!is_amplified(random, library, molecule.bases)) continue;
-    if (library.slippage > 0) slip(random, library, molecule);
+    if (library.stutter > 0) slip(random, library, molecule);
     if (library.damage > 0 && random.chance(library.damage)) {
       char& base = molecule.bases[random.between(0, size_of(molecule.bases) - 1)];
       base = random.other_base(base);
@@ -222,7 +222,7 @@ void sequence_amplicons(Random& random, const std::string& reference, const Chro
     }
     for (int number = 0; number < pairs; ++number) {
       Chromosome molecule = product;
-      if (library.slippage > 0) slip(random, library, molecule);
+      if (library.stutter > 0) slip(random, library, molecule);
       SimulatedRead read = named;
       read.name += std::to_string(amplicon.begin) + ":" + std::to_string(number);
       sequence_pair(random, molecule, library, read, reads);
@@ -232,7 +232,7 @@ void sequence_amplicons(Random& random, const std::string& reference, const Chro
 
 }  // namespace
 
-double planted_loss(const Library& library, int copies) { return library.slippage * std::max(0, copies - 3); }
+double planted_loss(const Library& library, int copies) { return library.stutter * std::max(0, copies - 3); }
 
 std::vector<SimulatedRead> simulate_reads(Random& random, const SimulatedContig& contig, const Library& library) {
   std::vector<SimulatedRead> reads;

@@ -30,7 +30,7 @@ struct Library {
   int max_gap = 80;
   int min_flank = 10;
   /// The chance that a fragment loses a unit of a repeat, for each copy past the third; it gains one half as often.
-  double slippage = 0;
+  double stutter = 0;
   /// The chance that a fragment is copied, with no flag; and that it has a wrong base, which its copies share.
   double copies = 0;
   double damage = 0;

@@ -131,7 +131,7 @@ void add_random_window(Random& random, WindowBatch& batch) {
   for (u32 copy = 0; copy < copies; ++copy) {
     const u64 haplotype = random_haplotype(random, events, codes);
     std::string text;
-    spell(codes, {0, size_of(ref)}, events, haplotype, [&](u8 base) { text += decode_base(base); });
+    apply_events(codes, {0, size_of(ref)}, events, haplotype, [&](u8 base) { text += decode_base(base); });
     for (int read = 0; read < reads; ++read) {
       const int start = random.between(-60, size_of(text));
       const Range part = Range{start, start + random.between(60, 150)}.within({0, size_of(text)});

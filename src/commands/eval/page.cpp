@@ -176,7 +176,7 @@ std::string reason_text(const Mistake& mistake, const CallSet& query) {
   std::string text(kMissReasonNames[static_cast<int>(miss.reason)]);
   if (miss.filter != 0)
     text += (miss.reason == MissReason::kFiltered ? ": " : ", filtered: ") + query.filters[miss.filter];
-  if (miss.reason > MissReason::kOtherAllele && mistake.likeness == Likeness::kNearby) text += ", a false call nearby";
+  if (miss.reason > MissReason::kNonRefAllele && mistake.likeness == Likeness::kNearby) text += ", a false call nearby";
   return text;
 }
 

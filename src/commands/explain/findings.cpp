@@ -26,8 +26,8 @@ std::vector<Event> in_contig(std::span<const Event> events, u64 chosen, int orig
 void rebuild_graphs(const SiteQuery& site, const WindowInput& input, const AssemblySettings& settings,
                     WindowFindings& found) {
   for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
-    const graph::model::DeBruijnGraph graph(input, settings, k);
-    const graph::model::Branches branches = find_branches(graph, decode_bases(input.ref), k);
+    const graph::oracle::DeBruijnGraph graph(input, settings, k);
+    const graph::oracle::Branches branches = find_branches(graph, decode_bases(input.ref), k);
     const auto novel = std::ranges::count_if(graph.edges(), [](const auto* edge) { return edge->places.empty(); });
     found.rounds.push_back({k, graph.distinct_kmers(), static_cast<int>(novel), graph.pruned(), graph.thresholds(),
                             size_of(branches.haplotypes), branches.cyclic});
@@ -56,36 +56,36 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
   return found;
 }
 
-SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& done, int index, int sample) {
-  const Site& site = done.sites[index];
-  const HaplotypeSets& sets = done.final(sample).sets;
+SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& genotyped, int index, int sample) {
+  const Site& site = genotyped.sites[index];
+  const HaplotypeGenotypes& sets = genotyped.final(sample).sets;
   SampleFindings found;
   std::vector<int> alleles(sets.ploidy());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
     const auto chance = [&](const Posteriors& of) {
       return std::pow(10.0, of.sites[index].log10_posterior(sample, multiset_index(alleles)));
     };
-    found.genotypes.push_back({alleles, chance(done.plain(sample)), chance(done.final(sample))});
+    found.genotypes.push_back({alleles, chance(genotyped.plain(sample)), chance(genotyped.final(sample))});
   }
   std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypeChance::final);
-  for (const int member : sets.members(done.chosen[sample])) found.chosen.push_back(site.allele_of[member]);
+  for (const int member : sets.members(genotyped.chosen[sample])) found.chosen.push_back(site.allele_of[member]);
   std::ranges::sort(found.chosen);
-  for (const Artefact& artefact : done.artefacts) {
-    const bool shows = site.allele_of[artefact.intruder] != 0 &&
-                       std::ranges::count(found.chosen, site.allele_of[artefact.intruder]) == 0;
+  for (const Artefact& artefact : genotyped.artefacts) {
+    const bool shows = site.allele_of[artefact.artefact_haplotype] != 0 &&
+                       std::ranges::count(found.chosen, site.allele_of[artefact.artefact_haplotype]) == 0;
     if (artefact.sample == sample && (artefact.is_taken || shows))
-      found.artefacts.emplace_back(artefact,
-                                   in_contig(window.events, window.haplotypes[artefact.intruder], window.origin));
+      found.artefacts.emplace_back(
+          artefact, in_contig(window.events, window.haplotypes[artefact.artefact_haplotype], window.origin));
   }
-  for (const RejectedAllele& rejected : done.rejected) {
+  for (const RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == index && rejected.sample == sample)
       found.rejected.emplace_back(rejected.allele, rejected.cause);
   }
   return found;
 }
 
-SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done, int index) {
-  const Site& site = done.sites[index];
+SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& genotyped, int index) {
+  const Site& site = genotyped.sites[index];
   SiteFindings found;
   found.pos = window.origin + site.pos;
   std::vector<int> all;
@@ -95,27 +95,27 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& done,
     if (site.alleles[allele] == Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
-      log10_prior += done.final(0).sets.priors().log10_of_haplotype(bit(lowest_bit(left)));
+      log10_prior += genotyped.final(0).sets.priors().log10_of_haplotype(bit(lowest_bit(left)));
     found.priors.push_back(std::pow(10.0, log10_prior));
     all.push_back(allele);
   }
-  const int samples = size_of(done.chosen);
+  const int samples = size_of(genotyped.chosen);
   for (int sample = 0; sample < samples; ++sample) {
-    found.samples.push_back(watch_sample(window, done, index, sample));
+    found.samples.push_back(watch_sample(window, genotyped, index, sample));
     found.samples.back().favouring.resize(all.size());
   }
-  std::vector<Support> support;
-  find_support(window, done.fragments, samples, site, all, support);
-  for (const Support& fragment : support) {
-    if (fragment.allele != Support::kUndecided) ++found.samples[fragment.read.sample].favouring[fragment.allele];
+  std::vector<AlleleSupport> support;
+  find_support(window, genotyped.fragments, samples, site, all, support);
+  for (const AlleleSupport& fragment : support) {
+    if (fragment.allele != AlleleSupport::kUndecided) ++found.samples[fragment.read.sample].favouring[fragment.allele];
   }
   return found;
 }
 
-std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& done) {
+std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& genotyped) {
   std::vector<std::vector<Event>> chosen;
-  for (int sample = 0; sample < size_of(done.chosen); ++sample) {
-    for (const int member : done.members(sample))
+  for (int sample = 0; sample < size_of(genotyped.chosen); ++sample) {
+    for (const int member : genotyped.members(sample))
       chosen.push_back(in_contig(window.events, window.haplotypes[member], window.origin));
   }
   return chosen;
@@ -145,12 +145,12 @@ Findings investigate(const SiteQuery& site, CallContext context) {
     rebuild_graphs(site, detail.input, context.assembly.at_ploidy(window.ploidy),
                    findings.window.emplace(watch_window(window, scored, detail)));
   };
-  watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& done) {
+  watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& genotyped) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
-      findings.chosen = chosen_haplotypes(window, done);
-    for (int index = 0; index < size_of(done.sites); ++index) {
-      if (site.range.contains(window.origin + done.sites[index].pos))
-        findings.sites.push_back(watch_site(window, done, index));
+      findings.chosen = chosen_haplotypes(window, genotyped);
+    for (int index = 0; index < size_of(genotyped.sites); ++index) {
+      if (site.range.contains(window.origin + genotyped.sites[index].pos))
+        findings.sites.push_back(watch_site(window, genotyped, index));
     }
   };
   context.realigns = true;

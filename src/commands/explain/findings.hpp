@@ -31,7 +31,7 @@ struct GraphRound {
   int k = 0;
   int distinct_kmers = 0;
   int novel_kmers = 0;  ///< that were kept, and that the reference lacks
-  std::vector<graph::model::DeBruijnGraph::KmerEdge> pruned;
+  std::vector<graph::oracle::DeBruijnGraph::KmerEdge> pruned;
   std::vector<u32> thresholds;
   int branches = 0;
   bool cyclic = false;

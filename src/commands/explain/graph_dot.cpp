@@ -8,7 +8,7 @@
 namespace plait::explain {
 namespace {
 
-using KmerEdge = graph::model::DeBruijnGraph::KmerEdge;
+using KmerEdge = graph::oracle::DeBruijnGraph::KmerEdge;
 
 std::string quoted(const std::string& text) {
   std::string out = "\"";
@@ -27,7 +27,7 @@ std::string opening(const std::string& title) {
 
 std::string empty_dot(const std::string& title) { return opening(title) + "}\n"; }
 
-std::string graph_dot(const graph::model::DeBruijnGraph& graph, const std::string& title, int origin) {
+std::string graph_dot(const graph::oracle::DeBruijnGraph& graph, const std::string& title, int origin) {
   constexpr std::size_t kShown = 24;
   const auto only_next = [&](const KmerEdge& edge, bool forward) -> const KmerEdge* {
     const auto next = graph.neighbours(edge.kmer, forward);

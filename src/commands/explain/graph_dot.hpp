@@ -7,7 +7,7 @@
 namespace plait::explain {
 
 /// The graph for Graphviz, with each run of edges that has no fork as one edge. The reference starts at `origin`.
-std::string graph_dot(const graph::model::DeBruijnGraph& graph, const std::string& title, int origin);
+std::string graph_dot(const graph::oracle::DeBruijnGraph& graph, const std::string& title, int origin);
 
 /// A graph that only says why there is none.
 std::string empty_dot(const std::string& title);

@@ -8,10 +8,10 @@ namespace {
 /// The events of a read's alignment whose records would start in the site's range.
 std::vector<Event> events_of(const Read& read, const SiteQuery& site) {
   std::vector<Event> events;
-  each_block(read, [&](const Block& block) {
-    if (block.kind == BlockKind::kAligned) {
-      each_mismatch(read, block, site.ref(), [&](int pos, u8 base) { events.push_back(Event::snp(pos, base)); });
-    } else if (Event gap; indel_of_block(read, block, site.ref(), gap)) {
+  each_cigar_segment(read, [&](const CigarSegment& piece) {
+    if (piece.kind == CigarKind::kAligned) {
+      each_mismatch(read, piece, site.ref(), [&](int pos, u8 base) { events.push_back(Event::snp(pos, base)); });
+    } else if (Event gap; indel_of_segment(read, piece, site.ref(), gap)) {
       events.push_back(gap);
     }
   });
@@ -25,7 +25,7 @@ void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sam
     int depth = 0;
     for (u32 index = 0; index < kept.size(); ++index)
       depth += kept[index].sample == sample && kept[index].reach.contains(event.pos) ? 1 : 0;
-    const int needed = CandidateBar(event, ref, ploidy).reads_needed(depth);
+    const int needed = CandidateThreshold(event, ref, ploidy).reads_needed(depth);
     if (shown.best_reads == 0 || reads - needed > shown.best_reads - shown.best_needed) {
       shown.best_reads = reads;
       shown.best_needed = needed;
@@ -64,7 +64,7 @@ Pileup pile_up(const SiteQuery& site, const CallContext& context) {
                      site.ref(), pileup.events[event]);
 
   ReadSet dropped;
-  const std::vector<Verdict> verdicts =
+  const std::vector<FilterResult> verdicts =
       loader.load_dropped({site.contig, site.range.padded(kMaxRepeatLength)}, site.ref(), dropped);
   for (u32 index = 0; index < dropped.size(); ++index) {
     for (const Event& event : events_of(dropped[index], site))

@@ -41,8 +41,8 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
   if (ref == alt) fail("REF and ALT are the same", "Give the allele that is in question");
   site.with_allele = around.substr(0, offset) + alt + around.substr(offset + ref.size());
   const bool too_long = std::abs(size_of(ref) - size_of(alt)) > kMaxIndelLength;
-  const auto placed = too_long ? std::nullopt : graph::model::align(around, site.with_allele);
-  for (const graph::model::PlacedEvent& found : placed.value_or(std::vector<graph::model::PlacedEvent>())) {
+  const auto placed = too_long ? std::nullopt : graph::oracle::align(around, site.with_allele);
+  for (const graph::oracle::PlacedEvent& found : placed.value_or(std::vector<graph::oracle::PlacedEvent>())) {
     if (Event event = found.event; left_align(event, site.bases))
       site.events.insert(site.events.begin(), event.shifted(site.origin));
   }
@@ -63,7 +63,7 @@ bool SiteQuery::is_spelt_by(const std::vector<Event>& others) const {
   std::vector<Event> own = others;
   for (Event& event : own) event.pos -= origin;
   std::string text;
-  spell(bases, {0, size_of(bases)}, own, ~u64{0}, [&](u8 base) { text += decode_base(base); });
+  apply_events(bases, {0, size_of(bases)}, own, ~u64{0}, [&](u8 base) { text += decode_base(base); });
   return text == with_allele;
 }
 
@@ -71,7 +71,7 @@ std::string SiteQuery::spelt(const Event& event) const {
   const Range shown = Range{event.anchor(), event.end() + (!event.is_snp() && event.pos == 0 ? 1 : 0)}.shifted(-origin);
   const std::array own = {event.shifted(-origin)};
   std::string alt;
-  spell(bases, shown, own, 1, [&](u8 base) { alt += decode_base(base); });
+  apply_events(bases, shown, own, 1, [&](u8 base) { alt += decode_base(base); });
   return std::to_string(event.anchor() + 1) + " " + brief(decode_bases(ref().of(shown.shifted(origin)))) + ">" +
          brief(alt);
 }

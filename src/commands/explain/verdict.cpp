@@ -243,7 +243,7 @@ int dropped_of(const ReadCounts& counts) {
 std::string reasons_of(const ReadCounts& counts) {
   std::vector<std::string> reasons;
   for (std::size_t reason = 1; reason < counts.size(); ++reason) {
-    if (counts[reason] > 0) reasons.push_back(fmt::format("{} {}", counts[reason], kVerdictNames[reason]));
+    if (counts[reason] > 0) reasons.push_back(fmt::format("{} {}", counts[reason], kFilterResultNames[reason]));
   }
   std::string text = fmt::format("{}", fmt::join(reasons, ", "));
   std::ranges::replace(text, '_', ' ');

@@ -26,7 +26,7 @@ Changes::Changes(std::vector<std::string> samples)
           "genotype\tnew_quality\tnew_filter\n") {}
 
 void Changes::add(Side side, const VcfColumns& record) {
-  if (is_other_allele(record.alts)) return;
+  if (is_non_ref(record.alts)) return;
   if (record.contig != contig_ || record.range.begin != pos_) finish();
   contig_ = record.contig;
   pos_ = record.range.begin;
@@ -41,8 +41,8 @@ void Changes::add(Side side, const VcfColumns& record) {
       const std::string_view number = take_field(left, '/');
       int index = 0;
       std::from_chars(number.begin(), number.end(), index);
-      const auto [ref, alt] = bare_allele(record.ref, nth_field(record.alts, ',', index - 1));
-      if (!alt.empty() && alt != kSpanningDeletion && !is_other_allele(alt))
+      const auto [ref, alt] = minimal_allele(record.ref, nth_field(record.alts, ',', index - 1));
+      if (!alt.empty() && alt != kSpanningDeletion && !is_non_ref(alt))
         call.alleles.push_back(fmt::format("{}>{}", ref, alt));
     }
     if (before > 0 && call.alleles.size() == before) continue;

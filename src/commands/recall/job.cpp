@@ -72,7 +72,7 @@ RegionSet with_new_deletions(const CallRun& run, CallContext context, const Regi
   run_pipeline(tiles, context, run.setup().threads(), [&](const TileOutput& output) {
     for (std::string_view lines = (context.output.gvcf ? output.gvcf : output.vcf).bytes; !lines.empty();) {
       const std::optional<VcfColumns> record = VcfColumns::of(take_field(lines, '\n'));
-      if (record && !is_other_allele(record->alts) && regions.overlaps(numbers.at(record->contig), record->range))
+      if (record && !is_non_ref(record->alts) && regions.overlaps(numbers.at(record->contig), record->range))
         wider.push_back({numbers.at(record->contig), record->range});
     }
   });
@@ -129,7 +129,7 @@ RecallReport run_recall(RecallOptions options) {
   OldFile old = recall::read_old_file(options.old_file, run.wanted(), contigs, run.setup().reference());
   VcfStyle style = run.setup().style(old.is_gvcf);
   style.columns = columns;
-  if (!old.other_allele.empty()) style.other_allele = old.other_allele;
+  if (!old.non_ref_symbol.empty()) style.non_ref_symbol = old.non_ref_symbol;
   CallContext& context = run.prepare();
   context.output.vcf.reset();
   (old.is_gvcf ? context.output.gvcf : context.output.vcf) = style;

@@ -132,9 +132,9 @@ class Scanner {
     if (new_contig) start_contig(record.contig);
     last_ = record.range.begin;
     ties_.add(record);
-    if (is_other_allele(record.alts)) old_.other_allele = record.alts;
+    if (is_non_ref(record.alts)) old_.non_ref_symbol = record.alts;
     const bool is_block =
-        record.range.length() > size_of(record.ref) && (is_other_allele(record.alts) || record.alts == ".");
+        record.range.length() > size_of(record.ref) && (is_non_ref(record.alts) || record.alts == ".");
     old_.has_blocks = old_.has_blocks || is_block;
     old_.is_gvcf = old_.is_gvcf || is_block || record.alts == "<NON_REF>";
     // A few records tell another genome with the same contigs, wherever the regions are.

@@ -29,7 +29,7 @@ struct OldFile {
   std::vector<Landmark> landmarks;  ///< none unless the file is bgzipped text
   bool is_gvcf = false;
   bool has_blocks = false;
-  std::string other_allele;  ///< the symbol that its reference records have, if any
+  std::string non_ref_symbol;  ///< the symbol that its reference records have, if any
 };
 
 /// Throws if the file is not sorted, or if its header or records are not of the reference. `contigs` are the reads'.

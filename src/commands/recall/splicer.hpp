@@ -39,7 +39,7 @@ class Splicer {
   std::size_t next_region_ = 0;                  ///< the first that does not end before the old record
   VcfLines lines_;
   std::optional<VcfColumns> record_;  ///< the next old one
-  blocks::BlockReader blocks_;
+  blocks::BgzfReader blocks_;
   VcfPacker packer_;
 };
 

@@ -29,7 +29,7 @@ class ReadFiles {
   [[nodiscard]] u64 bytes(Interval interval) const;
 
   /// Whether all are BAM files whose blocks can be read as they are.
-  [[nodiscard]] bool have_blocks() const {
+  [[nodiscard]] bool are_local_bams() const {
     return std::ranges::all_of(sources_, [](const Source& source) { return source.file->has_blocks(); });
   }
 

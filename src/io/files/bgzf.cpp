@@ -64,16 +64,16 @@ void append_deflated(std::string_view deflated, std::string_view text, std::stri
 #endif
 }
 
-BlockReader::BlockReader(std::string path)
+BgzfReader::BgzfReader(std::string path)
     : path_(std::move(path)),
       file_(path_, std::ios::binary),
       inflater_(libdeflate_alloc_decompressor(), libdeflate_free_decompressor) {
   if (!inflater_) throw std::bad_alloc();
 }
 
-BlockReader::~BlockReader() = default;
+BgzfReader::~BgzfReader() = default;
 
-void BlockReader::read(u64 place) {
+void BgzfReader::read(u64 place) {
   const auto read_bytes = [&](std::size_t count) {
     bytes_.resize(count);
     file_.seekg(static_cast<std::streamoff>(place)).read(bytes_.data(), std::ssize(bytes_));

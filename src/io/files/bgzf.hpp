@@ -25,10 +25,10 @@ void append_block(std::string_view text, std::string& bytes);
 /// The same for text that is compressed already.
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes);
 
-class BlockReader {
+class BgzfReader {
  public:
-  explicit BlockReader(std::string path);
-  ~BlockReader();
+  explicit BgzfReader(std::string path);
+  ~BgzfReader();
 
   /// Reads and checks the block at that byte of the file.
   void read(u64 place);

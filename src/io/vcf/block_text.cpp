@@ -59,11 +59,11 @@ char* put_large(char* out, u32 number) {
 
 }  // namespace
 
-BlockText::BlockText(const std::string& contig, const std::string& other_allele, bool each_base,
+BlockText::BlockText(const std::string& contig, const std::string& non_ref_symbol, bool each_base,
                      std::span<const int> floors)
     : line_(contig + '\t'),
       start_(line_.size()),
-      middle_('\t' + other_allele + (each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t" : "\t.\t.\tEND=")),
+      middle_('\t' + non_ref_symbol + (each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t" : "\t.\t.\tEND=")),
       each_base_(each_base),
       floors_(floors) {
   line_.resize(start_ + middle_.size() + (std::size_t{kLongestNumber} * ((2 * kMaxPloidy) + 16)));

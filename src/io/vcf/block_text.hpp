@@ -19,7 +19,7 @@ class BlockText {
  public:
   /// With `each_base`, a record has AD in place of END. Blocks with `floors`, the ascending bounds of the bands from 0,
   /// have only GT, DP and the lowest GQ of their band. The bounds must outlive this.
-  BlockText(const std::string& contig, const std::string& other_allele, bool each_base,
+  BlockText(const std::string& contig, const std::string& non_ref_symbol, bool each_base,
             std::span<const int> floors = {});
 
   /// `call` is over the reference and any other allele.

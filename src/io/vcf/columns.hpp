@@ -30,6 +30,6 @@ struct VcfColumns {
 std::optional<int> end_in(std::string_view info);
 
 /// Whether an ALT stands for whatever the record does not list.
-inline bool is_other_allele(std::string_view alt) { return alt == "<NON_REF>" || alt == "<*>"; }
+inline bool is_non_ref(std::string_view alt) { return alt == "<NON_REF>" || alt == "<*>"; }
 
 }  // namespace plait

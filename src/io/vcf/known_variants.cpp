@@ -19,9 +19,9 @@ namespace {
 
 bool shares_an_allele(const VcfColumns& known, const Variant& record) {
   for (std::string_view alts = known.alts; !alts.empty();) {
-    const auto allele = bare_allele(known.ref, take_field(alts, ','));
+    const auto allele = minimal_allele(known.ref, take_field(alts, ','));
     for (int own = 1; own < size_of(record.alleles); ++own) {
-      if (record.is_alternate(own) && bare_allele(record.alleles[0], record.alleles[own]) == allele) return true;
+      if (record.is_alternate(own) && minimal_allele(record.alleles[0], record.alleles[own]) == allele) return true;
     }
   }
   return false;

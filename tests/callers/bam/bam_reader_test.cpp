@@ -125,15 +125,15 @@ TEST_P(DeviceReader, EndsInTheHostsErrorForDamagedBlocksAndRecords) {
 
 INSTANTIATE_TEST_SUITE_P(On, DeviceReader, testing::Values("cpu", "gpu"), [](const auto& test) { return test.param; });
 
-using GpuCard = InSample;
+using GpuMemoryLimit = InSample;
 
-TEST_F(GpuCard, IsChosenByNumber) {
+TEST_F(GpuMemoryLimit, IsChosenByNumber) {
   SKIP_WITHOUT_DEVICE("gpu");
   ok("call --device gpu --gpu 0 -O a.vcf");
   expect_refusal("call --device gpu --gpu 99 -O out/a.vcf", Fault::kDevice, HasSubstr("GPU 99: the visible cards are"));
 }
 
-TEST_F(GpuCard, WithTooLittleMemoryLeavesTilesToTheHost) {
+TEST_F(GpuMemoryLimit, WithTooLittleMemoryLeavesTilesToTheHost) {
   SKIP_WITHOUT_DEVICE("gpu");
   ok("for n in $(seq 150); do echo reads.bam; done >list; samtools merge -c -p -b list deep.bam; samtools index "
      "deep.bam\n"

@@ -23,7 +23,7 @@ class Genotyping : public testing::Test {
     for (; count > 0; --count) {
       reads.push_back({static_cast<u32>(reads.size()), sample, 60, count % 2 == 0});
       for (int h = 0; h < size_of(haplotypes); ++h) likelihoods.push_back(has_bit(fits, h) ? 1 : 1e-3);
-      for (int e = 0; e < size_of(events); ++e) sightings.push_back({20, 30, has_bit(covered, e)});
+      for (int e = 0; e < size_of(events); ++e) at_events.push_back({20, 30, has_bit(covered, e)});
     }
   }
 
@@ -31,7 +31,7 @@ class Genotyping : public testing::Test {
     std::vector<Variant> records;
     const ErrorModel model(default_model(std::array<LibraryName, 3>{{{"a", ""}, {"b", ""}, {"c", ""}}}));
     cuts = Genotyper(model, settings)
-               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, sightings}, records);
+               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, records);
     return records;
   }
 
@@ -41,7 +41,7 @@ class Genotyping : public testing::Test {
   std::vector<u64> haplotypes = {0, 1};
   std::vector<ReadSummary> reads;
   std::vector<double> likelihoods;
-  std::vector<Sighting> sightings;
+  std::vector<ReadAtEvent> at_events;
   BudgetCuts cuts;
 
   /// Takes every read for the sample's own.
@@ -114,7 +114,7 @@ TEST_F(Genotyping, JoinsAllelesOfOnePositionInOneRecord) {
   EXPECT_THAT(record.samples[0].genotype, ElementsAre(1, 2));
   EXPECT_THAT(record.samples[0].allele_depths, ElementsAre(0, 10, 12));
   EXPECT_EQ(record.samples[0].likelihoods.at(4), 0);
-  EXPECT_THAT(record.info.likeliest_counts, ElementsAre(1, 1));
+  EXPECT_THAT(record.info.mleac, ElementsAre(1, 1));
 }
 
 TEST_F(Genotyping, PhasesOnlyWhatAFragmentLinks) {
@@ -172,7 +172,7 @@ TEST_F(Genotyping, TakesPoorBasesOnOneStrandOrAtReadEndsForErrorsButNotCleanOnes
   const auto call_with = [&](u8 quality, bool one_strand, u16 end_distance) {
     for (int read = 0; read < 12; ++read) {
       reads[read].reverse = one_strand || read % 2 == 0;
-      sightings[read] = {end_distance, quality, true};
+      at_events[read] = {end_distance, quality, true};
     }
     return call().at(0);
   };
@@ -200,7 +200,7 @@ TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
   haplotypes = {0, 1, 2, 4, 8, 16, 32, 64};
   reads.clear();
   likelihoods.clear();
-  sightings.clear();
+  at_events.clear();
   for (int h = 0; h < 8; ++h) add_reads(10 + (5 * h), bit(h));
   EXPECT_THAT(call({.ploidy = 20}).at(0).alleles, ElementsAre("A", "ATTTT", "ATTTTT", "ATTTTTT", "ATTTTTTT"));
   EXPECT_TRUE(cuts.alleles);

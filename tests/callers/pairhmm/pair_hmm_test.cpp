@@ -126,8 +126,8 @@ TEST(Likelihoods, RedoAnUnderflowOnlyWhereTheFloorWouldShowIt) {
   device_named("cpu")->run(batch.view(), {.prune_percent = 1000}, result);
   ASSERT_EQ(result.sums.size(), 4);
   std::array<double, 4> likelihoods{};
-  EXPECT_EQ(hmm::to_likelihoods(result.pairs(batch.view()), result.groups[0], result.sums, std::array{1e-20, 1e-70},
-                                likelihoods),
+  EXPECT_EQ(pairhmm::to_likelihoods(result.pairs(batch.view()), result.groups[0], result.sums, std::array{1e-20, 1e-70},
+                                    likelihoods),
             150 * 201);
   EXPECT_DOUBLE_EQ(likelihoods[0], 1e-20);
   EXPECT_DOUBLE_EQ(likelihoods[2], 1e-70);

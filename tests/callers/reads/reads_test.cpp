@@ -38,8 +38,8 @@ struct MadeRead {
 
 std::string blocks_of(const MadeRead& made) {
   std::string text;
-  each_block(made.read, [&](const Block& block) {
-    text += std::to_string(block.length) + "MSID"[static_cast<int>(block.kind)] + "@" + std::to_string(block.pos) + " ";
+  each_cigar_segment(made.read, [&](const CigarSegment& piece) {
+    text += std::to_string(piece.length) + "MSID"[static_cast<int>(piece.kind)] + "@" + std::to_string(piece.pos) + " ";
   });
   return text;
 }
@@ -64,7 +64,7 @@ TEST(Filter, GivesTheReasonForEachDrop) {
     Read read = made.read;
     read.flags = flags;
     read.mapq = mapq;
-    return kVerdictNames[static_cast<int>(judge(read, 1000, 20))];
+    return kFilterResultNames[static_cast<int>(filter_read(read, 1000, 20))];
   };
   MadeRead plain("50M", 50);
   EXPECT_EQ(verdict(plain, flag::kSupplementary, 20), "kept");
@@ -121,7 +121,7 @@ TEST(Mates, DisagreementLowersAQualityAndAgreementKeepsTheBetter) {
   mate.quals[0] = 37;
   mate.quals[1] = 20;
   std::vector<u8> quals(4, 30);
-  consult_mate(lead.read, {2, 6}, mate.read, quals);
+  merge_mate_qualities(lead.read, {2, 6}, mate.read, quals);
   EXPECT_THAT(quals, ElementsAre(30, 37, 10, 30));
   EXPECT_EQ(beyond({103, 109}, {100, 106}), (Range{106, 109}));
   EXPECT_TRUE(beyond({103, 105}, {100, 106}).empty());
@@ -133,9 +133,9 @@ TEST(Differences, AreTrustedMismatchesAndLeftAlignedGaps) {
   MadeRead made("14M1D9M", "GCTTACAGGATTTTGCAAGTCCT");
   made.quals[1] = 12;
   std::vector<int> mismatches;
-  each_block(made.read, [&](const Block& block) {
-    if (block.kind == BlockKind::kAligned)
-      each_mismatch(made.read, block, ref, [&](int pos, u8) { mismatches.push_back(pos); });
+  each_cigar_segment(made.read, [&](const CigarSegment& piece) {
+    if (piece.kind == CigarKind::kAligned)
+      each_mismatch(made.read, piece, ref, [&](int pos, u8) { mismatches.push_back(pos); });
   });
   EXPECT_THAT(mismatches, ElementsAre(109, 123));
   const std::array events = {Event::snp(9, 0), Event::snp(9, 3), Event::deletion(10, 1), Event::deletion(10, 2)};
@@ -149,8 +149,8 @@ TEST(Differences, IncludeTheIndelBehindASoftClip) {
   const auto behind = [&](const std::string& cigar, const std::string& text) {
     const MadeRead made(cigar, text);
     std::vector<Event> found;
-    each_block(made.read, [&](const Block& block) {
-      if (Event event; indel_of_block(made.read, block, {bases, 0}, event)) found.push_back(event);
+    each_cigar_segment(made.read, [&](const CigarSegment& piece) {
+      if (Event event; indel_of_segment(made.read, piece, {bases, 0}, event)) found.push_back(event);
     });
     return found;
   };

@@ -84,7 +84,7 @@ class Libraries : public testing::Test {
 };
 
 TEST_F(Libraries, WithSlippageNeedRepeatsAndTheFit) {
-  library.slippage = 0.012;
+  library.stutter = 0.012;
   write();
   const u64 errors = errors_on(folder.path());
   EXPECT_LT(errors, errors_on(folder.path(), Part::kFit));
@@ -131,7 +131,7 @@ TEST_F(Libraries, OfEveryReadLengthAndDepthWorkWithNoFlag) {
   for (const auto& [length, depth, percent] : {std::tuple(100, 30, 2), {250, 30, 2}, {150, 100, 0}, {100, 7, 30}}) {
     library.read_length = length;
     library.depth = depth;
-    library.slippage = 0.002;
+    library.stutter = 0.002;
     write();
     EXPECT_LE(100 * errors_on(folder.path()), percent * contig.variants.size()) << length << " bases, " << depth << "x";
   }
@@ -144,7 +144,7 @@ TEST_F(Libraries, OfAnExomeLoseNothingToTheirUnevenDepth) {
     bed += "c\t" + std::to_string(begin) + "\t" + std::to_string(library.targets.back().end) + "\n";
   }
   library.depth = 200;
-  library.slippage = 0.004;
+  library.stutter = 0.004;
   library.min_fragment = 150;
   library.max_fragment = 300;
   write();

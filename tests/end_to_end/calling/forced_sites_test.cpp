@@ -12,7 +12,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class GivenSites : public Calls {
+class ForcedSites : public Calls {
  protected:
   /// "POS REF ALT" for `removed` bases from `pos`.
   [[nodiscard]] std::string site(int pos, int removed, const std::string& alt) const {
@@ -38,7 +38,7 @@ class GivenSites : public Calls {
   Lines records;
 };
 
-TEST_F(GivenSites, TellTheReferenceFromNoData) {
+TEST_F(ForcedSites, TellTheReferenceFromNoData) {
   contig.variants = {{1000, 1, other(1000), 1}};
   deletion(1201, 5, 0);
   data.add(random, contig, library);
@@ -53,7 +53,7 @@ TEST_F(GivenSites, TellTheReferenceFromNoData) {
     EXPECT_THAT(record_over(gvcf(), pos).column(4), other(pos - 1) + ",<NON_REF>");
 }
 
-TEST_F(GivenSites, NeverCallTheReferenceWhereTheSampleHasAnotherAllele) {
+TEST_F(ForcedSites, NeverCallTheReferenceWhereTheSampleHasAnotherAllele) {
   contig.variants = {{500, 1, other(500, 2), 3}, deletion(1000, 10, 3)};
   const Lines described = genotype({site(500, 1, other(500)), site(1004, 1, other(1004))});
   EXPECT_THAT(described,
@@ -61,7 +61,7 @@ TEST_F(GivenSites, NeverCallTheReferenceWhereTheSampleHasAnotherAllele) {
                           describe(contig.variants[1], contig.bases), site(1004, 1, other(1004) + ",*") + " 2/2"));
 }
 
-TEST_F(GivenSites, AreFoundInAnySpellingAndOrder) {
+TEST_F(ForcedSites, AreFoundInAnySpellingAndOrder) {
   contig.bases.replace(999, 14, "G" + tandem("CA", 12) + "T");
   contig.variants = {{500, 1, other(500), 1}, {501, 1, other(501), 1}, {1000, 2, "", 3}};
   const std::string mnp = site(500, 2, other(500) + other(501));
@@ -69,12 +69,12 @@ TEST_F(GivenSites, AreFoundInAnySpellingAndOrder) {
               ElementsAre(mnp + " 0/1", "1000 GCA G 1/1", site(1500, 1, other(1500) + "," + other(1500, 2)) + " 0/0"));
 }
 
-TEST_F(GivenSites, ThatAreTooLongGetNoGenotype) {
+TEST_F(ForcedSites, ThatAreTooLongGetNoGenotype) {
   const std::string deleted = site(1000, 400, {contig.bases[1000]});
   EXPECT_THAT(genotype({deleted}), ElementsAre(deleted + " ./."));
 }
 
-TEST_F(GivenSites, AtEveryBaseGetOneRecordEach) {
+TEST_F(ForcedSites, AtEveryBaseGetOneRecordEach) {
   contig.variants = {snp(1100, 1)};
   Lines sites;
   for (int pos = 1000; pos < 1600; ++pos) sites.push_back(site(pos, 1, other(pos)));

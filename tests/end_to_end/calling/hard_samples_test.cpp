@@ -176,7 +176,7 @@ TEST_P(HardSamples, LinkedErrorsOfOneStrand) {
 
 TEST_P(HardSamples, SnpsAtTheStartOfPolyAInDeepReadsThatSlip) {
   library.depth = 300;
-  library.slippage = 0.008;
+  library.stutter = 0.008;
   contig.bases.resize(4000);
   for (int pos = 600; pos < 3600; pos += 600) {
     contig.bases.replace(pos - 1, 29, "C" + std::string(27, 'A') + "T");

@@ -52,7 +52,7 @@ TEST_F(Rejections, OfReadsThatComeFromElsewhere) {
 
 TEST_F(Rejections, OfALengthThatReadsSlipTo) {
   library.depth = 200;
-  library.slippage = 0.012;
+  library.stutter = 0.012;
   contig.bases.replace(1499, 22, "C" + std::string(20, 'A') + "T");
   data.add(random, contig, library);
   // This repeat loses a unit more often than a model that is not fitted expects.

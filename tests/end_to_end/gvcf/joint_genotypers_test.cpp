@@ -41,7 +41,7 @@ struct Evidence {
   [[nodiscard]] std::string name(int allele) const {
     if (allele == 0) return "REF";
     if (alleles[allele] == kSpanningDeletion) return alleles[allele];
-    const auto [ref, alt] = bare_allele(alleles[0], alleles[allele]);
+    const auto [ref, alt] = minimal_allele(alleles[0], alleles[allele]);
     return fmt::format("{}>{}", ref, alt);
   }
 
@@ -116,7 +116,7 @@ DataSet slipping_sample(int ploidy) {
   Library library;
   library.ploidy = ploidy;
   library.depth = 20.0 * ploidy;
-  library.slippage = 0.012;
+  library.stutter = 0.012;
   const auto carriers = [&] { return static_cast<unsigned>(random.between(1, (1 << ploidy) - 1)); };
   for (int pos = 500; pos < kLength - 500; pos += 400) {
     const std::string unit = random.bases(random.between(1, 2));

@@ -134,7 +134,7 @@ class SmallDevice final : public Device {
   [[nodiscard]] std::string name() const override { return "small"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
   double score(const PairBatchView& pairs, std::span<float> sums) override { return cpu_->score(pairs, sums); }
-  std::unique_ptr<TileSteps> lend_steps(Arena& /*results*/) override { return nullptr; }
+  std::unique_ptr<TileStages> lend_steps(Arena& /*results*/) override { return nullptr; }
 
   DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) override {
     if (size_of(batch.windows) > windows_) throw DeviceFull();
@@ -148,7 +148,7 @@ class SmallDevice final : public Device {
   std::unique_ptr<Device> cpu_ = open_cpu_device();
 };
 
-TEST(SmallCard, GetsSmallerBatchesBeforeTheCpuHelps) {
+TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
   CallSetup setup(options_for(sample_folder()));
   CallContext context = setup.prepare();
   context.output.gvcf = setup.style(true);

@@ -7,7 +7,7 @@ namespace {
 
 std::string spelt(Bases ref, const Event& event) {
   std::string text;
-  spell(ref, {0, size_of(ref)}, std::span(&event, 1), 1, [&](u8 base) { text += decode_base(base); });
+  apply_events(ref, {0, size_of(ref)}, std::span(&event, 1), 1, [&](u8 base) { text += decode_base(base); });
   return text;
 }
 

@@ -42,9 +42,9 @@ TEST_F(Learning, RecoversEachLibrarysPlantedRatesAndThePriors) {
   make_repeats(1200);
   Library pcr;
   pcr.name = "pcr";
-  pcr.slippage = 0.008;
+  pcr.stutter = 0.008;
   library.name = "free";
-  library.slippage = 0.002;
+  library.stutter = 0.002;
   data.add(random, contig, library);
   for (const SimulatedRead& read : simulate_reads(random, contig, pcr)) data.reads.push_back(read);
   const LearntModel model = learn();
@@ -54,8 +54,8 @@ TEST_F(Learning, RecoversEachLibrarysPlantedRatesAndThePriors) {
       SCOPED_TRACE(name.library + " " + std::to_string(period) + " " + std::to_string(copies));
       const double loss = planted_loss(name.library == "pcr" ? pcr : library, copies);
       const u8 extension = gaps.extension[period - 1];
-      EXPECT_NEAR(slipped_share(period, copies, gaps.deletion.at(period, copies), extension) / loss, 1, 0.35);
-      EXPECT_NEAR(slipped_share(period, copies, gaps.insertion.at(period, copies), extension) / (loss / 2), 1, 0.35);
+      EXPECT_NEAR(stutter_rate(period, copies, gaps.deletion.at(period, copies), extension) / loss, 1, 0.35);
+      EXPECT_NEAR(stutter_rate(period, copies, gaps.insertion.at(period, copies), extension) / (loss / 2), 1, 0.35);
     }
     // A fifth vary, of which two thirds count as one copy, and a quarter of that goes to each allele: Q15.
     EXPECT_NEAR(model.indel_priors.at(period, copies), 15, 2);
@@ -71,7 +71,7 @@ TEST_F(Learning, KeepsTheDefaultsWhereThereIsNothingToGoBy) {
 TEST_F(Learning, FindsAPanelInAnyFormatAndGivesItNoTypicalDepth) {
   const std::string unread = random.bases(2'000'000);
   make_repeats(100);
-  library.slippage = 0.01;
+  library.stutter = 0.01;
   library.depth = 400;
   for (int begin = 500; begin < size_of(contig.bases); begin += 1000) library.targets.push_back({begin, begin + 150});
   data.contigs = {{"empty", unread, {}}, {"c", unread + contig.bases, {}}};
@@ -82,7 +82,7 @@ TEST_F(Learning, FindsAPanelInAnyFormatAndGivesItNoTypicalDepth) {
   }
   const LearntModel model = learn();
   const GapTables& gaps = model.libraries.at(0).gaps;
-  EXPECT_NEAR(slipped_share(1, 14, gaps.deletion.at(1, 14), gaps.extension[0]) / planted_loss(library, 14), 1, 0.35);
+  EXPECT_NEAR(stutter_rate(1, 14, gaps.deletion.at(1, 14), gaps.extension[0]) / planted_loss(library, 14), 1, 0.35);
   EXPECT_EQ(model.samples.at(0).depth.median, 0);
   EXPECT_EQ(model.samples[0].profile.coverage.median, 0);
   EXPECT_EQ(learn("reads.cram", 1), model);

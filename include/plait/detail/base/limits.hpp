@@ -26,6 +26,6 @@ inline constexpr int kMaxSeeds = 56;
 inline constexpr int kMaxHaplotypes = 32;
 inline constexpr int kMaxPloidy = 64;
 /// A window with more sets of haplotypes is genotyped site by site, with as many alleles as this allows.
-inline constexpr int kMaxSets = 20'000;
+inline constexpr int kMaxGenotypes = 20'000;
 
 }  // namespace plait

@@ -1,5 +1,5 @@
 #pragma once
-// A step over a tile's reads is written once, for an executor: HostExecutor in src/ or CardExecutor in gpu/. It offers:
+// A step over a tile's reads is written once, for an executor: HostExecutor in src/ or GpuExecutor in gpu/. It offers:
 //
 //   keep<T>(n), scratch<T>(n), drop_scratch()   arrays in its memory, as an Arena gives them
 //   zero(array)                                 clears an array, and returns it
@@ -93,7 +93,7 @@ PLAIT_HD inline u64 load_word(const u8* bytes) {
 
 /// The first of `range` for which `is_before` is false, where it is true up to some index and false from there.
 template <class IsBefore>
-PLAIT_HD u32 first_not(Extent range, IsBefore is_before) {
+PLAIT_HD u32 partition_point(Extent range, IsBefore is_before) {
   while (range.count > 0) {
     const u32 half = range.count / 2;
     range = is_before(range.first + half) ? Extent{range.first + half + 1, range.count - half - 1}
@@ -110,7 +110,7 @@ PLAIT_HD Extent whole(const Container& items) {
 /// Waits for one value.
 template <class Executor, class T>
 std::remove_const_t<T> value_of(Executor& executor, T& value) {
-  const auto fetched = executor.glance(std::span<const T>(&value, 1));
+  const auto fetched = executor.download_scratch(std::span<const T>(&value, 1));
   executor.wait();
   return fetched[0];
 }

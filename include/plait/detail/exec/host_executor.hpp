@@ -25,22 +25,22 @@ class HostExecutor : public Arena {
   }
 
   template <class T>
-  static std::span<const T> put(std::span<T> items) {
+  static std::span<const T> upload(std::span<T> items) {
     return items;
   }
 
   template <class T>
-  static std::span<const T> lend(std::span<T> items) {
+  static std::span<const T> upload_scratch(std::span<T> items) {
     return items;
   }
 
   template <class T>
-  static std::span<const T> get(std::span<T> items) {
+  static std::span<const T> download(std::span<T> items) {
     return items;
   }
 
   template <class T>
-  static std::span<const T> glance(std::span<T> items) {
+  static std::span<const T> download_scratch(std::span<T> items) {
     return items;
   }
 

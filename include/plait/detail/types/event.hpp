@@ -106,7 +106,7 @@ PLAIT_HD inline bool can_follow(const Event& first, const Event& second, Bases r
 
 /// Calls `emit(base)` along `range` of the haplotype that carries the sorted `events` named by `haplotype`.
 template <class Emit>
-PLAIT_HD void spell(Bases ref, Range range, std::span<const Event> events, u64 haplotype, Emit emit) {
+PLAIT_HD void apply_events(Bases ref, Range range, std::span<const Event> events, u64 haplotype, Emit emit) {
   int pos = range.begin;
   for (int e = 0; e < size_of(events); ++e) {
     if (!has_bit(haplotype, e)) continue;
@@ -117,7 +117,7 @@ PLAIT_HD void spell(Bases ref, Range range, std::span<const Event> events, u64 h
   for (; pos < range.end; ++pos) emit(ref[pos]);
 }
 
-PLAIT_HD inline int spelt_length(int ref_length, std::span<const Event> events, u64 haplotype) {
+PLAIT_HD inline int haplotype_length(int ref_length, std::span<const Event> events, u64 haplotype) {
   for (int e = 0; e < size_of(events); ++e) {
     if (has_bit(haplotype, e)) ref_length += events[e].alt_length - events[e].ref_length;
   }

@@ -45,7 +45,7 @@ struct AlleleAnnotations {
 };
 
 struct Annotations {
-  std::vector<int> likeliest_counts;  ///< MLEAC, for each ALT
+  std::vector<int> mleac;  ///< MLEAC, for each ALT
   std::optional<double> excess_het;
   int depth = 0;
   int described = 0;  ///< the fragments behind the values below, which mean nothing without any
@@ -58,10 +58,10 @@ struct Annotations {
 
 inline constexpr const char* kSpanningDeletion = "*";
 /// Any allele that the record does not list.
-inline constexpr const char* kOtherAllele = "<NON_REF>";
+inline constexpr const char* kNonRefAllele = "<NON_REF>";
 
 /// Why an allele that reads support is not taken for the sample's own. Each is a FILTER.
-enum class Rejection : std::uint8_t { kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kSlippage };
+enum class Rejection : std::uint8_t { kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kStutter };
 inline constexpr std::array kRejectionNames = {"CollapsedCopy", "ForeignReads", "LowFraction", "SharedError",
                                                "Slippage"};
 
@@ -69,12 +69,12 @@ inline constexpr std::array kRejectionNames = {"CollapsedCopy", "ForeignReads", 
 struct Variant {
   int contig = 0;
   int pos = 0;
-  std::vector<std::string> alleles;  ///< REF first; kOtherAllele, if there, last
+  std::vector<std::string> alleles;  ///< REF first; kNonRefAllele, if there, last
   double quality = 0;
   bool low_quality = false;
   bool conflict = false;
-  bool given = false;  ///< it answers for a site that the user gave
-  bool known = false;  ///< its ID is from dbSNP
+  bool forced = false;  ///< it answers for a site that the user gave
+  bool known = false;   ///< its ID is from dbSNP
   std::string id;
   Annotations info;
   std::vector<SampleCall> samples;
@@ -84,7 +84,7 @@ struct Variant {
   [[nodiscard]] int end() const { return pos + static_cast<int>(alleles[0].size()); }
   /// Whether the allele is an ALT that is spelt out.
   [[nodiscard]] bool is_alternate(int allele) const {
-    return allele > 0 && alleles[allele] != kSpanningDeletion && alleles[allele] != kOtherAllele;
+    return allele > 0 && alleles[allele] != kSpanningDeletion && alleles[allele] != kNonRefAllele;
   }
 };
 

@@ -18,13 +18,13 @@ struct Candidate {
 };
 
 /// What one sample's fragments say for the reference at one position.
-struct Witnesses {
+struct RefConfidenceCounts {
   int depth = 0;
   int agree = 0;    ///< those that show the reference base, and go on far enough to rule out an indel
   int against = 0;  ///< those with another base, a gap or a clip there
   int weight = 0;   ///< the sum of the Phred odds that those are no errors
 
-  friend PLAIT_HD Witnesses operator+(const Witnesses& a, const Witnesses& b) {
+  friend PLAIT_HD RefConfidenceCounts operator+(const RefConfidenceCounts& a, const RefConfidenceCounts& b) {
     return {a.depth + b.depth, a.agree + b.agree, a.against + b.against, a.weight + b.weight};
   }
 };
@@ -56,7 +56,7 @@ struct ReadSummary {
 };
 
 /// A read at an event.
-struct Sighting {
+struct ReadAtEvent {
   u16 end_distance = 0;  ///< bases to the nearer end of the read
   u8 quality = 0;
   bool covered = false;
@@ -69,11 +69,11 @@ struct ScoredWindow {
   Range owned;     ///< in window positions, like the events
   Bases ref;
   std::span<const Event> events;
-  std::span<const u64> haplotypes;      ///< sets of events; the first is the reference
-  std::span<const ReadSummary> reads;   ///< sorted by sample
-  std::span<const double> likelihoods;  ///< [read][haplotype]: at least 1e-100, and not logarithms
-  std::span<const Sighting> sightings;  ///< [read][event]
-  int core_length = 0;                  ///< the reads are those that touch a stretch of this length
+  std::span<const u64> haplotypes;         ///< sets of events; the first is the reference
+  std::span<const ReadSummary> reads;      ///< sorted by sample
+  std::span<const double> likelihoods;     ///< [read][haplotype]: at least 1e-100, and not logarithms
+  std::span<const ReadAtEvent> at_events;  ///< [read][event]
+  int core_length = 0;                     ///< the reads are those that touch a stretch of this length
 };
 
 }  // namespace plait
