@@ -5,7 +5,8 @@
 
 #include "callers/device/cpu_device.hpp"
 #include "callers/pairhmm/haplotype_path.hpp"
-#include "gpu/cuda_device.hpp"
+#include "gpu/gpu_device.hpp"
+#include "plait/detail/exec/host_memory.hpp"
 #include "tests/support/pairs.hpp"
 
 namespace plait::test {
@@ -13,7 +14,7 @@ namespace {
 
 void run(const std::string& workload, const std::string& device_name) {
   constexpr int kRounds = 5;
-  const std::unique_ptr<Device> device = device_name == "gpu" ? gpu::open_cuda_device() : open_cpu_device();
+  const std::unique_ptr<Device> device = device_name == "gpu" ? gpu::open_gpu_device() : open_cpu_device();
   PackedPairs packed(read_workload(workload));
   const PairBatchView pairs = packed.pairs();
   u64 cells = 0;
@@ -26,8 +27,9 @@ void run(const std::string& workload, const std::string& device_name) {
     cells += rows * haplotype_bases_of(group, pairs.haplotypes).count;
     computed += rows * path.make(group.haplotypes.of(pairs.haplotypes), pairs.haplotype_bases).size();
   }
+  Arena memory = host_arena();
   std::array<double, kRounds> seconds{};
-  for (double& round : seconds) round = device->score(pairs, packed.result.sums);
+  for (double& round : seconds) round = device->start_tile(memory)->time_pair_hmm(pairs, packed.result.sums);
   std::ranges::sort(seconds);
   const double median = seconds[kRounds / 2];
   std::cout << "plait on " << device->name() << ": " << cells << " cells in " << median

@@ -1,6 +1,6 @@
 // Takes the place of the CUDA sources in a build without nvcc.
 
-#include "gpu/cuda_device.hpp"
+#include "gpu/gpu_device.hpp"
 #include "plait/error.hpp"
 
 namespace plait::gpu {
@@ -15,6 +15,6 @@ namespace {
 
 std::vector<std::string> describe_gpus() { fail(); }
 
-std::unique_ptr<Device> open_cuda_device(const GpuOptions& /*options*/) { fail(); }
+std::unique_ptr<Device> open_gpu_device(const GpuOptions& /*options*/) { fail(); }
 
 }  // namespace plait::gpu

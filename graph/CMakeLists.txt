@@ -1,2 +1,4 @@
 plait_folder(.)
-plait_folder(oracle USES graph LINKS Boost::headers)
+if(PLAIT_TESTS)
+  plait_folder(oracle USES graph LINKS Boost::headers)
+endif()

@@ -19,7 +19,7 @@ struct AssemblyScratch {
 };
 
 /// False, with `out` unset, if a graph outgrows a `table` smaller than kLargeTableSlots: call again with a larger one.
-template <class Lanes>
+template <LaneGroup Lanes>
 PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, AssemblySettings settings, std::span<Edge> table,
                        AssemblyScratch& scratch, Assembly& out) {
   settings = settings.at_ploidy(window.ploidy);

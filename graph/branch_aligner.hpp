@@ -2,9 +2,12 @@
 // Turns a branch into events. Only the block between its common prefix and suffix with the reference is aligned.
 
 #include <array>
+#include <memory>
+#include <vector>
 
 #include "graph/branch.hpp"
 #include "graph/rules.hpp"
+#include "plait/detail/exec/lanes.hpp"
 #include "plait/detail/types/event.hpp"
 
 namespace plait::graph {
@@ -32,7 +35,7 @@ struct AlignScratch {
   std::array<u8, kMaxAlignedCells> trace;
 };
 
-template <class Lanes>
+template <LaneGroup Lanes>
 class BranchAligner {
  public:
   PLAIT_HD BranchAligner(Lanes lanes, const Branch& branch, AlignScratch& scratch)
@@ -155,5 +158,15 @@ class BranchAligner {
   int columns_ = 0;  ///< branch bases of the block
   Range band_;
 };
+
+/// The events that turn `ref` into `haplotype`, as assembly would find them: in order, and not left-aligned yet. None
+/// if the part that differs is too large to align.
+inline std::vector<Event> events_between(Bases ref, Bases haplotype) {
+  std::vector<Event> events;
+  const auto scratch = std::make_unique<AlignScratch>();
+  BranchAligner(SerialLanes(), {ref, 0, size_of(ref), haplotype}, *scratch)
+      .run([&](const Event& event, int /*branch_pos*/) { events.insert(events.begin(), event); });
+  return events;
+}
 
 }  // namespace plait::graph

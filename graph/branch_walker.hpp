@@ -24,7 +24,7 @@ struct WalkScratch {
   bool capped;
 };
 
-template <class Lanes>
+template <LaneGroup Lanes>
 class BranchWalker {
  public:
   PLAIT_HD BranchWalker(Lanes lanes, const KmerGraph<Lanes>& graph, Bases ref, WalkScratch& scratch)

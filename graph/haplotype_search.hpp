@@ -5,6 +5,7 @@
 #include <array>
 
 #include "graph/event_list.hpp"
+#include "plait/detail/exec/lanes.hpp"
 #include "plait/detail/types/window_batch.hpp"
 
 namespace plait::graph {
@@ -44,7 +45,7 @@ struct SearchScratch {
   std::array<std::array<u64, kMaxExplained + 1>, kMaxVoters / 64> explained;
 };
 
-template <class Lanes>
+template <LaneGroup Lanes>
 class HaplotypeSearch {
  public:
   PLAIT_HD HaplotypeSearch(Lanes lanes, const WindowInput& window, SearchScratch& scratch, Assembly& out)

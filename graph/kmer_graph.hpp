@@ -6,6 +6,7 @@
 
 #include "graph/kmer.hpp"
 #include "graph/rules.hpp"
+#include "plait/detail/exec/lanes.hpp"
 #include "plait/detail/types/window_batch.hpp"
 
 namespace plait::graph {
@@ -35,7 +36,7 @@ struct GraphCounters {
   u32 repeated;
 };
 
-template <class Lanes>
+template <LaneGroup Lanes>
 class KmerGraph {
  public:
   /// The size of `table` is a power of two.

@@ -26,16 +26,11 @@ plait_folder(commands/eval USES compare report LINKS CLI11::CLI11 nlohmann_json:
 plait_folder(commands/gatk USES text)
 plait_folder(api USES call eval)
 plait_folder(cli USES api explain gatk recall)
+# The library does not need these, and CLI11 is slow to optimise.
+file(GLOB command_lines options/command_line.cpp commands/*/command.cpp commands/eval/happy_flags.cpp)
+set_source_files_properties(${command_lines} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<IF:$<BOOL:${PLAIT_SANITIZE}>,-O0,-O1>)
 set_source_files_properties(cli/build_facts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "PLAIT_COMMIT=\"${PLAIT_COMMIT}\";PLAIT_BACK_ENDS=\"${PLAIT_BACK_ENDS}\"")
-
-# These dependencies still point against the way of a read.
-target_link_libraries(plait_model PUBLIC plait_learn)
-target_link_libraries(plait_genotype PUBLIC plait_records)
-target_link_libraries(plait_vcf PUBLIC plait_records)
-target_link_libraries(plait_eval PUBLIC plait_output)
-target_link_libraries(plait_options PUBLIC plait_oracle)
-target_link_libraries(plait_engine PUBLIC plait_call)
 
 # What is installed: the same code, of which only the functions of include/plait/ can be seen.
 add_library(plait_library SHARED $<TARGET_OBJECTS:plait_api>)

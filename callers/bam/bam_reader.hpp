@@ -28,7 +28,7 @@ struct ByPlace {
   }
 };
 
-template <class Executor>
+template <StepExecutor Executor>
 void inflate_blocks(Executor& executor, const Text& text) {
   using Lanes = Executor::Lanes;
   const CrcTables* tables = executor.upload_scratch(std::span(&crc_tables(), 1)).data();
@@ -45,7 +45,7 @@ void inflate_blocks(Executor& executor, const Text& text) {
 }
 
 /// The heads of all records, of which only the kept have a length.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<ReadHead> parse_records(Executor& executor, const Text& text, std::span<const FoundRecord> records,
                                   u32* dropped) {
   const std::span<ReadHead> heads = executor.template scratch<ReadHead>(records.size());
@@ -78,7 +78,7 @@ struct ReadArrays {
   u8* quals;
 };
 
-template <class Executor>
+template <StepExecutor Executor>
 void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> parsed,
                 std::span<const ReadSizes> before, ReadArrays out) {
   using OwnTeam = Executor::Team;
@@ -112,7 +112,7 @@ void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> 
 }
 
 /// Clips the reads, and finds each segment's and how far they reach.
-template <class Executor>
+template <StepExecutor Executor>
 void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<LoadedSegment> host_segments,
                   TileReads& tile) {
   const std::span<LoadedSegment> segments = executor.template keep<LoadedSegment>(host_segments.size());
@@ -139,7 +139,7 @@ void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span
 }
 
 /// As TileStages::read_bam, with all arguments on the host.
-template <class Executor>
+template <StepExecutor Executor>
 std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
                                   std::span<LoadedSegment> segments, ReadCounts& counts) {
   std::vector<u32> first_stripes = {0};

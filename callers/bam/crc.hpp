@@ -5,7 +5,7 @@
 #include <array>
 #include <cstring>
 
-#include "plait/detail/base/portable.hpp"
+#include "plait/detail/exec/lanes.hpp"
 
 namespace plait::bam {
 
@@ -46,7 +46,7 @@ PLAIT_HD inline u32 aligned_word(const u8* bytes) {
 #endif
 }
 
-template <class Lanes>
+template <LaneGroup Lanes>
 PLAIT_HD u32 crc_of(Lanes lanes, std::span<const u8> text, const CrcTables& tables,
                     std::array<u32, kCrcRowWords>& remainders) {
   constexpr int kRow = 4 * kCrcRowWords;

@@ -123,7 +123,7 @@ struct InflateScratch {
   std::array<u32, kCrcRowWords> remainders;
 };
 
-template <class Lanes>
+template <LaneGroup Lanes>
 class Inflater {
  public:
   PLAIT_HD Inflater(Lanes lanes, std::span<const u8> bytes, std::span<u8> text, InflateScratch& scratch)
@@ -284,7 +284,7 @@ class Inflater {
 };
 
 /// False if the stream is damaged, or its text has another length or CRC.
-template <class Lanes>
+template <LaneGroup Lanes>
 PLAIT_HD bool inflate(Lanes lanes, std::span<const u8> bytes, std::span<u8> text, u32 crc, const CrcTables& tables,
                       InflateScratch& scratch) {
   return Inflater(lanes, bytes, text, scratch).run() && crc_of(lanes, text, tables, scratch.remainders) == crc;

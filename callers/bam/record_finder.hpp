@@ -68,7 +68,7 @@ PLAIT_HD inline void mend_run(const Text& text, std::span<Stripe> stripes, u32* 
 }
 
 /// `first_stripes` has, for each run and for the end, the stripes of all runs before it. Nothing if there is a fault.
-template <class Executor>
+template <StepExecutor Executor>
 std::optional<std::span<const FoundRecord>> find_records(Executor& executor, const Text& text,
                                                          std::span<const u32> first_stripes, u32 stripe_count) {
   const std::span<const RecordRun> runs = text.request.runs;

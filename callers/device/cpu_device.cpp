@@ -1,12 +1,32 @@
 #include "callers/device/cpu_device.hpp"
 
-#include "callers/device/tile_stages.hpp"
+#include "callers/device/stages_on.hpp"
 #include "callers/pairhmm/pair_hmm_simd.hpp"
-#include "graph/cpu_assembler.hpp"
-#include "plait/detail/base/stopwatch.hpp"
+#include "plait/detail/exec/host_executor.hpp"
 
 namespace plait {
 namespace {
+
+/// The executor is the first base, so that it is made before the stages that use it.
+class CpuStages final : private HostExecutor, public StagesOn<HostExecutor> {
+ public:
+  explicit CpuStages(Arena& memory) : HostExecutor(memory), StagesOn(static_cast<HostExecutor&>(*this)) {}
+
+ private:
+  const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) override {
+    const std::span<graph::Assembly> assemblies = scratch<graph::Assembly>(batch.windows.size());
+    const std::span<graph::Edge> table = scratch<graph::Edge>(graph::kLargeTableSlots);
+    graph::AssemblyScratch& work = scratch<graph::AssemblyScratch>(1)[0];
+    for (u32 index = 0; index < assemblies.size(); ++index) {
+      for (const int slots : graph::kTableSlots) {
+        if (graph::assemble(SerialLanes(), batch[index], settings, table.first(slots), work, assemblies[index])) break;
+      }
+    }
+    return assemblies.data();
+  }
+
+  void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override { pairhmm::score_pairs(pairs, sums); }
+};
 
 class CpuDevice final : public Device {
  public:
@@ -14,21 +34,9 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::string name() const override { return "CPU (" + pairhmm::simd_target() + ")"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
 
-  DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) override {
-    const Stopwatch watch;
-    graph::assemble_batch(batch, settings, result);
-    const double assemble_seconds = watch.seconds();
-    const PairBatchView pairs = result.pairs(batch);
-    result.sums.resize(pairs.pair_count());
-    return {0, assemble_seconds, score(pairs, result.sums), false};
-  }
-
-  std::unique_ptr<TileStages> lend_steps(Arena& /*results*/) override { return nullptr; }
-
-  double score(const PairBatchView& pairs, std::span<float> sums) override {
-    const Stopwatch watch;
-    pairhmm::score_pairs(pairs, sums);
-    return watch.seconds();
+  std::unique_ptr<TileStages> start_tile(Arena& results) override {
+    results.clear();
+    return std::make_unique<CpuStages>(results);
   }
 };
 

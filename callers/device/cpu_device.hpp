@@ -6,7 +6,7 @@
 
 namespace plait {
 
-/// Runs each batch on the thread that asks.
+/// Runs each tile's stages on the thread that asks for them.
 std::unique_ptr<Device> open_cpu_device();
 
 }  // namespace plait

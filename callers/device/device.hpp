@@ -1,54 +1,69 @@
 #pragma once
+// The one run-time interface between the engine and the hardware. A Device makes the TileStages of a tile, which hold
+// its reads and run every stage that touches them. Every device gives the same bits.
 
-#include <cstddef>
 #include <memory>
-#include <span>
 #include <string>
 
-#include "plait/detail/types/window_batch.hpp"
-#include "plait/error.hpp"
+#include "callers/bam/bam_request.hpp"
+#include "callers/gvcf/ref_confidence.hpp"
+#include "callers/pairhmm/scored_windows.hpp"
+#include "callers/stages/candidates.hpp"
+#include "plait/detail/exec/arena.hpp"
 
 namespace plait {
 
-class Arena;
-class TileStages;
-
-struct DeviceRun {
-  double wait_seconds = 0;
-  double assemble_seconds = 0;
-  double likelihood_seconds = 0;
-  bool on_gpu = false;
+struct ScoreRequest {
+  const WindowPlan* plan = nullptr;
+  const ErrorModel* model = nullptr;
+  ReadRules rules;
+  AssemblySettings assembly;
+  bool with_reads = false;  ///< also download the slices' bases and the haplotypes'
 };
 
-/// A tile needs more of a card's memory than plait may take.
-struct DeviceFull : Error {
-  DeviceFull() : Error(Fault::kDevice, "GPU", "it has too little free memory", "Free some, or use --device cpu") {}
+/// The stages of one tile, in their order. One thread uses them. All arguments and results are in the host's memory.
+/// Any of them throws DeviceFull if the tile does not fit.
+class TileStages {
+ public:
+  virtual ~TileStages() = default;
+
+  /// Inflates and decodes the tile's BGZF blocks, and sets each segment's reads. It returns false, with `segments` and
+  /// `counts` unchanged, unless all records are well-formed and sorted. htslib then reads them, or reports the error.
+  virtual bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments,
+                        ReadCounts& counts) = 0;
+  /// In place of that, takes the reads that htslib decoded into a ReadSet. They must outlive the stages.
+  virtual void take_reads(const TileReads& reads) = 0;
+
+  virtual TileEvidence find_candidates(const EvidenceRequest& request) = 0;
+  /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM.
+  virtual ScoredBatch score(const ScoreRequest& request) = 0;
+
+  /// The counts at each position, and the first sample's gVCF blocks. Each result is valid until the next call.
+  virtual std::span<const RefConfidenceCounts> ref_counts(const RefCountRequest& request) = 0;
+  virtual std::span<const RefBlock> ref_blocks(const RefBlockRequest& request) = 0;
+
+  /// Parts of `score` on input from elsewhere, for tests and benchmarks. The second returns the seconds of computing.
+  virtual BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
+  virtual double time_pair_hmm(const PairBatchView& pairs, std::span<float> sums) = 0;
 };
 
-/// Where windows are assembled and scored. Every device gives the same bits. Any thread may call at any time.
+/// The CPU or a GPU. Any thread may use it.
 class Device {
  public:
-  Device() = default;
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  Device(Device&&) = delete;
-  Device& operator=(Device&&) = delete;
   virtual ~Device() = default;
 
   [[nodiscard]] virtual bool is_gpu() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::size_t peak_memory_bytes() const = 0;
 
-  /// Assembles every window and scores its reads against its haplotypes. Throws DeviceFull, as lent steps do.
-  virtual DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) = 0;
+  /// On a GPU this blocks until a queue is free, and the queue is held until the stages are destroyed. Their results
+  /// are allocated in `results`, which is cleared first, and stay valid after that.
+  virtual std::unique_ptr<TileStages> start_tile(Arena& results) = 0;
+};
 
-  /// The second half of `run` alone, on haplotypes from elsewhere, for benchmarks and tests. Returns the seconds spent
-  /// computing.
-  virtual double score(const PairBatchView& pairs, std::span<float> sums) = 0;
-
-  /// Waits for room to read one tile on the device; null for a device that has no memory of its own. Answers go into
-  /// `results`, and outlive the loan.
-  virtual std::unique_ptr<TileStages> lend_steps(Arena& results) = 0;
+/// A tile needs more GPU memory than plait may take.
+struct DeviceFull : Error {
+  DeviceFull() : Error(Fault::kDevice, "GPU", "it has too little free memory", "Free some, or use --device cpu") {}
 };
 
 }  // namespace plait

@@ -1,125 +1,174 @@
 #pragma once
 
+#include "callers/bam/bam_reader.hpp"
+#include "callers/device/device.hpp"
 #include "callers/gvcf/ref_blocks.hpp"
 #include "callers/gvcf/ref_counts.hpp"
 #include "callers/pairhmm/reads_at_events.hpp"
 #include "callers/stages/coverage_bins.hpp"
+#include "graph/batch.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 
 namespace plait {
 
-/// The steps of a tile on an executor, but for the way that reads get there and that windows are scored.
-template <class Executor, class Base = TileStages>
-class StagesOn : public Base {
+/// The stages of a tile on any executor. A device adds its own assembly and pair-HMM, which it schedules itself.
+template <StepExecutor Executor>
+class StagesOn : public TileStages {
  public:
   explicit StagesOn(Executor& executor) : executor_(&executor) {}
 
-  std::span<const FoundCandidate> find_candidates(const EvidenceRequest& request) override {
-    const auto step = start("evidence");
-    Executor& executor = *executor_;
-    const EvidenceRequest own{executor.upload(request.ploidies), executor.upload(request.forced),
-                              executor.upload(request.designs)};
-    const auto seen = find_observations(executor, tile_, own);
-    const std::size_t bin_count = bin_index(segments_, request.covered_samples, 0, segments_[0].origin / kBinLength);
-    coverage_.bins = executor.download(count_coverage_bins(executor, tile_, own.designs, seen, bin_count));
-    const auto without_mapq = executor.download(count_without_mapq(executor, tile_));
-    const auto found = executor.download_scratch(select_candidates(executor, tile_, own, seen));
-    executor.wait();
-    coverage_.reads_without_mapq = without_mapq[0];
-    return found;
+  bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments, ReadCounts& counts) override {
+    const auto stage = start("load");
+    const std::optional<TileReads> reads = bam::read_bam(*executor_, request, ref, segments, counts);
+    tile_ = reads.value_or(TileReads());
+    segments_ = segments;
+    return reads.has_value();
   }
 
-  [[nodiscard]] TileCoverage coverage() const override { return coverage_; }
+  void take_reads(const TileReads& reads) override {
+    const auto stage = start("load");
+    const ReadHead last = reads.heads.empty() ? ReadHead{} : reads.heads.back();
+    tile_ = {upload(reads.segments),
+             upload(reads.ref),
+             upload(reads.heads),
+             upload(std::span(reads.cigars, last.cigar.end())).data(),
+             upload(std::span(reads.bases, last.first_base + last.length)).data(),
+             upload(std::span(reads.quals, last.first_base + last.length)).data(),
+             reads.reach_from_pos};
+    segments_ = reads.segments;
+  }
+
+  TileEvidence find_candidates(const EvidenceRequest& request) override {
+    const auto stage = start("evidence");
+    Executor& executor = *executor_;
+    const EvidenceRequest uploaded{upload(request.ploidies), upload(request.forced), upload(request.designs)};
+    const auto observations = find_observations(executor, tile_, uploaded);
+    const std::size_t bin_count = bin_index(segments_, request.covered_samples, 0, segments_[0].origin / kBinLength);
+    const auto bins = download(count_coverage_bins(executor, tile_, uploaded.designs, observations, bin_count));
+    const auto without_mapq = download(count_without_mapq(executor, tile_));
+    const auto candidates = fetch(select_candidates(executor, tile_, uploaded, observations));
+    return {candidates, bins, without_mapq[0]};
+  }
 
   ScoredBatch score(const ScoreRequest& request) override {
-    const Stopwatch watch;
+    const auto stage = start("windows");
     Executor& executor = *executor_;
-    const auto step = start("windows");
-    const SlicePlan plan{executor.upload(std::span(request.plan->windows)),
-                         executor.upload(std::span(request.plan->seeds)), executor.upload(request.model->gap_tables()),
-                         executor.upload(request.model->base_costs()), request.rules.soft_clips};
+    Stopwatch watch;
+    const SlicePlan plan{upload(std::span(request.plan->windows)), upload(std::span(request.plan->seeds)),
+                         upload(request.model->gap_tables()), upload(request.model->base_costs()),
+                         request.rules.soft_clips};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
     const Selection selection =
-        select_fragments(executor, tile_, plan.windows, request.rules, executor.upload(request.model->designs()));
+        select_fragments(executor, tile_, plan.windows, request.rules, upload(request.model->designs()));
     const SlicedBatch sliced = slice_fragments(executor, tile_, plan, selection, ref_bases);
-    executor.drop_scratch();
-
     ScoredBatch scored;
-    const double before = watch.seconds();
-    const BatchResultView result = run_device(sliced.batch, request.assembly, scored.run);
-    const double after = watch.seconds();
-    const ReadsAtEvents at_events = find_reads_at_events(executor, tile_, plan.windows, sliced, result);
-    scored.result = {executor.download(result.outcomes),
-                     executor.download(result.events),
-                     executor.download(result.groups),
-                     executor.download(result.haplotype_events),
-                     {},
-                     {},
-                     executor.download(result.sums)};
-    scored.left_out = executor.download(selection.left_out);
-    scored.first_reads_at_events = executor.download(at_events.firsts);
-    scored.at_events = executor.download(at_events.at_events);
-    scored.summaries = executor.download(sliced.summaries);
-    scored.costs = executor.download(sliced.costs);
+    scored.slicing_seconds = watch.lap();
+    const BatchResultOf<Span> result = assemble(sliced.batch, request.assembly);
+    scored.assembly_seconds = watch.lap();
+    run_pair_hmm(result.pairs(sliced.batch), result.sums);
+    executor.wait();
+    scored.pair_hmm_seconds = watch.lap();
+
+    const ReadsAtEvents at_events = find_reads_at_events(executor, tile_, plan.windows, sliced, result.view());
+    const bool with_reads = request.with_reads || at_events.totals.may_redo > 0;
+    scored.result = download_result(result.view(), with_reads);
+    scored.left_out = download(selection.left_out);
+    scored.first_at_events = download(at_events.firsts);
+    scored.at_events = download(at_events.at_events);
+    scored.summaries = download(sliced.summaries);
+    scored.costs = download(sliced.costs);
     scored.cells = at_events.totals.cells;
-    if (request.with_reads || at_events.totals.may_redo > 0) {
-      scored.result.haplotypes = executor.download(result.haplotypes);
-      scored.result.haplotype_bases = executor.download(result.haplotype_bases);
-      scored.batch = transferred(sliced.batch, [&](auto array) { return executor.download(array); });
-      scored.sources = executor.download(sliced.sources);
+    if (with_reads) {
+      scored.batch = transferred(sliced.batch, [&](auto array) { return download(array); });
+      scored.sources = download(sliced.sources);
     }
     executor.wait();
-    scored.batch_seconds = before + (watch.seconds() - after);
+    scored.slicing_seconds += watch.lap();
     return scored;
   }
 
-  std::span<const RefConfidenceCounts> ref_counts(int segment, int sample, Range range, double contamination) override {
-    const auto step = start("ref counts");
-    const auto seen =
-        executor_->download_scratch(count_ref_confidence({segments_[segment], sample, range, contamination}));
+  std::span<const RefConfidenceCounts> ref_counts(const RefCountRequest& request) override {
+    const auto stage = start("reference confidence");
+    return fetch(count_positions(request));
+  }
+
+  std::span<const RefBlock> ref_blocks(const RefBlockRequest& request) override {
+    const auto stage = start("reference blocks");
+    const Range range = request.spans.front().range.hull(request.spans.back().range);
+    return fetch(
+        find_ref_blocks(*executor_, count_positions({request.segment, 0, range, request.contamination}), request));
+  }
+
+  BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
+    const WindowBatchView uploaded = transferred(batch, [&](auto array) { return upload(array); });
+    const BatchResultOf<Span> result = assemble(uploaded, settings);
+    run_pair_hmm(result.pairs(uploaded), result.sums);
+    const BatchResultView downloaded = download_result(result.view(), true);
     executor_->wait();
-    return seen;
+    return downloaded;
   }
 
-  std::span<const RefBlock> blocks(const RefBlockRequest& request) override {
-    const auto step = start("blocks");
-    const Range range = request.pieces.front().range.hull(request.pieces.back().range);
-    const auto seen = count_ref_confidence({segments_[request.segment], 0, range, request.contamination});
-    const auto found = executor_->download_scratch(find_ref_blocks(*executor_, seen, request));
+  double time_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override {
+    const PairBatchView uploaded{upload(pairs.reads),
+                                 transferred(pairs.columns, [&](auto array) { return upload(array); }),
+                                 upload(pairs.groups), upload(pairs.haplotypes), upload(pairs.haplotype_bases)};
+    const std::span<float> computed = executor_->template keep<float>(sums.size());
     executor_->wait();
-    return found;
-  }
-
- protected:
-  /// `segments` are the host's, and the rest the executor's.
-  void adopt(const TileReads& tile, std::span<const LoadedSegment> segments) {
-    tile_ = tile;
-    segments_ = segments;
-    repeats_ = {};
-    coverage_ = {};
-  }
-
-  auto start(const char* name) {
-    executor_->drop_scratch();
-    return executor_->named(name);
+    const Stopwatch watch;
+    run_pair_hmm(uploaded, computed);
+    executor_->wait();
+    const double seconds = watch.seconds();
+    std::ranges::copy(fetch(computed), sums.begin());
+    return seconds;
   }
 
  private:
-  /// The batch and the result are in the executor's memory.
-  virtual BatchResultView run_device(const WindowBatchView& batch, const AssemblySettings& settings,
-                                     DeviceRun& run) = 0;
+  /// All arrays of these two are in the executor's memory. The assemblies, one for each window, are scratch.
+  virtual const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
+  virtual void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) = 0;
 
-  std::span<const RefConfidenceCounts> count_ref_confidence(const RefCountRequest& request) {
+  auto start(const char* stage) {
+    executor_->drop_scratch();
+    return executor_->named(stage);
+  }
+
+  auto upload(auto array) { return executor_->upload(array); }
+  auto download(auto array) { return executor_->download(array); }
+
+  /// Downloads a scratch array, and waits for it and for all earlier downloads.
+  auto fetch(auto array) {
+    const auto downloaded = executor_->download_scratch(array);
+    executor_->wait();
+    return downloaded;
+  }
+
+  BatchResultOf<Span> assemble(const WindowBatchView& batch, const AssemblySettings& settings) {
+    const auto stage = start("assemble");
+    const BatchResultOf<Span> result = graph::pack_assemblies(*executor_, batch, assemble_windows(batch, settings));
+    executor_->drop_scratch();
+    return result;
+  }
+
+  BatchResultView download_result(const BatchResultView& result, bool with_bases) {
+    return {download(result.outcomes),
+            download(result.events),
+            download(result.groups),
+            download(result.haplotype_events),
+            download(with_bases ? result.haplotypes : std::span<const Extent>()),
+            download(with_bases ? result.haplotype_bases : Bases()),
+            download(result.sums)};
+  }
+
+  std::span<const RefConfidenceCounts> count_positions(const RefCountRequest& request) {
     if (repeats_.empty()) repeats_ = find_repeats(*executor_, tile_);
-    return count_ref_positions(*executor_, tile_, repeats_, request);
+    return count_ref_positions(*executor_, tile_, repeats_, segments_[request.segment], request);
   }
 
   Executor* executor_;
-  TileReads tile_;
-  std::span<const LoadedSegment> segments_;
+  TileReads tile_;                           ///< in the executor's memory
+  std::span<const LoadedSegment> segments_;  ///< the host's copy of the tile's
   std::span<const RepeatReach> repeats_;
-  TileCoverage coverage_;
 };
 
 }  // namespace plait

@@ -75,7 +75,7 @@ std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& art
   std::array<double, kCount> log10s{};
   std::ranges::transform(products, log10s.begin(), &Log10Product::value);
   for (std::size_t own = 0; fragments_->have_duplications() && own < kCount; ++own) {
-    const double duplicated = std::lerp(fragments_->mean_duplicated(sets_->members(artefact.set)),
+    const double duplicated = std::lerp(fragments_->mean_duplicated(genotypes_->members(artefact.genotype)),
                                         fragments_->mean_duplicated({&artefact.artefact_haplotype, 1}), shares[own]);
     log10s[own] += fragments_->log10_exposure(sample_, overall_.other + (overall_.own * duplicated));
   }
@@ -83,23 +83,26 @@ std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& art
 }
 
 double ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
-                             HaplotypeGenotypes& sets, std::vector<Artefact>& found, const CopyNumberEvidence& copies) {
-  if (sets.ploidy() == 0) return 0;
+                             const HaplotypePriors& priors, GenotypePosteriors& posteriors,
+                             std::vector<Artefact>& found, const CopyNumberEvidence& copies) {
+  genotypes_ = &posteriors.genotypes();
+  if (genotypes_->ploidy() == 0) return 0;
   window_ = &window;
   fragments_ = &fragments;
-  sets_ = &sets;
+  priors_ = &priors;
+  posteriors_ = &posteriors;
   stutter_.start(window);
   copies_ = copies;
   sample_ = sample;
   own_ = fragments.of_sample(sample);
-  from_ = sets.likeliest(sample);
-  log10_from_ = sets.log10_posterior(sample, from_);
+  from_ = posteriors.likeliest();
+  log10_from_ = posteriors.log10_posterior(from_);
   taken_ = 0;
   relied_on_ = 0;
   overall_ = {};
   foreign_share_ = 0;
   mixtures_.assign(own_.length(), {});
-  const double first_scale = log10_scale_ = -sets.log10_evidence(sample);
+  const double first_scale = log10_scale_ = -posteriors.log10_evidence();
 
   for (int round = 0; round < kMaxArtefacts; ++round) {
     best_ = {};
@@ -109,11 +112,11 @@ double ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragme
     if (best_.log10_posterior <= log10_from_) try_replacements(Stage::kMembers);
     if (!advance(found)) break;
   }
-  return sets.normalise(sample) - first_scale - sets.log10_prior(sets.likeliest(sample));
+  return posteriors.normalise() - first_scale - posteriors.log10_prior(posteriors.likeliest());
 }
 
 std::array<int, kMaxHaplotypes> ArtefactSearch::count_favouring() const {
-  const std::span<const int> members = sets_->members(from_);
+  const std::span<const int> members = genotypes_->members(from_);
   const int haplotypes = size_of(window_->haplotypes);
   std::array<int, kMaxHaplotypes> favouring{};
   if (haplotypes == 2 && members.front() != members.back()) return favouring;
@@ -139,7 +142,7 @@ void ArtefactSearch::try_outsiders() {
 // Each member that stands alone in the set may be an intruder, with another member or an outsider in its place. Where
 // the strands differ, any error of one strand fits far better than none, so it waits until the outsiders are explained.
 void ArtefactSearch::try_replacements(Stage stage) {
-  const std::span<const int> members = sets_->members(from_);
+  const std::span<const int> members = genotypes_->members(from_);
   if (members.front() == members.back()) return;
   for (int place = 0; place < size_of(members); ++place) {
     if (std::ranges::count(members, members[place]) > 1 || has_bit(taken_, members[place])) continue;
@@ -158,8 +161,8 @@ void ArtefactSearch::try_replacements(Stage stage) {
   }
 }
 
-void ArtefactSearch::look(int set, int artefact_haplotype) {
-  const std::span<const int> members = sets_->members(set);
+void ArtefactSearch::look(int genotype, int artefact_haplotype) {
+  const std::span<const int> members = genotypes_->members(genotype);
   const auto difference = [&](int member) {
     return window_->haplotypes[member] ^ window_->haplotypes[artefact_haplotype];
   };
@@ -189,14 +192,14 @@ void ArtefactSearch::look(int set, int artefact_haplotype) {
   }
 }
 
-bool ArtefactSearch::only_drops_a_member(int set) const {
-  return set != from_ && std::ranges::all_of(sets_->members(set), [&](int member) {
-           return std::ranges::count(sets_->members(from_), member) > 0;
+bool ArtefactSearch::only_drops_a_member(int genotype) const {
+  return genotype != from_ && std::ranges::all_of(genotypes_->members(genotype), [&](int member) {
+           return std::ranges::count(genotypes_->members(from_), member) > 0;
          });
 }
 
 double ArtefactSearch::expected_stutter(const Artefact& artefact) {
-  const std::span<const int> members = sets_->members(artefact.set);
+  const std::span<const int> members = genotypes_->members(artefact.genotype);
   double sum = 0;
   for (auto member = members.begin(); member != members.end();) {
     const auto next = std::upper_bound(member, members.end(), *member);
@@ -208,13 +211,14 @@ double ArtefactSearch::expected_stutter(const Artefact& artefact) {
 }
 
 void ArtefactSearch::try_artefact_haplotype(Artefact artefact, Explanations tried) {
-  look(artefact.set, artefact.artefact_haplotype);
+  look(artefact.genotype, artefact.artefact_haplotype);
   if (std::ranges::none_of(views_, &View::favours_artefact)) return;
   u64 novel = window_->haplotypes[artefact.artefact_haplotype];
-  for (const int member : sets_->members(artefact.set)) novel &= ~window_->haplotypes[member];
+  for (const int member : genotypes_->members(artefact.genotype)) novel &= ~window_->haplotypes[member];
   // A member that makes way pays no less for its alleles than it did as the sample's own.
-  double log10_alleles = only_drops_a_member(artefact.set) ? 0 : sets_->priors().log10_of_haplotype(novel);
-  log10_alleles = std::min(log10_alleles, sets_->log10_prior(from_) - sets_->log10_prior(artefact.set));
+  double log10_alleles = only_drops_a_member(artefact.genotype) ? 0 : priors_->log10_of_haplotype(novel);
+  log10_alleles =
+      std::min(log10_alleles, posteriors_->log10_prior(from_) - posteriors_->log10_prior(artefact.genotype));
   if (tried.any_reads && parts_.has(Part::kForeignReads)) try_any_reads(artefact, novel, log10_alleles);
   if (tried.shared_errors && parts_.has(Part::kArtefacts)) try_shared_errors(artefact);
 }
@@ -242,16 +246,16 @@ double ArtefactSearch::mapq_trust() const {
 void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_alleles) {
   const SampleModel& sample = model_->learnt().samples[sample_];
   const AlleleBalance balance = sample.profile.balance;
-  const std::span<const int> members = sets_->members(artefact.set);
+  const std::span<const int> members = genotypes_->members(artefact.genotype);
   const int ploidy = size_of(members);
   std::array shares = kShares;
   for (double& share : shares) share *= 2.0 / std::max(2, ploidy);
   const auto likelihoods = log10_likelihoods(artefact, shares);
 
-  const bool may_be_own = only_drops_a_member(artefact.set);
+  const bool may_be_own = only_drops_a_member(artefact.genotype);
   // With such a likelihood a share adds next to nothing to the set's posterior, even before it pays its prior.
-  const double hopeless = sets_->log10_posterior(sample_, artefact.set) - log10_scale_ -
-                          sets_->log10_prior(artefact.set) - kLog10Negligible;
+  const double hopeless = posteriors_->log10_posterior(artefact.genotype) - log10_scale_ -
+                          posteriors_->log10_prior(artefact.genotype) - kLog10Negligible;
   const auto covering =
       static_cast<double>(std::ranges::count(views_, true, [](const View& v) { return v.at_event.covered; }));
   const double trust = mapq_trust();
@@ -269,15 +273,15 @@ void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_al
     const double likelihood = likelihoods[index];
     if (likelihood < hopeless) continue;
     const double rest = covering * (1 - artefact.share);
-    artefact.cause = Rejection::kForeignReads;
+    artefact.cause = VcfFilter::kForeignReads;
     if (foreign_share_ + artefact.share <= kMostForeign)
       add(artefact,
           log10_alleles + log10_odds(kGainedPhreds, trust) +
               (depth_weight * sample.depth.log10_preference(rest, covering)),
           likelihood);
-    artefact.cause = Rejection::kLowFraction;
+    artefact.cause = VcfFilter::kLowFraction;
     if (index <= kTenth && ploidy <= 2) add(artefact, log10_alleles + log10_tenth + kLog10Half, likelihood);
-    artefact.cause = Rejection::kStutter;
+    artefact.cause = VcfFilter::kStutter;
     if (slipping > 0) add(artefact, log10_more_stutter(artefact.share, slipping), likelihood);
 
     if (may_be_own) {
@@ -287,7 +291,7 @@ void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_al
       if (ploidy == 2) odds.add(log10_odds(kLostPhreds, trust) + sample.depth.log10_preference(2 * rest, covering));
       if (index == kThird) odds.add(log10_third + kLog10Half);
       if (index == kQuarter) odds.add((-balance.quarter / 10.0) + kLog10Half);
-      sets_->add_to_posterior(sample_, from_, log10_scale_ + sets_->log10_prior(from_) + odds.value() + likelihood);
+      posteriors_->add(from_, log10_scale_ + posteriors_->log10_prior(from_) + odds.value() + likelihood);
     } else if (index == kThird && ploidy == 2 && members[0] != members[1] && slipping == 0) {
       try_third_chromosome(artefact, log10_third, likelihood);
     }
@@ -296,21 +300,21 @@ void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_al
 
 // Three chromosomes are reported as the likeliest pair that is heterozygous at the same sites.
 void ArtefactSearch::try_third_chromosome(Artefact artefact, double log10_odds, double likelihood) {
-  const auto alleles_of = [&](int set, int third) {
-    const std::span<const int> members = sets_->members(set);
+  const auto alleles_of = [&](int genotype, int third) {
+    const std::span<const int> members = genotypes_->members(genotype);
     const u64 first = window_->haplotypes[members[0]];
     const u64 second = window_->haplotypes[members[1]];
     const u64 other = third < 0 ? first : window_->haplotypes[third];
     return std::pair(first | second | other, first & second & other);
   };
-  const auto wanted = alleles_of(artefact.set, artefact.artefact_haplotype);
+  const auto wanted = alleles_of(artefact.genotype, artefact.artefact_haplotype);
   int pair = -1;
-  for (int set = 0; set < sets_->count(); ++set) {
-    if (alleles_of(set, -1) == wanted &&
-        (pair < 0 || sets_->log10_posterior(sample_, set) > sets_->log10_posterior(sample_, pair)))
-      pair = set;
+  for (int genotype = 0; genotype < genotypes_->count(); ++genotype) {
+    if (alleles_of(genotype, -1) == wanted &&
+        (pair < 0 || posteriors_->log10_posterior(genotype) > posteriors_->log10_posterior(pair)))
+      pair = genotype;
   }
-  artefact.set = pair;
+  artefact.genotype = pair;
   // Skewed shares are common without a third chromosome, unless they are the rule.
   constexpr double kLog10ThirdHaplotype = -0.5;
   if (pair >= 0) add(artefact, log10_odds + std::max(log10_odds, kLog10ThirdHaplotype) + kLog10Half, likelihood, true);
@@ -319,8 +323,8 @@ void ArtefactSearch::try_third_chromosome(Artefact artefact, double log10_odds, 
 // Errors come in runs. The first costs what their mean base quality says, and the others no more than variants beside
 // it.
 void ArtefactSearch::try_shared_errors(Artefact artefact) {
-  const HaplotypePriors& priors = sets_->priors();
-  artefact.cause = Rejection::kSharedError;
+  const HaplotypePriors& priors = *priors_;
+  artefact.cause = VcfFilter::kSharedError;
   // By group: how many bases show the intruder's alleles, and the sum of their qualities.
   std::array<std::pair<int, double>, 4> sums{};
   for (int index = 0; index < size_of(views_); ++index) {
@@ -361,8 +365,8 @@ bool ArtefactSearch::is_in_group(const View& view, const Artefact& artefact) {
 }
 
 void ArtefactSearch::add(const Artefact& artefact, double log10_cost, double likelihood, bool is_own) {
-  const double posterior = log10_scale_ + sets_->log10_prior(artefact.set) + log10_cost + likelihood;
-  sets_->add_to_posterior(sample_, artefact.set, posterior);
+  const double posterior = log10_scale_ + posteriors_->log10_prior(artefact.genotype) + log10_cost + likelihood;
+  posteriors_->add(artefact.genotype, posterior);
   if (posterior > best_.log10_posterior) best_ = {artefact, log10_cost, posterior, is_own};
 }
 
@@ -372,7 +376,7 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   found.emplace_back(artefact).is_taken = best_.log10_posterior > log10_from_;
   if (!found.back().is_taken) return false;
 
-  look(artefact.set, artefact.artefact_haplotype);
+  look(artefact.genotype, artefact.artefact_haplotype);
   for (std::size_t index = 0; index < views_.size(); ++index) {
     if (!is_in_group(views_[index], artefact)) continue;
     Mixture& mixture = mixtures_[index];
@@ -386,34 +390,34 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
       overall_.other += overall_.own * artefact.share * fragments_->mean_duplicated({&artefact.artefact_haplotype, 1});
     overall_.own *= 1 - artefact.share;
   }
-  foreign_share_ += artefact.cause == Rejection::kForeignReads ? artefact.share : 0;
+  foreign_share_ += artefact.cause == VcfFilter::kForeignReads ? artefact.share : 0;
   taken_ |= bit(artefact.artefact_haplotype);
   u64 own_events = 0;
-  for (const int member : sets_->members(artefact.set)) {
+  for (const int member : genotypes_->members(artefact.genotype)) {
     own_events |= window_->haplotypes[member];
-    const bool stutter = artefact.cause == Rejection::kStutter &&
+    const bool stutter = artefact.cause == VcfFilter::kStutter &&
                          stutter_.expected_share(*model_, sample_, member, artefact.artefact_haplotype) > 0;
     relied_on_ |= window_->haplotypes[member] & (stutter ? ~u64{0} : window_->haplotypes[artefact.artefact_haplotype]);
   }
   relied_on_ &= own_events;
   log10_scale_ += best_.log10_cost;
-  from_ = artefact.set;
+  from_ = artefact.genotype;
   log10_from_ = best_.log10_posterior;
 
   // Any other set with the events that the artefacts rely on may have them too, and one may be better with it.
-  sets_->log10_likelihoods(*fragments_, sample_, mixtures_, overall_, rescored_);
-  const double scale = log10_from_ - sets_->log10_prior(from_) - rescored_[from_];
-  for (int set = 0; set < sets_->count(); ++set) {
-    const std::span<const int> members = sets_->members(set);
+  likelihoods_.compute_with_mixtures(*genotypes_, *fragments_, sample_, mixtures_, overall_, rescored_);
+  const double scale = log10_from_ - posteriors_->log10_prior(from_) - rescored_[from_];
+  for (int genotype = 0; genotype < genotypes_->count(); ++genotype) {
+    const std::span<const int> members = genotypes_->members(genotype);
     u64 events = 0;
     for (const int member : members) events |= window_->haplotypes[member];
-    if (set == artefact.set || (relied_on_ & ~events) != 0 ||
+    if (genotype == artefact.genotype || (relied_on_ & ~events) != 0 ||
         std::ranges::count(members, artefact.artefact_haplotype) > 0)
       continue;
-    const double posterior = scale + sets_->log10_prior(set) + rescored_[set];
-    sets_->add_to_posterior(sample_, set, posterior);
+    const double posterior = scale + posteriors_->log10_prior(genotype) + rescored_[genotype];
+    posteriors_->add(genotype, posterior);
     if (posterior <= log10_from_) continue;
-    from_ = set;
+    from_ = genotype;
     log10_from_ = posterior;
   }
   return true;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "callers/genotype/allele_support.hpp"
-#include "callers/genotype/haplotype_genotypes.hpp"
+#include "callers/genotype/posteriors.hpp"
 #include "callers/model/copy_number.hpp"
 #include "callers/model/locus_stutter.hpp"
 #include "callers/model/model_parts.hpp"
@@ -18,16 +18,17 @@
 
 namespace plait {
 
-/// The sample has `set`, and a share of some group of its fragments shows the haplotype `artefact_haplotype` instead.
+/// The sample has `genotype`, and a share of some group of its fragments shows the haplotype `artefact_haplotype`
+/// instead.
 struct Artefact {
   enum class Group : u8 { kAll, kForward, kReverse, kReadEnds };
 
   int sample = 0;
-  int set = 0;
+  int genotype = 0;
   int artefact_haplotype = 0;
   Group group = Group::kAll;  ///< shared errors sit in one of the others
   double share = 0;
-  Rejection cause = Rejection::kForeignReads;
+  VcfFilter cause = VcfFilter::kForeignReads;
   bool is_taken = true;  ///< false for the best of those that did not beat the explanation without them
 };
 
@@ -38,8 +39,8 @@ class ArtefactSearch {
 
   /// Adds to the posteriors of the sets near the sample's best one, and appends the artefacts that it took, then the
   /// best that it did not. Returns log10 of the fragments' likelihood on the best set, with all its explanations.
-  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, HaplotypeGenotypes& sets,
-               std::vector<Artefact>& found, const CopyNumberEvidence& copies = {});
+  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const HaplotypePriors& priors,
+               GenotypePosteriors& posteriors, std::vector<Artefact>& found, const CopyNumberEvidence& copies = {});
 
  private:
   /// A fragment, as one intruder into one set sees it.
@@ -68,13 +69,13 @@ class ArtefactSearch {
   };
 
   static bool is_in_group(const View& view, const Artefact& artefact);
-  void look(int set, int artefact_haplotype);
+  void look(int genotype, int artefact_haplotype);
   /// With each of the shares in place of the artefact's own.
   template <std::size_t kCount>
   [[nodiscard]] std::array<double, kCount> log10_likelihoods(const Artefact& artefact,
                                                              std::array<double, kCount> shares) const;
   [[nodiscard]] double mapq_trust() const;
-  [[nodiscard]] bool only_drops_a_member(int set) const;
+  [[nodiscard]] bool only_drops_a_member(int genotype) const;
   /// The share of all reads that would slip from the set's members to the intruder.
   double expected_stutter(const Artefact& artefact);
   void add(const Artefact& artefact, double log10_cost, double likelihood, bool is_own = false);
@@ -93,7 +94,9 @@ class ArtefactSearch {
   ModelParts parts_;
   const ScoredWindow* window_ = nullptr;
   const Fragments* fragments_ = nullptr;
-  HaplotypeGenotypes* sets_ = nullptr;
+  const HaplotypeGenotypes* genotypes_ = nullptr;
+  const HaplotypePriors* priors_ = nullptr;
+  GenotypePosteriors* posteriors_ = nullptr;
   CopyNumberEvidence copies_;
   int sample_ = 0;
   Range own_;
@@ -109,6 +112,7 @@ class ArtefactSearch {
   std::vector<View> views_;
   u64 differences_ = 0;  ///< the events in which the intruder differs from the nearest member
   std::vector<int> members_;
+  GenotypeLikelihoods likelihoods_;
   std::vector<double> rescored_;
   LocusStutter stutter_;
   Candidate best_;

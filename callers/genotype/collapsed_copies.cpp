@@ -63,31 +63,33 @@ double CollapsedCopySearch::log10_likelihood(const Fragments& fragments, std::sp
 // The bins have already counted the hets, and found that they are a copy's or else a diverged haplotype's. So the two
 // sides are weighed by how well they fit the reads, and the priors of alleles count only within each.
 void CollapsedCopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
-                                const CopyNumberEvidence& copies, double log10_own_fit, HaplotypeGenotypes& sets,
-                                std::vector<Artefact>& found) {
+                                const CopyNumberEvidence& copies, double log10_own_fit, const HaplotypePriors& priors,
+                                GenotypePosteriors& posteriors, std::vector<Artefact>& found) {
+  const HaplotypeGenotypes& genotypes = posteriors.genotypes();
   const Range own = fragments.of_sample(sample);
-  if (std::ranges::max(copies.collapsed) < kLeastChance || own.empty() || sets.ploidy() == 0 ||
-      sets.ploidy() > kMaxCopyPloidy)
+  if (std::ranges::max(copies.collapsed) < kLeastChance || own.empty() || genotypes.ploidy() == 0 ||
+      genotypes.ploidy() > kMaxCopyPloidy)
     return;
   find_common_haplotypes(fragments, own, size_of(window.haplotypes));
   std::array<double, kMaxHaplotypes> log10_paralogues{};
-  for (const int h : common_) log10_paralogues[h] = sets.priors().log10_of_paralogue(window.haplotypes[h]);
+  for (const int h : common_) log10_paralogues[h] = priors.log10_of_paralogue(window.haplotypes[h]);
 
-  terms_.assign(sets.count(), {});
+  terms_.assign(genotypes.count(), {});
   Log10Sum total;
-  Artefact best{.sample = sample, .cause = Rejection::kCollapsedCopy};
+  Artefact best{.sample = sample, .cause = VcfFilter::kCollapsedCopy};
   double best_term = -std::numeric_limits<double>::infinity();
-  for (int set = 0; set < sets.count(); ++set) {
-    const std::span<const int> members = sets.members(set);
+  for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
+    const std::span<const int> members = genotypes.members(genotype);
     if (!std::ranges::all_of(members, [&](int member) { return std::ranges::count(common_, member) > 0; })) continue;
     for (std::size_t level = 0; level < kCollapsedDepths.size(); ++level) {
       if (copies.collapsed[level] < kLeastChance) continue;
       const double share = 1 - (1 / kCollapsedDepths[level]);
       for (const int copy : common_) {
-        const Artefact artefact{sample, set, copy, Artefact::Group::kAll, share, Rejection::kCollapsedCopy};
-        const double term = std::log10(copies.collapsed[level]) + sets.log10_prior(set) + log10_paralogues[copy] +
+        const Artefact artefact{sample, genotype, copy, Artefact::Group::kAll, share, VcfFilter::kCollapsedCopy};
+        const double term = std::log10(copies.collapsed[level]) + posteriors.log10_prior(genotype) +
+                            log10_paralogues[copy] +
                             log10_likelihood(fragments, members, artefact, share * kOtherCopies[level]);
-        terms_[set].add(term);
+        terms_[genotype].add(term);
         total.add(term);
         if (term <= best_term) continue;
         best_term = term;
@@ -96,12 +98,13 @@ void CollapsedCopySearch::weigh(const ScoredWindow& window, const Fragments& fra
     }
   }
 
-  double log10_copy = total.value() - sets.log10_prior(best.set) - log10_paralogues[best.artefact_haplotype];
+  double log10_copy = total.value() - posteriors.log10_prior(best.genotype) - log10_paralogues[best.artefact_haplotype];
   if (window.haplotypes[best.artefact_haplotype] == 0) log10_copy += kLog10OwnHets;
   const double log10_none = std::log10(std::max(1e-9, 1 - copies.any_collapsed())) + log10_own_fit;
-  sets.scale(sample, log10_none - log10_copy);
-  for (int set = 0; set < sets.count(); ++set) sets.add_to_posterior(sample, set, terms_[set].value() - total.value());
-  sets.normalise(sample);
+  posteriors.scale(log10_none - log10_copy);
+  for (int genotype = 0; genotype < genotypes.count(); ++genotype)
+    posteriors.add(genotype, terms_[genotype].value() - total.value());
+  posteriors.normalise();
   if (log10_copy > log10_none) found.insert(std::ranges::find(found, sample, &Artefact::sample), best);
 }
 

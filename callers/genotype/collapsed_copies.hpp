@@ -13,7 +13,8 @@ class CollapsedCopySearch {
   /// Mixes the sample's posteriors with those that hold in a collapsed copy. `log10_own_fit` is the likelihood without
   /// one. If the copy is the likelier, its haplotype goes to the front of the sample's artefacts, which end `found`.
   void weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const CopyNumberEvidence& copies,
-             double log10_own_fit, HaplotypeGenotypes& sets, std::vector<Artefact>& found);
+             double log10_own_fit, const HaplotypePriors& priors, GenotypePosteriors& posteriors,
+             std::vector<Artefact>& found);
 
  private:
   void find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes);

@@ -1,9 +1,9 @@
 #include "callers/genotype/genotyper.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "callers/genotype/rejections.hpp"
-#include "callers/records/site_record.hpp"
 #include "plait/detail/base/multisets.hpp"
 
 namespace plait {
@@ -18,26 +18,18 @@ int haplotype_budget(int ploidy) {
 }  // namespace
 
 Genotyper::Genotyper(const ErrorModel& model, const GenotyperSettings& settings)
-    : model_(&model),
-      settings_(settings),
-      usual_ploidies_(settings.samples, settings.ploidy),
-      artefact_search_(model, settings.parts) {
+    : model_(&model), settings_(settings), artefact_search_(model, settings.parts) {
   now_.model = &model.learnt();
+  now_.samples.resize(settings.samples);
 }
 
-BudgetCuts Genotyper::call(const ScoredWindow& window, std::vector<Variant>& records, const Observer& observer,
-                           WindowRequest request) {
+BudgetCuts Genotyper::call(const ScoredWindow& window, const GenotypeRequest& request, const Consumer& consume) {
   if (window.haplotypes.empty()) return {};
-  if (request.ploidies.empty()) request.ploidies = usual_ploidies_;
-  const auto write = [&](const ScoredWindow& part) {
-    if (observer) observer(part, now_);
-    write_records(part, now_, settings_, request, records);
-  };
   const int ploidy = std::ranges::max(request.ploidies);
   if (multisets_fit(size_of(window.haplotypes), ploidy, kMaxGenotypes)) {
     if (!weigh(window, request)) return {};
     if (!has_too_many_alleles()) {
-      write(window);
+      consume(window, now_);
       return {};
     }
   }
@@ -47,64 +39,79 @@ BudgetCuts Genotyper::call(const ScoredWindow& window, std::vector<Variant>& rec
   const int max_alleles = std::min(haplotype_budget(ploidy), settings_.max_alternate_alleles + 1);
   for (const Site& site : sites) {
     const ScoredWindow part = site_window_.cut(window, site, max_alleles);
-    if (weigh(part, request)) write(part);
+    if (weigh(part, request)) consume(part, now_);
     cuts.alleles = cuts.alleles || site_window_.lost_alleles();
   }
   return cuts;
 }
 
-bool Genotyper::weigh(const ScoredWindow& window, const WindowRequest& request) {
-  const int samples = settings_.samples;
+bool Genotyper::weigh(const ScoredWindow& window, const GenotypeRequest& request) {
   find_sites(window, settings_.spanning_deletions, now_.sites);
-  if (now_.sites.empty() && request.forced.empty()) return false;
-  now_.fragments.load(window, samples, settings_.parts.has(Part::kMappingQuality));
+  if (now_.sites.empty() && !request.has_forced_sites) return false;
+  now_.fragments.load(window, settings_.samples, settings_.parts.has(Part::kMappingQuality));
   group_samples(window, request.ploidies);
-  for (int sample = 0; sample < samples; ++sample)
-    now_.groups[now_.group_of[sample]].plain.sets.score(now_.fragments, sample, settings_.contamination);
-  for (PloidyGroup& group : now_.groups) group.final.sets = group.plain.sets;
   now_.artefacts.clear();
-  for (int sample = 0; sample < samples; ++sample) {
-    HaplotypeGenotypes& sets = now_.groups[now_.group_of[sample]].final.sets;
-    const CopyNumberEvidence copies = request.copies.empty() ? CopyNumberEvidence() : request.copies[sample];
-    const double fit = artefact_search_.weigh(window, now_.fragments, sample, sets, now_.artefacts, copies);
-    copy_search_.weigh(window, now_.fragments, sample, copies, fit, sets, now_.artefacts);
+  for (int index = 0; index < settings_.samples; ++index) {
+    SampleGenotypes& sample = now_.samples[index];
+    const SampleGroup& group = *sample.group;
+    likelihoods_.compute(group.genotypes, now_.fragments, index, contamination_in(window, group.priors),
+                         sample.log10_likelihoods);
+    sample.plain.haplotypes.start(group.genotypes, group.log10_priors, sample.log10_likelihoods);
+
+    GenotypePosteriors& posteriors = sample.final.haplotypes = sample.plain.haplotypes;
+    const CopyNumberEvidence copies = request.copies.empty() ? CopyNumberEvidence() : request.copies[index];
+    const double fit =
+        artefact_search_.weigh(window, now_.fragments, index, group.priors, posteriors, now_.artefacts, copies);
+    copy_search_.weigh(window, now_.fragments, index, copies, fit, group.priors, posteriors, now_.artefacts);
   }
   for (int site = 0; site < size_of(now_.sites); ++site) now_.sum(site);
-  now_.chosen.clear();
-  for (int sample = 0; sample < samples; ++sample) now_.chosen.push_back(choose_set(sample));
+  for (SampleGenotypes& sample : now_.samples) sample.chosen = choose_genotype(sample.final);
   find_rejected_alleles(window, now_);
   return true;
 }
 
 void Genotyper::group_samples(const ScoredWindow& window, std::span<const int> ploidies) {
+  const auto kind_of = [&](int sample) { return std::pair(ploidies[sample], model_->divergence(sample)); };
   kinds_.clear();
-  now_.group_of.clear();
   for (int sample = 0; sample < size_of(ploidies); ++sample) {
-    const std::pair kind(ploidies[sample], model_->divergence(sample));
-    now_.group_of.push_back(static_cast<int>(std::ranges::find(kinds_, kind) - kinds_.begin()));
-    if (now_.group_of.back() == size_of(kinds_)) kinds_.push_back(kind);
+    if (std::ranges::count(kinds_, kind_of(sample)) == 0) kinds_.push_back(kind_of(sample));
   }
   now_.groups.resize(kinds_.size());
-  for (std::size_t group = 0; group < kinds_.size(); ++group)
-    now_.groups[group].plain.sets.start(window, *model_, settings_.samples, kinds_[group].first, kinds_[group].second);
+  for (int sample = 0; sample < size_of(ploidies); ++sample)
+    now_.samples[sample].group = &now_.groups[std::ranges::find(kinds_, kind_of(sample)) - kinds_.begin()];
+  for (std::size_t index = 0; index < kinds_.size(); ++index) {
+    SampleGroup& group = now_.groups[index];
+    group.genotypes.list(size_of(window.haplotypes), kinds_[index].first);
+    group.priors.start(window, *model_, kinds_[index].first, kinds_[index].second);
+    group.log10_priors.resize(group.genotypes.count());
+    for (int genotype = 0; genotype < group.genotypes.count(); ++genotype)
+      group.log10_priors[genotype] = group.priors.log10_of_genotype(group.genotypes.members(genotype));
+  }
+}
+
+// The contaminant varies in the window as often as the sample has the window's likeliest event.
+Contamination Genotyper::contamination_in(const ScoredWindow& window, const HaplotypePriors& priors) const {
+  Contamination contamination{settings_.contamination, -std::numeric_limits<double>::infinity()};
+  for (int event = 0; contamination.fraction > 0 && event < size_of(window.events); ++event)
+    contamination.log10_varies = std::max(contamination.log10_varies, priors.log10_of_haplotype(bit(event)));
+  return contamination;
 }
 
 // The likeliest set would pay for every phase that the reads leave open. So sets are compared by their genotypes at
 // the sites, and only equals by their own posterior. All records still come from one set.
-int Genotyper::choose_set(int sample) const {
-  const Posteriors& final = now_.final(sample);
-  const auto merit = [&](int set) {
+int Genotyper::choose_genotype(const Posteriors& final) const {
+  const auto merit = [&](int genotype) {
     double sum = 0;
     for (int site = 0; site < size_of(now_.sites); ++site) {
-      sum += final.sites[site].log10_posterior(sample, final.sites[site].genotype_of(set));
+      sum += final.sites[site].log10_posterior(final.sites[site].genotype_of(genotype));
     }
-    return std::pair(sum, final.sets.log10_posterior(sample, set));
+    return std::pair(sum, final.haplotypes.log10_posterior(genotype));
   };
   int best = 0;
   auto best_merit = merit(0);
-  for (int set = 1; set < final.sets.count(); ++set) {
-    if (const auto own = merit(set); own > best_merit) {
-      best = set;
+  for (int genotype = 1; genotype < final.haplotypes.genotypes().count(); ++genotype) {
+    if (const auto own = merit(genotype); own > best_merit) {
+      best = genotype;
       best_merit = own;
     }
   }
@@ -114,7 +121,7 @@ int Genotyper::choose_set(int sample) const {
 bool Genotyper::has_too_many_alleles() const {
   return std::ranges::any_of(now_.sites, [&](const Site& site) {
     return site.allele_count - 1 > settings_.max_alternate_alleles &&
-           size_of(called_alleles(now_, site)) - 1 > settings_.max_alternate_alleles;
+           size_of(now_.called_alleles(site)) - 1 > settings_.max_alternate_alleles;
   });
 }
 

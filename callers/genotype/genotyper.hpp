@@ -6,7 +6,7 @@
 
 #include "callers/genotype/collapsed_copies.hpp"
 #include "callers/genotype/site_window.hpp"
-#include "callers/records/window_records.hpp"
+#include "callers/genotype/window_genotypes.hpp"
 
 namespace plait {
 
@@ -16,29 +16,37 @@ struct BudgetCuts {
   bool alleles = false;
 };
 
+struct GenotypeRequest {
+  std::span<const int> ploidies;               ///< by sample
+  std::span<const CopyNumberEvidence> copies;  ///< by sample, or empty
+  bool has_forced_sites = false;               ///< then the window is genotyped even if it has no site of its own
+};
+
 /// Keeps its working memory from window to window; use one for each thread.
 class Genotyper {
  public:
-  using Observer = std::function<void(const ScoredWindow&, const WindowGenotypes&)>;
+  using Consumer = std::function<void(const ScoredWindow&, WindowGenotypes&)>;
 
   Genotyper(const ErrorModel& model, const GenotyperSettings& settings);
 
-  /// Appends the window's records, in order. `observer` sees the window, or each of its sites, when it is weighed.
-  BudgetCuts call(const ScoredWindow& window, std::vector<Variant>& records, const Observer& observer = {},
-                  WindowRequest request = {});
+  /// `consume` gets the genotyped window. One with too many genotypes or alleles is cut into its sites, and it gets
+  /// each.
+  BudgetCuts call(const ScoredWindow& window, const GenotypeRequest& request, const Consumer& consume);
 
  private:
-  /// False if there is nothing to write.
-  bool weigh(const ScoredWindow& window, const WindowRequest& request);
+  /// False if the window has nothing to genotype.
+  bool weigh(const ScoredWindow& window, const GenotypeRequest& request);
   void group_samples(const ScoredWindow& window, std::span<const int> ploidies);
-  [[nodiscard]] int choose_set(int sample) const;
+  [[nodiscard]] Contamination contamination_in(const ScoredWindow& window, const HaplotypePriors& priors) const;
+  [[nodiscard]] int choose_genotype(const Posteriors& final) const;
   [[nodiscard]] bool has_too_many_alleles() const;
 
   const ErrorModel* model_;
   GenotyperSettings settings_;
-  std::vector<int> usual_ploidies_;
+
   std::vector<std::pair<int, Divergence>> kinds_;  ///< the ploidy and divergence of each group
   WindowGenotypes now_;
+  GenotypeLikelihoods likelihoods_;
   ArtefactSearch artefact_search_;
   CollapsedCopySearch copy_search_;
   SiteWindow site_window_;

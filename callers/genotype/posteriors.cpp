@@ -9,7 +9,7 @@ namespace plait {
 namespace {
 
 /// The prior of a genotype from the site's own events. A spanning deletion's prior stays with the deletion.
-double genotype_prior(const Site& site, std::span<const int> genotype, const HaplotypeGenotypes& sets) {
+double genotype_prior(const Site& site, std::span<const int> genotype, const HaplotypePriors& priors) {
   const auto events_of = [&](int allele) { return site.is_alternate(allele) ? site.alleles[allele] : 0; };
   double orderings = 1;
   for (int i = 0; i < size_of(genotype); ++i) {
@@ -20,20 +20,40 @@ double genotype_prior(const Site& site, std::span<const int> genotype, const Hap
   for (u64 left = site.events; left != 0; left &= left - 1) {
     const int event = std::countr_zero(left);
     const auto copies = std::ranges::count_if(genotype, [&](int allele) { return has_bit(events_of(allele), event); });
-    prior += sets.priors().log10_of_event(event, static_cast<int>(copies));
+    prior += priors.log10_of_event(event, static_cast<int>(copies));
   }
   return prior;
 }
 
 }  // namespace
 
-void SitePosteriors::sum(const Site& site, const HaplotypeGenotypes& sets, int samples) {
+void GenotypePosteriors::start(const HaplotypeGenotypes& genotypes, std::span<const double> log10_priors,
+                               std::span<const double> log10_likelihoods) {
+  genotypes_ = &genotypes;
+  log10_priors_ = log10_priors;
+  log10_posteriors_.resize(genotypes.count());
+  std::ranges::transform(log10_priors, log10_likelihoods, log10_posteriors_.begin(), std::plus());
+  log10_evidence_ = normalise();
+}
+
+void GenotypePosteriors::scale(double log10_factor) {
+  for (double& posterior : log10_posteriors_) posterior += log10_factor;
+}
+
+double GenotypePosteriors::normalise() {
+  Log10Sum total;
+  for (const double posterior : log10_posteriors_) total.add(posterior);
+  scale(-total.value());
+  return total.value();
+}
+
+void SitePosteriors::start(const Site& site, const HaplotypeGenotypes& genotypes, const HaplotypePriors& priors) {
   log10_priors_.clear();
   has_variant_.clear();
   allele_sets_.clear();
-  alleles_.assign(sets.ploidy(), 0);
+  alleles_.assign(genotypes.ploidy(), 0);
   for (bool more = true; more; more = next_multiset(alleles_, site.allele_count)) {
-    log10_priors_.push_back(genotype_prior(site, alleles_, sets));
+    log10_priors_.push_back(genotype_prior(site, alleles_, priors));
     u64& present = allele_sets_.emplace_back();
     for (const int allele : alleles_) present |= bit(allele);
     has_variant_.push_back(std::ranges::any_of(alleles_, [&](int allele) { return site.is_alternate(allele); }));
@@ -41,9 +61,10 @@ void SitePosteriors::sum(const Site& site, const HaplotypeGenotypes& sets, int s
   genotypes_ = size_of(log10_priors_);
 
   genotype_of_.clear();
-  for (int set = 0; set < sets.count(); ++set) {
-    std::ranges::transform(sets.members(set), alleles_.begin(), [&](int member) { return site.allele_of[member]; });
-    if (sets.ploidy() == 2) {
+  for (int index = 0; index < genotypes.count(); ++index) {
+    std::ranges::transform(genotypes.members(index), alleles_.begin(),
+                           [&](int member) { return site.allele_of[member]; });
+    if (genotypes.ploidy() == 2) {
       const auto [low, high] = std::minmax(alleles_[0], alleles_[1]);
       genotype_of_.push_back((high * (high + 1) / 2) + low);
     } else {
@@ -51,36 +72,33 @@ void SitePosteriors::sum(const Site& site, const HaplotypeGenotypes& sets, int s
       genotype_of_.push_back(multiset_index(alleles_));
     }
   }
-  sum_again(sets, samples);
 }
 
-void SitePosteriors::sum_again(const HaplotypeGenotypes& sets, int samples) {
+void SitePosteriors::sum(const GenotypePosteriors& posteriors) {
+  sums_.assign(genotypes_, {});
+  for (int index = 0; index < size_of(genotype_of_); ++index)
+    sums_[genotype_of_[index]].add(posteriors.log10_posterior(index));
   log10_posteriors_.clear();
-  log10_no_variant_.clear();
-  for (int sample = 0; sample < samples; ++sample) {
-    sums_.assign(genotypes_, {});
-    for (int set = 0; set < sets.count(); ++set) sums_[genotype_of_[set]].add(sets.log10_posterior(sample, set));
-    Log10Sum no_variant;
-    for (int genotype = 0; genotype < genotypes_; ++genotype) {
-      log10_posteriors_.push_back(sums_[genotype].value());
-      if (!has_variant_[genotype]) no_variant.add(log10_posteriors_.back());
-    }
-    log10_no_variant_.push_back(no_variant.value());
+  Log10Sum no_variant;
+  for (int genotype = 0; genotype < genotypes_; ++genotype) {
+    log10_posteriors_.push_back(sums_[genotype].value());
+    if (!has_variant_[genotype]) no_variant.add(log10_posteriors_.back());
   }
+  log10_no_variant_ = no_variant.value();
 }
 
-double SitePosteriors::log10_other_than(int sample, int genotype) const {
+double SitePosteriors::log10_other_than(int genotype) const {
   Log10Sum others;
   for (int other = 0; other < genotypes_; ++other) {
-    if (other != genotype) others.add(log10_posterior(sample, other));
+    if (other != genotype) others.add(log10_posterior(other));
   }
   return others.value();
 }
 
-double SitePosteriors::log10_without(int sample, int allele) const {
+double SitePosteriors::log10_without(int allele) const {
   Log10Sum lacking;
   for (int genotype = 0; genotype < genotypes_; ++genotype) {
-    if (!has_bit(allele_sets_[genotype], allele)) lacking.add(log10_posterior(sample, genotype));
+    if (!has_bit(allele_sets_[genotype], allele)) lacking.add(log10_posterior(genotype));
   }
   return lacking.value();
 }

@@ -53,12 +53,12 @@ int depth_at(const ScoredWindow& window, const Fragments& fragments, int sample,
 }
 
 /// A collapsed copy accounts for all of a window. Without an artefact, the allele has too few reads for a chromosome.
-Rejection cause_of(const WindowGenotypes& genotyped, int sample, const Site& site, int allele) {
+VcfFilter cause_of(const WindowGenotypes& genotyped, int sample, const Site& site, int allele) {
   const auto artefact = std::ranges::find_if(genotyped.artefacts, [&](const Artefact& one) {
     return one.sample == sample &&
-           (one.cause == Rejection::kCollapsedCopy || site.allele_of[one.artefact_haplotype] == allele);
+           (one.cause == VcfFilter::kCollapsedCopy || site.allele_of[one.artefact_haplotype] == allele);
   });
-  return artefact == genotyped.artefacts.end() ? Rejection::kLowFraction : artefact->cause;
+  return artefact == genotyped.artefacts.end() ? VcfFilter::kLowFraction : artefact->cause;
 }
 
 }  // namespace
@@ -66,22 +66,22 @@ Rejection cause_of(const WindowGenotypes& genotyped, int sample, const Site& sit
 void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped) {
   genotyped.rejected.clear();
   std::vector<int> discordant;
-  for (int sample = 0; sample < size_of(genotyped.chosen); ++sample) {
+  for (int sample = 0; sample < size_of(genotyped.samples); ++sample) {
     if (genotyped.members(sample).empty()) continue;
-    const HaplotypeGenotypes& plain = genotyped.plain(sample).sets;
-    const int plain_set = plain.likeliest(sample);
+    const GenotypePosteriors& plain = genotyped.samples[sample].plain.haplotypes;
+    const int plain_genotype = plain.likeliest();
     find_discordant_fragments(genotyped, sample, discordant);
-    if (plain_set == genotyped.chosen[sample] && size_of(discordant) < kLeastSureFragments) continue;
+    if (plain_genotype == genotyped.samples[sample].chosen && size_of(discordant) < kLeastSureFragments) continue;
     for (int index = 0; index < size_of(genotyped.sites); ++index) {
       const Site& site = genotyped.sites[index];
       const u64 called = alleles_of(site, genotyped.members(sample));
-      const u64 plainly_called = alleles_of(site, plain.members(plain_set));
+      const u64 plainly_called = alleles_of(site, plain.genotypes().members(plain_genotype));
       const auto sure = count_sure_fragments(genotyped.fragments, site, called, discordant);
       const std::size_t first = genotyped.rejected.size();
       for (int allele = 1; allele < site.allele_count; ++allele) {
         if (!site.is_alternate(allele) || has_bit(called, allele)) continue;
         const bool is_plain = has_bit(plainly_called, allele) &&
-                              genotyped.plain(sample).sites[index].log10_without(sample, allele) < kLog10Even;
+                              genotyped.samples[sample].plain.sites[index].log10_without(allele) < kLog10Even;
         if (is_plain || (sure[allele] >= kLeastSureFragments &&
                          sure[allele] * kMostDepthPerSureFragment >=
                              depth_at(window, genotyped.fragments, sample, site.alleles[allele])))

@@ -9,7 +9,7 @@ namespace plait {
 
 struct GenotyperSettings {
   int samples = 1;
-  int ploidy = 2;  ///< where a window is given no other
+
   /// Records under this QUAL get the filter LowQual. At 3, a variant is as likely to be there as not.
   double min_quality = 3;
   ModelParts parts{};
@@ -21,9 +21,8 @@ struct GenotyperSettings {
   bool allele_annotations = false;
 };
 
-/// Posteriors of a window's sets, and their sums at its sites.
 struct Posteriors {
-  HaplotypeGenotypes sets;
+  GenotypePosteriors haplotypes;
   std::vector<SitePosteriors> sites;  ///< with spares at the end
 };
 
@@ -32,42 +31,59 @@ struct RejectedAllele {
   int site = 0;
   int sample = 0;
   int allele = 0;
-  Rejection cause = Rejection::kLowFraction;
+  VcfFilter cause = VcfFilter::kLowFraction;
 };
 
-/// The samples of one ploidy and divergence share their sets.
-struct PloidyGroup {
-  Posteriors plain;
-  Posteriors final;
+/// Samples of one ploidy and divergence share their genotypes and priors.
+struct SampleGroup {
+  HaplotypeGenotypes genotypes;
+  HaplotypePriors priors;
+  std::vector<double> log10_priors;  ///< by genotype
+  SitePosteriors site;               ///< working memory
 };
 
-/// All that was worked out for a window.
+struct SampleGenotypes {
+  const SampleGroup* group = nullptr;
+  std::vector<double> log10_likelihoods;  ///< by haplotype genotype, without any prior
+  Posteriors plain;  ///< if every read is the sample's own. PL and QD come from these, and so stay on GATK's scale
+  Posteriors final;  ///< with the artefacts weighed in. GT, GQ and QUAL come from these
+  int chosen = 0;    ///< the haplotype genotype that is called
+};
+
+/// All that the genotyper worked out for a window.
 struct WindowGenotypes {
   const LearntModel* model = nullptr;
   Fragments fragments;
   std::vector<Site> sites;
-  std::vector<PloidyGroup> groups;
-  std::vector<int> group_of;  ///< by sample
+  std::vector<SampleGroup> groups;
+  std::vector<SampleGenotypes> samples;
   std::vector<Artefact> artefacts;
-  std::vector<int> chosen;               ///< a set for each sample
   std::vector<RejectedAllele> rejected;  ///< by sample and site, the best supported first
 
-  /// Taking every read as the sample's own. PL and QD come from these, and so stay on GATK's scale.
-  [[nodiscard]] const Posteriors& plain(int sample) const { return groups[group_of[sample]].plain; }
-  /// With the artefacts weighed in. GT, GQ and QUAL come from these.
-  [[nodiscard]] const Posteriors& final(int sample) const { return groups[group_of[sample]].final; }
-  /// The haplotypes that the sample was given.
-  [[nodiscard]] std::span<const int> members(int sample) const { return final(sample).sets.members(chosen[sample]); }
+  /// The haplotypes that the sample is called with.
+  [[nodiscard]] std::span<const int> members(int sample) const {
+    return samples[sample].group->genotypes.members(samples[sample].chosen);
+  }
 
-  /// Sums the sets' posteriors to the genotypes of a site.
+  /// The reference and the alleles that any sample is called with, ascending.
+  [[nodiscard]] std::vector<int> called_alleles(const Site& site) const {
+    u64 present = 1;
+    for (int sample = 0; sample < size_of(samples); ++sample) {
+      for (const int member : members(sample)) present |= bit(site.allele_of[member]);
+    }
+    std::vector<int> alleles;
+    for (; present != 0; present &= present - 1) alleles.push_back(lowest_bit(present));
+    return alleles;
+  }
+
+  /// Sums each sample's posteriors to the genotypes of a site.
   void sum(int site) {
-    for (PloidyGroup& group : groups) {
-      for (Posteriors* posteriors : {&group.plain, &group.final}) {
+    for (SampleGroup& group : groups) group.site.start(sites[site], group.genotypes, group.priors);
+    for (SampleGenotypes& sample : samples) {
+      for (Posteriors* posteriors : {&sample.plain, &sample.final}) {
         if (size_of(posteriors->sites) <= site) posteriors->sites.resize(site + 1);
+        (posteriors->sites[site] = sample.group->site).sum(posteriors->haplotypes);
       }
-      group.plain.sites[site].sum(sites[site], group.plain.sets, size_of(group_of));
-      group.final.sites[site] = group.plain.sites[site];
-      group.final.sites[site].sum_again(group.final.sets, size_of(group_of));
     }
   }
 };

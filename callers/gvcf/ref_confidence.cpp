@@ -19,6 +19,15 @@ RefConfidence::RefConfidence(int ploidy) {
   }
 }
 
+const RefConfidence& RefConfidence::of(int ploidy) {
+  static const std::vector<RefConfidence> by_ploidy = [] {
+    std::vector<RefConfidence> all;
+    while (size_of(all) <= kMaxPloidy) all.push_back(RefConfidence(size_of(all)));
+    return all;
+  }();
+  return by_ploidy[ploidy];
+}
+
 void RefConfidence::call(const RefConfidenceCounts& seen, SampleCall& call) const {
   call.ploidy = ploidy();
   call.quality = quality(seen);

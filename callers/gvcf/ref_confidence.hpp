@@ -10,11 +10,6 @@
 
 namespace plait {
 
-inline constexpr int kMaxGenotypeQuality = 99;
-
-/// Ploidy 0 is written as the genotype `.`, which readers take for a haploid one. It needs as many PLs.
-constexpr int written_ploidy(int ploidy) { return ploidy == 0 ? 1 : ploidy; }
-
 /// What each fragment costs a genotype with some copies of another allele. Whole numbers are the same on every machine.
 struct AltCopiesCost {
   static constexpr int kScale = 256;
@@ -34,7 +29,7 @@ struct AltCopiesCost {
 
 class RefConfidence {
  public:
-  explicit RefConfidence(int ploidy);
+  static const RefConfidence& of(int ploidy);
 
   [[nodiscard]] int ploidy() const { return size_of(steps_); }
 
@@ -46,6 +41,8 @@ class RefConfidence {
   void call(const RefConfidenceCounts& seen, SampleCall& call) const;
 
  private:
+  explicit RefConfidence(int ploidy);
+
   std::vector<AltCopiesCost> steps_;  ///< for 1 to `ploidy` copies
 };
 
@@ -64,6 +61,27 @@ class GqBands {
  private:
   std::vector<int> bounds_;
   BandOfGq band_of_{};
+};
+
+struct RefCountRequest {
+  int segment = 0;
+  int sample = 0;
+  Range range;  ///< within the contig, and within kReadHalo of the segment
+  double contamination = 0;
+};
+
+/// A stretch whose ends are ends of reference blocks.
+struct RefBlockSpan {
+  Range range;
+  AltCopiesCost one_copy;
+};
+
+struct RefBlockRequest {
+  int segment = 0;
+  std::span<const RefBlockSpan> spans;  ///< sorted, disjoint, and at least one
+  BandOfGq bands{};
+  bool each_base = false;
+  double contamination = 0;
 };
 
 struct RefBlock {

@@ -3,8 +3,10 @@
 
 #include <cmath>
 
-#include "callers/device/tile_stages.hpp"
+#include "callers/gvcf/ref_confidence.hpp"
 #include "callers/reads/differences.hpp"
+#include "callers/reads/tile_reads.hpp"
+#include "plait/detail/base/phred.hpp"
 
 namespace plait {
 
@@ -133,7 +135,7 @@ struct RefConfidenceCounter {
 };
 
 /// Along the reference of the whole tile.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& tile) {
   constexpr int kStripe = 512;
   const std::span<RepeatReach> repeats = executor.zero(executor.template keep<RepeatReach>(tile.ref.size()));
@@ -159,28 +161,22 @@ std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& t
   return repeats;
 }
 
-struct RefCountRequest {
-  LoadedSegment segment;
-  int sample;
-  Range range;
-  double contamination;
-};
-
-/// In scratch memory.
-template <class Executor>
+/// `segment` is the host's copy of the request's. The result is in scratch memory.
+template <StepExecutor Executor>
 std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, const TileReads& tile,
-                                                         std::span<const RepeatReach> repeats,
+                                                         std::span<const RepeatReach> repeats, LoadedSegment segment,
                                                          RefCountRequest request) {
   const std::span<RefConfidenceCounts> steps =
       executor.zero(executor.template scratch<RefConfidenceCounts>(request.range.length() + 1));
-  const double most = -10 * std::log10(std::max(1e-9, request.contamination / 2));
-  const RefConfidenceCounter counter{{request.segment.ref.of(tile.ref), request.segment.origin},
-                                     repeats.data() + request.segment.ref.first,
+  // In a contaminated sample, a read against the reference may always be the contaminant's.
+  const int most = phred_of(std::max(1e-9, request.contamination / 2));
+  const RefConfidenceCounter counter{{segment.ref.of(tile.ref), segment.origin},
+                                     repeats.data() + segment.ref.first,
                                      request.range,
                                      steps.data(),
-                                     static_cast<int>(std::lround(std::min<double>(kMaxWeight, most)))};
-  executor.each(request.segment.reads.count, [=] PLAIT_STEP(u32 index) {
-    const ReadHead& head = tile.heads[request.segment.reads.first + index];
+                                     std::min(kMaxWeight, most)};
+  executor.each(segment.reads.count, [=] PLAIT_STEP(u32 index) {
+    const ReadHead& head = tile.heads[segment.reads.first + index];
     if (head.sample == request.sample && head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range))
       counter.observe(tile.read_of(head));
   });

@@ -7,6 +7,7 @@
 
 #include "callers/learn/coverage_fit.hpp"
 #include "callers/model/error_model.hpp"
+#include "plait/detail/base/phred.hpp"
 
 namespace plait {
 namespace {
@@ -126,9 +127,9 @@ AlleleBalance fit_balance(const SnpSurvey& survey, int best_mapq) {
   for (const auto& [reads, count] : sites)
     likelihoods.emplace_back(share_likelihoods(reads.first, reads.second), count);
 
-  const auto odds = [](int phred) { return std::pow(10.0, -phred / 10.0); };
   const AlleleBalance usual;
-  const ByShare defaults = {1, odds(usual.third), odds(usual.quarter), odds(usual.tenth), 1, 1, 1};
+  const ByShare defaults = {
+      1, probability_of(usual.third), probability_of(usual.quarter), probability_of(usual.tenth), 1, 1, 1};
   ByShare weights = defaults;
   for (int round = 0; round < kRounds; ++round) {
     ByShare next{};
@@ -142,9 +143,7 @@ AlleleBalance fit_balance(const SnpSurvey& survey, int best_mapq) {
   }
   // A share that is commoner than a half counts as being as common.
   const double heterozygous = weights[0] + weights[1] + weights[2];
-  const auto phred = [&](double weight) {
-    return std::clamp(static_cast<int>(std::lround(-10 * std::log10(weight / heterozygous))), 0, kMaxBalancePhred);
-  };
+  const auto phred = [&](double weight) { return std::clamp(phred_of(weight / heterozygous), 0, kMaxBalancePhred); };
   return {phred(weights[1]), phred(weights[2]), phred(weights[3])};
 }
 
@@ -173,8 +172,7 @@ int fit_chimeras(std::span<const OwnCell> cells) {
     discordant += cell.counts->discordant_reads;
   }
   if (paired == 0) return SampleProfile().chimeras;
-  const auto phred = static_cast<int>(std::lround(-10 * std::log10(kOddsPerDiscordantShare * discordant / paired)));
-  return std::clamp(phred, kLeastPhred, kMaxBalancePhred);
+  return std::clamp(phred_of(kOddsPerDiscordantShare * discordant / paired), kLeastPhred, kMaxBalancePhred);
 }
 
 SampleProfile fit_profile(std::span<const OwnCell> cells, std::span<const BinRun> runs) {

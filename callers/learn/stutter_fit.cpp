@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "plait/detail/base/phred.hpp"
+
 namespace plait {
 namespace {
 
@@ -13,9 +15,7 @@ constexpr double kOneAlleleShare = 0.25;
 constexpr double kMaxStutterRate = 0.3;
 constexpr double kOwnRateChance = 0.002;
 
-double chance_of(double phred) { return std::pow(10.0, -phred / 10); }
-
-u8 phred_of(double chance, u8 lowest, u8 highest) {
+u8 phred_within(double chance, u8 lowest, u8 highest) {
   return static_cast<u8>(std::lround(std::clamp<double>(-10 * std::log10(chance), lowest, highest)));
 }
 
@@ -119,14 +119,14 @@ class LibraryFit {
     GapTables gaps = *defaults_;
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
       gaps.extension[period - 1] =
-          phred_of(std::pow(far_shares_[period - 1], 1.0 / period), kLowestGapExtension, kDefaultGapExtension);
+          phred_within(std::pow(far_shares_[period - 1], 1.0 / period), kLowestGapExtension, kDefaultGapExtension);
     }
     each_class([&](int period, int copies) {
       const double per_open = stutter_rate(period, copies, 0, gaps.extension[period - 1]);
       gaps.insertion.at(period, copies) =
-          phred_of(longer_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
+          phred_within(longer_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
       gaps.deletion.at(period, copies) =
-          phred_of(shorter_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
+          phred_within(shorter_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
     });
     return gaps;
   }
@@ -134,7 +134,7 @@ class LibraryFit {
  private:
   void update_far_shares() {
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
-      const double prior = chance_of(period * defaults_->extension[period - 1]);
+      const double prior = probability_of(period * defaults_->extension[period - 1]);
       far_shares_[period - 1] =
           (far_stutter_[period - 1] + kPseudoEvents) / (stutter_[period - 1] + (kPseudoEvents / prior));
     }
@@ -180,20 +180,13 @@ double chance_of_het(const RepeatReads& repeat, const LibraryFit& fit, double va
 
 }  // namespace
 
-// A gap of n units may open wherever they fit, and must go on for all their bases and then end.
-double stutter_rate(int period, int copies, double open, double extension) {
-  const double goes_on = chance_of(extension);
-  const double one_unit = std::pow(goes_on, period - 1) * (1 - goes_on);
-  return copies * period * chance_of(open) * one_unit / (1 - std::pow(goes_on, period));
-}
-
 LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults) {
   std::vector<LibraryFit> fits;
   fits.reserve(defaults.libraries.size());
   for (const LibraryModel& library : defaults.libraries) fits.emplace_back(library.gaps);
   Rates varying;
   each_class([&](int period, int copies) {
-    varying.set_default(period, copies, chance_of(defaults.indel_priors.at(period, copies)) / kOneAlleleShare);
+    varying.set_default(period, copies, probability_of(defaults.indel_priors.at(period, copies)) / kOneAlleleShare);
   });
 
   for (int round = 0; round < kRounds; ++round) {
@@ -214,7 +207,7 @@ LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults) {
     model.libraries[library].gaps = fits[library].tables();
   each_class([&](int period, int copies) {
     model.indel_priors.at(period, copies) =
-        phred_of(varying.at(period, copies) * kOneAlleleShare, kLowestIndelPrior, kDefaultIndelPrior);
+        phred_within(varying.at(period, copies) * kOneAlleleShare, kLowestIndelPrior, kDefaultIndelPrior);
   });
   return model;
 }

@@ -35,9 +35,6 @@ struct RepeatReads {
 /// How many repeats looked alike. Being sorted, it gives the same sums in whatever order it was filled.
 using RepeatCensus = std::map<RepeatReads, i64>;
 
-/// The share of a repeat's reads that have slipped, if each of its bases opens a gap with Phred value `open`.
-double stutter_rate(int period, int copies, double open, double extension);
-
 /// Moves `defaults` as far as the census gives reason to.
 LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults);
 

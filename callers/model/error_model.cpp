@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "callers/learn/stutter_fit.hpp"
+#include "plait/detail/base/phred.hpp"
 
 namespace plait {
 
@@ -12,7 +12,7 @@ ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
       snp_heterozygosity_(heterozygosity.snp),
       log10_indel_scale_(std::log10(heterozygosity.indel / Heterozygosity().indel)) {
   for (int quality = kMinBaseQuality; quality <= kMaxBaseQuality; ++quality) {
-    const double error = std::pow(10.0, -quality / 10.0);
+    const double error = probability_of(quality);
     const double typical = ((1 - error) * std::log10(1 - error)) + (error * std::log10(error / 3));
     base_costs_[quality] = static_cast<int>(std::lround(-typical * kCostScale));
   }
@@ -37,7 +37,7 @@ double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) con
     const u8 extension = gaps.extension[repeat.period - 1];
     const double any = plait::stutter_rate(repeat.period, copies,
                                            (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
-    const double further = std::pow(10.0, -extension * repeat.period / 10.0);
+    const double further = probability_of(extension * repeat.period);
     most = std::max(most, any * (1 - further) * std::pow(further, std::abs(gained_units) - 1));
   }
   return most;

@@ -92,7 +92,7 @@ double HaplotypePriors::cluster_factor(u64 events, u64 everywhere, u64 first, u6
   return factor;
 }
 
-double HaplotypePriors::log10_of_set(std::span<const int> members) const {
+double HaplotypePriors::log10_of_genotype(std::span<const int> members) const {
   double orderings = 1;
   u64 present = 0;
   u64 everywhere = ~u64{0};

@@ -15,7 +15,7 @@ class HaplotypePriors {
   void start(const ScoredWindow& window, const ErrorModel& model, int ploidy, Divergence divergence);
 
   /// `members` are `ploidy` of the window's haplotypes, ascending.
-  [[nodiscard]] double log10_of_set(std::span<const int> members) const;
+  [[nodiscard]] double log10_of_genotype(std::span<const int> members) const;
 
   /// Of one more haplotype with these events, were it the sample's own. An artefact pays this too, so that a haplotype
   /// of many events is no cheaper as an artefact.

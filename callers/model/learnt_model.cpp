@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "plait/detail/base/phred.hpp"
+
 namespace plait {
 namespace {
 
@@ -21,6 +23,13 @@ constexpr std::array<Ramp, 3> kOpenRamps = {{{4, 12, 27}, {2, 10, 28}, {2, 8, 31
 constexpr std::array<Ramp, 3> kPriorRamps = {{{3, 12, 13}, {2, 9, 13}, {1, 6, 15}}};
 
 }  // namespace
+
+// A gap of n units may open wherever they fit, and must go on for all their bases and then end.
+double stutter_rate(int period, int copies, double open, double extension) {
+  const double goes_on = probability_of(extension);
+  const double one_unit = std::pow(goes_on, period - 1) * (1 - goes_on);
+  return copies * period * probability_of(open) * one_unit / (1 - std::pow(goes_on, period));
+}
 
 LearntModel flat_model(std::span<const LibraryName> libraries) {
   LearntModel model;

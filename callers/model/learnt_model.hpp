@@ -8,6 +8,7 @@
 
 #include "callers/model/coverage.hpp"
 #include "callers/model/typical_depth.hpp"
+#include "plait/detail/types/read.hpp"
 #include "plait/detail/types/repeats.hpp"
 
 namespace plait {
@@ -37,14 +38,6 @@ struct GapTables {
   std::array<u8, kMaxRepeatPeriod> extension{};
 
   friend bool operator==(const GapTables&, const GapTables&) = default;
-};
-
-struct LibraryName {
-  std::string sample;
-  std::string library;  ///< empty if the read groups name none
-
-  // nvcc 12.0 crashes on this operator as a friend.
-  auto operator<=>(const LibraryName&) const = default;
 };
 
 /// Where a library's fragments come from: anywhere; around targets, as in a capture; or from between the same two ends,
@@ -115,6 +108,9 @@ inline constexpr u8 kDefaultIndelPrior = 42;
 inline constexpr u8 kLowestGapOpen = 12;
 inline constexpr u8 kLowestGapExtension = 1;
 inline constexpr u8 kLowestIndelPrior = 6;
+
+/// The share of a repeat's reads that have slipped, if each of its bases opens a gap with Phred value `open`.
+double stutter_rate(int period, int copies, double open, double extension);
 
 /// What a fit starts from, and what a file without repeats ends with. Reads slip in long repeats `stutter` Phred units
 /// more often than is usual.

@@ -25,7 +25,7 @@ struct ReadsAtEvents {
   PairTotals totals;
 };
 
-template <class Executor>
+template <StepExecutor Executor>
 ReadsAtEvents find_reads_at_events(Executor& executor, const TileReads& tile, std::span<const Window> windows,
                                    const SlicedBatch& sliced, const BatchResultView& result) {
   const std::span<u64> firsts = executor.template keep<u64>(windows.size() + 1);

@@ -16,18 +16,20 @@ bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
   });
 }
 
-double log10_phase_odds(const Site& a, const Site& b, const HaplotypeGenotypes& sets, int sample, int chosen) {
+double log10_phase_odds(const Site& a, const Site& b, const SampleGenotypes& sample) {
+  const HaplotypeGenotypes& genotypes = sample.group->genotypes;
+  const int chosen = sample.chosen;
   // +1 if a set has the chosen alleles at the site in the same order, -1 if swapped, and 0 if it has others.
-  const auto orientation = [&](const Site& site, int set) {
-    const auto allele = [&](int of_set, int copy) { return site.allele_of[sets.members(of_set)[copy]]; };
-    if (allele(set, 0) == allele(chosen, 0) && allele(set, 1) == allele(chosen, 1)) return 1;
-    return allele(set, 0) == allele(chosen, 1) && allele(set, 1) == allele(chosen, 0) ? -1 : 0;
+  const auto orientation = [&](const Site& site, int genotype) {
+    const auto allele = [&](int of_genotype, int copy) { return site.allele_of[genotypes.members(of_genotype)[copy]]; };
+    if (allele(genotype, 0) == allele(chosen, 0) && allele(genotype, 1) == allele(chosen, 1)) return 1;
+    return allele(genotype, 0) == allele(chosen, 1) && allele(genotype, 1) == allele(chosen, 0) ? -1 : 0;
   };
   Log10Sum same;
   Log10Sum switched;
-  for (int set = 0; set < sets.count(); ++set) {
-    const int agreement = orientation(a, set) * orientation(b, set);
-    if (agreement != 0) (agreement > 0 ? same : switched).add(sets.log10_posterior(sample, set));
+  for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
+    const int agreement = orientation(a, genotype) * orientation(b, genotype);
+    if (agreement != 0) (agreement > 0 ? same : switched).add(sample.final.haplotypes.log10_posterior(genotype));
   }
   return same.value() - switched.value();
 }
@@ -55,10 +57,9 @@ void phase_sample(const WindowGenotypes& genotyped, std::span<SiteRecord> record
   for (SiteRecord& draft : records) {
     const std::vector<int>& genotype = draft.record.samples[sample].genotype;
     if (!draft.varies || genotype.size() != 2 || genotype[0] == genotype[1]) continue;
-    if (!linked.empty() &&
-        (!share_a_fragment(*linked.back(), draft, sample) ||
-         log10_phase_odds(genotyped.sites[linked.back()->site], genotyped.sites[draft.site],
-                          genotyped.final(sample).sets, sample, genotyped.chosen[sample]) < kMinLog10PhaseOdds)) {
+    if (!linked.empty() && (!share_a_fragment(*linked.back(), draft, sample) ||
+                            log10_phase_odds(genotyped.sites[linked.back()->site], genotyped.sites[draft.site],
+                                             genotyped.samples[sample]) < kMinLog10PhaseOdds)) {
       write_phase_set(genotyped, linked, sample);
       linked.clear();
     }
@@ -70,7 +71,7 @@ void phase_sample(const WindowGenotypes& genotyped, std::span<SiteRecord> record
 }  // namespace
 
 void phase_records(const WindowGenotypes& genotyped, std::span<SiteRecord> records) {
-  for (int sample = 0; records.size() > 1 && sample < size_of(genotyped.chosen); ++sample)
+  for (int sample = 0; records.size() > 1 && sample < size_of(genotyped.samples); ++sample)
     phase_sample(genotyped, records, sample);
 }
 

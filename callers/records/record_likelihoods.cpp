@@ -72,15 +72,15 @@ std::vector<int> least_likely_neighbour(std::span<const int> genotype, std::span
 }  // namespace
 
 void set_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call) {
-  const SitePosteriors& posteriors = genotyped.plain(sample).sites[draft.site];
+  const SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[draft.site];
   std::vector<double> likelihoods;
   each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> listed) {
-    likelihoods.push_back(posteriors.log10_likelihood(sample, renamed_index(listed, draft.alleles)));
+    likelihoods.push_back(posteriors.log10_likelihood(renamed_index(listed, draft.alleles)));
   });
   const double best = std::ranges::max(std::span(likelihoods).first(multiset_count(draft.own_alleles(), call.ploidy)));
   call.likelihoods.resize(likelihoods.size());
   std::ranges::transform(likelihoods, call.likelihoods.begin(),
-                         [&](double likelihood) { return phred_of(likelihood - best); });
+                         [&](double likelihood) { return phred_of_log10(likelihood - best); });
   if (draft.extra_alleles > 0) hold_back_extra_alleles(genotyped, draft, call);
 }
 
@@ -102,7 +102,7 @@ void add_non_ref_likelihoods(const WindowGenotypes& genotyped, const SiteRecord&
     if (genotype.back() != other) return;
     const std::vector<int> neighbour = least_likely_neighbour(genotype, call.likelihoods);
     call.likelihoods.push_back(call.likelihoods[multiset_index(neighbour)] +
-                               phred_of(log10_likelihood(genotype) - log10_likelihood(neighbour)));
+                               phred_of_log10(log10_likelihood(genotype) - log10_likelihood(neighbour)));
   });
 }
 

@@ -1,13 +1,9 @@
 #pragma once
 // A record's PLs. docs/model.md has the rules for extra alleles and for kNonRefAllele.
 
-#include <cmath>
-
 #include "callers/records/site_record.hpp"
 
 namespace plait {
-
-inline int phred_of(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
 
 /// Sets the PLs of the listed alleles, in a call that has its ploidy and GQ. Extra alleles change none of the others'.
 void set_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call);

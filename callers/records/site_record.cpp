@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "callers/gvcf/ref_confidence.hpp"
 #include "callers/records/annotations.hpp"
 #include "callers/records/record_likelihoods.hpp"
 #include "plait/detail/base/multisets.hpp"
@@ -34,12 +33,12 @@ double chance_of_mismapping(double mapq) {
   constexpr double kPhredIfDoubtful = 10;
   constexpr double kPhredPerMapq = 0.75;
   if (mapq >= kNearlyUnique) return 0;
-  return std::pow(10.0, -(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful))) / 10);
+  return probability_of(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful)));
 }
 
 SampleCall call_sample(Bases ref, const WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
   const Site& site = genotyped.sites[draft.site];
-  const SitePosteriors& posteriors = genotyped.final(sample).sites[draft.site];
+  const SitePosteriors& posteriors = genotyped.samples[sample].final.sites[draft.site];
   SampleCall call;
   call.ploidy = size_of(genotyped.members(sample));
   call.allele_depths.resize(draft.alleles.size());
@@ -59,11 +58,11 @@ SampleCall call_sample(Bases ref, const WindowGenotypes& genotyped, const SiteRe
   }
   std::ranges::sort(call.genotype);
   const double other =
-      std::pow(10.0, posteriors.log10_other_than(sample, posteriors.genotype_of(genotyped.chosen[sample])));
+      std::pow(10.0, posteriors.log10_other_than(posteriors.genotype_of(genotyped.samples[sample].chosen)));
   const double unseen =
       chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
   const double traded = chance_of_mismapping(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
-  call.quality = std::clamp(phred_of(std::log10(std::max(1e-30, other + unseen + traded))), 0, kMaxGenotypeQuality);
+  call.quality = std::clamp(phred_of(std::max(1e-30, other + unseen + traded)), 0, kMaxGenotypeQuality);
   set_likelihoods(genotyped, draft, sample, call);
   return call;
 }
@@ -80,11 +79,11 @@ void drop_prior_from_quality(SampleCall& call) {
 
 /// The same for the site's alleles that the record does not list, of which the PLs say nothing.
 void doubt_for_unlisted_alleles(const WindowGenotypes& genotyped, int site, int sample, SampleCall& call) {
-  const SitePosteriors& posteriors = genotyped.plain(sample).sites[site];
-  const int own = genotyped.final(sample).sites[site].genotype_of(genotyped.chosen[sample]);
+  const SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[site];
+  const int own = genotyped.samples[sample].final.sites[site].genotype_of(genotyped.samples[sample].chosen);
   for (int other = 0; other < multiset_count(genotyped.sites[site].allele_count, call.ploidy); ++other) {
-    const double odds = posteriors.log10_likelihood(sample, other) - posteriors.log10_likelihood(sample, own);
-    if (other != own && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of(odds));
+    const double odds = posteriors.log10_likelihood(other) - posteriors.log10_likelihood(own);
+    if (other != own && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of_log10(odds));
   }
 }
 
@@ -96,7 +95,7 @@ void find_own_support(const ScoredWindow& window, const WindowGenotypes& genotyp
     return;
   }
   std::vector<int> alleles = draft.alleles;
-  std::ranges::copy_if(called_alleles(genotyped, site), std::back_inserter(alleles),
+  std::ranges::copy_if(genotyped.called_alleles(site), std::back_inserter(alleles),
                        [&](int allele) { return std::ranges::count(draft.alleles, allele) == 0; });
   find_support(window, genotyped.fragments, samples, site, alleles, draft.support);
   for (AlleleSupport& fragment : draft.support) {
@@ -116,15 +115,15 @@ void show_rejected_alleles(const WindowGenotypes& genotyped, SiteRecord& draft) 
         call.genotype.empty())
       continue;
     if (std::exchange(shown, rejected.sample) < 0) {
-      record.rejection = rejected.cause;
+      record.filters.add(rejected.cause);
       record.quality = 0;
     }
-    const double log10_without = std::min(
-        0.0, genotyped.final(rejected.sample).sites[draft.site].log10_without(rejected.sample, rejected.allele));
+    const double log10_without =
+        std::min(0.0, genotyped.samples[rejected.sample].final.sites[draft.site].log10_without(rejected.allele));
     record.quality -= 10 * log10_without;
     call.genotype.front() = static_cast<int>(listed - draft.alleles.begin());
     std::ranges::sort(call.genotype);
-    call.quality = std::min(phred_of(log10_without), kMaxGenotypeQuality);
+    call.quality = std::min(phred_of_log10(log10_without), kMaxGenotypeQuality);
   }
 }
 
@@ -133,22 +132,12 @@ void show_rejected_alleles(const WindowGenotypes& genotyped, SiteRecord& draft) 
 std::vector<int> rejected_alleles(const WindowGenotypes& genotyped, int site) {
   std::vector<int> alleles;
   if (genotyped.rejected.empty()) return alleles;
-  const std::vector<int> called = called_alleles(genotyped, genotyped.sites[site]);
+  const std::vector<int> called = genotyped.called_alleles(genotyped.sites[site]);
   for (const RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == site && std::ranges::count(called, rejected.allele) == 0 &&
         std::ranges::count(alleles, rejected.allele) == 0)
       alleles.push_back(rejected.allele);
   }
-  return alleles;
-}
-
-std::vector<int> called_alleles(const WindowGenotypes& genotyped, const Site& site) {
-  u64 present = 1;
-  for (int sample = 0; sample < size_of(genotyped.chosen); ++sample) {
-    for (const int member : genotyped.members(sample)) present |= bit(site.allele_of[member]);
-  }
-  std::vector<int> alleles;
-  for (; present != 0; present &= present - 1) alleles.push_back(std::countr_zero(present));
   return alleles;
 }
 
@@ -188,17 +177,15 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genoty
     if (has_non_ref) call.allele_depths.push_back(0);
     if (call.genotype.empty()) continue;
     if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, sample, call);
-    for (const int allele : call.genotype) draft.varies = draft.varies || record.is_alternate(allele);
-    record.quality -= 10 * std::min(0.0, genotyped.final(sample).sites[site].log10_no_variant(sample));
-    plain_quality -= 10 * std::min(0.0, genotyped.plain(sample).sites[site].log10_no_variant(sample));
+    draft.varies = draft.varies || record.has_alt(call);
+    record.quality -= 10 * std::min(0.0, genotyped.samples[sample].final.sites[site].log10_no_variant());
+    plain_quality -= 10 * std::min(0.0, genotyped.samples[sample].plain.sites[site].log10_no_variant());
   }
   if (draft.varies) {
     // Another sample's call gives the record. This one's reads show the allele too, so it is not sure to lack it.
     for (const RejectedAllele& rejected : genotyped.rejected) {
       SampleCall& call = record.samples[rejected.sample];
-      if (rejected.site == site &&
-          std::ranges::none_of(call.genotype, [&](int allele) { return record.is_alternate(allele); }))
-        call.quality = 0;
+      if (rejected.site == site && !record.has_alt(call)) call.quality = 0;
     }
   } else {
     std::ranges::for_each(record.samples, drop_prior_from_quality);
@@ -206,7 +193,7 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genoty
       doubt_for_unlisted_alleles(genotyped, site, sample, record.samples[sample]);
     show_rejected_alleles(genotyped, draft);
   }
-  record.low_quality = !record.rejection && record.quality < settings.min_quality;
+
   annotate(record, plain_quality, draft.support, settings.allele_annotations);
   return draft;
 }

@@ -22,9 +22,6 @@ struct SiteRecord {
   [[nodiscard]] int own_alleles() const { return size_of(alleles) - extra_alleles; }
 };
 
-/// The reference and the alleles of the chosen sets, ascending.
-std::vector<int> called_alleles(const WindowGenotypes& genotyped, const Site& site);
-
 /// The alleles that some sample's reads support well, and that no sample is called with.
 std::vector<int> rejected_alleles(const WindowGenotypes& genotyped, int site);
 

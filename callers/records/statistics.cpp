@@ -1,23 +1,16 @@
 #include "callers/records/statistics.hpp"
 
+#include <htslib/kfunc.h>
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
-#include <vector>
 
 namespace plait {
 namespace {
 
-double log_factorial(int n) {
-  static const std::vector<double> table = [] {
-    std::vector<double> logs(1024);
-    for (std::size_t i = 2; i < logs.size(); ++i) logs[i] = logs[i - 1] + std::log(static_cast<double>(i));
-    return logs;
-  }();
-  // std::lgamma writes a global.
-  return n < std::ssize(table) ? table[n] : boost::math::lgamma(n + 1.0);
-}
+// std::lgamma writes a global.
+double log_factorial(int n) { return boost::math::lgamma(n + 1.0); }
 
 double phred_of_tail(double probability) {
   return probability >= 1 ? 0 : -10 * std::log10(std::max(probability, 1e-300));
@@ -32,22 +25,12 @@ double fisher_strand(StrandTable table) {
       *cell = *cell * 200 / total;
     }
   }
-  const int ref = table.ref_forward + table.ref_reverse;
-  const int alt = table.alt_forward + table.alt_reverse;
-  const int forward = table.ref_forward + table.alt_forward;
-  const auto log_weight = [&](int ref_forward) {
-    return -(log_factorial(ref_forward) + log_factorial(ref - ref_forward) + log_factorial(forward - ref_forward) +
-             log_factorial(alt - forward + ref_forward));
-  };
-  const double observed = log_weight(table.ref_forward);
-  double extreme = 0;
-  double all = 0;
-  for (int ref_forward = std::max(0, forward - alt); ref_forward <= std::min(ref, forward); ++ref_forward) {
-    const double relative = std::exp(log_weight(ref_forward) - observed);
-    all += relative;
-    if (relative <= 1 + 1e-7) extreme += relative;
-  }
-  return phred_of_tail(extreme / all);
+  double left = 0;
+  double right = 0;
+  double two_sided = 0;
+  kt_fisher_exact(table.ref_forward, table.ref_reverse, table.alt_forward, table.alt_reverse, &left, &right,
+                  &two_sided);
+  return phred_of_tail(two_sided);
 }
 
 double strand_odds_ratio(StrandTable table) {
@@ -81,11 +64,12 @@ std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref) {
 }
 
 double excess_het(int hom_ref, int het, int hom_alt) {
+  if (het < 2) return 0;
   const int samples = hom_ref + het + hom_alt;
   const int rare = het + (2 * std::min(hom_ref, hom_alt));
   const double log_total =
       log_factorial(2 * samples) - log_factorial(samples) - log_factorial(rare) - log_factorial((2 * samples) - rare);
-  if (het < 2) return 0;
+
   double tail = 0;
   for (int hets = het; hets <= rare; hets += 2) {
     const int rare_homs = (rare - hets) / 2;

@@ -95,7 +95,7 @@ class WindowRecords {
     add_rejected_alleles(call.site, alleles);
     add_weak_alleles(call.site, true, alleles);
     // A given site that shows no ALT has no call to keep.
-    const std::size_t own = call.varies || call.record.rejection ? call.alleles.size() : alleles.size();
+    const std::size_t own = call.varies || call.record.is_rejected() ? call.alleles.size() : alleles.size();
     Variant record = alleles != call.alleles || call.record.forced || settings_->allele_annotations
                          ? gvcf_record(call.site, alleles, own)
                          : with_non_ref(*genotyped_, call);
@@ -105,7 +105,7 @@ class WindowRecords {
 
   /// It has a record if it has rejected or weak alleles.
   void add_uncalled_site(int site, std::vector<Variant>& gvcf) const {
-    std::vector<int> alleles = called_alleles(*genotyped_, genotyped_->sites[site]);
+    std::vector<int> alleles = genotyped_->called_alleles(genotyped_->sites[site]);
     const bool has_rejected = add_rejected_alleles(site, alleles);
     const std::size_t before_weak = alleles.size();
     if (add_weak_alleles(site, has_rejected, alleles) || has_rejected)
@@ -122,7 +122,7 @@ class WindowRecords {
 
   void add_record(int index, const ForcedSite* forced) {
     const Site& site = genotyped_->sites[index];
-    std::vector<int> alleles = called_alleles(*genotyped_, site);
+    std::vector<int> alleles = genotyped_->called_alleles(site);
     for (int allele = 1; forced != nullptr && allele < site.allele_count; ++allele) {
       const std::vector<std::string> texts = allele_strings(*window_, site, std::array{0, allele});
       if (forced->has(texts[0], texts[1]) && std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
@@ -138,7 +138,7 @@ class WindowRecords {
   bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
     const std::size_t before = alleles.size();
     int ploidy = 0;
-    for (const PloidyGroup& group : genotyped_->groups) ploidy = std::max(ploidy, group.final.sets.ploidy());
+    for (const SampleGroup& group : genotyped_->groups) ploidy = std::max(ploidy, group.genotypes.ploidy());
     for (const int allele : rejected_alleles(*genotyped_, site)) {
       if (size_of(alleles) > settings_->max_alternate_alleles ||
           !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes))
@@ -151,12 +151,12 @@ class WindowRecords {
   /// It stands apart from the site's call, if there is one, since FILTER speaks for all of a record's alleles.
   void add_rejected_record(int site) {
     if (genotyped_->rejected.empty() ||
-        (!drafts_.empty() && drafts_.back().site == site && drafts_.back().record.rejection))
+        (!drafts_.empty() && drafts_.back().site == site && drafts_.back().record.is_rejected()))
       return;
     std::vector<int> alleles = {0};
     if (!add_rejected_alleles(site, alleles)) return;
     SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, std::move(alleles), false);
-    if (draft.record.rejection) rejected_.push_back(std::move(draft.record));
+    if (draft.record.is_rejected()) rejected_.push_back(std::move(draft.record));
   }
 
   bool replace(Range anchors, const ForcedSite* forced) {
@@ -185,8 +185,7 @@ class WindowRecords {
   void copy_calls(const SiteRecord& from, Variant& record) const {
     record.forced = from.record.forced;
     record.quality = from.record.quality;
-    record.low_quality = from.record.low_quality;
-    record.rejection = from.record.rejection;
+    record.filters = from.record.filters;
     for (int sample = 0; sample < settings_->samples; ++sample) {
       const SampleCall& call = from.record.samples[sample];
       SampleCall& twin = record.samples[sample];
@@ -203,7 +202,7 @@ class WindowRecords {
     std::vector<double> best(genotyped_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
     int index = 0;
     each_multiset(size_of(best), size_of(genotyped_->members(0)), [&](std::span<const int> genotype) {
-      const double likelihood = genotyped_->plain(0).sites[site].log10_likelihood(0, index++);
+      const double likelihood = genotyped_->samples[0].plain.sites[site].log10_likelihood(index++);
       for (const int allele : genotype) best[allele] = std::max(best[allele], likelihood);
     });
     return best;
@@ -286,13 +285,13 @@ class WindowRecords {
 
 }  // namespace
 
-void write_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
-                   const WindowRequest& request, std::vector<Variant>& records) {
-  WindowRecords draft(window, genotyped, settings);
-  draft.make_plain(request.forced);
-  if (request.gvcf != nullptr) draft.write_gvcf(*request.gvcf);
-  draft.join(request.forced);
-  draft.write(records);
+void make_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
+                  std::span<const ForcedSite> forced, std::vector<Variant>& vcf, std::vector<Variant>* gvcf) {
+  WindowRecords records(window, genotyped, settings);
+  records.make_plain(forced);
+  if (gvcf != nullptr) records.write_gvcf(*gvcf);
+  records.join(forced);
+  records.write(vcf);
 }
 
 }  // namespace plait

@@ -9,18 +9,10 @@
 
 namespace plait {
 
-/// What a window is asked for besides its calls.
-struct WindowRequest {
-  std::span<const int> ploidies;  ///< by sample; empty for that of the settings
-  /// Those that some haplotype varies at get a record that is marked as given and ends with kNonRefAllele.
-  std::span<const ForcedSite> forced;
-  /// Gets the calls, never joined, and the weak candidates, all with kNonRefAllele.
-  std::vector<Variant>* gvcf = nullptr;
-  std::span<const CopyNumberEvidence> copies;  ///< by sample, or empty
-};
-
-/// Appends to `records`, in order. It may add sites to `genotyped`.
-void write_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
-                   const WindowRequest& request, std::vector<Variant>& records);
+/// Appends the window's records to `vcf`, in order. Each of the `forced` sites that some haplotype varies at gets one,
+/// which is marked as forced and ends with kNonRefAllele. `gvcf`, unless null, gets the same calls, never joined to
+/// MNPs, and the weak candidates, all with kNonRefAllele. It may add sites to `genotyped`.
+void make_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
+                  std::span<const ForcedSite> forced, std::vector<Variant>& vcf, std::vector<Variant>* gvcf);
 
 }  // namespace plait

@@ -4,6 +4,8 @@
 #include <set>
 #include <tuple>
 
+#include "plait/detail/base/buffer.hpp"
+
 namespace plait {
 namespace {
 

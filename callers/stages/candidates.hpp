@@ -2,9 +2,50 @@
 
 #include <vector>
 
-#include "callers/device/tile_stages.hpp"
+#include "callers/model/learnt_model.hpp"
+#include "callers/reads/tile_reads.hpp"
+#include "plait/detail/types/window.hpp"
 
 namespace plait {
+
+/// The highest ploidy of any sample, from an index of the tile's reference on.
+struct PloidyStep {
+  u32 first;
+  int ploidy;
+};
+
+struct ForcedEvent {
+  int segment;
+  Event event;
+};
+
+struct EvidenceRequest {
+  std::span<const PloidyStep> ploidies;
+  /// Sorted. A SNP needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
+  std::span<const ForcedEvent> forced;
+  std::span<const Design> designs;  ///< by library
+  int covered_samples = 0;          ///< how many samples get coverage bins: all, or none
+};
+
+/// Where a bin of a segment's contig lies among a tile's coverage bins. A segment may have two that are partial.
+PLAIT_HD inline std::size_t bin_index(std::span<const LoadedSegment> segments, int sample, int segment, int bin) {
+  const std::size_t per_sample = (segments[segments.size() - 1].ref.end() / kBinLength) + (2 * segments.size());
+  return (sample * per_sample) + (segments[segment].ref.first / kBinLength) + (std::size_t{2} * segment) +
+         (bin - (segments[segment].origin / kBinLength));
+}
+
+struct FoundCandidate {
+  Candidate candidate;  ///< without support if only a given event made it
+  int segment;
+  u64 key;  ///< orders those of a segment, with support and without
+};
+
+/// What the evidence stage finds in a tile.
+struct TileEvidence {
+  std::span<const FoundCandidate> candidates;  ///< in any order, and valid until the next stage
+  std::span<const CoverageBin> bins;           ///< by `bin_index`
+  u32 reads_without_mapq = 0;
+};
 
 /// A tile's candidates, in one order however they were found.
 class Candidates {

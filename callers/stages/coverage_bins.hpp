@@ -35,7 +35,7 @@ PLAIT_HD inline void add_if_het(const TileReads& tile, std::span<const Observati
 }
 
 /// The result is kept. `designs` and `sorted` are in the executor's memory.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<const CoverageBin> count_coverage_bins(Executor& executor, const TileReads& tile,
                                                  std::span<const Design> designs, std::span<const Observation> sorted,
                                                  std::size_t bin_count) {
@@ -54,7 +54,7 @@ std::span<const CoverageBin> count_coverage_bins(Executor& executor, const TileR
 }
 
 /// How many of the tile's reads have no mapping quality, as one kept number.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<const u32> count_without_mapq(Executor& executor, const TileReads& tile) {
   const std::span<u32> total = executor.zero(executor.template keep<u32>(1));
   executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) {

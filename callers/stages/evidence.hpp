@@ -1,8 +1,9 @@
 #pragma once
 // Counts what a tile's reads show against the reference, and keeps what enough of them agree on.
 
-#include "callers/device/tile_stages.hpp"
 #include "callers/reads/differences.hpp"
+#include "callers/reads/read_rules.hpp"
+#include "callers/stages/candidates.hpp"
 
 namespace plait {
 
@@ -165,7 +166,7 @@ PLAIT_HD inline void test_allele(const TileReads& tile, const EvidenceRequest& r
 }
 
 /// Most observations are lone errors, which need not be sorted.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<Observation> without_lone_errors(Executor& executor, const TileReads& tile,
                                            std::span<const ForcedEvent> forced, std::span<const Observation> all) {
   const std::span<u32> weights = executor.zero(executor.template scratch<u32>(tile.ref.size()));
@@ -184,12 +185,12 @@ std::span<Observation> without_lone_errors(Executor& executor, const TileReads& 
   return take.room.first(value_of(executor, *take.count));
 }
 
-template <class Executor>
+template <StepExecutor Executor>
 void observe_all(Executor& executor, const TileReads& tile, Collector<Observation> take) {
   executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) { observe(tile, read, take); });
 }
 
-template <class Executor>
+template <StepExecutor Executor>
 void test_all_alleles(Executor& executor, const TileReads& tile, const EvidenceRequest& request,
                       std::span<const Observation> sorted, Collector<FoundCandidate> take) {
   executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
@@ -205,7 +206,7 @@ void test_all_alleles(Executor& executor, const TileReads& tile, const EvidenceR
 
 /// All that the tile's reads show, but for lone errors, sorted. In scratch memory; the request's arrays are the
 /// executor's.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<const Observation> find_observations(Executor& executor, const TileReads& tile,
                                                const EvidenceRequest& request) {
   const std::span<Observation> sorted = without_lone_errors(
@@ -216,7 +217,7 @@ std::span<const Observation> find_observations(Executor& executor, const TileRea
 }
 
 /// In scratch memory.
-template <class Executor>
+template <StepExecutor Executor>
 std::span<const FoundCandidate> select_candidates(Executor& executor, const TileReads& tile,
                                                   const EvidenceRequest& request, std::span<const Observation> sorted) {
   return collect<FoundCandidate>(executor, (tile.heads.size() / 8) + request.forced.size(),

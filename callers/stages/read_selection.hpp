@@ -1,10 +1,21 @@
 #pragma once
 // Chooses each window's fragments: pairs mates, drops copies, and thins what is too deep.
 
-#include "callers/device/tile_stages.hpp"
+#include "callers/model/learnt_model.hpp"
 #include "callers/reads/mates.hpp"
+#include "callers/reads/read_rules.hpp"
+#include "callers/reads/tile_reads.hpp"
+#include "plait/detail/types/window.hpp"
 
 namespace plait {
+
+/// Fragments that touch a window but are not used in it.
+struct LeftOut {
+  int copies = 0;
+  int too_deep = 0;
+};
+
+inline constexpr u32 kNoRead = ~0U;
 
 /// One read, or two mates.
 struct SelectedFragment {
@@ -171,7 +182,7 @@ PLAIT_HD void each_touching(const TileReads& tile, const Window& window, Team<kW
 }
 
 /// `left_out` is kept, and the rest is scratch. `designs` are by library, or empty while they are not known.
-template <class Executor>
+template <StepExecutor Executor>
 Selection select_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules,
                            std::span<const Design> designs = {}) {
   using OwnTeam = Executor::Team;

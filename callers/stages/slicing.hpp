@@ -3,8 +3,10 @@
 
 #include <limits>
 
+#include "callers/model/error_model.hpp"
 #include "callers/reads/differences.hpp"
 #include "callers/stages/read_selection.hpp"
+#include "plait/detail/types/window_batch.hpp"
 #include "plait/error.hpp"
 
 namespace plait {
@@ -19,6 +21,14 @@ struct SlicePlan {
   std::span<const GapTables> gap_tables;
   std::span<const int> base_costs;
   bool soft_clips = true;
+};
+
+/// Where a slice of a batch was cut from.
+struct SliceSource {
+  u32 read;
+  u32 consulted;  ///< the mate that corrects its qualities, or kNoRead
+  Range offsets;
+  Range reach;  ///< the contig positions of `offsets`
 };
 
 /// What follows the batch's slices.
@@ -149,7 +159,7 @@ struct GapProfiles {
   }
 };
 
-template <class Executor>
+template <StepExecutor Executor>
 void fill_columns(Executor& executor, const TileReads& tile, const SlicePlan& plan, BaseColumns columns,
                   const SlicedBatch& out) {
   using OwnTeam = Executor::Team;
@@ -173,7 +183,7 @@ void fill_columns(Executor& executor, const TileReads& tile, const SlicePlan& pl
 }
 
 /// Gives each window its reference, and its extents. `before` is by slot.
-template <class Executor>
+template <StepExecutor Executor>
 void describe_windows(Executor& executor, const TileReads& tile, const SlicePlan& plan, const Selection& selection,
                       std::span<const SliceSizes> before, std::size_t ref_bases, WindowBatchView& batch) {
   using OwnTeam = Executor::Team;
@@ -198,7 +208,7 @@ void describe_windows(Executor& executor, const TileReads& tile, const SlicePlan
 }
 
 /// `ref_bases` is the length of all the windows' references.
-template <class Executor>
+template <StepExecutor Executor>
 SlicedBatch slice_fragments(Executor& executor, const TileReads& tile, const SlicePlan& plan,
                             const Selection& selection, std::size_t ref_bases) {
   const std::span<FragmentCut> cuts = executor.template scratch<FragmentCut>(selection.slots.size());

@@ -135,8 +135,8 @@ void add_windows(const CandidateStretch& stretch, Range owned, WindowPlan& plan)
 
 }  // namespace
 
-void cut_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
-                 WindowPlan& plan) {
+void append_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
+                    WindowPlan& plan) {
   const Range contig{0, contig_length};
   for (std::size_t first = 0, last = 0; first < candidates.size(); first = last) {
     Range active = candidates[first].span;

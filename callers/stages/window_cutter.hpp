@@ -16,7 +16,7 @@ inline constexpr int kGridCell = 200;
 
 /// Appends the windows that own a wanted position, or one from which a deletion could reach it.
 /// `candidates` are sorted by the start of their spans.
-void cut_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
-                 WindowPlan& plan);
+void append_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
+                    WindowPlan& plan);
 
 }  // namespace plait

@@ -1,5 +1,4 @@
 #include "gpu/kernels/assembly.cuh"
-#include "graph/assembler.hpp"
 
 namespace plait::gpu {
 namespace {
@@ -24,18 +23,6 @@ struct AssemblyJob {
   graph::Assembly* assemblies;
 };
 
-/// What a window adds to each of the result's arrays, or after a scan, where its part of each begins.
-struct OutputSizes {
-  u32 events;
-  u32 haplotypes;
-  u32 haplotype_bases;
-  u32 pairs;
-
-  friend PLAIT_HD OutputSizes operator+(const OutputSizes& a, const OutputSizes& b) {
-    return {a.events + b.events, a.haplotypes + b.haplotypes, a.haplotype_bases + b.haplotype_bases, a.pairs + b.pairs};
-  }
-};
-
 struct Weighed {
   u32 weight;
   u32 window;
@@ -48,8 +35,8 @@ struct HeavierFirst {
 
 /// Blocks take windows from the tier's list until it is empty, and hand on those that outgrow its table.
 template <bool kShared>
-__global__ __launch_bounds__(kWarp) void assemble_windows(const __grid_constant__ AssemblyJob job, int tier,
-                                                          std::size_t slots) {
+__global__ __launch_bounds__(kWarp) void assemble_tier(const __grid_constant__ AssemblyJob job, int tier,
+                                                       std::size_t slots) {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays,bugprone-dynamic-static-initializers)
   extern __shared__ graph::Edge shared_table[];
   const std::span<graph::Edge> table(kShared ? shared_table : job.large_tables + (blockIdx.x * slots), slots);
@@ -66,44 +53,10 @@ __global__ __launch_bounds__(kWarp) void assemble_windows(const __grid_constant_
   }
 }
 
-__device__ OutputSizes sizes_of(const BatchWindow& window, const graph::Assembly& assembly) {
-  const auto haplotypes = static_cast<u32>(assembly.haplotype_count);
-  OutputSizes size{static_cast<u32>(assembly.event_count), haplotypes, 0, haplotypes * window.slices.count};
-  for (u32 h = 0; h < haplotypes; ++h)
-    size.haplotype_bases +=
-        haplotype_length(static_cast<int>(window.ref.count), assembly.sorted_events(), assembly.haplotypes[h]);
-  return size;
-}
+}  // namespace
 
-/// A warp to a window and a lane to a haplotype.
-__global__ void pack_outputs(const WindowBatchView batch, const graph::Assembly* assemblies, const OutputSizes* offsets,
-                             const BatchResultOf<Span> out) {
-  static_assert(kMaxHaplotypes <= kWarp);
-  const u32 index = blockIdx.x;
-  const int lane = static_cast<int>(threadIdx.x);
-  const graph::Assembly& assembly = assemblies[index];
-  const OutputSizes at = offsets[index];
-  const std::span<const Event> events = assembly.sorted_events();
-  if (lane == 0) {
-    out.outcomes[index] = {{at.events, static_cast<u32>(events.size())}, assembly.status};
-    out.groups[index] = {
-        batch.windows[index].slices, {at.haplotypes, static_cast<u32>(assembly.haplotype_count)}, at.pairs};
-  }
-  for (int event = lane; event < size_of(events); event += kWarp) out.events[at.events + event] = events[event];
-  if (lane >= assembly.haplotype_count) return;
-
-  const Bases ref = batch[index].ref;
-  u32 first = at.haplotype_bases;
-  for (int h = 0; h < lane; ++h) first += haplotype_length(size_of(ref), events, assembly.haplotypes[h]);
-  u32 next = first;
-  apply_events(ref, {0, size_of(ref)}, events, assembly.haplotypes[lane],
-               [&](u8 base) { out.haplotype_bases[next++] = base; });
-  out.haplotypes[at.haplotypes + lane] = {first, next - first};
-  out.haplotype_events[at.haplotypes + lane] = assembly.haplotypes[lane];
-}
-
-const graph::Assembly* run_tiers(GpuExecutor& executor, const WindowBatchView& batch, const AssemblySettings& settings,
-                                 int multiprocessors) {
+const graph::Assembly* assemble_windows(GpuExecutor& executor, const WindowBatchView& batch,
+                                        const AssemblySettings& settings, int multiprocessors) {
   const u32 count = batch.windows.size();
   std::array<WorkList, kTiers> lists{};
   for (WorkList& list : lists) list.windows = executor.scratch<u32>(count).data();
@@ -129,43 +82,19 @@ const graph::Assembly* run_tiers(GpuExecutor& executor, const WindowBatchView& b
                         executor.scratch<graph::Assembly>(count).data()};
   for (int tier = 0; tier < kTiers; ++tier) {
     if (slots(tier) <= graph::kFastTableSlots) {
-      assemble_windows<true>
+      assemble_tier<true>
           <<<blocks(tier), kWarp, slots(tier) * sizeof(graph::Edge), executor.stream()>>>(job, tier, slots(tier));
     } else {
-      assemble_windows<false><<<blocks(tier), kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
+      assemble_tier<false><<<blocks(tier), kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
     }
     GpuExecutor::check_launch();
   }
   return job.assemblies;
 }
 
-}  // namespace
-
 cudaError_t probe_kernels() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, pack_outputs);
-}
-
-BatchResultOf<Span> assemble_batch(GpuExecutor& executor, const WindowBatchView& batch,
-                                   const AssemblySettings& settings, int multiprocessors) {
-  const auto step = GpuExecutor::named("assemble");
-  const std::span<const BatchWindow> windows = batch.windows;
-  const graph::Assembly* assemblies = run_tiers(executor, batch, settings, multiprocessors);
-  const std::span<OutputSizes> offsets = executor.scratch<OutputSizes>(windows.size() + 1);
-  executor.each(windows.size(),
-                [=] __device__(u32 index) { offsets[index] = sizes_of(windows[index], assemblies[index]); });
-  const OutputSizes totals = scan_to_total(executor, offsets);
-  const BatchResultOf<Span> out{executor.keep<WindowOutcome>(windows.size()),
-                                executor.keep<Event>(totals.events),
-                                executor.keep<PairGroup>(windows.size()),
-                                executor.keep<u64>(totals.haplotypes),
-                                executor.keep<Extent>(totals.haplotypes),
-                                executor.keep<u8>(totals.haplotype_bases),
-                                executor.keep<float>(totals.pairs)};
-  pack_outputs<<<size_of(windows), kWarp, 0, executor.stream()>>>(batch, assemblies, offsets.data(), out);
-  GpuExecutor::check_launch();
-  executor.drop_scratch();
-  return out;
+  return cudaFuncGetAttributes(&attributes, assemble_tier<true>);
 }
 
 }  // namespace plait::gpu

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "gpu/runtime/gpu_executor.cuh"
+#include "graph/assembler.hpp"
 
 namespace plait::gpu {
 
-/// Assembles a batch, a warp to a window. The batch and the result are on the card. The sums have their size, but no
-/// values.
-BatchResultOf<Span> assemble_batch(GpuExecutor& executor, const WindowBatchView& batch,
-                                   const AssemblySettings& settings, int multiprocessors);
+/// Assembles each window of a batch on one warp. The batch and the result are in GPU memory, the result in scratch.
+const graph::Assembly* assemble_windows(GpuExecutor& executor, const WindowBatchView& batch,
+                                        const AssemblySettings& settings, int multiprocessors);
 
 /// Whether this build has code that the current card can run.
 cudaError_t probe_kernels();

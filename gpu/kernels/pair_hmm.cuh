@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/runtime/gpu_executor.cuh"
+#include "plait/detail/types/window_batch.hpp"
 
 namespace plait::gpu {
 

@@ -49,7 +49,7 @@ class GpuExecutor : public Arena {
 
   GpuExecutor(GpuMemory& memory, std::size_t slab) : Arena(memory, slab, slab) {}
 
-  /// Starts a tile. What `get` fetches goes into `results`.
+  /// Starts a tile. What `download` fetches goes into `results`.
   void start(Arena& results) {
     results_ = &results;
     downloaded_scratch_.clear();
@@ -95,12 +95,6 @@ class GpuExecutor : public Arena {
   template <class T>
   std::span<const T> download_scratch(std::span<T> items) {
     return copy_out<std::remove_const_t<T>>(items, downloaded_scratch_.scratch<std::remove_const_t<T>>(items.size()));
-  }
-
-  template <class T>
-  std::span<const T> copy_out(std::span<const T> from, std::span<T> to) {
-    stream_.download(std::as_bytes(from), std::as_writable_bytes(to).data());
-    return to;
   }
 
   class Named {
@@ -188,8 +182,14 @@ class GpuExecutor : public Arena {
     return to;
   }
 
+  template <class T>
+  std::span<const T> copy_out(std::span<const T> from, std::span<T> to) {
+    stream_.download(std::as_bytes(from), std::as_writable_bytes(to).data());
+    return to;
+  }
+
   Stream stream_;
-  Arena downloaded_scratch_{host_memory(), 0, kMaxHostSlab};
+  Arena downloaded_scratch_ = host_arena();
   Arena* results_ = nullptr;
 };
 

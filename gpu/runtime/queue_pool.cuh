@@ -4,7 +4,6 @@
 #include <mutex>
 #include <vector>
 
-#include "gpu/cuda_device.hpp"
 #include "gpu/runtime/gpu_executor.cuh"
 
 namespace plait::gpu {
@@ -13,7 +12,7 @@ namespace plait::gpu {
 /// kernels. They are made as threads ask for them, while the budget lasts.
 class QueuePool {
  public:
-  struct GiveBack {
+  struct Release {
     QueuePool* pool;
     void operator()(GpuExecutor* executor) const {
       executor->stop();
@@ -22,22 +21,22 @@ class QueuePool {
       pool->freed_.notify_one();
     }
   };
-  using Loan = std::unique_ptr<GpuExecutor, GiveBack>;
+  using Queue = std::unique_ptr<GpuExecutor, Release>;
 
   /// A tile of the usual size fits in a slab, and part of the budget is left for those that do not.
-  QueuePool(int card, std::size_t budget)
-      : card_(card),
+  QueuePool(int gpu, std::size_t budget)
+      : gpu_(gpu),
         memory_(budget),
         slab_(std::min(kSlab, budget / 2 / Arena::kAlignment * Arena::kAlignment)),
         unmade_(clamp_to<std::size_t>(budget / 8 * 7 / kSlab, 1, kMaxQueues)) {}
 
   [[nodiscard]] std::size_t peak_bytes() const { return memory_.peak(); }
 
-  Loan borrow(Arena& results) {
-    check(cudaSetDevice(card_), "opening the card");
-    Loan loan(take(), GiveBack{this});
-    loan->start(results);
-    return loan;
+  Queue acquire(Arena& results) {
+    check(cudaSetDevice(gpu_), "opening the card");
+    Queue queue(take(), Release{this});
+    queue->start(results);
+    return queue;
   }
 
  private:
@@ -57,7 +56,7 @@ class QueuePool {
     return made;
   }
 
-  int card_;
+  int gpu_;
   GpuMemory memory_;
   std::size_t slab_;
   std::size_t unmade_;

@@ -38,24 +38,20 @@ DeBruijnGraph::DeBruijnGraph(const WindowInput& window, const AssemblySettings& 
       counts_by_sample[read.sample][kmer] += places.size();
     }
   }
-  std::map<std::string, int> all_reads;
+
   for (const auto& [sample, counts] : counts_by_sample) {
     u32 total = 0;
     for (const auto& [kmer, count] : counts) total += count;
     const u32 needed = prune_threshold(total, size_of(window.ref) - k + 1, settings.prune_percent);
-    thresholds_.push_back(needed);
+
     for (const auto& [kmer, count] : counts) {
       kmers[kmer].weight += count >= needed ? static_cast<int>(count) : 0;
-      all_reads[kmer] += static_cast<int>(count);
     }
   }
 
   distinct_kmers_ = size_of(kmers);
   for (auto& [kmer, edge] : kmers) {
-    if (edge.weight == 0 && edge.places.empty()) {
-      pruned_.push_back({kmer, all_reads[kmer], {}});
-      continue;
-    }
+    if (edge.weight == 0 && edge.places.empty()) continue;
     edge.kmer = kmer;
     const auto from = vertex(kmer.substr(0, k - 1));
     const auto to = vertex(kmer.substr(1));
@@ -70,13 +66,6 @@ DeBruijnGraph::Graph::vertex_descriptor DeBruijnGraph::vertex(const std::string&
 
 bool DeBruijnGraph::reference_repeats() const {
   return std::ranges::any_of(edges_, [&](const auto& entry) { return graph_[entry.second].places.size() > 1; });
-}
-
-std::vector<const DeBruijnGraph::KmerEdge*> DeBruijnGraph::edges() const {
-  std::vector<const KmerEdge*> all;
-  all.reserve(edges_.size());
-  for (const auto& [kmer, edge] : edges_) all.push_back(&graph_[edge]);
-  return all;
 }
 
 const DeBruijnGraph::KmerEdge* DeBruijnGraph::edge(const std::string& kmer) const {

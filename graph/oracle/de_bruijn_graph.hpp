@@ -24,13 +24,6 @@ class DeBruijnGraph {
   [[nodiscard]] int distinct_kmers() const { return distinct_kmers_; }
   [[nodiscard]] bool reference_repeats() const;
 
-  /// The k-mers that no sample kept, weighed by all their reads; and the count that each sample with k-mers asked for.
-  [[nodiscard]] const std::vector<KmerEdge>& pruned() const { return pruned_; }
-  [[nodiscard]] const std::vector<u32>& thresholds() const { return thresholds_; }
-
-  /// In alphabetical order.
-  [[nodiscard]] std::vector<const KmerEdge*> edges() const;
-
   /// Null if the graph has no such edge.
   [[nodiscard]] const KmerEdge* edge(const std::string& kmer) const;
 
@@ -46,8 +39,6 @@ class DeBruijnGraph {
   std::map<std::string, Graph::vertex_descriptor> vertices_;
   std::map<std::string, Graph::edge_descriptor> edges_;
   int distinct_kmers_ = 0;
-  std::vector<KmerEdge> pruned_;
-  std::vector<u32> thresholds_;
 };
 
 }  // namespace plait::graph::oracle

@@ -30,44 +30,31 @@ bool is_sequence(Text allele) {
   return !allele.empty() && std::ranges::all_of(allele, [](char c) { return upper(c) >= 'A' && upper(c) <= 'Z'; });
 }
 
-struct Columns {
-  Text contig, pos, ref, alts, quality, filter, info, format, sample;
+/// A record, and the column of the sample that is compared.
+struct Columns : RecordView {
+  SampleView own;
 
-  [[nodiscard]] Text format_value(Text key) const {
-    for (Text keys = format, values = sample; !keys.empty();) {
-      const Text value = take_field(values, ':');
-      if (take_field(keys, ':') == key) return value;
-    }
-    return {};
-  }
-
-  [[nodiscard]] Text info_value(Text key) const {
-    for (Text fields = info; !fields.empty();) {
-      if (Text field = take_field(fields, ';'); take_field(field, '=') == key) return field;
-    }
-    return {};
-  }
-
+  /// A field by a name that --roc takes.
   [[nodiscard]] Text value(Text field) const {
     if (field == "QUAL") return quality;
-    if (field.starts_with("INFO.")) return info_value(field.substr(5));
-    if (field.starts_with("FORMAT.")) return format_value(field.substr(7));
-    const Text own = format_value(field);
-    return own.empty() ? info_value(field) : own;
+    if (field.starts_with("INFO.")) return info_value(info, field.substr(5));
+    if (field.starts_with("FORMAT.")) return own.field(field.substr(7));
+    const Text of_sample = own.field(field);
+    return of_sample.empty() ? info_value(info, field) : of_sample;
   }
 };
 
 class CallReader {
  public:
   CallReader(const CallSource& source, std::span<const Contig> contigs, const Scope& scope, const AwaitTruth& truth)
-      : source_(&source), contigs_(contigs), scope_(&scope), await_truth_(&truth), lines_(source.path) {
+      : source_(&source), contigs_(contigs), scope_(&scope), await_truth_(&truth), reader_(source.path) {
     for (int index = 0; index < size_of(contigs); ++index) by_name_.emplace(contigs[index].name, index);
     set_.path = source.path;
     set_.by_contig.resize(contigs.size());
     set_.uncalled.resize(contigs.size());
-    set_.programs = programs_in(lines_.meta_lines());
+    set_.programs = programs_in(reader_.meta_lines());
     choose_sample();
-    for (const std::string& line : lines_.meta_lines()) {
+    for (const std::string& line : reader_.meta_lines()) {
       const std::optional<HeaderFields> fields = HeaderFields::of(line);
       if (!fields || fields->key != "contig") continue;
       const int known = find_contig(fields->find("ID").value_or(""));
@@ -77,9 +64,7 @@ class CallReader {
   }
 
   CallSet read() {
-    while (const auto line = lines_.next()) {
-      if (!line->starts_with('#')) take(split(*line));
-    }
+    while (const std::optional<RecordView> record = reader_.next(true)) take({*record, record->sample(column_)});
     if (records_ > 0 && genotypes_ == 0) {
       throw Error(Fault::kInput, set_.path, "no record has a GT field", "Give a file with genotypes");
     }
@@ -93,7 +78,7 @@ class CallReader {
 
  private:
   [[noreturn]] void fail(const std::string& cause, const std::string& remedy) const {
-    throw Error(Fault::kInput, lines_.place(), cause, remedy);
+    throw Error(Fault::kInput, reader_.place(), cause, remedy);
   }
 
   [[noreturn]] void fail_on_contig(const std::string& place, Text name) const {
@@ -114,7 +99,7 @@ class CallReader {
   }
 
   void choose_sample() {
-    const std::vector<std::string>& samples = lines_.samples();
+    const std::vector<std::string>& samples = reader_.samples();
     if (samples.empty()) throw Error(Fault::kInput, set_.path, "it has no sample", "Give a file with genotypes");
     set_.sample = source_->sample;
     if (set_.sample.empty()) set_.sample = samples.size() == 1 ? samples[0] : source_->fallback_sample;
@@ -124,24 +109,6 @@ class CallReader {
                 set_.sample.empty() ? "it has several samples" : fmt::format("it has no sample '{}'", set_.sample),
                 fmt::format("Give {} one of: {}", source_->sample_flag,
                             fmt::join(std::span(samples).first(std::min(size_of(samples), 20)), ", ")));
-  }
-
-  [[nodiscard]] Columns split(Text line) const {
-    const auto next = [&] { return take_field(line, '\t'); };
-    Columns columns;
-    columns.contig = next();
-    columns.pos = next();
-    next();
-    for (Text* column :
-         {&columns.ref, &columns.alts, &columns.quality, &columns.filter, &columns.info, &columns.format}) {
-      *column = next();
-    }
-    for (int column = 0; column <= column_; ++column) columns.sample = next();
-    if (columns.sample.empty()) {
-      fail(fmt::format("the line has nothing in column {}, the sample's", 10 + column_),
-           "Check that the file is whole, and that tabs separate its columns");
-    }
-    return columns;
   }
 
   void follow_order(Text contig, int pos) {
@@ -160,22 +127,25 @@ class CallReader {
   }
 
   void take(const Columns& columns) {
-    const std::optional<int> pos = number_in<int>(columns.pos);
-    if (!pos || *pos < 0) fail(fmt::format("POS '{}' is not a position", columns.pos), "Correct it");
+    if (columns.own.values.empty()) {
+      fail(fmt::format("the line has nothing in column {}, the sample's", 10 + column_),
+           "Check that the file is whole, and that tabs separate its columns");
+    }
     Call call;
-    call.pos = *pos - 1;
+    call.pos = number_in<int>(columns.pos).value_or(0) - 1;
     follow_order(columns.contig, call.pos);
     if (contig_ < 0 && !scope_->whole) return;
     ++records_;
-    const Text genotype = columns.format_value("GT");
-    genotypes_ += genotype.empty() ? 0 : 1;
-    if (genotype.find_first_not_of("0./|") == Text::npos || !take_variant(genotype, columns, call))
-      take_uncalled(genotype, columns, call.pos);
+    const Genotype genotype = columns.own.genotype();
+    genotypes_ += genotype.alleles.empty() ? 0 : 1;
+    const bool varies =
+        std::ranges::any_of(genotype.alleles, [](int allele) { return allele != 0 && allele != Genotype::kMissing; });
+    if (!varies || !take_variant(genotype, columns, call)) take_uncalled(columns, call.pos);
   }
 
   /// False if the record is not kept as a call.
-  bool take_variant(Text genotype, const Columns& columns, Call& call) {
-    if (contig_ < 0) fail_on_contig(lines_.place(), contig_name_);
+  bool take_variant(const Genotype& genotype, const Columns& columns, Call& call) {
+    if (contig_ < 0) fail_on_contig(reader_.place(), contig_name_);
     if (call.pos < 0 || std::ssize(columns.ref) > contigs_[contig_].length - call.pos) {
       fail(fmt::format("the record lies outside {}, which has {} bases", contig_name_, contigs_[contig_].length),
            "Give the build of the reference that the calls were made on");
@@ -190,9 +160,9 @@ class CallReader {
     if ((call.filter != 0 && source_->pass_only) || !take_genotype(genotype, columns, call)) return false;
 
     call.quality = number_or_nan(columns.quality);
-    call.genotype_quality = number_or_nan(columns.format_value("GQ"));
+    call.genotype_quality = number_or_nan(columns.own.field("GQ"));
     call.score = number_or_nan(columns.value(source_->score_field));
-    if (const Text phase_set = call.phased ? columns.format_value("PS") : ""; phase_set != ".") {
+    if (const Text phase_set = call.phased ? columns.own.field("PS") : ""; phase_set != ".") {
       for (const char c : phase_set)
         call.phase_set = static_cast<u32>(mix(call.phase_set + (u64{static_cast<u8>(c)} << 32)));
     }
@@ -216,21 +186,21 @@ class CallReader {
     return {copy.data(), copy.size()};
   }
 
-  void take_uncalled(Text genotype, const Columns& columns, int pos) {
+  void take_uncalled(const Columns& columns, int pos) {
     if (!*await_truth_ || contig_ < 0 || pos < 0 || std::ssize(columns.ref) > contigs_[contig_].length - pos) return;
-    const Range range{pos, std::max(pos + size_of(columns.ref), end_in(columns.info).value_or(0))};
+    const Range range = columns.range;
     if (!scope_->is_near(contig_, range.within({0, contigs_[contig_].length})) || !is_over_truth(range)) return;
     std::vector<Uncalled>& records = set_.uncalled[contig_];
-    const Text least_depth = columns.format_value("MIN_DP");
+    const Text least_depth = columns.own.field("MIN_DP");
     records.push_back({range, std::max(range.end, records.empty() ? 0 : records.back().reach), filter_of(columns),
-                       stored(columns.ref), stored(columns.alts), stored(genotype), number_or_nan(columns.quality),
-                       number_or_nan(columns.format_value("GQ")),
+                       stored(columns.ref), stored(columns.alts), stored(columns.own.field("GT")),
+                       number_or_nan(columns.quality), number_or_nan(columns.own.field("GQ")),
                        number_or_nan(least_depth.empty() || least_depth == "." ? columns.value("DP") : least_depth)});
   }
 
   u32 filter_of(const Columns& columns) {
     const auto passes = [](Text filter) { return filter == "PASS" || filter == "." || filter.empty(); };
-    const Text filter = passes(columns.filter) ? columns.format_value("FT") : columns.filter;
+    const Text filter = passes(columns.filter) ? columns.own.field("FT") : columns.filter;
     if (passes(filter)) return 0;
     const auto [place, is_new] = filters_.try_emplace(std::string(filter), set_.filters.size());
     if (is_new) set_.filters.emplace_back(filter);
@@ -238,13 +208,13 @@ class CallReader {
   }
 
   /// The text of an allele of the genotype; empty if it is missing or symbolic.
-  Text allele_of(Text number, const Columns& columns, bool& symbolic) const {
-    if (number == ".") return {};
-    const std::optional<int> index = number_in<int>(number);
-    Text allele = index == 0 ? columns.ref : "";
-    Text alts = columns.alts == "." ? "" : columns.alts;
-    for (int alt = 0; alt < index.value_or(0) && (alt == 0 || !allele.empty()); ++alt) allele = take_field(alts, ',');
-    if (allele.empty()) fail(fmt::format("GT has '{}', which is none of the record's alleles", number), "Correct it");
+  Text allele_of(int index, const Columns& columns, bool& symbolic) const {
+    if (index == Genotype::kMissing) return {};
+    const Text allele = columns.allele(index);
+    if (allele.empty())
+      fail(fmt::format("GT has '{}', which is none of the record's alleles",
+                       index < 0 ? columns.own.field("GT") : std::to_string(index)),
+           "Correct it");
     if (index != 0 && is_symbolic(allele)) {
       symbolic = symbolic || !is_non_ref(allele);
       return {};
@@ -256,20 +226,16 @@ class CallReader {
   }
 
   /// False if the genotype changes nothing.
-  bool take_genotype(Text genotype, const Columns& columns, Call& call) {
-    // VCF 4.4 may give the first allele a separator too.
-    if (genotype[0] == '/' || genotype[0] == '|') genotype.remove_prefix(1);
-    const std::size_t separator = genotype.find_first_of("/|");
-    call.haploid = separator == Text::npos;
-    call.phased = !call.haploid && genotype[separator] == '|';
-    const Text second = call.haploid ? genotype : genotype.substr(separator + 1);
-    if (second.find_first_of("/|") != Text::npos) {
+  bool take_genotype(const Genotype& genotype, const Columns& columns, Call& call) {
+    call.haploid = genotype.alleles.size() == 1;
+    call.phased = genotype.phased;
+    if (genotype.alleles.size() > 2) {
       if (!scope_->counts(contig_, {call.pos, call.pos + size_of(columns.ref)})) return false;
       fail("the genotype has more than two alleles", "Compare haploid and diploid regions only, with -l or -T");
     }
     bool symbolic = false;
-    const std::array called = {allele_of(genotype.substr(0, separator), columns, symbolic),
-                               allele_of(second, columns, symbolic)};
+    const std::array called = {allele_of(genotype.alleles.front(), columns, symbolic),
+                               allele_of(genotype.alleles.back(), columns, symbolic)};
     list_alleles(columns.ref, called, call);
     if (call.changes(call.genotype[0]) || call.changes(call.genotype[1])) return true;
     set_.symbolic += symbolic ? 1 : 0;
@@ -307,7 +273,7 @@ class CallReader {
   const AwaitTruth* await_truth_;
   const CallSet* truth_ = nullptr;
   std::size_t next_truth_ = 0;  ///< the truth's earlier calls on this contig end before the last record
-  VcfLines lines_;
+  VcfReader reader_;
   CallSet set_;
   std::map<Text, int> by_name_;
   std::map<int, int> other_builds_;  ///< contigs to which the header gives another length

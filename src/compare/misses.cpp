@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "src/io/text/fields.hpp"
-#include "src/io/vcf/columns.hpp"
+#include "src/io/vcf/record_view.hpp"
 
 namespace plait::eval {
 namespace {

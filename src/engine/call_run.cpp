@@ -5,8 +5,8 @@
 #include "src/engine/pipeline.hpp"
 #include "src/engine/tile_planner.hpp"
 #include "src/io/files/path_checks.hpp"
+#include "src/io/vcf/header.hpp"
 #include "src/load/reference_checks.hpp"
-#include "src/output/vcf_header.hpp"
 #include "src/threads/resources.hpp"
 
 namespace plait {
@@ -19,11 +19,6 @@ RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
   std::erase_if(intervals,
                 [&](const Interval& interval) { return !setup.reference().has(contigs[interval.contig].name); });
   return RegionSet(std::move(intervals));
-}
-
-void remove_bam_index(const std::string& path) {
-  std::error_code ignored;
-  for (const char* ending : {".bai", ".csi"}) std::filesystem::remove(path + ending, ignored);
 }
 
 }  // namespace
@@ -41,7 +36,7 @@ void check_paths(const CallOptions& options, std::vector<std::string> more_outpu
   refuse_to_overwrite(options.possible_input_files(), outputs);
   require_usable(options.input_files(), named);
   for (const std::string& path : {options.output, options.gvcf}) {
-    if (!path.empty()) VcfWriter(path, 1, options.indexing);
+    if (!path.empty()) VcfWriter(path, options.indexing);
   }
 }
 
@@ -52,7 +47,8 @@ CallRun::CallRun(const CallOptions& options)
                require_vcf_names(path, contigs);
                if (!std::exchange(has_regions_, true)) wanted_ = chosen_regions(options, contigs);
              }),
-      window_files_(setup_.reads(), options.capped_windows, options.bam_output, options.command_line) {
+      window_files_(setup_.reads(), options.capped_windows, options.bam_output, !options.no_bam_index,
+                    options.command_line) {
   wanted_ = on_the_reference(wanted_, setup_);
   if (!options.stats.empty()) stats_.emplace(options.stats);
   report_.threads = setup_.threads();
@@ -82,7 +78,7 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   constexpr u64 kBytesPerLine = 16;
   const auto bytes = [&](Interval interval) {
     u64 lines = forced_sites_in(context_.forced, interval.contig, interval.range).size();
-    if (output.gvcf) lines += 1 + (interval.range.length() / (output.each_base ? 1 : kTileGrid));
+    if (output.gvcf) lines += 1 + (interval.range.length() / (output.gvcf->blocks.each_base ? 1 : kTileGrid));
     return setup_.reads().bytes(interval) + (kBytesPerLine * lines);
   };
   return plan_tiles(intervals, bytes, sizes);
@@ -110,7 +106,6 @@ RunReport CallRun::finish(std::span<VcfWriter* const> writers) {
   const Uninterrupted together;
   for (VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
-  if (options_->no_bam_index && !options_->bam_output.empty()) remove_bam_index(options_->bam_output);
   if (stats_) stats_->commit();
   return report_;
 }

@@ -5,7 +5,9 @@
 #include <optional>
 
 #include "plait/detail/base/stopwatch.hpp"
-#include "src/commands/call/job.hpp"
+#include "src/engine/call_setup.hpp"
+#include "src/engine/segment_writer.hpp"
+#include "src/output/run_report.hpp"
 #include "src/output/window_files.hpp"
 
 namespace plait {

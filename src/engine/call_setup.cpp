@@ -21,7 +21,7 @@ namespace {
 std::unique_ptr<Device> open_device(DeviceChoice choice, const gpu::GpuOptions& card) {
   if (choice == DeviceChoice::kCpu) return open_cpu_device();
   try {
-    return gpu::open_cuda_device(card);
+    return gpu::open_gpu_device(card);
   } catch (const Error& error) {
     if (choice == DeviceChoice::kGpu) throw;
     spdlog::info("--device auto found no usable {}", error.what());
@@ -106,7 +106,7 @@ CallContext CallSetup::prepare() {
   if (options_.min_base_quality > 0) context.assembly.min_base_quality = options_.min_base_quality;
   context.output.vcf = style(false);
   context.output.bands = GqBands(options_.gq_bands);
-  context.output.each_base = options_.bp_resolution;
+
   context.output.diploid_coding = options_.diploid_coding;
   context.output.passing_only = options_.passing_only;
   return context;
@@ -127,7 +127,7 @@ ReadRules CallSetup::read_rules() const {
 
 GenotyperSettings CallSetup::genotyper_settings() const {
   return {.samples = size_of(reads_.samples()),
-          .ploidy = options_.ploidy,
+
           .min_quality = options_.min_quality,
           .parts = options_.parts,
           .contamination = options_.contamination,
@@ -150,7 +150,9 @@ VcfStyle CallSetup::style(bool gvcf) const {
   style.known_ids = known_.has_value();
   style.sites_only = options_.sites_only && !gvcf;
   style.strand_counts = options_.strand_counts && !gvcf;
-  style.floor_blocks = options_.floor_blocks;
+  style.blocks.each_base = options_.bp_resolution;
+  if (const GqBands bands(options_.gq_bands); options_.floor_blocks)
+    style.blocks.floors.assign(bands.bounds().begin(), bands.bounds().end());
   style.omitted_fields = options_.omitted_fields;
   return style;
 }

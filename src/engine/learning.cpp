@@ -78,9 +78,10 @@ class CellCounter {
       points.emplace_back().core = {pos, pos + 1};
     const std::array segments = {LoadedSegment{0, {}, {0, reads_.size()}}};
     const TileReads tile = reads_.view(segments, {});
-    executor_.clear();
+    memory_.clear();
+    HostExecutor executor(memory_);
     const SelectedFragment* previous = nullptr;
-    for (const SelectedFragment& fragment : select_fragments(executor_, tile, points, rules_).slots) {
+    for (const SelectedFragment& fragment : select_fragments(executor, tile, points, rules_).slots) {
       if (fragment.lead == kNoRead) continue;
       const int sample = tile.heads[fragment.lead].sample;
       if (previous == nullptr || previous->window != fragment.window || counts.depths.back().first != sample)
@@ -96,7 +97,7 @@ class CellCounter {
   Buffer<u8> ref_;
   ReadSet reads_;
   ReadRules rules_;
-  HostExecutor executor_;
+  Arena memory_ = host_arena();
 };
 
 LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules,

@@ -15,7 +15,7 @@ WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context,
   Progress progress(total_bytes);
   const Stopwatch clock;
   WorkCounts total;
-  const auto call_tile = [&](TileCaller& caller, std::size_t tile) { return caller.call_in_parts(tiles[tile]); };
+  const auto call_tile = [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); };
   const auto write_tile = [&](const TileOutput& output) {
     const Stopwatch watch;
     write(output);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "src/engine/backend.hpp"
+#include "callers/gvcf/block_layout.hpp"
 #include "src/engine/call_context.hpp"
-#include "src/engine/gvcf_writer.hpp"
-#include "src/io/vcf/record_packer.hpp"
+#include "src/load/tile_loader.hpp"
+#include "src/output/window_files.hpp"
+#include "src/output/work_counts.hpp"
 #include "src/threads/cores.hpp"
 
 namespace plait {
@@ -18,31 +16,40 @@ struct SegmentRecords {
   std::vector<Range> unresolved;  ///< what is owned by the windows that were capped or left reads unexplained
 };
 
-/// Finishes a segment's records, and writes them and its reference blocks as lines. One thread uses it.
+struct TileOutput {
+  PackedVcf vcf;
+  PackedVcf gvcf;
+  /// With `keeps_variants`: the VCF's records, or without a VCF those of the gVCF that are no blocks.
+  std::vector<Variant> variants;
+  std::vector<WindowOutput> windows;
+  WorkCounts work;
+  u64 bytes = 0;
+};
+
+/// Finishes a segment's records, adds its reference blocks, and hands both to the packers. One thread uses it.
 class SegmentWriter {
  public:
   /// If there are `cores`, the thread holds one whenever it calls `write`.
-  SegmentWriter(const CallContext& context, Backend& backend, Cores* cores);
+  SegmentWriter(const CallContext& context, TileLoader& loader, Cores* cores);
 
-  /// `index` is the segment's in the tile that the back end holds.
-  void write(const Segment& segment, int index, SegmentRecords& records, WorkCounts& work);
-
-  /// What was written since the last call.
-  PackedVcf take_vcf() { return vcf_.take(); }
-  PackedVcf take_gvcf() { return gvcf_.take(); }
+  /// `index` is the segment's in its tile. `stages` are needed only for a gVCF and for forced sites.
+  void write(const Segment& segment, int index, TileStages* stages, SegmentRecords& records, TileOutput& output);
+  /// Moves what was written since the last call to `output`.
+  void flush(TileOutput& output);
 
  private:
-  void genotype_forced_sites(const Segment& segment, int index, bool for_gvcf, std::vector<Variant>& records);
-  /// Records over the reference and any other allele, for sites that no window has.
-  std::vector<Variant> reference_records(int index, std::span<const ForcedSite* const> sites);
-  void finish(const Segment& segment, int index, SegmentRecords& records);
+  void finish(const Segment& segment, int index, TileStages* stages, SegmentRecords& records);
+  void write_gvcf(const Segment& segment, int index, TileStages& stages, const SegmentRecords& records,
+                  const VcfStyle& style);
+  [[nodiscard]] bool has_reads(int index) const { return loader_->segments()[index].reads.count > 0; }
 
   const CallContext* context_;
-  Backend* backend_;
+  TileLoader* loader_;
+  Cores* cores_;
   std::optional<KnownVariants::Reader> known_;
-  std::vector<RefConfidence> odds_;  ///< by ploidy
-  RecordPacker vcf_;
-  GvcfWriter gvcf_;
+  BlockLayout layout_;
+  VcfPacker vcf_;
+  VcfPacker gvcf_;
 };
 
 }  // namespace plait

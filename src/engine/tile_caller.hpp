@@ -1,61 +1,44 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <functional>
 
 #include "callers/genotype/genotyper.hpp"
+#include "plait/detail/exec/host_memory.hpp"
 #include "src/engine/segment_writer.hpp"
-#include "src/io/vcf/packer.hpp"
-#include "src/output/realignment.hpp"
+#include "src/engine/window_finder.hpp"
 
 namespace plait {
 
-/// A window that reached a limit, or any if the context realigns. One at the edge of two tiles comes from both.
-struct WindowOutput {
-  Interval owned;
-  std::string limits;  ///< their names, between commas
-  std::vector<AlignedRow> rows;
-};
-
-struct TileOutput {
-  PackedVcf vcf;
-  PackedVcf gvcf;
-  std::vector<WindowOutput> windows;
-  WorkCounts work;
-  u64 bytes = 0;
-};
-
-/// Sees a window's steps, each as soon as it is done.
+/// Lets `plait explain` see each window when it is scored and when it is genotyped.
 struct WindowWatcher {
-  std::function<void(const Window&, const ScoredWindow&, const WindowDetail&)> scored;
-  Genotyper::Observer genotyped;
+  std::function<void(const Window&, const ScoredWindow&, const WindowDetail&, const ReadSet&)> scored;
+  std::function<void(const ScoredWindow&, const WindowGenotypes&)> genotyped;
 };
 
 /// Takes a tile from the file to its records. One thread uses it, and its memory, for tile after tile.
 class TileCaller {
  public:
   /// `cores`, if given, is held while the host does the heavy part of a tile.
-  explicit TileCaller(const CallContext& context, Cores* cores = nullptr);
+  explicit TileCaller(const CallContext& context, Cores* cores = nullptr, WindowWatcher watcher = {});
 
-  /// What does not fit on the device is read on the host, and then scored there too.
-  TileOutput call(const Tile& tile, const WindowWatcher& watcher = {});
-
-  /// The same, but a tile that does not fit is first halved for as long as it can be. The outputs are in order.
-  std::vector<TileOutput> call_in_parts(const Tile& tile);
+  /// A tile that does not fit on the device is halved, and one that cannot be halved runs on the CPU. The outputs of
+  /// the parts are in order.
+  std::vector<TileOutput> call(const Tile& tile);
 
  private:
-  /// Nothing if the device is too small.
-  std::optional<TileOutput> try_on_device(const Tile& tile, const WindowWatcher& watcher);
-  TileOutput call(const Tile& tile, bool read_on_device, const WindowWatcher& watcher);
-  void plan_windows(const Tile& tile, const Candidates& candidates);
-  void genotype(const Segment& segment, int index, const WindowWatcher& watcher, TileOutput& output);
+  TileOutput call_on(Device& device, const Tile& tile);
+  std::unique_ptr<TileStages> load(Device& device, const Tile& tile, WorkCounts& work);
+  void genotype(const Segment& segment, const Window& window, ScoredWindow scored, const WindowDetail& detail,
+                TileOutput& output);
 
   const CallContext* context_;
   Cores* cores_;
-  Backend backend_;
+  WindowWatcher watcher_;
+  Arena results_ = host_arena();
+  TileLoader loader_;
+  WindowFinder finder_;
+  ScoredWindows scored_windows_;
   Genotyper genotyper_;
-  WindowPlan plan_;
   SegmentRecords records_;
   SegmentWriter writer_;
 };

@@ -9,9 +9,6 @@
 
 namespace plait {
 
-/// No tile has more reference than this, however few its reads.
-inline constexpr int kMaxTileBases = 4'000'000;
-
 struct TileSizes {
   int threads = 1;
   /// Each thread should get several tiles, within these sizes.

@@ -1,21 +1,22 @@
 #pragma once
 
-#include <memory>
-
 #include "callers/reads/filter.hpp"
 #include "callers/reads/read_set.hpp"
 #include "plait/detail/types/tile.hpp"
 #include "src/io/alignments/read_files.hpp"
+#include "src/io/alignments/record_cursor.hpp"
 
 namespace plait {
 
-class RecordCursor;
+/// Makes `read` of the cursor's record, with its sample and library if it is kept. Nothing if its sample was not
+/// chosen.
+std::optional<FilterResult> filter_record(const ReadFiles& files, int file, const RecordCursor& record,
+                                          const ReadFilter& filter, Read& read);
 
 /// One thread's way into the files of a run. Records go in and flat arrays come out.
 class ReadLoader {
  public:
   ReadLoader(const ReadFiles& files, const std::string& reference_path, const ReadFilter& filter);
-  ~ReadLoader();
 
   /// False only if `load` would find no record. A BAM index cannot tell that far from the reads of a small panel.
   bool may_have_reads(const Segment& segment);
@@ -36,7 +37,7 @@ class ReadLoader {
 
   const ReadFiles* files_;
   ReadFilter filter_;
-  std::vector<std::unique_ptr<RecordCursor>> cursors_;
+  std::vector<RecordCursor> cursors_;
 };
 
 }  // namespace plait

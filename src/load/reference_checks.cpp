@@ -15,18 +15,15 @@ struct Agreement {
   int different = 0;
 
   void add(const Read& read, RefView ref) {
-    int pos = read.pos;
-    int offset = 0;
-    for (const u32 element : read.cigar) {
-      const CigarOp op = op_of(element);
-      for (int step = 0; is_aligned(op) && step < length_of(element); ++step) {
-        if (!ref.range().contains(pos + step) || ref[pos + step] >= kN || read.bases[offset + step] >= kN) continue;
+    each_cigar_segment(read, [&](const CigarSegment& piece) {
+      const Range positions = piece.kind == CigarKind::kAligned ? piece.positions().within(ref.range()) : Range();
+      for (int pos = positions.begin; pos < positions.end; ++pos) {
+        const u8 base = read.bases[piece.offset + pos - piece.pos];
+        if (ref[pos] >= kN || base >= kN) continue;
         ++compared;
-        different += ref[pos + step] != read.bases[offset + step] ? 1 : 0;
+        different += ref[pos] != base ? 1 : 0;
       }
-      if (is_aligned(op) || op == CigarOp::kDeletion) pos += length_of(element);
-      if (is_aligned(op) || op == CigarOp::kInsertion || op == CigarOp::kSoftClip) offset += length_of(element);
-    }
+    });
   }
 };
 

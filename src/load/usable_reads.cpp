@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "callers/reads/differences.hpp"
-#include "src/load/read_census.hpp"
+#include "src/load/read_loader.hpp"
 #include "src/load/stretches.hpp"
 
 namespace plait {
@@ -19,35 +20,63 @@ constexpr u64 kFirstPortion = 250;
 constexpr u64 kReadsToPass = 4 * kFirstPortion;
 constexpr u64 kMaxCensusRecords = 500'000;
 
-u64 counted_reads(const ReadCensus& census) {
-  return std::accumulate(census.results().begin(), census.results().end(), u64{0});
-}
+/// What the filter makes of the reads of one file, sampled from all over the genome.
+class ReadCensus {
+ public:
+  ReadCensus(const ReadFiles& files, int file, const Reference& reference, const ReadFilter& filter)
+      : evidence_quality(std::max(kMinMismatchQuality, filter.min_base_quality)),
+        files_(&files),
+        file_(file),
+        filter_(filter),
+        cursor_(files.file(file), reference.indexed_path()) {}
 
-u64 usable_reads(const ReadCensus& census) {
-  return census.results()[static_cast<int>(FilterResult::kKept)] - census.poor_reads();
-}
-
-bool is_clearly_good(const ReadCensus& census) {
-  return counted_reads(census) >= kReadsToPass && 10 * usable_reads(census) >= counted_reads(census);
-}
-
-void take_portion(Stretch& stretch, u64 portion, ReadCensus& census) {
-  for (const u64 goal = census.records() + portion; !stretch.empty() && census.records() < goal;) {
-    Interval& left = stretch.back();
-    left.range.begin = census.count(left, goal - census.records());
-    if (left.range.empty()) stretch.pop_back();
-  }
-}
-
-void take_census(std::vector<Stretch> stretches, ReadCensus& census) {
-  for (u64 portion = kFirstPortion; !stretches.empty() && census.records() < kMaxCensusRecords; portion *= 2) {
-    for (Stretch& stretch : stretches) {
-      take_portion(stretch, portion, census);
-      if (is_clearly_good(census)) return;
+  void take(std::vector<Stretch> stretches) {
+    for (u64 portion = kFirstPortion; !stretches.empty() && records < kMaxCensusRecords; portion *= 2) {
+      for (Stretch& stretch : stretches) {
+        for (const u64 goal = records + portion; !stretch.empty() && records < goal;) {
+          if (count_from(stretch.back(), goal)) stretch.pop_back();
+        }
+        if (counted() >= kReadsToPass && 10 * usable() >= counted()) return;
+      }
+      std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
     }
-    std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
   }
-}
+
+  [[nodiscard]] u64 counted() const { return std::accumulate(results.begin(), results.end(), u64{0}); }
+  [[nodiscard]] u64 usable() const { return results[static_cast<int>(FilterResult::kKept)] - poor_reads; }
+
+  int evidence_quality;  ///< the least quality of a base that can show a variant
+  u64 records = 0;       ///< with those of samples that were not chosen, which are not counted further
+  ReadCounts results{};
+  u64 poor_reads = 0;  ///< kept reads in which under a tenth of the bases have `evidence_quality`
+
+ private:
+  /// Counts the reads that start in `left`. With `goal` records it stops at the next position, moves `left` there, and
+  /// returns false.
+  bool count_from(Interval& left, u64 goal) {
+    if (files_->file(file_).bytes(left) == 0) return true;
+    cursor_.seek(left);
+    for (int last = -1; cursor_.advance();) {
+      Read read = cursor_.read();
+      if (read.pos < left.range.begin) continue;
+      if (std::exchange(last, read.pos) != read.pos && records >= goal) {
+        left.range.begin = read.pos;
+        return false;
+      }
+      ++records;
+      const std::optional<FilterResult> result = filter_record(*files_, file_, cursor_, filter_, read);
+      if (result) ++results[static_cast<int>(*result)];
+      const auto good = std::ranges::count_if(read.quals, [&](u8 quality) { return quality >= evidence_quality; });
+      if (result == FilterResult::kKept && 10 * good < size_of(read.quals)) ++poor_reads;
+    }
+    return true;
+  }
+
+  const ReadFiles* files_;
+  int file_;
+  ReadFilter filter_;
+  RecordCursor cursor_;
+};
 
 std::string remedy_for(FilterResult reason, const ReadFilter& filter) {
   switch (reason) {
@@ -79,19 +108,19 @@ std::string remedy_for(FilterResult reason, const ReadFilter& filter) {
 
 /// Names the commonest reason.
 Error unusable_error(const std::string& path, const ReadCensus& census, const ReadFilter& filter) {
-  const ReadCounts& results = census.results();
+  const ReadCounts& results = census.results;
   const auto reason = std::max_element(results.begin() + 1, results.end()) - results.begin();
   const auto cause = [&](u64 count, const std::string& what) {
     return fmt::format("nearly none of its reads can be used: {} of the {} that were looked at {}", count,
-                       counted_reads(census), what);
+                       census.counted(), what);
   };
-  if (census.poor_reads() <= results[reason]) {
+  if (census.poor_reads <= results[reason]) {
     return {Fault::kInput, path, cause(results[reason], fmt::format("are dropped as {}", kFilterResultNames[reason])),
             remedy_for(static_cast<FilterResult>(reason), filter)};
   }
   return {Fault::kInput, path,
-          cause(census.poor_reads(),
-                fmt::format("have base qualities under {}, too low to count as evidence", census.evidence_quality())),
+          cause(census.poor_reads,
+                fmt::format("have base qualities under {}, too low to count as evidence", census.evidence_quality)),
           filter.min_base_quality > kMinMismatchQuality
               ? "Lower --min-base-quality"
               : "Check the FASTQ's quality encoding and any recalibration, and give reads with their true qualities"};
@@ -103,10 +132,10 @@ std::optional<Error> find_unusable_file(const ReadFiles& files, const Reference&
   const std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, kCensusStretches, 1);
   for (int file = 0; file < files.size(); ++file) {
     const std::string& path = files.file(file).path();
-    ReadCensus census(files, file, reference.indexed_path(), filter);
-    take_census(stretches, census);
-    if (100 * usable_reads(census) < counted_reads(census)) return unusable_error(path, census, filter);
-    if (census.has_only_unplaced_reads()) {
+    ReadCensus census(files, file, reference, filter);
+    census.take(stretches);
+    if (100 * census.usable() < census.counted()) return unusable_error(path, census, filter);
+    if (census.records == 0 && files.file(file).starts_with_unplaced_read()) {
       return Error(Fault::kInput, path, "none of its reads can be used: all are unmapped",
                    remedy_for(FilterResult::kUnmapped, filter));
     }

@@ -9,7 +9,7 @@
 #include "src/io/files/path_checks.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/options/option_values.hpp"
-#include "src/output/omitted_fields.hpp"
+#include "src/output/vcf_style.hpp"
 
 namespace plait {
 namespace {
@@ -33,7 +33,7 @@ void set_bands(CallSettings& settings, std::string_view text) {
 
 void set_omitted_fields(CallSettings& settings, std::string_view text) {
   std::set<std::string_view> fields;
-  while (!text.empty()) fields.insert(kOmittableFields[index_of(take_field(text, ','), kOmittableFields)]);
+  while (!text.empty()) fields.insert(omittable_fields()[index_of(take_field(text, ','), omittable_fields())]);
   settings.omitted_fields = {fields.begin(), fields.end()};
 }
 

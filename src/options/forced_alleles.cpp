@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "graph/oracle/alignment.hpp"
+#include "graph/branch_aligner.hpp"
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/io/vcf/reader.hpp"
@@ -26,9 +26,8 @@ std::vector<Event> events_of(const std::string& around, Range range, std::string
     for (int at = 0; at < size_of(alt); ++at) {
       if (alt[at] != around[range.begin + at]) events.push_back(Event::snp(range.begin + at, encode_base(alt[at])));
     }
-  } else if (const auto placed =
-                 graph::oracle::align(around, std::string(around).replace(range.begin, range.length(), alt))) {
-    for (const graph::oracle::PlacedEvent& found : *placed) events.insert(events.begin(), found.event);
+  } else {
+    events = graph::events_between(bases, encode_bases(std::string(around).replace(range.begin, range.length(), alt)));
   }
   for (Event& event : events) {
     if (!left_align(event, bases) || !has_known_reference(event, bases)) return {};
@@ -75,18 +74,17 @@ void merge(ForcedSite other, ForcedSite& site) {
   }
   site.anchors = site.anchors.hull(other.anchors);
   site.events.insert(site.events.end(), other.events.begin(), other.events.end());
-  if (!other.id.empty() && (";" + site.id + ";").find(";" + other.id + ";") == std::string::npos)
-    site.id.append(site.id.empty() ? "" : ";").append(other.id);
+  add_ids(other.id, site.id);
 }
 
 class SiteReader {
  public:
   SiteReader(const std::string& path, std::span<const Contig> contigs, const Reference& reference)
-      : lines_(path), contigs_(contigs), reference_(reference) {
+      : reader_(path), contigs_(contigs), reference_(reference) {
     for (int index = 0; index < size_of(contigs); ++index) {
       if (reference.has(contigs[index].name)) by_name_.emplace(contigs[index].name, index);
     }
-    while (const std::optional<VcfColumns> record = lines_.next_record()) add(*record);
+    while (const std::optional<RecordView> record = reader_.next()) add(*record);
     if (symbolic_ > 0) spdlog::warn("{}: {} symbolic alleles are not genotyped", path, symbolic_);
     if (const auto count = std::ranges::count(sites, true, &ForcedSite::beyond_limits); count > 0)
       spdlog::warn("{}: {} alleles are too long, slide too far or have an N, and get no genotype", path, count);
@@ -95,10 +93,10 @@ class SiteReader {
   std::vector<ForcedSite> sites;
 
  private:
-  void add(const VcfColumns& record) {
+  void add(const RecordView& record) {
     const auto known = by_name_.find(record.contig);
     if (known == by_name_.end()) {
-      throw Error(Fault::kInput, lines_.place(),
+      throw Error(Fault::kInput, reader_.place(),
                   fmt::format("the reads and the reference share no contig '{}'", record.contig),
                   "Use their names, such as '" + contigs_.front().name + "'");
     }
@@ -110,7 +108,7 @@ class SiteReader {
     const std::string text = decode_bases(bases);
     const std::string ref = bases.empty() ? "" : text.substr(range.begin - around.begin, range.length());
     if (ref != decode_bases(encode_bases(record.ref))) {
-      throw Error(Fault::kInput, lines_.place(),
+      throw Error(Fault::kInput, reader_.place(),
                   fmt::format("REF is {}, but the reference has {}", record.ref, ref.empty() ? "ended before" : ref),
                   "Give sites for this build of the reference");
     }
@@ -123,7 +121,7 @@ class SiteReader {
         ++symbolic_;
         continue;
       } else if (alt.empty() || alt.find_first_not_of("ACGTN") != std::string::npos) {
-        throw Error(Fault::kInput, lines_.place(), "an ALT is not made of A, C, G, T and N", "Correct it");
+        throw Error(Fault::kInput, reader_.place(), "an ALT is not made of A, C, G, T and N", "Correct it");
       }
       ForcedSite& site = sites.emplace_back(site_of(text, around.begin, range.shifted(-around.begin), alt));
       site.contig = known->second;
@@ -131,7 +129,7 @@ class SiteReader {
     }
   }
 
-  VcfLines lines_;
+  VcfReader reader_;
   std::span<const Contig> contigs_;
   Reference reference_;
   std::unordered_map<std::string_view, int> by_name_;

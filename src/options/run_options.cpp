@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "src/engine/tile_planner.hpp"
+#include "plait/detail/types/tile.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/io/text/path_list.hpp"
 #include "src/options/option_values.hpp"
@@ -54,7 +54,7 @@ std::vector<RunOption> list_run_options() {
   add("gpu-memory", Kind::kValue, "GB", "The most that plait takes of the card; default: what is free",
       [](O& o, Text text) { o.card.max_bytes = static_cast<std::size_t>(number_of(text, 1.2, 1e4) * 1e9); });
   add("read-on", Kind::kValue, "auto|host|device",
-      "Where BAM files are inflated and their reads counted; auto takes the GPU, if one is in use",
+      "Where BAM files are inflated and decoded; auto takes the GPU, if one is in use",
       [](O& o, Text text) { o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"})); });
   number("threads", &O::threads, 1, kMaxThreads, "Default: the CPUs that the job is allowed");
   add("log-level", Kind::kValue, "info|warning|error", "The least that is logged; default: info",

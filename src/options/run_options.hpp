@@ -2,7 +2,7 @@
 // The options of `call`, `recall` and `explain` as text, the same for the command line and the library.
 
 #include "plait/call.hpp"
-#include "src/commands/call/job.hpp"
+#include "src/options/call_options.hpp"
 
 namespace plait {
 

@@ -123,7 +123,7 @@ SampleProfile profile_of(const ModelLine& line) {
 }
 
 /// A sample gets its profile only together with the designs of all its libraries.
-void read_profiles(const std::string& path, const VcfLines& file, LearntModel& model) {
+void read_profiles(const std::string& path, const VcfReader& file, LearntModel& model) {
   std::map<std::string, SampleProfile> profiles;
   std::map<LibraryName, Design> designs;
   for (const std::string_view text : file.meta_lines()) {
@@ -149,7 +149,7 @@ void read_profiles(const std::string& path, const VcfLines& file, LearntModel& m
   }
 }
 
-LearntModel stored_model(const std::string& path, const VcfLines& file) {
+LearntModel stored_model(const std::string& path, const VcfReader& file) {
   LearntModel model;
   int prior_lines = 0;
   for (const std::string_view text : file.meta_lines()) {
@@ -228,7 +228,7 @@ bool has_model(std::span<const std::string> header) {
 }
 
 LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {
-  const VcfLines file(path);
+  const VcfReader file(path);
   const LearntModel old = stored_model(path, file);
   const std::vector<LibraryModel>& stored = old.libraries;
   LearntModel model = flat_model(libraries);

@@ -64,7 +64,7 @@ void place(std::span<const int> positions, int origin, int fallback, AlignedRow&
 
 }  // namespace
 
-std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail) {
+std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail, const ReadSet& reads) {
   std::vector<Haplotype> haplotypes;
   std::vector<AlignedRow> rows;
   for (const u64 events : window.haplotypes) {
@@ -90,7 +90,7 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& 
     for (int read = fragments.reads(fragment).begin; read < fragments.reads(fragment).end; ++read) {
       AlignedRow& row = rows.emplace_back();
       const Extent bases = detail.input.slices[read].bases;
-      row.name = detail.reads->name(detail.sources[read].read);
+      row.name = reads.name(detail.sources[read].read);
       row.bases = decode_bases(bases.of(detail.input.bases));
       row.quals.assign(bases.of(detail.input.quals).begin(), bases.of(detail.input.quals).end());
       row.haplotype = rivals == 1 ? static_cast<int>(shown) : AlignedRow::kUndecided;

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "src/engine/backend.hpp"
+#include "callers/pairhmm/scored_windows.hpp"
+#include "callers/reads/read_set.hpp"
 
 namespace plait {
 
@@ -23,6 +24,6 @@ struct AlignedRow {
 };
 
 /// The haplotypes in order, then the reads in order. The reads must have kept their names.
-std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail);
+std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail, const ReadSet& reads);
 
 }  // namespace plait

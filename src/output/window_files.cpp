@@ -3,7 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "plait/version.hpp"
-#include "src/output/vcf_header.hpp"
+#include "src/io/vcf/header.hpp"
 
 namespace plait {
 namespace {
@@ -36,14 +36,14 @@ std::string sam_line(const AlignedRow& row, const Contig& contig, Range window) 
 }  // namespace
 
 WindowFiles::WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
-                         const std::string& command_line)
+                         bool with_bam_index, const std::string& command_line)
     : contigs_(reads.contigs()) {
   if (!capped_path.empty()) capped_.emplace(capped_path);
   if (bam_path.empty()) return;
   std::string header = fmt::format("@RG\tID:{0}\tSM:{0}\n", kHaplotypeGroup);
   for (int sample = 0; sample < size_of(reads.samples()); ++sample)
     header += fmt::format("@RG\tID:{}\tSM:{}\n", sample, reads.samples()[sample]);
-  bam_.emplace(bam_path, contigs_,
+  bam_.emplace(bam_path, with_bam_index, contigs_,
                header + fmt::format("@PG\tID:plait\tPN:plait\tVN:{}\tCL:{}\n", kVersion, one_line(command_line)));
 }
 

@@ -3,16 +3,24 @@
 #include <map>
 #include <optional>
 
-#include "src/engine/tile_caller.hpp"
 #include "src/io/alignments/bam_writer.hpp"
+#include "src/io/alignments/read_files.hpp"
+#include "src/output/realignment.hpp"
 
 namespace plait {
+
+/// A window that reached a limit, or any for --bam-output. One at the edge of two tiles comes from both.
+struct WindowOutput {
+  Interval owned;
+  std::string limits;  ///< their names, between commas
+  std::vector<AlignedRow> rows;
+};
 
 /// The outputs of `call` that go by window: the list of those that reached a limit, and the realigned reads.
 class WindowFiles {
  public:
   /// A file whose path is empty is left out.
-  WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
+  WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path, bool with_bam_index,
               const std::string& command_line);
 
   /// Windows come in order, and may come twice.

@@ -10,7 +10,7 @@
 
 #include "callers/bam/inflate.hpp"
 #include "callers/device/cpu_device.hpp"
-#include "callers/device/host_steps.hpp"
+#include "plait/detail/exec/host_memory.hpp"
 #include "plait/detail/exec/lanes.hpp"
 #include "src/commands/call/job.hpp"
 #include "src/commands/explain/site_query.hpp"
@@ -101,7 +101,7 @@ void arguments(Input text) {
 void header(Input text) {
   const std::string path = saved("x.vcf", text);
   CallSettings settings;
-  succeeds([&] { read_settings(path, VcfLines(path).meta_lines(), {}, settings); });
+  succeeds([&] { read_settings(path, VcfReader(path).meta_lines(), {}, settings); });
   const std::array libraries = {LibraryName{"SAMPLE", ""}};
   const ErrorModel model(read_model(path, libraries));
 }
@@ -139,7 +139,7 @@ void deflate(Input bytes) {
   std::vector<u8> text(expected.size() + Arena::kSlack);
   bam::InflateScratch scratch{};
   const bool sound =
-      bam::inflate(graph::SerialLanes(), std::span(from).first(bytes.size()), std::span(text).first(expected.size()),
+      bam::inflate(SerialLanes(), std::span(from).first(bytes.size()), std::span(text).first(expected.size()),
                    libdeflate_crc32(0, expected.data(), expected.size()), bam::crc_tables(), scratch);
   require(!sound || !valid || std::equal(expected.begin(), expected.end(), text.begin()));
 }
@@ -163,7 +163,8 @@ void records(Input text) {
   sample_reference().fetch(sample_reference().contigs()[0], kRange, std::span(ref).first(kRange.length()));
   std::array segments = {LoadedSegment{0, {0, kRange.end}, {}}};
   ReadCounts counts{};
-  const std::unique_ptr<HostSteps> steps = make_host_steps(*device);
+  Arena memory = host_arena();
+  const std::unique_ptr<TileStages> steps = device->start_tile(memory);
   if (steps->read_bam({bytes, deflated, runs, queries, files, groups, {}}, std::span(ref).first(kRange.length()),
                       segments, counts))
     steps->find_candidates({std::array{PloidyStep{0, 2}}, {}, {}});
@@ -187,7 +188,7 @@ void whole_bam(Input text) {
     options.reader = reader;
     std::string all;
     if (!succeeds([&] { run_call(options); })) return all;
-    for (VcfLines lines(options.gvcf); const auto line = lines.next();) all += *line;
+    for (VcfReader lines(options.gvcf); const auto record = lines.next();) all += record->line;
     return all;
   };
   const std::string on_host = records_by(ReaderChoice::kHost);

@@ -31,10 +31,9 @@ void expect_same_batch(u64 seed, int windows) {
   WindowBatch batch;
   for (int window = 0; window < windows; ++window) add_random_window(random, batch);
   const AssemblySettings settings{random.between(8, kMaxHaplotypes)};
-  BatchResult cpu;
-  BatchResult gpu;
-  device_named("cpu")->run(batch.view(), settings, cpu);
-  device_named("gpu")->run(batch.view(), settings, gpu);
+  const BatchResult cpu = assemble_and_score(*device_named("cpu"), batch.view(), settings);
+  const BatchResult gpu = assemble_and_score(*device_named("gpu"), batch.view(), settings);
+
   ASSERT_EQ(layout_of(gpu), layout_of(cpu));
   EXPECT_EQ(gpu.events, cpu.events);
   EXPECT_EQ(gpu.haplotype_events, cpu.haplotype_events);

@@ -18,7 +18,7 @@ class Assembler : public testing::TestWithParam<std::string> {
   void SetUp() override { SKIP_WITHOUT_DEVICE(GetParam()); }
 
   AssemblyStatus run() {
-    device_named(GetParam())->run(batch.view(), {}, result);
+    result = assemble_and_score(*device_named(GetParam()), batch.view(), {});
     return result.outcomes.at(0).status;
   }
 

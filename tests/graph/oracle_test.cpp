@@ -16,7 +16,7 @@ namespace {
 
 using graph::oracle::OracleAssembly;
 
-struct ShuffledLanes : graph::SerialLanes {
+struct ShuffledLanes : SerialLanes {
   static constexpr int kWidth = 32;
   Random* random;
 
@@ -34,7 +34,7 @@ struct ShuffledLanes : graph::SerialLanes {
   }
 };
 
-template <class Lanes>
+template <LaneGroup Lanes>
 OracleAssembly assemble_with(Lanes lanes, const WindowInput& window, const AssemblySettings& settings) {
   // Nothing may depend on what the memory held before.
   const auto scratch = std::make_unique<graph::AssemblyScratch>();
@@ -70,7 +70,7 @@ TEST(AssemblerOracle, AgreesOnRandomWindows) {
     const AssemblySettings settings{random.between(2, kMaxHaplotypes), random.between(0, 15), 10};
     const WindowInput window = batch.view()[0];
     const OracleAssembly model = graph::oracle::assemble(window, settings);
-    const OracleAssembly serial = assemble_with(graph::SerialLanes{}, window, settings);
+    const OracleAssembly serial = assemble_with(SerialLanes{}, window, settings);
     expect_same(serial, model);
     expect_same(assemble_with(ShuffledLanes{{}, &random}, window, settings), model);
     narrowed += static_cast<int>(size_of(model.haplotypes) == settings.max_haplotypes);

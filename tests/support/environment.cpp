@@ -9,7 +9,7 @@
 
 #include "callers/device/cpu_device.hpp"
 #include "callers/pairhmm/pair_hmm_simd.hpp"
-#include "gpu/cuda_device.hpp"
+#include "gpu/gpu_device.hpp"
 
 namespace plait::test {
 namespace {
@@ -27,7 +27,7 @@ struct Gpu {
 const Gpu& the_gpu() {
   static const Gpu gpu = []() -> Gpu {
     try {
-      return {gpu::open_cuda_device(), ""};
+      return {gpu::open_gpu_device(), ""};
     } catch (const Error& error) {
       return {nullptr, error.what()};
     }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "callers/pairhmm/likelihoods.hpp"
+#include "plait/detail/exec/host_memory.hpp"
 #include "src/io/text/line_reader.hpp"
 
 namespace plait::test {
@@ -95,13 +96,15 @@ std::vector<HmmGroup> random_groups(Random& random, int count) {
 
 std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups) {
   PackedPairs packed(groups);
-  device.score(packed.pairs(), packed.result.sums);
+  Arena memory = host_arena();
+  device.start_tile(memory)->time_pair_hmm(packed.pairs(), packed.result.sums);
   return {packed.result.sums.begin(), packed.result.sums.end()};
 }
 
 std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups) {
   PackedPairs packed(groups);
-  device.score(packed.pairs(), packed.result.sums);
+  Arena memory = host_arena();
+  device.start_tile(memory)->time_pair_hmm(packed.pairs(), packed.result.sums);
   std::vector<double> values(packed.result.sums.size());
   const std::vector<double> no_floors(packed.batch.slices.size());
   for (const PairGroup& group : packed.result.groups) {

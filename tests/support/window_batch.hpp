@@ -1,5 +1,7 @@
 #pragma once
 
+#include "callers/device/device.hpp"
+#include "plait/detail/exec/host_memory.hpp"
 #include "plait/detail/types/window_batch.hpp"
 
 namespace plait {
@@ -16,5 +18,15 @@ struct WindowBatch {
 
   [[nodiscard]] WindowBatchView view() const { return {windows, ref, slices, seeds, view_of(columns)}; }
 };
+
+using BatchResult = BatchResultOf<Buffer>;
+
+inline BatchResult assemble_and_score(Device& device, const WindowBatchView& batch, const AssemblySettings& settings) {
+  Arena memory = host_arena();
+  const BatchResultView result = device.start_tile(memory)->assemble_and_score(batch, settings);
+  const auto copy = []<class T>(std::span<const T> array) { return Buffer<T>(array.begin(), array.end()); };
+  return {copy(result.outcomes),   copy(result.events),          copy(result.groups), copy(result.haplotype_events),
+          copy(result.haplotypes), copy(result.haplotype_bases), copy(result.sums)};
+}
 
 }  // namespace plait

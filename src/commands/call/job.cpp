@@ -5,6 +5,7 @@
 #include "plait/error.hpp"
 #include "src/engine/call_run.hpp"
 #include "src/engine/shards.hpp"
+#include "src/io/vcf/header.hpp"
 #include "src/options/settings_header.hpp"
 #include "src/output/model_header.hpp"
 
@@ -39,34 +40,45 @@ std::string header_of(const CallOptions& options, const CallContext& context, co
 
 }  // namespace
 
-RunReport run_call(const CallOptions& options, const LineCallback& on_lines) {
-  check_outputs(options, !options.output.empty() || on_lines);
+RunReport run_call(const CallOptions& options, const VariantCallback& on_variant) {
+  check_outputs(options, !options.output.empty() || on_variant);
   CallRun run(options);
   std::optional<VcfWriter> vcf;
   std::optional<VcfWriter> gvcf;
   std::vector<VcfWriter*> writers;
   const VcfStyle gvcf_style = run.setup().style(!options.gvcf.empty());
-  if (!options.output.empty()) writers.push_back(&vcf.emplace(options.output, run.setup().threads(), options.indexing));
-  if (!options.gvcf.empty()) writers.push_back(&gvcf.emplace(options.gvcf, run.setup().threads(), options.indexing));
+  if (!options.output.empty()) writers.push_back(&vcf.emplace(options.output, options.indexing));
+  if (!options.gvcf.empty()) writers.push_back(&gvcf.emplace(options.gvcf, options.indexing));
 
   CallContext& context = run.prepare();
   const auto start = [&](VcfWriter& writer, VcfStyle style) {
-    style.compressed = writer.compresses();
-    writer.start(header_of(options, context, style));
+    writer.start(header_of(options, context, style), context.reads->contigs());
+    style.encoding = writer.encoding();
     return style;
   };
   context.output.vcf = vcf ? std::optional(start(*vcf, run.setup().style(false))) : std::nullopt;
   if (gvcf) context.output.gvcf = start(*gvcf, gvcf_style);
-  if (on_lines) context.output.vcf = run.setup().style(false);
+  // For a callback the tiles give plain lines and values, and the file is encoded from the values here.
+  const VcfStyle file_style = context.output.vcf.value_or(VcfStyle());
+  if (on_variant) context.output.vcf = run.setup().style(false);
+  context.output.keeps_variants = on_variant != nullptr;
   const auto bytes = [&](Interval interval) { return context.reads->bytes(interval); };
   const RegionSet shard = shard_of(run.wanted(), bytes, options.shard, options.shards);
   run.call(options.model_only ? std::span<const Interval>() : shard.intervals(), [&](const TileOutput& output) {
-    if (on_lines) on_lines(output.vcf.bytes);
-    if (vcf && on_lines) vcf->write(vcf->pack(output.vcf.bytes));
-    if (vcf && !on_lines) vcf->write(output.vcf);
+    VcfPacker packer(file_style.encoding);
+    for (std::size_t index = 0; index < output.variants.size(); ++index) {
+      const Variant& variant = output.variants[index];
+      const Contig& contig = context.reads->contigs()[variant.contig];
+      on_variant(variant, contig, output.vcf.record(index));
+      packer.set_contig(contig.name);
+      if (vcf) packer.add(record_of(variant, file_style));
+    }
+    if (vcf) on_variant ? vcf->write(packer.take()) : vcf->write(output.vcf);
     if (gvcf) gvcf->write(output.gvcf);
   });
-  return run.finish(writers);
+  RunReport report = run.finish(writers);
+  if (!options.model_only) log_summary(report);
+  return report;
 }
 
 }  // namespace plait

@@ -67,7 +67,7 @@ std::string AnnotatedVcf::header(VcfDescription description) const {
   return text + kFieldDefinitions + vcf_header_end(description);
 }
 
-std::string AnnotatedVcf::lines(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const {
+PackedVcf AnnotatedVcf::pack(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const {
   const std::vector<Item>& items = piece.items;
   std::vector<bool> done(items.size());
   for (std::size_t index = 0; index < items.size(); ++index)
@@ -80,7 +80,8 @@ std::string AnnotatedVcf::lines(const LoadedPiece& piece, const Verdicts& verdic
     }
     return kAbsent;
   };
-  std::string text;
+  VcfPacker packer({.compressed = true});
+  packer.set_contig(contig.name);
   for (int index = 0; index < size_of(items); ++index) {
     if (done[index]) continue;
     const Call& call = *items[index].call;
@@ -88,15 +89,15 @@ std::string AnnotatedVcf::lines(const LoadedPiece& piece, const Verdicts& verdic
     const int query = truth == kAbsent ? index : twin_of(index);
     const float quality = query == kAbsent ? NAN : items[query].call->quality;
     if (query != kAbsent) done[query] = true;
-    fmt::format_to(std::back_inserter(text), "{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name,
-                   call.pos + 1, call.allele(0), alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
-                   query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],
-                   verdicts.of_items[index].cut_short ? "COMPLEX" : ".");
+    std::string text = fmt::format("{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name, call.pos + 1,
+                                   call.allele(0), alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
+                                   query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],
+                                   verdicts.of_items[index].cut_short ? "COMPLEX" : ".");
     append_sample(piece, verdicts, truth, text);
     append_sample(piece, verdicts, query, text);
-    text += '\n';
+    packer.add_encoded(text + '\n', call.ref_range());
   }
-  return text;
+  return packer.take();
 }
 
 }  // namespace plait::eval

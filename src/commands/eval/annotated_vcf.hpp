@@ -4,7 +4,8 @@
 #include <string>
 
 #include "src/compare/verdicts.hpp"
-#include "src/output/vcf_header.hpp"
+#include "src/io/vcf/header.hpp"
+#include "src/io/vcf/packer.hpp"
 
 namespace plait::eval {
 
@@ -15,7 +16,7 @@ class AnnotatedVcf {
   [[nodiscard]] std::string header(VcfDescription description) const;
 
   /// A truth and a query record with the same position and alleles share a line.
-  [[nodiscard]] std::string lines(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const;
+  [[nodiscard]] PackedVcf pack(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const;
 
  private:
   std::vector<std::string> filters_;  ///< the query's, in characters that a header can declare

@@ -14,8 +14,8 @@
 #include "src/compare/call_reader.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/regions/intervals.hpp"
+#include "src/io/vcf/header.hpp"
 #include "src/io/vcf/writer.hpp"
-#include "src/output/vcf_header.hpp"
 #include "src/threads/ordered.hpp"
 #include "src/threads/resources.hpp"
 
@@ -148,8 +148,7 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
     const Verdicts all = judge(piece, kAll);
     const bool filtered = std::ranges::any_of(piece.items, [](const Item& item) { return item.call->filter != 0; });
     const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
-    PieceOutput output{Tally(result.strata.size()),
-                       writer == nullptr ? PackedVcf() : writer->pack(vcf.lines(piece, all, contig))};
+    PieceOutput output{Tally(result.strata.size()), writer == nullptr ? PackedVcf() : vcf.pack(piece, all, contig)};
     output.tally.count(piece, {&all, filtered ? &passing : &all}, strata, result.sets[kQuery]);
     return output;
   };
@@ -159,7 +158,7 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
   });
 }
 
-void evaluate(Evaluation& result, int threads) {
+void evaluate(Evaluation& result) {
   const EvalOptions& options = result.options;
   check_min_f1(options.min_f1);
   const std::vector<StratumFile> files = stratum_files(options);
@@ -179,8 +178,8 @@ void evaluate(Evaluation& result, int threads) {
     compare(result, reference, scope, strata, vcf, nullptr);
     return;
   }
-  VcfWriter writer(options.prefix + kVcfEnding, threads);
-  writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}));
+  VcfWriter writer(options.prefix + kVcfEnding);
+  writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}), result.contigs);
   tbb::parallel_invoke([&] { result.provenance = provenance_of(input_files(options, files)); },
                        [&] { compare(result, reference, scope, strata, vcf, &writer); });
   std::deque<PendingFile> outputs;
@@ -207,7 +206,7 @@ Evaluation run_eval(const EvalOptions& options) {
   Evaluation result;
   result.options = options;
   const int threads = options.threads > 0 ? options.threads : allowed_cpus();
-  with_threads(threads, [&] { evaluate(result, threads); });
+  with_threads(threads, [&] { evaluate(result); });
   return result;
 }
 

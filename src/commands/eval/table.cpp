@@ -2,7 +2,7 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include "src/output/vcf_header.hpp"
+#include "src/io/vcf/header.hpp"
 
 namespace plait::report {
 

@@ -4,12 +4,10 @@
 #include <cmath>
 
 #include "callers/genotype/allele_support.hpp"
-#include "graph/oracle/branches.hpp"
 #include "graph/rules.hpp"
 #include "plait/detail/base/multisets.hpp"
 #include "src/commands/explain/graph_dot.hpp"
 #include "src/commands/explain/pileup.hpp"
-#include "src/io/text/fields.hpp"
 
 namespace plait::explain {
 namespace {
@@ -22,21 +20,17 @@ std::vector<Event> in_contig(std::span<const Event> events, u64 chosen, int orig
   return placed;
 }
 
-/// The fast assembler keeps no graph. The model, which tests hold to the same results, builds those that it tried.
 void rebuild_graphs(const SiteQuery& site, const WindowInput& input, const AssemblySettings& settings,
                     WindowFindings& found) {
   for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
-    const graph::oracle::DeBruijnGraph graph(input, settings, k);
-    const graph::oracle::Branches branches = find_branches(graph, decode_bases(input.ref), k);
-    const auto novel = std::ranges::count_if(graph.edges(), [](const auto* edge) { return edge->places.empty(); });
-    found.rounds.push_back({k, graph.distinct_kmers(), static_cast<int>(novel), graph.pruned(), graph.thresholds(),
-                            size_of(branches.haplotypes), branches.cyclic});
-    found.dot = graph_dot(graph, region_name(site.named, found.window.ref) + ", k = " + std::to_string(k),
-                          found.window.ref.begin);
+    found.dot =
+        graph_dot(found.rounds.emplace_back(input, settings, k),
+                  region_name(site.named, found.window.ref) + ", k = " + std::to_string(k), found.window.ref.begin);
   }
 }
 
-WindowFindings watch_window(const Window& window, const ScoredWindow& scored, const WindowDetail& detail) {
+WindowFindings watch_window(const Window& window, const ScoredWindow& scored, const WindowDetail& detail,
+                            const ReadSet& reads) {
   WindowFindings found;
   found.window = window;
   found.status = detail.status;
@@ -44,7 +38,7 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
   found.has_unexplained_reads = detail.has_unexplained_reads;
   found.seeds = in_contig(detail.input.seeds, ~u64{0}, scored.origin);
   found.events = in_contig(scored.events, ~u64{0}, scored.origin);
-  found.rows = realign(scored, detail);
+  found.rows = realign(scored, detail, reads);
   for (const u64 events : scored.haplotypes) found.haplotypes.push_back({events});
   for (std::size_t read = 0; read < scored.reads.size(); ++read) {
     if (read > 0 && scored.reads[read].fragment == scored.reads[read - 1].fragment) continue;
@@ -58,17 +52,18 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
 
 SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& genotyped, int index, int sample) {
   const Site& site = genotyped.sites[index];
-  const HaplotypeGenotypes& sets = genotyped.final(sample).sets;
+
   SampleFindings found;
-  std::vector<int> alleles(sets.ploidy());
+  std::vector<int> alleles(genotyped.members(sample).size());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
     const auto chance = [&](const Posteriors& of) {
-      return std::pow(10.0, of.sites[index].log10_posterior(sample, multiset_index(alleles)));
+      return std::pow(10.0, of.sites[index].log10_posterior(multiset_index(alleles)));
     };
-    found.genotypes.push_back({alleles, chance(genotyped.plain(sample)), chance(genotyped.final(sample))});
+    found.genotypes.push_back(
+        {alleles, chance(genotyped.samples[sample].plain), chance(genotyped.samples[sample].final)});
   }
   std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypeChance::final);
-  for (const int member : sets.members(genotyped.chosen[sample])) found.chosen.push_back(site.allele_of[member]);
+  for (const int member : genotyped.members(sample)) found.chosen.push_back(site.allele_of[member]);
   std::ranges::sort(found.chosen);
   for (const Artefact& artefact : genotyped.artefacts) {
     const bool shows = site.allele_of[artefact.artefact_haplotype] != 0 &&
@@ -95,11 +90,11 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& genot
     if (site.alleles[allele] == Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
-      log10_prior += genotyped.final(0).sets.priors().log10_of_haplotype(bit(lowest_bit(left)));
+      log10_prior += genotyped.samples[0].group->priors.log10_of_haplotype(bit(lowest_bit(left)));
     found.priors.push_back(std::pow(10.0, log10_prior));
     all.push_back(allele);
   }
-  const int samples = size_of(genotyped.chosen);
+  const int samples = size_of(genotyped.samples);
   for (int sample = 0; sample < samples; ++sample) {
     found.samples.push_back(watch_sample(window, genotyped, index, sample));
     found.samples.back().favouring.resize(all.size());
@@ -114,7 +109,7 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& genot
 
 std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& genotyped) {
   std::vector<std::vector<Event>> chosen;
-  for (int sample = 0; sample < size_of(genotyped.chosen); ++sample) {
+  for (int sample = 0; sample < size_of(genotyped.samples); ++sample) {
     for (const int member : genotyped.members(sample))
       chosen.push_back(in_contig(window.events, window.haplotypes[member], window.origin));
   }
@@ -140,10 +135,11 @@ Findings investigate(const SiteQuery& site, CallContext context) {
   findings.pileup = pile_up(site, context);
 
   WindowWatcher watcher;
-  watcher.scored = [&](const Window& window, const ScoredWindow& scored, const WindowDetail& detail) {
+  watcher.scored = [&](const Window& window, const ScoredWindow& scored, const WindowDetail& detail,
+                       const ReadSet& reads) {
     if (!window.owned.contains(site.pos)) return;
     rebuild_graphs(site, detail.input, context.assembly.at_ploidy(window.ploidy),
-                   findings.window.emplace(watch_window(window, scored, detail)));
+                   findings.window.emplace(watch_window(window, scored, detail, reads)));
   };
   watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& genotyped) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
@@ -154,9 +150,13 @@ Findings investigate(const SiteQuery& site, CallContext context) {
     }
   };
   context.realigns = true;
-  const TileOutput output = TileCaller(context).call({{{site.contig, {site.range}, 0}}, 0}, watcher);
-  for (std::string_view lines = output.vcf.bytes; !lines.empty();)
-    findings.records.emplace_back(take_field(lines, '\n'));
+  context.output.keeps_variants = true;
+  for (const TileOutput& output : TileCaller(context, nullptr, watcher).call({{{site.contig, {site.range}, 0}}, 0})) {
+    for (std::size_t index = 0; index < output.variants.size(); ++index) {
+      findings.records.push_back(output.variants[index]);
+      findings.lines.emplace_back(output.vcf.record(index)).pop_back();
+    }
+  }
   respell(findings);
   return findings;
 }

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "graph/oracle/de_bruijn_graph.hpp"
+#include "graph/graph_report.hpp"
 #include "src/commands/explain/site_query.hpp"
 #include "src/engine/tile_caller.hpp"
 
@@ -27,16 +27,6 @@ struct Pileup {
   int in_primers = 0;       ///< kept reads whose clipped primer lies over the site
 };
 
-struct GraphRound {
-  int k = 0;
-  int distinct_kmers = 0;
-  int novel_kmers = 0;  ///< that were kept, and that the reference lacks
-  std::vector<graph::oracle::DeBruijnGraph::KmerEdge> pruned;
-  std::vector<u32> thresholds;
-  int branches = 0;
-  bool cyclic = false;
-};
-
 struct HaplotypeSupport {
   u64 events = 0;
   int fragments = 0;  ///< that favour it over every other
@@ -50,7 +40,7 @@ struct WindowFindings {
   int fragments = 0;
   std::vector<Event> seeds;
   std::vector<Event> events;
-  std::vector<GraphRound> rounds;
+  std::vector<graph::GraphReport> rounds;
   std::string dot;  ///< the last round's graph
   std::vector<HaplotypeSupport> haplotypes;
   std::vector<AlignedRow> rows;
@@ -67,7 +57,7 @@ struct SampleFindings {
   std::vector<int> chosen;
   std::vector<int> favouring;                                      ///< fragments, for each allele
   std::vector<std::pair<Artefact, std::vector<Event>>> artefacts;  ///< with the intruder's events
-  std::vector<std::pair<int, Rejection>> rejected;                 ///< alleles
+  std::vector<std::pair<int, VcfFilter>> rejected;                 ///< alleles
 };
 
 struct SiteFindings {
@@ -83,8 +73,9 @@ struct Findings {
   std::vector<std::string> samples;
   Pileup pileup;
   std::optional<WindowFindings> window;
-  std::vector<SiteFindings> sites;   ///< those in the query's range
-  std::vector<std::string> records;  ///< lines of VCF that start there
+  std::vector<SiteFindings> sites;  ///< those in the query's range
+  std::vector<Variant> records;     ///< that start there
+  std::vector<std::string> lines;   ///< the same as text
   /// The events of each haplotype that a sample was given in the site's window; none if it went site by site.
   std::vector<std::vector<Event>> chosen;
   double min_quality = 0;

@@ -8,7 +8,7 @@
 namespace plait::explain {
 namespace {
 
-using KmerEdge = graph::oracle::DeBruijnGraph::KmerEdge;
+using graph::KmerEdge;
 
 std::string quoted(const std::string& text) {
   std::string out = "\"";
@@ -27,12 +27,12 @@ std::string opening(const std::string& title) {
 
 std::string empty_dot(const std::string& title) { return opening(title) + "}\n"; }
 
-std::string graph_dot(const graph::oracle::DeBruijnGraph& graph, const std::string& title, int origin) {
+std::string graph_dot(const graph::GraphReport& graph, const std::string& title, int origin) {
   constexpr std::size_t kShown = 24;
   const auto only_next = [&](const KmerEdge& edge, bool forward) -> const KmerEdge* {
-    const auto next = graph.neighbours(edge.kmer, forward);
-    const bool plain = next.size() == 1 && graph.neighbours(next[0]->kmer, !forward).size() == 1 &&
-                       next[0]->places.empty() == edge.places.empty();
+    const auto next = graph.neighbours(edge, forward);
+    const bool plain = next.size() == 1 && graph.neighbours(*next[0], !forward).size() == 1 &&
+                       (next[0]->ref_pos < 0) == (edge.ref_pos < 0);
     return plain ? next[0] : nullptr;
   };
   std::string dot = opening(title);
@@ -47,17 +47,17 @@ std::string graph_dot(const graph::oracle::DeBruijnGraph& graph, const std::stri
       weight += edge->weight;
       last = edge;
     }
-    const bool novel = first->places.empty();
+    const bool novel = first->ref_pos < 0;
     dot += fmt::format(R"(  {} -> {} [label="{}{}\n{} bases, {:.0f} reads", color="{}"];)",
                        first->kmer.substr(0, first->kmer.size() - 1), last->kmer.substr(1),
-                       novel ? "" : fmt::format("{}: ", origin + first->places[0] + size_of(first->kmer)),
+                       novel ? "" : fmt::format("{}: ", origin + first->ref_pos + size_of(first->kmer)),
                        shortened(bases, kShown), bases.size(), weight / size_of(bases), novel ? "#d55e00" : "black") +
            "\n";
   };
   // What is left after the runs with a start are rings.
   for (const bool rings : {false, true}) {
-    for (const KmerEdge* edge : graph.edges()) {
-      if (!drawn.contains(edge) && (rings || only_next(*edge, false) == nullptr)) draw_run(*edge);
+    for (const auto& [kmer, edge] : graph.edges) {
+      if (!drawn.contains(&edge) && (rings || only_next(edge, false) == nullptr)) draw_run(edge);
     }
   }
   return dot + "}\n";

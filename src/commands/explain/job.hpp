@@ -2,6 +2,10 @@
 
 #include "src/engine/call_setup.hpp"
 
+namespace CLI {
+class App;
+}
+
 namespace plait {
 
 struct ExplainOptions : CallerOptions {
@@ -12,5 +16,8 @@ struct ExplainOptions : CallerOptions {
 
 /// `plait explain`: writes the files, and returns the text for the terminal.
 std::string run_explain(const ExplainOptions& options);
+
+/// Adds the subcommand, which runs when it is the one given.
+void add_explain_command(CLI::App& app);
 
 }  // namespace plait

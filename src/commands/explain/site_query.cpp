@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "graph/oracle/alignment.hpp"
+#include "graph/branch_aligner.hpp"
 #include "plait/detail/types/tile.hpp"
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"
@@ -41,10 +41,9 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
   if (ref == alt) fail("REF and ALT are the same", "Give the allele that is in question");
   site.with_allele = around.substr(0, offset) + alt + around.substr(offset + ref.size());
   const bool too_long = std::abs(size_of(ref) - size_of(alt)) > kMaxIndelLength;
-  const auto placed = too_long ? std::nullopt : graph::oracle::align(around, site.with_allele);
-  for (const graph::oracle::PlacedEvent& found : placed.value_or(std::vector<graph::oracle::PlacedEvent>())) {
-    if (Event event = found.event; left_align(event, site.bases))
-      site.events.insert(site.events.begin(), event.shifted(site.origin));
+  for (Event event :
+       too_long ? std::vector<Event>() : graph::events_between(site.bases, encode_bases(site.with_allele))) {
+    if (left_align(event, site.bases)) site.events.push_back(event.shifted(site.origin));
   }
   if (site.events.empty()) {
     fail("plait calls no allele like this: the limit is " + std::to_string(kMaxIndelLength) +

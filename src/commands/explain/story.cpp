@@ -65,13 +65,13 @@ Chapter window_chapter(const SiteQuery& site, const WindowFindings& found) {
 
 Chapter assembly_chapter(const SiteQuery& site, const WindowFindings& found) {
   Chapter chapter{"Assembly", {}};
-  for (const GraphRound& round : found.rounds) {
-    const u32 needed = round.thresholds.empty() ? 0 : std::ranges::min(round.thresholds);
+  for (const graph::GraphReport& round : found.rounds) {
+    const auto novel = std::ranges::count_if(round.edges, [](const auto& entry) { return entry.second.ref_pos < 0; });
     chapter.lines.push_back(
         fmt::format("k = {}: of {} k-mers, {} were pruned for having fewer than {} reads, and {} that the reference "
                     "lacks were kept. They give {} branches{}.",
-                    round.k, round.distinct_kmers, round.pruned.size(), needed, round.novel_kmers, round.branches,
-                    round.cyclic ? ", and the graph has a cycle" : ""));
+                    round.k, round.edges.size() + round.pruned.size(), round.pruned.size(), round.least_needed, novel,
+                    round.branches, round.cyclic ? ", and the graph has a cycle" : ""));
     if (round.pruned.empty()) continue;
     const auto& heaviest = *std::ranges::max_element(round.pruned, {}, [](const auto& edge) { return edge.weight; });
     if (heaviest.weight > 1)
@@ -139,7 +139,7 @@ Chapter filters_chapter(const Findings& findings) {
                    "neighbouring window's deletion.",
                    findings.min_quality)}};
   chapter.lines.emplace_back(findings.records.empty() ? "No record is written." : "The output has:");
-  chapter.lines.insert(chapter.lines.end(), findings.records.begin(), findings.records.end());
+  chapter.lines.insert(chapter.lines.end(), findings.lines.begin(), findings.lines.end());
   return chapter;
 }
 

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "callers/reads/differences.hpp"
-#include "src/io/text/fields.hpp"
 
 namespace plait::explain {
 namespace {
@@ -20,11 +19,6 @@ struct Outcome {
 constexpr const char* kCalled = "called";
 constexpr const char* kFiltered = "filtered";
 constexpr const char* kNotCalled = "not called";
-
-std::string_view column_of(std::string_view line, int column) {
-  for (; column > 0; --column) take_field(line, '\t');
-  return take_field(line, '\t');
-}
 
 bool has(const std::vector<Event>& events, const Event& event) {
   return std::ranges::find(events, event) != events.end();
@@ -51,13 +45,10 @@ class Judge {
                                 });
     if (!on_a_haplotype) return lost_before_genotyping();
     bool has_rejected_record = false;
-    for (const std::string& line : all_->records) {
-      if (column_of(line, 1) != std::to_string(site_->pos + 1)) continue;
-      if (std::ranges::count(kRejectionNames, column_of(line, 6)) > 0) {
-        has_rejected_record = true;
-      } else if (carrier(line) >= 0) {
-        return of_record(line);
-      }
+    for (const Variant& record : all_->records) {
+      if (record.pos != site_->pos) continue;
+      if (!record.is_rejected() && carrier(record) >= 0) return of_record(record);
+      has_rejected_record = has_rejected_record || record.is_rejected();
     }
     return lost_in_genotyping(has_rejected_record);
   }
@@ -68,9 +59,9 @@ class Judge {
   }
 
   /// The first sample that the record gives the allele, or -1.
-  [[nodiscard]] int carrier(const std::string& line) const {
+  [[nodiscard]] int carrier(const Variant& record) const {
     for (int sample = 0; sample < size_of(site_->samples); ++sample) {
-      if (carries(site_->samples[sample].chosen) && !column_of(line, 9 + sample).starts_with('.')) return sample;
+      if (carries(site_->samples[sample].chosen) && !record.samples[sample].genotype.empty()) return sample;
     }
     return -1;
   }
@@ -88,17 +79,18 @@ class Judge {
     return sum;
   }
 
-  [[nodiscard]] Outcome of_record(const std::string& line) const {
-    std::string_view sample = column_of(line, 9 + carrier(line));
-    const std::string_view filter = column_of(line, 6);
-    const std::string call = fmt::format("{} has GT {} with QUAL {}", all_->samples[carrier(line)],
-                                         take_field(sample, ':'), column_of(line, 5));
+  [[nodiscard]] Outcome of_record(const Variant& record) const {
+    const std::string filter = filter_text(record);
+    const std::string call = fmt::format("{} has GT {} with QUAL {:.2f}", all_->samples[carrier(record)],
+                                         genotype_text(record.samples[carrier(record)]), record.quality);
     if (filter == "PASS") return {kCalled, "genotypes", call + ", which passes the filters"};
     if (filter == "LowQual")
       return {kFiltered, "filters",
               fmt::format("{}, under the {} that it takes to pass (LowQual)", call, all_->min_quality)};
-    return {kFiltered, "filters",
-            fmt::format("{}, which does not fit the deletions that the neighbouring window called ({})", call, filter)};
+    const char* cause = record.filters.has(VcfFilter::kConflict)
+                            ? "does not fit the deletions that the neighbouring window called"
+                            : "is filtered";
+    return {kFiltered, "filters", fmt::format("{}, which {} ({})", call, cause, filter)};
   }
 
   [[nodiscard]] Outcome lost_in_genotyping(bool has_rejected_record) const {
@@ -113,10 +105,9 @@ class Judge {
     const auto rejection = rejection_in(best);
     const bool is_filtered = has_rejected_record && rejection != best.rejected.end();
     const char* result = is_filtered ? kFiltered : kNotCalled;
-    const std::string filter =
-        is_filtered ? fmt::format(" ({})", kRejectionNames[static_cast<int>(rejection->second)]) : "";
+    const std::string filter = is_filtered ? fmt::format(" ({})", name_of(rejection->second)) : "";
     const auto artefact = std::ranges::find_if(best.artefacts, [&](const auto& found) {
-      return found.first.cause == Rejection::kCollapsedCopy || has(found.second, event_);
+      return found.first.cause == VcfFilter::kCollapsedCopy || has(found.second, event_);
     });
     if (plain > 0.5 && final < plain) {
       return {
@@ -254,13 +245,13 @@ std::string genotype_of(const std::vector<int>& alleles) { return fmt::format("{
 
 std::string artefact_of(const Artefact& artefact) {
   constexpr std::array kGroups = {"", "forward reads", "reverse reads", "reads that end near it"};
-  constexpr std::array kCauses = {"come from a copy that the reference lacks, by the depth and the hets around them",
-                                  "come from elsewhere", "are a contaminant's, or of some cells only", "",
-                                  "have slipped in the repeat"};
-  static_assert(kCauses.size() == kRejectionNames.size());
+  const std::map<VcfFilter, const char*> causes = {
+      {VcfFilter::kCollapsedCopy, "come from a copy that the reference lacks, by the depth and the hets around them"},
+      {VcfFilter::kForeignReads, "come from elsewhere"},
+      {VcfFilter::kLowFraction, "are a contaminant's, or of some cells only"},
+      {VcfFilter::kStutter, "have slipped in the repeat"}};
   if (artefact.group == Artefact::Group::kAll)
-    return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share,
-                       kCauses[static_cast<int>(artefact.cause)]);
+    return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share, causes.at(artefact.cause));
   return fmt::format("about {:.0f}% of the {} share an error", 100 * artefact.share,
                      kGroups[static_cast<int>(artefact.group)]);
 }

@@ -3,57 +3,77 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <charconv>
 
-#include "callers/records/alleles.hpp"
-#include "src/io/text/fields.hpp"
-#include "src/io/vcf/reader.hpp"
+#include "src/output/vcf_style.hpp"
 
 namespace plait::recall {
 namespace {
 
 constexpr std::array kKindNames = {"gained", "lost", "changed"};
-constexpr const char* kNoCall = ".\t.\t.\t.";
+constexpr u64 kShownChanges = 20;
 
 std::string_view or_dot(std::string_view text) { return text.empty() ? "." : text; }
 
 }  // namespace
 
-Changes::Changes(std::vector<std::string> samples)
+Changes::Changes(std::vector<std::string> samples, std::vector<int> columns)
     : samples_(std::move(samples)),
+      columns_(std::move(columns)),
       table_(
           "change\tcontig\tpos\tsample\told_alleles\told_genotype\told_quality\told_filter\tnew_alleles\tnew_"
           "genotype\tnew_quality\tnew_filter\n") {}
 
-void Changes::add(Side side, const VcfColumns& record) {
+void Changes::move_to(std::string_view contig, int pos) {
+  if (contig != contig_ || pos != pos_) finish();
+  contig_ = contig;
+  pos_ = pos;
+}
+
+void Changes::add_old(const RecordView& record) {
   if (is_non_ref(record.alts)) return;
-  if (record.contig != contig_ || record.range.begin != pos_) finish();
-  contig_ = record.contig;
-  pos_ = record.range.begin;
-  std::string_view samples = record.samples;
-  for (int sample = 0; sample < size_of(samples_); ++sample) {
-    const std::string_view genotype = nth_field(take_field(samples, '\t'), ':', record.format_index("GT"));
-    std::string copies(genotype);
-    std::ranges::replace(copies, '|', '/');
-    Call& call = calls_[sample][static_cast<int>(side)];
-    const std::size_t before = call.alleles.size();
-    for (std::string_view left = copies; !left.empty();) {
-      const std::string_view number = take_field(left, '/');
-      int index = 0;
-      std::from_chars(number.begin(), number.end(), index);
-      const auto [ref, alt] = minimal_allele(record.ref, nth_field(record.alts, ',', index - 1));
-      if (!alt.empty() && alt != kSpanningDeletion && !is_non_ref(alt))
-        call.alleles.push_back(fmt::format("{}>{}", ref, alt));
-    }
-    if (before > 0 && call.alleles.size() == before) continue;
-    std::ranges::sort(call.alleles);
-    std::vector<std::string> distinct;
-    std::ranges::unique_copy(call.alleles, std::back_inserter(distinct));
-    call.ploidy = 1 + static_cast<int>(std::ranges::count(copies, '/'));
-    call.filter = or_dot(record.filter) == "." ? "PASS" : record.filter;
-    call.text = fmt::format("{}\t{}\t{}\t{}", or_dot(fmt::format("{}", fmt::join(distinct, ","))), or_dot(genotype),
-                            or_dot(record.quality), or_dot(record.filter));
+  move_to(record.contig, record.range.begin);
+  record.each_sample(size_of(samples_), [&](int index, const SampleView& sample) {
+    Entry entry{
+        record.ref, {}, std::string(sample.field("GT")), std::string(record.quality), std::string(record.filter)};
+    for (const int allele : sample.genotype().alleles) entry.called.push_back(allele > 0 ? record.allele(allele) : "");
+    add(kOld, index, entry);
+  });
+}
+
+void Changes::add_new(const std::string& contig, const Variant& record) {
+  if (record.alleles.size() == 2 && record.alleles[1] == kNonRefAllele) return;
+  move_to(contig, record.pos);
+  for (int index = 0; index < size_of(samples_); ++index) {
+    const SampleCall& call = record.samples[columns_[index]];
+    Entry entry{record.alleles[0],
+                {},
+                genotype_text(call),
+                fmt::format("{:.{}f}", record.quality, kQualDecimals),
+                filter_text(record)};
+    for (const int allele : call.genotype)
+      entry.called.push_back(allele > 0 ? std::string_view(record.alleles[allele]) : "");
+    add(kNew, index, entry);
   }
+}
+
+void Changes::add(Side side, int sample, const Entry& entry) {
+  Call& call = calls_[sample][side];
+  const std::size_t before = call.alleles.size();
+  for (const std::string_view allele : entry.called) {
+    const auto [ref, alt] = minimal_allele(entry.ref, allele);
+    if (!alt.empty() && alt != kSpanningDeletion && !is_non_ref(alt))
+      call.alleles.push_back(fmt::format("{}>{}", ref, alt));
+  }
+  if (before > 0 && call.alleles.size() == before) return;
+  std::ranges::sort(call.alleles);
+  std::vector<std::string> distinct;
+  std::ranges::unique_copy(call.alleles, std::back_inserter(distinct));
+  const std::string alleles = fmt::format("{}", fmt::join(distinct, ","));
+  call.ploidy = size_of(entry.called);
+  call.filter = or_dot(entry.filter) == "." ? "PASS" : entry.filter;
+  call.text = fmt::format("{}\t{}\t{}\t{}", or_dot(alleles), or_dot(entry.genotype), or_dot(entry.quality),
+                          or_dot(entry.filter));
+  if (!alleles.empty()) call.brief = fmt::format("{} {} {}", alleles, entry.genotype, or_dot(entry.filter));
 }
 
 void Changes::finish() {
@@ -67,29 +87,20 @@ void Changes::finish() {
     if (new_call.alleles.empty()) kind = Kind::kLost;
     ++counts_[static_cast<int>(kind)];
     if (kind == Kind::kSame) continue;
-    table_ +=
-        fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", kKindNames[static_cast<int>(kind)], contig_, pos_ + 1, samples_[sample],
-                    old_call.text.empty() ? kNoCall : old_call.text, new_call.text.empty() ? kNoCall : new_call.text);
+    const char* name = kKindNames[static_cast<int>(kind)];
+    table_ += fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", name, contig_, pos_ + 1, samples_[sample], old_call.text,
+                          new_call.text);
+    if (changes() <= kShownChanges)
+      first_changes_ += fmt::format("  {:<8}{}:{} {}: {} -> {}\n", name, contig_, pos_ + 1, samples_[sample],
+                                    old_call.brief, new_call.brief);
   }
   calls_.clear();
 }
 
 std::string Changes::summary() const {
-  constexpr int kShown = 20;
-  std::string text = fmt::format("{} calls gained, {} lost, {} changed, {} the same\n", count(Kind::kGained),
-                                 count(Kind::kLost), count(Kind::kChanged), count(Kind::kSame));
-  std::string_view rows = table_;
-  take_field(rows, '\n');
-  for (int shown = 0; shown < kShown && !rows.empty(); ++shown) {
-    const std::string_view row = take_field(rows, '\n');
-    const auto column = [&](int index) { return nth_field(row, '\t', index); };
-    const auto call = [&](int first) {
-      return column(first) == "." ? "no ALT"
-                                  : fmt::format("{} {} {}", column(first), column(first + 1), column(first + 3));
-    };
-    text += fmt::format("  {:<8}{}:{} {}: {} -> {}\n", column(0), column(1), column(2), column(3), call(4), call(8));
-  }
-  return text + (rows.empty() ? "" : "  ... --diff lists all\n");
+  return fmt::format("{} calls gained, {} lost, {} changed, {} the same\n{}{}", count(Kind::kGained),
+                     count(Kind::kLost), count(Kind::kChanged), count(Kind::kSame), first_changes_,
+                     changes() > kShownChanges ? "  ... --diff lists all\n" : "");
 }
 
 }  // namespace plait::recall

@@ -5,20 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "src/io/vcf/columns.hpp"
+#include "plait/detail/types/variant.hpp"
+#include "src/io/vcf/record_view.hpp"
 
 namespace plait::recall {
 
 /// Compares the calls that a patch removes and adds. A call is a sample's genotype with an ALT at one POS.
 class Changes {
  public:
-  enum class Side : u8 { kOld, kNew };
   enum class Kind : u8 { kGained, kLost, kChanged, kSame };
 
-  explicit Changes(std::vector<std::string> samples);
+  /// `columns` gives the reads' sample for each of the file's.
+  Changes(std::vector<std::string> samples, std::vector<int> columns);
 
   /// The records of both sides come in one order.
-  void add(Side side, const VcfColumns& record);
+  void add_old(const RecordView& record);
+  void add_new(const std::string& contig, const Variant& record);
   /// After the last.
   void finish();
 
@@ -29,19 +31,37 @@ class Changes {
   [[nodiscard]] std::string summary() const;
 
  private:
+  enum Side : u8 { kOld, kNew };
+
   struct Call {
     std::vector<std::string> alleles;  ///< the ALTs, each as REF>ALT
     int ploidy = 0;
     std::string filter;
-    std::string text;  ///< its columns of the table
+    std::string text = ".\t.\t.\t.";  ///< its columns of the table
+    std::string brief = "no ALT";     ///< for the terminal
   };
 
+  /// One sample's part of a record.
+  struct Entry {
+    std::string_view ref;
+    std::vector<std::string_view> called;  ///< an allele for each chromosome; empty for REF and for a missing one
+    std::string genotype;
+    std::string quality;
+    std::string filter;
+  };
+
+  [[nodiscard]] u64 changes() const { return count(Kind::kGained) + count(Kind::kLost) + count(Kind::kChanged); }
+  void move_to(std::string_view contig, int pos);
+  void add(Side side, int sample, const Entry& entry);
+
   std::vector<std::string> samples_;
+  std::vector<int> columns_;
   std::string contig_;
   int pos_ = 0;
   std::map<int, std::array<Call, 2>> calls_;  ///< at `pos_`, by sample and side
   std::array<u64, 4> counts_{};
   std::string table_;
+  std::string first_changes_;  ///< for the terminal
 };
 
 }  // namespace plait::recall

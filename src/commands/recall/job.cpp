@@ -11,7 +11,7 @@
 #include "src/engine/pipeline.hpp"
 #include "src/io/files/patch_lock.hpp"
 #include "src/io/files/path_checks.hpp"
-#include "src/io/text/fields.hpp"
+#include "src/io/vcf/header.hpp"
 #include "src/options/settings_header.hpp"
 #include "src/output/model_header.hpp"
 
@@ -20,7 +20,7 @@ namespace {
 
 using recall::OldFile;
 
-void take_over_settings(const VcfLines& old, RecallOptions& options) {
+void take_over_settings(const VcfReader& old, RecallOptions& options) {
   read_settings(options.old_file, old.meta_lines(), options.chosen, options);
   for (const auto& [name, path] :
        {std::pair("alleles", options.alleles), {"dbsnp", options.dbsnp}, {"ploidy-regions", options.ploidy_regions}}) {
@@ -66,14 +66,11 @@ RegionSet with_new_deletions(const CallRun& run, CallContext context, const Regi
   context.output.written = &edges;
   context.realigns = false;
   const std::vector<Tile> tiles = run.plan(edges.intervals());
-  std::map<std::string_view, int> numbers;
-  for (const Interval& edge : edges.intervals()) numbers.emplace(contigs[edge.contig].name, edge.contig);
   std::vector<Interval> wider = regions.intervals();
   run_pipeline(tiles, context, run.setup().threads(), [&](const TileOutput& output) {
-    for (std::string_view lines = (context.output.gvcf ? output.gvcf : output.vcf).bytes; !lines.empty();) {
-      const std::optional<VcfColumns> record = VcfColumns::of(take_field(lines, '\n'));
-      if (record && !is_non_ref(record->alts) && regions.overlaps(numbers.at(record->contig), record->range))
-        wider.push_back({numbers.at(record->contig), record->range});
+    for (const Variant& record : output.variants) {
+      if (regions.overlaps(record.contig, {record.pos, record.end()}))
+        wider.push_back({record.contig, {record.pos, record.end()}});
     }
   });
   return RegionSet::union_of(std::move(wider));
@@ -91,7 +88,7 @@ void log_widening(const RegionSet& asked, const RegionSet& widened, std::span<co
   if (count > kListed) spdlog::info("widened {} regions in all, by {} bases", count, added.bases());
 }
 
-std::string needed_lines(const RecallOptions& options, const VcfLines& old, const CallContext& context,
+std::string needed_lines(const RecallOptions& options, const VcfReader& old, const CallContext& context,
                          const VcfStyle& style) {
   std::string lines = field_definitions(style, options.min_quality);
   const LearntModel& model = context.model->learnt();
@@ -117,25 +114,26 @@ RecallReport run_recall(RecallOptions options) {
   }
   require_usable(std::array{options.old_file}, {});
   const PatchLock lock(options.old_file, options.output);
-  const VcfLines header(options.old_file);
+  const VcfReader header(options.old_file);
   take_over_settings(header, options);
   CallRun run(options);
   const std::span<const Contig> contigs = run.setup().reads().contigs();
   const std::vector<int> columns = columns_of(options.old_file, header.samples(), run.setup().reads());
-  VcfWriter writer(options.output, run.setup().threads(), options.indexing);
+  VcfWriter writer(options.output, options.indexing);
   std::optional<PendingFile> diff;
   if (!options.diff.empty()) diff.emplace(options.diff);
 
   OldFile old = recall::read_old_file(options.old_file, run.wanted(), contigs, run.setup().reference());
   VcfStyle style = run.setup().style(old.is_gvcf);
   style.columns = columns;
-  if (!old.non_ref_symbol.empty()) style.non_ref_symbol = old.non_ref_symbol;
-  CallContext& context = run.prepare();
-  context.output.vcf.reset();
-  (old.is_gvcf ? context.output.gvcf : context.output.vcf) = style;
+  if (!old.non_ref_symbol.empty()) style.blocks.non_ref_symbol = old.non_ref_symbol;
   const bool has_bands =
       std::ranges::any_of(header.meta_lines(), [](const std::string& line) { return line.starts_with("##GVCFBlock"); });
-  if (!options.chosen.contains("bp-resolution")) context.output.each_base = !old.has_blocks && !has_bands;
+  if (!options.chosen.contains("bp-resolution")) style.blocks.each_base = !old.has_blocks && !has_bands;
+  CallContext& context = run.prepare();
+  context.output.keeps_variants = true;
+  context.output.vcf.reset();
+  VcfStyle& tile_style = (old.is_gvcf ? context.output.gvcf : context.output.vcf).emplace(style);
   for (RegionSet wider = with_new_deletions(run, context, old.regions); wider.intervals() != old.regions.intervals();
        wider = with_new_deletions(run, context, old.regions)) {
     old = recall::read_old_file(options.old_file, wider, contigs, run.setup().reference());
@@ -143,19 +141,22 @@ RecallReport run_recall(RecallOptions options) {
   log_widening(run.wanted(), old.regions, contigs);
   context.output.written = &old.regions;
 
-  recall::Changes changes(header.samples());
-  recall::Splicer splicer(options.old_file, old, contigs, writer, changes);
+  const std::vector<Interval> regions = old.regions_in_file_order(contigs);
   writer.start(recall::patched_header(
-      header, {splicer.regions(), contigs, options.command_line, needed_lines(options, header, context, style)}));
-  run.call(splicer.regions(),
-           [&](const TileOutput& output) { splicer.add((old.is_gvcf ? output.gvcf : output.vcf).bytes); });
+                   header, {regions, contigs, options.command_line, needed_lines(options, header, context, style)}),
+               context.reference->contigs());
+  // The splicer compresses, since it puts old records between the new ones.
+  tile_style.encoding = {false, writer.encoding().bcf};
+  recall::Changes changes(header.samples(), columns);
+  recall::Splicer splicer(options.old_file, old, contigs, writer, changes);
+  run.call(regions,
+           [&](const TileOutput& output) { splicer.add(old.is_gvcf ? output.gvcf : output.vcf, output.variants); });
   splicer.finish();
   if (diff) diff->write(changes.table());
   lock.require_unchanged();
   RecallReport report{run.finish(std::array{&writer}), {}, changes.summary()};
   if (diff) diff->commit();
-  for (const Interval& region : splicer.regions())
-    report.regions.push_back(region_name(contigs[region.contig], region.range));
+  for (const Interval& region : regions) report.regions.push_back(region_name(contigs[region.contig], region.range));
   return report;
 }
 

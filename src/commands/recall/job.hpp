@@ -1,6 +1,11 @@
 #pragma once
 
-#include "src/commands/call/job.hpp"
+#include "src/options/call_options.hpp"
+#include "src/output/run_report.hpp"
+
+namespace CLI {
+class App;
+}
 
 namespace plait {
 
@@ -18,5 +23,8 @@ struct RecallReport {
 
 /// `plait recall`, from paths to finished files.
 RecallReport run_recall(RecallOptions options);
+
+/// Adds the subcommand, which runs when it is the one given.
+void add_recall_command(CLI::App& app, const std::string& command_line);
 
 }  // namespace plait

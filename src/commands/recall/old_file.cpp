@@ -22,7 +22,7 @@ class Ties {
   /// Starts a contig. `contig` is its number among the regions', or -1.
   Ties(const RegionSet& regions, int contig) : regions_(&regions), contig_(contig) {}
 
-  void add(const VcfColumns& record) {
+  void add(const RecordView& record) {
     if (contig_ < 0) return;
     if (!tied_.empty() && tied_.back().range.end <= record.range.begin && !tied_.back().phased &&
         !regions_->overlaps(contig_, tied_.back().range))
@@ -48,17 +48,14 @@ class Ties {
     bool phased;  ///< a later record of its phase set may still tie it to a region
   };
 
-  void add_phase_sets(const VcfColumns& record, Tied& own) {
-    const int field = record.format_index(record.format_index("PS") < 0 ? "PID" : "PS");
-    int sample = 0;
-    for (std::string_view samples = record.samples; field >= 0 && !samples.empty(); ++sample) {
-      const std::string_view values = take_field(samples, '\t');
-      const std::string_view set = nth_field(values, ':', field);
-      if (set.empty() || set == "." || values.find('|') == std::string_view::npos) continue;
+  void add_phase_sets(const RecordView& record, Tied& own) {
+    record.each_sample(1 + std::ranges::count(record.samples, '\t'), [&](int index, const SampleView& sample) {
+      const std::string_view set = sample.field(sample.field("PS").empty() ? "PID" : "PS");
+      if (set.empty() || set == "." || sample.values.find('|') == std::string_view::npos) return;
       own.range.begin = std::min(
-          own.range.begin, starts_.try_emplace(fmt::format("{} {}", sample, set), record.range.begin).first->second);
+          own.range.begin, starts_.try_emplace(fmt::format("{} {}", index, set), record.range.begin).first->second);
       own.phased = true;
-    }
+    });
   }
 
   const RegionSet* regions_;
@@ -72,7 +69,7 @@ class Scanner {
   Scanner(const std::string& path, const RegionSet& regions, std::span<const Contig> contigs,
           const Reference& reference)
       : path_(path),
-        lines_(path),
+        reader_(path),
         regions_(&regions),
         contigs_(contigs),
         reference_(reference),
@@ -85,16 +82,16 @@ class Scanner {
 
   OldFile run() {
     read_header();
-    const LineReader* text = lines_.text() != nullptr && lines_.text()->is_bgzf() ? lines_.text() : nullptr;
+    const LineReader* text = reader_.text() != nullptr && reader_.text()->is_bgzf() ? reader_.text() : nullptr;
     const auto tell = [&] { return text == nullptr ? 0 : text->tell(); };
-    for (u64 offset = tell(); const std::optional<VcfColumns> record = lines_.next_record(); offset = tell()) {
+    for (u64 offset = tell(); const std::optional<RecordView> record = reader_.next(); offset = tell()) {
       add(*record);
       if (text != nullptr &&
           (old_.landmarks.empty() || (offset ^ old_.landmarks.back().offset) >> blocks::kOffsetShift != 0))
         old_.landmarks.push_back({{size_of(order_) - 1, last_}, offset});
     }
     // Blocks are copied as they are, which is right only for lines that need no mending.
-    if (!lines_.is_verbatim()) old_.landmarks.clear();
+    if (!reader_.is_verbatim()) old_.landmarks.clear();
     ties_.collect(contigs_, widened_);
     old_.regions = RegionSet::union_of(std::move(widened_));
     rank_contigs();
@@ -103,7 +100,7 @@ class Scanner {
 
  private:
   void read_header() {
-    for (const std::string& line : lines_.meta_lines()) {
+    for (const std::string& line : reader_.meta_lines()) {
       old_.is_gvcf = old_.is_gvcf || line.starts_with("##GVCFBlock");
       const std::optional<HeaderFields> fields = HeaderFields::of(line);
       if (!fields || fields->key != "contig") continue;
@@ -125,10 +122,10 @@ class Scanner {
     }
   }
 
-  void add(const VcfColumns& record) {
+  void add(const RecordView& record) {
     const bool new_contig = order_.empty() || order_.back() != record.contig;
     if (new_contig ? !seen_.emplace(record.contig).second : record.range.begin < last_)
-      throw Error(Fault::kInput, lines_.place(), "the records are not sorted", "Sort them with bcftools sort");
+      throw Error(Fault::kInput, reader_.place(), "the records are not sorted", "Sort them with bcftools sort");
     if (new_contig) start_contig(record.contig);
     last_ = record.range.begin;
     ties_.add(record);
@@ -145,7 +142,7 @@ class Scanner {
   void start_contig(std::string_view name) {
     const auto known = known_.find(name);
     if (known == known_.end())
-      throw Error(Fault::kInput, lines_.place(), fmt::format("{} has no contig '{}'", reference_.path(), name),
+      throw Error(Fault::kInput, reader_.place(), fmt::format("{} has no contig '{}'", reference_.path(), name),
                   kSameReference);
     contig_ = known->second;
     order_.emplace_back(name);
@@ -154,7 +151,7 @@ class Scanner {
     ties_ = Ties(*regions_, number_);
   }
 
-  void check_ref(const VcfColumns& record) {
+  void check_ref(const RecordView& record) {
     const Range range = Range{0, size_of(record.ref)}.shifted(record.range.begin);
     std::vector<u8> bases(range.length());
     if (range.end <= contig_->length) reference_.fetch(*contig_, range, bases);
@@ -162,7 +159,7 @@ class Scanner {
       return base == kN || encode_base(letter) == kN || base == encode_base(letter);
     };
     if (range.end <= contig_->length && std::ranges::equal(bases, record.ref, fits)) return;
-    throw Error(Fault::kInput, lines_.place(),
+    throw Error(Fault::kInput, reader_.place(),
                 fmt::format("REF is {}, which {} does not have there", record.ref, reference_.path()), kSameReference);
   }
 
@@ -184,7 +181,7 @@ class Scanner {
   }
 
   std::string path_;
-  VcfLines lines_;
+  VcfReader reader_;
   const RegionSet* regions_;
   std::span<const Contig> contigs_;
   Reference reference_;

@@ -30,6 +30,12 @@ struct OldFile {
   bool is_gvcf = false;
   bool has_blocks = false;
   std::string non_ref_symbol;  ///< the symbol that its reference records have, if any
+
+  [[nodiscard]] std::vector<Interval> regions_in_file_order(std::span<const Contig> contigs) const {
+    std::vector<Interval> sorted = regions.intervals();
+    std::ranges::stable_sort(sorted, {}, [&](const Interval& region) { return ranks.at(contigs[region.contig].name); });
+    return sorted;
+  }
 };
 
 /// Throws if the file is not sorted, or if its header or records are not of the reference. `contigs` are the reads'.

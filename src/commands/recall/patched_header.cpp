@@ -6,8 +6,8 @@
 
 #include "plait/version.hpp"
 #include "src/io/text/fields.hpp"
+#include "src/io/vcf/header.hpp"
 #include "src/io/vcf/header_fields.hpp"
-#include "src/output/vcf_header.hpp"
 
 namespace plait::recall {
 namespace {
@@ -46,7 +46,7 @@ std::string patch_line(const Patch& patch, int number) {
 
 }  // namespace
 
-std::string patched_header(const VcfLines& old, const Patch& patch) {
+std::string patched_header(const VcfReader& old, const Patch& patch) {
   std::vector<std::string> lines = old.meta_lines();
   if (lines.empty() || !lines[0].starts_with("##fileformat")) lines.insert(lines.begin(), "##fileformat=VCFv4.2");
   std::map<std::string, std::size_t> by_name;

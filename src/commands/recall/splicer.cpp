@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "plait/error.hpp"
-#include "src/io/text/fields.hpp"
 
 namespace plait::recall {
 namespace {
@@ -17,33 +16,37 @@ Splicer::Splicer(const std::string& path, const OldFile& old, std::span<const Co
     : old_(&old),
       writer_(&writer),
       changes_(&changes),
-      regions_(old.regions.intervals()),
-      lines_(path),
-      record_(lines_.next_record()),
+      contigs_(contigs),
+      reader_(path),
+      record_(reader_.next()),
       blocks_(path),
-      packer_(writer.compresses()) {
+      packer_(writer.encoding()) {
   const auto rank_of = [&](const Interval& region) { return old.ranks.at(contigs[region.contig].name); };
-  std::ranges::stable_sort(regions_, {}, rank_of);
-  for (const Interval& region : regions_)
+
+  for (const Interval& region : old.regions_in_file_order(contigs))
     bounds_.push_back({{rank_of(region), region.range.begin}, {rank_of(region), region.range.end}});
   bounds_.emplace_back(kEnd, kEnd);
 }
 
-Place Splicer::place_of(const VcfColumns& record) const {
+Place Splicer::place_of(const RecordView& record) const {
   const auto rank = old_->ranks.find(record.contig);
   if (rank == old_->ranks.end())
-    throw Error(Fault::kInput, lines_.place(), "the file changed while it was read", "Run again");
+    throw Error(Fault::kInput, reader_.place(), "the file changed while it was read", "Run again");
   return {rank->second, record.range.begin};
 }
 
-void Splicer::add(std::string_view new_lines) {
-  while (!new_lines.empty()) {
-    const std::string_view line = take_field(new_lines, '\n');
-    const VcfColumns record =
-        VcfColumns::of(line).value();  // NOLINT(bugprone-unchecked-optional-access): plait's own line
-    advance(place_of(record));
-    changes_->add(Changes::Side::kNew, record);
-    keep(line);
+void Splicer::add(const PackedVcf& packed, std::span<const Variant> variants) {
+  auto variant = variants.begin();
+  for (std::size_t index = 0; index < packed.marks.size(); ++index) {
+    const PackedVcf::Mark& mark = packed.marks[index];
+    const std::string& contig = packed.contigs[mark.contig];
+    advance({old_->ranks.at(contig), mark.range.begin});
+    for (; variant != variants.end() && variant->pos == mark.range.begin && contigs_[variant->contig].name == contig;
+         ++variant)
+      changes_->add_new(contig, *variant);
+    packer_.set_contig(contig);
+    packer_.add_encoded(packed.record(index), mark.range);
+    write_if_full();
   }
 }
 
@@ -54,23 +57,25 @@ void Splicer::finish() {
 }
 
 void Splicer::advance(Place limit) {
-  for (; record_; record_ = lines_.next_record()) {
+  for (; record_; record_ = reader_.next()) {
     const Place place = place_of(*record_);
     if (place > limit) return;
     while (bounds_[next_region_].second <= place) ++next_region_;
     if (bounds_[next_region_].first <= place) {
-      changes_->add(Changes::Side::kOld, *record_);
+      changes_->add_old(*record_);
       continue;
     }
-    keep(lines_.line());
-    if (writer_->compresses() && !old_->landmarks.empty()) copy_blocks(bounds_[next_region_].first);
+    packer_.copy(*record_);
+    write_if_full();
+    if (const VcfEncoding encoding = writer_->encoding(); encoding.compressed && encoding.bcf == nullptr)
+      copy_blocks(bounds_[next_region_].first);
   }
 }
 
 void Splicer::copy_blocks(Place limit) {
   const auto after = std::ranges::lower_bound(old_->landmarks, limit, {}, &OldFile::Landmark::place);
-  const u64 from = lines_.text()->tell();
-  if (after == old_->landmarks.begin() || std::prev(after)->offset <= from) return;
+  if (after == old_->landmarks.begin() || std::prev(after)->offset <= reader_.text()->tell()) return;
+  const u64 from = reader_.text()->tell();
   const u64 to = std::prev(after)->offset;
   const auto in_block = [](u64 offset) { return offset & (bit(blocks::kOffsetShift) - 1); };
   const u64 first = from >> blocks::kOffsetShift;
@@ -78,21 +83,15 @@ void Splicer::copy_blocks(Place limit) {
   for (u64 block = first; block <= last; block += blocks_.bytes().size()) {
     blocks_.read(block);
     if (block == first || block == last) {
-      packer_.add_text(blocks_.text()
-                           .substr(0, block == last ? in_block(to) : std::string_view::npos)
-                           .substr(block == first ? in_block(from) : 0));
+      packer_.copy_text(blocks_.text()
+                            .substr(0, block == last ? in_block(to) : std::string_view::npos)
+                            .substr(block == first ? in_block(from) : 0));
     } else {
-      packer_.add_block(blocks_.bytes(), blocks_.text());
+      packer_.copy_text(blocks_.text(), blocks_.bytes());
     }
     write_if_full();
   }
-  lines_.text()->seek(to);
-}
-
-void Splicer::keep(std::string_view line) {
-  packer_.add_text(line);
-  packer_.add_text("\n");
-  write_if_full();
+  reader_.text()->seek(to);
 }
 
 void Splicer::write_if_full() {

@@ -16,29 +16,27 @@ class Splicer {
   Splicer(const std::string& path, const OldFile& old, std::span<const Contig> contigs, VcfWriter& writer,
           Changes& changes);
 
-  /// The regions, in the order in which their records must come.
-  [[nodiscard]] const std::vector<Interval>& regions() const { return regions_; }
-
-  void add(std::string_view new_lines);
+  /// New records, in the order of the file: all of them encoded, and those that are no blocks as values too.
+  void add(const PackedVcf& packed, std::span<const Variant> variants);
   void finish();
 
  private:
-  [[nodiscard]] Place place_of(const VcfColumns& record) const;
+  [[nodiscard]] Place place_of(const RecordView& record) const;
   /// Passes the old records up to and at `limit`.
   void advance(Place limit);
   /// Copies blocks as far as all their records lie before `limit`.
   void copy_blocks(Place limit);
-  void keep(std::string_view line);
+
   void write_if_full();
 
   const OldFile* old_;
   VcfWriter* writer_;
   Changes* changes_;
-  std::vector<Interval> regions_;
-  std::vector<std::pair<Place, Place>> bounds_;  ///< of `regions_`
+  std::span<const Contig> contigs_;
+  std::vector<std::pair<Place, Place>> bounds_;  ///< of the regions
   std::size_t next_region_ = 0;                  ///< the first that does not end before the old record
-  VcfLines lines_;
-  std::optional<VcfColumns> record_;  ///< the next old one
+  VcfReader reader_;
+  std::optional<RecordView> record_;  ///< the next old one
   blocks::BgzfReader blocks_;
   VcfPacker packer_;
 };

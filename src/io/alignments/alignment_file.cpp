@@ -29,7 +29,7 @@ std::string sample_from_path(const std::string& path) {
 
 }  // namespace
 
-AlignmentFile::Handles::Handles(const std::string& path, const std::string& name) : file(hts::open_to_read(path)) {
+AlignmentFile::Handles::Handles(const std::string& path, const std::string& name) : file(open_to_read(path)) {
   require_connection();
   if (!file && errno != ENOEXEC) {
     const bool too_many = errno == EMFILE || errno == ENFILE;

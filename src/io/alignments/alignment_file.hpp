@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "callers/model/learnt_model.hpp"
 #include "plait/detail/types/contig.hpp"
+#include "plait/detail/types/read.hpp"
 #include "src/io/files/scratch_folder.hpp"
 
 namespace plait {
@@ -41,9 +41,13 @@ class AlignmentFile {
   /// Renames the sample of a file without an SM.
   void name_sample(const std::string& name) { libraries_ = {{name, ""}}; }
 
+  /// Whether its first read has no contig. A sorted file has those last, so all its reads are unplaced then.
+  [[nodiscard]] bool starts_with_unplaced_read() const;
+
   /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
 
+  [[nodiscard]] bool is_cram() const { return !cram_slices_.empty(); }
   /// Whether it is a BAM file on this machine, which the next two need.
   [[nodiscard]] bool has_blocks() const;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/io/alignments/alignment_file.hpp"
-#include "src/io/hts/handles.hpp"
+#include "src/io/files/remote_file.hpp"
 
 namespace plait {
 

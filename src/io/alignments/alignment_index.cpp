@@ -223,6 +223,16 @@ void AlignmentFile::check_cram_index(i64 last_container) {
     fail_on_index(fmt::format("its last read ends at byte {}, and the file has more", end));
 }
 
+bool AlignmentFile::starts_with_unplaced_read() const {
+  const Handles own(readable_path_, path_);
+  decode_only_places(own.file.get());
+  const hts::SamHeader header(sam_hdr_read(own.file.get()));
+  const hts::SamRecord first(bam_init1());
+  const bool has_first = header && first && sam_read1(own.file.get(), header.get(), first.get()) >= 0;
+  require_connection();
+  return has_first && first->core.tid < 0;
+}
+
 u64 AlignmentFile::bytes(Interval interval) const {
   u64 bytes = 0;
   if (handles_->is_cram()) {

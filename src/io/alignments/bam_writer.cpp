@@ -25,10 +25,12 @@ struct BamWriter::Handles {
   hts::Text text;
 };
 
-BamWriter::BamWriter(const std::string& path, std::span<const Contig> contigs, const std::string& header)
-    : output_(path), index_(path + index_ending(contigs)), handles_(std::make_unique<Handles>()) {
+BamWriter::BamWriter(const std::string& path, bool with_index, std::span<const Contig> contigs,
+                     const std::string& header)
+    : output_(path), handles_(std::make_unique<Handles>()) {
   if (!path.ends_with(".bam") || output_.is_direct())
     throw Error(Fault::kUsage, path, "this cannot be an indexed BAM file", "Name a file that ends in .bam");
+  if (with_index) index_.emplace(path + index_ending(contigs));
   std::string text = "@HD\tVN:1.6\tSO:coordinate\n";
   for (const Contig& contig : contigs)
     text += "@SQ\tSN:" + contig.name + "\tLN:" + std::to_string(contig.length) + "\n";
@@ -54,11 +56,12 @@ void BamWriter::close() {
   errno = 0;
   if (hts_close(handles_->file.release()) != 0) output_.fail();
   output_.sync();
-  const int shift = index_.path().ends_with(".csi") ? hts::kCsiShift : 0;
-  if (sam_index_build3(output_.working_path().c_str(), index_.working_path().c_str(), shift, 0) != 0) index_.fail();
-  index_.sync();
+  if (!index_) return;
+  const int shift = index_->path().ends_with(".csi") ? hts::kCsiShift : 0;
+  if (sam_index_build3(output_.working_path().c_str(), index_->working_path().c_str(), shift, 0) != 0) index_->fail();
+  index_->sync();
 }
 
-void BamWriter::commit() { commit_with_index(output_, &index_, {".bai", ".csi"}); }
+void BamWriter::commit() { commit_with_index(output_, index_ ? &*index_ : nullptr, {".bai", ".csi"}); }
 
 }  // namespace plait

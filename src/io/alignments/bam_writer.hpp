@@ -13,7 +13,7 @@ namespace plait {
 class BamWriter {
  public:
   /// `header` is what follows the lines for the contigs.
-  BamWriter(const std::string& path, std::span<const Contig> contigs, const std::string& header);
+  BamWriter(const std::string& path, bool with_index, std::span<const Contig> contigs, const std::string& header);
   ~BamWriter();
 
   void write(std::string_view line);
@@ -23,7 +23,7 @@ class BamWriter {
  private:
   struct Handles;
   PendingFile output_;
-  PendingFile index_;
+  std::optional<PendingFile> index_;
   std::unique_ptr<Handles> handles_;
 };
 

@@ -13,7 +13,7 @@ namespace {
 /// Null unless the start of a file has the whole header.
 hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
   const hts::Silence silence;
-  const hts::File file(hts::open_to_read(copy));
+  const hts::File file(open_to_read(copy));
   const htsExactFormat format = file ? hts_get_format(file.get())->format : ::bam;
   if (format != ::bam && format != cram && format != sam)
     throw Error(Fault::kInput, name, "this is not a BAM or CRAM file",
@@ -55,7 +55,7 @@ std::string save_pipe(const std::string& path, ScratchFolder& scratch, const Hea
 std::string sam_to_bam(const std::string& path, const std::string& name, ScratchFolder& scratch) {
   const std::string copy = scratch.file("converted");
   spdlog::info("{} is SAM: making a temporary BAM of it", name);
-  const hts::File in(hts::open_to_read(path));
+  const hts::File in(open_to_read(path));
   const hts::SamHeader header(in ? sam_hdr_read(in.get()) : nullptr);
   const hts::SamRecord record(bam_init1());
   if (!header || !record) throw Error(Fault::kInput, name, "its header cannot be read", "Copy or write the file again");

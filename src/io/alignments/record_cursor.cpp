@@ -1,9 +1,11 @@
+#include "src/io/alignments/record_cursor.hpp"
+
 #include <htslib/cram.h>
 
 #include <utility>
 
 #include "plait/error.hpp"
-#include "src/io/alignments/record_cursor.hpp"
+#include "src/io/alignments/alignment_handles.hpp"
 
 namespace plait {
 namespace {
@@ -18,42 +20,78 @@ void forget_other_references(sam_hdr_t* header) {
   }
 }
 
+void view(const bam1_t* record, Read& read) {
+  const bam1_core_t& core = record->core;
+  read.pos = static_cast<int>(core.pos);
+  read.mate_pos = core.mtid == core.tid ? static_cast<int>(core.mpos) : -1;
+  read.template_length = static_cast<int>(core.isize);
+  read.flags = core.flag;
+  read.mapq = core.qual;
+  read.cigar = {bam_get_cigar(record), core.n_cigar};
+  read.quals = {bam_get_qual(record), static_cast<std::size_t>(core.l_qseq)};
+}
+
 }  // namespace
 
+struct RecordCursor::Handles : AlignmentFile::Handles {
+  using AlignmentFile::Handles::Handles;
+
+  hts::SamRecord record{bam_init1()};
+  hts::Iterator query;
+};
+
 RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path)
-    : file_(&file), own_(file.readable_path_, file.path()) {
-  if (!record_) throw std::bad_alloc();
-  if (!is_cram()) return;
-  if (hts_set_fai_filename(own_.file.get(), reference_path.c_str()) != 0 ||
-      hts_set_opt(own_.file.get(), CRAM_OPT_DECODE_MD, 0) != 0) {
+    : file_(&file), own_(std::make_unique<Handles>(file.readable_path_, file.path())) {
+  if (!own_->record) throw std::bad_alloc();
+  if (!own_->is_cram()) return;
+  if (hts_set_fai_filename(own_->file.get(), reference_path.c_str()) != 0 ||
+      hts_set_opt(own_->file.get(), CRAM_OPT_DECODE_MD, 0) != 0) {
     throw Error(Fault::kInput, file.path(), "it cannot be decoded with " + reference_path,
                 "Give the FASTA file that it was compressed with");
   }
-  forget_other_references(cram_fd_get_header(own_.file->fp.cram));
-  file.load_index(own_);
+  forget_other_references(cram_fd_get_header(own_->file->fp.cram));
+  file.load_index(*own_);
+}
+
+RecordCursor::RecordCursor(RecordCursor&&) noexcept = default;
+RecordCursor::~RecordCursor() = default;
+
+i64 RecordCursor::end() const { return bam_endpos(own_->record.get()); }
+const char* RecordCursor::name() const { return bam_get_qname(own_->record); }
+std::span<const u8> RecordCursor::seq_and_quals() const {
+  return {bam_get_seq(own_->record), bam_get_aux(own_->record)};
+}
+
+std::string_view RecordCursor::read_group() const {
+  const u8* tag = bam_aux_get(own_->record.get(), "RG");
+  const char* group = tag == nullptr ? nullptr : bam_aux2Z(tag);
+  return group == nullptr ? "" : group;
 }
 
 void RecordCursor::seek(Interval interval) {
   interval_ = {interval.contig, interval.range.within({0, file_->contigs()[interval.contig].length})};
-  const hts_idx_t* index = (own_.index ? own_.index : file_->handles_->index).get();
-  query_.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
+  const hts_idx_t* index = (own_->index ? own_->index : file_->handles_->index).get();
+  own_->query.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
   require_connection();
-  previous_ = 0;
-  record_->core.tid = kNothingRead;
+  read_.pos = 0;
+  own_->record->core.tid = kNothingRead;
 }
 
 bool RecordCursor::advance() {
-  int status = query_ ? sam_itr_next(own_.file.get(), query_.get(), record_.get()) : -2;
-  if (status >= 0 && record_->core.pos >= std::exchange(previous_, record_->core.pos)) return true;
+  int status = own_->query ? sam_itr_next(own_->file.get(), own_->query.get(), own_->record.get()) : -2;
+  if (status >= 0 && own_->record->core.pos >= read_.pos) {
+    view(own_->record.get(), read_);
+    return true;
+  }
   require_connection();
   if (status == -1) {
-    if (is_cram() || record_->core.tid == kNothingRead) return false;
+    if (own_->is_cram() || own_->record->core.tid == kNothingRead) return false;
     // htslib stops at the first record past the interval. If that one is out of place, the next tells.
-    const auto stop = std::pair(record_->core.tid, record_->core.pos);
-    status = bam_read1(own_.file->fp.bgzf, record_.get());
+    const auto stop = std::pair(own_->record->core.tid, own_->record->core.pos);
+    status = bam_read1(own_->file->fp.bgzf, own_->record.get());
     require_connection();
-    const bool goes_on =
-        record_->core.tid == interval_.contig && (stop.first != interval_.contig || record_->core.pos < stop.second);
+    const bool goes_on = own_->record->core.tid == interval_.contig &&
+                         (stop.first != interval_.contig || own_->record->core.pos < stop.second);
     if (status == -1 || (status >= 0 && !goes_on)) return false;
   }
   const std::string region = region_name(file_->contigs()[interval_.contig], interval_.range);
@@ -62,8 +100,8 @@ bool RecordCursor::advance() {
                 "Sort it with samtools sort, and index it again");
   }
   throw Error(Fault::kInput, file_->path(), "the reads in " + region + " cannot be decoded",
-              is_cram() ? "Check that the reference is the one it was compressed with, and that the file is whole"
-                        : "The file is damaged or its index is stale: copy it again and run samtools index");
+              own_->is_cram() ? "Check that the reference is the one it was compressed with, and that the file is whole"
+                              : "The file is damaged or its index is stale: copy it again and run samtools index");
 }
 
 }  // namespace plait

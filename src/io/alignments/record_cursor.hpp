@@ -1,7 +1,6 @@
 #pragma once
-// Only the .cpp files of this folder include it.
 
-#include "src/io/alignments/alignment_handles.hpp"
+#include "src/io/alignments/alignment_file.hpp"
 
 namespace plait {
 
@@ -9,23 +8,31 @@ namespace plait {
 class RecordCursor {
  public:
   RecordCursor(const AlignmentFile& file, const std::string& reference_path);
-
-  [[nodiscard]] bool is_cram() const { return own_.is_cram(); }
+  RecordCursor(RecordCursor&&) noexcept;
+  ~RecordCursor();
 
   /// Goes to before the first record over `interval`.
   void seek(Interval interval);
-
   /// Steps to the next record; false after the last.
   bool advance();
-  [[nodiscard]] const bam1_t* record() const { return record_.get(); }
+
+  /// The record's own fields, but for its bases.
+  [[nodiscard]] const Read& read() const { return read_; }
+  [[nodiscard]] int contig() const { return interval_.contig; }
+  [[nodiscard]] i64 end() const;
+  [[nodiscard]] const char* name() const;
+  /// SEQ, at four bits a base, and then QUAL.
+  [[nodiscard]] std::span<const u8> seq_and_quals() const;
+  /// Empty if it has none.
+  [[nodiscard]] std::string_view read_group() const;
 
  private:
+  struct Handles;
+
   const AlignmentFile* file_;
-  AlignmentFile::Handles own_;
-  hts::SamRecord record_{bam_init1()};
-  hts::Iterator query_;
+  std::unique_ptr<Handles> own_;
   Interval interval_;
-  hts_pos_t previous_ = 0;
+  Read read_;
 };
 
 }  // namespace plait

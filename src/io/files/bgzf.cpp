@@ -51,6 +51,10 @@ void append_block(std::string_view text, std::string& bytes) {
   append_deflated({reinterpret_cast<const char*>(deflater->deflated.data()), stream.total_out}, text, bytes);
 }
 
+void append_blocks(std::string_view text, std::string& bytes) {
+  for (std::size_t done = 0; done < text.size(); done += kMaxText) append_block(text.substr(done, kMaxText), bytes);
+}
+
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes) {
   const std::size_t start = bytes.size();
   bytes.append(kHeader).append(2, 0).append(deflated).append(kFooterSize, 0);

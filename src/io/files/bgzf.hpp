@@ -22,7 +22,9 @@ inline constexpr int kOffsetShift = 16;
 /// third of the time.
 void append_block(std::string_view text, std::string& bytes);
 
-/// The same for text that is compressed already.
+/// Appends as many blocks as `text` needs.
+void append_blocks(std::string_view text, std::string& bytes);
+/// Appends one block of text that is compressed already.
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes);
 
 class BgzfReader {

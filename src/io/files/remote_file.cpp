@@ -13,7 +13,6 @@
 
 #include "plait/error.hpp"
 #include "src/io/files/path_checks.hpp"
-#include "src/io/hts/handles.hpp"
 
 // The interface that htslib exports for its plug-ins. It installs no header for it.
 extern "C" {
@@ -213,6 +212,17 @@ hFILE* open_input(const std::string& path) {
   stream->backend = &kRemoteBackend;
   reinterpret_cast<RemoteStream*>(stream)->file = file.release();
   return stream;
+}
+
+hts::File open_to_read(const std::string& path) {
+  hts::Stream stream(open_input(path));
+  htsFormat format{};
+  if (!stream || hts_detect_format(stream.get(), &format) < 0) return nullptr;
+  const bool is_ticket = format.format == htsget && hisremote(path.c_str()) == 0;
+  hts::File file(is_ticket ? nullptr : hts_hopen(stream.get(), path.c_str(), "r"));
+  if (file) std::ignore = stream.release();
+  if (is_ticket) errno = ENOEXEC;
+  return file;
 }
 
 void require_connection() {

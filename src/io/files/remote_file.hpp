@@ -7,8 +7,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/files/scratch_folder.hpp"
-
-struct hFILE;
+#include "src/io/hts/handles.hpp"
 
 namespace plait {
 
@@ -19,6 +18,10 @@ class ConnectionLost : public Error {
 
 /// Opens a path or a URL for reading. Null, with errno set, if it cannot.
 hFILE* open_input(const std::string& path);
+
+/// The same as hts_open, with ENOEXEC for an unknown format. Unlike hts_open, it does not follow the URLs in a local
+/// htsget ticket.
+hts::File open_to_read(const std::string& path);
 
 /// Throws the cause if this thread has lost a connection for good since the last call. htslib takes such a failure for
 /// damage or for the end of the file, so call this before believing either.

@@ -15,8 +15,6 @@
 #include <system_error>
 #include <tuple>
 
-#include "src/io/files/remote_file.hpp"
-
 namespace plait::hts {
 
 template <auto Release>
@@ -73,26 +71,6 @@ class Silence {
  private:
   htsLogLevel before_ = hts_get_log_level();
 };
-
-/// As hts_open, with ENOEXEC for an unknown format. That would also follow the URLs in a file that is an htsget ticket.
-inline File open_to_read(const std::string& path) {
-  Stream stream(open_input(path));
-  htsFormat format{};
-  if (!stream || hts_detect_format(stream.get(), &format) < 0) return nullptr;
-  const bool is_ticket = format.format == htsget && hisremote(path.c_str()) == 0;
-  File file(is_ticket ? nullptr : hts_hopen(stream.get(), path.c_str(), "r"));
-  if (file) std::ignore = stream.release();
-  if (is_ticket) errno = ENOEXEC;
-  return file;
-}
-
-/// As bgzf_open for reading.
-inline Bgzf open_text(const std::string& path) {
-  Stream stream(open_input(path));
-  Bgzf file(stream ? bgzf_hopen(stream.get(), "r") : nullptr);
-  if (file) std::ignore = stream.release();
-  return file;
-}
 
 /// What the last failed call left in errno.
 inline std::string last_error() { return std::generic_category().message(errno == 0 ? EIO : errno); }

@@ -12,7 +12,7 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/text/line_reader.hpp"
 #include "src/io/text/table_cells.hpp"
-#include "src/io/vcf/columns.hpp"
+#include "src/io/vcf/record_view.hpp"
 
 namespace plait {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <iconv.h>
 
-#include <bit>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "plait/error.hpp"
 #include "src/io/files/path_checks.hpp"
+#include "src/io/files/remote_file.hpp"
 #include "src/io/files/scratch_folder.hpp"
-#include "src/io/hts/handles.hpp"
 
 namespace plait {
 namespace {
@@ -22,6 +22,18 @@ std::string_view unread_in_block(const BGZF& file) {
       .substr(file.block_offset);
 }
 
+std::optional<std::string> utf8_of_utf16(std::string& bytes) {
+  const std::unique_ptr<void, hts::Releaser<iconv_close>> converter(iconv_open("UTF-8", "UTF-16"));
+  std::string text(bytes.size() / 2 * 3, 0);
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  if (iconv(converter.get(), &from, &left, &to, &room) == std::string::npos) return {};
+  text.resize(text.size() - room);
+  return text;
+}
+
 }  // namespace
 
 struct LineReader::Handles {
@@ -30,7 +42,11 @@ struct LineReader::Handles {
 };
 
 LineReader::LineReader(std::string path) : path_(std::move(path)), handles_(std::make_unique<Handles>()) {
-  handles_->file = hts::open_text(path_);
+  hts::Stream stream(open_input(path_));
+  htsFormat format{};
+  const bool is_known = !stream || hts_detect_format(stream.get(), &format) < 0 || format.format != unknown_format;
+  if (stream) handles_->file.reset(bgzf_hopen(stream.get(), "r"));
+  if (handles_->file) std::ignore = stream.release();
   require_connection();
   if (!handles_->file) {
     const std::string cause = hts::last_error();
@@ -42,8 +58,8 @@ LineReader::LineReader(std::string path) : path_(std::move(path)), handles_(std:
   std::error_code ignored;
   can_seek_ = bgzf_compression(handles_->file.get()) != gzip &&
               (is_url(path_) || std::filesystem::is_regular_file(path_, ignored));
-  // UTF-8 never has these bytes, and UTF-16 starts with one.
-  if (const int first = peek(); first == 0xfe || first == 0xff) convert_utf16();
+  // htslib knows all text in ASCII or UTF-8, so ordinary files are streamed as they are.
+  if (!is_known) decode_utf16();
 }
 
 LineReader::~LineReader() = default;
@@ -61,8 +77,6 @@ int LineReader::peek() {
 
 void LineReader::take(std::size_t count) {
   const std::size_t before = line_.size();
-  if (before + count > kMaxLineBytes)
-    throw Error(Fault::kInput, place(), "the line is longer than 256 MiB", "Check that this is the right file");
   line_.resize(before + count);
   if (bgzf_read(handles_->file.get(), &line_[before], count) != static_cast<ssize_t>(count)) {
     require_connection();
@@ -70,25 +84,16 @@ void LineReader::take(std::size_t count) {
   }
 }
 
-void LineReader::convert_utf16() {
+void LineReader::decode_utf16() {
+  constexpr std::size_t kMaxBytes = std::size_t{4} << 30;
+  while (line_.size() <= kMaxBytes && peek() != kEndOfFile) take(unread_in_block(*handles_->file).size());
+  std::string bytes = std::exchange(line_, {});
+  const std::optional<std::string> text = bytes.size() <= kMaxBytes ? utf8_of_utf16(bytes) : std::nullopt;
+  if (!text)
+    throw Error(Fault::kInput, path_, "this is not text in UTF-8 or UTF-16",
+                "Save it as UTF-8 text; UTF-16 may have up to 4 GiB");
   const std::string copy = handles_->scratch.file("text");
-  std::ofstream out(copy, std::ios::binary);
-  const std::unique_ptr<void, hts::Releaser<iconv_close>> converter(iconv_open("UTF-8", "UTF-16"));
-  std::string text;
-  while (peek() != kEndOfFile || !line_.empty()) {
-    const bool valid = peek() != kEndOfFile && std::bit_cast<std::intptr_t>(converter.get()) != -1;
-    take(valid ? unread_in_block(*handles_->file).size() : 0);
-    text.resize(2 * line_.size());
-    char* from = line_.data();
-    char* to = text.data();
-    std::size_t left = line_.size();
-    std::size_t room = text.size();
-    if (!valid || (iconv(converter.get(), &from, &left, &to, &room) == std::string::npos && errno != EINVAL))
-      throw Error(Fault::kInput, path_, "this is not text in UTF-8 or UTF-16", "Save it as UTF-8 text");
-    out.write(text.data(), to - text.data());
-    line_.erase(0, line_.size() - left);
-  }
-  if (!out.flush()) handles_->scratch.fail();
+  if (!(std::ofstream(copy, std::ios::binary) << *text).flush()) handles_->scratch.fail();
   handles_->file.reset(bgzf_open(copy.c_str(), "r"));
   if (!handles_->file) handles_->scratch.fail();
   is_verbatim_ = false;
@@ -104,6 +109,8 @@ std::optional<std::string_view> LineReader::next() {
     part = part.substr(0, part.find('\r'));
     if (part.find('\0') != std::string_view::npos)
       throw Error(Fault::kInput, place(), "this is not text in UTF-8 or UTF-16", "Save it as UTF-8 text");
+    if (line_.size() + part.size() > kMaxLineBytes)
+      throw Error(Fault::kInput, place(), "the line is longer than 256 MiB", "Check that this is the right file");
     ended = part.size() < block.size();
     take(part.size() + (ended ? 1 : 0));
   }

@@ -42,7 +42,7 @@ class LineReader {
   struct Handles;
   int peek();
   void take(std::size_t count);
-  void convert_utf16();
+  void decode_utf16();
 
   std::string path_;
   std::unique_ptr<Handles> handles_;

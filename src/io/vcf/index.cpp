@@ -17,8 +17,9 @@ void append_little_endian(Number number, std::string& bytes) {
 
 class TabixIndex final : public VcfIndex {
  public:
-  TabixIndex(bool large, u64 start)
-      : format_(large ? HTS_FMT_CSI : HTS_FMT_TBI),
+  TabixIndex(bool large, u64 start, const BcfEncoder* bcf)
+      : bcf_(bcf),
+        format_(large ? HTS_FMT_CSI : HTS_FMT_TBI),
         index_(hts_idx_init(0, format_, start, hts::kCsiShift, large ? 6 : 5)),
         end_(start) {
     if (!index_) throw std::bad_alloc();
@@ -27,11 +28,11 @@ class TabixIndex final : public VcfIndex {
   bool add(const std::string& contig, Range range, u64 end, int records) override {
     if (contig != last_) {
       names_.append(last_ = contig) += '\0';
-      ++contigs_;
+      contig_ = bcf_ == nullptr ? contig_ + 1 : bcf_->contig(contig);
     }
     end_ = end;
     // The index counts its records.
-    while (records > 0 && hts_idx_push(index_.get(), contigs_ - 1, range.begin, range.end, end, 1) == 0) --records;
+    while (records > 0 && hts_idx_push(index_.get(), contig_, range.begin, range.end, end, 1) == 0) --records;
     return records == 0;
   }
 
@@ -42,7 +43,7 @@ class TabixIndex final : public VcfIndex {
       append_little_endian(value, meta);
     meta += names_;
     if (hts_idx_finish(index_.get(), end_) != 0 ||
-        hts_idx_set_meta(index_.get(), meta.size(), reinterpret_cast<u8*>(meta.data()), 1) != 0 ||
+        (bcf_ == nullptr && hts_idx_set_meta(index_.get(), meta.size(), reinterpret_cast<u8*>(meta.data()), 1) != 0) ||
         hts_idx_save_as(index_.get(), "", file.working_path().c_str(), format_) != 0) {
       file.fail();
     }
@@ -50,12 +51,13 @@ class TabixIndex final : public VcfIndex {
   }
 
  private:
+  const BcfEncoder* bcf_;
   int format_;
   hts::Index index_;
   u64 end_;
   std::string names_;
   std::string last_;
-  int contigs_ = 0;
+  int contig_ = -1;  ///< BCF numbers contigs as its header does, and text in the order of their records
 };
 
 class TribbleIndex final : public VcfIndex {
@@ -110,7 +112,9 @@ class TribbleIndex final : public VcfIndex {
 
 }  // namespace
 
-std::unique_ptr<VcfIndex> make_tabix_index(bool large, u64 start) { return std::make_unique<TabixIndex>(large, start); }
+std::unique_ptr<VcfIndex> make_tabix_index(bool large, u64 start, const BcfEncoder* bcf) {
+  return std::make_unique<TabixIndex>(large, start, bcf);
+}
 
 std::unique_ptr<VcfIndex> make_tribble_index(std::string indexed_path, u64 start) {
   return std::make_unique<TribbleIndex>(std::move(indexed_path), start);

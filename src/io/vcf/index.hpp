@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "plait/detail/base/portable.hpp"
 #include "src/io/files/pending_file.hpp"
+#include "src/io/vcf/bcf_encoder.hpp"
 
 namespace plait {
 
@@ -22,8 +22,8 @@ class VcfIndex {
   virtual void save(const PendingFile& file) = 0;
 };
 
-/// TBI, or CSI if `large`, for BGZF. `start` is the offset of the first record.
-std::unique_ptr<VcfIndex> make_tabix_index(bool large, u64 start);
+/// TBI, or CSI if `large`, for BGZF. `start` is the offset of the first record. `bcf` is null for text.
+std::unique_ptr<VcfIndex> make_tabix_index(bool large, u64 start, const BcfEncoder* bcf);
 
 /// The linear index (.idx) that GATK keeps beside a plain file.
 std::unique_ptr<VcfIndex> make_tribble_index(std::string indexed_path, u64 start);

@@ -7,17 +7,16 @@
 #include <filesystem>
 #include <limits>
 
-#include "callers/records/alleles.hpp"
 #include "plait/error.hpp"
 #include "src/io/files/bgzf.hpp"
 #include "src/io/files/path_checks.hpp"
-#include "src/io/hts/handles.hpp"
+#include "src/io/files/remote_file.hpp"
 #include "src/io/text/fields.hpp"
 
 namespace plait {
 namespace {
 
-bool shares_an_allele(const VcfColumns& known, const Variant& record) {
+bool shares_an_allele(const RecordView& known, const Variant& record) {
   for (std::string_view alts = known.alts; !alts.empty();) {
     const auto allele = minimal_allele(known.ref, take_field(alts, ','));
     for (int own = 1; own < size_of(record.alleles); ++own) {
@@ -25,15 +24,6 @@ bool shares_an_allele(const VcfColumns& known, const Variant& record) {
     }
   }
   return false;
-}
-
-void add_ids(std::string_view ids, Variant& record) {
-  record.known = true;
-  while (!ids.empty()) {
-    const std::string id(take_field(ids, ';'));
-    if (id == "." || (";" + record.id + ";").find(";" + id + ";") != std::string::npos) continue;
-    record.id.append(record.id.empty() ? "" : ";").append(id);
-  }
 }
 
 tbx_t* load_tabix_index(const std::string& path) {
@@ -46,14 +36,14 @@ tbx_t* load_tabix_index(const std::string& path) {
 bool ends_with_its_index(const std::string& path, const tbx_t* index) {
   const hts::Silence silence;
   const int last = hts_idx_nseq(index->idx) - 1;
-  VcfLines lines(path);
+  VcfReader reader(path);
   try {
     constexpr int kAnyEnd = std::numeric_limits<int>::max();
     const hts::Iterator query(last < 0 ? nullptr : tbx_itr_queryi(index, last, 0, kAnyEnd));
     const u64 end = query && query->n_off > 0 ? query->off[query->n_off - 1].v : 0;
     if (!is_url(path) && end >> blocks::kOffsetShift > std::filesystem::file_size(path)) return false;
-    if (end > 0) lines.text()->seek(end);
-    return !lines.next();
+    if (end > 0) reader.text()->seek(end);
+    return !reader.next();
   } catch (const ConnectionLost&) {
     throw;
   } catch (const Error&) {
@@ -69,12 +59,12 @@ struct KnownVariants::Tabix {
 
 KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
     : path_(std::move(path)), tabix_(std::make_unique<Tabix>()) {
-  VcfLines lines(path_);
-  if (lines.text() == nullptr || !lines.text()->can_seek()) {
+  VcfReader reader(path_);
+  if (reader.text() == nullptr || !reader.text()->can_seek()) {
     throw Error(Fault::kInput, path_, "variants cannot be looked up in it",
                 "Give VCF that is plain or compressed with bgzip (not gzip)");
   }
-  if (lines.text()->is_bgzf()) tabix_->index.reset(load_tabix_index(path_));
+  if (reader.text()->is_bgzf()) tabix_->index.reset(load_tabix_index(path_));
   if (tabix_->index && !ends_with_its_index(path_, tabix_->index.get())) {
     throw Error(Fault::kInput, path_,
                 "its index belongs to another file, or one of them is damaged: their last records differ",
@@ -84,7 +74,7 @@ KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
   const auto has = [&](const Contig& contig) {
     return tabix_->index ? tbx_name2id(tabix_->index.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);
   };
-  if (const std::optional<VcfColumns> first = lines.next_record(); first && std::ranges::none_of(contigs, has)) {
+  if (const std::optional<RecordView> first = reader.next(); first && std::ranges::none_of(contigs, has)) {
     throw Error(Fault::kInput, path_,
                 fmt::format("it shares no contig with the reads: its first is '{}', and theirs '{}'", first->contig,
                             contigs.front().name),
@@ -96,12 +86,12 @@ KnownVariants::~KnownVariants() = default;
 
 void KnownVariants::read_through() {
   constexpr int kRecordsPerOffset = 500;
-  VcfLines lines(path_);
+  VcfReader reader(path_);
   auto contig = offsets_.end();
   int last = 0;
   int records = 0;
-  for (u64 offset = lines.text()->tell(); const std::optional<VcfColumns> record = lines.next_record();
-       offset = lines.text()->tell()) {
+  for (u64 offset = reader.text()->tell(); const std::optional<RecordView> record = reader.next();
+       offset = reader.text()->tell()) {
     const int pos = record->range.begin;
     bool is_new = false;
     if (contig == offsets_.end() || contig->first != record->contig) {
@@ -109,7 +99,7 @@ void KnownVariants::read_through() {
       last = is_new ? pos : pos + 1;
     }
     if (pos < last)
-      throw Error(Fault::kInput, lines.place(), "the records are not sorted", "Sort them with bcftools sort");
+      throw Error(Fault::kInput, reader.place(), "the records are not sorted", "Sort them with bcftools sort");
     if (is_new || (++records >= kRecordsPerOffset && pos > last)) {
       contig->second[pos] = offset;
       records = 0;
@@ -135,19 +125,21 @@ std::optional<u64> KnownVariants::offset_before(const std::string& contig, int p
 void KnownVariants::Reader::name(const std::string& contig, std::span<Variant* const> records) {
   // Reading on is quicker than an index, which finds a record to within this.
   constexpr int kNear = 16'384;
-  std::optional<VcfColumns> known;
+  std::optional<RecordView> known;
   for (std::size_t first = 0, last = 0; first < records.size(); first = last) {
     const int pos = records[first]->pos;
     while (last < records.size() && records[last]->pos == pos) ++last;
     if (!known || known->range.begin < pos - kNear) {
       const std::optional<u64> offset = known_->offset_before(contig, pos);
       if (!offset) continue;
-      lines_.text()->seek(*offset);
-      known = lines_.next_record();
+      reader_.text()->seek(*offset);
+      known = reader_.next();
     }
-    for (; known && known->contig == contig && known->range.begin <= pos; known = lines_.next_record()) {
+    for (; known && known->contig == contig && known->range.begin <= pos; known = reader_.next()) {
       for (Variant* record : records.subspan(first, last - first)) {
-        if (known->range.begin == pos && shares_an_allele(*known, *record)) add_ids(known->id, *record);
+        if (known->range.begin != pos || !shares_an_allele(*known, *record)) continue;
+        record->known = true;
+        add_ids(known->id, record->id);
       }
     }
     if (!known || known->contig != contig) return;

@@ -21,14 +21,14 @@ class KnownVariants {
   /// One thread's place in the file.
   class Reader {
    public:
-    explicit Reader(const KnownVariants& known) : known_(&known), lines_(known.path_) {}
+    explicit Reader(const KnownVariants& known) : known_(&known), reader_(known.path_) {}
 
     /// Adds to each of a contig's sorted records the IDs of the variants that share its POS and an ALT.
     void name(const std::string& contig, std::span<Variant* const> records);
 
    private:
     const KnownVariants* known_;
-    VcfLines lines_;
+    VcfReader reader_;
   };
 
  private:

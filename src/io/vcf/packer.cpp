@@ -3,59 +3,86 @@
 #include <utility>
 
 #include "src/io/files/bgzf.hpp"
-#include "src/io/vcf/columns.hpp"
 
 namespace plait {
 
-void VcfPacker::add_text(std::string_view text) {
-  while (!text.empty()) {
-    const std::string_view part = text.substr(0, blocks::kMaxText - waiting_.size());
-    text.remove_prefix(part.size());
-    waiting_ += part;
-    if (waiting_.size() == blocks::kMaxText) flush();
+void VcfPacker::set_contig(std::string_view name) {
+  if (packed_.contigs.empty() || packed_.contigs.back() != name) packed_.contigs.emplace_back(name);
+}
+
+void VcfPacker::add(const VcfRecord& record) {
+  const std::string& contig = packed_.contigs.back();
+  encoding_.bcf == nullptr ? append_line(contig, record, buffer())
+                           : encoding_.bcf->append(encoding_.bcf->contig(contig), record, buffer());
+  end_record(record.range);
+}
+
+void VcfPacker::add_encoded(std::string_view bytes, Range range) {
+  buffer() += bytes;
+  end_record(range);
+}
+
+void VcfPacker::copy(const RecordView& record) {
+  set_contig(record.contig);
+  if (encoding_.bcf == nullptr) {
+    buffer().append(record.line) += '\n';
+  } else {
+    encoding_.bcf->append_line(record.line, buffer());
+  }
+  end_record(record.range);
+}
+
+void VcfPacker::copy_text(std::string_view text, std::string_view bgzf_block) {
+  if (text.empty()) return;
+  if (!bgzf_block.empty()) compress(true);
+  const u64 start = u64{size()} << blocks::kOffsetShift;
+  packed_.bytes += bgzf_block;
+  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+    end = std::min(text.size() - 1, text.find('\n', begin)) + 1;
+    open_line_ += text.substr(begin, end - begin);
+    if (bgzf_block.empty()) waiting_ += text.substr(begin, end - begin);
+    if (!open_line_.ends_with('\n')) break;
+    const RecordView record(open_line_);
+    set_contig(record.contig);
+    bgzf_block.empty() ? end_record(record.range)
+                       : mark(record.range, end == text.size() ? u64{size()} << blocks::kOffsetShift : start + end);
+    open_line_.clear();
   }
 }
 
-void VcfPacker::add_block(std::string_view bytes, std::string_view text) {
-  if (text.empty()) return;
-  flush();
-  packed_.bytes += bytes;
-  mark(size() - bytes.size(), text);
+void VcfPacker::end_record(Range range) {
+  if (waiting_.size() >= blocks::kMaxText) compress(false);
+  mark(range, encoding_.compressed ? (u64{size()} << blocks::kOffsetShift) + waiting_.size() : size());
+}
+
+void VcfPacker::mark(Range range, u64 end) {
+  constexpr int kIndexWindowShift = 14;
+  const int contig = size_of(packed_.contigs) - 1;
+  PackedVcf::Mark* last = packed_.marks.empty() ? nullptr : &packed_.marks.back();
+  if (encoding_.compressed && last != nullptr && last->contig == contig &&
+      ((last->range.begin ^ (std::max(range.end, last->range.end) - 1)) >> kIndexWindowShift) == 0) {
+    last->end = end;
+    ++last->records;
+  } else {
+    packed_.marks.push_back({contig, range, end});
+  }
+}
+
+void VcfPacker::compress(bool all) {
+  const u64 end = (u64{size()} << blocks::kOffsetShift) + waiting_.size();
+  const std::size_t bytes = all ? waiting_.size() : waiting_.size() / blocks::kMaxText * blocks::kMaxText;
+  blocks::append_blocks(std::string_view(waiting_).substr(0, bytes), packed_.bytes);
+  waiting_.erase(0, bytes);
+  // Indexes give the end of a block as the start of the next.
+  if (all && !packed_.marks.empty() && packed_.marks.back().end == end)
+    packed_.marks.back().end = u64{size()} << blocks::kOffsetShift;
 }
 
 PackedVcf VcfPacker::take() {
-  flush();
-  return std::exchange(packed_, {});
-}
-
-void VcfPacker::flush() {
-  if (waiting_.empty()) return;
-  const std::size_t start = size();
-  if (compresses_) {
-    blocks::append_block(waiting_, packed_.bytes);
-  } else {
-    packed_.bytes += waiting_;
-  }
-  mark(start, waiting_);
-  waiting_.clear();
-}
-
-void VcfPacker::mark(std::size_t start, std::string_view text) {
-  const int shift = compresses_ ? blocks::kOffsetShift : 0;
-  std::size_t begin = 0;
-  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', begin)) {
-    std::string_view line = text.substr(begin, end - begin);
-    if (!open_line_.empty()) line = open_line_ += line;
-    begin = end + 1;
-    if (const std::optional<VcfColumns> record = line.starts_with('#') ? std::nullopt : VcfColumns::of(line)) {
-      if (packed_.contigs.empty() || packed_.contigs.back() != record->contig)
-        packed_.contigs.emplace_back(record->contig);
-      packed_.marks.push_back({size_of(packed_.contigs) - 1, record->range,
-                               begin == text.size() ? u64{size()} << shift : (u64{start} << shift) + begin});
-    }
-    open_line_.clear();
-  }
-  open_line_ += text.substr(begin);
+  if (encoding_.compressed) compress(true);
+  PackedVcf packed = std::exchange(packed_, {});
+  packed_.bytes.reserve(packed.bytes.size() + (packed.bytes.size() / 4));
+  return packed;
 }
 
 }  // namespace plait

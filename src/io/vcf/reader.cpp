@@ -7,7 +7,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/files/path_checks.hpp"
-#include "src/io/hts/handles.hpp"
+#include "src/io/files/remote_file.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/io/text/table_cells.hpp"
 
@@ -26,7 +26,7 @@ bool is_whole_record(std::string_view line, std::size_t samples) {
 
 }  // namespace
 
-struct VcfLines::Binary {
+struct VcfReader::Binary {
   hts::File file;
   hts::VcfHeader header;
   hts::VcfRecord record{bcf_init()};
@@ -34,11 +34,10 @@ struct VcfLines::Binary {
   std::size_t records = 0;
 };
 
-VcfLines::VcfLines(std::string path) : path_(std::move(path)) {
+VcfReader::VcfReader(std::string path) : path_(std::move(path)) {
   // A pipe can be opened only once, and is taken for text.
   std::error_code ignored;
-  hts::File file(is_url(path_) || std::filesystem::is_regular_file(path_, ignored) ? hts::open_to_read(path_)
-                                                                                   : nullptr);
+  hts::File file(is_url(path_) || std::filesystem::is_regular_file(path_, ignored) ? open_to_read(path_) : nullptr);
   require_connection();
   if (!file || hts_get_format(file.get())->format != bcf) {
     text_ = std::make_unique<LineReader>(path_);
@@ -56,9 +55,9 @@ VcfLines::VcfLines(std::string path) : path_(std::move(path)) {
   for (std::string_view lines = binary_->text.view(); !lines.empty();) take_header_line(take_field(lines, '\n'));
 }
 
-VcfLines::~VcfLines() = default;
+VcfReader::~VcfReader() = default;
 
-bool VcfLines::take_header_line(std::string_view line) {
+bool VcfReader::take_header_line(std::string_view line) {
   constexpr int kFixedColumns = 9;
   if (line.starts_with("#CHROM\tPOS\t")) {
     for (int column = 0; !line.empty(); ++column) {
@@ -76,7 +75,7 @@ bool VcfLines::take_header_line(std::string_view line) {
   return true;
 }
 
-std::optional<std::string_view> VcfLines::next_text() {
+std::optional<std::string_view> VcfReader::next_text() {
   while (const std::optional<std::string_view> line = text_->next()) {
     const bool has_quotes = line->starts_with('"') ||
                             (line->find('"') != std::string_view::npos && line->find("\t\"") != std::string_view::npos);
@@ -89,7 +88,7 @@ std::optional<std::string_view> VcfLines::next_text() {
   return {};
 }
 
-std::optional<std::string_view> VcfLines::next() {
+std::optional<std::string_view> VcfReader::next_line() {
   if (text_) {
     const std::optional<std::string_view> line = next_text();
     if (line && !text_->line_has_end() && !is_whole_record(*line, samples_.size()))
@@ -107,18 +106,21 @@ std::optional<std::string_view> VcfLines::next() {
   return b.text.view().substr(0, b.text.view().size() - 1);
 }
 
-std::optional<VcfColumns> VcfLines::next_record() {
-  const std::optional<std::string_view> line = next();
+std::optional<RecordView> VcfReader::next(bool skip_comments) {
+  std::optional<std::string_view> line = next_line();
+  while (skip_comments && line && line->starts_with('#')) line = next_line();
   if (!line) return {};
-  line_ = *line;
-  const std::optional<VcfColumns> columns = VcfColumns::of(line_);
-  if (!columns)
+  const RecordView record(*line);
+  if (record.contig.empty() || record.ref.empty() || record.alts.empty()) {
     throw Error(Fault::kInput, place(), "this is no record with CHROM, POS, ID, REF and ALT between tabs",
-                "Correct the line");
-  return columns;
+                "Check that the file is whole, and that tabs separate its columns");
+  }
+  if (record.range.empty())
+    throw Error(Fault::kInput, place(), fmt::format("POS '{}' is not a position", record.pos), "Correct it");
+  return record;
 }
 
-std::string VcfLines::place() const {
+std::string VcfReader::place() const {
   return text_ ? text_->place() : path_ + ", record " + std::to_string(binary_->records);
 }
 

@@ -7,28 +7,23 @@
 #include <vector>
 
 #include "src/io/text/line_reader.hpp"
-#include "src/io/vcf/columns.hpp"
+#include "src/io/vcf/record_view.hpp"
 
 namespace plait {
 
-/// The header and record lines of a VCF file (plain or compressed) or a BCF file. It needs no index, and judges no
-/// field: other callers' files break the rules in fields that their readers never use.
-class VcfLines {
+/// Reads VCF, gVCF (plain or compressed) and BCF for every command. It needs no index.
+class VcfReader {
  public:
-  explicit VcfLines(std::string path);
-  ~VcfLines();
+  explicit VcfReader(std::string path);
+  ~VcfReader();
 
   /// The `##` lines.
   [[nodiscard]] const std::vector<std::string>& meta_lines() const { return meta_lines_; }
   [[nodiscard]] const std::vector<std::string>& samples() const { return samples_; }
 
-  /// The next record; nothing at the end. The text is valid until the next call.
-  std::optional<std::string_view> next();
-
-  /// The same, split. Throws if the line is no record.
-  std::optional<VcfColumns> next_record();
-  /// The line of the last `next_record`.
-  [[nodiscard]] std::string_view line() const { return line_; }
+  /// Nothing at the end. The view is valid until the next call. Throws if a line is no record, as a comment among the
+  /// records is unless `skip_comments`.
+  std::optional<RecordView> next(bool skip_comments = false);
 
   /// Whether the lines so far are the file's bytes, with nothing mended.
   [[nodiscard]] bool is_verbatim() const { return text_ && text_->is_verbatim() && !is_mended_; }
@@ -43,6 +38,7 @@ class VcfLines {
   struct Binary;
   /// The next line that is not blank, without the quotes and the empty cells that a spreadsheet adds.
   std::optional<std::string_view> next_text();
+  std::optional<std::string_view> next_line();
   /// False at the line of column titles.
   bool take_header_line(std::string_view line);
 
@@ -51,7 +47,7 @@ class VcfLines {
   std::unique_ptr<LineReader> text_;
   std::vector<std::string> meta_lines_;
   std::vector<std::string> samples_;
-  std::string_view line_;
+
   std::string mended_;
   bool is_mended_ = false;
 };

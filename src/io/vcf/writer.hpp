@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "plait/detail/types/contig.hpp"
 #include "src/io/vcf/index.hpp"
 #include "src/io/vcf/packer.hpp"
 
@@ -19,16 +20,14 @@ enum class Indexing : u8 {
 /// Writes VCF, bgzipped VCF or BCF, as the path's ending says. An older file and its index stay until `commit`.
 class VcfWriter {
  public:
-  VcfWriter(const std::string& path, int threads, Indexing indexing = Indexing::kCompressed);
+  VcfWriter(const std::string& path, Indexing indexing = Indexing::kCompressed);
   ~VcfWriter();
 
-  void start(const std::string& header);
+  /// `contigs` include all that will have records.
+  void start(const std::string& header, std::span<const Contig> contigs);
 
-  /// For the packer of what `write` is given.
-  [[nodiscard]] bool compresses() const { return format_ == Format::kCompressed; }
-  /// Whole lines. Any thread may call it.
-  [[nodiscard]] PackedVcf pack(std::string_view lines) const;
-
+  /// For the packers of what `write` is given. Valid after `start`.
+  [[nodiscard]] VcfEncoding encoding() const { return {format_ != Format::kText, bcf_ ? &*bcf_ : nullptr}; }
   /// Records, in order.
   void write(const PackedVcf& packed);
 
@@ -41,16 +40,16 @@ class VcfWriter {
   struct Handles;
 
   void write_bytes(std::string_view bytes);
-  void write_binary(std::string_view lines);
-  void start_index();
+
+  void start_index(std::span<const Contig> contigs);
 
   PendingFile output_;
   Format format_ = Format::kText;
   Indexing indexing_;
-  int threads_;
+  std::optional<BcfEncoder> bcf_;
   std::unique_ptr<Handles> handles_;
   u64 size_ = 0;
-  std::string unwritten_;  ///< the start of a line for BCF
+
   std::optional<PendingFile> index_file_;
   std::unique_ptr<VcfIndex> index_;
 };

@@ -54,7 +54,7 @@ std::optional<Bytes> inflated(Random& random, const Bytes& bytes, std::size_t si
   Bytes to(before + size + 300, kGuard);
   const std::span<u8> text = std::span(to).subspan(before, size);
   bam::InflateScratch scratch{};
-  const bool sound = bam::inflate(graph::SerialLanes(), std::span(from).subspan(skipped, bytes.size()), text, crc,
+  const bool sound = bam::inflate(SerialLanes(), std::span(from).subspan(skipped, bytes.size()), text, crc,
                                   bam::crc_tables(), scratch);
   Bytes result(text.begin(), text.end());
   std::ranges::fill(text, kGuard);

@@ -6,7 +6,8 @@
 
 #include <cmath>
 
-#include "callers/records/conflicts.hpp"
+#include "callers/records/finishing.hpp"
+#include "callers/records/window_records.hpp"
 #include "plait/detail/base/multisets.hpp"
 #include "tests/support/windows.hpp"
 
@@ -27,11 +28,16 @@ class Genotyping : public testing::Test {
     }
   }
 
-  std::vector<Variant> call(const GenotyperSettings& settings = {}) {
+  std::vector<Variant> call(const GenotyperSettings& settings = {}, int ploidy = 2) {
     std::vector<Variant> records;
     const ErrorModel model(default_model(std::array<LibraryName, 3>{{{"a", ""}, {"b", ""}, {"c", ""}}}));
     cuts = Genotyper(model, settings)
-               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, records);
+               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events},
+                     {std::vector(settings.samples, ploidy), {}},
+                     [&](const ScoredWindow& window, WindowGenotypes& genotyped) {
+                       make_records(window, genotyped, settings, {}, records, nullptr);
+                     });
+    apply_filters(records, settings.min_quality);
     return records;
   }
 
@@ -79,9 +85,9 @@ TEST_F(Genotyping, WritesNothingForReferenceReadsAndFiltersAWeakCall) {
   add_reads(6, 0b01);
   EXPECT_THAT(call(), IsEmpty());
   add_reads(2, 0b10);
-  EXPECT_TRUE(call({.min_quality = 10}).at(0).low_quality);
+  EXPECT_TRUE(call({.min_quality = 10}).at(0).filters.has(VcfFilter::kLowQual));
   add_reads(1, 0b10);
-  EXPECT_FALSE(call({.min_quality = 10}).at(0).low_quality);
+  EXPECT_FALSE(call({.min_quality = 10}).at(0).filters.has(VcfFilter::kLowQual));
 }
 
 TEST_F(Genotyping, CountsMatesOnce) {
@@ -144,11 +150,11 @@ TEST_F(Genotyping, CallsEachSampleAndLeavesOneWithoutReadsUncalled) {
 TEST_F(Genotyping, TakesAnyPloidy) {
   add_reads(25, 0b01);
   add_reads(75, 0b10);
-  EXPECT_THAT(call({.ploidy = 1}).at(0).samples[0].genotype, ElementsAre(1));
-  const SampleCall tetraploid = call({.ploidy = 4}).at(0).samples[0];
+  EXPECT_THAT(call({}, 1).at(0).samples[0].genotype, ElementsAre(1));
+  const SampleCall tetraploid = call({}, 4).at(0).samples[0];
   EXPECT_THAT(tetraploid.genotype, ElementsAre(0, 1, 1, 1));
   EXPECT_EQ(tetraploid.likelihoods.size(), 5);
-  EXPECT_EQ(std::ranges::count(call({.ploidy = 20}).at(0).samples[0].genotype, 1), 15);
+  EXPECT_EQ(std::ranges::count(call({}, 20).at(0).samples[0].genotype, 1), 15);
 }
 
 TEST_F(Genotyping, TakesAFewReadsForForeignButKeepsPlAndQd) {
@@ -162,7 +168,7 @@ TEST_F(Genotyping, TakesAFewReadsForForeignButKeepsPlAndQd) {
   add_reads(30, 0b01);
   const std::vector<Variant> records = call();
   ASSERT_EQ(records.size(), 1);
-  EXPECT_EQ(records[0].rejection, Rejection::kLowFraction);
+  EXPECT_TRUE(records[0].filters.has(VcfFilter::kLowFraction));
   EXPECT_TRUE(call(plain()).at(0).passes());
 }
 
@@ -177,8 +183,8 @@ TEST_F(Genotyping, TakesPoorBasesOnOneStrandOrAtReadEndsForErrorsButNotCleanOnes
     return call().at(0);
   };
   EXPECT_TRUE(call_with(15, false, 20).passes());
-  EXPECT_EQ(call_with(15, true, 20).rejection, Rejection::kSharedError);
-  EXPECT_EQ(call_with(15, false, 3).rejection, Rejection::kSharedError);
+  EXPECT_TRUE(call_with(15, true, 20).filters.has(VcfFilter::kSharedError));
+  EXPECT_TRUE(call_with(15, false, 3).filters.has(VcfFilter::kSharedError));
   EXPECT_TRUE(call_with(35, true, 3).passes());
 }
 
@@ -189,8 +195,7 @@ TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
   add_reads(20, bit(1));
   add_reads(120, bit(6));
   std::vector<i64> copies;
-  for (const Variant& record : call({.ploidy = 20}))
-    copies.push_back(std::ranges::count(record.samples[0].genotype, 1));
+  for (const Variant& record : call({}, 20)) copies.push_back(std::ranges::count(record.samples[0].genotype, 1));
   EXPECT_THAT(copies, ElementsAre(2, 12, 12));
   EXPECT_TRUE(cuts.site_by_site);
   EXPECT_FALSE(cuts.alleles);
@@ -202,7 +207,7 @@ TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
   likelihoods.clear();
   at_events.clear();
   for (int h = 0; h < 8; ++h) add_reads(10 + (5 * h), bit(h));
-  EXPECT_THAT(call({.ploidy = 20}).at(0).alleles, ElementsAre("A", "ATTTT", "ATTTTT", "ATTTTTT", "ATTTTTTT"));
+  EXPECT_THAT(call({}, 20).at(0).alleles, ElementsAre("A", "ATTTT", "ATTTTT", "ATTTTTT", "ATTTTTTT"));
   EXPECT_TRUE(cuts.alleles);
 }
 
@@ -219,7 +224,7 @@ TEST(Multisets, ComeInVcfOrder) {
   EXPECT_EQ(multiset_count(8, 20), 888'030);
 }
 
-TEST(Reconcile, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {
+TEST(Conflicts, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {
   const auto record = [](int pos, std::vector<std::string> alleles, std::vector<int> genotype) {
     Variant variant;
     variant.pos = pos;
@@ -230,10 +235,10 @@ TEST(Reconcile, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {
   std::vector records = {record(10, {"ACGTA", "A"}, {0, 1}), record(11, {"C", "T", "*"}, {1, 2}),
                          record(14, {"A", "T"}, {1, 1}), record(15, {"G", "T"}, {1, 1}),
                          record(16, {"G", "T", "*"}, {1, 2})};
-  mark_conflicts(records);
+  apply_filters(records, 0);
   std::vector<bool> marked;
   marked.reserve(records.size());
-  for (const Variant& variant : records) marked.push_back(variant.conflict);
+  for (const Variant& variant : records) marked.push_back(variant.filters.has(VcfFilter::kConflict));
   EXPECT_THAT(marked, ElementsAre(false, false, true, false, true));
 }
 

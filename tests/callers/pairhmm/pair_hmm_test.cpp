@@ -122,8 +122,7 @@ TEST(Likelihoods, RedoAnUnderflowOnlyWhereTheFloorWouldShowIt) {
   WindowMaker window(batch, ref);
   window.add_reads(random.bases(150), 2);
   window.add_seed(Event::deletion(0, 199));
-  BatchResult result;
-  device_named("cpu")->run(batch.view(), {.prune_percent = 1000}, result);
+  const BatchResult result = assemble_and_score(*device_named("cpu"), batch.view(), {.prune_percent = 1000});
   ASSERT_EQ(result.sums.size(), 4);
   std::array<double, 4> likelihoods{};
   EXPECT_EQ(pairhmm::to_likelihoods(result.pairs(batch.view()), result.groups[0], result.sums, std::array{1e-20, 1e-70},

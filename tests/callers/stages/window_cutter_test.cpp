@@ -24,7 +24,7 @@ std::vector<Candidate> random_candidates(Random& random, int longest) {
 
 std::vector<Window> cut(std::span<const Candidate> candidates, Range wanted) {
   WindowPlan plan;
-  cut_windows(candidates, {0, {wanted}, 0}, 0, kContigLength, plan);
+  append_windows(candidates, {0, {wanted}, 0}, 0, kContigLength, plan);
   return plan.windows;
 }
 

@@ -176,7 +176,9 @@ class JointGenotypers : public testing::TestWithParam<std::string> {
     std::map<std::pair<std::string, int>, const Evidence*> twins;
     for (const Evidence& site : gvcf) twins[{site.record.column(0), site.record.pos()}] = &site;
     for (const Evidence& site : vcf) {
-      if (std::ranges::count(kRejectionNames, site.record.column(6)) == 0)
+      if (std::ranges::none_of(kVcfFilters, [&](const FilterDefinition& filter) {
+            return filter.is_rejection && site.record.column(6) == filter.id;
+          }))
         visit(site, *twins.at({site.record.column(0), site.record.pos()}));
     }
   }

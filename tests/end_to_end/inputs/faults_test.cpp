@@ -125,27 +125,49 @@ TEST_F(Faults, MistakesAreFoundBeforeTheReadsHaveEnded) {
   refuse("-R ref.fa -O out/a.vcf --device gpu --gpu 99", Fault::kDevice, "GPU");
 }
 
-/// The CPU, with the limit of a small card.
+/// The CPU's stages, with room for only so many windows.
+class SmallStages final : public TileStages {
+ public:
+  SmallStages(std::unique_ptr<TileStages> cpu, int windows) : cpu_(std::move(cpu)), windows_(windows) {}
+
+  bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments, ReadCounts& counts) override {
+    return cpu_->read_bam(request, ref, segments, counts);
+  }
+  void take_reads(const TileReads& reads) override { cpu_->take_reads(reads); }
+  TileEvidence find_candidates(const EvidenceRequest& request) override { return cpu_->find_candidates(request); }
+  ScoredBatch score(const ScoreRequest& request) override {
+    if (size_of(request.plan->windows) > windows_) throw DeviceFull();
+    return cpu_->score(request);
+  }
+  std::span<const RefConfidenceCounts> ref_counts(const RefCountRequest& request) override {
+    return cpu_->ref_counts(request);
+  }
+  std::span<const RefBlock> ref_blocks(const RefBlockRequest& request) override { return cpu_->ref_blocks(request); }
+  BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
+    return cpu_->assemble_and_score(batch, settings);
+  }
+  double time_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override {
+    return cpu_->time_pair_hmm(pairs, sums);
+  }
+
+ private:
+  std::unique_ptr<TileStages> cpu_;
+  int windows_;
+};
+
 class SmallDevice final : public Device {
  public:
   explicit SmallDevice(int windows) : windows_(windows) {}
 
-  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return "small"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
-  double score(const PairBatchView& pairs, std::span<float> sums) override { return cpu_->score(pairs, sums); }
-  std::unique_ptr<TileStages> lend_steps(Arena& /*results*/) override { return nullptr; }
-
-  DeviceRun run(const WindowBatchView& batch, const AssemblySettings& settings, BatchResult& result) override {
-    if (size_of(batch.windows) > windows_) throw DeviceFull();
-    DeviceRun done = cpu_->run(batch, settings, result);
-    done.on_gpu = true;
-    return done;
+  std::unique_ptr<TileStages> start_tile(Arena& results) override {
+    return std::make_unique<SmallStages>(open_cpu_device()->start_tile(results), windows_);
   }
 
  private:
   int windows_;
-  std::unique_ptr<Device> cpu_ = open_cpu_device();
 };
 
 TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {

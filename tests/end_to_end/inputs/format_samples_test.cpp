@@ -5,8 +5,8 @@
 
 #include "src/engine/pipeline.hpp"
 #include "src/engine/tile_planner.hpp"
-#include "src/io/hts/handles.hpp"
-#include "src/output/vcf_header.hpp"
+#include "src/io/files/remote_file.hpp"
+#include "src/io/vcf/header.hpp"
 #include "tests/support/calling.hpp"
 
 namespace plait::test {
@@ -15,7 +15,7 @@ namespace {
 /// What htslib finds in a file, read from end to end without a reference.
 struct Census {
   explicit Census(const std::string& path) {
-    const hts::File file = hts::open_to_read(path);
+    const hts::File file = open_to_read(path);
     const hts::SamHeader header(file && hts_check_EOF(file.get()) > 0 ? sam_hdr_read(file.get()) : nullptr);
     if (!header) return;
     for (int index = 0; index < sam_hdr_nref(header.get()); ++index) {

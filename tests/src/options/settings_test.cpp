@@ -144,7 +144,7 @@ TEST_F(Settings, AltsOfASiteCanBeLimited) {
 Lines fields_of(const std::string& line) { return split(line.substr(0, line.find('>')), '"'); }
 
 TEST(StoredSettings, OfVersionOneComeBackWhole) {
-  const VcfLines stored(sample_folder() / "settings-1.vcf");
+  const VcfReader stored(sample_folder() / "settings-1.vcf");
   CallSettings settings;
   read_settings("stored", stored.meta_lines(), {}, settings);
   EXPECT_EQ(settings.sample_name, "a \"b\", <c>");

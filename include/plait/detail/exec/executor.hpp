@@ -1,27 +1,13 @@
 #pragma once
-// A step over a tile's reads is written once, for an executor: HostExecutor in src/ or GpuExecutor in gpu/. It offers:
-//
-//   keep<T>(n), scratch<T>(n), drop_scratch()   arrays in its memory, as an Arena gives them
-//   zero(array)                                 clears an array, and returns it
-//   put(array)                                  a host array in its memory; the host's must outlive the tile
-//   lend(array)                                 the same, until drop_scratch()
-//   get(array)                                  the reverse, for a kept array; it may be read after wait()
-//   glance(array)                               the same for any array, until drop_scratch()
-//   named(text)                                 shows profilers a range, while the result lives
-//   each(n, f)                                  f(0) ... f(n - 1), in any order
-//   each_team(n, f)                             f(i, team): a few lanes share item i
-//   each_group<Scratch>(n, f)                   f(i, lanes, scratch), with lanes as in plait/detail/exec/lanes.hpp
-//   scan(array)                                 exclusive sums, in place
-//   sort<Order>(array)                          not stable. Order::key(item) gives an array of u64, the highest
-//                                               first, and Order::kBits how many bits of each are used
-//   sort_runs<Order>(array, starts)             the same, where the runs are in order among each other already
-//
-// Steps run one after the other. No result may depend on the order within one.
+// A stage is written once, as steps over flat arrays, and runs on any executor. HostExecutor runs each step as a loop
+// on the calling thread, and GpuExecutor as a kernel. Steps run one after the other, and no result may depend on the
+// order of the items within a step.
 
+#include <concepts>
 #include <cstring>
 #include <type_traits>
 
-#include "plait/detail/base/portable.hpp"
+#include "plait/detail/exec/lanes.hpp"
 
 /// Marks the lambda of a step. nvcc must make no copy of it for the host: its closures are not laid out as the host
 /// compiler's are, and the linker would mix the two.
@@ -32,6 +18,37 @@
 #endif
 
 namespace plait {
+
+template <class E>
+concept StepExecutor = LaneGroup<typename E::Lanes> && requires(E executor, std::size_t count, std::span<u32> array) {
+  // Uninitialised arrays in its memory. A kept array lives as long as the tile, and a scratch one until drop_scratch.
+  { executor.template keep<u32>(count) } -> std::same_as<std::span<u32>>;
+  { executor.template scratch<u32>(count) } -> std::same_as<std::span<u32>>;
+  executor.drop_scratch();
+  { executor.zero(array) } -> std::same_as<std::span<u32>>;
+
+  // Copies from and to the host, kept or scratch. The host executor copies nothing, so the source must live as long as
+  // the copy is used. A download may be read after `wait`.
+  { executor.upload(array) } -> std::same_as<std::span<const u32>>;
+  { executor.upload_scratch(array) } -> std::same_as<std::span<const u32>>;
+  { executor.download(array) } -> std::same_as<std::span<const u32>>;
+  { executor.download_scratch(array) } -> std::same_as<std::span<const u32>>;
+  executor.wait();
+
+  // A step over `count` items: f(index) on one lane, f(index, team) on a few, or f(index, lanes, scratch) on a group.
+  executor.each(count, AnyStep());
+  executor.each_team(count, AnyStep());
+  executor.template each_group<u32>(count, AnyStep());
+
+  // Exclusive prefix sums, in place.
+  executor.scan(array);
+  // An unstable sort. Order::key(item) gives an array of u64, most significant first, and Order::kBits the bits used of
+  // each. `sort_runs` is for runs, given by their starts, that are already in order among each other.
+  executor.template sort<AnyStep>(array);
+  executor.template sort_runs<AnyStep>(array, array);
+  // Names a range for profilers, for as long as the result lives.
+  executor.named("stage");
+};
 
 /// Lanes without a barrier. An index always goes to the same lane, so a later loop may read what an earlier wrote
 /// there.
@@ -108,7 +125,7 @@ PLAIT_HD Extent whole(const Container& items) {
 }
 
 /// Waits for one value.
-template <class Executor, class T>
+template <StepExecutor Executor, class T>
 std::remove_const_t<T> value_of(Executor& executor, T& value) {
   const auto fetched = executor.download_scratch(std::span<const T>(&value, 1));
   executor.wait();
@@ -116,7 +133,7 @@ std::remove_const_t<T> value_of(Executor& executor, T& value) {
 }
 
 /// Scans an array whose last element is spare, and waits for the total.
-template <class Executor, class T>
+template <StepExecutor Executor, class T>
 T scan_to_total(Executor& executor, std::span<T> counts) {
   executor.zero(counts.last(1));
   executor.scan(counts);
@@ -136,7 +153,7 @@ struct Collector {
 };
 
 /// What `step(collector)` gives, in scratch memory and in any order. It runs again if there are more than `guess`.
-template <class T, class Executor, class Step>
+template <class T, StepExecutor Executor, class Step>
 std::span<T> collect(Executor& executor, std::size_t guess, Step step) {
   while (true) {
     const Collector<T> collector{executor.template scratch<T>(guess),

@@ -3,20 +3,28 @@
 #include <algorithm>
 #include <memory>
 
-#include "plait/detail/exec/arena.hpp"
 #include "plait/detail/exec/executor.hpp"
 #include "plait/detail/exec/host_memory.hpp"
-#include "plait/detail/exec/lanes.hpp"
 
 namespace plait {
 
-/// The executor of plait/detail/exec/executor.hpp that runs each step on the calling thread.
-class HostExecutor : public Arena {
+/// The executor that runs each step on the calling thread, in the memory of an arena.
+class HostExecutor {
  public:
   using Team = plait::Team<1>;
-  using Lanes = graph::SerialLanes;
+  using Lanes = SerialLanes;
 
-  HostExecutor() : Arena(host_memory(), 0, kMaxHostSlab) {}
+  explicit HostExecutor(Arena& memory) : memory_(&memory) {}
+
+  template <class T>
+  std::span<T> keep(std::size_t count) {
+    return memory_->keep<T>(count);
+  }
+  template <class T>
+  std::span<T> scratch(std::size_t count) {
+    return memory_->scratch<T>(count);
+  }
+  void drop_scratch() { memory_->drop_scratch(); }
 
   template <class T>
   static std::span<T> zero(std::span<T> items) {
@@ -29,21 +37,9 @@ class HostExecutor : public Arena {
     return items;
   }
 
-  template <class T>
-  static std::span<const T> upload_scratch(std::span<T> items) {
-    return items;
-  }
-
-  template <class T>
-  static std::span<const T> download(std::span<T> items) {
-    return items;
-  }
-
-  template <class T>
-  static std::span<const T> download_scratch(std::span<T> items) {
-    return items;
-  }
-
+  static auto upload_scratch(auto items) { return upload(items); }
+  static auto download(auto items) { return upload(items); }
+  static auto download_scratch(auto items) { return upload(items); }
   static void wait() {}
 
   struct [[maybe_unused]] Named {};
@@ -88,6 +84,9 @@ class HostExecutor : public Arena {
     for (std::size_t run = 1; run < starts.size(); ++run)
       sort<Order>(items.subspan(starts[run - 1], starts[run] - starts[run - 1]));
   }
+
+ private:
+  Arena* memory_;
 };
 
 }  // namespace plait

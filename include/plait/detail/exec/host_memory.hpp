@@ -37,4 +37,7 @@ inline Arena::Source& host_memory() {
   return source;
 }
 
+/// An arena in the host's memory, whose slab grows with what the tiles need.
+inline Arena host_arena() { return {host_memory(), 0, kMaxHostSlab}; }
+
 }  // namespace plait

@@ -1,19 +1,30 @@
 #pragma once
-// The assembler is written once, for a group of lanes that work on one window. A group offers:
-//
-//   kWidth               how many lanes it has
-//   each(n, f)           f(0) ... f(n - 1), spread over the lanes in any order, between two barriers
-//   once(f)              f() on one lane, between two barriers; every lane gets its int, if it returns one
-//   highest(n, f)        the same as each, and every lane gets the highest u64 that f returned
-//   add(counter, n)      an atomic addition that returns the old value
-//   claim(key, from, to) an atomic compare-and-swap that returns the old value
-//
-// Code outside `each` and `once` runs on all lanes alike, and must only read shared state.
-// The groups are SerialLanes here, WarpLanes in gpu/, and 32 lanes in shuffled order in the tests.
+// Assembly and inflating are written once, for a group of lanes that share one item: a warp on the GPU (WarpLanes), one
+// lane on the CPU (SerialLanes), and 32 lanes in shuffled order in the tests. Code outside `each` and `once` runs on
+// all lanes alike, and may only read shared state.
+
+#include <concepts>
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait::graph {
+namespace plait {
+
+/// Stands for the functor of a step in the concepts.
+struct AnyStep {
+  PLAIT_HD int operator()(auto&&... /*arguments*/) const { return 0; }
+};
+
+template <class L>
+concept LaneGroup = L::kWidth >= 1 && requires(const L lanes, int count, u32 counter, u64 key) {
+  // Between two barriers: f(0) to f(count - 1) in any order, or f() on one lane, whose int, if any, all lanes get.
+  lanes.each(count, AnyStep());
+  { lanes.once(AnyStep()) } -> std::same_as<int>;
+  // As `each`, and all lanes get the highest value that f returned.
+  { lanes.highest(count, AnyStep()) } -> std::same_as<u64>;
+  // Atomic addition and compare-and-swap. Both return the old value.
+  { L::add(counter, 1) } -> std::same_as<u32>;
+  { L::claim(key, key, key) } -> std::same_as<u64>;
+};
 
 struct SerialLanes {
   static constexpr int kWidth = 1;
@@ -48,4 +59,4 @@ struct SerialLanes {
   }
 };
 
-}  // namespace plait::graph
+}  // namespace plait

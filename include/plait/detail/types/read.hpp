@@ -2,6 +2,7 @@
 // One aligned read, as a view into flat arrays. Nothing in this folder knows how it was stored.
 
 #include <span>
+#include <string>
 
 #include "plait/detail/base/bases.hpp"
 
@@ -33,6 +34,14 @@ PLAIT_HD constexpr bool is_aligned(CigarOp op) {
 
 /// `=` in SEQ, until `resolve_equal_signs` replaces it.
 inline constexpr u8 kSameAsReference = 8;
+
+struct LibraryName {
+  std::string sample;
+  std::string library;  ///< empty if the read groups name none
+
+  // nvcc 12.0 crashes on this operator as a friend.
+  auto operator<=>(const LibraryName&) const = default;
+};
 
 struct Read {
   int pos = 0;

@@ -15,6 +15,9 @@ inline constexpr int kReferenceHalo = 5000;
 /// Reference blocks end on this grid of the contig, and tiles that are sized by bytes are cut on it.
 inline constexpr int kTileGrid = 10'000;
 
+/// No tile has more reference than this, however few its reads.
+inline constexpr int kMaxTileBases = 4'000'000;
+
 /// A stretch of one contig that is loaded in one go.
 struct Segment {
   int contig = 0;

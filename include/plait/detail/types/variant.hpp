@@ -1,10 +1,15 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
+
+#include "plait/detail/types/filters.hpp"
 
 namespace plait {
 
@@ -15,6 +20,11 @@ struct StrandTable {
   int alt_forward = 0;
   int alt_reverse = 0;
 };
+
+inline constexpr int kMaxGenotypeQuality = 99;
+
+/// Ploidy 0 is written as the genotype `.`, which readers take for a haploid one. It needs as many PLs.
+constexpr int written_ploidy(int ploidy) { return ploidy == 0 ? 1 : ploidy; }
 
 struct SampleCall {
   int ploidy = 2;
@@ -60,10 +70,23 @@ inline constexpr const char* kSpanningDeletion = "*";
 /// Any allele that the record does not list.
 inline constexpr const char* kNonRefAllele = "<NON_REF>";
 
-/// Why an allele that reads support is not taken for the sample's own. Each is a FILTER.
-enum class Rejection : std::uint8_t { kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kStutter };
-inline constexpr std::array kRejectionNames = {"CollapsedCopy", "ForeignReads", "LowFraction", "SharedError",
-                                               "Slippage"};
+/// REF and one ALT without the last bases that they share, so that the allele reads the same in any record at its POS.
+inline std::pair<std::string_view, std::string_view> minimal_allele(std::string_view ref, std::string_view alt) {
+  while (ref.size() > 1 && alt.size() > 1 && ref.back() == alt.back()) {
+    ref.remove_suffix(1);
+    alt.remove_suffix(1);
+  }
+  return {ref, alt};
+}
+
+/// Adds to an ID column those of `more`, another one, that it lacks.
+inline void add_ids(std::string_view more, std::string& ids) {
+  for (const auto part : std::views::split(more, ';')) {
+    const std::string id(part.begin(), part.end());
+    if (id != "." && (";" + ids + ";").find(";" + id + ";") == std::string::npos)
+      ids.append(ids.empty() ? "" : ";").append(id);
+  }
+}
 
 /// One VCF record.
 struct Variant {
@@ -71,21 +94,36 @@ struct Variant {
   int pos = 0;
   std::vector<std::string> alleles;  ///< REF first; kNonRefAllele, if there, last
   double quality = 0;
-  bool low_quality = false;
-  bool conflict = false;
+  FilterSet filters;
   bool forced = false;  ///< it answers for a site that the user gave
   bool known = false;   ///< its ID is from dbSNP
   std::string id;
   Annotations info;
   std::vector<SampleCall> samples;
-  std::optional<Rejection> rejection;  ///< GT then shows the allele that was rejected
 
-  [[nodiscard]] bool passes() const { return !low_quality && !conflict && !rejection; }
+  [[nodiscard]] bool passes() const { return filters.empty(); }
+  [[nodiscard]] bool is_rejected() const {
+    bool rejected = false;
+    filters.each([&](const FilterDefinition& filter) { rejected = rejected || filter.is_rejection; });
+    return rejected;
+  }
   [[nodiscard]] int end() const { return pos + static_cast<int>(alleles[0].size()); }
   /// Whether the allele is an ALT that is spelt out.
   [[nodiscard]] bool is_alternate(int allele) const {
     return allele > 0 && alleles[allele] != kSpanningDeletion && alleles[allele] != kNonRefAllele;
   }
+  /// Whether a sample's genotype has such an ALT.
+  [[nodiscard]] bool has_alt(const SampleCall& call) const {
+    return std::ranges::any_of(call.genotype, [&](int allele) { return is_alternate(allele); });
+  }
+};
+
+/// One reference block of a gVCF.
+struct BlockRecord {
+  Range range;
+  char base = 'N';
+  int min_depth = 0;
+  SampleCall call;  ///< over the reference and kNonRefAllele
 };
 
 }  // namespace plait

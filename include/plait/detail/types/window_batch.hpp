@@ -154,7 +154,6 @@ struct BatchResultOf {
   }
 };
 
-using BatchResult = BatchResultOf<Buffer>;
 using BatchResultView = BatchResultOf<ConstSpan>;
 
 }  // namespace plait

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "callers/gvcf/ref_confidence.hpp"
+#include "callers/model/ploidy_map.hpp"
+#include "callers/records/alleles.hpp"
+#include "plait/detail/types/read.hpp"
+#include "plait/detail/types/region_set.hpp"
+#include "plait/detail/types/tile.hpp"
+
+namespace plait {
+
+/// Finds the spans between a segment's gVCF records, which reference blocks must fill, and then merges the two in
+/// order.
+class BlockLayout {
+ public:
+  /// `written` is where the whole output has records, so that it is known which bases another tile's record covers.
+  BlockLayout(const PloidyMap& ploidies, const RegionSet* written) : ploidies_(&ploidies), written_(written) {}
+
+  /// The sorted `unresolved` ranges get blocks without a call. `records` must outlive `merge`.
+  std::span<const RefBlockSpan> find_spans(const Segment& segment, std::span<const Variant> records,
+                                           std::span<const Range> unresolved);
+
+  /// Calls `take_variant(record)` and `take_block(record)` in order. `blocks` fill the spans; there are none if the
+  /// segment has no reads.
+  template <class TakeVariant, class TakeBlock>
+  void merge(std::span<const RefBlock> blocks, RefView ref, bool each_base, bool diploid_coding,
+             TakeVariant take_variant, TakeBlock take_block) const {
+    BlockRecord record;
+    auto span = spans_.begin();
+    auto next = blocks.begin();
+    for (const Part& part : parts_) {
+      if (part.record != nullptr) {
+        take_variant(*part.record);
+        continue;
+      }
+      const RefConfidence& confidence = RefConfidence::of(part.ploidy);
+      for (Range left = span++->range; !left.empty(); left.begin = record.range.end) {
+        const RefBlock block = blocks.empty() ? RefBlock{each_base ? 1 : left.length(), 0, 0, {}} : *next++;
+        record.range = {left.begin, left.begin + block.length};
+        record.base = decode_base(ref[left.begin]);
+        record.min_depth = block.min_depth;
+        confidence.call(part.is_called ? block.weakest : RefConfidenceCounts(), record.call);
+        record.call.depth = block.mean_depth;
+        if (diploid_coding) code_as_diploid(record.call, 2);
+        take_block(record);
+      }
+    }
+  }
+
+ private:
+  /// A record, or else the next of the spans.
+  struct Part {
+    const Variant* record = nullptr;
+    int ploidy = 0;
+    bool is_called = false;
+  };
+
+  void add_spans(int contig, Range range, bool is_called);
+
+  const PloidyMap* ploidies_;
+  const RegionSet* written_;
+  std::vector<Part> parts_;
+  std::vector<RefBlockSpan> spans_;
+};
+
+}  // namespace plait

@@ -1,0 +1,66 @@
+#include "callers/gvcf/forced_records.hpp"
+
+#include <algorithm>
+
+namespace plait {
+namespace {
+
+/// Records over the reference and kNonRefAllele, each with the counts of its least certain position.
+std::vector<Variant> reference_records(std::span<const ForcedSite* const> sites, const PloidyMap& ploidies,
+                                       const RefCounter& count) {
+  std::vector<Variant> records(sites.size());
+  if (sites.empty()) return records;
+  Range range = sites[0]->anchors;
+  for (std::size_t at = 0; at < sites.size(); ++at) {
+    range = range.hull(sites[at]->anchors);
+    records[at].contig = sites[at]->contig;
+    records[at].pos = sites[at]->anchors.begin;
+    records[at].alleles = {sites[at]->alleles[0], kNonRefAllele};
+  }
+  for (int sample = 0; sample < size_of(ploidies.at(sites[0]->contig, range.begin).ploidies); ++sample) {
+    const std::span<const RefConfidenceCounts> seen = count(sample, range);
+    for (std::size_t at = 0; at < sites.size(); ++at) {
+      const ForcedSite& site = *sites[at];
+      const RefConfidence& odds = RefConfidence::of(ploidies.at(site.contig, site.anchors.begin).ploidies[sample]);
+      RefConfidenceCounts weakest;
+      if (!seen.empty())
+        weakest = std::ranges::min(seen.subspan(site.anchors.begin - range.begin, site.anchors.length()), {},
+                                   [&](const RefConfidenceCounts& one) { return odds.quality(one); });
+      if (site.beyond_limits) weakest.agree = weakest.against = 0;
+      odds.call(weakest, records[at].samples.emplace_back());
+      records[at].info.depth += weakest.depth;
+    }
+  }
+  return records;
+}
+
+}  // namespace
+
+void add_forced_records(std::span<const ForcedSite> forced, bool for_gvcf, const PloidyMap& ploidies,
+                        const RefCounter& count, std::vector<Variant>& records) {
+  if (forced.empty()) return;
+  std::vector<std::pair<Variant*, const ForcedSite*>> answered;
+  std::vector<const ForcedSite*> open;
+  for (const ForcedSite& site : forced) {
+    // Joint genotypers refuse a record that changes several bases.
+    if (for_gvcf && (site.beyond_limits || site.anchors.length() > 1)) continue;
+    const auto there = std::ranges::equal_range(records, site.anchors.begin, {}, &Variant::pos);
+    const auto own =
+        std::ranges::find_if(there, [&](const Variant& record) { return record.alleles.back() == kNonRefAllele; });
+    if (own != there.end() && !site.beyond_limits) {
+      answered.emplace_back(&*own, &site);
+    } else {
+      open.push_back(&site);
+    }
+  }
+  std::vector<Variant> added = reference_records(open, ploidies, count);
+  for (std::size_t site = 0; site < open.size(); ++site) answered.emplace_back(&added[site], open[site]);
+  for (const auto& [record, site] : answered) {
+    record->forced = true;
+    list_forced_alleles(*site, for_gvcf, *record);
+  }
+  std::ranges::move(added, std::back_inserter(records));
+  std::ranges::stable_sort(records, {}, &Variant::pos);
+}
+
+}  // namespace plait

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "callers/gvcf/ref_confidence.hpp"
+#include "callers/model/ploidy_map.hpp"
+#include "callers/records/forced_sites.hpp"
+
+namespace plait {
+
+/// A sample's counts at each position of a range; none if it has no reads near there.
+using RefCounter = std::function<std::span<const RefConfidenceCounts>(int sample, Range)>;
+
+/// Makes the sorted `records` of a segment list the alleles of --alleles. A site that no window made a record for is
+/// genotyped by reference confidence.
+void add_forced_records(std::span<const ForcedSite> forced, bool for_gvcf, const PloidyMap& ploidies,
+                        const RefCounter& count, std::vector<Variant>& records);
+
+}  // namespace plait

@@ -1,0 +1,54 @@
+#include "callers/pairhmm/scored_windows.hpp"
+
+#include <algorithm>
+
+#include "callers/pairhmm/likelihoods.hpp"
+
+namespace plait {
+
+std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& batch, int index, const Window& window,
+                                                          int contig, RefView ref) {
+  const BatchResultView& result = batch.result;
+  const PairGroup& group = result.groups[index];
+  WindowDetail detail{{}, {}, result.outcomes[index].status, batch.left_out[index]};
+  floors_.resize(group.haplotypes.count > 0 ? group.reads.count : 0);
+  for (std::size_t read = 0; read < floors_.size(); ++read)
+    floors_[read] = unexplained_likelihood(batch.costs[group.reads.first + read]);
+  likelihoods_.resize(floors_.size() * group.haplotypes.count);
+  if (!floors_.empty())
+    detail.redone_cells = pairhmm::to_likelihoods(result.pairs(batch.batch), group, result.sums, floors_, likelihoods_);
+  detail.has_unexplained_reads = has_unexplained_reads(window, group);
+  if (!batch.batch.windows.empty()) {
+    detail.input = batch.batch[index];
+    detail.sources = group.reads.of(batch.sources);
+  }
+  const std::span<const Event> events = result.outcomes[index].events.of(result.events);
+  return {{.contig = contig,
+           .origin = window.ref.begin,
+           .owned = window.owned.shifted(-window.ref.begin),
+           .ref = ref.of(window.ref),
+           .events = events,
+           .haplotypes = group.haplotypes.of(result.haplotype_events),
+           .reads = group.reads.of(batch.summaries),
+           .likelihoods = likelihoods_,
+           .at_events = batch.at_events.subspan(batch.first_at_events[index], group.reads.count * events.size()),
+           .core_length = window.core.length()},
+          detail};
+}
+
+// A window without events has no likelihoods, and nothing to explain the soft clips that opened it.
+bool ScoredWindows::has_unexplained_reads(const Window& window, const PairGroup& group) const {
+  /// Such a read fits ten powers of ten worse than its base qualities predict, as with three clean mismatches.
+  constexpr double kAboveFloor = 1e5;
+  constexpr int kLeastReads = 3;
+  constexpr int kMostReadsPerUnexplained = 8;
+  const std::size_t haplotypes = group.haplotypes.count;
+  int unexplained = haplotypes == 0 ? window.clipped_reads : 0;
+  for (std::size_t read = 0; read < floors_.size(); ++read) {
+    const double best = std::ranges::max(std::span(likelihoods_).subspan(read * haplotypes, haplotypes));
+    unexplained += best < kAboveFloor * floors_[read] ? 1 : 0;
+  }
+  return unexplained >= kLeastReads && unexplained * kMostReadsPerUnexplained >= static_cast<int>(group.reads.count);
+}
+
+}  // namespace plait

@@ -1,0 +1,32 @@
+#pragma once
+// A window's graph at one k, as text for people. Assembly keeps no graph, so this builds it again with the same code.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "plait/detail/types/window_batch.hpp"
+
+namespace plait::graph {
+
+struct KmerEdge {
+  std::string kmer;
+  int weight = 0;    ///< its count in the samples that keep it; if it was pruned, in all
+  int ref_pos = -1;  ///< where the reference first has it, if anywhere
+};
+
+struct GraphReport {
+  int k = 0;
+  std::map<std::string, KmerEdge> edges;
+  std::vector<KmerEdge> pruned;
+  u32 least_needed = 0;  ///< the lowest count that kept a k-mer in any sample
+  int branches = 0;
+  bool cyclic = false;
+
+  GraphReport(const WindowInput& window, const AssemblySettings& settings, int kmer_length);
+
+  /// The edges that follow `edge`, or that lead into it.
+  [[nodiscard]] std::vector<const KmerEdge*> neighbours(const KmerEdge& edge, bool forward) const;
+};
+
+}  // namespace plait::graph

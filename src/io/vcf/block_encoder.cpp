@@ -1,0 +1,135 @@
+#include "src/io/vcf/block_encoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "plait/detail/base/limits.hpp"
+
+namespace plait {
+namespace {
+
+constexpr int kLongestNumber = 12;
+constexpr std::string_view kBlockFormat = "GT:DP:GQ:MIN_DP:PL\t";
+constexpr std::string_view kFlooredFormat = "GT:DP:GQ\t";
+
+enum BlockKey : u8 { kGt, kAd, kDp, kGq, kMinDp, kPl, kEnd };
+
+/// The digits of each number under 10,000, without and with leading zeros.
+struct Digits {
+  std::array<std::array<char, 4>, 10'000> bare;
+  std::array<std::array<char, 4>, 10'000> padded;
+};
+
+int small_length(u32 number) noexcept {
+  return 1 + static_cast<int>(number >= 10) + static_cast<int>(number >= 100) + static_cast<int>(number >= 1000);
+}
+
+const Digits kDigits = []() noexcept {
+  Digits made{};
+  for (int number = 0; number < 10'000; ++number) {
+    for (int place = 3, left = number; place >= 0; --place, left /= 10)
+      made.padded[number][place] = static_cast<char>('0' + (left % 10));
+    const int zeros = 4 - small_length(number);
+    std::memcpy(made.bare[number].data(), made.padded[number].data() + zeros, 4 - zeros);
+  }
+  return made;
+}();
+
+/// Like all of these, it may write past the end that it returns.
+char* put_small(char* out, u32 number) {
+  std::memcpy(out, kDigits.bare[number].data(), 4);
+  return out + small_length(number);
+}
+
+char* put_large(char* out, u32 number) {
+  out = number < 100'000'000 ? put_small(out, number / 10'000) : put_large(out, number / 10'000);
+  std::memcpy(out, kDigits.padded[number % 10'000].data(), 4);
+  return out + 4;
+}
+
+[[gnu::always_inline]] inline char* put(char* out, u32 number, char after) {
+  out = number < 10'000 ? put_small(out, number) : put_large(out, number);
+  *out = after;
+  return out + 1;
+}
+
+[[gnu::always_inline]] inline char* put(char* out, std::string_view text) {
+  std::memcpy(out, text.data(), text.size());
+  return out + text.size();
+}
+
+}  // namespace
+
+BlockEncoder::BlockEncoder(const std::string& contig, const BlockStyle& style, const BcfEncoder* bcf)
+    : style_(&style),
+      bytes_(contig + '\t'),
+      start_(bytes_.size()),
+      middle_('\t' + style.non_ref_symbol + (style.each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t" : "\t.\t.\tEND=")) {
+  bytes_.resize(start_ + middle_.size() + (std::size_t{kLongestNumber} * ((2 * kMaxPloidy) + 32)));
+  if (bcf == nullptr) return;
+  bcf_contig_ = bcf->contig(contig);
+  for (const char* id : {"GT", "AD", "DP", "GQ", "MIN_DP", "PL"}) bcf_keys_.push_back(bcf->key(id, true));
+  bcf_keys_.push_back(bcf->key("END", false));
+  // ALT, and an empty FILTER.
+  middle_.assign(bytes_.data(), BcfEncoder::put_text(bytes_.data(), style.non_ref_symbol)) += '\0';
+}
+
+std::string_view BlockEncoder::encode(const BlockRecord& block) {
+  const std::vector<int>& floors = style_->floors;
+  const int quality =
+      !is_floored() ? block.call.quality : *std::prev(std::ranges::upper_bound(floors, block.call.quality));
+  return {bytes_.data(), bcf_keys_.empty() ? put_line(block, quality) : put_bcf(block, quality)};
+}
+
+char* BlockEncoder::put_line(const BlockRecord& block, int quality) {
+  const SampleCall& call = block.call;
+
+  char* out = put(put(&bytes_[start_], block.range.begin + 1, '\t'), ".\t");
+  *out++ = block.base;
+  out = put(out, middle_);
+  if (!style_->each_base) out = put(put(out, block.range.end, '\t'), is_floored() ? kFlooredFormat : kBlockFormat);
+  for (int left = written_ploidy(call.ploidy); left > 0; --left) {
+    *out++ = call.genotype.empty() ? '.' : '0';
+    *out++ = '/';
+  }
+  out[-1] = ':';
+  if (is_floored()) return put(put(out, call.depth, ':'), quality, '\n');
+  if (style_->each_base) out = put(put(out, call.allele_depths[0], ','), call.allele_depths[1], ':');
+  out = put(put(put(out, call.depth, ':'), quality, ':'), block.min_depth, ':');
+  for (const int likelihood : call.likelihoods) out = put(out, likelihood, ',');
+  out[-1] = '\n';
+  return out;
+}
+
+char* BlockEncoder::put_bcf(const BlockRecord& block, int quality) {
+  const SampleCall& call = block.call;
+  // An empty ID, and the type of a REF of one base.
+  char* out = put(&bytes_[BcfEncoder::kFixedBytes], "\x07\x17");
+  *out++ = block.base;
+  out = put(out, middle_);
+  int fields = 0;
+  const auto put_field = [&](BlockKey key, std::span<const int> numbers) {
+    out = BcfEncoder::put_field(out, bcf_keys_[key], numbers);
+    ++fields;
+  };
+  if (!style_->each_base) put_field(kEnd, {&block.range.end, 1});
+  const int info = std::exchange(fields, 0);
+  const char* samples = out;
+  // BCF writes a missing allele as 0 and REF as 2.
+  std::array<int, kMaxPloidy> genotype;
+  put_field(
+      kGt, {genotype.data(), std::fill_n(genotype.data(), written_ploidy(call.ploidy), call.genotype.empty() ? 0 : 2)});
+  if (style_->each_base) put_field(kAd, call.allele_depths);
+  put_field(kDp, {&call.depth, 1});
+  put_field(kGq, {&quality, 1});
+  if (!is_floored()) {
+    put_field(kMinDp, {&block.min_depth, 1});
+    put_field(kPl, call.likelihoods);
+  }
+  BcfEncoder::put_fixed_fields(bytes_.data(), samples, out, bcf_contig_, block.range, kMissingNumber,
+                               {2, info, fields, 1});
+  return out;
+}
+
+}  // namespace plait

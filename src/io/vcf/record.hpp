@@ -1,0 +1,57 @@
+#pragma once
+// A record that is to be written, as typed values. Text and BCF are both encoded from it.
+
+#include <boost/container/small_vector.hpp>
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "plait/detail/base/portable.hpp"
+
+namespace plait {
+
+enum class FieldType : u8 { kFlag, kInteger, kFloat, kString, kGenotype };
+
+/// An INFO or FORMAT field.
+struct Field {
+  const char* id;
+  const char* number;  ///< as in the header
+  FieldType type;
+  const char* description;
+  int decimals = 3;  ///< of a float; a negative number gives significant digits instead
+};
+
+inline constexpr double kMissingNumber = NAN;
+
+/// A field's values for the record or for one sample. A genotype has its alleles as numbers, and its separator as text.
+struct FieldValues {
+  boost::container::small_vector<double, 6> numbers;
+  std::string text;
+
+  [[nodiscard]] bool empty() const { return numbers.empty() && text.empty(); }
+};
+
+struct VcfRecord {
+  Range range;  ///< of REF
+  std::string_view id;
+  std::vector<std::string_view> alleles;  ///< REF first
+  double quality = 0;
+  std::vector<const char*> filters;
+  std::vector<std::pair<const Field*, FieldValues>> info;
+  std::vector<std::pair<const Field*, std::vector<FieldValues>>> format;  ///< the values are by sample
+};
+
+inline constexpr int kQualDecimals = 2;
+
+/// The number that a reader gets from the text of `value` with so many decimals.
+double rounded(double value, int decimals);
+
+/// The header line of a field. `kind` is INFO or FORMAT.
+std::string definition_line(const char* kind, const Field& field);
+
+void append_text(const Field& field, const FieldValues& values, std::string& text);
+/// With its line ending.
+void append_line(std::string_view contig, const VcfRecord& record, std::string& text);
+
+}  // namespace plait

@@ -1,0 +1,56 @@
+#include "src/load/tile_loader.hpp"
+
+namespace plait {
+
+TileLoader::TileLoader(const ReadFiles& files, const Reference& reference, const ReadFilter& filter, bool keeps_names)
+    : files_(&files),
+      filter_(filter),
+      reference_(reference),
+      loader_(files, reference.indexed_path(), filter),
+      reads_(keeps_names) {}
+
+void TileLoader::start(const Tile& tile) {
+  tile_ = &tile;
+  segments_.clear();
+  ref_.clear();
+  for (const Segment& segment : tile.segments) {
+    const Contig& contig = files_->contigs()[segment.contig];
+    const Range range = segment.range().padded(kReferenceHalo).within({0, contig.length});
+    const std::size_t first = ref_.size();
+    // Looking for a read costs about as much as 100 kb of reference, and is not needed where there are clearly many.
+    constexpr u64 kManyBytes = 1 << 20;
+    const bool is_dense = tile.segments.size() == 1 && tile.bytes > kManyBytes + range.length();
+    if (is_dense || loader_.may_have_reads(segment)) reference_.fetch(contig, range, grow(ref_, range.length()));
+    segments_.push_back({range.begin, extent_since(ref_, first), {}});
+  }
+}
+
+std::optional<BamRequest> TileLoader::compressed_reads() {
+  if (!blocks_) blocks_.emplace(*files_, filter_);
+  blocks_->clear();
+  for (int index = 0; index < size_of(segments_); ++index) {
+    if (!blocks_->add(tile_->segments[index], segments_[index].ref.count > 0)) return {};
+  }
+  return blocks_->request();
+}
+
+TileReads TileLoader::decode_reads(ReadCounts& counts) {
+  reads_.clear();
+  for (int index = 0; index < size_of(segments_); ++index) {
+    const u32 first = reads_.size();
+    reads_.start_segment(index);
+    if (segments_[index].ref.count > 0) loader_.load(tile_->segments[index], kReadHalo, ref_of(index), reads_, counts);
+    segments_[index].reads = extent_since(reads_, first);
+  }
+  return reads_.view(segments_, ref_);
+}
+
+RefView TileLoader::fetch_ref(int segment) {
+  if (segments_[segment].ref.count > 0) return ref_of(segment);
+  const Range range = tile_->segments[segment].range();
+  fetched_ref_.resize(range.length());
+  reference_.fetch(files_->contigs()[tile_->segments[segment].contig], range, fetched_ref_);
+  return {fetched_ref_, range.begin};
+}
+
+}  // namespace plait

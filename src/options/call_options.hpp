@@ -1,0 +1,67 @@
+#pragma once
+// The options of `call`, `recall` and `explain` as values.
+
+#include <optional>
+#include <set>
+
+#include "gpu/gpu_device.hpp"
+#include "src/io/vcf/writer.hpp"
+#include "src/options/call_settings.hpp"
+
+namespace plait {
+
+enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
+
+/// Where BAM files are inflated and decoded. kAuto takes a GPU that is in use.
+enum class ReaderChoice : u8 { kAuto, kHost, kDevice };
+
+struct CallerOptions : CallSettings {
+  std::string reference;
+  std::vector<std::string> reads;
+  std::vector<std::string> read_indexes;  ///< none, or one for each
+  std::vector<std::string> path_lists;    ///< the lists that named some of those two
+  std::vector<std::string> regions;
+  bool intersect_regions = false;
+  std::vector<std::string> excluded;
+  int padding = 0;
+  std::optional<int> exclusion_padding;  ///< `padding` if there is none
+  std::string model;                     ///< a VCF whose header has one; learnt from the reads if empty
+  DeviceChoice device = DeviceChoice::kAuto;
+  ReaderChoice reader = ReaderChoice::kAuto;
+  gpu::GpuOptions card;
+  int threads = 0;  ///< 0 for the CPUs that the job is allowed
+  std::string command_line;
+  std::set<std::string> chosen;  ///< the names of the settings that the user gave
+
+  [[nodiscard]] std::vector<std::string> input_files() const {
+    std::vector<std::string> files = reads;
+    files.insert(files.end(), read_indexes.begin(), read_indexes.end());
+    files.insert(files.end(), path_lists.begin(), path_lists.end());
+    files.insert(files.end(), {reference, model, ploidy_regions, alleles, dbsnp});
+    return files;
+  }
+
+  /// With the regions, which may be files too.
+  [[nodiscard]] std::vector<std::string> possible_input_files() const {
+    std::vector<std::string> files = input_files();
+    for (const auto* more : {&regions, &excluded}) files.insert(files.end(), more->begin(), more->end());
+    return files;
+  }
+};
+
+/// Outputs are left out if their path is empty. There is a VCF, a gVCF or a callback.
+struct CallOptions : CallerOptions {
+  std::string output;
+  std::string gvcf;
+  Indexing indexing = Indexing::kCompressed;
+  std::string stats;
+  std::string capped_windows;
+  std::string bam_output;
+  bool no_bam_index = false;
+  int tile_size = 0;  ///< in bases; 0 to go by the index
+  int shard = 0;      ///< from 0
+  int shards = 1;
+  bool model_only = false;
+};
+
+}  // namespace plait

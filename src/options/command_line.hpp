@@ -1,0 +1,12 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "src/options/run_options.hpp"
+
+namespace plait {
+
+/// Adds the inputs, and the options up to `scope`, to a command. `request` must outlive `command`.
+void add_request_options(CLI::App& command, CallRequest& request, RunOption::Scope scope);
+
+}  // namespace plait

@@ -1,0 +1,183 @@
+#include "src/output/fields.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include "callers/records/statistics.hpp"
+
+#include <utility>
+
+namespace plait {
+namespace {
+
+using enum FieldType;
+using enum FieldScope;
+
+FieldValues list(const auto& numbers) { return {{numbers.begin(), numbers.end()}, {}}; }
+FieldValues one(std::optional<double> number) { return number ? FieldValues{{*number}, {}} : FieldValues(); }
+FieldValues if_covered(const Variant& variant, double number) {
+  return variant.info.described > 0 ? one(number) : FieldValues();
+}
+
+std::optional<double> root_mean(i64 squares, int count) {
+  return count == 0 ? std::nullopt : std::optional(std::sqrt(static_cast<double>(squares) / count));
+}
+
+int called_alleles(const Variant& variant) {
+  int called = 0;
+  for (const SampleCall& call : variant.samples) called += size_of(call.genotype);
+  return called;
+}
+
+std::vector<int> allele_counts(const Variant& variant) {
+  std::vector<int> counts(variant.alleles.size());
+  for (const SampleCall& call : variant.samples) {
+    for (const int allele : call.genotype) ++counts[allele];
+  }
+  return {counts.begin() + 1, counts.end()};
+}
+
+FieldValues frequencies(const Variant& variant, const std::vector<int>& counts) {
+  FieldValues values = list(counts);
+  for (double& value : values.numbers) value /= std::max(1, called_alleles(variant));
+  return values;
+}
+
+FieldValues by_alt(const Variant& variant, auto number_of) {
+  FieldValues values;
+  for (std::size_t allele = 1; allele < variant.info.by_allele.size(); ++allele)
+    values.numbers.push_back(std::optional<double>(number_of(variant.info.by_allele[allele])).value_or(kMissingNumber));
+  return values;
+}
+
+StrandTable strands_of(const Variant& variant, const AlleleAnnotations& alt) {
+  return {variant.info.by_allele[0].forward, variant.info.by_allele[0].reverse, alt.forward, alt.reverse};
+}
+
+/// GATK's raw annotations are text for each allele, REF too, between bars.
+FieldValues by_allele(const Variant& variant, auto text_of) {
+  FieldValues values;
+  for (const char* separator = ""; const AlleleAnnotations& allele : variant.info.by_allele)
+    values.text.append(std::exchange(separator, "|")).append(text_of(allele));
+  return values;
+}
+
+/// GATK merges histograms with bins of a tenth, each written as its lower edge and its count.
+std::string histogram_of(std::optional<double> value) {
+  return value ? fmt::format("{:.1f},1", std::floor(*value * 10) / 10) : "";
+}
+
+FieldValues genotype_of(const SampleCall& call) {
+  FieldValues values = list(call.genotype);
+  values.text = call.phase_set ? "|" : "/";
+  if (call.genotype.empty()) values.numbers.assign(written_ploidy(call.ploidy), kMissingNumber);
+  return values;
+}
+
+FieldValues physical_phase(const SampleColumn& sample) {
+  const std::vector<int>& genotype = sample.call.genotype;
+  if (!sample.call.phase_set) return {};
+  const bool first = sample.variant.is_alternate(genotype[0]);
+  const bool on_first = first == sample.variant.is_alternate(genotype[1]) ? genotype[0] > genotype[1] : first;
+  return {{}, on_first ? "1|0" : "0|1"};
+}
+
+FieldValues strand_counts(const SampleColumn& sample) {
+  const StrandTable& table = sample.call.strands;
+  return list(std::array{table.ref_forward, table.ref_reverse, table.alt_forward, table.alt_reverse});
+}
+
+// A row is the header's ID, Number, Type and Description (and a float's decimals, if not 3), then the files that have
+// the field, then its values. The formatter would spread each row over five lines or more.
+// clang-format off
+/// Sorted by ID.
+constexpr std::array kInfoFields = {
+  InfoField{{"AC", "A", kInteger, "Copies of each ALT in the called genotypes"},
+      kVcf, [](const Variant& v) { return list(allele_counts(v)); }},
+  InfoField{{"AF", "A", kFloat, "AC divided by AN", -4},
+      kVcf, [](const Variant& v) { return frequencies(v, allele_counts(v)); }},
+  InfoField{{"AN", "1", kInteger, "Alleles in the called genotypes"},
+      kVcf, [](const Variant& v) { return one(called_alleles(v)); }},
+  InfoField{{"AS_BaseQRankSum", "A", kFloat, "BaseQRankSum for each ALT"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return a.rank_sums.base_quality; }); }},
+  InfoField{{"AS_FS", "A", kFloat, "FS for each ALT"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return fisher_strand(strands_of(v, a)); }); }},
+  InfoField{{"AS_MQ", "A", kFloat, "MQ of the fragments that favour each ALT"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return root_mean(a.mapq_squares, a.forward + a.reverse); }); }},
+  InfoField{{"AS_MQRankSum", "A", kFloat, "MQRankSum for each ALT"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return a.rank_sums.mapq; }); }},
+  InfoField{{"AS_QD", "A", kFloat, "The best PL without each ALT, for each fragment in the AD of the samples with it; at most 35"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return a.quality_by_depth; }); }},
+  InfoField{{"AS_RAW_BaseQRankSum", "1", kString, "BaseQRankSum of each allele, as a histogram of one value"},
+      kGvcfByAllele, [](const Variant& v) { return by_allele(v, [](const AlleleAnnotations& a) { return histogram_of(a.rank_sums.base_quality); }); }},
+  InfoField{{"AS_RAW_MQ", "1", kString, "The sum of the squared mapping qualities of the fragments in each allele's AD"},
+      kGvcfByAllele, [](const Variant& v) { return by_allele(v, [](const AlleleAnnotations& a) { return fmt::format("{}.00", a.mapq_squares); }); }},
+  InfoField{{"AS_RAW_MQRankSum", "1", kString, "MQRankSum of each allele, as a histogram of one value"},
+      kGvcfByAllele, [](const Variant& v) { return by_allele(v, [](const AlleleAnnotations& a) { return histogram_of(a.rank_sums.mapq); }); }},
+  InfoField{{"AS_RAW_ReadPosRankSum", "1", kString, "ReadPosRankSum of each allele, as a histogram of one value"},
+      kGvcfByAllele, [](const Variant& v) { return by_allele(v, [](const AlleleAnnotations& a) { return histogram_of(a.rank_sums.read_position); }); }},
+  InfoField{{"AS_ReadPosRankSum", "A", kFloat, "ReadPosRankSum for each ALT"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return a.rank_sums.read_position; }); }},
+  InfoField{{"AS_SB_TABLE", "1", kString, "Forward and reverse fragments in each allele's AD"},
+      kGvcfByAllele, [](const Variant& v) { return by_allele(v, [](const AlleleAnnotations& a) { return fmt::format("{},{}", a.forward, a.reverse); }); }},
+  InfoField{{"AS_SOR", "A", kFloat, "SOR for each ALT"},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return strand_odds_ratio(strands_of(v, a)); }); }},
+  InfoField{{"BaseQRankSum", "1", kFloat, "Rank-sum z of base qualities, ALT against REF"},
+      kBoth, [](const Variant& v) { return one(v.info.rank_sums.base_quality); }},
+  InfoField{{"DB", "0", kFlag, "An ALT is in dbSNP"},
+      kDbsnp, [](const Variant& v) { return v.known ? one(1) : FieldValues(); }},
+  InfoField{{"DP", "1", kInteger, "Fragments over the site in all samples, after filtering and down-sampling"},
+      kBoth, [](const Variant& v) { return one(v.info.depth); }},
+  InfoField{{"END", "1", kInteger, "The last position of the block"},
+      kGvcf, nullptr},
+  InfoField{{"ExcessHet", "1", kFloat, "Phred value of the exact test for too many heterozygotes"},
+      kBoth, [](const Variant& v) { return one(v.info.excess_het); }},
+  InfoField{{"FS", "1", kFloat, "Phred value of Fisher's exact test for strand bias"},
+      kVcf, [](const Variant& v) { return if_covered(v, fisher_strand(v.info.strands)); }},
+  InfoField{{"MLEAC", "A", kInteger, "Copies of each ALT in the genotypes with the best likelihood"},
+      kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? list(v.info.mleac) : FieldValues(); }},
+  InfoField{{"MLEAF", "A", kFloat, "MLEAC divided by the alleles in the called genotypes", -4},
+      kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? frequencies(v, v.info.mleac) : FieldValues(); }},
+  InfoField{{"MQ", "1", kFloat, "Root mean square of the mapping qualities", 2},
+      kVcf, [](const Variant& v) { return one(root_mean(v.info.mapq_squares, v.info.described)); }},
+  InfoField{{"MQRankSum", "1", kFloat, "Rank-sum z of mapping qualities, ALT against REF"},
+      kBoth, [](const Variant& v) { return one(v.info.rank_sums.mapq); }},
+  InfoField{{"QD", "1", kFloat, "QUAL before artefacts are weighed, for each fragment in the AD of the samples with an ALT; at most 35", 2},
+      kVcf, [](const Variant& v) { return if_covered(v, v.info.quality_by_depth); }},
+  InfoField{{"RAW_MQandDP", "2", kInteger, "The sum of the squared mapping qualities, and how many there are"},
+      kGvcf, [](const Variant& v) { return list(std::array<i64, 2>{v.info.mapq_squares, v.info.described}); }},
+  InfoField{{"ReadPosRankSum", "1", kFloat, "Rank-sum z of the distance to the nearer end of the read, ALT against REF"},
+      kBoth, [](const Variant& v) { return one(v.info.rank_sums.read_position); }},
+  InfoField{{"SOR", "1", kFloat, "Symmetric odds ratio for strand bias"},
+      kVcf, [](const Variant& v) { return if_covered(v, strand_odds_ratio(v.info.strands)); }},
+};
+
+constexpr std::array kFormatFields = {
+  FormatField{{"GT", "1", kGenotype, "Genotype"},
+      kBoth, [](const SampleColumn& s) { return genotype_of(s.call); }},
+  FormatField{{"AD", "R", kInteger, "Fragments that favour each allele"},
+      kBoth, [](const SampleColumn& s) { return s.call.allele_depths.empty() ? one(kMissingNumber) : list(s.call.allele_depths); }},
+  FormatField{{"DP", "1", kInteger, "Fragments over the site, after filtering and down-sampling; in a block, their mean"},
+      kBoth, [](const SampleColumn& s) { return one(s.call.depth); }},
+  FormatField{{"GQ", "1", kInteger, "Phred value of the chance that the genotype is wrong, at most 99; without a prior where nothing is called"},
+      kBoth, [](const SampleColumn& s) { return one(s.has_numbers() ? s.call.quality : kMissingNumber); }},
+  FormatField{{"MIN_DP", "1", kInteger, "The lowest depth in the block"},
+      kGvcf, nullptr},
+  FormatField{{"PGT", "1", kString, "Which haplotype of the phase set has the ALT"},
+      kGvcf, physical_phase},
+  FormatField{{"PID", "1", kString, "Phase set: the POS, REF and ALT of its first record"},
+      kGvcf, [](const SampleColumn& s) { return FieldValues{{}, s.call.phase_set ? s.call.phase_id : ""}; }},
+  FormatField{{"PL", "G", kInteger, "Phred-scaled genotype likelihoods, without the site's prior and before artefacts are weighed"},
+      kBoth, [](const SampleColumn& s) { return s.has_numbers() && !s.call.likelihoods.empty() ? list(s.call.likelihoods) : one(kMissingNumber); }},
+  FormatField{{"PS", "1", kInteger, "Phase set: the POS of its first record"},
+      kBoth, [](const SampleColumn& s) { return s.call.phase_set ? one(*s.call.phase_set + 1) : FieldValues(); }},
+  FormatField{{"SB", "4", kInteger, "Forward and reverse fragments for REF, then for the ALTs"},
+      kStrands, strand_counts},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const InfoField> info_fields() { return kInfoFields; }
+std::span<const FormatField> format_fields() { return kFormatFields; }
+
+}  // namespace plait

@@ -1,0 +1,37 @@
+#pragma once
+// plait's INFO and FORMAT fields: one row each, for the header, VCF, gVCF, BCF and --omit-fields.
+
+#include <span>
+
+#include "plait/detail/types/variant.hpp"
+#include "src/io/vcf/record.hpp"
+
+namespace plait {
+
+/// The files that have a field.
+enum class FieldScope : u8 { kBoth, kVcf, kGvcf, kStrands, kVcfByAllele, kGvcfByAllele, kDbsnp };
+
+struct SampleColumn {
+  const Variant& variant;
+  const SampleCall& call;
+  bool is_gvcf;
+
+  /// Joint genotypers need GQ and PL even where there is no call.
+  [[nodiscard]] bool has_numbers() const { return !call.genotype.empty() || (is_gvcf && !call.likelihoods.empty()); }
+};
+
+template <class Source>
+struct OutputField {
+  Field field;
+  FieldScope scope;
+  /// A record lacks the field if this is empty for it, or for all its samples. Null for a field of reference blocks.
+  FieldValues (*values)(const Source&);
+};
+using InfoField = OutputField<Variant>;
+using FormatField = OutputField<SampleColumn>;
+
+/// In the order in which a record has them.
+std::span<const InfoField> info_fields();
+std::span<const FormatField> format_fields();
+
+}  // namespace plait
