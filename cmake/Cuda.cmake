@@ -1,4 +1,27 @@
 # Sets PLAIT_WITH_CUDA and PLAIT_BACK_ENDS, and says what will be built.
+option(PLAIT_DEMO "Compile CUDA only for this machine's cards, and make no packages" OFF)
+
+# The architectures of this machine's cards. Turing's PTX runs on any supported card, so it stands in where there is
+# none, and for one that this nvcc does not know.
+function(plait_local_architectures result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE listed RESULT_VARIABLE failed ERROR_QUIET TIMEOUT 30)
+  execute_process(COMMAND ${PLAIT_NVCC} --list-gpu-arch OUTPUT_VARIABLE known)
+  string(REPLACE "." "" listed "${listed}")
+  string(REGEX MATCHALL "[0-9]+" cards "${listed}")
+  if(failed OR NOT cards)
+    set(cards 75)
+  endif()
+  foreach(card IN LISTS cards)
+    if(card LESS 75 OR NOT known MATCHES "compute_${card}\n")
+      set(card 75)
+    endif()
+    list(APPEND chosen ${card})
+  endforeach()
+  list(REMOVE_DUPLICATES chosen)
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()
+
 set(PLAIT_WITH_CUDA OFF)
 if(PLAIT_CUDA STREQUAL "AUTO" OR PLAIT_CUDA)
   find_program(PLAIT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -19,9 +42,23 @@ else()
 endif()
 
 if(PLAIT_WITH_CUDA)
-  # Machine code for Turing, Ampere and Ada, and Hopper; later cards compile Hopper's PTX when they first run it.
-  if(NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "Compute capabilities to build for")
+  set(architectures "$ENV{CUDAARCHS}")
+  if(PLAIT_DEMO)
+    if(NOT architectures)
+      plait_local_architectures(architectures)
+    endif()
+    # The demo's choice stays out of the cache, where CMake would put CUDAARCHS, so no later build inherits it.
+    unset(ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures})
+    set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/NoPackage.cmake)
+    file(WRITE ${CPACK_PROJECT_CONFIG_FILE}
+      "message(FATAL_ERROR \"scripts/demo built for CUDA architecture ${architectures} only. Run scripts/build first.\")\n")
+  else()
+    if(NOT architectures)
+      # Machine code for Turing, Ampere and Ada, and Hopper; later cards compile Hopper's PTX when they first run it.
+      set(architectures 75-real 80-real 90)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "Compute capabilities to build for")
   endif()
   set(CMAKE_CUDA_COMPILER ${PLAIT_NVCC} CACHE FILEPATH "")
   # The static runtime looks for the driver only when it is used, so the program starts on a machine without one.
