@@ -2,6 +2,7 @@
 
 #include <htslib/hts_endian.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 

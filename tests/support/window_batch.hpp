@@ -4,7 +4,7 @@
 #include "plait/detail/exec/host_memory.hpp"
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait {
+namespace plait::test {
 
 using BaseColumns = BaseColumnsOf<Buffer>;
 
@@ -29,4 +29,4 @@ inline BatchResult assemble_and_score(Device& device, const WindowBatchView& bat
           copy(result.haplotypes), copy(result.haplotype_bases), copy(result.sums)};
 }
 
-}  // namespace plait
+}  // namespace plait::test

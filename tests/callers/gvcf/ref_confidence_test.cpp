@@ -126,7 +126,7 @@ TEST_F(RefCounting, AReadAgreesInARepeatOnlyIfItPassesBothEnds) {
   EXPECT_EQ(agree(), "1135-1155:1");
 }
 
-TEST_F(RefCounting, ThatHoldsForALongUnitToo) {
+TEST_F(RefCounting, ARepeatMayHaveALongUnit) {
   // Two copies of 20 bases, from 1105 to 1145.
   plant(1125, letters({1105, 1125}));
   add(read(1070, "70M"));
@@ -142,7 +142,7 @@ TEST_F(RefCounting, OverlappingMatesCountOnce) {
   EXPECT_EQ(against(), "1122-1123:1 1130-1131:1");
 }
 
-TEST_F(RefCounting, SoDoMatesWithOneStartWhileThoseApartBothCount) {
+TEST_F(RefCounting, MatesWithOneStartCountOnceAndThoseApartBothCount) {
   add_pair(read(1100, "50M"), read(1100, "50M"));
   add_pair(read(1160, "40M"), read(1220, "40M"));
   EXPECT_EQ(depth(), "1100-1150:1 1160-1200:1 1220-1260:1");

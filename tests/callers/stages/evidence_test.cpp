@@ -161,7 +161,7 @@ TEST_F(EvidenceStage, OneReadDoesForAGapThatCanSlideSixteenBases) {
   EXPECT_EQ(deepest(read(1100, "30M1D30M"), 1), 14);
 }
 
-TEST_F(EvidenceStage, OneClippedReadDoesNotEvenThere) {
+TEST_F(EvidenceStage, AGapBehindAClipNeedsTwoReadsEvenInALongRepeat) {
   plant(1125, std::string(17, 'G'));
   const TileRead longer = read(1100, "42M10S", "G" + letters({1142, 1151}));
   add(longer);

@@ -192,5 +192,12 @@ TEST_F(SlicingStage, AClippedPrimerComesBackOnlyForAnIndelRightAfterIt) {
   EXPECT_THAT(slice(), ElementsAre(letters({1130, 1160})));
 }
 
+TEST_F(SlicingStage, APrimerAtTheRightEndComesBackForAnIndelRightBeforeIt) {
+  add(read(1120, "30M12S", letters({1150, 1162})).with(&Read::flags, flag::kReverse));
+  EXPECT_THAT(slice(), ElementsAre(letters({1120, 1150})));
+  seeds = {Event::deletion(49, 1)};
+  EXPECT_THAT(slice(), ElementsAre(letters({1120, 1162})));
+}
+
 }  // namespace
 }  // namespace plait::test
