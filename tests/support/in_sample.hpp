@@ -19,20 +19,27 @@ class InSample : public testing::Test {
   }
 
   [[nodiscard]] Outcome run(const std::string& commands) const {
-    return shell("set -e; cd " + folder.path().string() + "\ncall() { plait call -R ref.fa -I reads.bam \"$@\"; }\n" +
+    return shell("cd " + folder.path().string() + "\ncall() { plait call -R ref.fa -I reads.bam \"$@\"; }\n" +
                  commands);
   }
 
   /// Standard output of commands that must succeed.
   std::string ok(const std::string& commands) const {  // NOLINT(modernize-use-nodiscard)
+    return succeed(commands).out;
+  }
+
+  /// Their standard error.
+  [[nodiscard]] std::string log_of(const std::string& commands) const { return succeed(commands).err; }
+
+  [[nodiscard]] Outcome succeed(const std::string& commands) const {
     const Outcome outcome = run(commands);
     EXPECT_EQ(outcome.status, 0) << commands << "\n" << outcome.err;
-    return outcome.out;
+    return outcome;
   }
 
   [[nodiscard]] Lines records(const std::string& name) const { return read_records(folder / name); }
 
-  [[nodiscard]] Lines outputs() const { return split(run("LC_ALL=C ls -A out").out, '\n'); }
+  [[nodiscard]] Lines outputs() const { return split(ok("LC_ALL=C ls -A out"), '\n'); }
 
   void expect_refusal(const std::string& commands, Fault fault, const testing::Matcher<std::string>& message) const {
     const Outcome outcome = run(commands);

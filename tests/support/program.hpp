@@ -10,7 +10,8 @@ struct Outcome {
   std::string err;
 };
 
-/// Runs a shell command in which `plait` is the program beside the test binary.
+/// Runs a shell command in which `plait` is the program beside the test binary. It stops at the first command that
+/// fails, and a pipeline has the status of its last part that fails. No status of `<(...)` is seen.
 Outcome shell(const std::string& command);
 
 }  // namespace plait::test

@@ -42,10 +42,8 @@ class DeviceReader : public InSample, public testing::WithParamInterface<std::st
   /// Makes x.bam with the sample's index, and these bytes over those of its text. Stored blocks keep their places.
   void overwrite(const std::string& offset_in_record, const std::string& bytes) const {
     ok("bgzip -dc reads.bam >text; bgzip -l 0 <text >x.bam; samtools index x.bam\n"
-       "name=$(samtools view reads.bam chr1:25000 | head -1 | cut -f 1); at=$(grep -Pabo -m 1 \"$name\\x00\" text | "
-       "head -1 "
-       "| "
-       "cut -d : -f 1)\n"
+       "name=$(samtools view reads.bam chr1:25000 | sed -n 1p | cut -f 1)\n"
+       "at=$(grep -Pabo -m 1 \"$name\\x00\" text | sed -n 1p | cut -d : -f 1)\n"
        "printf '" +
        bytes + "' | dd of=text bs=1 seek=$((at - 36 + " + offset_in_record +
        ")) conv=notrunc; bgzip -l 0 <text >x.bam");
@@ -70,7 +68,7 @@ TEST_P(DeviceReader, TakesAnEmptyNameForNone) {
   edit(R"({ $1 = "~~~~~~" })");
   ok(R"(bgzip -dc x.bam | LC_ALL=C sed 's/~~~~~~/\x00\x00\x00\x00\x00\x00/g' | bgzip >y.bam; samtools index y.bam
         plait call -R ref.fa -I y.bam --gvcf empty.g.vcf --bam-output empty.bam
-        cmp <(samtools view stars.bam) <(samtools view empty.bam))");
+        samtools view stars.bam >stars.sam; samtools view empty.bam | cmp - stars.sam)");
   EXPECT_EQ(ok("samtools view y.bam | cut -f 1 | tr -d '\\0' | uniq"), "\n");
   EXPECT_EQ(records("empty.g.vcf"), records("stars.g.vcf"));
   expect_same("-I y.bam");

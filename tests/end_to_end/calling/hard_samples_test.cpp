@@ -111,6 +111,7 @@ TEST_P(HardSamples, ReadsWithoutAMappingQualityAreUsedAndMentionedOnce) {
   data.write(folder.path());
   const Outcome outcome = shell("cd " + folder.path().string() +
                                 "; plait call -R ref.fa -I reads.bam -O calls.vcf --tile-size 1000 --device " + device);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(passing(read_records(folder / "calls.vcf")), planted(data));
   EXPECT_THAT(split(outcome.err, '\n'), testing::Contains(testing::HasSubstr("MAPQ 255")).Times(1));
 }

@@ -22,10 +22,10 @@ TEST_F(SeveralFiles, OfOneSampleGiveTheRecordsOfTheMergedFile) {
 }
 
 TEST_F(SeveralFiles, KeepTheirSamplesApartWhenTheirGroupsShareAnId) {
-  const Outcome outcome =
-      run("samtools view -h reads.bam chr2 | sed s/SM:SAMPLE/SM:A/ | samtools view -b --write-index -o a.bam\n"
-          "call -I a.bam -O out/a.vcf; bcftools query -f '%CHROM[ %SAMPLE=%GT]\\n' out/a.vcf | sed "
-          "'s#[0-9][/|][0-9]#called#g' | uniq");
+  const Outcome outcome = succeed(
+      "samtools view -h reads.bam chr2 | sed s/SM:SAMPLE/SM:A/ | samtools view -b --write-index -o a.bam\n"
+      "call -I a.bam -O out/a.vcf; bcftools query -f '%CHROM[ %SAMPLE=%GT]\\n' out/a.vcf | sed "
+      "'s#[0-9][/|][0-9]#called#g' | uniq");
   EXPECT_EQ(outcome.out, "chr1 A=./. SAMPLE=called\nchr2 A=called SAMPLE=called\n") << outcome.err;
 }
 

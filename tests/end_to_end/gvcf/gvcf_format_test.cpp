@@ -154,8 +154,8 @@ TEST_P(GvcfRules, TheVcfOfTheSamePassAgreesAtEveryCall) {
 TEST_P(GvcfRules, BcftoolsTakesIt) {
   if (shell("command -v bcftools").status != 0) GTEST_SKIP() << "bcftools is not installed";
   const auto run = [&](const std::string& commands) {
-    const Outcome outcome = shell(
-        fmt::format("set -e; cd {}; ref={}\n{}", files->folder.path().string(), files->options.reference, commands));
+    const Outcome outcome =
+        shell(fmt::format("cd {}; ref={}\n{}", files->folder.path().string(), files->options.reference, commands));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return outcome;
   };

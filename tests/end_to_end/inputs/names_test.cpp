@@ -27,7 +27,7 @@ TEST_F(OddNames, OfSamplesAndFilesStayText) {
   for (const std::string file : {"a.vcf.gz", "b.bcf"})
     EXPECT_EQ(ok("bcftools query -l " + file), kOddName + std::string("\n"));
   for (const std::string file : {"a.vcf.gz", "b.bcf", "e.vcf.gz"}) {
-    const Outcome header = run("bcftools view -h " + file);
+    const Outcome header = succeed("bcftools view -h " + file);
     EXPECT_EQ(header.err, "");
     EXPECT_THAT(header.out, Not(HasSubstr("\n##x=")));
   }

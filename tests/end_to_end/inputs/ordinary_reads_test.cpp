@@ -20,7 +20,7 @@ TEST_F(OrdinaryReads, NeedNoReadGroup) {
   expect_clean_results("-R ref.fa -I x.bam --sample-name SAMPLE");
   ok("mv x.bam SAMPLE.bam");
   expect_clean_results("-R ref.fa -I SAMPLE.bam");
-  EXPECT_EQ(ok("plait call -R ref.fa -I - -L chr2 -O - <SAMPLE.bam | bcftools query -l"), "stdin\n");
+  EXPECT_EQ(ok("plait call -R ref.fa -I - -L chr2 -O - <SAMPLE.bam >a.vcf; bcftools query -l a.vcf"), "stdin\n");
 }
 
 TEST_F(OrdinaryReads, OfOneSampleAreMergedFromGroupsAndFiles) {
@@ -108,7 +108,7 @@ TEST_F(OrdinaryReads, HaveAnyIndexOrNone) {
   for (const std::string make : {"cp reads.bam.bai in/x.bai", "samtools index -c in/x.bam"}) {
     ok("rm -f in/*i; " + make);
     expect_clean_results("-R ref.fa -I in/x.bam");
-    EXPECT_THAT(run("plait call -R ref.fa -I in/x.bam -O a.vcf -L chr2").err, Not(HasSubstr("no index")));
+    EXPECT_THAT(log_of("plait call -R ref.fa -I in/x.bam -O a.vcf -L chr2"), Not(HasSubstr("no index")));
   }
   ok("(samtools view -h reads.bam chr2; samtools view reads.bam chr1) | samtools view -b -o x.bam; samtools index "
      "x.bam");
@@ -129,7 +129,7 @@ TEST_F(OrdinaryReads, LieOnAContigOver512Mb) {
   // The file is sparse: only the end of the contig is read.
   ok(R"(shift=600000000
         samtools faidx -n 100000 ref.fa chr2 | tail -1 >bases
-        printf '>big\n' >big.fa; truncate -s $((5 + shift - 100000)) big.fa; yes N | head -100000 | tr -d '\n' >>big.fa; cat bases >>big.fa
+        printf '>big\n' >big.fa; truncate -s $((5 + shift - 100000)) big.fa; head -c 100000 /dev/zero | tr '\0' N >>big.fa; cat bases >>big.fa
         printf 'big\t%d\t5\t%d\t%d\n' $((shift + 8000)) $((shift + 8000)) $((shift + 8001)) >big.fa.fai
         (printf '@SQ\tSN:big\tLN:%d\n@RG\tID:SAMPLE\tSM:SAMPLE\n' $((shift + 8000))
          samtools view reads.bam chr2 | awk -v OFS='\t' -v by=$shift '{ $3 = "big"; $4 += by; $8 += by } 1') | samtools view -b -o big.bam
@@ -139,7 +139,7 @@ TEST_F(OrdinaryReads, LieOnAContigOver512Mb) {
   const std::string query = "bcftools query -f '%POS %REF %ALT %FILTER\\n' ";
   EXPECT_EQ(ok(query + "-r big:600000000- out/a.vcf.gz | awk '{ $1 -= 600000000 } 1'"),
             ok(query + "-t chr2 expected.vcf"));
-  EXPECT_THAT(ok("plait explain -R big.fa -I big.bam big:$(bcftools query -f '%POS\\n' out/a.vcf.gz | head -1)"),
+  EXPECT_THAT(ok("plait explain -R big.fa -I big.bam big:$(bcftools query -f '%POS\\n' out/a.vcf.gz | sed -n 1p)"),
               HasSubstr("PASS"));
   ok("plait eval out/a.vcf.gz out/a.vcf.gz -r big.fa -o e --min-f1 1; test -s e.vcf.gz.csi");
 }

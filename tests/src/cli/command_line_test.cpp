@@ -21,14 +21,14 @@ TEST_F(CommandLine, WritesEachFormatWithItsIndex) {
   EXPECT_THAT(outputs(), ElementsAre("a.bcf", "a.bcf.csi", "a.vcf", "a.vcf.gz", "a.vcf.gz.tbi"));
   EXPECT_EQ(read_records(folder / "out/a.vcf"), expected);
   EXPECT_EQ(read_records(folder / "out/a.vcf.gz"), expected);
-  const Outcome binary = run("bcftools view -H -r chr2 out/a.bcf");
+  const Outcome binary = succeed("bcftools view -H -r chr2 out/a.bcf");
   EXPECT_THAT(binary.out, testing::StartsWith("chr2\t"));
   EXPECT_EQ(binary.err, "");
-  EXPECT_EQ(run("bcftools view -Ou -r chr2 out/a.vcf.gz | bcftools view -H").out, binary.out);
+  EXPECT_EQ(ok("bcftools view -Ou -r chr2 out/a.vcf.gz | bcftools view -H"), binary.out);
 }
 
 TEST_F(CommandLine, KeepsLogsOffStandardOutput) {
-  const Outcome outcome = run("call -O - --device cpu | grep -v '^#'");
+  const Outcome outcome = succeed("call -O - --device cpu | grep -v '^#'");
   EXPECT_EQ(split(outcome.out, '\n'), expected);
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("calling on CPU"), HasSubstr("wrote " + std::to_string(expected.size()) + " records")));
@@ -48,8 +48,8 @@ TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {
                 .status,
             0);
   const auto stats = nlohmann::json::parse(read_file(folder / "out/a.json"));
-  const int all = std::stoi(run("samtools view -c low.bam").out);
-  const int good = std::stoi(run("samtools view -c -q 5 low.bam").out);
+  const int all = std::stoi(ok("samtools view -c low.bam"));
+  const int good = std::stoi(ok("samtools view -c -q 5 low.bam"));
   EXPECT_EQ(stats["reads"]["kept"], good);
   EXPECT_EQ(stats["reads"]["dropped"]["low_mapping_quality"], all - good);
   EXPECT_EQ(stats["windows"]["cpu"], stats["windows"]["total"]);
@@ -61,9 +61,7 @@ TEST_F(CommandLine, StatsCountEveryReadOnceHoweverItIsTiled) {
 }
 
 TEST_F(CommandLine, PadsAndExcludesIntervals) {
-  const auto records_of = [&](const std::string& regions) {
-    return run("call -O - " + regions + " | grep -v '^#'").out;
-  };
+  const auto records_of = [&](const std::string& regions) { return ok("call -O - " + regions + " | grep -v '^#'"); };
   EXPECT_THAT(records_of("-XL chr1"), AllOf(testing::StartsWith("chr2"), records_of("-L chr2")));
   EXPECT_EQ(records_of("-XL chr1:1-5000 -XL chr1:9001-20000 -L chr1"), records_of("-L chr1:5001-9000 -L chr1:20001+"));
   EXPECT_EQ(records_of("-L chr2:500-7000 -XL chr2:4000 -ip 1500"), records_of("-L chr2:1-2499 -L chr2:5501+"));

@@ -177,11 +177,11 @@ using ModelOption = InSample;
 TEST_F(ModelOption, ReusesTheModelOfAnyOutput) {
   const std::string body = " -O - | grep -v -e '^##plaitCommand' -e '^##plaitSettings'";
   ASSERT_EQ(run("call -L chr2:1-9 -O old.bcf; call --without fit -O plain.vcf.gz").status, 0);
-  const std::string learnt = run("call" + body).out;
-  EXPECT_EQ(run("call --model old.bcf" + body).out, learnt);
-  const std::string reused = run("call --model plain.vcf.gz" + body).out;
+  const std::string learnt = ok("call" + body);
+  EXPECT_EQ(ok("call --model old.bcf" + body), learnt);
+  const std::string reused = ok("call --model plain.vcf.gz" + body);
   EXPECT_NE(reused, learnt);
-  EXPECT_EQ(reused, run("call --without fit" + body).out);
+  EXPECT_EQ(reused, ok("call --without fit" + body));
 }
 
 TEST_F(ModelOption, MeasuresWhatAModelOfVersionOneLacks) {
@@ -197,9 +197,9 @@ TEST_F(ModelOption, MeasuresWhatAModelOfVersionOneLacks) {
 }
 
 TEST_F(ModelOption, DoesNotKeepTheDepthOfFewerReads) {
-  const Outcome outcome =
-      run("samtools view -b -s 1.5 --write-index -o half.bam reads.bam; plait call -R ref.fa -I half.bam -O half.vcf\n"
-          "call --model half.vcf -O - | cat half.vcf - expected.vcf | grep '^##plaitDepth'");
+  const Outcome outcome = succeed(
+      "samtools view -b -s 1.5 --write-index -o half.bam reads.bam; plait call -R ref.fa -I half.bam -O half.vcf\n"
+      "call --model half.vcf -O - | cat half.vcf - expected.vcf | grep '^##plaitDepth'");
   const Lines depths = split(outcome.out, '\n');
   ASSERT_EQ(depths.size(), 3) << outcome.err;
   EXPECT_NE(depths[1], depths[0]);

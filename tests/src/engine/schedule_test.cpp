@@ -69,6 +69,7 @@ TEST(Resources, TheLowestQuotaAboveAControlGroupCounts) {
 TEST(Resources, ThreadsFollowTheAffinityMask) {
   const Outcome outcome = shell("cd " + sample_folder().string() + "; taskset -c " + std::to_string(sched_getcpu()) +
                                 " plait call -R ref.fa -I reads.bam -O /dev/null -L chr2");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, testing::HasSubstr("with 1 threads"));
 }
 

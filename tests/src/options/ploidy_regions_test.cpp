@@ -70,7 +70,7 @@ TEST_F(PloidyRegions, HoldForRecordsAndBlocksToTheBase) {
   EXPECT_EQ(split(record_over(coded, 1001).format("PL"), ',').size(), 3);
   EXPECT_EQ(record_over(coded, 4074).format("GT"), "1/1");
   EXPECT_EQ(split(record_over(coded, 4074).format("PL"), ',').size(), 6);
-  EXPECT_EQ(run("bcftools view -Ou out/a.g.vcf >/dev/null").err, "");
+  EXPECT_EQ(log_of("bcftools view -Ou out/a.g.vcf >/dev/null"), "");
 }
 
 TEST_F(PloidyRegions, MustBeClear) {

@@ -46,13 +46,13 @@ TEST_F(EvalCommand, WritesHappysFilesAndPrintsATable) {
       ElementsAre("a.extended.csv", "a.html", "a.metrics.json.gz", "a.roc.Locations.INDEL.PASS.csv.gz",
                   "a.roc.Locations.INDEL.csv.gz", "a.roc.Locations.SNP.PASS.csv.gz", "a.roc.Locations.SNP.csv.gz",
                   "a.roc.all.csv.gz", "a.runinfo.json", "a.summary.csv", "a.vcf.gz", "a.vcf.gz.tbi"));
-  EXPECT_EQ(run("cut -d, -f1-3 out/a.summary.csv | sed 's/,[0-9]*$//'").out,
+  EXPECT_EQ(ok("cut -d, -f1-3 out/a.summary.csv | sed 's/,[0-9]*$//'"),
             "Type,Filter,TRUTH.TOTAL\nINDEL,ALL\nINDEL,PASS\nSNP,ALL\nSNP,PASS\n");
-  const auto metrics = nlohmann::json::parse(run("gzip -dc out/a.metrics.json.gz").out);
+  const auto metrics = nlohmann::json::parse(ok("gzip -dc out/a.metrics.json.gz"));
   EXPECT_EQ(metrics["metrics"][0]["data"][1]["values"][1], "PASS");
   EXPECT_GT(metrics["phasing"]["pairs"], 0);
   EXPECT_EQ(metrics["phasing"]["switches"], 0);
-  const Outcome read = run("bcftools view -Ou out/a.vcf.gz | bcftools query -f '[%SAMPLE:%BD ]\\n' | sort -u");
+  const Outcome read = succeed("bcftools view -Ou out/a.vcf.gz | bcftools query -f '[%SAMPLE:%BD ]\\n' | sort -u");
   EXPECT_EQ(read.out + read.err, "TRUTH:TP QUERY:TP \n");
 }
 
@@ -81,7 +81,7 @@ TEST_F(EvalCommand, GivesOneResultForEveryFormOfAFile) {
   EXPECT_EQ(summary_of("awk -v OFS='\\t' '/^#C/ { $10 = \"A\\tB\" } !/^#/ { $10 = \"0/0\\t\" $10 } 1' base.vcf >q.vcf",
                        "--sample B"),
             expected);
-  EXPECT_EQ(run(kEval + std::string("truth.vcf <(cat base.vcf) >/dev/null; cat out/a.summary.csv")).out, expected);
+  EXPECT_EQ(ok(kEval + std::string("truth.vcf <(cat base.vcf) >/dev/null; cat out/a.summary.csv")), expected);
 }
 
 TEST_F(EvalCommand, GatesOnF1AndStillWritesTheReport) {
@@ -151,7 +151,7 @@ TEST_F(EvalCommand, NamesFromFilesStayText) {
                     HasSubstr("Accuracy of &#60;script&#62;x"), Not(HasSubstr("http:")), Not(HasSubstr("https:"))));
   EXPECT_THAT(read_file(folder / "out/a.extended.csv"), HasSubstr(",\"'=cmd(\"\"x\"\"),<img src=x>\xff\","));
   EXPECT_EQ(nlohmann::json::parse(read_file(folder / "out/a.runinfo.json"))["final_args"]["query_sample"], "<script>x");
-  EXPECT_EQ(run("bcftools view -Ou out/a.vcf.gz >/dev/null").err, "");
+  EXPECT_EQ(log_of("bcftools view -Ou out/a.vcf.gz >/dev/null"), "");
 }
 
 }  // namespace

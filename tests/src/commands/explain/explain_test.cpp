@@ -185,7 +185,7 @@ TEST_F(ExplainCommand, RefusesBadSites) {
 TEST_F(ExplainCommand, BamOutputHoldsTheReadsOfEachCallOnTheirHaplotypes) {
   const Outcome outcome =
       run("call -O out/a.vcf --bam-output out/a.bam; call -O /dev/null --bam-output b.bam --tile-size 333\n"
-          "samtools quickcheck out/a.bam; cmp <(samtools view out/a.bam) <(samtools view b.bam)\n"
+          "samtools quickcheck out/a.bam; samtools view b.bam >b.sam; samtools view out/a.bam | cmp - b.sam\n"
           "samtools view -b -r 0 out/a.bam | samtools calmd - ref.fa | samtools view -c -e '[NM] > 70'\n"
           "samtools view -r haplotypes -c out/a.bam chr2");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -196,8 +196,7 @@ TEST_F(ExplainCommand, BamOutputHoldsTheReadsOfEachCallOnTheirHaplotypes) {
       *std::ranges::find_if(expected, [](const std::string& line) { return Record(line).column(3).size() > 8; }));
   const std::string place = deletion.column(0) + ":" + deletion.column(1) + "-" + deletion.column(1);
   const std::string gap = std::to_string(deletion.column(3).size() - 1) + "D";
-  const int realigned =
-      std::stoi(run("samtools view -r 0 -d HC out/a.bam " + place + " | cut -f6 | grep -c M" + gap).out);
+  const int realigned = std::stoi(ok("samtools view -r 0 -d HC out/a.bam " + place + " | cut -f6 | grep -c M" + gap));
   EXPECT_NEAR(realigned, std::stoi(split(deletion.format("AD"), ',').at(1)), 2);
 }
 

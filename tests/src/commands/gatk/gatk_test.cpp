@@ -127,7 +127,7 @@ TEST_F(HaplotypeCaller, AddsJustTheAnnotationsThatAreNamed) {
      "; call -L chr2 -O all.vcf --allele-annotations");
   EXPECT_EQ(ok("grep -v '^#' a.vcf | grep -o 'AS_[A-Za-z]*' | sort -u"), "AS_FS\n");
   EXPECT_EQ(ok("bcftools query -f '%AS_FS\\n' a.vcf"), ok("bcftools query -f '%AS_FS\\n' all.vcf"));
-  EXPECT_EQ(run("bcftools view -Ob a.vcf >/dev/null").err, "");
+  EXPECT_EQ(log_of("bcftools view -Ob a.vcf >/dev/null"), "");
   ok("call -L chr2 --gvcf a.g.vcf");
   const std::string strands = R"(bcftools query -i 'FILTER="PASS"' -f '%POS[ %SB]\n' )";
   EXPECT_EQ(ok(strands + "a.vcf"), ok(strands + "a.g.vcf"));
@@ -170,8 +170,8 @@ TEST_F(HaplotypeCaller, TakesArgumentsAsAScriptHasThem) {
 }
 
 TEST_F(HaplotypeCaller, IndexesAndLogsAsItIsTold) {
-  EXPECT_EQ(run(gatk("-L chr2 -O out/a.vcf --QUIET")).err, "");
-  EXPECT_EQ(run(gatk("-L chr2 -O out/b.vcf.gz -OVI false --verbosity ERROR --dragen-mode")).err, "");
+  EXPECT_EQ(log_of(gatk("-L chr2 -O out/a.vcf --QUIET")), "");
+  EXPECT_EQ(log_of(gatk("-L chr2 -O out/b.vcf.gz -OVI false --verbosity ERROR --dragen-mode")), "");
   EXPECT_THAT(outputs(), ElementsAre("a.vcf", "a.vcf.idx", "b.vcf.gz"));
   EXPECT_THAT(ok("plait HaplotypeCaller --help"), HasSubstr("-ploidy --sample-ploidy\n      --ploidy\n"));
 }

@@ -17,7 +17,7 @@ class RecallCommand : public InSample {
 };
 
 TEST_F(RecallCommand, WidensToDeletionsPhaseSetsAndBlocksAndSaysSo) {
-  const auto log = [&](const std::string& arguments) { return run(recall(arguments + " -O out/a.vcf")).err; };
+  const auto log = [&](const std::string& arguments) { return log_of(recall(arguments + " -O out/a.vcf")); };
   EXPECT_THAT(log("--vcf expected.vcf -L chr1:4900"), HasSubstr("widened a region to chr1:4885-4925,"));
   EXPECT_THAT(log("--vcf expected.vcf -L chr1:3130"), HasSubstr("widened a region to chr1:3114-3160,"));
   EXPECT_THAT(log("--vcf expected.vcf -L chr1:1-1000"), testing::Not(HasSubstr("widened")));
@@ -40,7 +40,7 @@ TEST_F(RecallCommand, TellsWhatWasGainedLostAndChanged) {
 TEST_F(RecallCommand, KeepsTheHeaderAndAddsALineForEachPatch) {
   ok("cp expected.vcf a.vcf; " + recall("--vcf a.vcf -L chr2:1-500 -O a.vcf; ") +
      recall("--vcf a.vcf -L chr1:1-9 -O a.vcf --dbsnp truth.vcf"));
-  EXPECT_THAT(split(ok("diff expected.vcf a.vcf | grep '^[<>]'"), '\n'),
+  EXPECT_THAT(split(ok("{ diff expected.vcf a.vcf || test $? = 1; } | grep '^[<>]'"), '\n'),
               ElementsAre(AllOf(HasSubstr("> ##plaitRecall=<ID=1,"), HasSubstr("Regions=\"chr2:1-500\"")),
                           HasSubstr("> ##INFO=<ID=DB,"),
                           AllOf(HasSubstr("> ##plaitRecall=<ID=2,"), HasSubstr("--dbsnp truth.vcf"))));
@@ -64,7 +64,7 @@ TEST_F(RecallCommand, PatchesAnotherCallersFileInEachFormat) {
   for (const std::string names : {"old.vcf.gz -O new.vcf.gz", "old.bcf -O new.bcf", "gzip.vcf.gz -O new.vcf.gz"}) {
     ok(recall("-L chr1:5001-9000 --vcf " + names));
     const std::string name = split(names, ' ').back();
-    const Outcome outside = run("bcftools view -H -t ^chr1:5001-9000 " + name);
+    const Outcome outside = succeed("bcftools view -H -t ^chr1:5001-9000 " + name);
     EXPECT_EQ(outside.err, "");
     EXPECT_EQ(outside.out, ok("bcftools view -H -t ^chr1:5001-9000 old.vcf.gz"));
     EXPECT_EQ(ok("bcftools view -H -r chr1:5001-9000 " + name), ok("bcftools view -H -t chr1:5001-9000 expected.vcf"));
@@ -85,7 +85,7 @@ TEST_F(RecallCommand, PatchesGatksGvcfInItsOwnStyle) {
   const Record own = record_over(lines, 10'001'019);
   EXPECT_EQ(own.column(6), "PASS");
   EXPECT_NE(own.info("AS_SB_TABLE"), "");
-  EXPECT_EQ(run("bcftools view -Ou out/a.g.vcf.gz >/dev/null").err, "");
+  EXPECT_EQ(log_of("bcftools view -Ou out/a.g.vcf.gz >/dev/null"), "");
 }
 
 TEST_F(RecallCommand, PutsAContigThatHadNoRecordsInItsPlace) {
