@@ -2,8 +2,6 @@
 // Turns a branch into events. Only the block between its common prefix and suffix with the reference is aligned.
 
 #include <array>
-#include <memory>
-#include <vector>
 
 #include "graph/branch.hpp"
 #include "graph/rules.hpp"
@@ -158,15 +156,5 @@ class BranchAligner {
   int columns_ = 0;  ///< branch bases of the block
   Range band_;
 };
-
-/// The events that turn `ref` into `haplotype`, as assembly would find them: in order, and not left-aligned yet. None
-/// if the part that differs is too large to align.
-inline std::vector<Event> events_between(Bases ref, Bases haplotype) {
-  std::vector<Event> events;
-  const auto scratch = std::make_unique<AlignScratch>();
-  BranchAligner(SerialLanes(), {ref, 0, size_of(ref), haplotype}, *scratch)
-      .run([&](const Event& event, int /*branch_pos*/) { events.insert(events.begin(), event); });
-  return events;
-}
 
 }  // namespace plait::graph

@@ -3,7 +3,7 @@ plait_folder(io/hts LINKS PkgConfig::HTS)
 # Under clang, htslib's header would store numbers through misaligned pointers.
 target_compile_definitions(plait_hts INTERFACE HTS_ALLOW_UNALIGNED=0)
 plait_folder(io/files USES hts LINKS PkgConfig::DEFLATE PkgConfig::ISAL spdlog::spdlog)
-plait_folder(io/text USES files)
+plait_folder(io/text USES files LINKS PkgConfig::ICU)
 plait_folder(io/fasta USES text)
 plait_folder(io/alignments USES text)
 plait_folder(io/vcf USES text)

@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "graph/branch_aligner.hpp"
+#include "graph/allele_events.hpp"
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/io/vcf/reader.hpp"

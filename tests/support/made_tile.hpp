@@ -51,7 +51,8 @@ class MadeTile {
       "GTCTACATGACGAGATATCTATAGCGTCTCACTATACTCATCTGCTCAGCTCGCGATGTGATCGCATACGCTCTGATCAGATAGCTGATGCGAGACTGAG"
       "CGCTAGTCGTGATAGTGCTATGACTATCTGTCGATAGACTCTGCACATATCGCTACAGATCGTGTACACTGCGACTACGCACAGTATACATAGATCTGAC";
   std::vector<TileRead> reads;
-  HostExecutor executor;
+  Arena memory = host_arena();
+  HostExecutor executor{memory};
 
   void plant(int pos, const std::string& letters) { reference.replace(pos - kOrigin, letters.size(), letters); }
 

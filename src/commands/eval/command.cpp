@@ -38,7 +38,7 @@ void split_locations(const std::string& text, std::vector<std::string>& location
 
 void require_min_f1(const Evaluation& evaluation) {
   const std::vector<double>& min_f1 = evaluation.options.min_f1;
-  for (const Type type : kTypes) {
+  for (const Type type : {kSnp, kIndel}) {
     if (evaluation.meets_min_f1(type)) continue;
     const std::optional<Estimate> f1 = evaluation.tally.of(kPass, type).f1();
     throw Error(Fault::kInaccurate, "--min-f1",

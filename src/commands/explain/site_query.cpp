@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "graph/branch_aligner.hpp"
+#include "graph/allele_events.hpp"
 #include "plait/detail/types/tile.hpp"
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"

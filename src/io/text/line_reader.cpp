@@ -1,11 +1,13 @@
 #include "src/io/text/line_reader.hpp"
 
-#include <iconv.h>
+#include <unicode/ucnv.h>
 
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <utility>
 
+#include "plait/detail/base/portable.hpp"
 #include "plait/error.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/files/remote_file.hpp"
@@ -22,16 +24,16 @@ std::string_view unread_in_block(const BGZF& file) {
       .substr(file.block_offset);
 }
 
-std::optional<std::string> utf8_of_utf16(std::string& bytes) {
-  const std::unique_ptr<void, hts::Releaser<iconv_close>> converter(iconv_open("UTF-8", "UTF-16"));
-  std::string text(bytes.size() / 2 * 3, 0);
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t left = bytes.size();
-  std::size_t room = text.size();
-  if (iconv(converter.get(), &from, &left, &to, &room) == std::string::npos) return {};
-  text.resize(text.size() - room);
-  return text;
+/// ICU counts bytes in 32 bits.
+constexpr std::size_t kMaxDecodedBytes = std::numeric_limits<int>::max();
+
+/// Text in any Unicode encoding, as UTF-8. Bytes that are no text become U+FFFD.
+std::string to_utf8(std::string_view bytes) {
+  std::string text(std::min(kMaxDecodedBytes, 3 * bytes.size()), 0);
+  UErrorCode status = U_ZERO_ERROR;
+  const int size = ucnv_convert("UTF-8", ucnv_detectUnicodeSignature(bytes.data(), size_of(bytes), nullptr, &status),
+                                text.data(), size_of(text), bytes.data(), size_of(bytes), &status);
+  return U_FAILURE(status) != 0 ? "\ufffd" : text.substr(0, size);
 }
 
 }  // namespace
@@ -59,7 +61,7 @@ LineReader::LineReader(std::string path) : path_(std::move(path)), handles_(std:
   can_seek_ = bgzf_compression(handles_->file.get()) != gzip &&
               (is_url(path_) || std::filesystem::is_regular_file(path_, ignored));
   // htslib knows all text in ASCII or UTF-8, so ordinary files are streamed as they are.
-  if (!is_known) decode_utf16();
+  if (!is_known) decode();
 }
 
 LineReader::~LineReader() = default;
@@ -84,16 +86,15 @@ void LineReader::take(std::size_t count) {
   }
 }
 
-void LineReader::decode_utf16() {
-  constexpr std::size_t kMaxBytes = std::size_t{4} << 30;
-  while (line_.size() <= kMaxBytes && peek() != kEndOfFile) take(unread_in_block(*handles_->file).size());
-  std::string bytes = std::exchange(line_, {});
-  const std::optional<std::string> text = bytes.size() <= kMaxBytes ? utf8_of_utf16(bytes) : std::nullopt;
-  if (!text)
-    throw Error(Fault::kInput, path_, "this is not text in UTF-8 or UTF-16",
-                "Save it as UTF-8 text; UTF-16 may have up to 4 GiB");
+void LineReader::decode() {
+  while (line_.size() <= kMaxDecodedBytes && peek() != kEndOfFile) take(unread_in_block(*handles_->file).size());
+  if (line_.size() > kMaxDecodedBytes)
+    throw Error(Fault::kInput, path_, "this is not text in UTF-8, and is larger than 2 GiB", "Save it as UTF-8 text");
+  const std::string text = to_utf8(std::exchange(line_, {}));
+  if (text.find("\ufffd") != std::string::npos)
+    throw Error(Fault::kInput, path_, "this is not text in UTF-8 or UTF-16", "Save it as UTF-8 text");
   const std::string copy = handles_->scratch.file("text");
-  if (!(std::ofstream(copy, std::ios::binary) << *text).flush()) handles_->scratch.fail();
+  if (!(std::ofstream(copy, std::ios::binary) << text).flush()) handles_->scratch.fail();
   handles_->file.reset(bgzf_open(copy.c_str(), "r"));
   if (!handles_->file) handles_->scratch.fail();
   is_verbatim_ = false;

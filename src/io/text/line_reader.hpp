@@ -42,7 +42,7 @@ class LineReader {
   struct Handles;
   int peek();
   void take(std::size_t count);
-  void decode_utf16();
+  void decode();
 
   std::string path_;
   std::unique_ptr<Handles> handles_;

@@ -17,8 +17,8 @@ class RefCounting : public testing::Test, protected MadeTile {
   /// The runs of one count that are not 0, as "begin-end:count".
   std::string counted(int RefConfidenceCounts::* field) {
     const TileReads tile = load();
-    const auto seen =
-        count_ref_positions(executor, tile, find_repeats(executor, tile), {tile.segments[0], 0, range, contamination});
+    const auto seen = count_ref_positions(executor, tile, find_repeats(executor, tile), tile.segments[0],
+                                          {0, 0, range, contamination});
     EXPECT_EQ(size_of(seen), range.length());
     std::string text;
     for (int first = 0, last = 0; first < size_of(seen); first = last) {
@@ -151,7 +151,7 @@ TEST_F(RefCounting, MatesWithOneStartCountOnceAndThoseApartBothCount) {
 
 SampleCall reference_call(int ploidy, const RefConfidenceCounts& seen) {
   SampleCall call;
-  RefConfidence(ploidy).call(seen, call);
+  RefConfidence::of(ploidy).call(seen, call);
   return call;
 }
 
@@ -217,7 +217,7 @@ class RefBlocking : public testing::Test, protected MadeTile {
     return find_ref_blocks(executor, seen, {0, pieces, GqBands({20, 60}).table(), each_base});
   }
 
-  static RefBlockSpan piece(Range range, int ploidy = 2) { return {range, RefConfidence(ploidy).one_copy()}; }
+  static RefBlockSpan piece(Range range, int ploidy = 2) { return {range, RefConfidence::of(ploidy).one_copy()}; }
 
   static std::vector<int> lengths(std::span<const RefBlock> blocks) {
     std::vector<int> all;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "graph/branch_aligner.hpp"
+
+namespace plait::graph {
+
+/// The events that turn `ref` into `haplotype`, as assembly would find them: in order, and not left-aligned yet. None
+/// if the part that differs is too large to align.
+inline std::vector<Event> events_between(Bases ref, Bases haplotype) {
+  std::vector<Event> events;
+  const auto scratch = std::make_unique<AlignScratch>();
+  BranchAligner(SerialLanes(), {ref, 0, size_of(ref), haplotype}, *scratch)
+      .run([&](const Event& event, int /*branch_pos*/) { events.insert(events.begin(), event); });
+  return events;
+}
+
+}  // namespace plait::graph
