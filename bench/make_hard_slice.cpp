@@ -49,7 +49,7 @@ void pile_copies(Random& random, Range range, int copies, double depth, DataSet&
 
 void run(const std::string& fasta, const std::string& kind, const std::string& folder) {
   if (kind != "piles" && kind != "collapsed") throw std::runtime_error("the kind is piles or collapsed");
-  Reference reference(fasta);
+  fasta::Reference reference(fasta);
   const Contig whole = reference.contigs().at(0);
   std::string known = reference.letters(whole, {0, whole.length});
   std::erase_if(known, [](char letter) { return encode_base(letter) == kN; });

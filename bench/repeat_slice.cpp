@@ -40,7 +40,7 @@ std::string contig_name(int index) { return "copy" + std::to_string(index + 1); 
 
 void write_reference(const Options& options, const Contig& contig, Range slice) {
   std::vector<u8> codes(slice.length());
-  Reference(options.reference).fetch(contig, slice, codes);
+  fasta::Reference(options.reference).fetch(contig, slice, codes);
   std::string bases;
   for (int copy = 0; copy < options.copies; ++copy) bases += decode_bases(codes);
   const std::string path = options.folder / "ref.fa";
@@ -120,20 +120,20 @@ Copy make_copy(const Options& options, SliceRecords& slice, int contig, int shif
   Copy copy{contig, shift, {}, {}};
   const std::unique_ptr<libdeflate_compressor, hts::Releaser<libdeflate_free_compressor>> deflater(
       libdeflate_alloc_compressor(options.level));
-  std::string deflated(blocks::kMaxText, 0);
+  std::string deflated(files::kMaxText, 0);
   auto next = slice.records.begin();
   for (std::size_t begin = 0, end = 0; begin < slice.text.size(); begin = end) {
-    end = std::min(begin + blocks::kMaxText, slice.text.size());
+    end = std::min(begin + files::kMaxText, slice.text.size());
     for (; next != slice.records.end() && next->end <= end; ++next)
-      copy.ends.push_back((copy.bytes.size() << blocks::kOffsetShift) + (next->end - begin));
+      copy.ends.push_back((copy.bytes.size() << files::kOffsetShift) + (next->end - begin));
     if (!options.straddle && next != slice.records.end() && next->at > begin) end = next->at;
     const std::size_t size =
         libdeflate_deflate_compress(deflater.get(), &slice.text[begin], end - begin, deflated.data(), deflated.size());
     require(size > 0, "compress a block");
-    blocks::append_deflated({deflated.data(), size}, std::string_view(slice.text).substr(begin, end - begin),
-                            copy.bytes);
+    files::append_deflated({deflated.data(), size}, std::string_view(slice.text).substr(begin, end - begin),
+                           copy.bytes);
     if (next != slice.records.begin() && std::prev(next)->end == end)
-      copy.ends.back() = copy.bytes.size() << blocks::kOffsetShift;
+      copy.ends.back() = copy.bytes.size() << files::kOffsetShift;
   }
   return copy;
 }
@@ -157,12 +157,12 @@ u64 write_reads(const Options& options, Interval slice) {
   const std::string path = options.folder / "reads.bam";
   write_header(options, header.get(), slice.range, path);
   std::string end_marker;
-  blocks::append_block("", end_marker);
+  files::append_block("", end_marker);
   u64 written = std::filesystem::file_size(path) - end_marker.size();
   std::fstream output(path);
   output.seekp(static_cast<i64>(written));
 
-  const hts::Index index(hts_idx_init(options.contigs, HTS_FMT_BAI, written << blocks::kOffsetShift, 14, 5));
+  const hts::Index index(hts_idx_init(options.contigs, HTS_FMT_BAI, written << files::kOffsetShift, 14, 5));
   const auto make = [&](SliceRecords& own, int copy) {
     return make_copy(options, own, copy / options.copies, slice.range.length() * (copy % options.copies));
   };
@@ -171,17 +171,17 @@ u64 write_reads(const Options& options, Interval slice) {
     for (std::size_t i = 0; i < copy.ends.size() && done; ++i) {
       const Range range = records.records[i].range.shifted(copy.shift);
       done = hts_idx_push(index.get(), copy.contig, range.begin, range.end,
-                          (written << blocks::kOffsetShift) + copy.ends[i], records.records[i].is_mapped ? 1 : 0) == 0;
+                          (written << files::kOffsetShift) + copy.ends[i], records.records[i].is_mapped ? 1 : 0) == 0;
     }
     require(done, "write " + path);
     written += copy.bytes.size();
   };
   const std::size_t copies = static_cast<std::size_t>(options.contigs) * options.copies;
-  with_threads(allowed_cpus(), [&] {
-    Workers<SliceRecords> own([&] { return std::make_unique<SliceRecords>(records); });
-    run_in_order(copies, own, make, write);
+  threads::with_threads(threads::allowed_cpus(), [&] {
+    threads::Workers<SliceRecords> own([&] { return std::make_unique<SliceRecords>(records); });
+    threads::run_in_order(copies, own, make, write);
   });
-  require((output << end_marker).flush().good() && hts_idx_finish(index.get(), written << blocks::kOffsetShift) == 0 &&
+  require((output << end_marker).flush().good() && hts_idx_finish(index.get(), written << files::kOffsetShift) == 0 &&
               hts_idx_save(index.get(), path.c_str(), HTS_FMT_BAI) == 0,
           "write " + path);
   return records.records.size() * copies;
@@ -200,8 +200,8 @@ int run(int argc, char** argv) {
   app.add_flag("--straddle", options.straddle, "Fill each block, so that records straddle them");
   CLI11_PARSE(app, argc, argv);
 
-  const AlignmentFile file(options.reads);
-  const Interval slice = parse_intervals(std::span(&options.region, 1), file.contigs()).at(0);
+  const alignments::AlignmentFile file(options.reads);
+  const Interval slice = regions::parse_intervals(std::span(&options.region, 1), file.contigs()).at(0);
   std::filesystem::create_directories(options.folder);
   write_reference(options, file.contigs()[slice.contig], slice.range);
   std::cout << write_reads(options, slice) << " reads\n";

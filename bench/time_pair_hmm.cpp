@@ -14,7 +14,8 @@ namespace {
 
 void run(const std::string& workload, const std::string& device_name) {
   constexpr int kRounds = 5;
-  const std::unique_ptr<Device> device = device_name == "gpu" ? gpu::open_gpu_device() : open_cpu_device();
+  const std::unique_ptr<device::Device> device =
+      device_name == "gpu" ? gpu::open_gpu_device() : device::open_cpu_device();
   PackedPairs packed(read_workload(workload));
   const PairBatchView pairs = packed.pairs();
   u64 cells = 0;

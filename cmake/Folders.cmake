@@ -1,7 +1,9 @@
 # plait_folder(<folder> [USES <folder name>...] [LINKS <library>...])
 #
-# Makes the target plait_<folder name> of all sources in a folder. USES names the folders whose headers it includes, and
-# LINKS the outside libraries. scripts/check-layout holds each folder's includes to its USES.
+# Makes the target plait_<folder name> of all sources in a folder. LINKS names outside libraries. USES names the folders
+# that it may include, along with all that they may. They must be declared before it, so there can be no cycle.
+# scripts/check-layout reads the result from folders.txt.
+file(WRITE ${PROJECT_BINARY_DIR}/folders.txt "")
 function(plait_folder folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
   get_filename_component(folder ${folder} ABSOLUTE)
@@ -12,7 +14,15 @@ function(plait_folder folder)
   if(NOT PLAIT_WITH_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
   endif()
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${folder})
+  set(allowed ${path})
   list(TRANSFORM arg_USES PREPEND plait_)
+  foreach(used ${arg_USES})
+    get_target_property(more ${used} PLAIT_FOLDERS)
+    list(APPEND allowed ${more})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  file(APPEND ${PROJECT_BINARY_DIR}/folders.txt "${allowed}\n")
   if(sources)
     add_library(plait_${name} STATIC ${sources})
     target_link_libraries(plait_${name} PUBLIC plait_flags ${arg_USES} ${arg_LINKS})
@@ -20,4 +30,5 @@ function(plait_folder folder)
     add_library(plait_${name} INTERFACE)
     target_link_libraries(plait_${name} INTERFACE plait_flags ${arg_USES} ${arg_LINKS})
   endif()
+  set_target_properties(plait_${name} PROPERTIES PLAIT_FOLDERS "${allowed}")
 endfunction()

@@ -12,25 +12,25 @@ constexpr std::size_t kDriverBytes = std::size_t{1024} << 20;
 /// The part of that which it takes only after the context is made.
 constexpr std::size_t kLateDriverBytes = std::size_t{384} << 20;
 
-class GpuStages final : public StagesOn<GpuExecutor> {
+class GpuStages final : public device::StagesOn<runtime::GpuExecutor> {
  public:
-  GpuStages(QueuePool::Queue queue, int multiprocessors)
+  GpuStages(runtime::QueuePool::Queue queue, int multiprocessors)
       : StagesOn(*queue), queue_(std::move(queue)), multiprocessors_(multiprocessors) {}
 
  private:
   const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) override {
-    return gpu::assemble_windows(*queue_, batch, settings, multiprocessors_);
+    return kernels::assemble_windows(*queue_, batch, settings, multiprocessors_);
   }
 
   void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override {
-    gpu::score_pairs(*queue_, pairs, sums);
+    kernels::score_pairs(*queue_, pairs, sums);
   }
 
-  QueuePool::Queue queue_;
+  runtime::QueuePool::Queue queue_;
   int multiprocessors_;
 };
 
-class GpuDevice final : public Device {
+class GpuDevice final : public device::Device {
  public:
   GpuDevice(const cudaDeviceProp& gpu, int index, std::size_t budget)
       : name_(gpu.name), multiprocessors_(gpu.multiProcessorCount), pool_(index, budget) {}
@@ -39,7 +39,7 @@ class GpuDevice final : public Device {
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return pool_.peak_bytes(); }
 
-  std::unique_ptr<TileStages> start_tile(Arena& results) override {
+  std::unique_ptr<device::TileStages> start_tile(Arena& results) override {
     results.clear();
     return std::make_unique<GpuStages>(pool_.acquire(results), multiprocessors_);
   }
@@ -47,7 +47,7 @@ class GpuDevice final : public Device {
  private:
   std::string name_;
   int multiprocessors_;
-  QueuePool pool_;
+  runtime::QueuePool pool_;
 };
 
 int count_gpus() {
@@ -65,7 +65,7 @@ int count_gpus() {
         "Update the driver, build plait with an nvcc that nvidia-smi's CUDA version allows, or use --device cpu");
   }
   int gpus = 0;
-  check(cudaGetDeviceCount(&gpus), "looking for a card");
+  runtime::check(cudaGetDeviceCount(&gpus), "looking for a card");
   return gpus;
 }
 
@@ -75,25 +75,26 @@ std::vector<std::string> describe_gpus() {
   std::vector<std::string> lines(count_gpus());
   for (int index = 0; index < size_of(lines); ++index) {
     cudaDeviceProp gpu{};
-    check(cudaGetDeviceProperties(&gpu, index), "looking for a card");
+    runtime::check(cudaGetDeviceProperties(&gpu, index), "looking for a card");
     lines[index] = std::string(gpu.name) + ", compute capability " + std::to_string(gpu.major) + "." +
                    std::to_string(gpu.minor) + ", " + std::to_string(gpu.totalGlobalMem / 1'000'000'000) + " GB";
   }
   return lines;
 }
 
-std::unique_ptr<Device> open_gpu_device(const GpuOptions& options) {
+std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options) {
   const int gpus = count_gpus();
   if (options.index >= gpus) {
     throw Error(Fault::kDevice, "GPU " + std::to_string(options.index),
                 "the visible cards are numbered from 0 to " + std::to_string(gpus - 1), "Give one of them to --gpu");
   }
   cudaDeviceProp gpu{};
-  check(cudaGetDeviceProperties(&gpu, options.index), "looking for a card");
+  runtime::check(cudaGetDeviceProperties(&gpu, options.index), "looking for a card");
   // Threads that wait for the card sleep, and leave their cores to the others.
-  check(cudaInitDevice(options.index, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid), "opening the card");
-  check(cudaSetDevice(options.index), "opening the card");
-  if (const cudaError_t status = probe_kernels(); status != cudaSuccess) {
+  runtime::check(cudaInitDevice(options.index, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid),
+                 "opening the card");
+  runtime::check(cudaSetDevice(options.index), "opening the card");
+  if (const cudaError_t status = kernels::probe_kernels(); status != cudaSuccess) {
     throw Error(Fault::kDevice, gpu.name, cudaGetErrorString(status),
                 status == cudaErrorUnsupportedPtxVersion
                     ? "The NVIDIA driver is too old to compile this build for the card: update it, or use --device cpu"
@@ -101,9 +102,10 @@ std::unique_ptr<Device> open_gpu_device(const GpuOptions& options) {
   }
   std::size_t free = 0;
   std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "opening the card");
+  runtime::check(cudaMemGetInfo(&free, &total), "opening the card");
   constexpr std::size_t kLeastBudget = std::size_t{64} << 20;
-  if (free < kLateDriverBytes + kLeastBudget || options.max_bytes < kDriverBytes + kLeastBudget) throw DeviceFull();
+  if (free < kLateDriverBytes + kLeastBudget || options.max_bytes < kDriverBytes + kLeastBudget)
+    throw device::DeviceFull();
   return std::make_unique<GpuDevice>(gpu, options.index,
                                      std::min(free - kLateDriverBytes, options.max_bytes - kDriverBytes));
 }

@@ -19,6 +19,6 @@ struct GpuOptions {
 std::vector<std::string> describe_gpus();
 
 /// Throws an Error that says why if the card is not usable.
-std::unique_ptr<Device> open_gpu_device(const GpuOptions& options = {});
+std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options = {});
 
 }  // namespace plait::gpu

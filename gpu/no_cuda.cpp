@@ -15,6 +15,6 @@ namespace {
 
 std::vector<std::string> describe_gpus() { fail(); }
 
-std::unique_ptr<Device> open_gpu_device(const GpuOptions& /*options*/) { fail(); }
+std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& /*options*/) { fail(); }
 
 }  // namespace plait::gpu

@@ -12,7 +12,7 @@ plait_folder(io/regions USES vcf)
 # From files of reads to files of records.
 plait_folder(threads LINKS TBB::tbb)
 plait_folder(load USES alignments bam fasta)
-plait_folder(output USES alignments gvcf vcf LINKS nlohmann_json::nlohmann_json PkgConfig::EDLIB)
+plait_folder(output USES alignments records vcf LINKS nlohmann_json::nlohmann_json PkgConfig::EDLIB)
 plait_folder(options USES fasta gpu output regions threads LINKS CLI11::CLI11)
 plait_folder(engine USES learn load options)
 

@@ -4,7 +4,7 @@
 #include "plait/detail/exec/executor.hpp"
 #include "plait/detail/types/read.hpp"
 
-namespace plait {
+namespace plait::bam {
 
 /// Our code for one of the four-bit bases of SEQ: =, then A, C, G and T as single bits.
 PLAIT_HD constexpr u8 base_of_nibble(u32 nibble) {
@@ -33,4 +33,4 @@ PLAIT_HD inline bool is_counted(int pos, i64 end, Range own, int counted_from) {
   return pos >= counted_from && pos < own.end && end > own.begin;
 }
 
-}  // namespace plait
+}  // namespace plait::bam

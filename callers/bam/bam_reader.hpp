@@ -23,7 +23,7 @@ struct ReadSizes {
 /// Reads of one place stay in the order of the text, which is that of their files.
 struct ByPlace {
   static constexpr std::array kBits = {48, 32};
-  PLAIT_HD static std::array<u64, 2> key(const ReadHead& head) {
+  PLAIT_HD static std::array<u64, 2> key(const reads::ReadHead& head) {
     return {(u64{head.segment} << 32) | head.pos, head.first_base};
   }
 };
@@ -46,9 +46,9 @@ void inflate_blocks(Executor& executor, const Text& text) {
 
 /// The heads of all records, of which only the kept have a length.
 template <StepExecutor Executor>
-std::span<ReadHead> parse_records(Executor& executor, const Text& text, std::span<const FoundRecord> records,
-                                  u32* dropped) {
-  const std::span<ReadHead> heads = executor.template scratch<ReadHead>(records.size());
+std::span<reads::ReadHead> parse_records(Executor& executor, const Text& text, std::span<const FoundRecord> records,
+                                         u32* dropped) {
+  const std::span<reads::ReadHead> heads = executor.template scratch<reads::ReadHead>(records.size());
   executor.each(records.size(), [=] PLAIT_STEP(u32 index) {
     const FoundRecord found = records[index];
     if (index > 0) {
@@ -60,7 +60,7 @@ std::span<ReadHead> parse_records(Executor& executor, const Text& text, std::spa
     }
     Parsed parsed = parse(text, found);
     if (parsed.fate == Parsed::kFault) atomic_add(*text.faults, 1);
-    if (parsed.result != FilterResult::kKept) {
+    if (parsed.result != reads::FilterResult::kKept) {
       if (parsed.is_counted) atomic_add(dropped[static_cast<int>(parsed.result)], 1);
       parsed.head.length = 0;
     }
@@ -72,20 +72,20 @@ std::span<ReadHead> parse_records(Executor& executor, const Text& text, std::spa
 
 /// The tile's arrays, to be written.
 struct ReadArrays {
-  std::span<ReadHead> heads;
+  std::span<reads::ReadHead> heads;
   u32* cigars;
   u8* bases;
   u8* quals;
 };
 
 template <StepExecutor Executor>
-void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> parsed,
+void copy_reads(Executor& executor, const Text& text, std::span<const reads::ReadHead> parsed,
                 std::span<const ReadSizes> before, ReadArrays out) {
   using OwnTeam = Executor::Team;
   const u8* bytes = text.bytes;
   const int min_quality = text.request.filter.min_base_quality;
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
-    ReadHead head = parsed[index];
+    reads::ReadHead head = parsed[index];
     if (head.length == 0) return;
     const ReadSizes at = before[index];
     for (u32 i = 0; i < head.cigar.count; ++i)
@@ -105,7 +105,7 @@ void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> 
       const u8 quality = quals[i];
       seen |= base;
       out.bases[at.bases + i] = base;
-      out.quals[at.bases + i] = quality < min_quality ? kUninformativeQuality : quality;
+      out.quals[at.bases + i] = quality < min_quality ? reads::kUninformativeQuality : quality;
     });
     if ((seen & kSameAsReference) != 0) out.heads[at.reads].has_equal_signs = true;
   });
@@ -113,10 +113,10 @@ void copy_reads(Executor& executor, const Text& text, std::span<const ReadHead> 
 
 /// Clips the reads, and finds each segment's and how far they reach.
 template <StepExecutor Executor>
-void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<LoadedSegment> host_segments,
-                  TileReads& tile) {
-  const std::span<LoadedSegment> segments = executor.template keep<LoadedSegment>(host_segments.size());
-  const std::span<const LoadedSegment> given = executor.upload_scratch(host_segments);
+void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<reads::LoadedSegment> host_segments,
+                  reads::TileReads& tile) {
+  const std::span<reads::LoadedSegment> segments = executor.template keep<reads::LoadedSegment>(host_segments.size());
+  const std::span<const reads::LoadedSegment> given = executor.upload_scratch(host_segments);
   executor.each(segments.size(), [=] PLAIT_STEP(u32 index) {
     const auto first_of = [&](u32 segment) {
       return partition_point(whole(out.heads), [&](u32 read) { return out.heads[read].segment < segment; });
@@ -124,11 +124,12 @@ void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span
     segments[index] = {given[index].origin, given[index].ref, {first_of(index), first_of(index + 1) - first_of(index)}};
   });
   tile.segments = segments;
-  const TileReads view = tile;
+  const reads::TileReads view = tile;
   Range* reach = executor.zero(executor.template scratch<Range>(1)).data();
   executor.each(out.heads.size(), [=] PLAIT_STEP(u32 index) {
-    ReadHead& head = out.heads[index];
-    clip_read(view[index], {out.bases + head.first_base, head.length}, view.ref_of(head.segment), soft_clips, head);
+    reads::ReadHead& head = out.heads[index];
+    reads::clip_read(view[index], {out.bases + head.first_base, head.length}, view.ref_of(head.segment), soft_clips,
+                     head);
     atomic_raise(reach->begin, head.pos - head.reach.begin);
     atomic_raise(reach->end, head.reach.end - head.pos);
   });
@@ -140,8 +141,8 @@ void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span
 
 /// As TileStages::read_bam, with all arguments on the host.
 template <StepExecutor Executor>
-std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
-                                  std::span<LoadedSegment> segments, ReadCounts& counts) {
+std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
+                                         std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {
   std::vector<u32> first_stripes = {0};
   for (const RecordRun& run : request.runs)
     first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
@@ -157,11 +158,11 @@ std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request,
   if (!records) return {};
 
   const std::span<u32> dropped = executor.zero(executor.template scratch<u32>(counts.size()));
-  const std::span<ReadHead> parsed = parse_records(executor, text, *records, dropped.data());
+  const std::span<reads::ReadHead> parsed = parse_records(executor, text, *records, dropped.data());
   if (request.files.size() > 1) executor.template sort<ByPlace>(parsed);
   const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
-    const ReadHead& head = parsed[index];
+    const reads::ReadHead& head = parsed[index];
     before[index] =
         head.length == 0 ? ReadSizes{} : ReadSizes{1, head.length, head.cigar.count, head.is_counted ? 1U : 0U};
   });
@@ -170,14 +171,14 @@ std::optional<TileReads> read_bam(Executor& executor, const BamRequest& request,
   const ReadSizes total = scan_to_total(executor, before);
   if (faults[0] > 0) return {};
 
-  const ReadArrays out{executor.template keep<ReadHead>(total.reads),
+  const ReadArrays out{executor.template keep<reads::ReadHead>(total.reads),
                        executor.template keep<u32>(total.cigar_elements).data(),
                        executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data()};
   copy_reads(executor, text, parsed, before, out);
-  TileReads tile{{}, own_ref, out.heads, out.cigars, out.bases, out.quals, {}};
+  reads::TileReads tile{{}, own_ref, out.heads, out.cigars, out.bases, out.quals, {}};
   finish_reads(executor, out, request.filter.soft_clips, segments, tile);
   for (std::size_t result = 0; result < counts.size(); ++result) counts[result] += by_result[result];
-  counts[static_cast<int>(FilterResult::kKept)] += total.counted;
+  counts[static_cast<int>(reads::FilterResult::kKept)] += total.counted;
   return tile;
 }
 

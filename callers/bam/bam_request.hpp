@@ -3,7 +3,7 @@
 
 #include "callers/reads/filter.hpp"
 
-namespace plait {
+namespace plait::bam {
 
 /// A BGZF block without its header and trailer.
 struct BgzfBlock {
@@ -49,7 +49,7 @@ struct BamRequest {
   std::span<const SegmentQuery> segments;
   std::span<const FileGroups> files;
   std::span<const GroupFate> groups;
-  ReadFilter filter;
+  reads::ReadFilter filter;
 };
 
-}  // namespace plait
+}  // namespace plait::bam

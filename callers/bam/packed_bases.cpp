@@ -11,7 +11,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace plait::HWY_NAMESPACE {
+namespace plait::bam::HWY_NAMESPACE {
 namespace {
 
 bool unpack_bases_target(const u8* packed, std::span<u8> bases) {
@@ -48,11 +48,11 @@ bool unpack_bases_target(const u8* packed, std::span<u8> bases) {
 }
 
 }  // namespace
-}  // namespace plait::HWY_NAMESPACE
+}  // namespace plait::bam::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace plait {
+namespace plait::bam {
 
 HWY_EXPORT(unpack_bases_target);
 
@@ -60,5 +60,5 @@ bool unpack_bases(const u8* packed, std::span<u8> bases) {
   return HWY_DYNAMIC_DISPATCH(unpack_bases_target)(packed, bases);
 }
 
-}  // namespace plait
+}  // namespace plait::bam
 #endif

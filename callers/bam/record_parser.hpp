@@ -11,9 +11,9 @@ struct Parsed {
   enum Fate : u8 { kIgnored, kJudged, kFault };
 
   Fate fate = kIgnored;
-  FilterResult result = FilterResult::kKept;
+  reads::FilterResult result = reads::FilterResult::kKept;
   bool is_counted = false;
-  ReadHead head{};
+  reads::ReadHead head{};
 };
 
 /// The reference bases that the record covers, at least one; 0 if its CIGAR is not for its bases, or stands in a tag.
@@ -64,8 +64,9 @@ PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
   const int pos = record.pos();
   if (pos >= query.loaded.end || pos + span <= query.loaded.begin || group.kind == GroupFate::kLeftOut) return {};
 
-  Parsed parsed{Parsed::kJudged, FilterResult::kKept, is_counted(pos, pos + span, query.own, query.counted_from)};
-  ReadHead& head = parsed.head;
+  Parsed parsed{Parsed::kJudged, reads::FilterResult::kKept,
+                is_counted(pos, pos + span, query.own, query.counted_from)};
+  reads::ReadHead& head = parsed.head;
   head.pos = pos;
   head.mate_pos = record.mate_contig() == query.contig ? record.mate_pos() : -1;
   head.template_length = record.template_length();
@@ -84,9 +85,9 @@ PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
   read.quals = {start + record.quals_at(), record.length()};
   head.cigar = align_cigar(text.bytes, found.at + record.cigar_at(), record.cigar_count());
   read.cigar = {reinterpret_cast<const u32*>(text.bytes) + head.cigar.first, head.cigar.count};
-  parsed.result = filter_read(read, query.contig_length, request.filter.min_mapping_quality);
-  if (parsed.result == FilterResult::kKept && group.kind == GroupFate::kUnknown)
-    parsed.result = FilterResult::kUnknownReadGroup;
+  parsed.result = reads::filter_read(read, query.contig_length, request.filter.min_mapping_quality);
+  if (parsed.result == reads::FilterResult::kKept && group.kind == GroupFate::kUnknown)
+    parsed.result = reads::FilterResult::kUnknownReadGroup;
   return parsed;
 }
 

@@ -4,7 +4,7 @@
 #include "callers/pairhmm/pair_hmm_simd.hpp"
 #include "plait/detail/exec/host_executor.hpp"
 
-namespace plait {
+namespace plait::device {
 namespace {
 
 /// The executor is the first base, so that it is made before the stages that use it.
@@ -44,4 +44,4 @@ class CpuDevice final : public Device {
 
 std::unique_ptr<Device> open_cpu_device() { return std::make_unique<CpuDevice>(); }
 
-}  // namespace plait
+}  // namespace plait::device

@@ -4,9 +4,9 @@
 
 #include "callers/device/device.hpp"
 
-namespace plait {
+namespace plait::device {
 
 /// Runs each tile's stages on the thread that asks for them.
 std::unique_ptr<Device> open_cpu_device();
 
-}  // namespace plait
+}  // namespace plait::device

@@ -11,12 +11,12 @@
 #include "callers/stages/candidates.hpp"
 #include "plait/detail/exec/arena.hpp"
 
-namespace plait {
+namespace plait::device {
 
 struct ScoreRequest {
   const WindowPlan* plan = nullptr;
-  const ErrorModel* model = nullptr;
-  ReadRules rules;
+  const model::ErrorModel* model = nullptr;
+  reads::ReadRules rules;
   AssemblySettings assembly;
   bool with_reads = false;  ///< also download the slices' bases and the haplotypes'
 };
@@ -29,18 +29,18 @@ class TileStages {
 
   /// Inflates and decodes the tile's BGZF blocks, and sets each segment's reads. It returns false, with `segments` and
   /// `counts` unchanged, unless all records are well-formed and sorted. htslib then reads them, or reports the error.
-  virtual bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments,
-                        ReadCounts& counts) = 0;
+  virtual bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
+                        reads::ReadCounts& counts) = 0;
   /// In place of that, takes the reads that htslib decoded into a ReadSet. They must outlive the stages.
-  virtual void take_reads(const TileReads& reads) = 0;
+  virtual void take_reads(const reads::TileReads& reads) = 0;
 
-  virtual TileEvidence find_candidates(const EvidenceRequest& request) = 0;
+  virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;
   /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM.
-  virtual ScoredBatch score(const ScoreRequest& request) = 0;
+  virtual pairhmm::ScoredBatch score(const ScoreRequest& request) = 0;
 
   /// The counts at each position, and the first sample's gVCF blocks. Each result is valid until the next call.
-  virtual std::span<const RefConfidenceCounts> ref_counts(const RefCountRequest& request) = 0;
-  virtual std::span<const RefBlock> ref_blocks(const RefBlockRequest& request) = 0;
+  virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;
+  virtual std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) = 0;
 
   /// Parts of `score` on input from elsewhere, for tests and benchmarks. The second returns the seconds of computing.
   virtual BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
@@ -66,4 +66,4 @@ struct DeviceFull : Error {
   DeviceFull() : Error(Fault::kDevice, "GPU", "it has too little free memory", "Free some, or use --device cpu") {}
 };
 
-}  // namespace plait
+}  // namespace plait::device

@@ -9,7 +9,7 @@
 #include "graph/batch.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 
-namespace plait {
+namespace plait::device {
 
 /// The stages of a tile on any executor. A device adds its own assembly and pair-HMM, which it schedules itself.
 template <StepExecutor Executor>
@@ -17,17 +17,18 @@ class StagesOn : public TileStages {
  public:
   explicit StagesOn(Executor& executor) : executor_(&executor) {}
 
-  bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments, ReadCounts& counts) override {
+  bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
+                reads::ReadCounts& counts) override {
     const auto stage = start("load");
-    const std::optional<TileReads> reads = bam::read_bam(*executor_, request, ref, segments, counts);
-    tile_ = reads.value_or(TileReads());
+    const std::optional<reads::TileReads> reads = bam::read_bam(*executor_, request, ref, segments, counts);
+    tile_ = reads.value_or(reads::TileReads());
     segments_ = segments;
     return reads.has_value();
   }
 
-  void take_reads(const TileReads& reads) override {
+  void take_reads(const reads::TileReads& reads) override {
     const auto stage = start("load");
-    const ReadHead last = reads.heads.empty() ? ReadHead{} : reads.heads.back();
+    const reads::ReadHead last = reads.heads.empty() ? reads::ReadHead{} : reads.heads.back();
     tile_ = {upload(reads.segments),
              upload(reads.ref),
              upload(reads.heads),
@@ -38,31 +39,32 @@ class StagesOn : public TileStages {
     segments_ = reads.segments;
   }
 
-  TileEvidence find_candidates(const EvidenceRequest& request) override {
+  stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) override {
     const auto stage = start("evidence");
     Executor& executor = *executor_;
-    const EvidenceRequest uploaded{upload(request.ploidies), upload(request.forced), upload(request.designs)};
-    const auto observations = find_observations(executor, tile_, uploaded);
-    const std::size_t bin_count = bin_index(segments_, request.covered_samples, 0, segments_[0].origin / kBinLength);
-    const auto bins = download(count_coverage_bins(executor, tile_, uploaded.designs, observations, bin_count));
-    const auto without_mapq = download(count_without_mapq(executor, tile_));
-    const auto candidates = fetch(select_candidates(executor, tile_, uploaded, observations));
+    const stages::EvidenceRequest uploaded{upload(request.ploidies), upload(request.forced), upload(request.designs)};
+    const auto observations = stages::find_observations(executor, tile_, uploaded);
+    const std::size_t bin_count =
+        stages::bin_index(segments_, request.covered_samples, 0, segments_[0].origin / model::kBinLength);
+    const auto bins = download(stages::count_coverage_bins(executor, tile_, uploaded.designs, observations, bin_count));
+    const auto without_mapq = download(stages::count_without_mapq(executor, tile_));
+    const auto candidates = fetch(stages::select_candidates(executor, tile_, uploaded, observations));
     return {candidates, bins, without_mapq[0]};
   }
 
-  ScoredBatch score(const ScoreRequest& request) override {
+  pairhmm::ScoredBatch score(const ScoreRequest& request) override {
     const auto stage = start("windows");
     Executor& executor = *executor_;
     Stopwatch watch;
-    const SlicePlan plan{upload(std::span(request.plan->windows)), upload(std::span(request.plan->seeds)),
-                         upload(request.model->gap_tables()), upload(request.model->base_costs()),
-                         request.rules.soft_clips};
+    const stages::SlicePlan plan{upload(std::span(request.plan->windows)), upload(std::span(request.plan->seeds)),
+                                 upload(request.model->gap_tables()), upload(request.model->base_costs()),
+                                 request.rules.soft_clips};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
-    const Selection selection =
-        select_fragments(executor, tile_, plan.windows, request.rules, upload(request.model->designs()));
-    const SlicedBatch sliced = slice_fragments(executor, tile_, plan, selection, ref_bases);
-    ScoredBatch scored;
+    const stages::Selection selection =
+        stages::select_fragments(executor, tile_, plan.windows, request.rules, upload(request.model->designs()));
+    const stages::SlicedBatch sliced = stages::slice_fragments(executor, tile_, plan, selection, ref_bases);
+    pairhmm::ScoredBatch scored;
     scored.slicing_seconds = watch.lap();
     const BatchResultOf<Span> result = assemble(sliced.batch, request.assembly);
     scored.assembly_seconds = watch.lap();
@@ -70,7 +72,8 @@ class StagesOn : public TileStages {
     executor.wait();
     scored.pair_hmm_seconds = watch.lap();
 
-    const ReadsAtEvents at_events = find_reads_at_events(executor, tile_, plan.windows, sliced, result.view());
+    const pairhmm::ReadsAtEvents at_events =
+        pairhmm::find_reads_at_events(executor, tile_, plan.windows, sliced, result.view());
     const bool with_reads = request.with_reads || at_events.totals.may_redo > 0;
     scored.result = download_result(result.view(), with_reads);
     scored.left_out = download(selection.left_out);
@@ -88,16 +91,16 @@ class StagesOn : public TileStages {
     return scored;
   }
 
-  std::span<const RefConfidenceCounts> ref_counts(const RefCountRequest& request) override {
+  std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) override {
     const auto stage = start("reference confidence");
     return fetch(count_positions(request));
   }
 
-  std::span<const RefBlock> ref_blocks(const RefBlockRequest& request) override {
+  std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) override {
     const auto stage = start("reference blocks");
     const Range range = request.spans.front().range.hull(request.spans.back().range);
-    return fetch(
-        find_ref_blocks(*executor_, count_positions({request.segment, 0, range, request.contamination}), request));
+    return fetch(gvcf::find_ref_blocks(*executor_, count_positions({request.segment, 0, range, request.contamination}),
+                                       request));
   }
 
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
@@ -160,15 +163,15 @@ class StagesOn : public TileStages {
             download(result.sums)};
   }
 
-  std::span<const RefConfidenceCounts> count_positions(const RefCountRequest& request) {
-    if (repeats_.empty()) repeats_ = find_repeats(*executor_, tile_);
-    return count_ref_positions(*executor_, tile_, repeats_, segments_[request.segment], request);
+  std::span<const RefConfidenceCounts> count_positions(const gvcf::RefCountRequest& request) {
+    if (repeats_.empty()) repeats_ = gvcf::find_repeats(*executor_, tile_);
+    return gvcf::count_ref_positions(*executor_, tile_, repeats_, segments_[request.segment], request);
   }
 
   Executor* executor_;
-  TileReads tile_;                           ///< in the executor's memory
-  std::span<const LoadedSegment> segments_;  ///< the host's copy of the tile's
-  std::span<const RepeatReach> repeats_;
+  reads::TileReads tile_;                           ///< in the executor's memory
+  std::span<const reads::LoadedSegment> segments_;  ///< the host's copy of the tile's
+  std::span<const gvcf::RepeatReach> repeats_;
 };
 
-}  // namespace plait
+}  // namespace plait::device

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 int favoured_allele(std::span<const double> likelihoods, const Site& site, std::span<const int> alleles) {
@@ -48,4 +48,4 @@ void support_extra_alleles(const Fragments& fragments, const Site& site, std::sp
   }
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -6,7 +6,7 @@
 #include "callers/genotype/fragments.hpp"
 #include "callers/genotype/sites.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 /// A fragment counts for an allele that explains it this much better than the next: 10^0.2, as in GATK's AD.
 inline constexpr double kDecisiveRatio = 1.585;
@@ -56,4 +56,4 @@ void find_support(const ScoredWindow& window, const Fragments& fragments, int sa
 void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
                            std::span<AlleleSupport> support);
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -6,7 +6,7 @@
 
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 /// A window may have this many artefacts in one sample.
@@ -83,8 +83,8 @@ std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& art
 }
 
 double ArtefactSearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
-                             const HaplotypePriors& priors, GenotypePosteriors& posteriors,
-                             std::vector<Artefact>& found, const CopyNumberEvidence& copies) {
+                             const model::HaplotypePriors& priors, GenotypePosteriors& posteriors,
+                             std::vector<Artefact>& found, const model::CopyNumberEvidence& copies) {
   genotypes_ = &posteriors.genotypes();
   if (genotypes_->ploidy() == 0) return 0;
   window_ = &window;
@@ -219,8 +219,8 @@ void ArtefactSearch::try_artefact_haplotype(Artefact artefact, Explanations trie
   double log10_alleles = only_drops_a_member(artefact.genotype) ? 0 : priors_->log10_of_haplotype(novel);
   log10_alleles =
       std::min(log10_alleles, posteriors_->log10_prior(from_) - posteriors_->log10_prior(artefact.genotype));
-  if (tried.any_reads && parts_.has(Part::kForeignReads)) try_any_reads(artefact, novel, log10_alleles);
-  if (tried.shared_errors && parts_.has(Part::kArtefacts)) try_shared_errors(artefact);
+  if (tried.any_reads && parts_.has(model::Part::kForeignReads)) try_any_reads(artefact, novel, log10_alleles);
+  if (tried.shared_errors && parts_.has(model::Part::kArtefacts)) try_shared_errors(artefact);
 }
 
 // It is 1 where the intruder's reads have the best mapping quality, and 0 where it is doubtful. An aligner with a
@@ -244,8 +244,8 @@ double ArtefactSearch::mapq_trust() const {
 // Another place has the intruder's alleles as often as this one would. That its reads are the ones with low mapping
 // quality is no evidence in itself: a true allele that a similar place shares does the same to them.
 void ArtefactSearch::try_any_reads(Artefact artefact, u64 novel, double log10_alleles) {
-  const SampleModel& sample = model_->learnt().samples[sample_];
-  const AlleleBalance balance = sample.profile.balance;
+  const model::SampleModel& sample = model_->learnt().samples[sample_];
+  const model::AlleleBalance balance = sample.profile.balance;
   const std::span<const int> members = genotypes_->members(artefact.genotype);
   const int ploidy = size_of(members);
   std::array shares = kShares;
@@ -323,7 +323,7 @@ void ArtefactSearch::try_third_chromosome(Artefact artefact, double log10_odds, 
 // Errors come in runs. The first costs what their mean base quality says, and the others no more than variants beside
 // it.
 void ArtefactSearch::try_shared_errors(Artefact artefact) {
-  const HaplotypePriors& priors = *priors_;
+  const model::HaplotypePriors& priors = *priors_;
   artefact.cause = VcfFilter::kSharedError;
   // By group: how many bases show the intruder's alleles, and the sum of their qualities.
   std::array<std::pair<int, double>, 4> sums{};
@@ -423,4 +423,4 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   return true;
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

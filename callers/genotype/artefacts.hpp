@@ -16,7 +16,7 @@
 #include "callers/model/model_parts.hpp"
 #include "plait/detail/types/variant.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 /// The sample has `genotype`, and a share of some group of its fragments shows the haplotype `artefact_haplotype`
 /// instead.
@@ -35,12 +35,13 @@ struct Artefact {
 /// Keeps its working memory from window to window.
 class ArtefactSearch {
  public:
-  ArtefactSearch(const ErrorModel& model, ModelParts parts) : model_(&model), parts_(parts) {}
+  ArtefactSearch(const model::ErrorModel& model, model::ModelParts parts) : model_(&model), parts_(parts) {}
 
   /// Adds to the posteriors of the sets near the sample's best one, and appends the artefacts that it took, then the
   /// best that it did not. Returns log10 of the fragments' likelihood on the best set, with all its explanations.
-  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const HaplotypePriors& priors,
-               GenotypePosteriors& posteriors, std::vector<Artefact>& found, const CopyNumberEvidence& copies = {});
+  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const model::HaplotypePriors& priors,
+               GenotypePosteriors& posteriors, std::vector<Artefact>& found,
+               const model::CopyNumberEvidence& copies = {});
 
  private:
   /// A fragment, as one intruder into one set sees it.
@@ -90,14 +91,14 @@ class ArtefactSearch {
   /// Takes the best candidate if it beats the explanation so far. False if the search cannot go on from it.
   bool advance(std::vector<Artefact>& found);
 
-  const ErrorModel* model_;
-  ModelParts parts_;
+  const model::ErrorModel* model_;
+  model::ModelParts parts_;
   const ScoredWindow* window_ = nullptr;
   const Fragments* fragments_ = nullptr;
   const HaplotypeGenotypes* genotypes_ = nullptr;
-  const HaplotypePriors* priors_ = nullptr;
+  const model::HaplotypePriors* priors_ = nullptr;
   GenotypePosteriors* posteriors_ = nullptr;
-  CopyNumberEvidence copies_;
+  model::CopyNumberEvidence copies_;
   int sample_ = 0;
   Range own_;
   int from_ = 0;                   ///< the best set so far
@@ -114,8 +115,8 @@ class ArtefactSearch {
   std::vector<int> members_;
   GenotypeLikelihoods likelihoods_;
   std::vector<double> rescored_;
-  LocusStutter stutter_;
+  model::LocusStutter stutter_;
   Candidate best_;
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 /// Depths that are less probable are passed over.
@@ -12,7 +12,7 @@ constexpr double kLeastChance = 0.005;
 constexpr int kMaxCopyPloidy = 4;
 constexpr int kMaxCommonHaplotypes = 6;
 /// By depth: the share of the copies' reads that do not show their commonest haplotype, since there are several copies.
-constexpr std::array<double, kCollapsedDepths.size()> kOtherCopies = {0.03, 0.1, 0.5, 0.8, 0.98};
+constexpr std::array<double, model::kCollapsedDepths.size()> kOtherCopies = {0.03, 0.1, 0.5, 0.8, 0.98};
 /// Where a copy would have the reference's bases, the window's hets are the sample's own variants. The bins took them
 /// for the copy's, which are ten times as dense.
 constexpr double kLog10OwnHets = -1;
@@ -63,8 +63,9 @@ double CollapsedCopySearch::log10_likelihood(const Fragments& fragments, std::sp
 // The bins have already counted the hets, and found that they are a copy's or else a diverged haplotype's. So the two
 // sides are weighed by how well they fit the reads, and the priors of alleles count only within each.
 void CollapsedCopySearch::weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
-                                const CopyNumberEvidence& copies, double log10_own_fit, const HaplotypePriors& priors,
-                                GenotypePosteriors& posteriors, std::vector<Artefact>& found) {
+                                const model::CopyNumberEvidence& copies, double log10_own_fit,
+                                const model::HaplotypePriors& priors, GenotypePosteriors& posteriors,
+                                std::vector<Artefact>& found) {
   const HaplotypeGenotypes& genotypes = posteriors.genotypes();
   const Range own = fragments.of_sample(sample);
   if (std::ranges::max(copies.collapsed) < kLeastChance || own.empty() || genotypes.ploidy() == 0 ||
@@ -81,9 +82,9 @@ void CollapsedCopySearch::weigh(const ScoredWindow& window, const Fragments& fra
   for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
     const std::span<const int> members = genotypes.members(genotype);
     if (!std::ranges::all_of(members, [&](int member) { return std::ranges::count(common_, member) > 0; })) continue;
-    for (std::size_t level = 0; level < kCollapsedDepths.size(); ++level) {
+    for (std::size_t level = 0; level < model::kCollapsedDepths.size(); ++level) {
       if (copies.collapsed[level] < kLeastChance) continue;
-      const double share = 1 - (1 / kCollapsedDepths[level]);
+      const double share = 1 - (1 / model::kCollapsedDepths[level]);
       for (const int copy : common_) {
         const Artefact artefact{sample, genotype, copy, Artefact::Group::kAll, share, VcfFilter::kCollapsedCopy};
         const double term = std::log10(copies.collapsed[level]) + posteriors.log10_prior(genotype) +
@@ -108,4 +109,4 @@ void CollapsedCopySearch::weigh(const ScoredWindow& window, const Fragments& fra
   if (log10_copy > log10_none) found.insert(std::ranges::find(found, sample, &Artefact::sample), best);
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -5,16 +5,16 @@
 
 #include "callers/genotype/artefacts.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 /// Keeps its working memory from window to window.
 class CollapsedCopySearch {
  public:
   /// Mixes the sample's posteriors with those that hold in a collapsed copy. `log10_own_fit` is the likelihood without
   /// one. If the copy is the likelier, its haplotype goes to the front of the sample's artefacts, which end `found`.
-  void weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const CopyNumberEvidence& copies,
-             double log10_own_fit, const HaplotypePriors& priors, GenotypePosteriors& posteriors,
-             std::vector<Artefact>& found);
+  void weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
+             const model::CopyNumberEvidence& copies, double log10_own_fit, const model::HaplotypePriors& priors,
+             GenotypePosteriors& posteriors, std::vector<Artefact>& found);
 
  private:
   void find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes);
@@ -27,4 +27,4 @@ class CollapsedCopySearch {
   std::vector<Log10Sum> terms_;  ///< by set
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

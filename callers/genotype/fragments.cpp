@@ -5,7 +5,7 @@
 
 #include "callers/pairhmm/pair_hmm.hpp"
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 /// No fragment is trusted to be in the right place beyond this mapping quality.
@@ -106,4 +106,4 @@ void Fragments::add(const ScoredWindow& window, Range reads, bool weigh_mapping_
   bests_.push_back(*fittest);
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -6,7 +6,7 @@
 #include "plait/detail/base/buffer.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 inline constexpr double kLeastLikelihood = 1e-15;
 
@@ -65,4 +65,4 @@ class Fragments {
   Buffer<double> best_likelihoods_;
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

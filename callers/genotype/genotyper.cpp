@@ -6,7 +6,7 @@
 #include "callers/genotype/rejections.hpp"
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 int haplotype_budget(int ploidy) {
@@ -17,7 +17,7 @@ int haplotype_budget(int ploidy) {
 
 }  // namespace
 
-Genotyper::Genotyper(const ErrorModel& model, const GenotyperSettings& settings)
+Genotyper::Genotyper(const model::ErrorModel& model, const GenotyperSettings& settings)
     : model_(&model), settings_(settings), artefact_search_(model, settings.parts) {
   now_.model = &model.learnt();
   now_.samples.resize(settings.samples);
@@ -48,7 +48,7 @@ BudgetCuts Genotyper::call(const ScoredWindow& window, const GenotypeRequest& re
 bool Genotyper::weigh(const ScoredWindow& window, const GenotypeRequest& request) {
   find_sites(window, settings_.spanning_deletions, now_.sites);
   if (now_.sites.empty() && !request.has_forced_sites) return false;
-  now_.fragments.load(window, settings_.samples, settings_.parts.has(Part::kMappingQuality));
+  now_.fragments.load(window, settings_.samples, settings_.parts.has(model::Part::kMappingQuality));
   group_samples(window, request.ploidies);
   now_.artefacts.clear();
   for (int index = 0; index < settings_.samples; ++index) {
@@ -59,7 +59,8 @@ bool Genotyper::weigh(const ScoredWindow& window, const GenotypeRequest& request
     sample.plain.haplotypes.start(group.genotypes, group.log10_priors, sample.log10_likelihoods);
 
     GenotypePosteriors& posteriors = sample.final.haplotypes = sample.plain.haplotypes;
-    const CopyNumberEvidence copies = request.copies.empty() ? CopyNumberEvidence() : request.copies[index];
+    const model::CopyNumberEvidence copies =
+        request.copies.empty() ? model::CopyNumberEvidence() : request.copies[index];
     const double fit =
         artefact_search_.weigh(window, now_.fragments, index, group.priors, posteriors, now_.artefacts, copies);
     copy_search_.weigh(window, now_.fragments, index, copies, fit, group.priors, posteriors, now_.artefacts);
@@ -90,7 +91,7 @@ void Genotyper::group_samples(const ScoredWindow& window, std::span<const int> p
 }
 
 // The contaminant varies in the window as often as the sample has the window's likeliest event.
-Contamination Genotyper::contamination_in(const ScoredWindow& window, const HaplotypePriors& priors) const {
+Contamination Genotyper::contamination_in(const ScoredWindow& window, const model::HaplotypePriors& priors) const {
   Contamination contamination{settings_.contamination, -std::numeric_limits<double>::infinity()};
   for (int event = 0; contamination.fraction > 0 && event < size_of(window.events); ++event)
     contamination.log10_varies = std::max(contamination.log10_varies, priors.log10_of_haplotype(bit(event)));
@@ -125,4 +126,4 @@ bool Genotyper::has_too_many_alleles() const {
   });
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -8,7 +8,7 @@
 #include "callers/genotype/site_window.hpp"
 #include "callers/genotype/window_genotypes.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 /// What a window lost to the budgets of sets and alleles.
 struct BudgetCuts {
@@ -17,9 +17,9 @@ struct BudgetCuts {
 };
 
 struct GenotypeRequest {
-  std::span<const int> ploidies;               ///< by sample
-  std::span<const CopyNumberEvidence> copies;  ///< by sample, or empty
-  bool has_forced_sites = false;               ///< then the window is genotyped even if it has no site of its own
+  std::span<const int> ploidies;                      ///< by sample
+  std::span<const model::CopyNumberEvidence> copies;  ///< by sample, or empty
+  bool has_forced_sites = false;  ///< then the window is genotyped even if it has no site of its own
 };
 
 /// Keeps its working memory from window to window; use one for each thread.
@@ -27,7 +27,7 @@ class Genotyper {
  public:
   using Consumer = std::function<void(const ScoredWindow&, WindowGenotypes&)>;
 
-  Genotyper(const ErrorModel& model, const GenotyperSettings& settings);
+  Genotyper(const model::ErrorModel& model, const GenotyperSettings& settings);
 
   /// `consume` gets the genotyped window. One with too many genotypes or alleles is cut into its sites, and it gets
   /// each.
@@ -37,14 +37,14 @@ class Genotyper {
   /// False if the window has nothing to genotype.
   bool weigh(const ScoredWindow& window, const GenotypeRequest& request);
   void group_samples(const ScoredWindow& window, std::span<const int> ploidies);
-  [[nodiscard]] Contamination contamination_in(const ScoredWindow& window, const HaplotypePriors& priors) const;
+  [[nodiscard]] Contamination contamination_in(const ScoredWindow& window, const model::HaplotypePriors& priors) const;
   [[nodiscard]] int choose_genotype(const Posteriors& final) const;
   [[nodiscard]] bool has_too_many_alleles() const;
 
-  const ErrorModel* model_;
+  const model::ErrorModel* model_;
   GenotyperSettings settings_;
 
-  std::vector<std::pair<int, Divergence>> kinds_;  ///< the ploidy and divergence of each group
+  std::vector<std::pair<int, model::Divergence>> kinds_;  ///< the ploidy and divergence of each group
   WindowGenotypes now_;
   GenotypeLikelihoods likelihoods_;
   ArtefactSearch artefact_search_;
@@ -52,4 +52,4 @@ class Genotyper {
   SiteWindow site_window_;
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 void HaplotypeGenotypes::list(int haplotypes, int ploidy) {
   ploidy_ = ploidy;
@@ -83,4 +83,4 @@ void GenotypeLikelihoods::compute(const HaplotypeGenotypes& genotypes, const Fra
   for (double& log10 : log10s) log10 -= log10_divisor;
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -8,7 +8,7 @@
 #include "callers/genotype/fragments.hpp"
 #include "plait/detail/base/phred.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 class HaplotypeGenotypes {
  public:
@@ -63,4 +63,4 @@ class GenotypeLikelihoods {
   std::vector<double> if_contaminant_varies_;
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -5,11 +5,11 @@
 
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 /// The prior of a genotype from the site's own events. A spanning deletion's prior stays with the deletion.
-double genotype_prior(const Site& site, std::span<const int> genotype, const HaplotypePriors& priors) {
+double genotype_prior(const Site& site, std::span<const int> genotype, const model::HaplotypePriors& priors) {
   const auto events_of = [&](int allele) { return site.is_alternate(allele) ? site.alleles[allele] : 0; };
   double orderings = 1;
   for (int i = 0; i < size_of(genotype); ++i) {
@@ -47,7 +47,8 @@ double GenotypePosteriors::normalise() {
   return total.value();
 }
 
-void SitePosteriors::start(const Site& site, const HaplotypeGenotypes& genotypes, const HaplotypePriors& priors) {
+void SitePosteriors::start(const Site& site, const HaplotypeGenotypes& genotypes,
+                           const model::HaplotypePriors& priors) {
   log10_priors_.clear();
   has_variant_.clear();
   allele_sets_.clear();
@@ -103,4 +104,4 @@ double SitePosteriors::log10_without(int allele) const {
   return lacking.value();
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -8,7 +8,7 @@
 #include "callers/genotype/sites.hpp"
 #include "callers/model/haplotype_priors.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 class GenotypePosteriors {
  public:
@@ -44,7 +44,7 @@ class GenotypePosteriors {
 class SitePosteriors {
  public:
   /// Lists the site's genotypes. Samples with the same ploidy and priors may copy the result.
-  void start(const Site& site, const HaplotypeGenotypes& genotypes, const HaplotypePriors& priors);
+  void start(const Site& site, const HaplotypeGenotypes& genotypes, const model::HaplotypePriors& priors);
   void sum(const GenotypePosteriors& posteriors);
 
   /// The index of the genotype that a haplotype genotype has at the site.
@@ -77,4 +77,4 @@ class SitePosteriors {
   std::vector<int> alleles_;
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

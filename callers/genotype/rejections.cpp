@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 /// A fragment leaves no doubt if it fits an allele this much better than all that were called.
@@ -93,4 +93,4 @@ void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotype
   }
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -5,7 +5,7 @@
 
 #include "callers/genotype/allele_support.hpp"
 
-namespace plait {
+namespace plait::genotype {
 namespace {
 
 /// The events that spell an allele. Any one deletion over the site stands for them all.
@@ -54,4 +54,4 @@ ScoredWindow SiteWindow::cut(const ScoredWindow& window, const Site& site, int m
   return part;
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -4,7 +4,7 @@
 
 #include "callers/genotype/sites.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 /// A window cut down to one site, for when it has too many sets of haplotypes. Each allele becomes one haplotype, on
 /// which a read has the best of its likelihoods on the haplotypes with that allele.
@@ -23,4 +23,4 @@ class SiteWindow {
   bool lost_alleles_ = false;
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -4,7 +4,7 @@
 
 #include "plait/detail/types/variant.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 Site site_at(const ScoredWindow& window, Range anchors, bool with_spanning) {
   Site site{.pos = anchors.begin};
@@ -63,4 +63,4 @@ std::vector<std::string> allele_strings(const ScoredWindow& window, const Site& 
   return texts;
 }
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -7,7 +7,7 @@
 
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 /// The events that share a record, and what each haplotype has of them.
 struct Site {
@@ -34,4 +34,4 @@ void find_sites(const ScoredWindow& window, bool with_spanning, std::vector<Site
 /// REF and ALT for some of a site's alleles, of which the first is the reference.
 std::vector<std::string> allele_strings(const ScoredWindow& window, const Site& site, std::span<const int> alleles);
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -5,14 +5,14 @@
 #include "callers/genotype/artefacts.hpp"
 #include "callers/genotype/posteriors.hpp"
 
-namespace plait {
+namespace plait::genotype {
 
 struct GenotyperSettings {
   int samples = 1;
 
   /// Records under this QUAL get the filter LowQual. At 3, a variant is as likely to be there as not.
   double min_quality = 3;
-  ModelParts parts{};
+  model::ModelParts parts{};
   double contamination = 0;
   int max_alternate_alleles = kMaxHaplotypes;
   int max_mnp_distance = 0;
@@ -37,7 +37,7 @@ struct RejectedAllele {
 /// Samples of one ploidy and divergence share their genotypes and priors.
 struct SampleGroup {
   HaplotypeGenotypes genotypes;
-  HaplotypePriors priors;
+  model::HaplotypePriors priors;
   std::vector<double> log10_priors;  ///< by genotype
   SitePosteriors site;               ///< working memory
 };
@@ -52,7 +52,7 @@ struct SampleGenotypes {
 
 /// All that the genotyper worked out for a window.
 struct WindowGenotypes {
-  const LearntModel* model = nullptr;
+  const model::LearntModel* model = nullptr;
   Fragments fragments;
   std::vector<Site> sites;
   std::vector<SampleGroup> groups;
@@ -88,4 +88,4 @@ struct WindowGenotypes {
   }
 };
 
-}  // namespace plait
+}  // namespace plait::genotype

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace plait {
+namespace plait::gvcf {
 
 // A record covers its REF. Bases under one that the output lacks get a block without a call.
 std::span<const RefBlockSpan> BlockLayout::find_spans(const Segment& segment, std::span<const Variant> records,
@@ -50,4 +50,4 @@ void BlockLayout::add_spans(int contig, Range range, bool is_called) {
   });
 }
 
-}  // namespace plait
+}  // namespace plait::gvcf

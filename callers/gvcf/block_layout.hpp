@@ -7,14 +7,14 @@
 #include "plait/detail/types/region_set.hpp"
 #include "plait/detail/types/tile.hpp"
 
-namespace plait {
+namespace plait::gvcf {
 
 /// Finds the spans between a segment's gVCF records, which reference blocks must fill, and then merges the two in
 /// order.
 class BlockLayout {
  public:
   /// `written` is where the whole output has records, so that it is known which bases another tile's record covers.
-  BlockLayout(const PloidyMap& ploidies, const RegionSet* written) : ploidies_(&ploidies), written_(written) {}
+  BlockLayout(const model::PloidyMap& ploidies, const RegionSet* written) : ploidies_(&ploidies), written_(written) {}
 
   /// The sorted `unresolved` ranges get blocks without a call. `records` must outlive `merge`.
   std::span<const RefBlockSpan> find_spans(const Segment& segment, std::span<const Variant> records,
@@ -41,7 +41,7 @@ class BlockLayout {
         record.min_depth = block.min_depth;
         confidence.call(part.is_called ? block.weakest : RefConfidenceCounts(), record.call);
         record.call.depth = block.mean_depth;
-        if (diploid_coding) code_as_diploid(record.call, 2);
+        if (diploid_coding) records::code_as_diploid(record.call, 2);
         take_block(record);
       }
     }
@@ -57,10 +57,10 @@ class BlockLayout {
 
   void add_spans(int contig, Range range, bool is_called);
 
-  const PloidyMap* ploidies_;
+  const model::PloidyMap* ploidies_;
   const RegionSet* written_;
   std::vector<Part> parts_;
   std::vector<RefBlockSpan> spans_;
 };
 
-}  // namespace plait
+}  // namespace plait::gvcf

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-namespace plait {
+namespace plait::gvcf {
 namespace {
 
 /// Records over the reference and kNonRefAllele, each with the counts of its least certain position.
-std::vector<Variant> reference_records(std::span<const ForcedSite* const> sites, const PloidyMap& ploidies,
-                                       const RefCounter& count) {
+std::vector<Variant> reference_records(std::span<const records::ForcedSite* const> sites,
+                                       const model::PloidyMap& ploidies, const RefCounter& count) {
   std::vector<Variant> records(sites.size());
   if (sites.empty()) return records;
   Range range = sites[0]->anchors;
@@ -20,7 +20,7 @@ std::vector<Variant> reference_records(std::span<const ForcedSite* const> sites,
   for (int sample = 0; sample < size_of(ploidies.at(sites[0]->contig, range.begin).ploidies); ++sample) {
     const std::span<const RefConfidenceCounts> seen = count(sample, range);
     for (std::size_t at = 0; at < sites.size(); ++at) {
-      const ForcedSite& site = *sites[at];
+      const records::ForcedSite& site = *sites[at];
       const RefConfidence& odds = RefConfidence::of(ploidies.at(site.contig, site.anchors.begin).ploidies[sample]);
       RefConfidenceCounts weakest;
       if (!seen.empty())
@@ -36,12 +36,12 @@ std::vector<Variant> reference_records(std::span<const ForcedSite* const> sites,
 
 }  // namespace
 
-void add_forced_records(std::span<const ForcedSite> forced, bool for_gvcf, const PloidyMap& ploidies,
+void add_forced_records(std::span<const records::ForcedSite> forced, bool for_gvcf, const model::PloidyMap& ploidies,
                         const RefCounter& count, std::vector<Variant>& records) {
   if (forced.empty()) return;
-  std::vector<std::pair<Variant*, const ForcedSite*>> answered;
-  std::vector<const ForcedSite*> open;
-  for (const ForcedSite& site : forced) {
+  std::vector<std::pair<Variant*, const records::ForcedSite*>> answered;
+  std::vector<const records::ForcedSite*> open;
+  for (const records::ForcedSite& site : forced) {
     // Joint genotypers refuse a record that changes several bases.
     if (for_gvcf && (site.beyond_limits || site.anchors.length() > 1)) continue;
     const auto there = std::ranges::equal_range(records, site.anchors.begin, {}, &Variant::pos);
@@ -57,10 +57,10 @@ void add_forced_records(std::span<const ForcedSite> forced, bool for_gvcf, const
   for (std::size_t site = 0; site < open.size(); ++site) answered.emplace_back(&added[site], open[site]);
   for (const auto& [record, site] : answered) {
     record->forced = true;
-    list_forced_alleles(*site, for_gvcf, *record);
+    records::list_forced_alleles(*site, for_gvcf, *record);
   }
   std::ranges::move(added, std::back_inserter(records));
   std::ranges::stable_sort(records, {}, &Variant::pos);
 }
 
-}  // namespace plait
+}  // namespace plait::gvcf

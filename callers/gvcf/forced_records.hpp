@@ -6,14 +6,14 @@
 #include "callers/model/ploidy_map.hpp"
 #include "callers/records/forced_sites.hpp"
 
-namespace plait {
+namespace plait::gvcf {
 
 /// A sample's counts at each position of a range; none if it has no reads near there.
 using RefCounter = std::function<std::span<const RefConfidenceCounts>(int sample, Range)>;
 
 /// Makes the sorted `records` of a segment list the alleles of --alleles. A site that no window made a record for is
 /// genotyped by reference confidence.
-void add_forced_records(std::span<const ForcedSite> forced, bool for_gvcf, const PloidyMap& ploidies,
+void add_forced_records(std::span<const records::ForcedSite> forced, bool for_gvcf, const model::PloidyMap& ploidies,
                         const RefCounter& count, std::vector<Variant>& records);
 
-}  // namespace plait
+}  // namespace plait::gvcf

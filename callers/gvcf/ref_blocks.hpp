@@ -4,7 +4,7 @@
 #include "callers/gvcf/ref_confidence.hpp"
 #include "plait/detail/exec/executor.hpp"
 
-namespace plait {
+namespace plait::gvcf {
 
 /// `seen` starts at the first span. Like it, the result is in the executor's scratch memory.
 template <StepExecutor Executor>
@@ -37,4 +37,4 @@ std::span<const RefBlock> find_ref_blocks(Executor& executor, std::span<const Re
   return blocks;
 }
 
-}  // namespace plait
+}  // namespace plait::gvcf

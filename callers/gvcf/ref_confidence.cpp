@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace plait {
+namespace plait::gvcf {
 namespace {
 
 /// A fragment that agrees is at least this sure of its base and its place.
@@ -55,4 +55,4 @@ GqBands::GqBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
   }
 }
 
-}  // namespace plait
+}  // namespace plait::gvcf

@@ -8,7 +8,7 @@
 #include "plait/detail/types/variant.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::gvcf {
 
 /// What each fragment costs a genotype with some copies of another allele. Whole numbers are the same on every machine.
 struct AltCopiesCost {
@@ -117,4 +117,4 @@ PLAIT_HD inline RefBlock first_ref_block(std::span<const RefConfidenceCounts> se
   return {length, static_cast<int>((depths + (length / 2)) / length), min_depth, *weakest};
 }
 
-}  // namespace plait
+}  // namespace plait::gvcf

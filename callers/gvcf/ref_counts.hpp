@@ -8,7 +8,7 @@
 #include "callers/reads/tile_reads.hpp"
 #include "plait/detail/base/phred.hpp"
 
-namespace plait {
+namespace plait::gvcf {
 
 /// An aligner hides an indel that is nearer than this to a read's end, or to the end of the repeat that it lies in.
 inline constexpr int kIndelMargin = 5;
@@ -65,7 +65,7 @@ struct RefConfidenceCounter {
   }
 
   PLAIT_HD void observe(const Read& read) const {
-    const Range aligned = positions_of(read, read.kept, false).within(ref.range());
+    const Range aligned = reads::positions_of(read, read.kept, false).within(ref.range());
     if (aligned.empty()) return;
     const Range own{aligned.begin, mate_start(read, aligned)};
     const Range spanned{sure_from(aligned.begin), sure_until(aligned.end)};
@@ -79,15 +79,15 @@ struct RefConfidenceCounter {
       add(part.within(sure), &RefConfidenceCounts::agree, -1);
       add_against(part.within({part.begin, max_of(own.end, sure.end)}), gap_weight);
     };
-    each_cigar_segment(read, [&](const CigarSegment& piece) {
-      if (piece.kind == CigarKind::kAligned) {
+    reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
+      if (piece.kind == reads::CigarKind::kAligned) {
         observe_bases(read, piece, own, sure);
-      } else if (piece.kind != CigarKind::kClipped) {
+      } else if (piece.kind != reads::CigarKind::kClipped) {
         Event gap;
-        const int anchor = event_of_gap(read, piece, ref, gap) ? gap.anchor() : piece.pos - 1;
+        const int anchor = reads::event_of_gap(read, piece, ref, gap) ? gap.anchor() : piece.pos - 1;
         contradict({anchor, anchor + 1});
         contradict(piece.positions());
-      } else if (is_trusted_clip(read, piece)) {
+      } else if (reads::is_trusted_clip(read, piece)) {
         // What caused the clip lies anywhere in the part that the alignment is not sure of.
         const Range doubt =
             piece.offset == 0 ? Range{aligned.begin - 1, spanned.begin} : Range{spanned.end, aligned.end + 1};
@@ -96,7 +96,7 @@ struct RefConfidenceCounter {
     });
   }
 
-  PLAIT_HD void observe_bases(const Read& read, const CigarSegment& piece, Range own, Range sure) const {
+  PLAIT_HD void observe_bases(const Read& read, const reads::CigarSegment& piece, Range own, Range sure) const {
     constexpr int kWord = sizeof(u64);
     const int to_offset = piece.offset - piece.pos;
     const Range positions = piece.positions()
@@ -113,7 +113,7 @@ struct RefConfidenceCounter {
       for (; pos < stop; ++pos) {
         const u8 base = read.bases[pos + to_offset];
         const int quality = read.quals[pos + to_offset];
-        const bool tells = quality >= kMinMismatchQuality && base != kN && ref[pos] != kN;
+        const bool tells = quality >= reads::kMinMismatchQuality && base != kN && ref[pos] != kN;
         if (base == ref[pos] && base != kN && quality >= kMinAgreeingQuality) continue;
         if (sure.contains(pos)) add({pos, pos + 1}, &RefConfidenceCounts::agree, -1);
         if (tells && own.contains(pos)) add_against({pos, pos + 1}, min_of<int>(quality + kOneOfThree, read.mapq));
@@ -136,7 +136,7 @@ struct RefConfidenceCounter {
 
 /// Along the reference of the whole tile.
 template <StepExecutor Executor>
-std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& tile) {
+std::span<const RepeatReach> find_repeats(Executor& executor, const reads::TileReads& tile) {
   constexpr int kStripe = 512;
   const std::span<RepeatReach> repeats = executor.zero(executor.template keep<RepeatReach>(tile.ref.size()));
   const u32 stripes = (tile.ref.size() + kStripe - 1) / kStripe;
@@ -163,9 +163,9 @@ std::span<const RepeatReach> find_repeats(Executor& executor, const TileReads& t
 
 /// `segment` is the host's copy of the request's. The result is in scratch memory.
 template <StepExecutor Executor>
-std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, const TileReads& tile,
-                                                         std::span<const RepeatReach> repeats, LoadedSegment segment,
-                                                         RefCountRequest request) {
+std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, const reads::TileReads& tile,
+                                                         std::span<const RepeatReach> repeats,
+                                                         reads::LoadedSegment segment, RefCountRequest request) {
   const std::span<RefConfidenceCounts> steps =
       executor.zero(executor.template scratch<RefConfidenceCounts>(request.range.length() + 1));
   // In a contaminated sample, a read against the reference may always be the contaminant's.
@@ -176,7 +176,7 @@ std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, con
                                      steps.data(),
                                      std::min(kMaxWeight, most)};
   executor.each(segment.reads.count, [=] PLAIT_STEP(u32 index) {
-    const ReadHead& head = tile.heads[segment.reads.first + index];
+    const reads::ReadHead& head = tile.heads[segment.reads.first + index];
     if (head.sample == request.sample && head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range))
       counter.observe(tile.read_of(head));
   });
@@ -186,4 +186,4 @@ std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, con
   return steps.subspan(1);
 }
 
-}  // namespace plait
+}  // namespace plait::gvcf

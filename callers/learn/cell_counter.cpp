@@ -6,7 +6,7 @@
 
 #include "callers/reads/differences.hpp"
 
-namespace plait {
+namespace plait::learn {
 namespace {
 
 /// Most of a SNP's reads must have this base quality, or errors would pass for rare alleles.
@@ -24,7 +24,8 @@ struct Mismatch {
 
 /// Copies of one molecule share its errors, which would pass for rare alleles. So where a library's ends are not fixed,
 /// this keeps the first of the reads that have the same strand in pairs with the same two ends.
-std::vector<u32> without_duplicates(const ReadSet& reads, std::span<const u32> chosen, const CellCensus& census) {
+std::vector<u32> without_duplicates(const reads::ReadSet& reads, std::span<const u32> chosen,
+                                    const CellCensus& census) {
   std::set<std::tuple<u16, int, int, bool>> seen;
   std::vector<u32> kept;
   std::ranges::copy_if(chosen, std::back_inserter(kept), [&](u32 index) {
@@ -52,21 +53,22 @@ void count_same_ends(std::vector<std::pair<int, int>>& ends, LibraryCell& cell) 
   }
 }
 
-void count_library(const ReadSet& reads, std::span<const u32> chosen, Range binned, LibraryCell& cell) {
-  cell.bases.resize(binned.length() / kBinLength);
+void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, Range binned, LibraryCell& cell) {
+  cell.bases.resize(binned.length() / model::kBinLength);
   std::vector<std::pair<int, int>> ends;
   for (const u32 index : chosen) {
     const Read read = reads[index];
     cell.sample = read.sample;
-    const Range aligned = positions_of(read, read.kept, false).within(binned).shifted(-binned.begin);
-    for (int bin = aligned.begin / kBinLength; bin * kBinLength < aligned.end && !aligned.empty(); ++bin)
-      cell.bases[bin] += aligned.within({bin * kBinLength, (bin + 1) * kBinLength}).length();
+    const Range aligned = reads::positions_of(read, read.kept, false).within(binned).shifted(-binned.begin);
+    for (int bin = aligned.begin / model::kBinLength; bin * model::kBinLength < aligned.end && !aligned.empty(); ++bin)
+      cell.bases[bin] += aligned.within({bin * model::kBinLength, (bin + 1) * model::kBinLength}).length();
     if (read.has(flag::kPaired) && read.template_length > 0) ends.emplace_back(read.pos, read.template_length);
   }
   count_same_ends(ends, cell);
 }
 
-void count_sample(const ReadSet& reads, std::span<const u32> chosen, RefView ref, Range binned, SampleCell& cell) {
+void count_sample(const reads::ReadSet& reads, std::span<const u32> chosen, RefView ref, Range binned,
+                  SampleCell& cell) {
   std::vector<int> depths(binned.length() + 1);
   std::vector<Mismatch> mismatches;
   for (const u32 index : chosen) {
@@ -74,13 +76,13 @@ void count_sample(const ReadSet& reads, std::span<const u32> chosen, RefView ref
     ++cell.reads_by_mapq[std::min<int>(read.mapq, kUniqueMappingQuality)];
     cell.paired_reads += read.has(flag::kPaired) ? 1 : 0;
     cell.discordant_reads += read.has(flag::kPaired) && !read.has(flag::kProperPair) ? 1 : 0;
-    each_cigar_segment(read, [&](const CigarSegment& piece) {
+    reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
       const int to_pos = piece.pos - piece.offset;
       const Range own = piece.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
-      if (piece.kind != CigarKind::kAligned || own.empty()) return;
+      if (piece.kind != reads::CigarKind::kAligned || own.empty()) return;
       ++depths[own.begin - binned.begin];
       --depths[own.end - binned.begin];
-      each_mismatch(read, piece, ref, [&](int pos, u8 base) {
+      reads::each_mismatch(read, piece, ref, [&](int pos, u8 base) {
         if (own.contains(pos))
           mismatches.push_back({{pos - binned.begin, base}, read.quals[pos - to_pos] >= kMinSnpQuality, read.mapq});
       });
@@ -97,28 +99,29 @@ void count_sample(const ReadSet& reads, std::span<const u32> chosen, RefView ref
     }
     const auto all = static_cast<int>(last - first);
     const int pos = first->allele.first;
-    if (good >= 2 && 2 * good > all) cell.snps.push_back({pos / kBinLength, all, depths[pos], mapqs / all});
+    if (good >= 2 && 2 * good > all) cell.snps.push_back({pos / model::kBinLength, all, depths[pos], mapqs / all});
   }
 }
 
 }  // namespace
 
-CellCensus count_cell(const ReadSet& reads, RefView ref, Range cell) {
+CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell) {
   CellCensus census;
-  const Range bins{(cell.begin + kBinLength - 1) / kBinLength, cell.end / kBinLength};
+  const Range bins{(cell.begin + model::kBinLength - 1) / model::kBinLength, cell.end / model::kBinLength};
   if (bins.empty()) return census;
-  for (int bin = bins.begin; bin < bins.end; ++bin) census.gc_classes.push_back(gc_class(ref.bases, ref.origin, bin));
+  for (int bin = bins.begin; bin < bins.end; ++bin)
+    census.gc_classes.push_back(model::gc_class(ref.bases, ref.origin, bin));
   std::map<int, std::vector<u32>> by_library;
   std::map<int, std::vector<u32>> by_sample;
   for (u32 index = 0; index < reads.size(); ++index) {
     by_library[reads[index].library].push_back(index);
     by_sample[reads[index].sample].push_back(index);
   }
-  const Range binned{bins.begin * kBinLength, bins.end * kBinLength};
+  const Range binned{bins.begin * model::kBinLength, bins.end * model::kBinLength};
   for (const auto& [library, chosen] : by_library) count_library(reads, chosen, binned, census.libraries[library]);
   for (const auto& [sample, chosen] : by_sample)
     count_sample(reads, without_duplicates(reads, chosen, census), ref, binned, census.samples[sample]);
   return census;
 }
 
-}  // namespace plait
+}  // namespace plait::learn

@@ -3,10 +3,10 @@
 #include "callers/learn/profile_fit.hpp"
 #include "callers/reads/read_set.hpp"
 
-namespace plait {
+namespace plait::learn {
 
 /// Counts depths, SNPs, mapping qualities and fragments' ends in the bins that lie wholly within `cell`. The census
 /// gets no contig.
-CellCensus count_cell(const ReadSet& reads, RefView ref, Range cell);
+CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell);
 
-}  // namespace plait
+}  // namespace plait::learn

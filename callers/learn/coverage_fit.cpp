@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-namespace plait {
+namespace plait::learn {
 namespace {
 
-constexpr int kBinsPerKilobase = 1000 / kBinLength;
+constexpr int kBinsPerKilobase = 1000 / model::kBinLength;
 constexpr int kLeastKilobases = 15;
-constexpr int kLeastMedian = 8 * kBinLength;
+constexpr int kLeastMedian = 8 * model::kBinLength;
 constexpr double kMaxKilobaseSpread = 0.25;
 /// A contig gets its own depth from 4 kb of bins, and a GC class from 3 kb, or else with its neighbours.
 constexpr int kLeastContigBins = 40;
@@ -36,16 +36,16 @@ int percent_of(double ratio) { return std::max(1, static_cast<int>(std::lround(1
 
 using ContigDepths = std::map<std::string_view, double>;
 
-std::array<int, kGcClasses> fit_gc(std::span<const BinRun> runs, const ContigDepths& contigs) {
-  std::array<std::vector<double>, kGcClasses> ratios;
+std::array<int, model::kGcClasses> fit_gc(std::span<const BinRun> runs, const ContigDepths& contigs) {
+  std::array<std::vector<double>, model::kGcClasses> ratios;
   each_covered_bin(runs, [&](const BinRun& run, int bin) {
     ratios[run.gc_classes[bin]].push_back(run.bases[bin] / contigs.at(run.contig));
   });
-  std::array<int, kGcClasses> percents{};
-  for (int own = 0; own < kGcClasses; ++own) {
+  std::array<int, model::kGcClasses> percents{};
+  for (int own = 0; own < model::kGcClasses; ++own) {
     std::vector<double> pool;
     for (int distance = 0; size_of(pool) < kLeastClassBins; ++distance) {
-      for (int other = 0; other < kGcClasses; ++other) {
+      for (int other = 0; other < model::kGcClasses; ++other) {
         if (std::abs(other - own) == distance) pool.insert(pool.end(), ratios[other].begin(), ratios[other].end());
       }
     }
@@ -56,7 +56,7 @@ std::array<int, kGcClasses> fit_gc(std::span<const BinRun> runs, const ContigDep
 
 }  // namespace
 
-double depth_ratio(const EvenCoverage& coverage, const BinRun& run, Range bins) {
+double depth_ratio(const model::EvenCoverage& coverage, const BinRun& run, Range bins) {
   double seen = 0;
   double expected = 0;
   for (int bin = bins.begin; bin < bins.end; ++bin) {
@@ -67,7 +67,7 @@ double depth_ratio(const EvenCoverage& coverage, const BinRun& run, Range bins) 
 }
 
 // Medians and quartiles are used throughout, so that the copies and deletions among the bins do not count.
-EvenCoverage fit_coverage(std::span<const BinRun> runs) {
+model::EvenCoverage fit_coverage(std::span<const BinRun> runs) {
   std::vector<double> all;
   std::map<std::string_view, std::vector<double>> by_contig;
   each_covered_bin(runs, [&](const BinRun& run, int bin) {
@@ -75,7 +75,7 @@ EvenCoverage fit_coverage(std::span<const BinRun> runs) {
     by_contig[run.contig].push_back(run.bases[bin]);
   });
   if (size_of(all) < kLeastKilobases * kBinsPerKilobase) return {};
-  EvenCoverage coverage;
+  model::EvenCoverage coverage;
   coverage.median = static_cast<int>(quantile(all, 0.5));
   if (coverage.median < kLeastMedian) return {};
 
@@ -104,4 +104,4 @@ EvenCoverage fit_coverage(std::span<const BinRun> runs) {
   return coverage;
 }
 
-}  // namespace plait
+}  // namespace plait::learn

@@ -5,7 +5,7 @@
 
 #include "callers/model/coverage.hpp"
 
-namespace plait {
+namespace plait::learn {
 
 /// Neighbouring bins of one sample.
 struct BinRun {
@@ -15,9 +15,9 @@ struct BinRun {
 };
 
 /// It has no median if the depth is too low or too uneven to count copies by, or if there are too few bins to tell.
-EvenCoverage fit_coverage(std::span<const BinRun> runs);
+model::EvenCoverage fit_coverage(std::span<const BinRun> runs);
 
 /// The depth of some of a run's bins, over what is expected there.
-double depth_ratio(const EvenCoverage& coverage, const BinRun& run, Range bins);
+double depth_ratio(const model::EvenCoverage& coverage, const BinRun& run, Range bins);
 
-}  // namespace plait
+}  // namespace plait::learn

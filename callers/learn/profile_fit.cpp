@@ -9,10 +9,10 @@
 #include "callers/model/error_model.hpp"
 #include "plait/detail/base/phred.hpp"
 
-namespace plait {
+namespace plait::learn {
 namespace {
 
-Design fit_design(std::span<const LibraryCell* const> cells) {
+model::Design fit_design(std::span<const LibraryCell* const> cells) {
   /// In a targeted library, the deepest quarter of the bins has this share of the bases.
   constexpr double kTargetedShare = 0.7;
   LibraryCell all;
@@ -25,12 +25,12 @@ Design fit_design(std::span<const LibraryCell* const> cells) {
     bins.insert(bins.end(), cell->bases.begin(), cell->bases.end());
     while (std::ssize(bins) > start && bins.back() == 0) bins.pop_back();
   }
-  if (all.has_fixed_ends()) return Design::kFixedEnds;
+  if (all.has_fixed_ends()) return model::Design::kFixedEnds;
   const auto quarter = bins.begin() + (size_of(bins) / 4);
   std::ranges::nth_element(bins, quarter, std::greater());
   const double deepest = std::accumulate(bins.begin(), quarter, 0.0);
-  return deepest > kTargetedShare * std::accumulate(quarter, bins.end(), deepest) ? Design::kTargeted
-                                                                                  : Design::kShotgun;
+  return deepest > kTargetedShare * std::accumulate(quarter, bins.end(), deepest) ? model::Design::kTargeted
+                                                                                  : model::Design::kShotgun;
 }
 
 /// One sample's part of a cell.
@@ -45,8 +45,8 @@ struct SnpSurvey {
   i64 positions = 0;
 };
 
-SnpSurvey survey(std::span<const OwnCell> cells, std::span<const BinRun> runs, const EvenCoverage& coverage) {
-  constexpr u32 kLeastBases = 5 * kBinLength;
+SnpSurvey survey(std::span<const OwnCell> cells, std::span<const BinRun> runs, const model::EvenCoverage& coverage) {
+  constexpr u32 kLeastBases = 5 * model::kBinLength;
   constexpr double kMaxRatio = 1.25;
   constexpr int kFlankBins = 3;
   SnpSurvey found;
@@ -57,7 +57,7 @@ SnpSurvey survey(std::span<const OwnCell> cells, std::span<const BinRun> runs, c
       const Range around = Range{bin, bin + 1}.padded(kFlankBins).within({0, size_of(bases)});
       usable[bin] =
           bases[bin] >= kLeastBases && (coverage.median == 0 || depth_ratio(coverage, runs[cell], around) < kMaxRatio);
-      found.positions += usable[bin] ? kBinLength : 0;
+      found.positions += usable[bin] ? model::kBinLength : 0;
     }
     std::ranges::copy_if(cells[cell].counts->snps, std::back_inserter(found.snps),
                          [&](const SnpReads& snp) { return usable[snp.bin]; });
@@ -65,7 +65,7 @@ SnpSurvey survey(std::span<const OwnCell> cells, std::span<const BinRun> runs, c
   return found;
 }
 
-Divergence fit_divergence(const SnpSurvey& survey) {
+model::Divergence fit_divergence(const SnpSurvey& survey) {
   /// The usual rate has the weight of this many positions.
   constexpr double kUsualPositions = 5000;
   int heterozygous = 0;
@@ -80,9 +80,10 @@ Divergence fit_divergence(const SnpSurvey& survey) {
   const auto times_usual = [&](int count, double usual) {
     const double times =
         ((count / usual) + kUsualPositions) / (static_cast<double>(survey.positions) + kUsualPositions);
-    return static_cast<int>(std::bit_floor(static_cast<u32>(std::clamp<double>(times, 1, kMaxDivergence))));
+    return static_cast<int>(std::bit_floor(static_cast<u32>(std::clamp<double>(times, 1, model::kMaxDivergence))));
   };
-  return {times_usual(heterozygous, Heterozygosity().snp), times_usual(homozygous, Heterozygosity().snp / 2)};
+  return {times_usual(heterozygous, model::Heterozygosity().snp),
+          times_usual(homozygous, model::Heterozygosity().snp / 2)};
 }
 
 /// The share of a site's reads that have the ALT: a het's half, third or quarter, each either way; a contaminant's;
@@ -110,7 +111,7 @@ ByShare share_likelihoods(int alternate, int depth) {
 }
 
 /// Expectation-maximisation of the weights of those shares.
-AlleleBalance fit_balance(const SnpSurvey& survey, int best_mapq) {
+model::AlleleBalance fit_balance(const SnpSurvey& survey, int best_mapq) {
   constexpr int kLeastDepth = 20;
   constexpr int kRounds = 50;
   /// The defaults have the weight of this many heterozygous sites.
@@ -127,7 +128,7 @@ AlleleBalance fit_balance(const SnpSurvey& survey, int best_mapq) {
   for (const auto& [reads, count] : sites)
     likelihoods.emplace_back(share_likelihoods(reads.first, reads.second), count);
 
-  const AlleleBalance usual;
+  const model::AlleleBalance usual;
   const ByShare defaults = {
       1, probability_of(usual.third), probability_of(usual.quarter), probability_of(usual.tenth), 1, 1, 1};
   ByShare weights = defaults;
@@ -143,7 +144,9 @@ AlleleBalance fit_balance(const SnpSurvey& survey, int best_mapq) {
   }
   // A share that is commoner than a half counts as being as common.
   const double heterozygous = weights[0] + weights[1] + weights[2];
-  const auto phred = [&](double weight) { return std::clamp(phred_of(weight / heterozygous), 0, kMaxBalancePhred); };
+  const auto phred = [&](double weight) {
+    return std::clamp(phred_of(weight / heterozygous), 0, model::kMaxBalancePhred);
+  };
   return {phred(weights[1]), phred(weights[2]), phred(weights[3])};
 }
 
@@ -171,12 +174,12 @@ int fit_chimeras(std::span<const OwnCell> cells) {
     paired += cell.counts->paired_reads;
     discordant += cell.counts->discordant_reads;
   }
-  if (paired == 0) return SampleProfile().chimeras;
-  return std::clamp(phred_of(kOddsPerDiscordantShare * discordant / paired), kLeastPhred, kMaxBalancePhred);
+  if (paired == 0) return model::SampleProfile().chimeras;
+  return std::clamp(phred_of(kOddsPerDiscordantShare * discordant / paired), kLeastPhred, model::kMaxBalancePhred);
 }
 
-SampleProfile fit_profile(std::span<const OwnCell> cells, std::span<const BinRun> runs) {
-  SampleProfile profile;
+model::SampleProfile fit_profile(std::span<const OwnCell> cells, std::span<const BinRun> runs) {
+  model::SampleProfile profile;
   profile.coverage = fit_coverage(runs);
   const SnpSurvey snps = survey(cells, runs, profile.coverage);
   profile.divergence = fit_divergence(snps);
@@ -188,7 +191,7 @@ SampleProfile fit_profile(std::span<const OwnCell> cells, std::span<const BinRun
 
 }  // namespace
 
-void fit_profiles(std::span<const CellCensus> cells, LearntModel& model) {
+void fit_profiles(std::span<const CellCensus> cells, model::LearntModel& model) {
   std::vector<std::vector<const LibraryCell*>> by_library(model.libraries.size());
   for (const CellCensus& cell : cells) {
     for (const auto& [library, counts] : cell.libraries) by_library[library].push_back(&counts);
@@ -209,11 +212,11 @@ void fit_profiles(std::span<const CellCensus> cells, LearntModel& model) {
         std::ranges::transform(sums, counts.bases, sums.begin(), std::plus());
       };
       add_to(by_sample[counts.sample].back().bases);
-      if (model.designs[library] == Design::kShotgun) add_to(shotgun_runs[counts.sample].back().bases);
+      if (model.designs[library] == model::Design::kShotgun) add_to(shotgun_runs[counts.sample].back().bases);
     }
   }
   for (std::size_t sample = 0; sample < by_sample.size(); ++sample)
     model.samples[sample].profile = fit_profile(by_sample[sample], shotgun_runs[sample]);
 }
 
-}  // namespace plait
+}  // namespace plait::learn

@@ -6,7 +6,7 @@
 
 #include "callers/model/learnt_model.hpp"
 
-namespace plait {
+namespace plait::learn {
 
 /// A sample's reads at a SNP that at least two of them have.
 struct SnpReads {
@@ -43,6 +43,6 @@ struct CellCensus {
 };
 
 /// Sets the designs and the profiles of `model`.
-void fit_profiles(std::span<const CellCensus> cells, LearntModel& model);
+void fit_profiles(std::span<const CellCensus> cells, model::LearntModel& model);
 
-}  // namespace plait
+}  // namespace plait::learn

@@ -5,7 +5,7 @@
 
 #include "callers/reads/differences.hpp"
 
-namespace plait {
+namespace plait::learn {
 namespace {
 
 /// Nearer to a read's end than this, an aligner hides a slip as a mismatch or a clip.
@@ -24,10 +24,10 @@ struct Gap {
 
 void find_gaps(const Read& read, RefView ref, std::vector<Gap>& gaps) {
   gaps.clear();
-  each_cigar_segment(read, [&](const CigarSegment& piece) {
+  reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
     if (piece.is_placed()) return;
     Event event;
-    if (!event_of_gap(read, piece, ref, event)) {
+    if (!reads::event_of_gap(read, piece, ref, event)) {
       gaps.push_back({piece.positions()});
       return;
     }
@@ -69,14 +69,14 @@ RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
 }
 
 /// The reads of one library.
-void count_library(const ReadSet& reads, std::span<const u32> chosen, RefView ref, std::span<const Locus> loci,
+void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, RefView ref, std::span<const Locus> loci,
                    RepeatCensus& census) {
   std::vector<int> unchanged(loci.size());
   std::map<std::pair<std::size_t, int>, int> changed;  // reads, by locus and units
   std::vector<Gap> gaps;
   for (const u32 index : chosen) {
     const Read read = reads[index];
-    const Range inner = positions_of(read, read.kept, false).padded(-kFlank);
+    const Range inner = reads::positions_of(read, read.kept, false).padded(-kFlank);
     find_gaps(read, ref, gaps);
     auto locus = std::ranges::lower_bound(loci, inner.begin, {}, [](const Locus& l) { return l.range.begin; });
     for (; locus != loci.end() && locus->range.begin < inner.end; ++locus) {
@@ -98,14 +98,14 @@ void count_library(const ReadSet& reads, std::span<const u32> chosen, RefView re
     if (repeat.first + repeat.second < 2) continue;
     repeat.library = reads[chosen[0]].library;
     repeat.period = loci[number].period;
-    repeat.copies = std::min(kMaxRepeatUnits, loci[number].range.length() / repeat.period);
+    repeat.copies = std::min(model::kMaxRepeatUnits, loci[number].range.length() / repeat.period);
     ++census[repeat];
   }
 }
 
 }  // namespace
 
-void count_repeats(const ReadSet& reads, RefView ref, Range own, RepeatCensus& census) {
+void count_repeats(const reads::ReadSet& reads, RefView ref, Range own, RepeatCensus& census) {
   const Range searched = own.padded(kMaxReadLength).within(ref.range());
   std::vector<Locus> loci;
   each_repeat(ref.of(searched), [&](Range range, int period) {
@@ -117,4 +117,4 @@ void count_repeats(const ReadSet& reads, RefView ref, Range own, RepeatCensus& c
   for (const auto& [library, chosen] : by_library) count_library(reads, chosen, ref, loci, census);
 }
 
-}  // namespace plait
+}  // namespace plait::learn

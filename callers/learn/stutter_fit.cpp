@@ -4,7 +4,7 @@
 
 #include "plait/detail/base/phred.hpp"
 
-namespace plait {
+namespace plait::learn {
 namespace {
 
 constexpr int kRounds = 8;
@@ -22,7 +22,7 @@ u8 phred_within(double chance, u8 lowest, u8 highest) {
 template <class Visit>
 void each_class(Visit visit) {
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
-    for (int copies = 2; copies <= kMaxRepeatUnits; ++copies) visit(period, copies);
+    for (int copies = 2; copies <= model::kMaxRepeatUnits; ++copies) visit(period, copies);
   }
 }
 
@@ -47,7 +47,7 @@ class Rates {
     each_class([&](int period, int copies) { all.add(evidence_.at(period, copies), 1); });
     each_class([&](int period, int copies) {
       Evidence near;
-      for (int other = 2; other <= kMaxRepeatUnits; ++other) {
+      for (int other = 2; other <= model::kMaxRepeatUnits; ++other) {
         if (other != copies) near.add(evidence_.at(period, other), std::ldexp(1.0, 1 - std::abs(other - copies)));
       }
       const double factor = evidence_.at(period, copies).factor(near.factor(all.factor(1)));
@@ -70,20 +70,20 @@ class Rates {
     }
   };
 
-  ByRepeat<double> defaults_;
-  ByRepeat<double> rates_;
-  ByRepeat<Evidence> evidence_;
+  model::ByRepeat<double> defaults_;
+  model::ByRepeat<double> rates_;
+  model::ByRepeat<Evidence> evidence_;
 };
 
 class LibraryFit {
  public:
-  explicit LibraryFit(const GapTables& defaults) : defaults_(&defaults) {
+  explicit LibraryFit(const model::GapTables& defaults) : defaults_(&defaults) {
     each_class([&](int period, int copies) {
       const u8 extension = defaults.extension[period - 1];
       longer_.set_default(period, copies,
-                          stutter_rate(period, copies, defaults.insertion.at(period, copies), extension));
+                          model::stutter_rate(period, copies, defaults.insertion.at(period, copies), extension));
       shorter_.set_default(period, copies,
-                           stutter_rate(period, copies, defaults.deletion.at(period, copies), extension));
+                           model::stutter_rate(period, copies, defaults.deletion.at(period, copies), extension));
     });
     update_far_shares();
   }
@@ -115,18 +115,18 @@ class LibraryFit {
     update_far_shares();
   }
 
-  [[nodiscard]] GapTables tables() const {
-    GapTables gaps = *defaults_;
+  [[nodiscard]] model::GapTables tables() const {
+    model::GapTables gaps = *defaults_;
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
-      gaps.extension[period - 1] =
-          phred_within(std::pow(far_shares_[period - 1], 1.0 / period), kLowestGapExtension, kDefaultGapExtension);
+      gaps.extension[period - 1] = phred_within(std::pow(far_shares_[period - 1], 1.0 / period),
+                                                model::kLowestGapExtension, model::kDefaultGapExtension);
     }
     each_class([&](int period, int copies) {
-      const double per_open = stutter_rate(period, copies, 0, gaps.extension[period - 1]);
+      const double per_open = model::stutter_rate(period, copies, 0, gaps.extension[period - 1]);
       gaps.insertion.at(period, copies) =
-          phred_within(longer_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
+          phred_within(longer_.at(period, copies) / per_open, model::kLowestGapOpen, model::kDefaultGapOpen);
       gaps.deletion.at(period, copies) =
-          phred_within(shorter_.at(period, copies) / per_open, kLowestGapOpen, kDefaultGapOpen);
+          phred_within(shorter_.at(period, copies) / per_open, model::kLowestGapOpen, model::kDefaultGapOpen);
     });
     return gaps;
   }
@@ -141,7 +141,7 @@ class LibraryFit {
     stutter_ = far_stutter_ = {};
   }
 
-  const GapTables* defaults_;
+  const model::GapTables* defaults_;
   Rates longer_;
   Rates shorter_;
   std::array<double, kMaxRepeatPeriod> far_shares_{};
@@ -180,10 +180,10 @@ double chance_of_het(const RepeatReads& repeat, const LibraryFit& fit, double va
 
 }  // namespace
 
-LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults) {
+model::LearntModel fit_model(const RepeatCensus& census, const model::LearntModel& defaults) {
   std::vector<LibraryFit> fits;
   fits.reserve(defaults.libraries.size());
-  for (const LibraryModel& library : defaults.libraries) fits.emplace_back(library.gaps);
+  for (const model::LibraryModel& library : defaults.libraries) fits.emplace_back(library.gaps);
   Rates varying;
   each_class([&](int period, int copies) {
     varying.set_default(period, copies, probability_of(defaults.indel_priors.at(period, copies)) / kOneAlleleShare);
@@ -202,14 +202,14 @@ LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults) {
     varying.update();
   }
 
-  LearntModel model = defaults;
+  model::LearntModel model = defaults;
   for (std::size_t library = 0; library < fits.size(); ++library)
     model.libraries[library].gaps = fits[library].tables();
   each_class([&](int period, int copies) {
     model.indel_priors.at(period, copies) =
-        phred_within(varying.at(period, copies) * kOneAlleleShare, kLowestIndelPrior, kDefaultIndelPrior);
+        phred_within(varying.at(period, copies) * kOneAlleleShare, model::kLowestIndelPrior, model::kDefaultIndelPrior);
   });
   return model;
 }
 
-}  // namespace plait
+}  // namespace plait::learn

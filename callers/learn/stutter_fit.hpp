@@ -6,7 +6,7 @@
 
 #include "callers/model/learnt_model.hpp"
 
-namespace plait {
+namespace plait::learn {
 
 /// Reads that differ from an allele, by the way in which they do.
 struct StutterCounts {
@@ -36,6 +36,6 @@ struct RepeatReads {
 using RepeatCensus = std::map<RepeatReads, i64>;
 
 /// Moves `defaults` as far as the census gives reason to.
-LearntModel fit_model(const RepeatCensus& census, const LearntModel& defaults);
+model::LearntModel fit_model(const RepeatCensus& census, const model::LearntModel& defaults);
 
-}  // namespace plait
+}  // namespace plait::learn

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace plait {
+namespace plait::model {
 namespace {
 
 /// The share of a genome that has some depth, with the sample's usual hets and with many.
@@ -150,4 +150,4 @@ CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, co
   return best;
 }
 
-}  // namespace plait
+}  // namespace plait::model

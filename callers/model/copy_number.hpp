@@ -11,7 +11,7 @@
 
 #include "callers/model/learnt_model.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// The depths of a collapsed stretch, as multiples of the expected one.
 inline constexpr std::array kCollapsedDepths = {1.5, 2.0, 3.0, 5.0, 12.0};
@@ -40,4 +40,4 @@ struct CoverageTrack {
 CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, const EvenCoverage& coverage,
                                      double heterozygosity);
 
-}  // namespace plait
+}  // namespace plait::model

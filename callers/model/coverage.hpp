@@ -7,7 +7,7 @@
 
 #include "plait/detail/base/bases.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// Bins start at the multiples of this in a contig.
 inline constexpr int kBinLength = 100;
@@ -55,4 +55,4 @@ struct EvenCoverage {
   friend bool operator==(const EvenCoverage&, const EvenCoverage&) = default;
 };
 
-}  // namespace plait
+}  // namespace plait::model

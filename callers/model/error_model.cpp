@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/phred.hpp"
 
-namespace plait {
+namespace plait::model {
 
 ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
     : learnt_(std::move(learnt)),
@@ -35,8 +35,8 @@ double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) con
   for (int library = libraries_of_[sample].begin; library < libraries_of_[sample].end; ++library) {
     const GapTables& gaps = gap_tables_[library];
     const u8 extension = gaps.extension[repeat.period - 1];
-    const double any = plait::stutter_rate(repeat.period, copies,
-                                           (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
+    const double any = plait::model::stutter_rate(
+        repeat.period, copies, (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
     const double further = probability_of(extension * repeat.period);
     most = std::max(most, any * (1 - further) * std::pow(further, std::abs(gained_units) - 1));
   }
@@ -55,4 +55,4 @@ double ErrorModel::log10_prior(const Event& event, Bases ref) const {
   return std::min(-kLowestIndelPrior / 10.0, (-phred / 10) + log10_indel_scale_) - std::log10(units);
 }
 
-}  // namespace plait
+}  // namespace plait::model

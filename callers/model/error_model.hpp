@@ -6,7 +6,7 @@
 
 #include "callers/model/learnt_model.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// Phred values for a gap that starts at each base: of an insertion, of a deletion, and that either goes on.
 using GapColumns = std::array<u8*, 3>;
@@ -79,4 +79,4 @@ class ErrorModel {
   std::array<int, kMaxBaseQuality + 1> base_costs_{};
 };
 
-}  // namespace plait
+}  // namespace plait::model

@@ -4,7 +4,7 @@
 
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::model {
 namespace {
 
 /// A share of all variants lies in stretches that vary at a higher rate for each base.
@@ -136,4 +136,4 @@ double HaplotypePriors::log10_of_paralogue(u64 events) const {
   return prior;
 }
 
-}  // namespace plait
+}  // namespace plait::model

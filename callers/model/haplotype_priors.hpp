@@ -7,7 +7,7 @@
 #include "callers/model/error_model.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::model {
 
 class HaplotypePriors {
  public:
@@ -45,4 +45,4 @@ class HaplotypePriors {
   std::vector<double> copy_priors_;
 };
 
-}  // namespace plait
+}  // namespace plait::model

@@ -4,7 +4,7 @@
 
 #include "plait/detail/base/phred.hpp"
 
-namespace plait {
+namespace plait::model {
 namespace {
 
 /// A Phred value that falls in a straight line from that of plain sequence, between two numbers of copies.
@@ -66,4 +66,4 @@ LearntModel default_model(std::span<const LibraryName> libraries, int stutter) {
   return model;
 }
 
-}  // namespace plait
+}  // namespace plait::model

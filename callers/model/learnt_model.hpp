@@ -11,7 +11,7 @@
 #include "plait/detail/types/read.hpp"
 #include "plait/detail/types/repeats.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// Repeats with more whole copies than this count as having this many.
 inline constexpr int kMaxRepeatUnits = 24;
@@ -119,4 +119,4 @@ LearntModel default_model(std::span<const LibraryName> libraries, int stutter = 
 /// The same values in and outside repeats.
 LearntModel flat_model(std::span<const LibraryName> libraries);
 
-}  // namespace plait
+}  // namespace plait::model

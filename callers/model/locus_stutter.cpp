@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-namespace plait {
+namespace plait::model {
 
 void LocusStutter::start(const ScoredWindow& window) {
   window_ = &window;
@@ -42,4 +42,4 @@ double LocusStutter::expected_share(const ErrorModel& model, int sample, int fro
   return model.stutter_rate(sample, repeat, gained / repeat.period);
 }
 
-}  // namespace plait
+}  // namespace plait::model

@@ -7,7 +7,7 @@
 #include "plait/detail/base/buffer.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// Tells which of a window's haplotypes a polymerase makes of another. It compares their bases, since a slip beside a
 /// SNP may be spelt with quite other events. It keeps its working memory from window to window.
@@ -28,4 +28,4 @@ class LocusStutter {
   std::array<Buffer<u8>, kMaxHaplotypes> bases_;
 };
 
-}  // namespace plait
+}  // namespace plait::model

@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// The parts of the model that can be switched off, to measure what each is worth.
 enum class Part : u8 { kRepeats, kFit, kMappingQuality, kForeignReads, kArtefacts, kCopies };
@@ -21,4 +21,4 @@ class ModelParts {
   u64 off_ = 0;
 };
 
-}  // namespace plait
+}  // namespace plait::model

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace plait {
+namespace plait::model {
 
 void PloidyMap::set(int contig, Range range, int sample, int ploidy) {
   if (range.empty()) return;
@@ -36,4 +36,4 @@ int PloidyMap::highest(int contig, Range range) const {
   return highest;
 }
 
-}  // namespace plait
+}  // namespace plait::model

@@ -6,7 +6,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait {
+namespace plait::model {
 
 /// How many chromosomes each sample has at each position. It may be none.
 class PloidyMap {
@@ -44,4 +44,4 @@ class PloidyMap {
   std::map<Place, std::vector<int>> changes_;  ///< each holds to the next on its contig, and differs from the last
 };
 
-}  // namespace plait
+}  // namespace plait::model

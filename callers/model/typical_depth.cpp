@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace plait {
+namespace plait::model {
 namespace {
 
 constexpr double kMaxSpread = 0.35;
@@ -47,4 +47,4 @@ TypicalDepth fit_depth(const std::map<int, i64>& places) {
   return {median, static_cast<int>(std::lround(100 * spread))};
 }
 
-}  // namespace plait
+}  // namespace plait::model

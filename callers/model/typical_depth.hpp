@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait {
+namespace plait::model {
 
 struct TypicalDepth {
   int median = 0;  ///< in fragments; 0 for exomes, amplicons and all else that has no typical depth
@@ -21,4 +21,4 @@ struct TypicalDepth {
 /// From the number of places with each depth.
 TypicalDepth fit_depth(const std::map<int, i64>& places);
 
-}  // namespace plait
+}  // namespace plait::model

@@ -4,12 +4,12 @@
 #include "callers/pairhmm/likelihoods.hpp"
 #include "callers/stages/slicing.hpp"
 
-namespace plait {
+namespace plait::pairhmm {
 
-PLAIT_HD inline ReadAtEvent read_at_event(const Read& read, const SliceSource& source, Range event, bool is_snp,
+PLAIT_HD inline ReadAtEvent read_at_event(const Read& read, const stages::SliceSource& source, Range event, bool is_snp,
                                           int anchor) {
   if (!source.reach.overlaps(is_snp ? event : event.padded(1))) return {};
-  const int offset = clamp_to(offset_at(read, anchor), source.offsets.begin, source.offsets.end - 1);
+  const int offset = clamp_to(reads::offset_at(read, anchor), source.offsets.begin, source.offsets.end - 1);
   const int end_distance = max_of(0, min_of(offset - read.kept.begin, read.kept.end - 1 - offset));
   return {static_cast<u16>(end_distance), read.quals[offset], true};
 }
@@ -26,8 +26,8 @@ struct ReadsAtEvents {
 };
 
 template <StepExecutor Executor>
-ReadsAtEvents find_reads_at_events(Executor& executor, const TileReads& tile, std::span<const Window> windows,
-                                   const SlicedBatch& sliced, const BatchResultView& result) {
+ReadsAtEvents find_reads_at_events(Executor& executor, const reads::TileReads& tile, std::span<const Window> windows,
+                                   const stages::SlicedBatch& sliced, const BatchResultView& result) {
   const std::span<u64> firsts = executor.template keep<u64>(windows.size() + 1);
   PairTotals* totals = executor.zero(executor.template scratch<PairTotals>(1)).data();
   const std::span<const Slice> slices = sliced.batch.slices;
@@ -40,7 +40,7 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const TileReads& tile, st
   });
   const std::span<ReadAtEvent> at_events = executor.template keep<ReadAtEvent>(scan_to_total(executor, firsts));
 
-  const std::span<const SliceSource> sources = sliced.sources;
+  const std::span<const stages::SliceSource> sources = sliced.sources;
   const std::span<const int> costs = sliced.costs;
   executor.each(slices.size(), [=] PLAIT_STEP(u32 slice) {
     const u32 window = slices[slice].window;
@@ -56,13 +56,13 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const TileReads& tile, st
       *out++ = read_at_event(read, sources[slice], {pos, pos + event.ref_length}, event.is_snp(),
                              event.is_snp() ? pos : max_of(0, pos - 1));
     }
-    if (costs[slice] < (pairhmm::kHidesUnderflow - kUnexplained) * kCostScale) return;
+    if (costs[slice] < (kHidesUnderflow - model::kUnexplained) * model::kCostScale) return;
     for (u32 h = 0; h < group.haplotypes.count; ++h) {
-      if (!pairhmm::is_trusted(result.sums[group.first_pair + (own * group.haplotypes.count) + h]))
+      if (!is_trusted(result.sums[group.first_pair + (own * group.haplotypes.count) + h]))
         atomic_add(totals->may_redo, 1);
     }
   });
   return {firsts, at_events, value_of(executor, *totals)};
 }
 
-}  // namespace plait
+}  // namespace plait::pairhmm

@@ -4,7 +4,7 @@
 
 #include "callers/pairhmm/likelihoods.hpp"
 
-namespace plait {
+namespace plait::pairhmm {
 
 std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& batch, int index, const Window& window,
                                                           int contig, RefView ref) {
@@ -13,10 +13,10 @@ std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& bat
   WindowDetail detail{{}, {}, result.outcomes[index].status, batch.left_out[index]};
   floors_.resize(group.haplotypes.count > 0 ? group.reads.count : 0);
   for (std::size_t read = 0; read < floors_.size(); ++read)
-    floors_[read] = unexplained_likelihood(batch.costs[group.reads.first + read]);
+    floors_[read] = model::unexplained_likelihood(batch.costs[group.reads.first + read]);
   likelihoods_.resize(floors_.size() * group.haplotypes.count);
   if (!floors_.empty())
-    detail.redone_cells = pairhmm::to_likelihoods(result.pairs(batch.batch), group, result.sums, floors_, likelihoods_);
+    detail.redone_cells = to_likelihoods(result.pairs(batch.batch), group, result.sums, floors_, likelihoods_);
   detail.has_unexplained_reads = has_unexplained_reads(window, group);
   if (!batch.batch.windows.empty()) {
     detail.input = batch.batch[index];
@@ -51,4 +51,4 @@ bool ScoredWindows::has_unexplained_reads(const Window& window, const PairGroup&
   return unexplained >= kLeastReads && unexplained * kMostReadsPerUnexplained >= static_cast<int>(group.reads.count);
 }
 
-}  // namespace plait
+}  // namespace plait::pairhmm

@@ -3,19 +3,19 @@
 
 #include "callers/stages/slicing.hpp"
 
-namespace plait {
+namespace plait::pairhmm {
 
 /// What a device returns for the windows of a tile.
 struct ScoredBatch {
   BatchResultView result;
-  std::span<const LeftOut> left_out;       ///< by window
-  std::span<const u64> first_at_events;    ///< by window
-  std::span<const ReadAtEvent> at_events;  ///< [slice][event] in each window
-  std::span<const ReadSummary> summaries;  ///< by slice
-  std::span<const int> costs;              ///< by slice
+  std::span<const stages::LeftOut> left_out;  ///< by window
+  std::span<const u64> first_at_events;       ///< by window
+  std::span<const ReadAtEvent> at_events;     ///< [slice][event] in each window
+  std::span<const ReadSummary> summaries;     ///< by slice
+  std::span<const int> costs;                 ///< by slice
   /// These two, and the haplotypes' bases, are there only if they were asked for or a pair may need fp64.
   WindowBatchView batch;
-  std::span<const SliceSource> sources;
+  std::span<const stages::SliceSource> sources;
   u64 cells = 0;
   double slicing_seconds = 0;
   double assembly_seconds = 0;
@@ -24,10 +24,10 @@ struct ScoredBatch {
 
 /// How a window's scoring went, beyond what the genotyper needs.
 struct WindowDetail {
-  WindowInput input;                     ///< empty unless the batch has its reads
-  std::span<const SliceSource> sources;  ///< for `input.slices`
+  WindowInput input;                             ///< empty unless the batch has its reads
+  std::span<const stages::SliceSource> sources;  ///< for `input.slices`
   AssemblyStatus status;
-  LeftOut left_out;
+  stages::LeftOut left_out;
   bool has_unexplained_reads = false;  ///< many reads fit none of the haplotypes
   u64 redone_cells = 0;                ///< in fp64
 };
@@ -46,4 +46,4 @@ class ScoredWindows {
   Buffer<double> likelihoods_;
 };
 
-}  // namespace plait
+}  // namespace plait::pairhmm

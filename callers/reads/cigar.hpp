@@ -3,7 +3,7 @@
 
 #include "plait/detail/types/read.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 enum class CigarKind : u8 { kAligned, kClipped, kInsertion, kDeletion };
 
@@ -78,4 +78,4 @@ PLAIT_HD inline Range positions_of(const Read& read, Range offsets, bool with_cl
   return positions;
 }
 
-}  // namespace plait
+}  // namespace plait::reads

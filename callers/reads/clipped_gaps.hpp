@@ -5,7 +5,7 @@
 #include "callers/reads/cigar.hpp"
 #include "plait/detail/types/event.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 class ClipSearch {
  public:
@@ -105,4 +105,4 @@ class ClipSearch {
   int tip_pos_;      ///< where that would lie without a gap
 };
 
-}  // namespace plait
+}  // namespace plait::reads

@@ -3,7 +3,7 @@
 
 #include "callers/reads/cigar.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 /// Ends are cut back to the first base of this quality.
 inline constexpr int kMinEndQuality = 10;
@@ -89,4 +89,4 @@ PLAIT_HD inline Range offsets_in(const Read& read, Range span) {
   return Range{offset_at(read, span.begin), offset_at(read, span.end)}.within(read.kept);
 }
 
-}  // namespace plait
+}  // namespace plait::reads

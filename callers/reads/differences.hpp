@@ -6,7 +6,7 @@
 #include "plait/detail/exec/executor.hpp"
 #include "plait/detail/types/event.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 inline constexpr int kMinMismatchQuality = 13;
 /// A soft clip is evidence if it keeps this many bases of this quality.
@@ -91,4 +91,4 @@ PLAIT_HD inline u64 shown_events(const Read& read, RefView ref, std::span<const 
   return shown;
 }
 
-}  // namespace plait
+}  // namespace plait::reads

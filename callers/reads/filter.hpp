@@ -6,7 +6,7 @@
 #include "plait/detail/base/limits.hpp"
 #include "plait/detail/types/read.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 /// What becomes of a read: kept, or the first reason to drop it.
 enum class FilterResult : u8 {
@@ -76,4 +76,4 @@ PLAIT_HD inline FilterResult filter_read(const Read& read, int contig_length, in
   return filter_alignment(read, contig_length);
 }
 
-}  // namespace plait
+}  // namespace plait::reads

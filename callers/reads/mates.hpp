@@ -4,7 +4,7 @@
 #include "callers/reads/clipping.hpp"
 #include "plait/detail/exec/executor.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 /// For two records of one name and sample.
 PLAIT_HD inline bool are_mates(u16 flags, u16 other_flags) {
@@ -50,4 +50,4 @@ PLAIT_HD void merge_mate_qualities(const Read& lead, Range offsets, const Read& 
   });
 }
 
-}  // namespace plait
+}  // namespace plait::reads

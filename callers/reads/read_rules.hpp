@@ -3,7 +3,7 @@
 #include "callers/reads/filter.hpp"
 #include "plait/detail/types/event.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 /// Which reads count.
 struct ReadRules : ReadFilter {
@@ -46,4 +46,4 @@ class CandidateThreshold {
   i64 parts_;
 };
 
-}  // namespace plait
+}  // namespace plait::reads

@@ -6,7 +6,7 @@
 #include "callers/reads/tile_reads.hpp"
 #include "plait/detail/base/buffer.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 /// Owns the arrays of TileReads on the host, and fills them read by read.
 class ReadSet {
@@ -74,4 +74,4 @@ class ReadSet {
   Range reach_from_pos_;
 };
 
-}  // namespace plait
+}  // namespace plait::reads

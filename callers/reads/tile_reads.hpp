@@ -5,7 +5,7 @@
 #include "callers/reads/filter.hpp"
 #include "plait/detail/exec/executor.hpp"
 
-namespace plait {
+namespace plait::reads {
 
 inline constexpr int kMaxTileReference = 1 << 24;
 
@@ -87,4 +87,4 @@ PLAIT_HD inline void clip_read(Read read, std::span<u8> bases, RefView ref, bool
   head.reach = positions_of(read, head.kept, true);
 }
 
-}  // namespace plait
+}  // namespace plait::reads

@@ -4,7 +4,7 @@
 
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 /// A record with more genotypes than this has no PL.
@@ -65,4 +65,4 @@ void code_as_diploid(SampleCall& call, int alleles) {
   });
 }
 
-}  // namespace plait
+}  // namespace plait::records

@@ -5,7 +5,7 @@
 
 #include "plait/detail/types/variant.hpp"
 
-namespace plait {
+namespace plait::records {
 
 /// Removes the first and last bases that all spelt alleles share, as far as each keeps one.
 void trim_alleles(Variant& record);
@@ -16,4 +16,4 @@ void relist_alleles(Variant& record, std::span<const int> order);
 /// Writes a haploid call over this many alleles as the homozygous diploid one. No heterozygote is the second likeliest.
 void code_as_diploid(SampleCall& call, int alleles);
 
-}  // namespace plait
+}  // namespace plait::records

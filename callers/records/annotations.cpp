@@ -8,7 +8,7 @@
 #include "callers/records/statistics.hpp"
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 /// Several events on one haplotype multiply QUAL but not depth. GATK also keeps QD under this.
@@ -42,28 +42,29 @@ double quality_of(const Variant& variant, int allele) {
 }
 
 template <class IsAlt>
-RankSums rank_sums_of(std::span<const AlleleSupport> support, IsAlt is_alt) {
+RankSums rank_sums_of(std::span<const genotype::AlleleSupport> support, IsAlt is_alt) {
   std::vector<int> values(support.size());
   const auto of = [&](auto value) {
     std::size_t alts = 0;
     std::size_t refs = 0;
-    for (const AlleleSupport& fragment : support) {
+    for (const genotype::AlleleSupport& fragment : support) {
       if (is_alt(fragment.allele)) values[alts++] = value(fragment);
       if (fragment.allele == 0) values[values.size() - ++refs] = value(fragment);
     }
     return rank_sum(std::span(values).first(alts), std::span(values).last(refs));
   };
-  return {of([](const AlleleSupport& s) { return s.read.mapq; }),
-          of([](const AlleleSupport& s) { return s.at_event.quality; }),
-          of([](const AlleleSupport& s) { return s.at_event.end_distance; })};
+  return {of([](const genotype::AlleleSupport& s) { return s.read.mapq; }),
+          of([](const genotype::AlleleSupport& s) { return s.at_event.quality; }),
+          of([](const genotype::AlleleSupport& s) { return s.at_event.end_distance; })};
 }
 
-void count_strand(const AlleleSupport& fragment, StrandTable& table) {
+void count_strand(const genotype::AlleleSupport& fragment, StrandTable& table) {
   if (fragment.allele == 0) ++(fragment.read.reverse ? table.ref_reverse : table.ref_forward);
   if (fragment.allele > 0) ++(fragment.read.reverse ? table.alt_reverse : table.alt_forward);
 }
 
-std::vector<AlleleAnnotations> annotate_alleles(const Variant& variant, std::span<const AlleleSupport> support) {
+std::vector<AlleleAnnotations> annotate_alleles(const Variant& variant,
+                                                std::span<const genotype::AlleleSupport> support) {
   std::vector<AlleleAnnotations> all(variant.alleles.size());
   count_by_allele(support, all);
   for (int allele = 1; allele < size_of(all); ++allele) {
@@ -100,17 +101,18 @@ std::optional<double> excess_het_of(const Variant& variant) {
 
 }  // namespace
 
-void annotate(Variant& variant, double quality, std::span<const AlleleSupport> all, bool by_allele) {
+void annotate(Variant& variant, double quality, std::span<const genotype::AlleleSupport> all, bool by_allele) {
   // GATK's scales are those of the reads that it keeps.
-  std::vector<AlleleSupport> support;
+  std::vector<genotype::AlleleSupport> support;
   support.reserve(all.size());
-  std::ranges::copy_if(all, std::back_inserter(support),
-                       [](const AlleleSupport& s) { return s.read.mapq >= kTrustedMappingQuality && s.fits; });
+  std::ranges::copy_if(all, std::back_inserter(support), [](const genotype::AlleleSupport& s) {
+    return s.read.mapq >= kTrustedMappingQuality && s.fits;
+  });
   if (support.empty()) support.assign(all.begin(), all.end());
   Annotations& info = variant.info;
   info.depth = size_of(all);
   info.described = size_of(support);
-  for (const AlleleSupport& fragment : support) {
+  for (const genotype::AlleleSupport& fragment : support) {
     info.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
     count_strand(fragment, info.strands);
     count_strand(fragment, variant.samples[fragment.read.sample].strands);
@@ -122,13 +124,13 @@ void annotate(Variant& variant, double quality, std::span<const AlleleSupport> a
   count_genotypes(variant);
 }
 
-void count_by_allele(std::span<const AlleleSupport> support, std::span<AlleleAnnotations> alleles) {
+void count_by_allele(std::span<const genotype::AlleleSupport> support, std::span<AlleleAnnotations> alleles) {
   for (AlleleAnnotations& allele : alleles) {
     allele.forward = allele.reverse = 0;
     allele.mapq_squares = 0;
   }
-  for (const AlleleSupport& fragment : support) {
-    if (fragment.allele == AlleleSupport::kUndecided) continue;
+  for (const genotype::AlleleSupport& fragment : support) {
+    if (fragment.allele == genotype::AlleleSupport::kUndecided) continue;
     AlleleAnnotations& allele = alleles[fragment.allele];
     ++(fragment.read.reverse ? allele.reverse : allele.forward);
     allele.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
@@ -140,4 +142,4 @@ void count_genotypes(Variant& variant) {
   variant.info.excess_het = excess_het_of(variant);
 }
 
-}  // namespace plait
+}  // namespace plait::records

@@ -4,7 +4,7 @@
 #include "callers/records/annotations.hpp"
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 /// How many of the sample's chromosomes the earlier records have deleted at `pos`.
@@ -71,4 +71,4 @@ void finish_genotypes(std::span<Variant> records, std::span<const Range> unresol
   }
 }
 
-}  // namespace plait
+}  // namespace plait::records

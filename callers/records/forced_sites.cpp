@@ -2,7 +2,7 @@
 
 #include "callers/records/alleles.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 void lengthen(Variant& record, const std::string& ref) {
@@ -38,4 +38,4 @@ void list_forced_alleles(const ForcedSite& site, bool keep_non_ref, Variant& rec
   if (!site.beyond_limits) trim_alleles(record);
 }
 
-}  // namespace plait
+}  // namespace plait::records

@@ -9,7 +9,7 @@
 #include "plait/detail/types/event.hpp"
 #include "plait/detail/types/variant.hpp"
 
-namespace plait {
+namespace plait::records {
 
 struct ForcedSite {
   int contig = 0;
@@ -34,4 +34,4 @@ inline std::span<const ForcedSite> forced_sites_in(std::span<const ForcedSite> s
 /// kNonRefAllele, which stays only if `keep_non_ref`.
 void list_forced_alleles(const ForcedSite& site, bool keep_non_ref, Variant& record);
 
-}  // namespace plait
+}  // namespace plait::records

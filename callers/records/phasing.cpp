@@ -2,25 +2,26 @@
 
 #include <algorithm>
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 constexpr double kMinLog10PhaseOdds = 2;
 
 /// The haplotypes may lack the other phase, so its posterior alone could be small with no evidence at all.
 bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
-  return std::ranges::any_of(a.support, [&](const AlleleSupport& here) {
-    if (here.read.sample != sample || here.allele == AlleleSupport::kUndecided) return false;
-    const auto there = std::ranges::lower_bound(b.support, here.fragment, {}, &AlleleSupport::fragment);
-    return there != b.support.end() && there->fragment == here.fragment && there->allele != AlleleSupport::kUndecided;
+  return std::ranges::any_of(a.support, [&](const genotype::AlleleSupport& here) {
+    if (here.read.sample != sample || here.allele == genotype::AlleleSupport::kUndecided) return false;
+    const auto there = std::ranges::lower_bound(b.support, here.fragment, {}, &genotype::AlleleSupport::fragment);
+    return there != b.support.end() && there->fragment == here.fragment &&
+           there->allele != genotype::AlleleSupport::kUndecided;
   });
 }
 
-double log10_phase_odds(const Site& a, const Site& b, const SampleGenotypes& sample) {
-  const HaplotypeGenotypes& genotypes = sample.group->genotypes;
+double log10_phase_odds(const genotype::Site& a, const genotype::Site& b, const genotype::SampleGenotypes& sample) {
+  const genotype::HaplotypeGenotypes& genotypes = sample.group->genotypes;
   const int chosen = sample.chosen;
   // +1 if a set has the chosen alleles at the site in the same order, -1 if swapped, and 0 if it has others.
-  const auto orientation = [&](const Site& site, int genotype) {
+  const auto orientation = [&](const genotype::Site& site, int genotype) {
     const auto allele = [&](int of_genotype, int copy) { return site.allele_of[genotypes.members(of_genotype)[copy]]; };
     if (allele(genotype, 0) == allele(chosen, 0) && allele(genotype, 1) == allele(chosen, 1)) return 1;
     return allele(genotype, 0) == allele(chosen, 1) && allele(genotype, 1) == allele(chosen, 0) ? -1 : 0;
@@ -35,11 +36,11 @@ double log10_phase_odds(const Site& a, const Site& b, const SampleGenotypes& sam
 }
 
 /// Writes the genotypes of one phase set, the first of them ascending.
-void write_phase_set(const WindowGenotypes& genotyped, std::span<SiteRecord* const> linked, int sample) {
+void write_phase_set(const genotype::WindowGenotypes& genotyped, std::span<SiteRecord* const> linked, int sample) {
   if (linked.size() < 2) return;
   const std::span<const int> haplotypes = genotyped.members(sample);
   const auto descends = [&](const SiteRecord* draft) {
-    const Site& site = genotyped.sites[draft->site];
+    const genotype::Site& site = genotyped.sites[draft->site];
     return site.allele_of[haplotypes[0]] > site.allele_of[haplotypes[1]];
   };
   const Variant& first = linked[0]->record;
@@ -52,7 +53,7 @@ void write_phase_set(const WindowGenotypes& genotyped, std::span<SiteRecord* con
   }
 }
 
-void phase_sample(const WindowGenotypes& genotyped, std::span<SiteRecord> records, int sample) {
+void phase_sample(const genotype::WindowGenotypes& genotyped, std::span<SiteRecord> records, int sample) {
   std::vector<SiteRecord*> linked;
   for (SiteRecord& draft : records) {
     const std::vector<int>& genotype = draft.record.samples[sample].genotype;
@@ -70,9 +71,9 @@ void phase_sample(const WindowGenotypes& genotyped, std::span<SiteRecord> record
 
 }  // namespace
 
-void phase_records(const WindowGenotypes& genotyped, std::span<SiteRecord> records) {
+void phase_records(const genotype::WindowGenotypes& genotyped, std::span<SiteRecord> records) {
   for (int sample = 0; records.size() > 1 && sample < size_of(genotyped.samples); ++sample)
     phase_sample(genotyped, records, sample);
 }
 
-}  // namespace plait
+}  // namespace plait::records

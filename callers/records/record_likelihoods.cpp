@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 /// For each of the record's own ALTs, the best PL without it or any extra allele. It is 0 for REF.
@@ -24,7 +24,7 @@ std::vector<int> evidence_by_allele(int own, const SampleCall& call) {
 
 /// A joint genotyper has neither the priors nor the artefacts that ruled an extra allele out. It drops an ALT that
 /// another allele could stand in for, and takes the genotype with PL 0. So an extra allele may do neither.
-void hold_back_extra_alleles(const WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
+void hold_back_extra_alleles(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
   const int own = draft.own_alleles();
   const std::vector<int> evidence = evidence_by_allele(own, call);
   const std::vector<int> rejected = rejected_alleles(genotyped, draft.site);
@@ -43,14 +43,16 @@ void hold_back_extra_alleles(const WindowGenotypes& genotyped, const SiteRecord&
 }
 
 /// [fragment][listed allele, then the other]. On the other allele a fragment is as likely as on its worst listed one.
-std::vector<double> allele_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
-  const Site& site = genotyped.sites[draft.site];
+std::vector<double> allele_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft,
+                                       int sample) {
+  const genotype::Site& site = genotyped.sites[draft.site];
   std::vector<double> rows;
   rows.reserve(draft.support.size() * (draft.alleles.size() + 1));
   std::array<double, kMaxHaplotypes> room;
-  for (const AlleleSupport& fragment : draft.support) {
+  for (const genotype::AlleleSupport& fragment : draft.support) {
     if (fragment.read.sample != sample) continue;
-    const std::span<const double> best = best_by_allele(genotyped.fragments.likelihoods(fragment.fragment), site, room);
+    const std::span<const double> best =
+        genotype::best_by_allele(genotyped.fragments.likelihoods(fragment.fragment), site, room);
     for (const int allele : draft.alleles) rows.push_back(best[allele]);
     rows.push_back(std::ranges::min(std::span(rows).last(draft.alleles.size())));
   }
@@ -71,8 +73,9 @@ std::vector<int> least_likely_neighbour(std::span<const int> genotype, std::span
 
 }  // namespace
 
-void set_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call) {
-  const SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[draft.site];
+void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample,
+                     SampleCall& call) {
+  const genotype::SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[draft.site];
   std::vector<double> likelihoods;
   each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> listed) {
     likelihoods.push_back(posteriors.log10_likelihood(renamed_index(listed, draft.alleles)));
@@ -86,7 +89,8 @@ void set_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, 
 
 // The listed PLs come from whole haplotypes, and the other allele lies on none. Fragments can only say how much worse
 // it fits than a listed allele, so each PL is that difference added to a neighbour's, which VCF's order has put first.
-void add_non_ref_likelihoods(const WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call) {
+void add_non_ref_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample,
+                             SampleCall& call) {
   const int other = size_of(draft.alleles);
   const std::vector<double> rows = allele_likelihoods(genotyped, draft, sample);
   const auto log10_likelihood = [&](std::span<const int> genotype) {
@@ -106,4 +110,4 @@ void add_non_ref_likelihoods(const WindowGenotypes& genotyped, const SiteRecord&
   });
 }
 
-}  // namespace plait
+}  // namespace plait::records

@@ -8,7 +8,7 @@
 #include "callers/records/record_likelihoods.hpp"
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 /// Posteriors are over the alleles that were found. Reads seldom cross a long repeat, so the true length may not be
@@ -36,19 +36,19 @@ double chance_of_mismapping(double mapq) {
   return probability_of(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful)));
 }
 
-SampleCall call_sample(Bases ref, const WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
-  const Site& site = genotyped.sites[draft.site];
-  const SitePosteriors& posteriors = genotyped.samples[sample].final.sites[draft.site];
+SampleCall call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
+  const genotype::Site& site = genotyped.sites[draft.site];
+  const genotype::SitePosteriors& posteriors = genotyped.samples[sample].final.sites[draft.site];
   SampleCall call;
   call.ploidy = size_of(genotyped.members(sample));
   call.allele_depths.resize(draft.alleles.size());
   const int best_mapq = genotyped.model->samples[sample].profile.best_mapq;
   double mapqs = 0;
-  for (const AlleleSupport& fragment : draft.support) {
+  for (const genotype::AlleleSupport& fragment : draft.support) {
     if (fragment.read.sample != sample) continue;
     ++call.depth;
     mapqs += std::min<int>(fragment.read.mapq, best_mapq);
-    if (fragment.allele != AlleleSupport::kUndecided) ++call.allele_depths[fragment.allele];
+    if (fragment.allele != genotype::AlleleSupport::kUndecided) ++call.allele_depths[fragment.allele];
   }
   if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
 
@@ -78,8 +78,8 @@ void drop_prior_from_quality(SampleCall& call) {
 }
 
 /// The same for the site's alleles that the record does not list, of which the PLs say nothing.
-void doubt_for_unlisted_alleles(const WindowGenotypes& genotyped, int site, int sample, SampleCall& call) {
-  const SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[site];
+void doubt_for_unlisted_alleles(const genotype::WindowGenotypes& genotyped, int site, int sample, SampleCall& call) {
+  const genotype::SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[site];
   const int own = genotyped.samples[sample].final.sites[site].genotype_of(genotyped.samples[sample].chosen);
   for (int other = 0; other < multiset_count(genotyped.sites[site].allele_count, call.ploidy); ++other) {
     const double odds = posteriors.log10_likelihood(other) - posteriors.log10_likelihood(own);
@@ -88,27 +88,28 @@ void doubt_for_unlisted_alleles(const WindowGenotypes& genotyped, int site, int 
 }
 
 /// A record of rejected alleles does not list the called ones. Their fragments count for none of its alleles.
-void find_own_support(const ScoredWindow& window, const WindowGenotypes& genotyped, int samples, SiteRecord& draft) {
-  const Site& site = genotyped.sites[draft.site];
+void find_own_support(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int samples,
+                      SiteRecord& draft) {
+  const genotype::Site& site = genotyped.sites[draft.site];
   if (genotyped.rejected.empty()) {
-    find_support(window, genotyped.fragments, samples, site, draft.alleles, draft.support);
+    genotype::find_support(window, genotyped.fragments, samples, site, draft.alleles, draft.support);
     return;
   }
   std::vector<int> alleles = draft.alleles;
   std::ranges::copy_if(genotyped.called_alleles(site), std::back_inserter(alleles),
                        [&](int allele) { return std::ranges::count(draft.alleles, allele) == 0; });
-  find_support(window, genotyped.fragments, samples, site, alleles, draft.support);
-  for (AlleleSupport& fragment : draft.support) {
-    if (fragment.allele >= size_of(draft.alleles)) fragment.allele = AlleleSupport::kUndecided;
+  genotype::find_support(window, genotyped.fragments, samples, site, alleles, draft.support);
+  for (genotype::AlleleSupport& fragment : draft.support) {
+    if (fragment.allele >= size_of(draft.alleles)) fragment.allele = genotype::AlleleSupport::kUndecided;
   }
 }
 
 /// Where nothing is called, a sample's rejected allele takes the place of one copy in its genotype, as it does in a
 /// record that GATK filters. QUAL and GQ still say how little the model believes it.
-void show_rejected_alleles(const WindowGenotypes& genotyped, SiteRecord& draft) {
+void show_rejected_alleles(const genotype::WindowGenotypes& genotyped, SiteRecord& draft) {
   Variant& record = draft.record;
   int shown = -1;
-  for (const RejectedAllele& rejected : genotyped.rejected) {
+  for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     const auto listed = std::ranges::find(draft.alleles, rejected.allele);
     SampleCall& call = record.samples[rejected.sample];
     if (rejected.site != draft.site || rejected.sample == shown || listed == draft.alleles.end() ||
@@ -129,11 +130,11 @@ void show_rejected_alleles(const WindowGenotypes& genotyped, SiteRecord& draft) 
 
 }  // namespace
 
-std::vector<int> rejected_alleles(const WindowGenotypes& genotyped, int site) {
+std::vector<int> rejected_alleles(const genotype::WindowGenotypes& genotyped, int site) {
   std::vector<int> alleles;
   if (genotyped.rejected.empty()) return alleles;
   const std::vector<int> called = genotyped.called_alleles(genotyped.sites[site]);
-  for (const RejectedAllele& rejected : genotyped.rejected) {
+  for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == site && std::ranges::count(called, rejected.allele) == 0 &&
         std::ranges::count(alleles, rejected.allele) == 0)
       alleles.push_back(rejected.allele);
@@ -141,7 +142,7 @@ std::vector<int> rejected_alleles(const WindowGenotypes& genotyped, int site) {
   return alleles;
 }
 
-Variant with_non_ref(const WindowGenotypes& genotyped, const SiteRecord& draft) {
+Variant with_non_ref(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
   Variant record = draft.record;
   record.alleles.emplace_back(kNonRefAllele);
   for (int sample = 0; sample < size_of(record.samples); ++sample) {
@@ -153,8 +154,9 @@ Variant with_non_ref(const WindowGenotypes& genotyped, const SiteRecord& draft) 
   return record;
 }
 
-SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genotyped, const GenotyperSettings& settings,
-                       int site, std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles) {
+SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped,
+                       const genotype::GenotyperSettings& settings, int site, std::vector<int> alleles,
+                       bool has_non_ref, std::span<const int> extra_alleles) {
   SiteRecord draft;
   draft.site = site;
   draft.alleles = std::move(alleles);
@@ -162,13 +164,13 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genoty
   if (!extra_alleles.empty()) {
     draft.alleles.insert(draft.alleles.end(), extra_alleles.begin(), extra_alleles.end());
     draft.extra_alleles = size_of(extra_alleles);
-    support_extra_alleles(genotyped.fragments, genotyped.sites[site], draft.alleles, draft.own_alleles(),
-                          draft.support);
+    genotype::support_extra_alleles(genotyped.fragments, genotyped.sites[site], draft.alleles, draft.own_alleles(),
+                                    draft.support);
   }
   Variant& record = draft.record;
   record.contig = window.contig;
   record.pos = window.origin + genotyped.sites[site].pos;
-  record.alleles = allele_strings(window, genotyped.sites[site], draft.alleles);
+  record.alleles = genotype::allele_strings(window, genotyped.sites[site], draft.alleles);
   if (has_non_ref) record.alleles.emplace_back(kNonRefAllele);
 
   double plain_quality = 0;
@@ -183,7 +185,7 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genoty
   }
   if (draft.varies) {
     // Another sample's call gives the record. This one's reads show the allele too, so it is not sure to lack it.
-    for (const RejectedAllele& rejected : genotyped.rejected) {
+    for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
       SampleCall& call = record.samples[rejected.sample];
       if (rejected.site == site && !record.has_alt(call)) call.quality = 0;
     }
@@ -198,4 +200,4 @@ SiteRecord make_record(const ScoredWindow& window, const WindowGenotypes& genoty
   return draft;
 }
 
-}  // namespace plait
+}  // namespace plait::records

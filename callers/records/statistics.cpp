@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 // std::lgamma writes a global.
@@ -79,4 +79,4 @@ double excess_het(int hom_ref, int het, int hom_alt) {
   return phred_of_tail(tail);
 }
 
-}  // namespace plait
+}  // namespace plait::records

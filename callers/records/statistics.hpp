@@ -6,7 +6,7 @@
 
 #include "plait/detail/types/variant.hpp"
 
-namespace plait {
+namespace plait::records {
 
 /// FS: the Phred value of Fisher's two-sided exact test. Tables of over 400 reads are first scaled to 200.
 double fisher_strand(StrandTable table);
@@ -21,4 +21,4 @@ std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref);
 /// ExcessHet: the Phred value of the chance of at least this many heterozygotes under Hardy-Weinberg.
 double excess_het(int hom_ref, int het, int hom_alt);
 
-}  // namespace plait
+}  // namespace plait::records

@@ -7,7 +7,7 @@
 #include "callers/records/phasing.hpp"
 #include "plait/detail/base/multisets.hpp"
 
-namespace plait {
+namespace plait::records {
 namespace {
 
 /// A gVCF record lists an allele that is not called if a genotype with it is within this of the best likelihood.
@@ -16,7 +16,8 @@ constexpr int kMaxListedAlternates = 6;
 
 class WindowRecords {
  public:
-  WindowRecords(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings)
+  WindowRecords(const ScoredWindow& window, genotype::WindowGenotypes& genotyped,
+                const genotype::GenotyperSettings& settings)
       : window_(&window), genotyped_(&genotyped), settings_(&settings) {}
 
   /// A record for each site that is called or given, and one for the alleles that it rejects.
@@ -25,7 +26,8 @@ class WindowRecords {
     for (const ForcedSite& site : forced) {
       if (site.anchors.length() > 1 || !is_own(site)) continue;
       const Range anchors = site.anchors.shifted(-window_->origin);
-      const auto index = std::ranges::find(genotyped_->sites, anchors.begin, &Site::pos) - genotyped_->sites.begin();
+      const auto index =
+          std::ranges::find(genotyped_->sites, anchors.begin, &genotype::Site::pos) - genotyped_->sites.begin();
       if (index == size_of(genotyped_->sites) && !add_site(anchors)) continue;
       forced_at.resize(genotyped_->sites.size());
       forced_at[index] = &site;
@@ -113,7 +115,7 @@ class WindowRecords {
   }
 
   bool add_site(Range anchors) {
-    const Site site = site_at(*window_, anchors, settings_->spanning_deletions);
+    const genotype::Site site = genotype::site_at(*window_, anchors, settings_->spanning_deletions);
     if (site.allele_count == 1) return false;
     genotyped_->sites.push_back(site);
     genotyped_->sum(size_of(genotyped_->sites) - 1);
@@ -121,10 +123,10 @@ class WindowRecords {
   }
 
   void add_record(int index, const ForcedSite* forced) {
-    const Site& site = genotyped_->sites[index];
+    const genotype::Site& site = genotyped_->sites[index];
     std::vector<int> alleles = genotyped_->called_alleles(site);
     for (int allele = 1; forced != nullptr && allele < site.allele_count; ++allele) {
-      const std::vector<std::string> texts = allele_strings(*window_, site, std::array{0, allele});
+      const std::vector<std::string> texts = genotype::allele_strings(*window_, site, std::array{0, allele});
       if (forced->has(texts[0], texts[1]) && std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
     }
     if (alleles.size() == 1 && forced == nullptr) return;
@@ -138,7 +140,7 @@ class WindowRecords {
   bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
     const std::size_t before = alleles.size();
     int ploidy = 0;
-    for (const SampleGroup& group : genotyped_->groups) ploidy = std::max(ploidy, group.genotypes.ploidy());
+    for (const genotype::SampleGroup& group : genotyped_->groups) ploidy = std::max(ploidy, group.genotypes.ploidy());
     for (const int allele : rejected_alleles(*genotyped_, site)) {
       if (size_of(alleles) > settings_->max_alternate_alleles ||
           !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes))
@@ -210,7 +212,7 @@ class WindowRecords {
 
   /// Adds the plausible ALTs that a fragment favours, and to a site without a record at least the best of those.
   bool add_weak_alleles(int index, bool has_record, std::vector<int>& alleles) const {
-    const Site& site = genotyped_->sites[index];
+    const genotype::Site& site = genotyped_->sites[index];
     const int ploidy = size_of(genotyped_->members(0));
     if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
     std::vector<int> all(site.allele_count);
@@ -223,12 +225,12 @@ class WindowRecords {
     if (has_record &&
         std::ranges::none_of(all, [&](int allele) { return is_open(allele) && merit[allele] >= plausible; }))
       return false;
-    std::vector<AlleleSupport> support;
-    find_support(*window_, genotyped_->fragments, 1, site, all, support);
+    std::vector<genotype::AlleleSupport> support;
+    genotype::find_support(*window_, genotyped_->fragments, 1, site, all, support);
     std::ranges::stable_sort(all, std::greater(), [&](int allele) { return merit[allele]; });
     bool added = false;
     for (const int allele : all) {
-      if (!is_open(allele) || std::ranges::count(support, allele, &AlleleSupport::allele) == 0) continue;
+      if (!is_open(allele) || std::ranges::count(support, allele, &genotype::AlleleSupport::allele) == 0) continue;
       if ((has_record || added) &&
           (merit[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes)))
         break;
@@ -277,16 +279,17 @@ class WindowRecords {
   }
 
   const ScoredWindow* window_;
-  WindowGenotypes* genotyped_;
-  const GenotyperSettings* settings_;
+  genotype::WindowGenotypes* genotyped_;
+  const genotype::GenotyperSettings* settings_;
   std::vector<SiteRecord> drafts_;
   std::vector<Variant> rejected_;
 };
 
 }  // namespace
 
-void make_records(const ScoredWindow& window, WindowGenotypes& genotyped, const GenotyperSettings& settings,
-                  std::span<const ForcedSite> forced, std::vector<Variant>& vcf, std::vector<Variant>* gvcf) {
+void make_records(const ScoredWindow& window, genotype::WindowGenotypes& genotyped,
+                  const genotype::GenotyperSettings& settings, std::span<const ForcedSite> forced,
+                  std::vector<Variant>& vcf, std::vector<Variant>* gvcf) {
   WindowRecords records(window, genotyped, settings);
   records.make_plain(forced);
   if (gvcf != nullptr) records.write_gvcf(*gvcf);
@@ -294,4 +297,4 @@ void make_records(const ScoredWindow& window, WindowGenotypes& genotyped, const 
   records.write(vcf);
 }
 
-}  // namespace plait
+}  // namespace plait::records

@@ -6,7 +6,7 @@
 
 #include "plait/detail/base/buffer.hpp"
 
-namespace plait {
+namespace plait::stages {
 namespace {
 
 /// Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two. Clips with many
@@ -52,4 +52,4 @@ void Candidates::arrange(std::span<const FoundCandidate> found, int segments) {
   }
 }
 
-}  // namespace plait
+}  // namespace plait::stages

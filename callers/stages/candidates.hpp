@@ -6,7 +6,7 @@
 #include "callers/reads/tile_reads.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::stages {
 
 /// The highest ploidy of any sample, from an index of the tile's reference on.
 struct PloidyStep {
@@ -23,15 +23,16 @@ struct EvidenceRequest {
   std::span<const PloidyStep> ploidies;
   /// Sorted. A SNP needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
   std::span<const ForcedEvent> forced;
-  std::span<const Design> designs;  ///< by library
-  int covered_samples = 0;          ///< how many samples get coverage bins: all, or none
+  std::span<const model::Design> designs;  ///< by library
+  int covered_samples = 0;                 ///< how many samples get coverage bins: all, or none
 };
 
 /// Where a bin of a segment's contig lies among a tile's coverage bins. A segment may have two that are partial.
-PLAIT_HD inline std::size_t bin_index(std::span<const LoadedSegment> segments, int sample, int segment, int bin) {
-  const std::size_t per_sample = (segments[segments.size() - 1].ref.end() / kBinLength) + (2 * segments.size());
-  return (sample * per_sample) + (segments[segment].ref.first / kBinLength) + (std::size_t{2} * segment) +
-         (bin - (segments[segment].origin / kBinLength));
+PLAIT_HD inline std::size_t bin_index(std::span<const reads::LoadedSegment> segments, int sample, int segment,
+                                      int bin) {
+  const std::size_t per_sample = (segments[segments.size() - 1].ref.end() / model::kBinLength) + (2 * segments.size());
+  return (sample * per_sample) + (segments[segment].ref.first / model::kBinLength) + (std::size_t{2} * segment) +
+         (bin - (segments[segment].origin / model::kBinLength));
 }
 
 struct FoundCandidate {
@@ -43,7 +44,7 @@ struct FoundCandidate {
 /// What the evidence stage finds in a tile.
 struct TileEvidence {
   std::span<const FoundCandidate> candidates;  ///< in any order, and valid until the next stage
-  std::span<const CoverageBin> bins;           ///< by `bin_index`
+  std::span<const model::CoverageBin> bins;    ///< by `bin_index`
   u32 reads_without_mapq = 0;
 };
 
@@ -61,4 +62,4 @@ class Candidates {
   std::vector<Extent> by_segment_;
 };
 
-}  // namespace plait
+}  // namespace plait::stages

@@ -3,47 +3,47 @@
 
 #include "callers/stages/evidence.hpp"
 
-namespace plait {
+namespace plait::stages {
 
 /// A SNP counts as heterozygous in 3 reads, if they are from a seventh to three quarters of the depth.
 inline constexpr int kLeastHetReads = 3;
 inline constexpr int kMostDepthPerHetRead = 7;
 
-PLAIT_HD inline void add_read_to_bins(const TileReads& tile, u32 index, std::span<CoverageBin> bins) {
-  const ReadHead& head = tile.heads[index];
-  const Range aligned = positions_of(tile[index], head.kept, false).within(tile.ref_of(head.segment).range());
-  for (int bin = aligned.begin / kBinLength; bin * kBinLength < aligned.end && !aligned.empty(); ++bin) {
+PLAIT_HD inline void add_read_to_bins(const reads::TileReads& tile, u32 index, std::span<model::CoverageBin> bins) {
+  const reads::ReadHead& head = tile.heads[index];
+  const Range aligned = reads::positions_of(tile[index], head.kept, false).within(tile.ref_of(head.segment).range());
+  for (int bin = aligned.begin / model::kBinLength; bin * model::kBinLength < aligned.end && !aligned.empty(); ++bin) {
     atomic_add(bins[bin_index(tile.segments, head.sample, head.segment, bin)].bases,
-               aligned.within({bin * kBinLength, (bin + 1) * kBinLength}).length());
+               aligned.within({bin * model::kBinLength, (bin + 1) * model::kBinLength}).length());
   }
 }
 
 /// Looks at the allele and sample of the first of `sorted`.
-PLAIT_HD inline void add_if_het(const TileReads& tile, std::span<const Observation> sorted,
-                                std::span<CoverageBin> bins) {
+PLAIT_HD inline void add_if_het(const reads::TileReads& tile, std::span<const Observation> sorted,
+                                std::span<model::CoverageBin> bins) {
   const Observation seen = sorted[0];
   u32 reads = 1;
   while (reads < sorted.size() && sorted[reads].key == seen.key && sorted[reads].sample == seen.sample) ++reads;
   if (reads < kLeastHetReads) return;
   const int segment = tile.heads[seen.read].segment;
   const int pos = allele_of(tile, seen, segment).pos;
-  CoverageBin& bin = bins[bin_index(tile.segments, seen.sample, segment, pos / kBinLength)];
-  if (u64{reads} * kMostDepthPerHetRead * kBinLength >= bin.bases &&
+  model::CoverageBin& bin = bins[bin_index(tile.segments, seen.sample, segment, pos / model::kBinLength)];
+  if (u64{reads} * kMostDepthPerHetRead * model::kBinLength >= bin.bases &&
       is_deeper(tile, segment, pos, i64{reads} * 4 / 3,
-                [&](const ReadHead& head) { return head.sample == seen.sample; }))
+                [&](const reads::ReadHead& head) { return head.sample == seen.sample; }))
     atomic_add(bin.hets, 1);
 }
 
 /// The result is kept. `designs` and `sorted` are in the executor's memory.
 template <StepExecutor Executor>
-std::span<const CoverageBin> count_coverage_bins(Executor& executor, const TileReads& tile,
-                                                 std::span<const Design> designs, std::span<const Observation> sorted,
-                                                 std::size_t bin_count) {
-  const std::span<CoverageBin> bins = executor.zero(executor.template keep<CoverageBin>(bin_count));
+std::span<const model::CoverageBin> count_coverage_bins(Executor& executor, const reads::TileReads& tile,
+                                                        std::span<const model::Design> designs,
+                                                        std::span<const Observation> sorted, std::size_t bin_count) {
+  const std::span<model::CoverageBin> bins = executor.zero(executor.template keep<model::CoverageBin>(bin_count));
   if (bins.empty()) return bins;
   executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) {
-    const ReadHead& head = tile.heads[read];
-    if (head.mapq >= kTrustedMappingQuality && designs[head.library] == Design::kShotgun)
+    const reads::ReadHead& head = tile.heads[read];
+    if (head.mapq >= kTrustedMappingQuality && designs[head.library] == model::Design::kShotgun)
       add_read_to_bins(tile, read, bins);
   });
   executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
@@ -55,12 +55,12 @@ std::span<const CoverageBin> count_coverage_bins(Executor& executor, const TileR
 
 /// How many of the tile's reads have no mapping quality, as one kept number.
 template <StepExecutor Executor>
-std::span<const u32> count_without_mapq(Executor& executor, const TileReads& tile) {
+std::span<const u32> count_without_mapq(Executor& executor, const reads::TileReads& tile) {
   const std::span<u32> total = executor.zero(executor.template keep<u32>(1));
   executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) {
-    if (tile.heads[read].mapq == kMissing) atomic_add(total[0], 1);
+    if (tile.heads[read].mapq == reads::kMissing) atomic_add(total[0], 1);
   });
   return total;
 }
 
-}  // namespace plait
+}  // namespace plait::stages

@@ -5,7 +5,7 @@
 #include "callers/reads/read_rules.hpp"
 #include "callers/stages/candidates.hpp"
 
-namespace plait {
+namespace plait::stages {
 
 /// A repeat of this length that touches a candidate belongs to it, as far as kRepeatReach.
 inline constexpr int kMinRepeatLength = 8;
@@ -27,7 +27,7 @@ struct Observation {
   [[nodiscard]] PLAIT_HD ObservationKind kind() const { return static_cast<ObservationKind>((key >> 38) & 3); }
 };
 
-static_assert(kMaxTileReference == 1 << 24);
+static_assert(reads::kMaxTileReference == 1 << 24);
 
 struct ByKeyAndSample {
   static constexpr std::array kBits = {64, 16};
@@ -40,7 +40,7 @@ PLAIT_HD inline u64 fingerprint(const Event& gap) {
   return hash;
 }
 
-PLAIT_HD inline void observe(const TileReads& tile, u32 index, const Collector<Observation>& take) {
+PLAIT_HD inline void observe(const reads::TileReads& tile, u32 index, const Collector<Observation>& take) {
   const Read read = tile[index];
   const int segment = tile.heads[index].segment;
   const RefView ref = tile.ref_of(segment);
@@ -50,36 +50,37 @@ PLAIT_HD inline void observe(const TileReads& tile, u32 index, const Collector<O
     const u64 place = tile.segments[segment].ref.first + (pos - ref.origin);
     take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, read.sample, piece_index});
   };
-  each_cigar_segment(read, [&](const CigarSegment& piece) {
-    if (piece.kind == CigarKind::kAligned) {
-      each_mismatch(read, piece, ref, [&](int pos, u8 base) { add(pos, ObservationKind::kMismatch, base); });
-    } else if (piece.kind == CigarKind::kClipped) {
+  reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
+    if (piece.kind == reads::CigarKind::kAligned) {
+      reads::each_mismatch(read, piece, ref, [&](int pos, u8 base) { add(pos, ObservationKind::kMismatch, base); });
+    } else if (piece.kind == reads::CigarKind::kClipped) {
       const int edge = piece.offset == 0 ? piece.positions().end : piece.pos;
-      if (ref.range().contains(edge) && is_trusted_clip(read, piece)) add(edge, ObservationKind::kClip, 0);
+      if (ref.range().contains(edge) && reads::is_trusted_clip(read, piece)) add(edge, ObservationKind::kClip, 0);
     }
-    if (Event gap; indel_of_segment(read, piece, ref, gap)) add(gap.pos, ObservationKind::kGap, fingerprint(gap));
+    if (Event gap; reads::indel_of_segment(read, piece, ref, gap))
+      add(gap.pos, ObservationKind::kGap, fingerprint(gap));
     ++piece_index;
   });
 }
 
-PLAIT_HD inline CigarSegment cigar_segment_of(const Read& read, const Observation& seen) {
-  CigarSegment found;
+PLAIT_HD inline reads::CigarSegment cigar_segment_of(const Read& read, const Observation& seen) {
+  reads::CigarSegment found;
   int pieces_before = seen.piece;
-  each_cigar_segment(read, [&](const CigarSegment& piece) {
+  reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
     if (pieces_before-- == 0) found = piece;
   });
   return found;
 }
 
 /// Empty for a clip.
-PLAIT_HD inline Event allele_of(const TileReads& tile, const Observation& seen, int segment) {
+PLAIT_HD inline Event allele_of(const reads::TileReads& tile, const Observation& seen, int segment) {
   const RefView ref = tile.ref_of(segment);
   Event allele;
   allele.pos = ref.origin + static_cast<int>(seen.place() - tile.segments[segment].ref.first);
   if (seen.kind() == ObservationKind::kMismatch) allele = Event::snp(allele.pos, seen.key & 3);
   if (seen.kind() == ObservationKind::kGap) {
     const Read read = tile[seen.read];
-    indel_of_segment(read, cigar_segment_of(read, seen), ref, allele);
+    reads::indel_of_segment(read, cigar_segment_of(read, seen), ref, allele);
   }
   return allele;
 }
@@ -102,10 +103,10 @@ PLAIT_HD inline Candidate candidate_of(ObservationKind kind, const Event& allele
 /// Whether more than `depth` reads for which `counts(head)` holds reach over `pos`. The likeliest are tried first, so a
 /// deep place is told as quickly as a shallow one.
 template <class Counts>
-PLAIT_HD bool is_deeper(const TileReads& tile, int segment, int pos, i64 depth, Counts counts) {
+PLAIT_HD bool is_deeper(const reads::TileReads& tile, int segment, int pos, i64 depth, Counts counts) {
   if (depth < 0) return true;
   const Extent own = tile.segments[segment].reads;
-  const auto is_one_too_many = [&](const ReadHead& head) {
+  const auto is_one_too_many = [&](const reads::ReadHead& head) {
     return head.reach.contains(pos) && counts(head) && --depth < 0;
   };
   const u32 after = tile.first_from(segment, pos + 1);
@@ -126,7 +127,7 @@ PLAIT_HD inline bool is_forced(std::span<const ForcedEvent> forced, int segment,
 }
 
 /// The graph keeps what two reads have.
-PLAIT_HD inline int second_longest_clip(const TileReads& tile, std::span<const Observation> clips) {
+PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<const Observation> clips) {
   int longest = 0;
   int second = 0;
   for (const Observation& seen : clips) {
@@ -139,7 +140,7 @@ PLAIT_HD inline int second_longest_clip(const TileReads& tile, std::span<const O
 }
 
 /// Judges the allele of the first of `sorted`.
-PLAIT_HD inline void test_allele(const TileReads& tile, const EvidenceRequest& request,
+PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceRequest& request,
                                  std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
   const Observation seen = sorted[0];
   u32 count = 1;
@@ -151,13 +152,13 @@ PLAIT_HD inline void test_allele(const TileReads& tile, const EvidenceRequest& r
   const Event allele = allele_of(tile, seen, segment);
   const u32 step =
       partition_point(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= seen.place(); });
-  const CandidateThreshold bar(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
+  const reads::CandidateThreshold bar(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
   bool supported = is_forced(request.forced, segment, allele);
   for (u32 first = 0, last = 0; first < count && !supported; first = last) {
     const u16 sample = sorted[first].sample;
     while (last < count && sorted[last].sample == sample) ++last;
     supported = !is_deeper(tile, segment, allele.pos, bar.deepest(static_cast<int>(last - first)),
-                           [&](const ReadHead& head) { return head.sample == sample; });
+                           [&](const reads::ReadHead& head) { return head.sample == sample; });
   }
   if (!supported) return;
   Candidate candidate = candidate_of(seen.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
@@ -167,14 +168,14 @@ PLAIT_HD inline void test_allele(const TileReads& tile, const EvidenceRequest& r
 
 /// Most observations are lone errors, which need not be sorted.
 template <StepExecutor Executor>
-std::span<Observation> without_lone_errors(Executor& executor, const TileReads& tile,
+std::span<Observation> without_lone_errors(Executor& executor, const reads::TileReads& tile,
                                            std::span<const ForcedEvent> forced, std::span<const Observation> all) {
   const std::span<u32> weights = executor.zero(executor.template scratch<u32>(tile.ref.size()));
   executor.each(all.size(), [=] PLAIT_STEP(u32 i) {
     atomic_add(weights[all[i].place()], all[i].kind() == ObservationKind::kGap ? 2 : 1);
   });
   executor.each(forced.size(), [=] PLAIT_STEP(u32 i) {
-    const LoadedSegment& segment = tile.segments[forced[i].segment];
+    const reads::LoadedSegment& segment = tile.segments[forced[i].segment];
     if (forced[i].event.is_snp()) atomic_add(weights[segment.ref.first + (forced[i].event.pos - segment.origin)], 1);
   });
   const Collector<Observation> take{executor.template scratch<Observation>(all.size()),
@@ -186,12 +187,12 @@ std::span<Observation> without_lone_errors(Executor& executor, const TileReads& 
 }
 
 template <StepExecutor Executor>
-void observe_all(Executor& executor, const TileReads& tile, Collector<Observation> take) {
+void observe_all(Executor& executor, const reads::TileReads& tile, Collector<Observation> take) {
   executor.each(tile.heads.size(), [=] PLAIT_STEP(u32 read) { observe(tile, read, take); });
 }
 
 template <StepExecutor Executor>
-void test_all_alleles(Executor& executor, const TileReads& tile, const EvidenceRequest& request,
+void test_all_alleles(Executor& executor, const reads::TileReads& tile, const EvidenceRequest& request,
                       std::span<const Observation> sorted, Collector<FoundCandidate> take) {
   executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
     if (i == 0 || sorted[i - 1].key != sorted[i].key) test_allele(tile, request, sorted.subspan(i), take);
@@ -199,7 +200,7 @@ void test_all_alleles(Executor& executor, const TileReads& tile, const EvidenceR
   executor.each(request.forced.size(), [=] PLAIT_STEP(u32 i) {
     const ForcedEvent& forced = request.forced[i];
     if (!forced.event.is_snp() &&
-        is_deeper(tile, forced.segment, forced.event.anchor(), 0, [](const ReadHead&) { return true; }))
+        is_deeper(tile, forced.segment, forced.event.anchor(), 0, [](const reads::ReadHead&) { return true; }))
       take({candidate_of(ObservationKind::kGap, forced.event, 0, tile.ref_of(forced.segment)), forced.segment, i});
   });
 }
@@ -207,7 +208,7 @@ void test_all_alleles(Executor& executor, const TileReads& tile, const EvidenceR
 /// All that the tile's reads show, but for lone errors, sorted. In scratch memory; the request's arrays are the
 /// executor's.
 template <StepExecutor Executor>
-std::span<const Observation> find_observations(Executor& executor, const TileReads& tile,
+std::span<const Observation> find_observations(Executor& executor, const reads::TileReads& tile,
                                                const EvidenceRequest& request) {
   const std::span<Observation> sorted = without_lone_errors(
       executor, tile, request.forced,
@@ -218,10 +219,10 @@ std::span<const Observation> find_observations(Executor& executor, const TileRea
 
 /// In scratch memory.
 template <StepExecutor Executor>
-std::span<const FoundCandidate> select_candidates(Executor& executor, const TileReads& tile,
+std::span<const FoundCandidate> select_candidates(Executor& executor, const reads::TileReads& tile,
                                                   const EvidenceRequest& request, std::span<const Observation> sorted) {
   return collect<FoundCandidate>(executor, (tile.heads.size() / 8) + request.forced.size(),
                                  [&](auto take) { test_all_alleles(executor, tile, request, sorted, take); });
 }
 
-}  // namespace plait
+}  // namespace plait::stages

@@ -7,7 +7,7 @@
 #include "callers/reads/tile_reads.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::stages {
 
 /// Fragments that touch a window but are not used in it.
 struct LeftOut {
@@ -61,7 +61,7 @@ struct KeyCount {
 class FragmentSelector {
  public:
   /// `room` and half of `table` have a slot for each entry.
-  PLAIT_HD FragmentSelector(const TileReads& tile, std::span<const WindowRead> entries, SelectedFragment* room,
+  PLAIT_HD FragmentSelector(const reads::TileReads& tile, std::span<const WindowRead> entries, SelectedFragment* room,
                             std::span<KeyCount> table)
       : tile_(&tile), fragments_(room), table_(table) {
     for (u32 i = 0; i < entries.size(); ++i) {
@@ -70,7 +70,7 @@ class FragmentSelector {
       if (i > 0 && entries[i - 1].name_hash == entry.name_hash && (entry.flags & flag::kSupplementary) != 0) continue;
       SelectedFragment fragment{entry.read, kNoRead, entry.window, false};
       if (i + 1 < entries.size() && entries[i + 1].name_hash == entry.name_hash &&
-          are_mates(entry.flags, entries[i + 1].flags)) {
+          reads::are_mates(entry.flags, entries[i + 1].flags)) {
         const WindowRead& mate = entries[++i];
         fragment.mate = mate.read;
         if (mate.coverage > entry.coverage) fragment = {mate.read, entry.read, entry.window, false};
@@ -84,10 +84,10 @@ class FragmentSelector {
   /// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. That does not
   /// hold in a library of amplicons, nor where most fragments would go, as at an amplicon among other reads. Like the
   /// next two, it returns how many went.
-  PLAIT_HD int merge_duplicates(std::span<const Design> designs) {
-    const int copies = mark_excess(1, [&](const ReadHead& head) {
+  PLAIT_HD int merge_duplicates(std::span<const model::Design> designs) {
+    const int copies = mark_excess(1, [&](const reads::ReadHead& head) {
       if ((head.flags & flag::kPaired) == 0 || head.mate_pos < 0 || head.template_length == 0) return KeyCount{};
-      if (!designs.empty() && designs[head.library] == Design::kFixedEnds) return KeyCount{};
+      if (!designs.empty() && designs[head.library] == model::Design::kFixedEnds) return KeyCount{};
       const auto length = static_cast<u32>(max_of<i64>(head.template_length, -i64{head.template_length}));
       return KeyCount{(u64{head.library} << 32) | static_cast<u32>(min_of(head.pos, head.mate_pos)), length, 1};
     });
@@ -95,7 +95,7 @@ class FragmentSelector {
   }
 
   PLAIT_HD int downsample_starts(int most) {
-    mark_excess(most, [](const ReadHead& head) { return KeyCount{static_cast<u64>(head.pos), 0, 1}; });
+    mark_excess(most, [](const reads::ReadHead& head) { return KeyCount{static_cast<u64>(head.pos), 0, 1}; });
     return drop_excess();
   }
 
@@ -147,15 +147,16 @@ class FragmentSelector {
     return before - count_;
   }
 
-  const TileReads* tile_;
+  const reads::TileReads* tile_;
   SelectedFragment* fragments_;
   std::span<KeyCount> table_;
   int count_ = 0;
 };
 
-PLAIT_HD inline LeftOut select_in_window(const TileReads& tile, const Window& window, const ReadRules& rules,
-                                         std::span<const Design> designs, std::span<const WindowRead> entries,
-                                         std::span<SelectedFragment> slots, KeyCount* table) {
+PLAIT_HD inline LeftOut select_in_window(const reads::TileReads& tile, const Window& window,
+                                         const reads::ReadRules& rules, std::span<const model::Design> designs,
+                                         std::span<const WindowRead> entries, std::span<SelectedFragment> slots,
+                                         KeyCount* table) {
   LeftOut left_out;
   u32 used = 0;
   for (u32 first = 0, last = 0; first < entries.size(); first = last) {
@@ -164,7 +165,7 @@ PLAIT_HD inline LeftOut select_in_window(const TileReads& tile, const Window& wi
                               {table, std::size_t{2} * (last - first)});
     if (rules.merge_duplicates) left_out.copies += selector.merge_duplicates(designs);
     if (rules.max_per_start > 0) left_out.too_deep += selector.downsample_starts(rules.max_per_start);
-    left_out.too_deep += selector.downsample_depth(window.core, max_depth(window.ploidy));
+    left_out.too_deep += selector.downsample_depth(window.core, reads::max_depth(window.ploidy));
     used += selector.count();
   }
   for (SelectedFragment& unused : slots.subspan(used)) unused.lead = kNoRead;
@@ -173,23 +174,23 @@ PLAIT_HD inline LeftOut select_in_window(const TileReads& tile, const Window& wi
 
 /// Calls `visit(read, head)` on some lane for each read that touches the window's core.
 template <int kWidth, class Visit>
-PLAIT_HD void each_touching(const TileReads& tile, const Window& window, Team<kWidth> team, Visit visit) {
+PLAIT_HD void each_touching(const reads::TileReads& tile, const Window& window, Team<kWidth> team, Visit visit) {
   const Extent near = tile.near(window.segment, window.core);
   team.each({0, static_cast<int>(near.count)}, [&](int i) {
-    const ReadHead& head = tile.heads[near.first + i];
+    const reads::ReadHead& head = tile.heads[near.first + i];
     if (!head.reach.within(window.core).empty()) visit(near.first + i, head);
   });
 }
 
 /// `left_out` is kept, and the rest is scratch. `designs` are by library, or empty while they are not known.
 template <StepExecutor Executor>
-Selection select_fragments(Executor& executor, const TileReads& tile, std::span<const Window> windows, ReadRules rules,
-                           std::span<const Design> designs = {}) {
+Selection select_fragments(Executor& executor, const reads::TileReads& tile, std::span<const Window> windows,
+                           reads::ReadRules rules, std::span<const model::Design> designs = {}) {
   using OwnTeam = Executor::Team;
   const std::span<u32> starts = executor.zero(executor.template scratch<u32>(windows.size() + 1));
   executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
     u32 count = 0;
-    each_touching(tile, windows[window], team, [&](u32, const ReadHead&) { ++count; });
+    each_touching(tile, windows[window], team, [&](u32, const reads::ReadHead&) { ++count; });
     atomic_add(starts[window], count);
   });
   const std::size_t total = scan_to_total(executor, starts);
@@ -197,7 +198,7 @@ Selection select_fragments(Executor& executor, const TileReads& tile, std::span<
   const std::span<WindowRead> entries = executor.template scratch<WindowRead>(total);
   const std::span<u32> filled = executor.zero(executor.template scratch<u32>(windows.size()));
   executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
-    each_touching(tile, windows[window], team, [&](u32 read, const ReadHead& head) {
+    each_touching(tile, windows[window], team, [&](u32 read, const reads::ReadHead& head) {
       entries[starts[window] + atomic_add(filled[window], 1)] = {
           head.name_hash, read, window, head.sample, head.flags, head.reach.within(windows[window].core).length()};
     });
@@ -215,4 +216,4 @@ Selection select_fragments(Executor& executor, const TileReads& tile, std::span<
   return selection;
 }
 
-}  // namespace plait
+}  // namespace plait::stages

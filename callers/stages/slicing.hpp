@@ -9,7 +9,7 @@
 #include "plait/detail/types/window_batch.hpp"
 #include "plait/error.hpp"
 
-namespace plait {
+namespace plait::stages {
 
 /// A shorter slice could lie anywhere on a haplotype.
 inline constexpr int kMinSliceLength = 10;
@@ -18,7 +18,7 @@ inline constexpr int kMinSliceLength = 10;
 struct SlicePlan {
   std::span<const Window> windows;
   std::span<const Event> seeds;
-  std::span<const GapTables> gap_tables;
+  std::span<const model::GapTables> gap_tables;
   std::span<const int> base_costs;
   bool soft_clips = true;
 };
@@ -54,24 +54,25 @@ struct SliceSizes {
 
 /// A read as a window uses it. An indel right after a clipped primer can be told only with the primer's bases, so a
 /// read gets them back where the window has such a seed.
-PLAIT_HD inline Read read_for(const TileReads& tile, const SlicePlan& plan, const Window& window, u32 index) {
+PLAIT_HD inline Read read_for(const reads::TileReads& tile, const SlicePlan& plan, const Window& window, u32 index) {
   Read read = tile[index];
   if (!plan.soft_clips || read.cigar.size() == 1 || read.kept.length() == size_of(read.bases)) return read;
   const Bases ref = tile.ref_of(window.segment).of(window.ref);
-  const Range between = without_primers(read, tile.ref_of(window.segment));
-  const Range aligned = positions_of(read, between, false).shifted(-window.ref.begin);
+  const Range between = reads::without_primers(read, tile.ref_of(window.segment));
+  const Range aligned = reads::positions_of(read, between, false).shifted(-window.ref.begin);
   for (const Event& seed : window.seeds.of(plan.seeds)) {
     if (seed.is_snp()) continue;
     const Range edges{seed.pos, rightmost_end(seed, ref) + 1};
-    if (between.begin > 0 && edges.contains(aligned.begin)) read.kept.begin = kept_offsets(read).begin;
-    if (between.end < size_of(read.bases) && edges.contains(aligned.end)) read.kept.end = kept_offsets(read).end;
+    if (between.begin > 0 && edges.contains(aligned.begin)) read.kept.begin = reads::kept_offsets(read).begin;
+    if (between.end < size_of(read.bases) && edges.contains(aligned.end)) read.kept.end = reads::kept_offsets(read).end;
   }
   return read;
 }
 
-PLAIT_HD inline FragmentCut cut_of(const TileReads& tile, const SlicePlan& plan, const SelectedFragment& fragment) {
+PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan& plan,
+                                   const SelectedFragment& fragment) {
   const auto offsets_of = [](const Read& read, Range span) {
-    const Range offsets = offsets_in(read, span);
+    const Range offsets = reads::offsets_in(read, span);
     return offsets.length() < kMinSliceLength ? Range{} : offsets;
   };
   const Window& window = plan.windows[fragment.window];
@@ -79,7 +80,7 @@ PLAIT_HD inline FragmentCut cut_of(const TileReads& tile, const SlicePlan& plan,
   FragmentCut cut{offsets_of(lead, window.span), {}};
   if (fragment.mate == kNoRead) return cut;
   Range rest = tile.heads[fragment.mate].reach.within(window.span);
-  if (!cut.lead.empty()) rest = beyond(rest, positions_of(lead, cut.lead, true));
+  if (!cut.lead.empty()) rest = reads::beyond(rest, reads::positions_of(lead, cut.lead, true));
   if (!rest.within(window.core).empty()) cut.mate = offsets_of(tile[fragment.mate], rest);
   return cut;
 }
@@ -91,17 +92,18 @@ struct SlicePlace {
   u32 fragment;
 };
 
-PLAIT_HD inline void describe_slice(const TileReads& tile, const SlicePlan& plan, SliceSource source, SlicePlace place,
-                                    Slice* slices, const SlicedBatch& out) {
+PLAIT_HD inline void describe_slice(const reads::TileReads& tile, const SlicePlan& plan, SliceSource source,
+                                    SlicePlace place, Slice* slices, const SlicedBatch& out) {
   const Read read = tile[source.read];
   const Window& window = plan.windows[place.window];
   const int origin = window.ref.begin;
-  slices[place.before.slices] = {{static_cast<u32>(place.before.bases), static_cast<u32>(source.offsets.length())},
-                                 positions_of(read, source.offsets, false).shifted(-origin),
-                                 place.window,
-                                 read.sample,
-                                 shown_events(read, tile.ref_of(window.segment), window.seeds.of(plan.seeds), origin)};
-  source.reach = positions_of(read, source.offsets, true);
+  slices[place.before.slices] = {
+      {static_cast<u32>(place.before.bases), static_cast<u32>(source.offsets.length())},
+      reads::positions_of(read, source.offsets, false).shifted(-origin),
+      place.window,
+      read.sample,
+      reads::shown_events(read, tile.ref_of(window.segment), window.seeds.of(plan.seeds), origin)};
+  source.reach = reads::positions_of(read, source.offsets, true);
   out.sources[place.before.slices] = source;
   out.summaries[place.before.slices] = {place.fragment, read.sample, read.mapq, read.has(flag::kReverse),
                                         static_cast<u16>(read.kept.length())};
@@ -111,8 +113,8 @@ using BaseColumns = BaseColumnsOf<Span>;
 
 /// Returns this lane's part of the slice's cost.
 template <int kWidth>
-PLAIT_HD int copy_bases(const TileReads& tile, const SliceSource& source, const int* base_costs, u8* __restrict bases,
-                        u8* __restrict quals, Team<kWidth> team) {
+PLAIT_HD int copy_bases(const reads::TileReads& tile, const SliceSource& source, const int* base_costs,
+                        u8* __restrict bases, u8* __restrict quals, Team<kWidth> team) {
   const Read read = tile[source.read];
   const Range all{0, source.offsets.length()};
   const u8* own_bases = &read.bases[source.offsets.begin];
@@ -120,8 +122,8 @@ PLAIT_HD int copy_bases(const TileReads& tile, const SliceSource& source, const 
   team.copy(own_bases, all.end, bases);
   team.copy(own_quals, all.end, quals);
   if (source.consulted != kNoRead)
-    merge_mate_qualities(read, source.offsets, tile[source.consulted], std::span(quals, all.end), team);
-  team.each(all, [=](int i) { quals[i] = clamp_to(quals[i], kMinBaseQuality, kMaxBaseQuality); });
+    reads::merge_mate_qualities(read, source.offsets, tile[source.consulted], std::span(quals, all.end), team);
+  team.each(all, [=](int i) { quals[i] = clamp_to(quals[i], model::kMinBaseQuality, model::kMaxBaseQuality); });
   int cost = 0;
   team.each(all, [&](int i) { cost += base_costs[quals[i]]; });
   return cost;
@@ -130,9 +132,9 @@ PLAIT_HD int copy_bases(const TileReads& tile, const SliceSource& source, const 
 /// A base takes the values of the reference base that it lies on, and an inserted one those of the base after it.
 /// `profile` starts at `origin`, and `out` at the slice.
 template <int kWidth>
-PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const GapColumns& profile, int origin, GapColumns out,
-                              Team<kWidth> team) {
-  each_cigar_segment(read, [&](const CigarSegment& piece) {
+PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const model::GapColumns& profile, int origin,
+                              model::GapColumns out, Team<kWidth> team) {
+  reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
     const Range part = piece.offsets().within(offsets);
     if (part.empty()) return;
     const int to = part.begin - offsets.begin;
@@ -153,21 +155,21 @@ struct GapProfiles {
   u8* values;
   std::size_t libraries;
 
-  [[nodiscard]] PLAIT_HD GapColumns of(Extent ref, u32 library) const {
+  [[nodiscard]] PLAIT_HD model::GapColumns of(Extent ref, u32 library) const {
     u8* first = values + (3 * ((ref.first * libraries) + (std::size_t{library} * ref.count)));
     return {first, first + ref.count, first + (std::size_t{2} * ref.count)};
   }
 };
 
 template <StepExecutor Executor>
-void fill_columns(Executor& executor, const TileReads& tile, const SlicePlan& plan, BaseColumns columns,
+void fill_columns(Executor& executor, const reads::TileReads& tile, const SlicePlan& plan, BaseColumns columns,
                   const SlicedBatch& out) {
   using OwnTeam = Executor::Team;
   const std::size_t libraries = plan.gap_tables.size();
   const GapProfiles profiles{executor.template scratch<u8>(3 * libraries * out.batch.ref.size()).data(), libraries};
   executor.each(plan.windows.size() * libraries, [=] PLAIT_STEP(u32 index) {
     const Extent ref = out.batch.windows[index / libraries].ref;
-    gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref), profiles.of(ref, index % libraries));
+    model::gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref), profiles.of(ref, index % libraries));
   });
   executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
     const SliceSource source = out.sources[index];
@@ -184,8 +186,9 @@ void fill_columns(Executor& executor, const TileReads& tile, const SlicePlan& pl
 
 /// Gives each window its reference, and its extents. `before` is by slot.
 template <StepExecutor Executor>
-void describe_windows(Executor& executor, const TileReads& tile, const SlicePlan& plan, const Selection& selection,
-                      std::span<const SliceSizes> before, std::size_t ref_bases, WindowBatchView& batch) {
+void describe_windows(Executor& executor, const reads::TileReads& tile, const SlicePlan& plan,
+                      const Selection& selection, std::span<const SliceSizes> before, std::size_t ref_bases,
+                      WindowBatchView& batch) {
   using OwnTeam = Executor::Team;
   const std::span<u32> firsts = executor.template scratch<u32>(plan.windows.size());
   executor.each(firsts.size(), [=] PLAIT_STEP(u32 index) { firsts[index] = plan.windows[index].ref.length(); });
@@ -209,7 +212,7 @@ void describe_windows(Executor& executor, const TileReads& tile, const SlicePlan
 
 /// `ref_bases` is the length of all the windows' references.
 template <StepExecutor Executor>
-SlicedBatch slice_fragments(Executor& executor, const TileReads& tile, const SlicePlan& plan,
+SlicedBatch slice_fragments(Executor& executor, const reads::TileReads& tile, const SlicePlan& plan,
                             const Selection& selection, std::size_t ref_bases) {
   const std::span<FragmentCut> cuts = executor.template scratch<FragmentCut>(selection.slots.size());
   const std::span<SliceSizes> before = executor.template scratch<SliceSizes>(cuts.size() + 1);
@@ -252,4 +255,4 @@ SlicedBatch slice_fragments(Executor& executor, const TileReads& tile, const Sli
   return out;
 }
 
-}  // namespace plait
+}  // namespace plait::stages

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-namespace plait {
+namespace plait::stages {
 namespace {
 
 /// Read bases kept on each side of the core: enough for the first k, and more where they are all the evidence.
@@ -158,4 +158,4 @@ void append_windows(std::span<const Candidate> candidates, const Segment& segmen
   }
 }
 
-}  // namespace plait
+}  // namespace plait::stages

@@ -7,7 +7,7 @@
 #include "plait/detail/types/tile.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait {
+namespace plait::stages {
 
 /// Candidates closer than this share a stretch.
 inline constexpr int kJoinDistance = 40;
@@ -19,4 +19,4 @@ inline constexpr int kGridCell = 200;
 void append_windows(std::span<const Candidate> candidates, const Segment& segment, int segment_index, int contig_length,
                     WindowPlan& plan);
 
-}  // namespace plait
+}  // namespace plait::stages

@@ -1,6 +1,6 @@
 #include "gpu/kernels/assembly.cuh"
 
-namespace plait::gpu {
+namespace plait::gpu::kernels {
 namespace {
 
 constexpr int kTiers = size_of(graph::kTableSlots);
@@ -35,27 +35,27 @@ struct HeavierFirst {
 
 /// Blocks take windows from the tier's list until it is empty, and hand on those that outgrow its table.
 template <bool kShared>
-__global__ __launch_bounds__(kWarp) void assemble_tier(const __grid_constant__ AssemblyJob job, int tier,
-                                                       std::size_t slots) {
+__global__ __launch_bounds__(runtime::kWarp) void assemble_tier(const __grid_constant__ AssemblyJob job, int tier,
+                                                                std::size_t slots) {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays,bugprone-dynamic-static-initializers)
   extern __shared__ graph::Edge shared_table[];
   const std::span<graph::Edge> table(kShared ? shared_table : job.large_tables + (blockIdx.x * slots), slots);
-  const WarpLanes lanes;
+  const runtime::WarpLanes lanes;
   WorkList& list = job.lists[tier];
   while (true) {
-    const u32 turn = lanes.once([&] { return static_cast<int>(WarpLanes::add(list.taken, 1)); });
+    const u32 turn = lanes.once([&] { return static_cast<int>(runtime::WarpLanes::add(list.taken, 1)); });
     if (turn >= list.count) return;
     const u32 index = list.windows[turn];
     if (graph::assemble(lanes, job.batch[index], job.settings, table, job.scratch[blockIdx.x], job.assemblies[index]))
       continue;
     WorkList& next = job.lists[tier + 1];
-    lanes.once([&] { next.windows[WarpLanes::add(next.count, 1)] = index; });
+    lanes.once([&] { next.windows[runtime::WarpLanes::add(next.count, 1)] = index; });
   }
 }
 
 }  // namespace
 
-const graph::Assembly* assemble_windows(GpuExecutor& executor, const WindowBatchView& batch,
+const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const WindowBatchView& batch,
                                         const AssemblySettings& settings, int multiprocessors) {
   const u32 count = batch.windows.size();
   std::array<WorkList, kTiers> lists{};
@@ -82,12 +82,12 @@ const graph::Assembly* assemble_windows(GpuExecutor& executor, const WindowBatch
                         executor.scratch<graph::Assembly>(count).data()};
   for (int tier = 0; tier < kTiers; ++tier) {
     if (slots(tier) <= graph::kFastTableSlots) {
-      assemble_tier<true>
-          <<<blocks(tier), kWarp, slots(tier) * sizeof(graph::Edge), executor.stream()>>>(job, tier, slots(tier));
+      assemble_tier<true><<<blocks(tier), runtime::kWarp, slots(tier) * sizeof(graph::Edge), executor.stream()>>>(
+          job, tier, slots(tier));
     } else {
-      assemble_tier<false><<<blocks(tier), kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
+      assemble_tier<false><<<blocks(tier), runtime::kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
     }
-    GpuExecutor::check_launch();
+    runtime::GpuExecutor::check_launch();
   }
   return job.assemblies;
 }
@@ -97,4 +97,4 @@ cudaError_t probe_kernels() {
   return cudaFuncGetAttributes(&attributes, assemble_tier<true>);
 }
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::kernels

@@ -3,13 +3,13 @@
 #include "gpu/runtime/gpu_executor.cuh"
 #include "graph/assembler.hpp"
 
-namespace plait::gpu {
+namespace plait::gpu::kernels {
 
 /// Assembles each window of a batch on one warp. The batch and the result are in GPU memory, the result in scratch.
-const graph::Assembly* assemble_windows(GpuExecutor& executor, const WindowBatchView& batch,
+const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const WindowBatchView& batch,
                                         const AssemblySettings& settings, int multiprocessors);
 
 /// Whether this build has code that the current card can run.
 cudaError_t probe_kernels();
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::kernels

@@ -1,7 +1,7 @@
 #include "gpu/kernels/pair_hmm.cuh"
 #include "gpu/kernels/read_team.cuh"
 
-namespace plait::gpu {
+namespace plait::gpu::kernels {
 namespace {
 
 struct TeamShape {
@@ -30,16 +30,16 @@ __device__ u32 key_of(u32 read_length, u32 path_length) {
   return ((bin + 1) << kBinShift) - 1 - min_of(path_length / 2, (1U << kBinShift) - 1);
 }
 
-void plan_paths(GpuExecutor& executor, HmmJob& job) {
+void plan_paths(runtime::GpuExecutor& executor, HmmJob& job) {
   const PairBatchView pairs = job.pairs;
   u32* orders = executor.scratch<u32>(pairs.haplotypes.size()).data();
   pairhmm::Step* steps = executor.scratch<pairhmm::Step>(pairs.haplotype_bases.size() + pairs.groups.size()).data();
   Extent* paths = executor.zero(executor.scratch<Extent>(pairs.groups.size())).data();
-  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, GpuExecutor::Team team) {
+  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, runtime::GpuExecutor::Team team) {
     const Extent own = pairs.groups[index].haplotypes;
     pairhmm::order_haplotypes(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first, team);
   });
-  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, GpuExecutor::Team team) {
+  executor.each_team(pairs.groups.size(), [=] __device__(u32 index, runtime::GpuExecutor::Team team) {
     const Extent own = pairs.groups[index].haplotypes;
     if (own.count == 0) return;
     const Extent bases = haplotype_bases_of(pairs.groups[index], pairs.haplotypes);
@@ -54,7 +54,7 @@ void plan_paths(GpuExecutor& executor, HmmJob& job) {
 }
 
 /// Sorts `job.reads`, and returns where each bin starts in them.
-std::span<const u32> bin_reads(GpuExecutor& executor, HmmJob& job) {
+std::span<const u32> bin_reads(runtime::GpuExecutor& executor, HmmJob& job) {
   const std::span<const Slice> reads = job.pairs.reads;
   const std::size_t count = reads.size();
   const Extent* paths = job.paths;
@@ -102,9 +102,9 @@ __global__ __launch_bounds__(kHmmBlock, 12) void score_bins(const __grid_constan
 
 }  // namespace
 
-void score_pairs(GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums) {
+void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums) {
   if (sums.empty()) return;
-  const auto step = GpuExecutor::named("likelihoods");
+  const auto step = runtime::GpuExecutor::named("likelihoods");
   HmmJob job{};
   job.pairs = pairs;
   job.phreds = executor.upload_scratch(std::span<const float>(pairhmm::phred_table<float>())).data();
@@ -116,10 +116,10 @@ void score_pairs(GpuExecutor& executor, const PairBatchView& pairs, std::span<fl
   for (int bin = kBins - 1; bin >= 0; --bin) {
     bins.reads[bin] = {starts[bin], starts[bin + 1] - starts[bin]};
     bins.first_blocks[bin] = blocks;
-    blocks += blocks_for(bins.reads[bin].count, kHmmBlock / shape_of(bin).lanes);
+    blocks += runtime::blocks_for(bins.reads[bin].count, kHmmBlock / shape_of(bin).lanes);
   }
   score_bins<<<blocks, kHmmBlock, 0, executor.stream()>>>(job, bins);
-  GpuExecutor::check_launch();
+  runtime::GpuExecutor::check_launch();
 }
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::kernels

@@ -3,9 +3,9 @@
 #include "gpu/runtime/gpu_executor.cuh"
 #include "plait/detail/types/window_batch.hpp"
 
-namespace plait::gpu {
+namespace plait::gpu::kernels {
 
 /// Runs the pair-HMM on arrays of the card, with the reads binned by length.
-void score_pairs(GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
+void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::kernels

@@ -7,7 +7,7 @@
 #include "callers/pairhmm/pair_hmm.hpp"
 #include "gpu/runtime/cuda_handles.cuh"
 
-namespace plait::gpu {
+namespace plait::gpu::kernels {
 
 inline constexpr int kHmmBlock = 32;
 
@@ -81,8 +81,8 @@ class ReadTeam {
       do {
         step.bits = next;
         next = next_step();
-        through = __shfl_up_sync(kWholeWarp, through, 1, kTeam);
-        insertion = __shfl_up_sync(kWholeWarp, insertion, 1, kTeam);
+        through = __shfl_up_sync(runtime::kWholeWarp, through, 1, kTeam);
+        insertion = __shfl_up_sync(runtime::kWholeWarp, insertion, 1, kTeam);
         if (member_ == 0) {
           through = pairhmm::Scale<float>::kStart;
           insertion = 0;
@@ -91,7 +91,7 @@ class ReadTeam {
         sum += through;
         --turns;
         // The last turn ends the longest path, so it is not plain.
-      } while (__all_sync(kWholeWarp, step.is_plain()) != 0);
+      } while (__all_sync(runtime::kWholeWarp, step.is_plain()) != 0);
       if (step.saves() >= 0) each_value(now, sum, [&](int index, float value) { saved[step.saves()][index] = value; });
       if (step.ends_haplotype() && member_ == kTeam - 1) take(sum);
       if (step.resumes() == pairhmm::Step::kStart) {
@@ -145,8 +145,8 @@ class ReadTeam {
 };
 
 __device__ inline int warp_max(int value) {
-  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    value = max_of(value, __shfl_xor_sync(kWholeWarp, value, distance));
+  for (int distance = runtime::kWarp / 2; distance > 0; distance /= 2) {
+    value = max_of(value, __shfl_xor_sync(runtime::kWholeWarp, value, distance));
   }
   return value;
 }
@@ -167,4 +167,4 @@ __device__ void score_reads(const HmmJob& job, Extent reads, u32 block, Emission
              [&](float sum) { sums[*haplotype++] = sum; });
 }
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::kernels

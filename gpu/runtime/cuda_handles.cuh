@@ -13,7 +13,7 @@
 #include "callers/device/device.hpp"
 #include "plait/detail/exec/arena.hpp"
 
-namespace plait::gpu {
+namespace plait::gpu::runtime {
 
 inline constexpr int kWarp = 32;
 inline constexpr unsigned kWholeWarp = 0xffffffffU;
@@ -39,7 +39,7 @@ class GpuMemory final : public Arena::Source {
     if (status != cudaSuccess) held_ -= rounded(bytes);
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
-      throw DeviceFull();
+      throw device::DeviceFull();
     }
     check(status, "allocating memory");
     for (std::size_t peak = peak_; now > peak && !peak_.compare_exchange_weak(peak, now);) {
@@ -136,4 +136,4 @@ class Stream {
   std::vector<std::pair<std::span<const std::byte>, std::byte*>> arriving_;
 };
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::runtime

@@ -9,7 +9,7 @@
 #include "plait/detail/exec/executor.hpp"
 #include "plait/detail/exec/host_memory.hpp"
 
-namespace plait::gpu {
+namespace plait::gpu::runtime {
 
 inline constexpr int kBlock = 128;
 inline constexpr int kTeamWidth = 8;
@@ -193,4 +193,4 @@ class GpuExecutor : public Arena {
   Arena* results_ = nullptr;
 };
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::runtime

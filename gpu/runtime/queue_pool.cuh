@@ -6,7 +6,7 @@
 
 #include "gpu/runtime/gpu_executor.cuh"
 
-namespace plait::gpu {
+namespace plait::gpu::runtime {
 
 /// Lends executors, each with a stream and the memory of one tile. One's copies and slowest windows overlap the others'
 /// kernels. They are made as threads ask for them, while the budget lasts.
@@ -66,4 +66,4 @@ class QueuePool {
   std::condition_variable freed_;
 };
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::runtime

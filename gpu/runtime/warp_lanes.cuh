@@ -4,7 +4,7 @@
 
 #include "gpu/runtime/cuda_handles.cuh"
 
-namespace plait::gpu {
+namespace plait::gpu::runtime {
 
 /// The group of lanes that plait/detail/exec/lanes.hpp describes, as a warp that is a row of its block.
 struct WarpLanes {
@@ -48,4 +48,4 @@ struct WarpLanes {
   }
 };
 
-}  // namespace plait::gpu
+}  // namespace plait::gpu::runtime

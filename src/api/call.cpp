@@ -11,11 +11,11 @@ CallRecord public_record(const Variant& variant, const Contig& contig, std::stri
   CallRecord record{contig.name,
                     variant.pos + 1,
                     variant.alleles,
-                    rounded(variant.quality, kQualDecimals),
+                    vcf::rounded(variant.quality, vcf::kQualDecimals),
                     variant.passes(),
                     {},
                     std::string(line.substr(0, line.size() - 1))};
-  std::ranges::transform(variant.samples, std::back_inserter(record.genotypes), genotype_text);
+  std::ranges::transform(variant.samples, std::back_inserter(record.genotypes), output::genotype_text);
   return record;
 }
 
@@ -23,15 +23,15 @@ CallRecord public_record(const Variant& variant, const Contig& contig, std::stri
 
 CallSummary call_regions(const CallRequest& request, const RecordCallback& on_record) {
   log_to_standard_error();
-  const CallOptions options = options_of(request);
+  const options::CallOptions options = options::options_of(request);
   const auto take = [&](const Variant& variant, const Contig& contig, std::string_view line) {
     CallRecord record = public_record(variant, contig, line);
     if (options.sites_only) record.genotypes.clear();
     on_record(record);
   };
-  const RunReport report = run_call(options, on_record ? VariantCallback(take) : nullptr);
+  const output::RunReport report = call::run_call(options, on_record ? call::VariantCallback(take) : nullptr);
 
-  return {report.samples, report.work.all_reads(), report.work.kept_reads(), report.work[Count::kRecords]};
+  return {report.samples, report.work.all_reads(), report.work.kept_reads(), report.work[output::Count::kRecords]};
 }
 
 }  // namespace plait

@@ -7,9 +7,9 @@
 namespace plait {
 namespace {
 
-Accuracy accuracy_of(const eval::Evaluation& evaluation, eval::Type type) {
-  const eval::Counts counts = evaluation.tally.of(eval::kPass, type);
-  const auto value = [](const std::optional<eval::Estimate>& share) {
+Accuracy accuracy_of(const eval::Evaluation& evaluation, compare::Type type) {
+  const compare::Counts counts = evaluation.tally.of(compare::kPass, type);
+  const auto value = [](const std::optional<compare::Estimate>& share) {
     return share ? std::optional(share->value) : std::nullopt;
   };
   return {counts.truth_true.all,     counts.truth_false.all, counts.query_false.all,       value(counts.recall()),
@@ -23,7 +23,8 @@ Comparison compare_calls(const CompareRequest& request) {
   if (request.truth.empty() || request.query.empty() || request.reference.empty())
     throw Error(Fault::kUsage, "plait eval", "the truth, the query and the reference are required", "Name all three");
   const eval::Evaluation evaluation = eval::run_eval(request);
-  return {accuracy_of(evaluation, eval::kSnp), accuracy_of(evaluation, eval::kIndel), report::eval_table(evaluation)};
+  return {accuracy_of(evaluation, compare::kSnp), accuracy_of(evaluation, compare::kIndel),
+          eval::eval_table(evaluation)};
 }
 
 }  // namespace plait

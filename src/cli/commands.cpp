@@ -31,13 +31,14 @@ std::string gpu_lines() {
 
 void add_devices_command(CLI::App& app) {
   app.add_subcommand("devices", "List the CPU and the cards, and say why any is not usable")->callback([] {
-    std::string lines = fmt::format("cpu: {}, {} threads: usable\n", open_cpu_device()->name(), allowed_cpus());
+    std::string lines =
+        fmt::format("cpu: {}, {} threads: usable\n", device::open_cpu_device()->name(), threads::allowed_cpus());
     try {
       lines += gpu_lines();
     } catch (const Error& error) {
       lines += fmt::format("gpu: not usable: {}\n", error.what());
     }
-    PendingFile("-").write(lines);
+    files::PendingFile("-").write(lines);
   });
 }
 
@@ -48,11 +49,11 @@ void add_commands(CLI::App& app, const std::string& command_line) {
   app.set_version_flag("--version", std::string("plait ") + kVersion + "\ncommit: " + built_commit() +
                                         "\nback ends: " + built_back_ends());
   app.require_subcommand(1);
-  add_call_command(app, command_line);
-  add_recall_command(app, command_line);
+  call::add_call_command(app, command_line);
+  recall::add_recall_command(app, command_line);
   app.add_subcommand("HaplotypeCaller", "Call with the command line of GATK's HaplotypeCaller")
       ->footer("plait HaplotypeCaller --help lists the options, and what each becomes.");
-  add_explain_command(app);
+  explain::add_explain_command(app);
   eval::add_eval_command(app, command_line, built_commit());
   add_devices_command(app);
 }

@@ -28,7 +28,7 @@ bool is_lack_of_threads(const std::exception& error) {
 [[noreturn]] void die_of_exception() {
   static std::mutex first_only;
   first_only.lock();
-  plait::remove_leftovers();
+  plait::files::remove_leftovers();
   int status = static_cast<int>(plait::Fault::kResource);
   try {
     if (!std::current_exception()) std::abort();
@@ -53,7 +53,7 @@ bool is_lack_of_threads(const std::exception& error) {
 void prepare_process() {
   std::set_terminate(die_of_exception);
   plait::log_to_standard_error();
-  plait::clean_up_on_signals();
+  plait::files::clean_up_on_signals();
   // A closed pipe or a file-size limit becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -77,7 +77,7 @@ int run(std::vector<std::string> words) {
   if (plait::gatk::is_haplotype_caller(words)) {
     const plait::gatk::Translation translation = plait::gatk::translate(words);
     if (translation.asks_for_help) {
-      plait::PendingFile("-").write(plait::gatk::help());
+      plait::files::PendingFile("-").write(plait::gatk::help());
       return EXIT_SUCCESS;
     }
     spdlog::set_level(spdlog::level::from_str(translation.log_level));

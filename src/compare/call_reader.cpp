@@ -12,13 +12,13 @@
 #include "src/io/vcf/header_fields.hpp"
 #include "src/io/vcf/reader.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 using Text = std::string_view;
 
 float number_or_nan(Text text) {
-  const float value = number_in<float>(text).value_or(NAN);
+  const float value = text::number_in<float>(text).value_or(NAN);
   return std::isfinite(value) ? value : NAN;
 }
 
@@ -31,16 +31,16 @@ bool is_sequence(Text allele) {
 }
 
 /// A record, and the column of the sample that is compared.
-struct Columns : RecordView {
-  SampleView own;
+struct Columns : vcf::RecordView {
+  vcf::SampleView own;
 
   /// A field by a name that --roc takes.
   [[nodiscard]] Text value(Text field) const {
     if (field == "QUAL") return quality;
-    if (field.starts_with("INFO.")) return info_value(info, field.substr(5));
+    if (field.starts_with("INFO.")) return vcf::info_value(info, field.substr(5));
     if (field.starts_with("FORMAT.")) return own.field(field.substr(7));
     const Text of_sample = own.field(field);
-    return of_sample.empty() ? info_value(info, field) : of_sample;
+    return of_sample.empty() ? vcf::info_value(info, field) : of_sample;
   }
 };
 
@@ -55,16 +55,16 @@ class CallReader {
     set_.programs = programs_in(reader_.meta_lines());
     choose_sample();
     for (const std::string& line : reader_.meta_lines()) {
-      const std::optional<HeaderFields> fields = HeaderFields::of(line);
+      const std::optional<vcf::HeaderFields> fields = vcf::HeaderFields::of(line);
       if (!fields || fields->key != "contig") continue;
       const int known = find_contig(fields->find("ID").value_or(""));
-      const std::optional<int> length = number_in<int>(fields->find("length").value_or(""));
+      const std::optional<int> length = text::number_in<int>(fields->find("length").value_or(""));
       if (known >= 0 && length && *length != contigs[known].length) other_builds_[known] = *length;
     }
   }
 
   CallSet read() {
-    while (const std::optional<RecordView> record = reader_.next(true)) take({*record, record->sample(column_)});
+    while (const std::optional<vcf::RecordView> record = reader_.next(true)) take({*record, record->sample(column_)});
     if (records_ > 0 && genotypes_ == 0) {
       throw Error(Fault::kInput, set_.path, "no record has a GT field", "Give a file with genotypes");
     }
@@ -132,19 +132,19 @@ class CallReader {
            "Check that the file is whole, and that tabs separate its columns");
     }
     Call call;
-    call.pos = number_in<int>(columns.pos).value_or(0) - 1;
+    call.pos = text::number_in<int>(columns.pos).value_or(0) - 1;
     follow_order(columns.contig, call.pos);
     if (contig_ < 0 && !scope_->whole) return;
     ++records_;
-    const Genotype genotype = columns.own.genotype();
+    const vcf::Genotype genotype = columns.own.genotype();
     genotypes_ += genotype.alleles.empty() ? 0 : 1;
-    const bool varies =
-        std::ranges::any_of(genotype.alleles, [](int allele) { return allele != 0 && allele != Genotype::kMissing; });
+    const bool varies = std::ranges::any_of(
+        genotype.alleles, [](int allele) { return allele != 0 && allele != vcf::Genotype::kMissing; });
     if (!varies || !take_variant(genotype, columns, call)) take_uncalled(columns, call.pos);
   }
 
   /// False if the record is not kept as a call.
-  bool take_variant(const Genotype& genotype, const Columns& columns, Call& call) {
+  bool take_variant(const vcf::Genotype& genotype, const Columns& columns, Call& call) {
     if (contig_ < 0) fail_on_contig(reader_.place(), contig_name_);
     if (call.pos < 0 || std::ssize(columns.ref) > contigs_[contig_].length - call.pos) {
       fail(fmt::format("the record lies outside {}, which has {} bases", contig_name_, contigs_[contig_].length),
@@ -209,14 +209,14 @@ class CallReader {
 
   /// The text of an allele of the genotype; empty if it is missing or symbolic.
   Text allele_of(int index, const Columns& columns, bool& symbolic) const {
-    if (index == Genotype::kMissing) return {};
+    if (index == vcf::Genotype::kMissing) return {};
     const Text allele = columns.allele(index);
     if (allele.empty())
       fail(fmt::format("GT has '{}', which is none of the record's alleles",
                        index < 0 ? columns.own.field("GT") : std::to_string(index)),
            "Correct it");
     if (index != 0 && is_symbolic(allele)) {
-      symbolic = symbolic || !is_non_ref(allele);
+      symbolic = symbolic || !vcf::is_non_ref(allele);
       return {};
     }
     if (!is_sequence(columns.ref) || (allele != "*" && !is_sequence(allele))) {
@@ -226,7 +226,7 @@ class CallReader {
   }
 
   /// False if the genotype changes nothing.
-  bool take_genotype(const Genotype& genotype, const Columns& columns, Call& call) {
+  bool take_genotype(const vcf::Genotype& genotype, const Columns& columns, Call& call) {
     call.haploid = genotype.alleles.size() == 1;
     call.phased = genotype.phased;
     if (genotype.alleles.size() > 2) {
@@ -273,7 +273,7 @@ class CallReader {
   const AwaitTruth* await_truth_;
   const CallSet* truth_ = nullptr;
   std::size_t next_truth_ = 0;  ///< the truth's earlier calls on this contig end before the last record
-  VcfReader reader_;
+  vcf::VcfReader reader_;
   CallSet set_;
   std::map<Text, int> by_name_;
   std::map<int, int> other_builds_;  ///< contigs to which the header gives another length
@@ -297,4 +297,4 @@ CallSet read_calls(const CallSource& source, std::span<const Contig> contigs, co
   return CallReader(source, contigs, scope, truth).read();
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -6,7 +6,7 @@
 
 #include "src/compare/scope.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 struct CallSource {
   std::string path;
@@ -27,4 +27,4 @@ using AwaitTruth = std::function<const CallSet&()>;
 CallSet read_calls(const CallSource& source, std::span<const Contig> contigs, const Scope& scope,
                    const AwaitTruth& truth = {});
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -4,7 +4,7 @@
 
 #include "plait/detail/base/bases.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 std::string genotype_text(const Call& call) {
   const auto digit = [&](int copy) { return "012."[call.genotype[copy]]; };
@@ -67,4 +67,4 @@ Traits traits_of(const Call& call) {
   return traits;
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -11,7 +11,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 enum Side : u8 { kTruth, kQuery };
 inline constexpr std::array kSides = {kTruth, kQuery};
@@ -113,4 +113,4 @@ struct Edit {
 Edit edit_of(const Call& call, int allele, bool prefix_first = true);
 Edit edit_of(int pos, std::string_view ref, std::string_view alt, bool prefix_first = true);
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 constexpr std::array kKinds = {&Records::all, &Records::transitions, &Records::transversions, &Records::het,
@@ -71,4 +71,4 @@ std::optional<Estimate> Counts::f1() const {
   return Estimate{value, 2 * share->low / (1 + share->low), 2 * share->high / (1 + share->high)};
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

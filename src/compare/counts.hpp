@@ -4,7 +4,7 @@
 
 #include "src/compare/verdicts.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// Some records, and what kinds they are of.
 struct Records {
@@ -51,4 +51,4 @@ struct Counts {
   [[nodiscard]] std::optional<Estimate> f1() const;
 };
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -4,7 +4,7 @@
 #include <boost/container/static_vector.hpp>
 #include <optional>
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 using Placements = boost::container::static_vector<std::optional<Edit>, 2>;
@@ -215,4 +215,4 @@ MatchCounts match(std::span<Entry> entries, const RefText& ref, MatchLevel level
   return Search(entries, ref, level).run();
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

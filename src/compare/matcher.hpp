@@ -7,7 +7,7 @@
 
 #include "src/compare/replay.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 enum class MatchLevel : u8 {
   kGenotype,  ///< two haplotypes, with the alleles in either order
@@ -36,4 +36,4 @@ inline constexpr int kMaxReplays = 4096;
 /// `entries` are sorted by position, and `ref` covers every call's REF.
 MatchCounts match(std::span<Entry> entries, const RefText& ref, MatchLevel level);
 
-}  // namespace plait::eval
+}  // namespace plait::compare

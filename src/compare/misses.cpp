@@ -7,13 +7,13 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/vcf/record_view.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 std::string record_text(int pos, std::string_view ref, std::string_view alts, std::string_view genotype) {
   constexpr std::size_t kShown = 24;
-  return fmt::format("{} {}>{} {}", pos + 1, shortened(ref, kShown), shortened(alts, kShown),
-                     shortened(genotype, kShown));
+  return fmt::format("{} {}>{} {}", pos + 1, text::shortened(ref, kShown), text::shortened(alts, kShown),
+                     text::shortened(genotype, kShown));
 }
 
 Miss miss_of(MissReason reason, const Call& call) {
@@ -22,7 +22,7 @@ Miss miss_of(MissReason reason, const Call& call) {
 }
 
 Miss miss_of(MissReason reason, const Uncalled& record) {
-  const bool is_block = record.alts == "." || is_non_ref(record.alts);
+  const bool is_block = record.alts == "." || vcf::is_non_ref(record.alts);
   return {reason,
           record.filter,
           is_block ? fmt::format("block {}-{} {}", record.range.begin + 1, record.range.end, record.genotype)
@@ -34,9 +34,9 @@ Miss miss_of(MissReason reason, const Uncalled& record) {
 
 /// Whether one of the record's ALTs is an allele of the truth call, whatever their padding.
 bool lists_allele_of(const Uncalled& record, const Call& truth) {
-  const std::string ref = upper_case(record.ref);
+  const std::string ref = text::upper_case(record.ref);
   for (std::string_view alts = record.alts; !alts.empty();) {
-    const std::string alt = upper_case(take_field(alts, ','));
+    const std::string alt = text::upper_case(text::take_field(alts, ','));
     for (int allele = 1; allele < truth.allele_count(); ++allele) {
       if (truth.changes(allele) && edit_of(record.range.begin, ref, alt, false) == edit_of(truth, allele, false))
         return true;
@@ -93,4 +93,4 @@ Miss explain_miss(const LoadedPiece& piece, int index, const std::array<const Ve
   return best;
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

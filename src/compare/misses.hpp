@@ -6,7 +6,7 @@
 
 #include "src/compare/verdicts.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// In the order in which they are tried.
 enum class MissReason : u8 {
@@ -34,4 +34,4 @@ struct Miss {
 Miss explain_miss(const LoadedPiece& piece, int index, const std::array<const Verdicts*, 2>& verdicts,
                   const CallSet& query);
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -5,7 +5,7 @@
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 /// A piece ends at the first wide gap after this many calls or bases.
@@ -38,7 +38,7 @@ Placing placing_of(const RegionSet& confident, int contig, const Call& call) {
   return next->range.begin <= bases.begin && bases.end <= next->range.end ? Placing::kContained : Placing::kBoundary;
 }
 
-std::string brief(std::string_view bases) { return shortened(bases, 40); }
+std::string brief(std::string_view bases) { return text::shortened(bases, 40); }
 
 }  // namespace
 
@@ -64,7 +64,7 @@ std::vector<Piece> cut_pieces(const CallSets& sets) {
 }
 
 LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& scope, const Contig& contig,
-                       Reference& reference) {
+                       fasta::Reference& reference) {
   const Range range = piece.range.padded(LoadedPiece::kFlank).within({0, contig.length});
   LoadedPiece loaded{piece.contig, {reference.letters(contig, range), range.begin}, {}};
   const auto calls_of = [&](Side side) { return piece.calls[side].of(sets[side].by_contig[piece.contig]); };
@@ -83,4 +83,4 @@ LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& sc
   return loaded;
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -8,7 +8,7 @@
 #include "src/compare/scope.hpp"
 #include "src/io/fasta/reference.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 struct Piece {
   int contig = 0;
@@ -42,6 +42,6 @@ struct LoadedPiece {
 
 /// Throws if a call's REF is not the reference's.
 LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& scope, const Contig& contig,
-                       Reference& reference);
+                       fasta::Reference& reference);
 
-}  // namespace plait::eval
+}  // namespace plait::compare

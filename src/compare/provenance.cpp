@@ -11,16 +11,17 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/vcf/header_fields.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 /// Empty unless the line is `##source=`, has a key such as `bcftoolsVersion`, or is GATK's command line.
 std::string program_in_line(const std::string& line) {
   std::string_view value = std::string_view(line).substr(2);
-  const std::string_view key = take_field(value, '=');
+  const std::string_view key = text::take_field(value, '=');
   if (key == "source") return std::string(value);
-  if (upper_case(key).ends_with("VERSION")) return fmt::format("{} {}", key, value);
-  const std::optional<HeaderFields> fields = key.starts_with("GATKCommandLine") ? HeaderFields::of(line) : std::nullopt;
+  if (text::upper_case(key).ends_with("VERSION")) return fmt::format("{} {}", key, value);
+  const std::optional<vcf::HeaderFields> fields =
+      key.starts_with("GATKCommandLine") ? vcf::HeaderFields::of(line) : std::nullopt;
   if (!fields) return "";
   return fmt::format("GATK {} {}", fields->find("ID").value_or(""), fields->find("Version").value_or(""));
 }
@@ -41,8 +42,9 @@ std::vector<InputFile> input_files(const CompareRequest& request, std::span<cons
 }
 
 Provenance provenance_of(std::vector<InputFile> inputs) {
-  tbb::parallel_for_each(inputs, [](InputFile& file) { file.md5 = md5_of_file(file.path); });
-  return {fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))), htslib_version(), std::move(inputs)};
+  tbb::parallel_for_each(inputs, [](InputFile& file) { file.md5 = files::md5_of_file(file.path); });
+  return {fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))), files::htslib_version(),
+          std::move(inputs)};
 }
 
 std::vector<std::string> programs_in(std::span<const std::string> meta_lines) {
@@ -50,11 +52,11 @@ std::vector<std::string> programs_in(std::span<const std::string> meta_lines) {
   constexpr std::size_t kLongestName = 200;
   std::vector<std::string> programs;
   for (const std::string& line : meta_lines) {
-    const std::string program = shortened(program_in_line(line), kLongestName);
+    const std::string program = text::shortened(program_in_line(line), kLongestName);
     if (!program.empty() && programs.size() < kMostPrograms && std::ranges::count(programs, program) == 0)
       programs.push_back(program);
   }
   return programs;
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

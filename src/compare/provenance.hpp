@@ -8,7 +8,7 @@
 
 #include "plait/compare.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 struct InputFile {
   std::string role;  ///< such as "truth"
@@ -31,4 +31,4 @@ Provenance provenance_of(std::vector<InputFile> inputs);
 /// The programs and versions that the `##` lines of a VCF header name.
 std::vector<std::string> programs_in(std::span<const std::string> meta_lines);
 
-}  // namespace plait::eval
+}  // namespace plait::compare

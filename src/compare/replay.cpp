@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace plait::eval {
+namespace plait::compare {
 
 Replay::Replay(int pos) {
   for (auto& sides : strands_) sides[kTruth].cursor = sides[kQuery].cursor = pos;
@@ -71,4 +71,4 @@ u64 Replay::hash() const {
   return hash;
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

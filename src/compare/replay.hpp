@@ -7,7 +7,7 @@
 
 #include "src/compare/call_set.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// A stretch of a contig's letters.
 struct RefText {
@@ -53,4 +53,4 @@ class Replay {
   std::array<std::array<Strand, 2>, 2> strands_;  ///< [haplotype][side]
 };
 
-}  // namespace plait::eval
+}  // namespace plait::compare

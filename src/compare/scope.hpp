@@ -3,7 +3,7 @@
 #include "plait/detail/types/region_set.hpp"
 #include "src/compare/call_set.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// Where calls are counted. Calls just outside still take part in matching, since they may spell one inside.
 struct Scope {
@@ -24,4 +24,4 @@ struct Scope {
   [[nodiscard]] RegionSet regions() const { return starts.within(touches); }
 };
 
-}  // namespace plait::eval
+}  // namespace plait::compare

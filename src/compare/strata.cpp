@@ -14,7 +14,7 @@
 #include "src/io/text/line_reader.hpp"
 #include "src/io/text/table_cells.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 struct RepeatStratum {
@@ -87,7 +87,7 @@ void find_repeat_strata(const RefText& ref, const Call& call, std::vector<int>& 
 }
 
 bool is_column_title(std::string_view cell) {
-  const std::string word = upper_case(cell);
+  const std::string word = text::upper_case(cell);
   return word == "FILE" || word == "PATH" || word == "BED";
 }
 
@@ -96,9 +96,9 @@ bool is_column_title(std::string_view cell) {
 std::vector<StratumFile> read_strata_table(const std::string& path) {
   std::set<std::string> names = built_in_names();
   std::vector<StratumFile> files;
-  LineReader lines(path);
+  text::LineReader lines(path);
   for (bool first = true; const auto line = lines.next();) {
-    std::vector<std::string> cells = split_row(*line);
+    std::vector<std::string> cells = text::split_row(*line);
     if (cells.empty() || cells[0].starts_with('#') || cells[0] == "sep=") continue;
     if (cells.size() < 2 || cells[1].empty())
       throw Error(Fault::kInput, lines.place(), "the line names no file", "Write a name, a tab and a BED file");
@@ -108,7 +108,8 @@ std::vector<StratumFile> read_strata_table(const std::string& path) {
       return std::filesystem::exists(locate(file), ignored);
     };
     // Without tabs, the path may have spaces in it.
-    if (const std::string_view rest = trimmed(trimmed(*line).substr(cells[0].size())); cells.size() > 2 && exists(rest))
+    if (const std::string_view rest = text::trimmed(text::trimmed(*line).substr(cells[0].size()));
+        cells.size() > 2 && exists(rest))
       cells[1] = rest;
     if (!exists(cells[1])) {
       if (std::exchange(first, false) && is_column_title(cells[1])) continue;
@@ -160,7 +161,7 @@ Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> conti
     }
   }
   tbb::parallel_for(0, size_of(files), [&](int file) {
-    const RegionSet regions(parse_intervals({&files[file].path, 1}, contigs, {"", "the reference", true}));
+    const RegionSet regions(regions::parse_intervals({&files[file].path, 1}, contigs, {"", "the reference", true}));
     list_[kFirstFileStratum + file] = {files[file].name, regions.within(targets).bases(),
                                        regions.within(confident).bases()};
     members_[file].reserve(calls);
@@ -190,4 +191,4 @@ void Strata::find(const LoadedPiece& piece, const Item& item, std::vector<int>& 
   }
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -9,7 +9,7 @@
 #include "plait/compare.hpp"
 #include "src/compare/piece.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// The rows of a table of names and BED files; relative paths start at the table's folder.
 std::vector<StratumFile> read_strata_table(const std::string& path);
@@ -46,4 +46,4 @@ class Strata {
   std::vector<std::vector<bool>> members_;                 ///< [file][call]
 };
 
-}  // namespace plait::eval
+}  // namespace plait::compare

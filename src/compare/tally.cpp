@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 /// Rounds down to eight binary digits, which keeps whole numbers up to 256 and bounds the points of a curve.
@@ -118,4 +118,4 @@ std::vector<CurvePoint> Tally::curve(Filter filter, Type type) const {
   return points;
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -9,7 +9,7 @@
 #include "src/compare/misses.hpp"
 #include "src/compare/strata.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// Confident query calls that claim about the same chance of being wrong.
 struct ClaimBin {
@@ -78,4 +78,4 @@ class Tally {
   std::unordered_map<u64, bool> last_swapped_;  ///< for each pair of phase sets of `contig_`
 };
 
-}  // namespace plait::eval
+}  // namespace plait::compare

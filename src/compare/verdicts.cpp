@@ -6,7 +6,7 @@
 
 #include "src/compare/matcher.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 namespace {
 
 /// Some of a piece's items, matched.
@@ -138,4 +138,4 @@ Verdicts judge(const LoadedPiece& piece, Filter filter) {
   return {std::move(verdicts), std::move(phased), genotypes.counts.complex_clusters};
 }
 
-}  // namespace plait::eval
+}  // namespace plait::compare

@@ -5,7 +5,7 @@
 
 #include "src/compare/piece.hpp"
 
-namespace plait::eval {
+namespace plait::compare {
 
 /// ALL has every query call, and PASS is a comparison of its own without the filtered ones.
 enum Filter : u8 { kAll, kPass };
@@ -53,4 +53,4 @@ struct Verdicts {
 
 Verdicts judge(const LoadedPiece& piece, Filter filter);
 
-}  // namespace plait::eval
+}  // namespace plait::compare

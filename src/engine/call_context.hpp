@@ -12,13 +12,13 @@
 #include "src/io/vcf/known_variants.hpp"
 #include "src/output/vcf_style.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// Which records a run writes.
 struct OutputRules {
-  std::optional<VcfStyle> vcf = VcfStyle();
-  std::optional<VcfStyle> gvcf;  ///< only for one sample, and tiles that are cut on kTileGrid
-  GqBands bands;
+  std::optional<output::VcfStyle> vcf = output::VcfStyle();
+  std::optional<output::VcfStyle> gvcf;  ///< only for one sample, and tiles that are cut on kTileGrid
+  gvcf::GqBands bands;
   bool diploid_coding = false;
   bool passing_only = false;
   bool keeps_variants = false;         ///< whether a tile's output also has its records as values
@@ -27,19 +27,19 @@ struct OutputRules {
 
 /// What all threads of a run share.
 struct CallContext {
-  const ReadFiles* reads = nullptr;
-  const Reference* reference = nullptr;
-  Device* device = nullptr;
-  const ErrorModel* model = nullptr;
-  const PloidyMap* ploidies = nullptr;
-  const KnownVariants* known = nullptr;  ///< may be null
-  std::span<const ForcedSite> forced;
-  ReadRules rules;
+  const alignments::ReadFiles* reads = nullptr;
+  const fasta::Reference* reference = nullptr;
+  device::Device* device = nullptr;
+  const model::ErrorModel* model = nullptr;
+  const model::PloidyMap* ploidies = nullptr;
+  const vcf::KnownVariants* known = nullptr;  ///< may be null
+  std::span<const records::ForcedSite> forced;
+  reads::ReadRules rules;
   AssemblySettings assembly;
-  GenotyperSettings genotyper;
+  genotype::GenotyperSettings genotyper;
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM files
   bool realigns = false;         ///< whether windows are reported with their reads, which htslib then decodes
 };
 
-}  // namespace plait
+}  // namespace plait::engine

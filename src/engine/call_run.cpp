@@ -9,13 +9,13 @@
 #include "src/load/reference_checks.hpp"
 #include "src/threads/resources.hpp"
 
-namespace plait {
+namespace plait::engine {
 namespace {
 
 RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
   const std::span<const Contig> contigs = setup.reads().contigs();
   std::vector<Interval> intervals = chosen.intervals();
-  require_contigs(setup.reference(), setup.reads(), intervals);
+  load::require_contigs(setup.reference(), setup.reads(), intervals);
   std::erase_if(intervals,
                 [&](const Interval& interval) { return !setup.reference().has(contigs[interval.contig].name); });
   return RegionSet(std::move(intervals));
@@ -23,28 +23,28 @@ RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
 
 }  // namespace
 
-void check_paths(const CallOptions& options, std::vector<std::string> more_outputs) {
+void check_paths(const options::CallOptions& options, std::vector<std::string> more_outputs) {
   std::vector<std::string>& outputs = more_outputs;
   outputs.insert(outputs.end(), {options.stats, options.capped_windows});
   std::vector<std::string> named = outputs;
   named.push_back(options.bam_output);
   outputs.insert(outputs.end(), {options.output, options.gvcf, options.bam_output});
   for (const std::string& path : {options.output, options.gvcf, options.bam_output}) {
-    if (!path.empty() && !is_stream(path))
+    if (!path.empty() && !files::is_stream(path))
       outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
   }
-  refuse_to_overwrite(options.possible_input_files(), outputs);
-  require_usable(options.input_files(), named);
+  files::refuse_to_overwrite(options.possible_input_files(), outputs);
+  files::require_usable(options.input_files(), named);
   for (const std::string& path : {options.output, options.gvcf}) {
-    if (!path.empty()) VcfWriter(path, options.indexing);
+    if (!path.empty()) vcf::VcfWriter(path, options.indexing);
   }
 }
 
-CallRun::CallRun(const CallOptions& options)
+CallRun::CallRun(const options::CallOptions& options)
     : options_(&options),
       setup_(options,
              [&](const std::string& path, std::span<const Contig> contigs) {
-               require_vcf_names(path, contigs);
+               vcf::require_vcf_names(path, contigs);
                if (!std::exchange(has_regions_, true)) wanted_ = chosen_regions(options, contigs);
              }),
       window_files_(setup_.reads(), options.capped_windows, options.bam_output, !options.no_bam_index,
@@ -61,7 +61,7 @@ CallContext& CallRun::prepare() {
   context_ = setup_.prepare();
   context_.realigns = !options_->bam_output.empty();
   context_.output.written = &wanted_;
-  report_.work[Stage::kLearn] = watch.seconds();
+  report_.work[output::Stage::kLearn] = watch.seconds();
   report_.on_gpu = context_.device->is_gpu();
   report_.device_name = context_.device->name();
   return context_;
@@ -77,7 +77,7 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   // Lines that are written whether or not there are reads weigh on a tile too.
   constexpr u64 kBytesPerLine = 16;
   const auto bytes = [&](Interval interval) {
-    u64 lines = forced_sites_in(context_.forced, interval.contig, interval.range).size();
+    u64 lines = records::forced_sites_in(context_.forced, interval.contig, interval.range).size();
     if (output.gvcf) lines += 1 + (interval.range.length() / (output.gvcf->blocks.each_base ? 1 : kTileGrid));
     return setup_.reads().bytes(interval) + (kBytesPerLine * lines);
   };
@@ -94,20 +94,20 @@ void CallRun::call(std::span<const Interval> intervals, const std::function<void
   report_.work += run_pipeline(tiles, context_, report_.threads, write_all);
 }
 
-RunReport CallRun::finish(std::span<VcfWriter* const> writers) {
+output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {
   const Stopwatch closing;
   window_files_.close();
-  for (VcfWriter* writer : writers) writer->close();
-  report_.work[Stage::kWrite] += closing.seconds();
+  for (vcf::VcfWriter* writer : writers) writer->close();
+  report_.work[output::Stage::kWrite] += closing.seconds();
   report_.wall_seconds = clock_.seconds();
-  report_.peak_host_bytes = peak_host_memory_bytes();
+  report_.peak_host_bytes = threads::peak_host_memory_bytes();
   report_.peak_device_bytes = context_.device->peak_memory_bytes();
-  if (stats_) stats_->write(to_json(report_));
-  const Uninterrupted together;
-  for (VcfWriter* writer : writers) writer->commit();
+  if (stats_) stats_->write(output::to_json(report_));
+  const files::Uninterrupted together;
+  for (vcf::VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
   if (stats_) stats_->commit();
   return report_;
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -10,16 +10,16 @@
 #include "src/output/run_report.hpp"
 #include "src/output/window_files.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// Throws if an output of the options, or one of `more_outputs`, is an input or another output or cannot be
 /// written, or if an input cannot be opened.
-void check_paths(const CallOptions& options, std::vector<std::string> more_outputs = {});
+void check_paths(const options::CallOptions& options, std::vector<std::string> more_outputs = {});
 
 class CallRun {
  public:
   /// Opens the inputs and the lesser outputs. `options` must outlive it.
-  explicit CallRun(const CallOptions& options);
+  explicit CallRun(const options::CallOptions& options);
 
   [[nodiscard]] const CallSetup& setup() const { return setup_; }
   /// What the options select, of the contigs that the reference has.
@@ -35,18 +35,18 @@ class CallRun {
   void call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write);
 
   /// Closes all outputs, then gives all their names.
-  RunReport finish(std::span<VcfWriter* const> writers);
+  output::RunReport finish(std::span<vcf::VcfWriter* const> writers);
 
  private:
   Stopwatch clock_;
-  const CallOptions* options_;
+  const options::CallOptions* options_;
   bool has_regions_ = false;  ///< they may come from a pipe, so are read once
   RegionSet wanted_{{}};
   CallSetup setup_;
-  std::optional<PendingFile> stats_;
-  WindowFiles window_files_;
+  std::optional<files::PendingFile> stats_;
+  output::WindowFiles window_files_;
   CallContext context_;
-  RunReport report_;
+  output::RunReport report_;
 };
 
-}  // namespace plait
+}  // namespace plait::engine

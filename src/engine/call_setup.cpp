@@ -15,70 +15,72 @@
 #include "src/output/model_header.hpp"
 #include "src/threads/resources.hpp"
 
-namespace plait {
+namespace plait::engine {
 namespace {
 
-std::unique_ptr<Device> open_device(DeviceChoice choice, const gpu::GpuOptions& card) {
-  if (choice == DeviceChoice::kCpu) return open_cpu_device();
+std::unique_ptr<device::Device> open_device(options::DeviceChoice choice, const gpu::GpuOptions& card) {
+  if (choice == options::DeviceChoice::kCpu) return device::open_cpu_device();
   try {
     return gpu::open_gpu_device(card);
   } catch (const Error& error) {
-    if (choice == DeviceChoice::kGpu) throw;
+    if (choice == options::DeviceChoice::kGpu) throw;
     spdlog::info("--device auto found no usable {}", error.what());
-    return open_cpu_device();
+    return device::open_cpu_device();
   }
 }
 
 /// Indexing or saving reads takes long, and must not end in the news that there is no card.
-bool may_open_late(const CallerOptions& options) {
-  return options.device != DeviceChoice::kGpu || !options.read_indexes.empty() ||
-         std::ranges::all_of(options.reads, AlignmentFile::has_index);
+bool may_open_late(const options::CallerOptions& options) {
+  return options.device != options::DeviceChoice::kGpu || !options.read_indexes.empty() ||
+         std::ranges::all_of(options.reads, alignments::AlignmentFile::has_index);
 }
 
 }  // namespace
 
-RegionSet chosen_regions(const CallerOptions& options, std::span<const Contig> contigs) {
+RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs) {
   const auto included = [&](std::span<const std::string> arguments) {
-    return RegionSet(parse_intervals(arguments, contigs, {.padding = options.padding}));
+    return RegionSet(regions::parse_intervals(arguments, contigs, {.padding = options.padding}));
   };
   RegionSet wanted = included(options.intersect_regions ? std::span<const std::string>() : options.regions);
   for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
     wanted = wanted.within(included(std::span(options.regions).subspan(index, 1)));
   if (options.excluded.empty()) return wanted;
-  const IntervalRules rules{.flag = "-XL", .padding = options.exclusion_padding.value_or(options.padding)};
-  return wanted.within(RegionSet(parse_intervals(options.excluded, contigs, rules)).complement(contigs));
+  const regions::IntervalRules rules{.flag = "-XL", .padding = options.exclusion_padding.value_or(options.padding)};
+  return wanted.within(RegionSet(regions::parse_intervals(options.excluded, contigs, rules)).complement(contigs));
 }
 
-CallSetup::CallSetup(CallerOptions options, const HeaderCheck& check)
+CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderCheck& check)
     : options_(std::move(options)),
-      threads_(options_.threads > 0 ? options_.threads : allowed_cpus()),
+      threads_(options_.threads > 0 ? options_.threads : threads::allowed_cpus()),
       device_(may_open_late(options_) ? nullptr : open_device(options_.device, options_.card)),
       reference_(options_.reference),
       reads_(options_.reads, options_.read_indexes, options_.sample_name,
              [&](const std::string& path, std::span<const Contig> contigs) {
-               require_same_build(reference_, path, contigs);
+               load::require_same_build(reference_, path, contigs);
                if (check) check(path, contigs);
              }),
-      ploidies_(ploidies_of(options_, reads_.contigs(), reads_.samples())) {
-  require_same_bases(reference_, reads_);
-  if (!options_.alleles.empty()) forced_ = read_forced_sites(options_.alleles, reads_.contigs(), reference_);
+      ploidies_(options::ploidies_of(options_, reads_.contigs(), reads_.samples())) {
+  load::require_same_bases(reference_, reads_);
+  if (!options_.alleles.empty()) forced_ = options::read_forced_sites(options_.alleles, reads_.contigs(), reference_);
   if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
 }
 
-std::optional<Error> CallSetup::unusable_file() const { return find_unusable_file(reads_, reference_, read_rules()); }
+std::optional<Error> CallSetup::unusable_file() const {
+  return load::find_unusable_file(reads_, reference_, read_rules());
+}
 
-LearntModel CallSetup::find_model() const {
+model::LearntModel CallSetup::find_model() const {
   const auto libraries = reads_.libraries();
   const LearningRules rules{options_.keep_duplicates, options_.stutter()};
-  LearntModel model = default_model(libraries, rules.stutter);
+  model::LearntModel model = model::default_model(libraries, rules.stutter);
   if (!options_.model.empty()) {
-    model = read_model(options_.model, libraries);
+    model = output::read_model(options_.model, libraries);
     refresh_depths(reads_, reference_, threads_, model, rules);
-  } else if (options_.parts.has(Part::kFit)) {
+  } else if (options_.parts.has(model::Part::kFit)) {
     model = learn_model(reads_, reference_, threads_, rules);
   }
-  if (options_.parts.has(Part::kRepeats)) return model;
-  LearntModel flat = flat_model(libraries);
+  if (options_.parts.has(model::Part::kRepeats)) return model;
+  model::LearntModel flat = model::flat_model(libraries);
   flat.samples = model.samples;
   flat.designs = model.designs;
   return flat;
@@ -86,17 +88,18 @@ LearntModel CallSetup::find_model() const {
 
 CallContext CallSetup::prepare() {
   // Starting CUDA takes about as long as learning.
-  std::future<LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
+  std::future<model::LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
   if (!device_) device_ = open_device(options_.device, options_.card);
   CallContext context;
-  context.model = &model_.emplace(model.get(), Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
+  context.model =
+      &model_.emplace(model.get(), model::Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);
 
   context.reads = &reads_;
   context.reference = &reference_;
   context.device = device_.get();
-  context.reads_on_device = reads_.are_local_bams() && options_.reader != ReaderChoice::kHost &&
-                            (device_->is_gpu() || options_.reader == ReaderChoice::kDevice);
+  context.reads_on_device = reads_.are_local_bams() && options_.reader != options::ReaderChoice::kHost &&
+                            (device_->is_gpu() || options_.reader == options::ReaderChoice::kDevice);
   context.ploidies = &ploidies_;
   context.forced = forced_;
   context.known = known_ ? &*known_ : nullptr;
@@ -105,27 +108,27 @@ CallContext CallSetup::prepare() {
   if (context.genotyper.samples * std::min(2, options_.ploidy) > 2) context.assembly.max_haplotypes = kMaxHaplotypes;
   if (options_.min_base_quality > 0) context.assembly.min_base_quality = options_.min_base_quality;
   context.output.vcf = style(false);
-  context.output.bands = GqBands(options_.gq_bands);
+  context.output.bands = gvcf::GqBands(options_.gq_bands);
 
   context.output.diploid_coding = options_.diploid_coding;
   context.output.passing_only = options_.passing_only;
   return context;
 }
 
-ReadRules CallSetup::read_rules() const {
-  ReadRules rules;
-  rules.min_mapping_quality =
-      std::max(options_.min_mapping_quality, options_.parts.has(Part::kMappingQuality) ? 0 : kTrustedMappingQuality);
+reads::ReadRules CallSetup::read_rules() const {
+  reads::ReadRules rules;
+  rules.min_mapping_quality = std::max(options_.min_mapping_quality,
+                                       options_.parts.has(model::Part::kMappingQuality) ? 0 : kTrustedMappingQuality);
   rules.keep_duplicates = options_.keep_duplicates;
   rules.soft_clips = !options_.no_soft_clips;
   rules.min_base_quality = options_.min_base_quality;
-  rules.merge_duplicates = options_.parts.has(Part::kCopies) && !options_.keep_duplicates;
+  rules.merge_duplicates = options_.parts.has(model::Part::kCopies) && !options_.keep_duplicates;
   rules.max_per_start = options_.max_reads_per_start;
   rules.contamination = options_.contamination;
   return rules;
 }
 
-GenotyperSettings CallSetup::genotyper_settings() const {
+genotype::GenotyperSettings CallSetup::genotyper_settings() const {
   return {.samples = size_of(reads_.samples()),
 
           .min_quality = options_.min_quality,
@@ -138,23 +141,23 @@ GenotyperSettings CallSetup::genotyper_settings() const {
           .allele_annotations = options_.allele_annotations};
 }
 
-VcfStyle CallSetup::style(bool gvcf) const {
+output::VcfStyle CallSetup::style(bool gvcf) const {
   if (gvcf && reads_.samples().size() > 1) {
     throw Error(Fault::kUsage, reads_.name(),
                 fmt::format("a gVCF is of one sample, and there are {}", reads_.samples().size()),
                 "Choose one with --sample-name, such as " + reads_.samples().front());
   }
-  VcfStyle style;
+  output::VcfStyle style;
   style.gvcf = gvcf;
   style.by_allele = options_.allele_annotations;
   style.known_ids = known_.has_value();
   style.sites_only = options_.sites_only && !gvcf;
   style.strand_counts = options_.strand_counts && !gvcf;
   style.blocks.each_base = options_.bp_resolution;
-  if (const GqBands bands(options_.gq_bands); options_.floor_blocks)
+  if (const gvcf::GqBands bands(options_.gq_bands); options_.floor_blocks)
     style.blocks.floors.assign(bands.bounds().begin(), bands.bounds().end());
   style.omitted_fields = options_.omitted_fields;
   return style;
 }
 
-}  // namespace plait
+}  // namespace plait::engine

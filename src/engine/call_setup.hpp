@@ -9,15 +9,15 @@
 #include "src/engine/call_context.hpp"
 #include "src/options/call_options.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// What -L selects and -XL leaves, each with its padding.
-RegionSet chosen_regions(const CallerOptions& options, std::span<const Contig> contigs);
+RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs);
 
 class CallSetup {
  public:
   /// Opens and checks the inputs. `check` sees the reads' contigs before any slow work on them.
-  explicit CallSetup(CallerOptions options, const HeaderCheck& check = {});
+  explicit CallSetup(options::CallerOptions options, const alignments::HeaderCheck& check = {});
 
   /// The error for the first file that has reads of which nearly none can be used, if there is one.
   [[nodiscard]] std::optional<Error> unusable_file() const;
@@ -26,26 +26,26 @@ class CallSetup {
   CallContext prepare();
 
   /// The fields of a VCF or of a gVCF. Throws if the settings or the samples do not allow the latter.
-  [[nodiscard]] VcfStyle style(bool gvcf) const;
+  [[nodiscard]] output::VcfStyle style(bool gvcf) const;
 
-  [[nodiscard]] const ReadFiles& reads() const { return reads_; }
-  [[nodiscard]] const Reference& reference() const { return reference_; }
+  [[nodiscard]] const alignments::ReadFiles& reads() const { return reads_; }
+  [[nodiscard]] const fasta::Reference& reference() const { return reference_; }
   [[nodiscard]] int threads() const { return threads_; }
 
  private:
-  [[nodiscard]] LearntModel find_model() const;
-  [[nodiscard]] ReadRules read_rules() const;
-  [[nodiscard]] GenotyperSettings genotyper_settings() const;
+  [[nodiscard]] model::LearntModel find_model() const;
+  [[nodiscard]] reads::ReadRules read_rules() const;
+  [[nodiscard]] genotype::GenotyperSettings genotyper_settings() const;
 
-  CallerOptions options_;
+  options::CallerOptions options_;
   int threads_;
-  std::unique_ptr<Device> device_;
-  Reference reference_;
-  ReadFiles reads_;
-  PloidyMap ploidies_;
-  std::vector<ForcedSite> forced_;
-  std::optional<KnownVariants> known_;
-  std::optional<ErrorModel> model_;
+  std::unique_ptr<device::Device> device_;
+  fasta::Reference reference_;
+  alignments::ReadFiles reads_;
+  model::PloidyMap ploidies_;
+  std::vector<records::ForcedSite> forced_;
+  std::optional<vcf::KnownVariants> known_;
+  std::optional<model::ErrorModel> model_;
 };
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -12,7 +12,7 @@
 #include "src/load/stretches.hpp"
 #include "src/threads/ordered.hpp"
 
-namespace plait {
+namespace plait::engine {
 namespace {
 
 /// The genome is cut into this many equal stretches. In each round every stretch gives the cell that starts at its
@@ -28,19 +28,19 @@ constexpr u64 kMaxReads = 8 * kReadsPerLibrary;
 constexpr u64 kMaxCells = 16'384;
 
 struct CellCounts {
-  RepeatCensus census;
-  CellCensus bins;
+  learn::RepeatCensus census;
+  learn::CellCensus bins;
   std::vector<std::pair<int, int>> depths;  ///< a sample, and its fragments at some place
   u64 reads = 0;
 };
 
 class CellCounter {
  public:
-  CellCounter(const ReadFiles& files, const Reference& reference, const ReadRules& rules)
+  CellCounter(const alignments::ReadFiles& files, const fasta::Reference& reference, const reads::ReadRules& rules)
       : files_(&files), reference_(reference), loader_(files, reference.indexed_path(), rules), rules_(rules) {}
 
   /// Takes the next cell off the stretch.
-  CellCounts count_next(Stretch& stretch) {
+  CellCounts count_next(load::Stretch& stretch) {
     for (; !stretch.empty(); stretch.pop_back()) {
       Interval& left = stretch.back();
       const std::optional<int> first = left.range.empty() ? std::nullopt : loader_.first_covered(left);
@@ -59,15 +59,15 @@ class CellCounter {
     ref_.resize(around.length());
     reference_.fetch(contig, around, ref_);
     reads_.clear();
-    ReadCounts verdicts{};
+    reads::ReadCounts verdicts{};
     const int end =
         loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, verdicts, kMaxCellReads);
     cell.range.end = std::max(cell.range.begin, end);
     CellCounts counts;
     counts.reads = std::accumulate(verdicts.begin(), verdicts.end(), u64{0});
-    count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
+    learn::count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
     count_depths(cell.range, counts);
-    counts.bins = count_cell(reads_, {ref_, around.begin}, cell.range);
+    counts.bins = learn::count_cell(reads_, {ref_, around.begin}, cell.range);
     counts.bins.contig = contig.name;
     return counts;
   }
@@ -76,13 +76,13 @@ class CellCounter {
     std::vector<Window> points;
     for (int pos = cell.begin + (kDepthSpacing / 2); pos < cell.end; pos += kDepthSpacing)
       points.emplace_back().core = {pos, pos + 1};
-    const std::array segments = {LoadedSegment{0, {}, {0, reads_.size()}}};
-    const TileReads tile = reads_.view(segments, {});
+    const std::array segments = {reads::LoadedSegment{0, {}, {0, reads_.size()}}};
+    const reads::TileReads tile = reads_.view(segments, {});
     memory_.clear();
     HostExecutor executor(memory_);
-    const SelectedFragment* previous = nullptr;
-    for (const SelectedFragment& fragment : select_fragments(executor, tile, points, rules_).slots) {
-      if (fragment.lead == kNoRead) continue;
+    const stages::SelectedFragment* previous = nullptr;
+    for (const stages::SelectedFragment& fragment : stages::select_fragments(executor, tile, points, rules_).slots) {
+      if (fragment.lead == stages::kNoRead) continue;
       const int sample = tile.heads[fragment.lead].sample;
       if (previous == nullptr || previous->window != fragment.window || counts.depths.back().first != sample)
         counts.depths.emplace_back(sample, 0);
@@ -91,25 +91,25 @@ class CellCounter {
     }
   }
 
-  const ReadFiles* files_;
-  Reference reference_;
-  ReadLoader loader_;
+  const alignments::ReadFiles* files_;
+  fasta::Reference reference_;
+  load::ReadLoader loader_;
   Buffer<u8> ref_;
-  ReadSet reads_;
-  ReadRules rules_;
+  reads::ReadSet reads_;
+  reads::ReadRules rules_;
   Arena memory_ = host_arena();
 };
 
-LearntModel learn_from(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules,
-                       int stretch_count, u64 wanted) {
-  ReadRules read_rules;
+model::LearntModel learn_from(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,
+                              const LearningRules& rules, int stretch_count, u64 wanted) {
+  reads::ReadRules read_rules;
   read_rules.min_mapping_quality = kTrustedMappingQuality;
   read_rules.keep_duplicates = rules.keep_duplicates;
   read_rules.merge_duplicates = !rules.keep_duplicates;
-  std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, stretch_count, kCellBases);
-  RepeatCensus census;
+  std::vector<load::Stretch> stretches = load::stretches_of(files.contigs(), reference, stretch_count, kCellBases);
+  learn::RepeatCensus census;
   std::vector<std::map<int, i64>> depths(files.samples().size());
-  std::vector<CellCensus> bins;
+  std::vector<learn::CellCensus> bins;
   u64 reads = 0;
   const auto add = [&](const CellCounts& counts) {
     for (const auto& [repeat, count] : counts.census) census[repeat] += count;
@@ -117,51 +117,52 @@ LearntModel learn_from(const ReadFiles& files, const Reference& reference, int t
     if (!counts.bins.samples.empty()) bins.push_back(counts.bins);
     reads += counts.reads;
   };
-  with_threads(threads, [&] {
-    Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(files, reference, read_rules); });
+  threads::with_threads(threads, [&] {
+    threads::Workers<CellCounter> counters([&] { return std::make_unique<CellCounter>(files, reference, read_rules); });
     for (u64 cells = 0; !stretches.empty() && reads < wanted && cells < kMaxCells; cells += stretches.size()) {
-      run_in_order(
+      threads::run_in_order(
           stretches.size(), counters,
           [&](CellCounter& counter, std::size_t index) { return counter.count_next(stretches[index]); }, add);
-      std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
+      std::erase_if(stretches, [](const load::Stretch& stretch) { return stretch.empty(); });
     }
   });
-  LearntModel model = fit_model(census, default_model(files.libraries(), rules.stutter));
+  model::LearntModel model = learn::fit_model(census, model::default_model(files.libraries(), rules.stutter));
   for (std::size_t sample = 0; sample < depths.size(); ++sample)
-    model.samples[sample].depth = fit_depth(depths[sample]);
-  fit_profiles(bins, model);
+    model.samples[sample].depth = model::fit_depth(depths[sample]);
+  learn::fit_profiles(bins, model);
   return model;
 }
 
 }  // namespace
 
-LearntModel learn_model(const ReadFiles& files, const Reference& reference, int threads, const LearningRules& rules) {
+model::LearntModel learn_model(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,
+                               const LearningRules& rules) {
   return learn_from(files, reference, threads, rules, kStretches,
                     std::min(kMaxReads, kReadsPerLibrary * files.libraries().size()));
 }
 
-void refresh_depths(const ReadFiles& files, const Reference& reference, int threads, LearntModel& model,
-                    const LearningRules& rules) {
+void refresh_depths(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,
+                    model::LearntModel& model, const LearningRules& rules) {
   constexpr int kPrecheckStretches = 16;
   constexpr u64 kPrecheckReads = 10'000;
-  const auto depth_holds = [](const SampleModel& stored, const SampleModel& seen) {
+  const auto depth_holds = [](const model::SampleModel& stored, const model::SampleModel& seen) {
     return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
   };
-  const auto profile_holds = [](const SampleModel& stored, const SampleModel& seen) {
+  const auto profile_holds = [](const model::SampleModel& stored, const model::SampleModel& seen) {
     const int median = stored.profile.coverage.median;
     return !stored.profile.is_missing &&
            (10 * std::abs(seen.profile.coverage.median - median) <= median || median == 0);
   };
   if (std::ranges::equal(model.samples,
                          learn_from(files, reference, threads, rules, kPrecheckStretches, kPrecheckReads).samples,
-                         [&](const SampleModel& stored, const SampleModel& seen) {
+                         [&](const model::SampleModel& stored, const model::SampleModel& seen) {
                            return depth_holds(stored, seen) && profile_holds(stored, seen);
                          }))
     return;
-  const LearntModel learnt = learn_model(files, reference, threads, rules);
+  const model::LearntModel learnt = learn_model(files, reference, threads, rules);
   for (std::size_t index = 0; index < model.samples.size(); ++index) {
-    SampleModel& sample = model.samples[index];
-    const SampleModel& seen = learnt.samples[index];
+    model::SampleModel& sample = model.samples[index];
+    const model::SampleModel& seen = learnt.samples[index];
     if (!depth_holds(sample, seen)) {
       spdlog::info("the model's typical depth of {}, {}, is not that of these reads, and was measured again",
                    sample.name, sample.depth.median);
@@ -178,4 +179,4 @@ void refresh_depths(const ReadFiles& files, const Reference& reference, int thre
   }
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -6,32 +6,33 @@
 #include "src/engine/progress.hpp"
 #include "src/threads/ordered.hpp"
 
-namespace plait {
+namespace plait::engine {
 
-WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
-                        const std::function<void(const TileOutput&)>& write) {
+output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
+                                const std::function<void(const TileOutput&)>& write) {
   u64 total_bytes = 0;
   for (const Tile& tile : tiles) total_bytes += tile.bytes;
   Progress progress(total_bytes);
   const Stopwatch clock;
-  WorkCounts total;
+  output::WorkCounts total;
   const auto call_tile = [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); };
   const auto write_tile = [&](const TileOutput& output) {
     const Stopwatch watch;
     write(output);
     total += output.work;
-    total[Stage::kWrite] += watch.seconds();
+    total[output::Stage::kWrite] += watch.seconds();
     if (const auto line = progress.advance(output.bytes, output.work.all_reads(), clock.seconds())) spdlog::info(*line);
   };
   // A thread sleeps while the card has its tile, so more threads than cores keep both busy.
   const int sleepers = context.reads_on_device && context.device->is_gpu() ? std::min(threads, 12) : 0;
-  Cores cores(threads);
-  with_threads(threads + sleepers, [&] {
-    Workers<TileCaller> callers([&] { return std::make_unique<TileCaller>(context, sleepers > 0 ? &cores : nullptr); });
-    run_in_order(tiles.size(), callers, call_tile,
-                 [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); });
+  threads::Cores cores(threads);
+  threads::with_threads(threads + sleepers, [&] {
+    threads::Workers<TileCaller> callers(
+        [&] { return std::make_unique<TileCaller>(context, sleepers > 0 ? &cores : nullptr); });
+    threads::run_in_order(tiles.size(), callers, call_tile,
+                          [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); });
   });
   return total;
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -5,10 +5,10 @@
 
 #include "src/engine/tile_caller.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// Calls the tiles on `threads` threads and writes their records in order. The first error stops it and is rethrown.
-WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
-                        const std::function<void(const TileOutput&)>& write);
+output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
+                                const std::function<void(const TileOutput&)>& write);
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace plait {
+namespace plait::engine {
 
 std::optional<std::string> Progress::advance(u64 bytes, u64 reads, double seconds) {
   bytes_ += bytes;
@@ -18,4 +18,4 @@ std::optional<std::string> Progress::advance(u64 bytes, u64 reads, double second
                      static_cast<double>(reads_) / seconds / 1e6, left / 3600, left / 60 % 60, left % 60);
 }
 
-}  // namespace plait
+}  // namespace plait::engine

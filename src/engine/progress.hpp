@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// Says how far a run is, at most every five seconds at first and more seldom as it goes on.
 class Progress {
@@ -24,4 +24,4 @@ class Progress {
   double due_ = kFirstInterval;
 };
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -5,19 +5,19 @@
 #include "callers/gvcf/forced_records.hpp"
 #include "callers/records/finishing.hpp"
 
-namespace plait {
+namespace plait::engine {
 
-SegmentWriter::SegmentWriter(const CallContext& context, TileLoader& loader, Cores* cores)
+SegmentWriter::SegmentWriter(const CallContext& context, load::TileLoader& loader, threads::Cores* cores)
     : context_(&context),
       loader_(&loader),
       cores_(cores),
       layout_(*context.ploidies, context.output.written),
-      vcf_(context.output.vcf.value_or(VcfStyle()).encoding),
-      gvcf_(context.output.gvcf.value_or(VcfStyle()).encoding) {
+      vcf_(context.output.vcf.value_or(output::VcfStyle()).encoding),
+      gvcf_(context.output.gvcf.value_or(output::VcfStyle()).encoding) {
   if (context.known != nullptr) known_.emplace(*context.known);
 }
 
-void SegmentWriter::write(const Segment& segment, int index, TileStages* stages, SegmentRecords& records,
+void SegmentWriter::write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
                           TileOutput& output) {
   const OutputRules& rules = context_->output;
   if (!rules.vcf) records.vcf.clear();
@@ -26,18 +26,19 @@ void SegmentWriter::write(const Segment& segment, int index, TileStages* stages,
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
     if (!segment.wants({record.pos, record.pos + 1})) continue;
     if (rules.vcf && rules.passing_only && !record.passes() && !record.forced) continue;
-    if (rules.vcf) vcf_.add(record_of(record, *rules.vcf));
+    if (rules.vcf) vcf_.add(output::record_of(record, *rules.vcf));
     if (rules.keeps_variants) output.variants.push_back(record);
     if (!rules.vcf && !record.has_alt(record.samples[0])) continue;
-    ++output.work[Count::kRecords];
-    if (record.passes()) ++output.work[Count::kPassingRecords];
+    ++output.work[output::Count::kRecords];
+    if (record.passes()) ++output.work[output::Count::kPassingRecords];
   }
   if (rules.gvcf) write_gvcf(segment, index, *stages, records, *rules.gvcf);
 }
 
-void SegmentWriter::finish(const Segment& segment, int index, TileStages* stages, SegmentRecords& records) {
+void SegmentWriter::finish(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records) {
   const OutputRules& rules = context_->output;
-  const auto forced = forced_sites_in(context_->forced, segment.contig, segment.range().padded(kMaxCandidateSpan));
+  const auto forced =
+      records::forced_sites_in(context_->forced, segment.contig, segment.range().padded(kMaxCandidateSpan));
   const auto count = [&](int sample, Range range) {
     return has_reads(index) ? stages->ref_counts({index, sample, range, context_->rules.contamination})
                             : std::span<const RefConfidenceCounts>();
@@ -46,9 +47,9 @@ void SegmentWriter::finish(const Segment& segment, int index, TileStages* stages
   for (const bool is_gvcf : {false, true}) {
     if (!(is_gvcf ? rules.gvcf : rules.vcf)) continue;
     std::vector<Variant>& own = is_gvcf ? records.gvcf : records.vcf;
-    add_forced_records(forced, is_gvcf, *context_->ploidies, count, own);
-    apply_filters(own, context_->genotyper.min_quality);
-    finish_genotypes(own, records.unresolved, is_gvcf, rules.diploid_coding);
+    gvcf::add_forced_records(forced, is_gvcf, *context_->ploidies, count, own);
+    records::apply_filters(own, context_->genotyper.min_quality);
+    records::finish_genotypes(own, records.unresolved, is_gvcf, rules.diploid_coding);
     for (Variant& record : own) all.push_back(&record);
   }
   if (!known_) return;
@@ -56,22 +57,22 @@ void SegmentWriter::finish(const Segment& segment, int index, TileStages* stages
   known_->name(context_->reads->contigs()[segment.contig].name, all);
 }
 
-void SegmentWriter::write_gvcf(const Segment& segment, int index, TileStages& stages, const SegmentRecords& records,
-                               const VcfStyle& style) {
+void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileStages& stages,
+                               const SegmentRecords& records, const output::VcfStyle& style) {
   const OutputRules& rules = context_->output;
-  const std::span<const RefBlockSpan> spans = layout_.find_spans(segment, records.gvcf, records.unresolved);
-  std::span<const RefBlock> blocks;
+  const std::span<const gvcf::RefBlockSpan> spans = layout_.find_spans(segment, records.gvcf, records.unresolved);
+  std::span<const gvcf::RefBlock> blocks;
   if (has_reads(index) && !spans.empty()) {
-    const Waiting waiting(cores_);
+    const threads::Waiting waiting(cores_);
     blocks =
         stages.ref_blocks({index, spans, rules.bands.table(), style.blocks.each_base, context_->rules.contamination});
   }
   const std::string& contig = context_->reads->contigs()[segment.contig].name;
   gvcf_.set_contig(contig);
-  BlockEncoder encoder(contig, style.blocks, style.encoding.bcf);
+  vcf::BlockEncoder encoder(contig, style.blocks, style.encoding.bcf);
   layout_.merge(
       blocks, loader_->fetch_ref(index), style.blocks.each_base, rules.diploid_coding,
-      [&](const Variant& record) { gvcf_.add(record_of(record, style)); },
+      [&](const Variant& record) { gvcf_.add(output::record_of(record, style)); },
       [&](const BlockRecord& block) { gvcf_.add_encoded(encoder.encode(block), block.range); });
 }
 
@@ -80,4 +81,4 @@ void SegmentWriter::flush(TileOutput& output) {
   output.gvcf = gvcf_.take();
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -7,7 +7,7 @@
 #include "src/output/work_counts.hpp"
 #include "src/threads/cores.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// The records of a segment's windows, in order.
 struct SegmentRecords {
@@ -17,12 +17,12 @@ struct SegmentRecords {
 };
 
 struct TileOutput {
-  PackedVcf vcf;
-  PackedVcf gvcf;
+  vcf::PackedVcf vcf;
+  vcf::PackedVcf gvcf;
   /// With `keeps_variants`: the VCF's records, or without a VCF those of the gVCF that are no blocks.
   std::vector<Variant> variants;
-  std::vector<WindowOutput> windows;
-  WorkCounts work;
+  std::vector<output::WindowOutput> windows;
+  output::WorkCounts work;
   u64 bytes = 0;
 };
 
@@ -30,26 +30,27 @@ struct TileOutput {
 class SegmentWriter {
  public:
   /// If there are `cores`, the thread holds one whenever it calls `write`.
-  SegmentWriter(const CallContext& context, TileLoader& loader, Cores* cores);
+  SegmentWriter(const CallContext& context, load::TileLoader& loader, threads::Cores* cores);
 
   /// `index` is the segment's in its tile. `stages` are needed only for a gVCF and for forced sites.
-  void write(const Segment& segment, int index, TileStages* stages, SegmentRecords& records, TileOutput& output);
+  void write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
+             TileOutput& output);
   /// Moves what was written since the last call to `output`.
   void flush(TileOutput& output);
 
  private:
-  void finish(const Segment& segment, int index, TileStages* stages, SegmentRecords& records);
-  void write_gvcf(const Segment& segment, int index, TileStages& stages, const SegmentRecords& records,
-                  const VcfStyle& style);
+  void finish(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records);
+  void write_gvcf(const Segment& segment, int index, device::TileStages& stages, const SegmentRecords& records,
+                  const output::VcfStyle& style);
   [[nodiscard]] bool has_reads(int index) const { return loader_->segments()[index].reads.count > 0; }
 
   const CallContext* context_;
-  TileLoader* loader_;
-  Cores* cores_;
-  std::optional<KnownVariants::Reader> known_;
-  BlockLayout layout_;
-  VcfPacker vcf_;
-  VcfPacker gvcf_;
+  load::TileLoader* loader_;
+  threads::Cores* cores_;
+  std::optional<vcf::KnownVariants::Reader> known_;
+  gvcf::BlockLayout layout_;
+  vcf::VcfPacker vcf_;
+  vcf::VcfPacker gvcf_;
 };
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-namespace plait {
+namespace plait::engine {
 
 RegionSet shard_of(const RegionSet& regions, const ByteCounter& bytes, int index, int count) {
   if (count == 1) return regions;
@@ -36,4 +36,4 @@ RegionSet shard_of(const RegionSet& regions, const ByteCounter& bytes, int index
   return RegionSet(std::move(own));
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -7,21 +7,22 @@
 
 #include <tuple>
 
-namespace plait {
+namespace plait::engine {
 namespace {
 
 /// Returns the names of the limits that the window reached, between commas.
-std::string count_limits(const Window& window, const WindowDetail& detail, BudgetCuts cuts, WorkCounts& work) {
-  work[Count::kRedoneCells] += detail.redone_cells;
-  if (detail.status.large_tier) ++work[Count::kLargeTierWindows];
+std::string count_limits(const Window& window, const pairhmm::WindowDetail& detail, genotype::BudgetCuts cuts,
+                         output::WorkCounts& work) {
+  work[output::Count::kRedoneCells] += detail.redone_cells;
+  if (detail.status.large_tier) ++work[output::Count::kLargeTierWindows];
   std::string limits;
   for (const auto& [name, count, reached] :
-       {std::tuple("downsampled", Count::kDownsampledWindows, detail.left_out.too_deep > 0),
-        {"cyclic", Count::kCyclicWindows, detail.status.cyclic},
-        {"capped", Count::kCappedWindows, detail.status.capped || window.seeds_capped},
-        {"site_by_site", Count::kSiteBySiteWindows, cuts.site_by_site},
-        {"alleles_cut", Count::kCutAlleleWindows, cuts.alleles},
-        {"unexplained", Count::kUnexplainedWindows, detail.has_unexplained_reads}}) {
+       {std::tuple("downsampled", output::Count::kDownsampledWindows, detail.left_out.too_deep > 0),
+        {"cyclic", output::Count::kCyclicWindows, detail.status.cyclic},
+        {"capped", output::Count::kCappedWindows, detail.status.capped || window.seeds_capped},
+        {"site_by_site", output::Count::kSiteBySiteWindows, cuts.site_by_site},
+        {"alleles_cut", output::Count::kCutAlleleWindows, cuts.alleles},
+        {"unexplained", output::Count::kUnexplainedWindows, detail.has_unexplained_reads}}) {
     if (!reached) continue;
     ++work[count];
     limits.append(limits.empty() ? "" : ",").append(name);
@@ -29,23 +30,23 @@ std::string count_limits(const Window& window, const WindowDetail& detail, Budge
   return limits;
 }
 
-void count_batch(const ScoredBatch& batch, bool on_gpu, WorkCounts& work) {
-  work[Stage::kWindows] += batch.slicing_seconds;
-  work[Stage::kAssemble] = batch.assembly_seconds;
-  work[Stage::kLikelihoods] = batch.pair_hmm_seconds;
-  work[Count::kWindows] = batch.result.outcomes.size();
-  work[Count::kHaplotypes] = batch.result.haplotype_events.size();
-  work[Count::kCells] = batch.cells;
-  work[Count::kGpuWindows] = on_gpu ? work[Count::kWindows] : 0;
-  work[Count::kGpuCells] = on_gpu ? batch.cells - work[Count::kRedoneCells] : 0;
+void count_batch(const pairhmm::ScoredBatch& batch, bool on_gpu, output::WorkCounts& work) {
+  work[output::Stage::kWindows] += batch.slicing_seconds;
+  work[output::Stage::kAssemble] = batch.assembly_seconds;
+  work[output::Stage::kLikelihoods] = batch.pair_hmm_seconds;
+  work[output::Count::kWindows] = batch.result.outcomes.size();
+  work[output::Count::kHaplotypes] = batch.result.haplotype_events.size();
+  work[output::Count::kCells] = batch.cells;
+  work[output::Count::kGpuWindows] = on_gpu ? work[output::Count::kWindows] : 0;
+  work[output::Count::kGpuCells] = on_gpu ? batch.cells - work[output::Count::kRedoneCells] : 0;
 }
 
 }  // namespace
 
 // A segment may bridge gaps between its pieces that the planner does not count.
-static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= kMaxTileReference);
+static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= reads::kMaxTileReference);
 
-TileCaller::TileCaller(const CallContext& context, Cores* cores, WindowWatcher watcher)
+TileCaller::TileCaller(const CallContext& context, threads::Cores* cores, WindowWatcher watcher)
     : context_(&context),
       cores_(cores),
       watcher_(std::move(watcher)),
@@ -59,38 +60,38 @@ std::vector<TileOutput> TileCaller::call(const Tile& tile) {
   try {
     outputs.push_back(call_on(*context_->device, tile));
     return outputs;
-  } catch (const DeviceFull&) {
+  } catch (const device::DeviceFull&) {
     TileOutput unfinished;
     writer_.flush(unfinished);
   }
   for (const Tile& half : halves_of(tile)) std::ranges::move(call(half), std::back_inserter(outputs));
   if (outputs.empty()) {
-    outputs.push_back(call_on(*open_cpu_device(), tile));
+    outputs.push_back(call_on(*device::open_cpu_device(), tile));
   } else {
-    ++outputs.front().work[Count::kTilesHalved];
+    ++outputs.front().work[output::Count::kTilesHalved];
   }
   return outputs;
 }
 
-TileOutput TileCaller::call_on(Device& device, const Tile& tile) {
+TileOutput TileCaller::call_on(device::Device& device, const Tile& tile) {
   TileOutput output;
   output.bytes = tile.bytes;
-  WorkCounts& work = output.work;
+  output::WorkCounts& work = output.work;
   Stopwatch watch;
-  std::unique_ptr<TileStages> stages = load(device, tile, work);
-  work[Stage::kLoad] += watch.lap() - work[Stage::kDeviceWait];
+  std::unique_ptr<device::TileStages> stages = load(device, tile, work);
+  work[output::Stage::kLoad] += watch.lap() - work[output::Stage::kDeviceWait];
   finder_.find_candidates(tile, *stages, work);
-  work[Stage::kEvidence] += watch.lap();
+  work[output::Stage::kEvidence] += watch.lap();
   const WindowPlan& plan = finder_.cut_windows(tile);
-  work[Stage::kWindows] += watch.lap();
-  const ScoredBatch batch =
+  work[output::Stage::kWindows] += watch.lap();
+  const pairhmm::ScoredBatch batch =
       plan.windows.empty()
-          ? ScoredBatch()
+          ? pairhmm::ScoredBatch()
           : stages->score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns});
   // Only a gVCF and forced sites need the reads again. Without them, another tile can have the GPU's memory now.
   if (!context_->output.gvcf && context_->forced.empty()) stages.reset();
 
-  const Busy busy(cores_);
+  const threads::Busy busy(cores_);
   watch.lap();
   int next = 0;
   for (int index = 0; index < size_of(tile.segments); ++index) {
@@ -102,64 +103,66 @@ TileOutput TileCaller::call_on(Device& device, const Tile& tile) {
           scored_windows_.take(batch, next, plan.windows[next], segment.contig, loader_.ref_of(index));
       genotype(segment, plan.windows[next], scored, detail, output);
     }
-    work[Stage::kGenotype] += watch.lap();
+    work[output::Stage::kGenotype] += watch.lap();
     writer_.write(segment, index, stages.get(), records_, output);
-    work[Stage::kWrite] += watch.lap();
+    work[output::Stage::kWrite] += watch.lap();
   }
   writer_.flush(output);
-  work[Stage::kWrite] += watch.lap();
+  work[output::Stage::kWrite] += watch.lap();
   count_batch(batch, device.is_gpu(), work);
   return output;
 }
 
-std::unique_ptr<TileStages> TileCaller::load(Device& device, const Tile& tile, WorkCounts& work) {
+std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, const Tile& tile,
+                                                     output::WorkCounts& work) {
   const auto start_stages = [&] {
     const Stopwatch waiting;
-    std::unique_ptr<TileStages> stages = device.start_tile(results_);
-    work[Stage::kDeviceWait] += waiting.seconds();
+    std::unique_ptr<device::TileStages> stages = device.start_tile(results_);
+    work[output::Stage::kDeviceWait] += waiting.seconds();
     return stages;
   };
   loader_.start(tile);
   const bool is_for_device = context_->reads_on_device && !loader_.ref().empty();
   const bool tries_device = is_for_device && !context_->realigns && &device == context_->device;
-  if (const std::optional<BamRequest> request = tries_device ? loader_.compressed_reads() : std::nullopt) {
+  if (const std::optional<bam::BamRequest> request = tries_device ? loader_.compressed_reads() : std::nullopt) {
     if (auto stages = start_stages(); stages->read_bam(*request, loader_.ref(), loader_.segments(), work.reads)) {
-      ++work[Count::kTilesReadOnDevice];
+      ++work[output::Count::kTilesReadOnDevice];
       return stages;
     }
   }
-  if (is_for_device) ++work[Count::kTilesLeftToHost];
-  const TileReads reads = loader_.decode_reads(work.reads);
-  std::unique_ptr<TileStages> stages = start_stages();
+  if (is_for_device) ++work[output::Count::kTilesLeftToHost];
+  const reads::TileReads reads = loader_.decode_reads(work.reads);
+  std::unique_ptr<device::TileStages> stages = start_stages();
   stages->take_reads(reads);
   return stages;
 }
 
-void TileCaller::genotype(const Segment& segment, const Window& window, ScoredWindow scored, const WindowDetail& detail,
-                          TileOutput& output) {
+void TileCaller::genotype(const Segment& segment, const Window& window, ScoredWindow scored,
+                          const pairhmm::WindowDetail& detail, TileOutput& output) {
   if (watcher_.scored) watcher_.scored(window, scored, detail, loader_.decoded_reads());
-  std::span<const CopyNumberEvidence> copies;
-  if (!scored.haplotypes.empty() && context_->genotyper.parts.has(Part::kForeignReads))
+  std::span<const model::CopyNumberEvidence> copies;
+  if (!scored.haplotypes.empty() && context_->genotyper.parts.has(model::Part::kForeignReads))
     copies = finder_.copy_numbers(window, context_->reads->contigs()[segment.contig]);
-  BudgetCuts cuts;
+  genotype::BudgetCuts cuts;
   context_->ploidies->each_stretch(segment.contig, window.owned, [&](Range part, std::span<const int> ploidies) {
     scored.owned = part.shifted(-scored.origin);
-    const std::span<const ForcedSite> forced = forced_sites_in(context_->forced, segment.contig, part);
-    const auto take = [&](const ScoredWindow& own, WindowGenotypes& genotyped) {
+    const std::span<const records::ForcedSite> forced =
+        records::forced_sites_in(context_->forced, segment.contig, part);
+    const auto take = [&](const ScoredWindow& own, genotype::WindowGenotypes& genotyped) {
       if (watcher_.genotyped) watcher_.genotyped(own, genotyped);
-      make_records(own, genotyped, context_->genotyper, forced, records_.vcf,
-                   context_->output.gvcf ? &records_.gvcf : nullptr);
+      records::make_records(own, genotyped, context_->genotyper, forced, records_.vcf,
+                            context_->output.gvcf ? &records_.gvcf : nullptr);
     };
-    const BudgetCuts own = genotyper_.call(scored, {ploidies, copies, !forced.empty()}, take);
+    const genotype::BudgetCuts own = genotyper_.call(scored, {ploidies, copies, !forced.empty()}, take);
     cuts = {cuts.site_by_site || own.site_by_site, cuts.alleles || own.alleles};
   });
   if (detail.status.capped || window.seeds_capped || cuts.alleles || detail.has_unexplained_reads)
     records_.unresolved.push_back(window.owned);
 
-  WindowOutput report{{segment.contig, window.owned}, count_limits(window, detail, cuts, output.work), {}};
+  output::WindowOutput report{{segment.contig, window.owned}, count_limits(window, detail, cuts, output.work), {}};
   if (!segment.wants(window.owned)) return;
-  if (context_->realigns) report.rows = realign(scored, detail, loader_.decoded_reads());
+  if (context_->realigns) report.rows = output::realign(scored, detail, loader_.decoded_reads());
   if (!report.limits.empty() || !report.rows.empty()) output.windows.push_back(std::move(report));
 }
 
-}  // namespace plait
+}  // namespace plait::engine

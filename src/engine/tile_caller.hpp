@@ -7,40 +7,40 @@
 #include "src/engine/segment_writer.hpp"
 #include "src/engine/window_finder.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// Lets `plait explain` see each window when it is scored and when it is genotyped.
 struct WindowWatcher {
-  std::function<void(const Window&, const ScoredWindow&, const WindowDetail&, const ReadSet&)> scored;
-  std::function<void(const ScoredWindow&, const WindowGenotypes&)> genotyped;
+  std::function<void(const Window&, const ScoredWindow&, const pairhmm::WindowDetail&, const reads::ReadSet&)> scored;
+  std::function<void(const ScoredWindow&, const genotype::WindowGenotypes&)> genotyped;
 };
 
 /// Takes a tile from the file to its records. One thread uses it, and its memory, for tile after tile.
 class TileCaller {
  public:
   /// `cores`, if given, is held while the host does the heavy part of a tile.
-  explicit TileCaller(const CallContext& context, Cores* cores = nullptr, WindowWatcher watcher = {});
+  explicit TileCaller(const CallContext& context, threads::Cores* cores = nullptr, WindowWatcher watcher = {});
 
   /// A tile that does not fit on the device is halved, and one that cannot be halved runs on the CPU. The outputs of
   /// the parts are in order.
   std::vector<TileOutput> call(const Tile& tile);
 
  private:
-  TileOutput call_on(Device& device, const Tile& tile);
-  std::unique_ptr<TileStages> load(Device& device, const Tile& tile, WorkCounts& work);
-  void genotype(const Segment& segment, const Window& window, ScoredWindow scored, const WindowDetail& detail,
+  TileOutput call_on(device::Device& device, const Tile& tile);
+  std::unique_ptr<device::TileStages> load(device::Device& device, const Tile& tile, output::WorkCounts& work);
+  void genotype(const Segment& segment, const Window& window, ScoredWindow scored, const pairhmm::WindowDetail& detail,
                 TileOutput& output);
 
   const CallContext* context_;
-  Cores* cores_;
+  threads::Cores* cores_;
   WindowWatcher watcher_;
   Arena results_ = host_arena();
-  TileLoader loader_;
+  load::TileLoader loader_;
   WindowFinder finder_;
-  ScoredWindows scored_windows_;
-  Genotyper genotyper_;
+  pairhmm::ScoredWindows scored_windows_;
+  genotype::Genotyper genotyper_;
   SegmentRecords records_;
   SegmentWriter writer_;
 };
 
-}  // namespace plait
+}  // namespace plait::engine

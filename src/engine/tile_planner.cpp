@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace plait {
+namespace plait::engine {
 namespace {
 
 /// A BAM index finds reads to within 16 kb, so it is cheaper to read across a smaller gap than to seek.
@@ -120,4 +120,4 @@ std::vector<Tile> halves_of(const Tile& tile) {
   return halves;
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -7,7 +7,7 @@
 #include "plait/detail/types/contig.hpp"
 #include "plait/detail/types/tile.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 struct TileSizes {
   int threads = 1;
@@ -27,4 +27,4 @@ std::vector<Tile> plan_tiles(std::span<const Interval> intervals, const ByteCoun
 /// Two tiles with the same records between them; none if it lies in one cell of kTileGrid.
 std::vector<Tile> halves_of(const Tile& tile);
 
-}  // namespace plait
+}  // namespace plait::engine

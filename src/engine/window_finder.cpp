@@ -4,12 +4,12 @@
 
 #include "callers/stages/window_cutter.hpp"
 
-namespace plait {
+namespace plait::engine {
 
-void WindowFinder::find_candidates(const Tile& tile, TileStages& stages, WorkCounts& work) {
-  const std::span<const LoadedSegment> segments = loader_->segments();
-  std::vector<PloidyStep> ploidies;
-  std::vector<ForcedEvent> forced;
+void WindowFinder::find_candidates(const Tile& tile, device::TileStages& stages, output::WorkCounts& work) {
+  const std::span<const reads::LoadedSegment> segments = loader_->segments();
+  std::vector<stages::PloidyStep> ploidies;
+  std::vector<stages::ForcedEvent> forced;
   for (int index = 0; index < size_of(segments); ++index) {
     if (segments[index].reads.count == 0) continue;
     const Segment& segment = tile.segments[index];
@@ -18,21 +18,21 @@ void WindowFinder::find_candidates(const Tile& tile, TileStages& stages, WorkCou
       ploidies.push_back({segments[index].ref.first + (part.begin - ref.origin), std::ranges::max(by_sample)});
     });
     const std::size_t first = forced.size();
-    for (const ForcedSite& site :
-         forced_sites_in(context_->forced, segment.contig, segment.range().padded(kReadHalo))) {
+    for (const records::ForcedSite& site :
+         records::forced_sites_in(context_->forced, segment.contig, segment.range().padded(kReadHalo))) {
       for (const Event& event : site.events) forced.push_back({index, event});
     }
-    std::ranges::sort(std::span(forced).subspan(first), std::less(), &ForcedEvent::event);
+    std::ranges::sort(std::span(forced).subspan(first), std::less(), &stages::ForcedEvent::event);
   }
-  const std::vector<SampleModel>& samples = context_->model->learnt().samples;
+  const std::vector<model::SampleModel>& samples = context_->model->learnt().samples;
   const bool any_even =
-      std::ranges::any_of(samples, [](const SampleModel& s) { return s.profile.coverage.median > 0; });
-  const TileEvidence evidence =
+      std::ranges::any_of(samples, [](const model::SampleModel& s) { return s.profile.coverage.median > 0; });
+  const stages::TileEvidence evidence =
       ploidies.empty()
-          ? TileEvidence()
+          ? stages::TileEvidence()
           : stages.find_candidates({ploidies, forced, context_->model->designs(), any_even ? size_of(samples) : 0});
   bins_ = evidence.bins;
-  work[Count::kReadsWithoutMapq] += evidence.reads_without_mapq;
+  work[output::Count::kReadsWithoutMapq] += evidence.reads_without_mapq;
   candidates_.arrange(evidence.candidates, size_of(segments));
 }
 
@@ -41,30 +41,31 @@ const WindowPlan& WindowFinder::cut_windows(const Tile& tile) {
   plan_.seeds.clear();
   for (int index = 0; index < size_of(tile.segments); ++index) {
     const Segment& segment = tile.segments[index];
-    append_windows(candidates_.of(index), segment, index, context_->reads->contigs()[segment.contig].length, plan_);
+    stages::append_windows(candidates_.of(index), segment, index, context_->reads->contigs()[segment.contig].length,
+                           plan_);
   }
   for (Window& window : plan_.windows)
     window.ploidy = context_->ploidies->highest(tile.segments[window.segment].contig, window.owned);
   return plan_;
 }
 
-std::span<const CopyNumberEvidence> WindowFinder::copy_numbers(const Window& window, const Contig& contig) {
+std::span<const model::CopyNumberEvidence> WindowFinder::copy_numbers(const Window& window, const Contig& contig) {
   copies_.clear();
-  const ErrorModel& model = *context_->model;
+  const model::ErrorModel& model = *context_->model;
   const RefView ref = loader_->ref_of(window.segment);
-  const Range bins{ref.origin / kBinLength, ((ref.range().end - 1) / kBinLength) + 1};
+  const Range bins{ref.origin / model::kBinLength, ((ref.range().end - 1) / model::kBinLength) + 1};
   for (int sample = 0; !bins_.empty() && sample < size_of(model.learnt().samples); ++sample) {
-    const CoverageTrack track{
-        bins_.subspan(bin_index(loader_->segments(), sample, window.segment, bins.begin), bins.length()),
+    const model::CoverageTrack track{
+        bins_.subspan(stages::bin_index(loader_->segments(), sample, window.segment, bins.begin), bins.length()),
         bins.begin,
         ref.bases,
         ref.origin,
         contig.name,
         contig.length};
-    copies_.push_back(infer_copy_number(track, window.owned, model.learnt().samples[sample].profile.coverage,
-                                        model.snp_heterozygosity() * model.divergence(sample).heterozygous));
+    copies_.push_back(model::infer_copy_number(track, window.owned, model.learnt().samples[sample].profile.coverage,
+                                               model.snp_heterozygosity() * model.divergence(sample).heterozygous));
   }
   return copies_;
 }
 
-}  // namespace plait
+}  // namespace plait::engine

@@ -4,26 +4,26 @@
 #include "src/load/tile_loader.hpp"
 #include "src/output/work_counts.hpp"
 
-namespace plait {
+namespace plait::engine {
 
 /// Finds a tile's active windows from the evidence of its reads. What it returns is valid until the next tile.
 class WindowFinder {
  public:
-  WindowFinder(const CallContext& context, const TileLoader& loader) : context_(&context), loader_(&loader) {}
+  WindowFinder(const CallContext& context, const load::TileLoader& loader) : context_(&context), loader_(&loader) {}
 
-  void find_candidates(const Tile& tile, TileStages& stages, WorkCounts& work);
+  void find_candidates(const Tile& tile, device::TileStages& stages, output::WorkCounts& work);
   const WindowPlan& cut_windows(const Tile& tile);
 
   /// What the depth around a window says of each sample; empty if no sample's depth is even. Valid until the next call.
-  std::span<const CopyNumberEvidence> copy_numbers(const Window& window, const Contig& contig);
+  std::span<const model::CopyNumberEvidence> copy_numbers(const Window& window, const Contig& contig);
 
  private:
   const CallContext* context_;
-  const TileLoader* loader_;
-  Candidates candidates_;
-  std::span<const CoverageBin> bins_;
+  const load::TileLoader* loader_;
+  stages::Candidates candidates_;
+  std::span<const model::CoverageBin> bins_;
   WindowPlan plan_;
-  std::vector<CopyNumberEvidence> copies_;
+  std::vector<model::CopyNumberEvidence> copies_;
 };
 
-}  // namespace plait
+}  // namespace plait::engine

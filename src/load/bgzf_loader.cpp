@@ -6,7 +6,7 @@
 #include "callers/bam/bam_fields.hpp"
 #include "src/io/files/bgzf.hpp"
 
-namespace plait {
+namespace plait::load {
 namespace {
 
 constexpr u32 kHeader = 18;
@@ -23,23 +23,25 @@ u32 number_at(const u8* bytes, int size) {
 
 }  // namespace
 
-BgzfLoader::BgzfLoader(const ReadFiles& files, const ReadFilter& filter) : files_(&files), filter_(filter) {
+BgzfLoader::BgzfLoader(const alignments::ReadFiles& files, const reads::ReadFilter& filter)
+    : files_(&files), filter_(filter) {
   for (int file = 0; file < files.size(); ++file) add_groups(file);
 }
 
 void BgzfLoader::add_groups(int file) {
   const auto& left_out = files_->groups_left_out(file);
   const auto fate_of = [&](const std::string& id) {
-    const u64 hash = hash_bytes({reinterpret_cast<const u8*>(id.data()), id.size()});
-    if (left_out.contains(id)) return GroupFate{hash, 0, 0, GroupFate::kLeftOut};
+    const u64 hash = bam::hash_bytes({reinterpret_cast<const u8*>(id.data()), id.size()});
+    if (left_out.contains(id)) return bam::GroupFate{hash, 0, 0, bam::GroupFate::kLeftOut};
     const auto origin = files_->origin_of(file, id);
-    return origin ? GroupFate{hash, origin->sample, origin->library, GroupFate::kKnown} : GroupFate{hash};
+    return origin ? bam::GroupFate{hash, origin->sample, origin->library, bam::GroupFate::kKnown}
+                  : bam::GroupFate{hash};
   };
   const std::size_t first = groups_.size();
   if (!left_out.empty() || files_->file(file).libraries().size() > 1) {
     for (const auto& [id, library] : files_->file(file).read_groups()) groups_.push_back(fate_of(id));
   }
-  std::ranges::sort(std::span(groups_).subspan(first), {}, &GroupFate::id_hash);
+  std::ranges::sort(std::span(groups_).subspan(first), {}, &bam::GroupFate::id_hash);
   // No ID has a tab.
   file_groups_.push_back({extent_since(groups_, first), fate_of("\t")});
 }
@@ -56,7 +58,7 @@ bool BgzfLoader::add(const Segment& segment, bool with_blocks) {
   const Range loaded = segment.range().padded(kReadHalo).within({0, length});
   segments_.push_back({segment.contig, length, loaded, segment.range(), segment.counted_from});
   for (int file = 0; with_blocks && file < files_->size(); ++file) {
-    for (const AlignmentFile::Chunk chunk : files_->file(file).chunks({segment.contig, loaded})) {
+    for (const alignments::AlignmentFile::Chunk chunk : files_->file(file).chunks({segment.contig, loaded})) {
       if (!add_chunk(file, chunk)) return false;
     }
   }
@@ -81,10 +83,10 @@ std::optional<u32> BgzfLoader::block_size(std::size_t at) const {
   return size;
 }
 
-bool BgzfLoader::add_chunk(int file, AlignmentFile::Chunk chunk) {
+bool BgzfLoader::add_chunk(int file, alignments::AlignmentFile::Chunk chunk) {
   const auto in_block = [](u64 offset) { return static_cast<u32>(offset % kMaxBlockText); };
-  const u64 first = chunk.begin >> blocks::kOffsetShift;
-  const u64 last = chunk.end >> blocks::kOffsetShift;
+  const u64 first = chunk.begin >> files::kOffsetShift;
+  const u64 last = chunk.end >> files::kOffsetShift;
   const bool ends_inside = in_block(chunk.end) > 0;
   std::size_t at = bytes_.size();
   if (chunk.end <= chunk.begin || !append(file, first, last - first + (ends_inside ? kHeader : 0))) return false;
@@ -111,4 +113,4 @@ bool BgzfLoader::add_chunk(int file, AlignmentFile::Chunk chunk) {
   return true;
 }
 
-}  // namespace plait
+}  // namespace plait::load

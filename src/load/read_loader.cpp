@@ -6,35 +6,41 @@
 #include "callers/bam/bam_fields.hpp"
 #include "callers/bam/packed_bases.hpp"
 
-namespace plait {
+namespace plait::load {
 namespace {
 
-void add_read(const RecordCursor& record, Read read, RefView ref, const ReadFilter& filter, ReadSet& reads) {
+void add_read(const alignments::RecordCursor& record, Read read, RefView ref, const reads::ReadFilter& filter,
+              reads::ReadSet& reads) {
   const std::span<const u8> seq = record.seq_and_quals();
-  read.name_hash = hash_name({reinterpret_cast<const u8*>(record.name()), std::strlen(record.name())}, read.pos, seq);
-  reads.add(read, record.name(), ref, [&](std::span<u8> bases) { return unpack_bases(seq.data(), bases); }, filter);
+  read.name_hash =
+      bam::hash_name({reinterpret_cast<const u8*>(record.name()), std::strlen(record.name())}, read.pos, seq);
+  reads.add(
+      read, record.name(), ref, [&](std::span<u8> bases) { return bam::unpack_bases(seq.data(), bases); }, filter);
 }
 
 }  // namespace
 
-std::optional<FilterResult> filter_record(const ReadFiles& files, int file, const RecordCursor& record,
-                                          const ReadFilter& filter, Read& read) {
+std::optional<reads::FilterResult> filter_record(const alignments::ReadFiles& files, int file,
+                                                 const alignments::RecordCursor& record,
+                                                 const reads::ReadFilter& filter, Read& read) {
   if (const auto& left_out = files.groups_left_out(file); !left_out.empty() && left_out.contains(record.read_group()))
     return {};
   read = record.read();
   if (filter.keep_duplicates) read.flags &= ~flag::kDuplicate;
-  const FilterResult result = filter_read(read, files.contigs()[record.contig()].length, filter.min_mapping_quality);
+  const reads::FilterResult result =
+      reads::filter_read(read, files.contigs()[record.contig()].length, filter.min_mapping_quality);
   const bool one_library = files.file(file).libraries().size() == 1;
-  if (result != FilterResult::kKept || (one_library && files.libraries().size() == 1 && files.size() == 1))
+  if (result != reads::FilterResult::kKept || (one_library && files.libraries().size() == 1 && files.size() == 1))
     return result;
   const auto origin = files.origin_of(file, one_library ? "" : record.read_group());
-  if (!origin) return FilterResult::kUnknownReadGroup;
+  if (!origin) return reads::FilterResult::kUnknownReadGroup;
   read.sample = origin->sample;
   read.library = origin->library;
-  return FilterResult::kKept;
+  return reads::FilterResult::kKept;
 }
 
-ReadLoader::ReadLoader(const ReadFiles& files, const std::string& reference_path, const ReadFilter& filter)
+ReadLoader::ReadLoader(const alignments::ReadFiles& files, const std::string& reference_path,
+                       const reads::ReadFilter& filter)
     : files_(&files), filter_(filter) {
   for (int file = 0; file < files.size(); ++file) cursors_.emplace_back(files.file(file), reference_path);
 }
@@ -52,7 +58,7 @@ void ReadLoader::each_record(Interval interval, Visit visit) {
   for (Read read; !waiting.empty();) {
     std::ranges::pop_heap(waiting, std::greater(), place);
     const int file = waiting.back();
-    const std::optional<FilterResult> result = filter_record(*files_, file, cursors_[file], filter_, read);
+    const std::optional<reads::FilterResult> result = filter_record(*files_, file, cursors_[file], filter_, read);
     if (result && !visit(cursors_[file], read, *result)) return;
     if (cursors_[file].advance()) {
       std::ranges::push_heap(waiting, std::greater(), place);
@@ -64,10 +70,11 @@ void ReadLoader::each_record(Interval interval, Visit visit) {
 
 std::optional<int> ReadLoader::first_covered(Interval interval) {
   std::optional<int> first;
-  each_record(interval, [&](const RecordCursor& /*record*/, const Read& read, FilterResult /*result*/) {
-    first = std::max(interval.range.begin, read.pos);
-    return false;
-  });
+  each_record(interval,
+              [&](const alignments::RecordCursor& /*record*/, const Read& read, reads::FilterResult /*result*/) {
+                first = std::max(interval.range.begin, read.pos);
+                return false;
+              });
   return first;
 }
 
@@ -78,32 +85,33 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
   return first_covered({segment.contig, segment.range().padded(kReadHalo)}).has_value();
 }
 
-int ReadLoader::load(const Segment& segment, int halo, RefView ref, ReadSet& reads, ReadCounts& counts, u32 enough) {
+int ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts,
+                     u32 enough) {
   const Range own = segment.range();
   int end = own.end;
   int last = -1;
-  each_record(
-      {segment.contig, own.padded(halo)}, [&](const RecordCursor& record, const Read& read, FilterResult result) {
-        if (std::exchange(last, read.pos) != read.pos && reads.size() >= enough) {
-          end = read.pos;
-          return false;
-        }
+  each_record({segment.contig, own.padded(halo)}, [&](const alignments::RecordCursor& record, const Read& read,
+                                                      reads::FilterResult result) {
+    if (std::exchange(last, read.pos) != read.pos && reads.size() >= enough) {
+      end = read.pos;
+      return false;
+    }
 
-        if (is_counted(read.pos, read.pos >= own.begin ? read.pos + 1 : record.end(), own, segment.counted_from)) {
-          ++counts[static_cast<int>(result)];
-        }
-        if (result == FilterResult::kKept) add_read(record, read, ref, filter_, reads);
-        return true;
-      });
+    if (bam::is_counted(read.pos, read.pos >= own.begin ? read.pos + 1 : record.end(), own, segment.counted_from)) {
+      ++counts[static_cast<int>(result)];
+    }
+    if (result == reads::FilterResult::kKept) add_read(record, read, ref, filter_, reads);
+    return true;
+  });
   return end;
 }
 
-std::vector<FilterResult> ReadLoader::load_dropped(Interval interval, RefView ref, ReadSet& reads) {
+std::vector<reads::FilterResult> ReadLoader::load_dropped(Interval interval, RefView ref, reads::ReadSet& reads) {
   const int contig_length = files_->contigs()[interval.contig].length;
-  std::vector<FilterResult> results;
-  each_record(interval, [&](const RecordCursor& record, const Read& read, FilterResult result) {
-    if (result == FilterResult::kKept || result == FilterResult::kUnmapped ||
-        filter_alignment(read, contig_length) != FilterResult::kKept)
+  std::vector<reads::FilterResult> results;
+  each_record(interval, [&](const alignments::RecordCursor& record, const Read& read, reads::FilterResult result) {
+    if (result == reads::FilterResult::kKept || result == reads::FilterResult::kUnmapped ||
+        reads::filter_alignment(read, contig_length) != reads::FilterResult::kKept)
       return true;
     results.push_back(result);
     add_read(record, read, ref, filter_, reads);
@@ -112,4 +120,4 @@ std::vector<FilterResult> ReadLoader::load_dropped(Interval interval, RefView re
   return results;
 }
 
-}  // namespace plait
+}  // namespace plait::load

@@ -5,7 +5,7 @@
 #include "plait/error.hpp"
 #include "src/load/read_loader.hpp"
 
-namespace plait {
+namespace plait::load {
 namespace {
 
 constexpr const char* kAlignedTo = "Give the build of the reference that the reads were aligned to";
@@ -15,8 +15,9 @@ struct Agreement {
   int different = 0;
 
   void add(const Read& read, RefView ref) {
-    each_cigar_segment(read, [&](const CigarSegment& piece) {
-      const Range positions = piece.kind == CigarKind::kAligned ? piece.positions().within(ref.range()) : Range();
+    reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
+      const Range positions =
+          piece.kind == reads::CigarKind::kAligned ? piece.positions().within(ref.range()) : Range();
       for (int pos = positions.begin; pos < positions.end; ++pos) {
         const u8 base = read.bases[piece.offset + pos - piece.pos];
         if (ref[pos] >= kN || base >= kN) continue;
@@ -29,7 +30,8 @@ struct Agreement {
 
 }  // namespace
 
-void require_same_build(const Reference& reference, const std::string& reads_name, std::span<const Contig> contigs) {
+void require_same_build(const fasta::Reference& reference, const std::string& reads_name,
+                        std::span<const Contig> contigs) {
   bool shares = false;
   for (const Contig& contig : contigs) {
     const std::optional<int> length = reference.length_of(contig.name);
@@ -47,7 +49,8 @@ void require_same_build(const Reference& reference, const std::string& reads_nam
               "Give the reference that the reads were aligned to, or rename their contigs with samtools reheader");
 }
 
-void require_contigs(const Reference& reference, const ReadFiles& reads, std::span<const Interval> wanted) {
+void require_contigs(const fasta::Reference& reference, const alignments::ReadFiles& reads,
+                     std::span<const Interval> wanted) {
   for (int last = -1; const Interval& interval : wanted) {
     const Contig& contig = reads.contigs()[interval.contig];
     if (std::exchange(last, interval.contig) == interval.contig || reference.has(contig.name) ||
@@ -60,14 +63,14 @@ void require_contigs(const Reference& reference, const ReadFiles& reads, std::sp
   }
 }
 
-void require_same_bases(const Reference& reference, const ReadFiles& reads) {
+void require_same_bases(const fasta::Reference& reference, const alignments::ReadFiles& reads) {
   constexpr int kContigs = 3;
   constexpr int kLookedAt = 20'000;
   constexpr u32 kReads = 50;
   constexpr int kEnoughBases = 2000;
   // A CRAM file has checksums of the reference, which htslib compares as it decodes.
   if (!reads.are_local_bams()) return;
-  Reference own(reference);
+  fasta::Reference own(reference);
   ReadLoader loader(reads, reference.indexed_path(), {.min_mapping_quality = kTrustedMappingQuality});
   for (int index = 0, done = 0; index < size_of(reads.contigs()) && done < kContigs; ++index) {
     const Contig& contig = reads.contigs()[index];
@@ -81,8 +84,8 @@ void require_same_bases(const Reference& reference, const ReadFiles& reads) {
     const Range around = cell.padded(kReferenceHalo).within({0, contig.length});
     std::vector<u8> bases(around.length());
     own.fetch(contig, around, bases);
-    ReadSet sample;
-    ReadCounts ignored{};
+    reads::ReadSet sample;
+    reads::ReadCounts ignored{};
     loader.load({index, {cell}, 0}, 0, {bases, around.begin}, sample, ignored, kReads);
     Agreement agreement;
     for (u32 read = 0; read < sample.size(); ++read) agreement.add(sample[read], {bases, around.begin});
@@ -95,4 +98,4 @@ void require_same_bases(const Reference& reference, const ReadFiles& reads) {
   }
 }
 
-}  // namespace plait
+}  // namespace plait::load

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-namespace plait {
+namespace plait::load {
 
-std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Reference& reference, int count, int step) {
+std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const fasta::Reference& reference, int count,
+                                  int step) {
   i64 total = 0;
   for (const Contig& contig : contigs) total += contig.length;
   const i64 size = ((total / count / step) + 1) * step;
@@ -22,4 +23,4 @@ std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const Referen
   return stretches;
 }
 
-}  // namespace plait
+}  // namespace plait::load

@@ -1,8 +1,9 @@
 #include "src/load/tile_loader.hpp"
 
-namespace plait {
+namespace plait::load {
 
-TileLoader::TileLoader(const ReadFiles& files, const Reference& reference, const ReadFilter& filter, bool keeps_names)
+TileLoader::TileLoader(const alignments::ReadFiles& files, const fasta::Reference& reference,
+                       const reads::ReadFilter& filter, bool keeps_names)
     : files_(&files),
       filter_(filter),
       reference_(reference),
@@ -25,7 +26,7 @@ void TileLoader::start(const Tile& tile) {
   }
 }
 
-std::optional<BamRequest> TileLoader::compressed_reads() {
+std::optional<bam::BamRequest> TileLoader::compressed_reads() {
   if (!blocks_) blocks_.emplace(*files_, filter_);
   blocks_->clear();
   for (int index = 0; index < size_of(segments_); ++index) {
@@ -34,7 +35,7 @@ std::optional<BamRequest> TileLoader::compressed_reads() {
   return blocks_->request();
 }
 
-TileReads TileLoader::decode_reads(ReadCounts& counts) {
+reads::TileReads TileLoader::decode_reads(reads::ReadCounts& counts) {
   reads_.clear();
   for (int index = 0; index < size_of(segments_); ++index) {
     const u32 first = reads_.size();
@@ -53,4 +54,4 @@ RefView TileLoader::fetch_ref(int segment) {
   return {fetched_ref_, range.begin};
 }
 
-}  // namespace plait
+}  // namespace plait::load

@@ -10,7 +10,7 @@
 #include "src/load/read_loader.hpp"
 #include "src/load/stretches.hpp"
 
-namespace plait {
+namespace plait::load {
 namespace {
 
 constexpr int kCensusStretches = 16;
@@ -23,8 +23,9 @@ constexpr u64 kMaxCensusRecords = 500'000;
 /// What the filter makes of the reads of one file, sampled from all over the genome.
 class ReadCensus {
  public:
-  ReadCensus(const ReadFiles& files, int file, const Reference& reference, const ReadFilter& filter)
-      : evidence_quality(std::max(kMinMismatchQuality, filter.min_base_quality)),
+  ReadCensus(const alignments::ReadFiles& files, int file, const fasta::Reference& reference,
+             const reads::ReadFilter& filter)
+      : evidence_quality(std::max(reads::kMinMismatchQuality, filter.min_base_quality)),
         files_(&files),
         file_(file),
         filter_(filter),
@@ -43,11 +44,11 @@ class ReadCensus {
   }
 
   [[nodiscard]] u64 counted() const { return std::accumulate(results.begin(), results.end(), u64{0}); }
-  [[nodiscard]] u64 usable() const { return results[static_cast<int>(FilterResult::kKept)] - poor_reads; }
+  [[nodiscard]] u64 usable() const { return results[static_cast<int>(reads::FilterResult::kKept)] - poor_reads; }
 
   int evidence_quality;  ///< the least quality of a base that can show a variant
   u64 records = 0;       ///< with those of samples that were not chosen, which are not counted further
-  ReadCounts results{};
+  reads::ReadCounts results{};
   u64 poor_reads = 0;  ///< kept reads in which under a tenth of the bases have `evidence_quality`
 
  private:
@@ -64,71 +65,73 @@ class ReadCensus {
         return false;
       }
       ++records;
-      const std::optional<FilterResult> result = filter_record(*files_, file_, cursor_, filter_, read);
+      const std::optional<reads::FilterResult> result = filter_record(*files_, file_, cursor_, filter_, read);
       if (result) ++results[static_cast<int>(*result)];
       const auto good = std::ranges::count_if(read.quals, [&](u8 quality) { return quality >= evidence_quality; });
-      if (result == FilterResult::kKept && 10 * good < size_of(read.quals)) ++poor_reads;
+      if (result == reads::FilterResult::kKept && 10 * good < size_of(read.quals)) ++poor_reads;
     }
     return true;
   }
 
-  const ReadFiles* files_;
+  const alignments::ReadFiles* files_;
   int file_;
-  ReadFilter filter_;
-  RecordCursor cursor_;
+  reads::ReadFilter filter_;
+  alignments::RecordCursor cursor_;
 };
 
-std::string remedy_for(FilterResult reason, const ReadFilter& filter) {
+std::string remedy_for(reads::FilterResult reason, const reads::ReadFilter& filter) {
   switch (reason) {
-    case FilterResult::kUnmapped:
+    case reads::FilterResult::kUnmapped:
       return "Align the reads to this reference";
-    case FilterResult::kSecondary:
+    case reads::FilterResult::kSecondary:
       return "Give the file that has the primary alignments";
-    case FilterResult::kFailedQc:
+    case reads::FilterResult::kFailedQc:
       return "If they are sound, clear the flag with samtools view --remove-flags QCFAIL";
-    case FilterResult::kDuplicate:
+    case reads::FilterResult::kDuplicate:
       return "For amplicons, or if the flags are wrong, add --keep-duplicates";
-    case FilterResult::kLowMappingQuality:
+    case reads::FilterResult::kLowMappingQuality:
       return fmt::format("Check the alignment, or set --min-mapping-quality under {}", filter.min_mapping_quality);
-    case FilterResult::kNoSequence:
-    case FilterResult::kNoQualities:
+    case reads::FilterResult::kNoSequence:
+    case reads::FilterResult::kNoQualities:
       return "Align the reads again from FASTQ, and keep their bases and qualities";
-    case FilterResult::kTooLong:
+    case reads::FilterResult::kTooLong:
       return fmt::format("Use a caller for long reads: plait takes up to {} bases", kMaxReadLength);
-    case FilterResult::kSpliced:
+    case reads::FilterResult::kSpliced:
       return "Cut RNA reads at their introns first, as GATK's SplitNCigarReads does";
-    case FilterResult::kUnknownReadGroup:
+    case reads::FilterResult::kUnknownReadGroup:
       return "Give each read an RG of the header, with samtools addreplacerg";
-    case FilterResult::kKept:
-    case FilterResult::kBadAlignment:
+    case reads::FilterResult::kKept:
+    case reads::FilterResult::kBadAlignment:
       break;
   }
   return "Align the reads again";
 }
 
 /// Names the commonest reason.
-Error unusable_error(const std::string& path, const ReadCensus& census, const ReadFilter& filter) {
-  const ReadCounts& results = census.results;
+Error unusable_error(const std::string& path, const ReadCensus& census, const reads::ReadFilter& filter) {
+  const reads::ReadCounts& results = census.results;
   const auto reason = std::max_element(results.begin() + 1, results.end()) - results.begin();
   const auto cause = [&](u64 count, const std::string& what) {
     return fmt::format("nearly none of its reads can be used: {} of the {} that were looked at {}", count,
                        census.counted(), what);
   };
   if (census.poor_reads <= results[reason]) {
-    return {Fault::kInput, path, cause(results[reason], fmt::format("are dropped as {}", kFilterResultNames[reason])),
-            remedy_for(static_cast<FilterResult>(reason), filter)};
+    return {Fault::kInput, path,
+            cause(results[reason], fmt::format("are dropped as {}", reads::kFilterResultNames[reason])),
+            remedy_for(static_cast<reads::FilterResult>(reason), filter)};
   }
   return {Fault::kInput, path,
           cause(census.poor_reads,
                 fmt::format("have base qualities under {}, too low to count as evidence", census.evidence_quality)),
-          filter.min_base_quality > kMinMismatchQuality
+          filter.min_base_quality > reads::kMinMismatchQuality
               ? "Lower --min-base-quality"
               : "Check the FASTQ's quality encoding and any recalibration, and give reads with their true qualities"};
 }
 
 }  // namespace
 
-std::optional<Error> find_unusable_file(const ReadFiles& files, const Reference& reference, const ReadFilter& filter) {
+std::optional<Error> find_unusable_file(const alignments::ReadFiles& files, const fasta::Reference& reference,
+                                        const reads::ReadFilter& filter) {
   const std::vector<Stretch> stretches = stretches_of(files.contigs(), reference, kCensusStretches, 1);
   for (int file = 0; file < files.size(); ++file) {
     const std::string& path = files.file(file).path();
@@ -137,10 +140,10 @@ std::optional<Error> find_unusable_file(const ReadFiles& files, const Reference&
     if (100 * census.usable() < census.counted()) return unusable_error(path, census, filter);
     if (census.records == 0 && files.file(file).starts_with_unplaced_read()) {
       return Error(Fault::kInput, path, "none of its reads can be used: all are unmapped",
-                   remedy_for(FilterResult::kUnmapped, filter));
+                   remedy_for(reads::FilterResult::kUnmapped, filter));
     }
   }
   return {};
 }
 
-}  // namespace plait
+}  // namespace plait::load

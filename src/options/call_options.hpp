@@ -8,7 +8,7 @@
 #include "src/io/vcf/writer.hpp"
 #include "src/options/call_settings.hpp"
 
-namespace plait {
+namespace plait::options {
 
 enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 
@@ -53,7 +53,7 @@ struct CallerOptions : CallSettings {
 struct CallOptions : CallerOptions {
   std::string output;
   std::string gvcf;
-  Indexing indexing = Indexing::kCompressed;
+  vcf::Indexing indexing = vcf::Indexing::kCompressed;
   std::string stats;
   std::string capped_windows;
   std::string bam_output;
@@ -64,4 +64,4 @@ struct CallOptions : CallerOptions {
   bool model_only = false;
 };
 
-}  // namespace plait
+}  // namespace plait::options

@@ -11,7 +11,7 @@
 #include "src/options/option_values.hpp"
 #include "src/output/vcf_style.hpp"
 
-namespace plait {
+namespace plait::options {
 namespace {
 
 constexpr std::array<std::string_view, 4> kPcrModels = {"none", "conservative", "aggressive", "hostile"};
@@ -19,33 +19,34 @@ constexpr std::array<std::string_view, 4> kPcrModels = {"none", "conservative", 
 void set_sexes(CallSettings& settings, std::string_view text) {
   constexpr std::array<std::string_view, 2> kSexes = {"male", "female"};
   for (settings.sexes.clear(); !text.empty();) {
-    const std::string& sex = settings.sexes.emplace_back(take_field(text, ','));
+    const std::string& sex = settings.sexes.emplace_back(text::take_field(text, ','));
     index_of(sex.substr(sex.rfind('=') + 1), kSexes);
   }
 }
 
 void set_bands(CallSettings& settings, std::string_view text) {
   std::vector<int>& bands = settings.gq_bands;
-  for (bands.clear(); !text.empty();) bands.push_back(number_of(take_field(text, ','), 1, 100));
+  for (bands.clear(); !text.empty();) bands.push_back(number_of(text::take_field(text, ','), 1, 100));
   std::ranges::sort(bands);
   bands.erase(std::ranges::unique(bands).begin(), bands.end());
 }
 
 void set_omitted_fields(CallSettings& settings, std::string_view text) {
   std::set<std::string_view> fields;
-  while (!text.empty()) fields.insert(omittable_fields()[index_of(take_field(text, ','), omittable_fields())]);
+  while (!text.empty())
+    fields.insert(output::omittable_fields()[index_of(text::take_field(text, ','), output::omittable_fields())]);
   settings.omitted_fields = {fields.begin(), fields.end()};
 }
 
 void set_parts(CallSettings& settings, std::string_view text) {
   for (settings.parts = {}; !text.empty();)
-    settings.parts.switch_off(static_cast<Part>(index_of(take_field(text, ','), kPartNames)));
+    settings.parts.switch_off(static_cast<model::Part>(index_of(text::take_field(text, ','), model::kPartNames)));
 }
 
 std::string parts_off(const CallSettings& settings) {
   std::vector<std::string_view> names;
-  for (int part = 0; part < size_of(kPartNames); ++part) {
-    if (!settings.parts.has(static_cast<Part>(part))) names.push_back(kPartNames[part]);
+  for (int part = 0; part < size_of(model::kPartNames); ++part) {
+    if (!settings.parts.has(static_cast<model::Part>(part))) names.push_back(model::kPartNames[part]);
   }
   return fmt::format("{}", fmt::join(names, ","));
 }
@@ -71,7 +72,8 @@ class Table {
     add({name, Setting::Kind::kValue, group, type_name, help,
          [=](CallSettings& s, std::string_view text) { s.*member = text; },
          [=](const CallSettings& s) {
-           return (s.*member).empty() || is_url(s.*member) ? s.*member : std::filesystem::absolute(s.*member).string();
+           return (s.*member).empty() || files::is_url(s.*member) ? s.*member
+                                                                  : std::filesystem::absolute(s.*member).string();
          }});
   }
 
@@ -138,9 +140,10 @@ std::vector<Setting> list_settings() {
              "The slippage that the fit starts from: none, conservative (default), aggressive or hostile",
              [](S& s, std::string_view text) { s.pcr_indel_model = kPcrModels[index_of(text, kPcrModels)]; },
              [](const S& s) { return s.pcr_indel_model; }});
-  table.add({"without", Kind::kList, table.group, "PART,...",
-             fmt::format("Switch off parts of the model, to see what they are worth: {}", fmt::join(kPartNames, ", ")),
-             set_parts, parts_off});
+  table.add(
+      {"without", Kind::kList, table.group, "PART,...",
+       fmt::format("Switch off parts of the model, to see what they are worth: {}", fmt::join(model::kPartNames, ", ")),
+       set_parts, parts_off});
   return table.settings;
 }
 
@@ -156,4 +159,4 @@ std::span<const Setting> all_settings() {
   return settings;
 }
 
-}  // namespace plait
+}  // namespace plait::options

@@ -10,7 +10,7 @@
 #include "callers/model/error_model.hpp"
 #include "callers/model/model_parts.hpp"
 
-namespace plait {
+namespace plait::options {
 
 /// docs/usage.md explains them. An empty path is no file.
 struct CallSettings {
@@ -40,10 +40,10 @@ struct CallSettings {
   int max_reads_per_start = 0;
   bool keep_duplicates = false;
   bool no_soft_clips = false;
-  double heterozygosity = Heterozygosity().snp;
-  double indel_heterozygosity = Heterozygosity().indel;
+  double heterozygosity = model::Heterozygosity().snp;
+  double indel_heterozygosity = model::Heterozygosity().indel;
   std::string pcr_indel_model = "conservative";
-  ModelParts parts;
+  model::ModelParts parts;
 
   /// For `default_model`.
   [[nodiscard]] int stutter() const;
@@ -67,4 +67,4 @@ struct Setting {
 
 std::span<const Setting> all_settings();
 
-}  // namespace plait
+}  // namespace plait::options

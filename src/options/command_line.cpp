@@ -1,6 +1,6 @@
 #include "src/options/command_line.hpp"
 
-namespace plait {
+namespace plait::options {
 namespace {
 
 void add_run_option(CLI::App& command, const RunOption& option, CallRequest& request) {
@@ -43,4 +43,4 @@ void add_request_options(CLI::App& command, CallRequest& request, RunOption::Sco
   }
 }
 
-}  // namespace plait
+}  // namespace plait::options

@@ -4,9 +4,9 @@
 
 #include "src/options/run_options.hpp"
 
-namespace plait {
+namespace plait::options {
 
 /// Adds the inputs, and the options up to `scope`, to a command. `request` must outlive `command`.
 void add_request_options(CLI::App& command, CallRequest& request, RunOption::Scope scope);
 
-}  // namespace plait
+}  // namespace plait::options

@@ -9,7 +9,7 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/vcf/reader.hpp"
 
-namespace plait {
+namespace plait::options {
 namespace {
 
 /// Reference on both sides of an allele, for it to slide in.
@@ -36,8 +36,8 @@ std::vector<Event> events_of(const std::string& around, Range range, std::string
 }
 
 /// A site of one ALT, or of none. `around` starts at `origin`.
-ForcedSite site_of(const std::string& around, int origin, Range range, std::string_view alt) {
-  ForcedSite site;
+records::ForcedSite site_of(const std::string& around, int origin, Range range, std::string_view alt) {
+  records::ForcedSite site;
   site.anchors = {origin + range.begin, origin + range.begin + 1};
   site.alleles = {around.substr(range.begin, alt.empty() ? 1 : range.length())};
   if (alt.empty()) return site;
@@ -64,9 +64,9 @@ ForcedSite site_of(const std::string& around, int origin, Range range, std::stri
   return site;
 }
 
-void merge(ForcedSite other, ForcedSite& site) {
+void merge(records::ForcedSite other, records::ForcedSite& site) {
   const bool longer = other.alleles[0].size() > site.alleles[0].size();
-  ForcedSite& shorter = longer ? site : other;
+  records::ForcedSite& shorter = longer ? site : other;
   const std::string more = (longer ? other : site).alleles[0].substr(shorter.alleles[0].size());
   for (std::string& allele : shorter.alleles) allele += more;
   for (const std::string& allele : other.alleles) {
@@ -79,21 +79,21 @@ void merge(ForcedSite other, ForcedSite& site) {
 
 class SiteReader {
  public:
-  SiteReader(const std::string& path, std::span<const Contig> contigs, const Reference& reference)
+  SiteReader(const std::string& path, std::span<const Contig> contigs, const fasta::Reference& reference)
       : reader_(path), contigs_(contigs), reference_(reference) {
     for (int index = 0; index < size_of(contigs); ++index) {
       if (reference.has(contigs[index].name)) by_name_.emplace(contigs[index].name, index);
     }
-    while (const std::optional<RecordView> record = reader_.next()) add(*record);
+    while (const std::optional<vcf::RecordView> record = reader_.next()) add(*record);
     if (symbolic_ > 0) spdlog::warn("{}: {} symbolic alleles are not genotyped", path, symbolic_);
-    if (const auto count = std::ranges::count(sites, true, &ForcedSite::beyond_limits); count > 0)
+    if (const auto count = std::ranges::count(sites, true, &records::ForcedSite::beyond_limits); count > 0)
       spdlog::warn("{}: {} alleles are too long, slide too far or have an N, and get no genotype", path, count);
   }
 
-  std::vector<ForcedSite> sites;
+  std::vector<records::ForcedSite> sites;
 
  private:
-  void add(const RecordView& record) {
+  void add(const vcf::RecordView& record) {
     const auto known = by_name_.find(record.contig);
     if (known == by_name_.end()) {
       throw Error(Fault::kInput, reader_.place(),
@@ -113,8 +113,8 @@ class SiteReader {
                   "Give sites for this build of the reference");
     }
     for (std::string_view alts = record.alts; !alts.empty();) {
-      std::string alt = upper_case(take_field(alts, ','));
-      if (alt == "." || alt == "*" || alt == ref || is_non_ref(alt)) {
+      std::string alt = text::upper_case(text::take_field(alts, ','));
+      if (alt == "." || alt == "*" || alt == ref || vcf::is_non_ref(alt)) {
         if (record.alts.find(',') != std::string_view::npos) continue;
         alt.clear();
       } else if (alt.find_first_of("<[].") != std::string::npos) {
@@ -123,30 +123,30 @@ class SiteReader {
       } else if (alt.empty() || alt.find_first_not_of("ACGTN") != std::string::npos) {
         throw Error(Fault::kInput, reader_.place(), "an ALT is not made of A, C, G, T and N", "Correct it");
       }
-      ForcedSite& site = sites.emplace_back(site_of(text, around.begin, range.shifted(-around.begin), alt));
+      records::ForcedSite& site = sites.emplace_back(site_of(text, around.begin, range.shifted(-around.begin), alt));
       site.contig = known->second;
       if (record.id != ".") site.id = record.id;
     }
   }
 
-  VcfReader reader_;
+  vcf::VcfReader reader_;
   std::span<const Contig> contigs_;
-  Reference reference_;
+  fasta::Reference reference_;
   std::unordered_map<std::string_view, int> by_name_;
   int symbolic_ = 0;
 };
 
 }  // namespace
 
-std::vector<ForcedSite> read_forced_sites(const std::string& path, std::span<const Contig> contigs,
-                                          const Reference& reference) {
+std::vector<records::ForcedSite> read_forced_sites(const std::string& path, std::span<const Contig> contigs,
+                                                   const fasta::Reference& reference) {
   SiteReader reader(path, contigs, reference);
-  const auto place = [](const ForcedSite& site) {
+  const auto place = [](const records::ForcedSite& site) {
     return std::tuple(site.contig, site.anchors.begin, site.beyond_limits);
   };
   std::ranges::stable_sort(reader.sites, {}, place);
-  std::vector<ForcedSite> sites;
-  for (ForcedSite& site : reader.sites) {
+  std::vector<records::ForcedSite> sites;
+  for (records::ForcedSite& site : reader.sites) {
     if (!sites.empty() && place(sites.back()) == place(site)) {
       merge(std::move(site), sites.back());
     } else {
@@ -156,4 +156,4 @@ std::vector<ForcedSite> read_forced_sites(const std::string& path, std::span<con
   return sites;
 }
 
-}  // namespace plait
+}  // namespace plait::options

@@ -12,14 +12,14 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/text/table_cells.hpp"
 
-namespace plait {
+namespace plait::options {
 
 template <class Number>
 Number number_of(std::string_view text, Number low, Number high) {
-  if (const std::optional<Number> value = number_in<Number>(text); value && *value >= low && *value <= high)
+  if (const std::optional<Number> value = text::number_in<Number>(text); value && *value >= low && *value <= high)
     return *value;
   // A script may pass on a spreadsheet's `4.0`.
-  if (const std::optional<i64> value = whole_number(text);
+  if (const std::optional<i64> value = text::whole_number(text);
       std::is_integral_v<Number> && value && *value >= low && *value <= high)
     return static_cast<Number>(*value);
   throw std::invalid_argument(
@@ -36,4 +36,4 @@ inline bool flag_of(std::string_view text) {
   return index_of(text, std::array<std::string_view, 2>{"false", "true"}) == 1;
 }
 
-}  // namespace plait
+}  // namespace plait::options

@@ -8,7 +8,7 @@
 #include "src/io/regions/intervals.hpp"
 #include "src/io/text/table_cells.hpp"
 
-namespace plait {
+namespace plait::options {
 namespace {
 
 /// A sex chromosome of a known build, with its pseudoautosomal regions.
@@ -57,7 +57,7 @@ std::vector<bool> males_of(std::span<const std::string> sexes, std::span<const s
   return males;
 }
 
-void set_chromosome(int contig, const SexChromosome& known, const std::vector<bool>& males, PloidyMap& map) {
+void set_chromosome(int contig, const SexChromosome& known, const std::vector<bool>& males, model::PloidyMap& map) {
   for (int sample = 0; sample < size_of(males); ++sample) {
     if (!males[sample]) {
       if (known.is_y) map.set(contig, {0, known.length}, sample, 0);
@@ -69,7 +69,7 @@ void set_chromosome(int contig, const SexChromosome& known, const std::vector<bo
 }
 
 void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, std::span<const std::string> samples,
-               PloidyMap& map) {
+               model::PloidyMap& map) {
   constexpr const char* kRemedy = "Give the ploidies with --ploidy-regions";
   if (settings.ploidy != 2) throw Error(Fault::kUsage, "--sex", "it is for diploid samples", kRemedy);
   const std::vector<bool> males = males_of(settings.sexes, samples);
@@ -95,7 +95,7 @@ void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, st
 int ploidy_in(std::string_view cell, const std::string& place) {
   // No ploidy is in the thousands, so these zeros are decimals.
   const bool has_decimals = cell.ends_with(".000") || cell.ends_with(",000");
-  const i64 ploidy = whole_number(cell.substr(0, cell.size() - (has_decimals ? 1 : 0))).value_or(-1);
+  const i64 ploidy = text::whole_number(cell.substr(0, cell.size() - (has_decimals ? 1 : 0))).value_or(-1);
   if (ploidy < 0 || ploidy > kMaxPloidy) {
     throw Error(Fault::kInput, place, fmt::format("column 4 is no ploidy from 0 to {}: '{}'", kMaxPloidy, cell),
                 "Correct it");
@@ -103,9 +103,9 @@ int ploidy_in(std::string_view cell, const std::string& place) {
   return static_cast<int>(ploidy);
 }
 
-void set_regions(const std::string& path, std::span<const Contig> contigs, int samples, PloidyMap& map) {
-  PloidyMap listed(1, -1);
-  each_bed_row(path, contigs, [&](Interval interval, std::string_view name, const std::string& place) {
+void set_regions(const std::string& path, std::span<const Contig> contigs, int samples, model::PloidyMap& map) {
+  model::PloidyMap listed(1, -1);
+  regions::each_bed_row(path, contigs, [&](Interval interval, std::string_view name, const std::string& place) {
     const int ploidy = ploidy_in(name, place);
     listed.each_stretch(interval.contig, interval.range, [&](Range /*part*/, std::span<const int> earlier) {
       if (earlier[0] >= 0 && earlier[0] != ploidy)
@@ -118,12 +118,12 @@ void set_regions(const std::string& path, std::span<const Contig> contigs, int s
 
 }  // namespace
 
-PloidyMap ploidies_of(const CallSettings& settings, std::span<const Contig> contigs,
-                      std::span<const std::string> samples) {
-  PloidyMap map(size_of(samples), settings.ploidy);
+model::PloidyMap ploidies_of(const CallSettings& settings, std::span<const Contig> contigs,
+                             std::span<const std::string> samples) {
+  model::PloidyMap map(size_of(samples), settings.ploidy);
   if (!settings.sexes.empty()) set_sexes(settings, contigs, samples, map);
   if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, size_of(samples), map);
   return map;
 }
 
-}  // namespace plait
+}  // namespace plait::options

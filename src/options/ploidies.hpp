@@ -7,10 +7,10 @@
 #include "plait/detail/types/contig.hpp"
 #include "src/options/call_settings.hpp"
 
-namespace plait {
+namespace plait::options {
 
 /// From the ploidy, then the sexes, then the file of regions: the later overrides the earlier.
-PloidyMap ploidies_of(const CallSettings& settings, std::span<const Contig> contigs,
-                      std::span<const std::string> samples);
+model::PloidyMap ploidies_of(const CallSettings& settings, std::span<const Contig> contigs,
+                             std::span<const std::string> samples);
 
-}  // namespace plait
+}  // namespace plait::options

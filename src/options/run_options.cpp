@@ -10,7 +10,7 @@
 #include "src/options/option_values.hpp"
 #include "src/threads/resources.hpp"
 
-namespace plait {
+namespace plait::options {
 namespace {
 
 using Text = std::string_view;
@@ -18,7 +18,7 @@ using Text = std::string_view;
 void set_shard(CallOptions& options, Text text) {
   constexpr int kMaxShards = 100'000;
   if (text.find('/') == Text::npos) throw std::invalid_argument(fmt::format("'{}' is not I/N, as in 2/8", text));
-  const Text index = take_field(text, '/');
+  const Text index = text::take_field(text, '/');
   options.shards = number_of(text, 1, kMaxShards);
   options.shard = number_of(index, 1, options.shards) - 1;
 }
@@ -56,7 +56,7 @@ std::vector<RunOption> list_run_options() {
   add("read-on", Kind::kValue, "auto|host|device",
       "Where BAM files are inflated and decoded; auto takes the GPU, if one is in use",
       [](O& o, Text text) { o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"})); });
-  number("threads", &O::threads, 1, kMaxThreads, "Default: the CPUs that the job is allowed");
+  number("threads", &O::threads, 1, threads::kMaxThreads, "Default: the CPUs that the job is allowed");
   add("log-level", Kind::kValue, "info|warning|error", "The least that is logged; default: info",
       [](O& /*o*/, Text text) {
         spdlog::default_logger()->set_level(
@@ -83,8 +83,8 @@ std::vector<RunOption> list_run_options() {
   path("output", &O::output, "FILE", ".vcf, .vcf.gz or .bcf; - for standard output");
   add("index", Kind::kValue, "none|compressed|all",
       "Which outputs get an index; default: compressed. A plain VCF gets GATK's .idx", [](O& o, Text text) {
-        o.indexing = std::array{Indexing::kNone, Indexing::kCompressed,
-                                Indexing::kAll}[index_of(text, Names{"none", "compressed", "all"})];
+        o.indexing = std::array{vcf::Indexing::kNone, vcf::Indexing::kCompressed,
+                                vcf::Indexing::kAll}[index_of(text, Names{"none", "compressed", "all"})];
       });
   path("stats", &O::stats, "FILE", "Write counts, times and memory as JSON");
   path("bam-output", &O::bam_output, "BAM", "Write the haplotypes and the reads realigned to them, for IGV");
@@ -104,8 +104,8 @@ std::vector<RunOption> list_run_options() {
 /// Replaces each list among `paths` with the files that it names, and adds it to `lists`.
 void expand_lists(std::vector<std::string>& paths, std::vector<std::string>& lists) {
   for (const std::string& path : std::exchange(paths, {})) {
-    if (is_path_list(path)) {
-      std::ranges::move(read_path_list(lists.emplace_back(path)), std::back_inserter(paths));
+    if (text::is_path_list(path)) {
+      std::ranges::move(text::read_path_list(lists.emplace_back(path)), std::back_inserter(paths));
     } else {
       paths.push_back(path);
     }
@@ -146,4 +146,4 @@ CallOptions options_of(const CallRequest& request) {
   return options;
 }
 
-}  // namespace plait
+}  // namespace plait::options

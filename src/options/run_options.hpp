@@ -4,7 +4,7 @@
 #include "plait/call.hpp"
 #include "src/options/call_options.hpp"
 
-namespace plait {
+namespace plait::options {
 
 struct RunOption {
   /// The values of a list are joined with commas.
@@ -28,4 +28,4 @@ std::span<const RunOption> all_run_options();
 /// Throws for an unknown option or a bad value. `log-level` takes effect at once, and lists of files are read.
 CallOptions options_of(const CallRequest& request);
 
-}  // namespace plait
+}  // namespace plait::options

@@ -11,7 +11,7 @@
 #include "src/io/text/line_reader.hpp"
 #include "src/io/vcf/header_fields.hpp"
 
-namespace plait {
+namespace plait::options {
 namespace {
 
 constexpr std::string_view kKey = "plaitSettings";
@@ -25,14 +25,14 @@ std::string with_replaced(std::string_view text, char from, char to) {
   return result;
 }
 
-Texts stored_texts(const std::string& path, const HeaderFields& line) {
+Texts stored_texts(const std::string& path, const vcf::HeaderFields& line) {
   if (line.find("Version") != kFormatVersion) {
     throw Error(Fault::kInput, path, "its settings have a version that this plait does not know",
                 "Use the release that wrote it");
   }
   Texts texts;
   for (const auto& [name, value] : line.fields) {
-    const std::optional<std::string> text = percent_decoded(value);
+    const std::optional<std::string> text = vcf::percent_decoded(value);
     if (!text)
       throw Error(Fault::kInput, path, fmt::format("its setting {} is damaged", name),
                   "Give the file as plait wrote it");
@@ -45,7 +45,7 @@ void append_item(std::string_view item, std::string& list) { list.append(list.em
 
 void add_command_line(std::string_view line, Texts& texts) {
   const std::string spaced = with_replaced(line, '=', ' ');
-  const std::vector<std::string_view> words = split_fields(spaced);
+  const std::vector<std::string_view> words = text::split_fields(spaced);
   for (std::size_t at = 1; at < words.size(); ++at) {
     if (words[at - 1] == "--ploidy" || words[at - 1] == "--sample-ploidy")
       texts["ploidy"] = words[at].substr(0, words[at].find('"'));
@@ -79,7 +79,7 @@ std::string settings_header_line(const CallSettings& settings) {
   for (const Setting& setting : all_settings()) {
     const std::string text = setting.get(settings);
     if (!setting.always_stored && text == setting.get({})) continue;
-    line += fmt::format(",{}=\"{}\"", with_replaced(setting.name, '-', '_'), percent_encoded(text, "_-./,=+"));
+    line += fmt::format(",{}=\"{}\"", with_replaced(setting.name, '-', '_'), vcf::percent_encoded(text, "_-./,=+"));
   }
   return line + ">\n";
 }
@@ -88,7 +88,8 @@ void read_settings(const std::string& path, std::span<const std::string> header,
                    CallSettings& settings) {
   Texts texts = implied_texts(header);
   for (const std::string& line : header) {
-    if (const auto fields = HeaderFields::of(line); fields && fields->key == kKey) texts = stored_texts(path, *fields);
+    if (const auto fields = vcf::HeaderFields::of(line); fields && fields->key == kKey)
+      texts = stored_texts(path, *fields);
   }
   for (const auto& [name, text] : texts) {
     const auto setting = std::ranges::find(all_settings(), name, &Setting::name);
@@ -104,4 +105,4 @@ void read_settings(const std::string& path, std::span<const std::string> header,
   }
 }
 
-}  // namespace plait
+}  // namespace plait::options

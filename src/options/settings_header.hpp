@@ -7,7 +7,7 @@
 
 #include "src/options/call_settings.hpp"
 
-namespace plait {
+namespace plait::options {
 
 std::string settings_header_line(const CallSettings& settings);
 
@@ -16,4 +16,4 @@ std::string settings_header_line(const CallSettings& settings);
 void read_settings(const std::string& path, std::span<const std::string> header, const std::set<std::string>& keep,
                    CallSettings& settings);
 
-}  // namespace plait
+}  // namespace plait::options

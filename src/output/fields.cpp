@@ -6,16 +6,18 @@
 
 #include <utility>
 
-namespace plait {
+namespace plait::output {
 namespace {
 
-using enum FieldType;
+using enum vcf::FieldType;
 using enum FieldScope;
 
-FieldValues list(const auto& numbers) { return {{numbers.begin(), numbers.end()}, {}}; }
-FieldValues one(std::optional<double> number) { return number ? FieldValues{{*number}, {}} : FieldValues(); }
-FieldValues if_covered(const Variant& variant, double number) {
-  return variant.info.described > 0 ? one(number) : FieldValues();
+vcf::FieldValues list(const auto& numbers) { return {{numbers.begin(), numbers.end()}, {}}; }
+vcf::FieldValues one(std::optional<double> number) {
+  return number ? vcf::FieldValues{{*number}, {}} : vcf::FieldValues();
+}
+vcf::FieldValues if_covered(const Variant& variant, double number) {
+  return variant.info.described > 0 ? one(number) : vcf::FieldValues();
 }
 
 std::optional<double> root_mean(i64 squares, int count) {
@@ -36,16 +38,17 @@ std::vector<int> allele_counts(const Variant& variant) {
   return {counts.begin() + 1, counts.end()};
 }
 
-FieldValues frequencies(const Variant& variant, const std::vector<int>& counts) {
-  FieldValues values = list(counts);
+vcf::FieldValues frequencies(const Variant& variant, const std::vector<int>& counts) {
+  vcf::FieldValues values = list(counts);
   for (double& value : values.numbers) value /= std::max(1, called_alleles(variant));
   return values;
 }
 
-FieldValues by_alt(const Variant& variant, auto number_of) {
-  FieldValues values;
+vcf::FieldValues by_alt(const Variant& variant, auto number_of) {
+  vcf::FieldValues values;
   for (std::size_t allele = 1; allele < variant.info.by_allele.size(); ++allele)
-    values.numbers.push_back(std::optional<double>(number_of(variant.info.by_allele[allele])).value_or(kMissingNumber));
+    values.numbers.push_back(
+        std::optional<double>(number_of(variant.info.by_allele[allele])).value_or(vcf::kMissingNumber));
   return values;
 }
 
@@ -54,8 +57,8 @@ StrandTable strands_of(const Variant& variant, const AlleleAnnotations& alt) {
 }
 
 /// GATK's raw annotations are text for each allele, REF too, between bars.
-FieldValues by_allele(const Variant& variant, auto text_of) {
-  FieldValues values;
+vcf::FieldValues by_allele(const Variant& variant, auto text_of) {
+  vcf::FieldValues values;
   for (const char* separator = ""; const AlleleAnnotations& allele : variant.info.by_allele)
     values.text.append(std::exchange(separator, "|")).append(text_of(allele));
   return values;
@@ -66,14 +69,14 @@ std::string histogram_of(std::optional<double> value) {
   return value ? fmt::format("{:.1f},1", std::floor(*value * 10) / 10) : "";
 }
 
-FieldValues genotype_of(const SampleCall& call) {
-  FieldValues values = list(call.genotype);
+vcf::FieldValues genotype_of(const SampleCall& call) {
+  vcf::FieldValues values = list(call.genotype);
   values.text = call.phase_set ? "|" : "/";
-  if (call.genotype.empty()) values.numbers.assign(written_ploidy(call.ploidy), kMissingNumber);
+  if (call.genotype.empty()) values.numbers.assign(written_ploidy(call.ploidy), vcf::kMissingNumber);
   return values;
 }
 
-FieldValues physical_phase(const SampleColumn& sample) {
+vcf::FieldValues physical_phase(const SampleColumn& sample) {
   const std::vector<int>& genotype = sample.call.genotype;
   if (!sample.call.phase_set) return {};
   const bool first = sample.variant.is_alternate(genotype[0]);
@@ -81,7 +84,7 @@ FieldValues physical_phase(const SampleColumn& sample) {
   return {{}, on_first ? "1|0" : "0|1"};
 }
 
-FieldValues strand_counts(const SampleColumn& sample) {
+vcf::FieldValues strand_counts(const SampleColumn& sample) {
   const StrandTable& table = sample.call.strands;
   return list(std::array{table.ref_forward, table.ref_reverse, table.alt_forward, table.alt_reverse});
 }
@@ -100,7 +103,7 @@ constexpr std::array kInfoFields = {
   InfoField{{"AS_BaseQRankSum", "A", kFloat, "BaseQRankSum for each ALT"},
       kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return a.rank_sums.base_quality; }); }},
   InfoField{{"AS_FS", "A", kFloat, "FS for each ALT"},
-      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return fisher_strand(strands_of(v, a)); }); }},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return records::fisher_strand(strands_of(v, a)); }); }},
   InfoField{{"AS_MQ", "A", kFloat, "MQ of the fragments that favour each ALT"},
       kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return root_mean(a.mapq_squares, a.forward + a.reverse); }); }},
   InfoField{{"AS_MQRankSum", "A", kFloat, "MQRankSum for each ALT"},
@@ -120,11 +123,11 @@ constexpr std::array kInfoFields = {
   InfoField{{"AS_SB_TABLE", "1", kString, "Forward and reverse fragments in each allele's AD"},
       kGvcfByAllele, [](const Variant& v) { return by_allele(v, [](const AlleleAnnotations& a) { return fmt::format("{},{}", a.forward, a.reverse); }); }},
   InfoField{{"AS_SOR", "A", kFloat, "SOR for each ALT"},
-      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return strand_odds_ratio(strands_of(v, a)); }); }},
+      kVcfByAllele, [](const Variant& v) { return by_alt(v, [&](const AlleleAnnotations& a) { return records::strand_odds_ratio(strands_of(v, a)); }); }},
   InfoField{{"BaseQRankSum", "1", kFloat, "Rank-sum z of base qualities, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.base_quality); }},
   InfoField{{"DB", "0", kFlag, "An ALT is in dbSNP"},
-      kDbsnp, [](const Variant& v) { return v.known ? one(1) : FieldValues(); }},
+      kDbsnp, [](const Variant& v) { return v.known ? one(1) : vcf::FieldValues(); }},
   InfoField{{"DP", "1", kInteger, "Fragments over the site in all samples, after filtering and down-sampling"},
       kBoth, [](const Variant& v) { return one(v.info.depth); }},
   InfoField{{"END", "1", kInteger, "The last position of the block"},
@@ -132,11 +135,11 @@ constexpr std::array kInfoFields = {
   InfoField{{"ExcessHet", "1", kFloat, "Phred value of the exact test for too many heterozygotes"},
       kBoth, [](const Variant& v) { return one(v.info.excess_het); }},
   InfoField{{"FS", "1", kFloat, "Phred value of Fisher's exact test for strand bias"},
-      kVcf, [](const Variant& v) { return if_covered(v, fisher_strand(v.info.strands)); }},
+      kVcf, [](const Variant& v) { return if_covered(v, records::fisher_strand(v.info.strands)); }},
   InfoField{{"MLEAC", "A", kInteger, "Copies of each ALT in the genotypes with the best likelihood"},
-      kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? list(v.info.mleac) : FieldValues(); }},
+      kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? list(v.info.mleac) : vcf::FieldValues(); }},
   InfoField{{"MLEAF", "A", kFloat, "MLEAC divided by the alleles in the called genotypes", -4},
-      kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? frequencies(v, v.info.mleac) : FieldValues(); }},
+      kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? frequencies(v, v.info.mleac) : vcf::FieldValues(); }},
   InfoField{{"MQ", "1", kFloat, "Root mean square of the mapping qualities", 2},
       kVcf, [](const Variant& v) { return one(root_mean(v.info.mapq_squares, v.info.described)); }},
   InfoField{{"MQRankSum", "1", kFloat, "Rank-sum z of mapping qualities, ALT against REF"},
@@ -148,28 +151,28 @@ constexpr std::array kInfoFields = {
   InfoField{{"ReadPosRankSum", "1", kFloat, "Rank-sum z of the distance to the nearer end of the read, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.read_position); }},
   InfoField{{"SOR", "1", kFloat, "Symmetric odds ratio for strand bias"},
-      kVcf, [](const Variant& v) { return if_covered(v, strand_odds_ratio(v.info.strands)); }},
+      kVcf, [](const Variant& v) { return if_covered(v, records::strand_odds_ratio(v.info.strands)); }},
 };
 
 constexpr std::array kFormatFields = {
   FormatField{{"GT", "1", kGenotype, "Genotype"},
       kBoth, [](const SampleColumn& s) { return genotype_of(s.call); }},
   FormatField{{"AD", "R", kInteger, "Fragments that favour each allele"},
-      kBoth, [](const SampleColumn& s) { return s.call.allele_depths.empty() ? one(kMissingNumber) : list(s.call.allele_depths); }},
+      kBoth, [](const SampleColumn& s) { return s.call.allele_depths.empty() ? one(vcf::kMissingNumber) : list(s.call.allele_depths); }},
   FormatField{{"DP", "1", kInteger, "Fragments over the site, after filtering and down-sampling; in a block, their mean"},
       kBoth, [](const SampleColumn& s) { return one(s.call.depth); }},
   FormatField{{"GQ", "1", kInteger, "Phred value of the chance that the genotype is wrong, at most 99; without a prior where nothing is called"},
-      kBoth, [](const SampleColumn& s) { return one(s.has_numbers() ? s.call.quality : kMissingNumber); }},
+      kBoth, [](const SampleColumn& s) { return one(s.has_numbers() ? s.call.quality : vcf::kMissingNumber); }},
   FormatField{{"MIN_DP", "1", kInteger, "The lowest depth in the block"},
       kGvcf, nullptr},
   FormatField{{"PGT", "1", kString, "Which haplotype of the phase set has the ALT"},
       kGvcf, physical_phase},
   FormatField{{"PID", "1", kString, "Phase set: the POS, REF and ALT of its first record"},
-      kGvcf, [](const SampleColumn& s) { return FieldValues{{}, s.call.phase_set ? s.call.phase_id : ""}; }},
+      kGvcf, [](const SampleColumn& s) { return vcf::FieldValues{{}, s.call.phase_set ? s.call.phase_id : ""}; }},
   FormatField{{"PL", "G", kInteger, "Phred-scaled genotype likelihoods, without the site's prior and before artefacts are weighed"},
-      kBoth, [](const SampleColumn& s) { return s.has_numbers() && !s.call.likelihoods.empty() ? list(s.call.likelihoods) : one(kMissingNumber); }},
+      kBoth, [](const SampleColumn& s) { return s.has_numbers() && !s.call.likelihoods.empty() ? list(s.call.likelihoods) : one(vcf::kMissingNumber); }},
   FormatField{{"PS", "1", kInteger, "Phase set: the POS of its first record"},
-      kBoth, [](const SampleColumn& s) { return s.call.phase_set ? one(*s.call.phase_set + 1) : FieldValues(); }},
+      kBoth, [](const SampleColumn& s) { return s.call.phase_set ? one(*s.call.phase_set + 1) : vcf::FieldValues(); }},
   FormatField{{"SB", "4", kInteger, "Forward and reverse fragments for REF, then for the ALTs"},
       kStrands, strand_counts},
 };
@@ -180,4 +183,4 @@ constexpr std::array kFormatFields = {
 std::span<const InfoField> info_fields() { return kInfoFields; }
 std::span<const FormatField> format_fields() { return kFormatFields; }
 
-}  // namespace plait
+}  // namespace plait::output

@@ -6,7 +6,7 @@
 #include "plait/detail/types/variant.hpp"
 #include "src/io/vcf/record.hpp"
 
-namespace plait {
+namespace plait::output {
 
 /// The files that have a field.
 enum class FieldScope : u8 { kBoth, kVcf, kGvcf, kStrands, kVcfByAllele, kGvcfByAllele, kDbsnp };
@@ -22,10 +22,10 @@ struct SampleColumn {
 
 template <class Source>
 struct OutputField {
-  Field field;
+  vcf::Field field;
   FieldScope scope;
   /// A record lacks the field if this is empty for it, or for all its samples. Null for a field of reference blocks.
-  FieldValues (*values)(const Source&);
+  vcf::FieldValues (*values)(const Source&);
 };
 using InfoField = OutputField<Variant>;
 using FormatField = OutputField<SampleColumn>;
@@ -34,4 +34,4 @@ using FormatField = OutputField<SampleColumn>;
 std::span<const InfoField> info_fields();
 std::span<const FormatField> format_fields();
 
-}  // namespace plait
+}  // namespace plait::output

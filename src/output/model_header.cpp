@@ -7,7 +7,7 @@
 #include "src/io/vcf/header_fields.hpp"
 #include "src/io/vcf/reader.hpp"
 
-namespace plait {
+namespace plait::output {
 namespace {
 
 /// Version 2 added the lines of profiles and designs. The others are as they were, and keep their number.
@@ -21,7 +21,7 @@ constexpr std::string_view kDesignKey = "##plaitDesign=<";
 /// No bin has so many bases, and no percentage is so high.
 constexpr int kBeyondAnyDepth = std::numeric_limits<int>::max();
 
-std::string text_of(const ByRepeat<u8>& table) {
+std::string text_of(const model::ByRepeat<u8>& table) {
   std::string text;
   for (const auto& row : table.rows) text += fmt::format("{}{}", text.empty() ? "" : "/", fmt::join(row, " "));
   return text;
@@ -31,7 +31,7 @@ std::string text_of(const ByRepeat<u8>& table) {
 class ModelLine {
  public:
   ModelLine(std::string path, std::string_view line, int version = kModelVersion)
-      : path_(std::move(path)), fields_(HeaderFields::of(line).value_or(HeaderFields())) {
+      : path_(std::move(path)), fields_(vcf::HeaderFields::of(line).value_or(vcf::HeaderFields())) {
     if (field("Version") != std::to_string(version)) {
       throw Error(Fault::kInput, path_,
                   fmt::format("its model has version {}, which this plait does not know", field("Version")),
@@ -40,7 +40,7 @@ class ModelLine {
   }
 
   [[nodiscard]] std::string name(std::string_view key) const {
-    const std::optional<std::string> name = percent_decoded(field(key));
+    const std::optional<std::string> name = vcf::percent_decoded(field(key));
     if (!name) fail(key);
     return *name;
   }
@@ -56,8 +56,8 @@ class ModelLine {
   [[nodiscard]] std::map<std::string, int, std::less<>> named_numbers(std::string_view key, Range allowed) const {
     std::map<std::string, int, std::less<>> numbers;
     for (std::string_view text = field(key); !text.empty();) {
-      std::string_view entry = take_field(text, ' ');
-      const std::optional<std::string> name = percent_decoded(take_field(entry, ':'));
+      std::string_view entry = text::take_field(text, ' ');
+      const std::optional<std::string> name = vcf::percent_decoded(text::take_field(entry, ':'));
       if (!name) fail(key);
       numbers[*name] = number(key, entry, allowed);
     }
@@ -71,9 +71,9 @@ class ModelLine {
     return static_cast<int>(found - names.begin());
   }
 
-  void read_table(std::string_view key, Range allowed, ByRepeat<u8>& table) const {
+  void read_table(std::string_view key, Range allowed, model::ByRepeat<u8>& table) const {
     std::string_view text = field(key);
-    for (auto& row : table.rows) read_numbers(key, take_field(text, '/'), allowed, row);
+    for (auto& row : table.rows) read_numbers(key, text::take_field(text, '/'), allowed, row);
     if (!text.empty()) fail(key);
   }
 
@@ -90,30 +90,30 @@ class ModelLine {
   }
 
   [[nodiscard]] int number(std::string_view key, std::string_view text, Range allowed) const {
-    const int value = number_in<int>(text).value_or(allowed.end);
+    const int value = text::number_in<int>(text).value_or(allowed.end);
     if (!allowed.contains(value)) fail(key);
     return value;
   }
 
   template <class Row>
   void read_numbers(std::string_view key, std::string_view text, Range allowed, Row& values) const {
-    for (auto& value : values) value = number(key, take_field(text, ' '), allowed);
+    for (auto& value : values) value = number(key, text::take_field(text, ' '), allowed);
     if (!text.empty()) fail(key);
   }
 
   std::string path_;
-  HeaderFields fields_;
+  vcf::HeaderFields fields_;
 };
 
-SampleProfile profile_of(const ModelLine& line) {
-  constexpr Range kDivergences{1, kMaxDivergence + 1};
-  constexpr Range kPhreds{0, kMaxBalancePhred + 1};
-  SampleProfile profile;
+model::SampleProfile profile_of(const ModelLine& line) {
+  constexpr Range kDivergences{1, model::kMaxDivergence + 1};
+  constexpr Range kPhreds{0, model::kMaxBalancePhred + 1};
+  model::SampleProfile profile;
   profile.divergence = {line.number("Heterozygous", kDivergences), line.number("Homozygous", kDivergences)};
   profile.balance = {line.number("Third", kPhreds), line.number("Quarter", kPhreds), line.number("Tenth", kPhreds)};
   profile.best_mapq = line.number("BestMapq", {1, kUniqueMappingQuality + 1});
   profile.chimeras = line.number("Chimeras", kPhreds);
-  EvenCoverage& coverage = profile.coverage;
+  model::EvenCoverage& coverage = profile.coverage;
   coverage.median = line.number("Coverage", {0, kBeyondAnyDepth});
   const int least = coverage.median > 0 ? 1 : 0;
   coverage.spread = line.number("Spread", {least, 100});
@@ -123,16 +123,17 @@ SampleProfile profile_of(const ModelLine& line) {
 }
 
 /// A sample gets its profile only together with the designs of all its libraries.
-void read_profiles(const std::string& path, const VcfReader& file, LearntModel& model) {
-  std::map<std::string, SampleProfile> profiles;
-  std::map<LibraryName, Design> designs;
+void read_profiles(const std::string& path, const vcf::VcfReader& file, model::LearntModel& model) {
+  std::map<std::string, model::SampleProfile> profiles;
+  std::map<LibraryName, model::Design> designs;
   for (const std::string_view text : file.meta_lines()) {
     if (text.starts_with(kProfileKey)) {
       const ModelLine line(path, text, kProfileVersion);
       profiles[line.name("ID")] = profile_of(line);
     } else if (text.starts_with(kDesignKey)) {
       const ModelLine line(path, text, kProfileVersion);
-      designs[{line.name("Sample"), line.name("Library")}] = static_cast<Design>(line.choice("Design", kDesignNames));
+      designs[{line.name("Sample"), line.name("Library")}] =
+          static_cast<model::Design>(line.choice("Design", model::kDesignNames));
     }
   }
   for (std::size_t library = 0; library < model.libraries.size(); ++library) {
@@ -143,18 +144,19 @@ void read_profiles(const std::string& path, const VcfReader& file, LearntModel& 
       profiles.erase(name.sample);
     }
   }
-  for (SampleModel& sample : model.samples) {
+  for (model::SampleModel& sample : model.samples) {
     if (profiles.contains(sample.name)) sample.profile = profiles.at(sample.name);
     sample.profile.is_missing = !profiles.contains(sample.name);
   }
 }
 
-LearntModel stored_model(const std::string& path, const VcfReader& file) {
-  LearntModel model;
+model::LearntModel stored_model(const std::string& path, const vcf::VcfReader& file) {
+  model::LearntModel model;
   int prior_lines = 0;
   for (const std::string_view text : file.meta_lines()) {
     if (text.starts_with(kPriorsKey)) {
-      ModelLine(path, text).read_table("Phred", {kLowestIndelPrior, kDefaultIndelPrior + 1}, model.indel_priors);
+      ModelLine(path, text)
+          .read_table("Phred", {model::kLowestIndelPrior, model::kDefaultIndelPrior + 1}, model.indel_priors);
       ++prior_lines;
     } else if (text.starts_with(kDepthKey)) {
       const ModelLine line(path, text);
@@ -162,11 +164,11 @@ LearntModel stored_model(const std::string& path, const VcfReader& file) {
       model.samples.push_back({line.name("ID"), {median, line.number("Spread", {median > 0 ? 1 : 0, 100})}, {}});
     } else if (text.starts_with(kGapsKey)) {
       const ModelLine line(path, text);
-      LibraryModel& library =
-          model.libraries.emplace_back(LibraryModel{{line.name("Sample"), line.name("Library")}, {}});
-      line.read_table("Insertion", {kLowestGapOpen, kDefaultGapOpen + 1}, library.gaps.insertion);
-      line.read_table("Deletion", {kLowestGapOpen, kDefaultGapOpen + 1}, library.gaps.deletion);
-      line.read_row("Extension", {kLowestGapExtension, kDefaultGapExtension + 1}, library.gaps.extension);
+      model::LibraryModel& library =
+          model.libraries.emplace_back(model::LibraryModel{{line.name("Sample"), line.name("Library")}, {}});
+      line.read_table("Insertion", {model::kLowestGapOpen, model::kDefaultGapOpen + 1}, library.gaps.insertion);
+      line.read_table("Deletion", {model::kLowestGapOpen, model::kDefaultGapOpen + 1}, library.gaps.deletion);
+      line.read_row("Extension", {model::kLowestGapExtension, model::kDefaultGapExtension + 1}, library.gaps.extension);
     }
   }
   if (prior_lines != 1 || model.libraries.empty()) {
@@ -178,43 +180,43 @@ LearntModel stored_model(const std::string& path, const VcfReader& file) {
 
 }  // namespace
 
-std::string model_header_lines(const LearntModel& model) {
+std::string model_header_lines(const model::LearntModel& model) {
   std::string text =
       fmt::format("{}ID=all,Version=\"{}\",Phred=\"{}\">\n", kPriorsKey, kModelVersion, text_of(model.indel_priors));
   for (const auto& [name, gaps] : model.libraries) {
     text +=
         fmt::format(
             R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Insertion="{4}",Deletion="{5}",Extension="{6}">)",
-            kGapsKey, percent_encoded(name.sample), percent_encoded(name.library), kModelVersion,
+            kGapsKey, vcf::percent_encoded(name.sample), vcf::percent_encoded(name.library), kModelVersion,
             text_of(gaps.insertion), text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
         "\n";
   }
   for (const auto& [name, depth, profile] : model.samples) {
-    text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, percent_encoded(name),
+    text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, vcf::percent_encoded(name),
                         kModelVersion, depth.median, depth.spread) +
             "\n";
   }
   return text + profile_header_lines(model);
 }
 
-std::string profile_header_lines(const LearntModel& model) {
+std::string profile_header_lines(const model::LearntModel& model) {
   std::string text;
   for (std::size_t library = 0; library < model.libraries.size(); ++library) {
     const LibraryName& name = model.libraries[library].name;
     text += fmt::format(R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Design="{4}">)", kDesignKey,
-                        percent_encoded(name.sample), percent_encoded(name.library), kProfileVersion,
-                        kDesignNames[static_cast<int>(model.designs[library])]) +
+                        vcf::percent_encoded(name.sample), vcf::percent_encoded(name.library), kProfileVersion,
+                        model::kDesignNames[static_cast<int>(model.designs[library])]) +
             "\n";
   }
   for (const auto& [name, depth, profile] : model.samples) {
-    const EvenCoverage& coverage = profile.coverage;
+    const model::EvenCoverage& coverage = profile.coverage;
     std::vector<std::string> contigs;
     contigs.reserve(coverage.deep_contigs.size());
     for (const auto& [contig, percent] : coverage.deep_contigs)
-      contigs.push_back(fmt::format("{}:{}", percent_encoded(contig), percent));
+      contigs.push_back(fmt::format("{}:{}", vcf::percent_encoded(contig), percent));
     text += fmt::format(R"({}ID={},Version="{}",Heterozygous="{}",Homozygous="{}",Third="{}",Quarter="{}",Tenth="{}",)"
                         R"(BestMapq="{}",Chimeras="{}",Coverage="{}",Spread="{}",ByGc="{}",DeepContigs="{}">)",
-                        kProfileKey, percent_encoded(name), kProfileVersion, profile.divergence.heterozygous,
+                        kProfileKey, vcf::percent_encoded(name), kProfileVersion, profile.divergence.heterozygous,
                         profile.divergence.homozygous, profile.balance.third, profile.balance.quarter,
                         profile.balance.tenth, profile.best_mapq, profile.chimeras, coverage.median, coverage.spread,
                         fmt::join(coverage.gc_percents, " "), fmt::join(contigs, " ")) +
@@ -227,19 +229,20 @@ bool has_model(std::span<const std::string> header) {
   return std::ranges::any_of(header, [](const std::string& line) { return line.starts_with(kPriorsKey); });
 }
 
-LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {
-  const VcfReader file(path);
-  const LearntModel old = stored_model(path, file);
-  const std::vector<LibraryModel>& stored = old.libraries;
-  LearntModel model = flat_model(libraries);
+model::LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {
+  const vcf::VcfReader file(path);
+  const model::LearntModel old = stored_model(path, file);
+  const std::vector<model::LibraryModel>& stored = old.libraries;
+  model::LearntModel model = model::flat_model(libraries);
   model.indel_priors = old.indel_priors;
-  for (SampleModel& sample : model.samples) {
-    if (const auto same = std::ranges::find(old.samples, sample.name, &SampleModel::name); same != old.samples.end())
+  for (model::SampleModel& sample : model.samples) {
+    if (const auto same = std::ranges::find(old.samples, sample.name, &model::SampleModel::name);
+        same != old.samples.end())
       sample = *same;
   }
-  for (LibraryModel& own : model.libraries) {
+  for (model::LibraryModel& own : model.libraries) {
     const LibraryName& name = own.name;
-    const LibraryModel& nearest = *std::ranges::max_element(stored, {}, [&](const LibraryModel& library) {
+    const model::LibraryModel& nearest = *std::ranges::max_element(stored, {}, [&](const model::LibraryModel& library) {
       return std::pair(library.name == name, library.name.sample == name.sample);
     });
     if (nearest.name.sample != name.sample && stored.front().name.sample != stored.back().name.sample) {
@@ -256,4 +259,4 @@ LearntModel read_model(const std::string& path, std::span<const LibraryName> lib
   return model;
 }
 
-}  // namespace plait
+}  // namespace plait::output

@@ -6,7 +6,7 @@
 
 #include "callers/genotype/allele_support.hpp"
 
-namespace plait {
+namespace plait::output {
 namespace {
 
 constexpr int kInserted = -1;
@@ -64,7 +64,8 @@ void place(std::span<const int> positions, int origin, int fallback, AlignedRow&
 
 }  // namespace
 
-std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail, const ReadSet& reads) {
+std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::WindowDetail& detail,
+                                const reads::ReadSet& reads) {
   std::vector<Haplotype> haplotypes;
   std::vector<AlignedRow> rows;
   for (const u64 events : window.haplotypes) {
@@ -75,17 +76,17 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& 
   }
   if (haplotypes.empty() || window.reads.empty()) return rows;
 
-  Fragments fragments;
+  genotype::Fragments fragments;
   const int samples = window.reads.back().sample + 1;
   fragments.load(window, samples, false);
   for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
     const std::span<const double> likelihoods = fragments.likelihoods(fragment);
     const auto best = std::ranges::max_element(likelihoods);
     const auto rivals =
-        std::ranges::count_if(likelihoods, [&](double other) { return kDecisiveRatio * other >= *best; });
+        std::ranges::count_if(likelihoods, [&](double other) { return genotype::kDecisiveRatio * other >= *best; });
     // Among rivals the first has the fewest late events, and the reference comes before all.
     const auto shown =
-        std::ranges::find_if(likelihoods, [&](double other) { return kDecisiveRatio * other >= *best; }) -
+        std::ranges::find_if(likelihoods, [&](double other) { return genotype::kDecisiveRatio * other >= *best; }) -
         likelihoods.begin();
     for (int read = fragments.reads(fragment).begin; read < fragments.reads(fragment).end; ++read) {
       AlignedRow& row = rows.emplace_back();
@@ -102,4 +103,4 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& 
   return rows;
 }
 
-}  // namespace plait
+}  // namespace plait::output

@@ -8,7 +8,7 @@
 #include "callers/pairhmm/scored_windows.hpp"
 #include "callers/reads/read_set.hpp"
 
-namespace plait {
+namespace plait::output {
 
 /// A haplotype, or the part of a read that a window used, aligned to the reference.
 struct AlignedRow {
@@ -24,6 +24,7 @@ struct AlignedRow {
 };
 
 /// The haplotypes in order, then the reads in order. The reads must have kept their names.
-std::vector<AlignedRow> realign(const ScoredWindow& window, const WindowDetail& detail, const ReadSet& reads);
+std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::WindowDetail& detail,
+                                const reads::ReadSet& reads);
 
-}  // namespace plait
+}  // namespace plait::output

@@ -8,14 +8,14 @@
 
 #include "plait/version.hpp"
 
-namespace plait {
+namespace plait::output {
 
 std::string to_json(const RunReport& report) {
   using Json = nlohmann::ordered_json;
   const WorkCounts& work = report.work;
   Json dropped;
-  for (std::size_t i = 1; i < kFilterResultNames.size(); ++i)
-    dropped[std::string(kFilterResultNames[i])] = work.reads[i];
+  for (std::size_t i = 1; i < reads::kFilterResultNames.size(); ++i)
+    dropped[std::string(reads::kFilterResultNames[i])] = work.reads[i];
   Json stages;
   for (std::size_t i = 0; i < kStageNames.size(); ++i) stages[std::string(kStageNames[i])] = work.seconds[i];
   const u64 gpu_windows = work[Count::kGpuWindows];
@@ -53,11 +53,11 @@ std::string to_json(const RunReport& report) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-void warn_if_most_are_dropped(const ReadCounts& reads) {
+void warn_if_most_are_dropped(const reads::ReadCounts& reads) {
   const u64 all = std::accumulate(reads.begin(), reads.end(), u64{0});
-  if (2 * reads[static_cast<int>(FilterResult::kKept)] >= all) return;
+  if (2 * reads[static_cast<int>(reads::FilterResult::kKept)] >= all) return;
   const auto reason = std::max_element(reads.begin() + 1, reads.end()) - reads.begin();
-  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], all, kFilterResultNames[reason]);
+  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], all, reads::kFilterResultNames[reason]);
 }
 
 void log_summary(const RunReport& report) {
@@ -80,4 +80,4 @@ void log_summary(const RunReport& report) {
                static_cast<double>(work.all_reads()) / report.wall_seconds / 1e6, report.peak_host_bytes / 1'000'000);
 }
 
-}  // namespace plait
+}  // namespace plait::output

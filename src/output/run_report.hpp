@@ -5,7 +5,7 @@
 
 #include "src/output/work_counts.hpp"
 
-namespace plait {
+namespace plait::output {
 
 struct RunReport {
   std::vector<std::string> samples;
@@ -26,6 +26,6 @@ std::string to_json(const RunReport& report);
 void log_summary(const RunReport& report);
 
 /// Names the commonest reason.
-void warn_if_most_are_dropped(const ReadCounts& reads);
+void warn_if_most_are_dropped(const reads::ReadCounts& reads);
 
-}  // namespace plait
+}  // namespace plait::output

@@ -6,7 +6,7 @@
 
 #include "src/output/fields.hpp"
 
-namespace plait {
+namespace plait::output {
 namespace {
 
 bool has_scope(const VcfStyle& style, FieldScope scope) {
@@ -53,7 +53,7 @@ std::string field_definitions(const VcfStyle& style, double min_quality) {
                         fmt::format(fmt::runtime(filter.description), min_quality));
   const auto define = [&](const char* kind, FieldScope scope, const auto& fields) {
     for (const auto& row : fields)
-      text += row.scope == scope && has_scope(style, scope) ? definition_line(kind, row.field) : "";
+      text += row.scope == scope && has_scope(style, scope) ? vcf::definition_line(kind, row.field) : "";
   };
   for (int scope = 0; scope <= static_cast<int>(FieldScope::kDbsnp); ++scope) {
     define("INFO", static_cast<FieldScope>(scope), info_fields());
@@ -75,37 +75,37 @@ std::string band_lines(std::span<const int> bounds) {
 
 std::string genotype_text(const SampleCall& call) {
   std::string text;
-  append_text(format_fields()[0].field, format_fields()[0].values({{}, call, false}), text);
+  vcf::append_text(format_fields()[0].field, format_fields()[0].values({{}, call, false}), text);
   return text;
 }
 
 std::string filter_text(const Variant& variant) { return fmt::format("{}", fmt::join(filters_of(variant), ";")); }
 
-VcfRecord record_of(const Variant& variant, const VcfStyle& style) {
-  VcfRecord record{{variant.pos, variant.end()},
-                   variant.id,
-                   {variant.alleles.begin(), variant.alleles.end()},
-                   variant.quality,
-                   filters_of(variant),
-                   {},
-                   {}};
+vcf::VcfRecord record_of(const Variant& variant, const VcfStyle& style) {
+  vcf::VcfRecord record{{variant.pos, variant.end()},
+                        variant.id,
+                        {variant.alleles.begin(), variant.alleles.end()},
+                        variant.quality,
+                        filters_of(variant),
+                        {},
+                        {}};
   std::ranges::replace(record.alleles, kNonRefAllele, style.blocks.non_ref_symbol);
   record.info.reserve(info_fields().size());
   for (const InfoField& info : info_fields()) {
     if (!is_written(info, "", style)) continue;
-    if (FieldValues values = info.values(variant); !values.empty())
+    if (vcf::FieldValues values = info.values(variant); !values.empty())
       record.info.emplace_back(&info.field, std::move(values));
   }
   for (const FormatField& format : format_fields()) {
     if (style.sites_only || !is_written(format, "FORMAT/", style)) continue;
-    std::vector<FieldValues> samples(variant.samples.size());
+    std::vector<vcf::FieldValues> samples(variant.samples.size());
     for (int column = 0; column < size_of(samples); ++column)
       samples[column] =
           format.values({variant, variant.samples[style.columns.empty() ? column : style.columns[column]], style.gvcf});
-    if (!std::ranges::all_of(samples, &FieldValues::empty))
+    if (!std::ranges::all_of(samples, &vcf::FieldValues::empty))
       record.format.emplace_back(&format.field, std::move(samples));
   }
   return record;
 }
 
-}  // namespace plait
+}  // namespace plait::output

@@ -6,7 +6,7 @@
 #include "src/io/vcf/block_encoder.hpp"
 #include "src/io/vcf/packer.hpp"
 
-namespace plait {
+namespace plait::output {
 
 /// Which fields a file of calls has.
 struct VcfStyle {
@@ -16,8 +16,8 @@ struct VcfStyle {
   bool sites_only = false;
   bool strand_counts = false;               ///< SB in a VCF; a gVCF always has it
   std::vector<std::string> omitted_fields;  ///< of `omittable_fields`
-  VcfEncoding encoding;
-  BlockStyle blocks;
+  vcf::VcfEncoding encoding;
+  vcf::BlockStyle blocks;
   std::vector<int> columns;  ///< the samples in the order of the file's columns; empty for their own
 };
 
@@ -34,6 +34,6 @@ std::string genotype_text(const SampleCall& call);
 std::string filter_text(const Variant& variant);
 
 /// It has views of `variant` and of `style`.
-VcfRecord record_of(const Variant& variant, const VcfStyle& style);
+vcf::VcfRecord record_of(const Variant& variant, const VcfStyle& style);
 
-}  // namespace plait
+}  // namespace plait::output

@@ -5,7 +5,7 @@
 #include "plait/version.hpp"
 #include "src/io/vcf/header.hpp"
 
-namespace plait {
+namespace plait::output {
 namespace {
 
 constexpr const char* kHaplotypeGroup = "haplotypes";
@@ -26,17 +26,17 @@ std::string sam_line(const AlignedRow& row, const Contig& contig, Range window) 
   const std::string haplotype = fmt::format("{}:h{}", window.begin + 1, row.haplotype);
   std::string quals = is_read ? "" : "*";
   for (const u8 quality : row.quals) quals += static_cast<char>('!' + quality);
-  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t*\t0\t0\t{}\t{}\tRG:Z:{}{}", is_read ? one_line(row.name) : haplotype,
-                     row.read.reverse ? flag::kReverse : 0, contig.name, row.pos + 1, is_read ? row.read.mapq : 60,
-                     cigar_of(row.columns), row.bases, quals,
+  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t*\t0\t0\t{}\t{}\tRG:Z:{}{}",
+                     is_read ? vcf::one_line(row.name) : haplotype, row.read.reverse ? flag::kReverse : 0, contig.name,
+                     row.pos + 1, is_read ? row.read.mapq : 60, cigar_of(row.columns), row.bases, quals,
                      is_read ? std::to_string(row.read.sample) : kHaplotypeGroup,
                      row.haplotype == AlignedRow::kUndecided ? "" : "\tHC:Z:" + haplotype);
 }
 
 }  // namespace
 
-WindowFiles::WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
-                         bool with_bam_index, const std::string& command_line)
+WindowFiles::WindowFiles(const alignments::ReadFiles& reads, const std::string& capped_path,
+                         const std::string& bam_path, bool with_bam_index, const std::string& command_line)
     : contigs_(reads.contigs()) {
   if (!capped_path.empty()) capped_.emplace(capped_path);
   if (bam_path.empty()) return;
@@ -44,7 +44,7 @@ WindowFiles::WindowFiles(const ReadFiles& reads, const std::string& capped_path,
   for (int sample = 0; sample < size_of(reads.samples()); ++sample)
     header += fmt::format("@RG\tID:{}\tSM:{}\n", sample, reads.samples()[sample]);
   bam_.emplace(bam_path, with_bam_index, contigs_,
-               header + fmt::format("@PG\tID:plait\tPN:plait\tVN:{}\tCL:{}\n", kVersion, one_line(command_line)));
+               header + fmt::format("@PG\tID:plait\tPN:plait\tVN:{}\tCL:{}\n", kVersion, vcf::one_line(command_line)));
 }
 
 void WindowFiles::write(std::span<const WindowOutput> windows) {
@@ -75,4 +75,4 @@ void WindowFiles::commit() {
   if (capped_) capped_->commit();
 }
 
-}  // namespace plait
+}  // namespace plait::output

@@ -7,7 +7,7 @@
 #include "src/io/alignments/read_files.hpp"
 #include "src/output/realignment.hpp"
 
-namespace plait {
+namespace plait::output {
 
 /// A window that reached a limit, or any for --bam-output. One at the edge of two tiles comes from both.
 struct WindowOutput {
@@ -20,8 +20,8 @@ struct WindowOutput {
 class WindowFiles {
  public:
   /// A file whose path is empty is left out.
-  WindowFiles(const ReadFiles& reads, const std::string& capped_path, const std::string& bam_path, bool with_bam_index,
-              const std::string& command_line);
+  WindowFiles(const alignments::ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
+              bool with_bam_index, const std::string& command_line);
 
   /// Windows come in order, and may come twice.
   void write(std::span<const WindowOutput> windows);
@@ -32,11 +32,11 @@ class WindowFiles {
   void write_rows_before(std::pair<int, int> place);
 
   std::span<const Contig> contigs_;
-  std::optional<PendingFile> capped_;
+  std::optional<files::PendingFile> capped_;
   std::string capped_lines_;
-  std::optional<BamWriter> bam_;
+  std::optional<alignments::BamWriter> bam_;
   std::multimap<std::pair<int, int>, std::string> waiting_;  ///< SAM lines that a later window may come before
   Interval last_{-1, {}};
 };
 
-}  // namespace plait
+}  // namespace plait::output

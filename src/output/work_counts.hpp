@@ -5,7 +5,7 @@
 
 #include "callers/reads/filter.hpp"
 
-namespace plait {
+namespace plait::output {
 
 enum class Stage : u8 { kLearn, kLoad, kEvidence, kWindows, kDeviceWait, kAssemble, kLikelihoods, kGenotype, kWrite };
 inline constexpr std::array<std::string_view, 9> kStageNames = {
@@ -36,7 +36,7 @@ enum class Count : u8 {
 
 /// What some tiles took. Seconds are summed over threads.
 struct WorkCounts {
-  ReadCounts reads{};
+  reads::ReadCounts reads{};
   std::array<u64, static_cast<int>(Count::kEnd)> counts{};
   std::array<double, kStageNames.size()> seconds{};
 
@@ -44,7 +44,7 @@ struct WorkCounts {
   u64 operator[](Count count) const { return counts[static_cast<int>(count)]; }
   double& operator[](Stage stage) { return seconds[static_cast<int>(stage)]; }
 
-  [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(FilterResult::kKept)]; }
+  [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(reads::FilterResult::kKept)]; }
   [[nodiscard]] u64 all_reads() const {
     u64 sum = 0;
     for (const u64 count : reads) sum += count;
@@ -62,4 +62,4 @@ struct WorkCounts {
   }
 };
 
-}  // namespace plait
+}  // namespace plait::output

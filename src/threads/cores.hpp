@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
-namespace plait {
+namespace plait::threads {
 
 /// Bounds the threads that do the heavy work of the host, where there are more threads than cores.
 /// The counting_semaphore of GCC 12 spins, and can miss a release.
@@ -49,4 +49,4 @@ class CoreTurn {
 using Busy = CoreTurn<true>;
 using Waiting = CoreTurn<false>;
 
-}  // namespace plait
+}  // namespace plait::threads

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace plait {
+namespace plait::threads {
 
 /// Runs `body` with exactly this many threads for its parallel work.
 template <class Body>
@@ -51,4 +51,4 @@ void run_in_order(std::size_t count, Workers<Worker>& workers, Work work, Take t
                              tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, hand_over));
 }
 
-}  // namespace plait
+}  // namespace plait::threads

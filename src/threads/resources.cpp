@@ -8,7 +8,7 @@
 #include <fstream>
 #include <string>
 
-namespace plait {
+namespace plait::threads {
 
 std::optional<int> cpu_quota(const std::filesystem::path& root, std::filesystem::path group) {
   std::optional<int> lowest;
@@ -44,4 +44,4 @@ std::size_t peak_host_memory_bytes() {
   return getrusage(RUSAGE_SELF, &usage) == 0 ? static_cast<std::size_t>(usage.ru_maxrss) * 1024 : 0;
 }
 
-}  // namespace plait
+}  // namespace plait::threads

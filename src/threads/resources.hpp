@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace plait {
+namespace plait::threads {
 
 inline constexpr int kMaxThreads = 4096;
 
@@ -16,4 +16,4 @@ std::optional<int> cpu_quota(const std::filesystem::path& root, std::filesystem:
 
 std::size_t peak_host_memory_bytes();
 
-}  // namespace plait
+}  // namespace plait::threads

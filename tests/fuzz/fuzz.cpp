@@ -35,8 +35,8 @@ using namespace std::string_literals;
 using Input = const std::string&;
 
 /// The working folder is scratch, and has the sample's ref.fa.
-Reference& sample_reference() {
-  static Reference reference("ref.fa");
+fasta::Reference& sample_reference() {
+  static fasta::Reference reference("ref.fa");
   return reference;
 }
 
@@ -64,33 +64,35 @@ bool succeeds(Body body) {
 
 void check_intervals(const std::string& argument) {
   const std::vector<Contig>& contigs = sample_reference().contigs();
-  for (const Interval& interval : parse_intervals({&argument, 1}, contigs, {.padding = 7}))
+  for (const Interval& interval : regions::parse_intervals({&argument, 1}, contigs, {.padding = 7}))
     require(interval.range.begin >= 0 && !interval.range.empty() &&
             interval.range.end <= contigs.at(interval.contig).length);
 }
 
 void regions(Input text) {
   // It must not name a file elsewhere, or a server.
-  if (text.find_first_of("/\0"s) != std::string::npos || is_url(text)) return;
+  if (text.find_first_of("/\0"s) != std::string::npos || files::is_url(text)) return;
   succeeds([&] { check_intervals(text); });
   explain::parse_site(text, sample_reference().contigs(), sample_reference());
 }
 
 void tables(Input text) {
   for (const char* name : {"x.bed", "x.list", "x.vcf"}) succeeds([&] { check_intervals(saved(name, text)); });
-  eval::read_strata_table("x.bed");
+  compare::read_strata_table("x.bed");
 }
 
 void arguments(Input text) {
   if (text.find_first_of("/:\0"s) != std::string::npos) return;
   std::vector<std::string> words = {"HaplotypeCaller"};
-  for (std::string_view rest = text; !rest.empty();) words.emplace_back(take_field(rest, ' '));
-  for (const Setting& setting : all_settings()) {
+  for (std::string_view rest = text; !rest.empty();) words.emplace_back(text::take_field(rest, ' '));
+  for (const options::Setting& setting : options::all_settings()) {
     try {
-      CallSettings settings;
+      options::CallSettings settings;
       setting.set(settings, words.back());
-      read_settings("", std::array{settings_header_line(settings).substr(0, settings_header_line(settings).size() - 1)},
-                    {}, settings);
+      options::read_settings("",
+                             std::array{options::settings_header_line(settings).substr(
+                                 0, options::settings_header_line(settings).size() - 1)},
+                             {}, settings);
     } catch (const std::invalid_argument&) {
       continue;
     }
@@ -100,18 +102,18 @@ void arguments(Input text) {
 
 void header(Input text) {
   const std::string path = saved("x.vcf", text);
-  CallSettings settings;
-  succeeds([&] { read_settings(path, VcfReader(path).meta_lines(), {}, settings); });
+  options::CallSettings settings;
+  succeeds([&] { options::read_settings(path, vcf::VcfReader(path).meta_lines(), {}, settings); });
   const std::array libraries = {LibraryName{"SAMPLE", ""}};
-  const ErrorModel model(read_model(path, libraries));
+  const model::ErrorModel model(output::read_model(path, libraries));
 }
 
 void calls(Input text) {
   const std::string path = saved("x.vcf", text);
   const std::vector<Contig>& contigs = sample_reference().contigs();
-  const RegionSet all(parse_intervals({}, contigs));
-  succeeds([&] { eval::read_calls({path, "", "", "", "QUAL", false}, contigs, {all, all, all}); });
-  succeeds([&] { read_forced_sites(path, contigs, sample_reference()); });
+  const RegionSet all(regions::parse_intervals({}, contigs));
+  succeeds([&] { compare::read_calls({path, "", "", "", "QUAL", false}, contigs, {all, all, all}); });
+  succeeds([&] { options::read_forced_sites(path, contigs, sample_reference()); });
   recall::read_old_file(path, RegionSet::union_of({{0, {100, 900}}}), contigs, sample_reference());
 }
 
@@ -121,7 +123,7 @@ void fasta(Input text) {
   std::remove("x.fa.fai");
   std::remove("x.fa.gzi");
   if (end != std::string::npos) saved("x.fa.fai", text.substr(end + 1));
-  Reference reference(saved("x.fa", text.substr(0, end)));
+  fasta::Reference reference(saved("x.fa", text.substr(0, end)));
   for (const Contig& contig : reference.contigs()) reference.letters(contig, {0, std::min(contig.length, 1000)});
 }
 
@@ -146,54 +148,54 @@ void deflate(Input bytes) {
 
 /// The card's reader alone, on records that need not be fit for an index.
 void records(Input text) {
-  static const std::unique_ptr<Device> device = open_cpu_device();
+  static const std::unique_ptr<device::Device> device = device::open_cpu_device();
   constexpr Range kRange{0, 2000};
   if (text.empty()) return;
   std::string block;
-  blocks::append_block(text, block);
+  files::append_block(text, block);
   const auto size = static_cast<u32>(text.size());
   const std::vector<u8> bytes(block.begin(), block.end());
   const std::array deflated = {
-      BgzfBlock{{18, static_cast<u32>(block.size() - 26)}, {0, size}, libdeflate_crc32(0, text.data(), size)}};
-  const std::array runs = {RecordRun{{0, size}, 0, 0}};
-  const std::array queries = {SegmentQuery{0, kRange.end, kRange, kRange, 0}};
-  const std::array groups = {GroupFate{1, 0, 0, GroupFate::kLeftOut}};
-  const std::array files = {FileGroups{{0, size % 2}, {0, 0, 0, GroupFate::kKnown}}};
+      bam::BgzfBlock{{18, static_cast<u32>(block.size() - 26)}, {0, size}, libdeflate_crc32(0, text.data(), size)}};
+  const std::array runs = {bam::RecordRun{{0, size}, 0, 0}};
+  const std::array queries = {bam::SegmentQuery{0, kRange.end, kRange, kRange, 0}};
+  const std::array groups = {bam::GroupFate{1, 0, 0, bam::GroupFate::kLeftOut}};
+  const std::array files = {bam::FileGroups{{0, size % 2}, {0, 0, 0, bam::GroupFate::kKnown}}};
   std::vector<u8> ref(kRange.length() + Arena::kSlack);
   sample_reference().fetch(sample_reference().contigs()[0], kRange, std::span(ref).first(kRange.length()));
-  std::array segments = {LoadedSegment{0, {0, kRange.end}, {}}};
-  ReadCounts counts{};
+  std::array segments = {reads::LoadedSegment{0, {0, kRange.end}, {}}};
+  reads::ReadCounts counts{};
   Arena memory = host_arena();
-  const std::unique_ptr<TileStages> steps = device->start_tile(memory);
+  const std::unique_ptr<device::TileStages> steps = device->start_tile(memory);
   if (steps->read_bam({bytes, deflated, runs, queries, files, groups, {}}, std::span(ref).first(kRange.length()),
                       segments, counts))
-    steps->find_candidates({std::array{PloidyStep{0, 2}}, {}, {}});
+    steps->find_candidates({std::array{stages::PloidyStep{0, 2}}, {}, {}});
 }
 
 /// The records of a BAM file, through the whole caller with each reader.
 void whole_bam(Input text) {
   std::string bytes;
-  blocks::append_block("BAM\1\0\0\0\0\1\0\0\0\5\0\0\0chr1\0\0\x7d\0\0"s, bytes);
-  if (!text.empty()) blocks::append_block(text, bytes);
-  blocks::append_block("", bytes);
-  CallOptions options;
+  files::append_block("BAM\1\0\0\0\0\1\0\0\0\5\0\0\0chr1\0\0\x7d\0\0"s, bytes);
+  if (!text.empty()) files::append_block(text, bytes);
+  files::append_block("", bytes);
+  options::CallOptions options;
   options.reference = "ref.fa";
   options.reads = {saved("x.bam", bytes)};
   options.regions = {"chr1:1-1000"};
-  options.device = DeviceChoice::kCpu;
+  options.device = options::DeviceChoice::kCpu;
   options.threads = 1;
   options.gvcf = "x.g.vcf";
   if (text.size() % 2 == 0) options.bam_output = "y.bam";
-  const auto records_by = [&](ReaderChoice reader) {
+  const auto records_by = [&](options::ReaderChoice reader) {
     options.reader = reader;
     std::string all;
-    if (!succeeds([&] { run_call(options); })) return all;
-    for (VcfReader lines(options.gvcf); const auto record = lines.next();) all += record->line;
+    if (!succeeds([&] { call::run_call(options); })) return all;
+    for (vcf::VcfReader lines(options.gvcf); const auto record = lines.next();) all += record->line;
     return all;
   };
-  const std::string on_host = records_by(ReaderChoice::kHost);
+  const std::string on_host = records_by(options::ReaderChoice::kHost);
   options.bam_output.clear();
-  require(records_by(ReaderChoice::kDevice) == on_host);
+  require(records_by(options::ReaderChoice::kDevice) == on_host);
 }
 
 }  // namespace

@@ -58,8 +58,8 @@ TEST_F(Gpu, GivesTheCpusSumsToTheBit) {
 }
 
 TEST_F(Gpu, WritesTheExpectedRecordsForTheSample) {
-  CallOptions options = options_for(sample_folder());
-  options.device = DeviceChoice::kGpu;
+  options::CallOptions options = options_for(sample_folder());
+  options.device = options::DeviceChoice::kGpu;
   EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
   EXPECT_EQ(call_gvcf(options), call_gvcf(options_for(sample_folder())));
   options.tile_size = 777;

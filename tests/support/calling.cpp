@@ -39,39 +39,39 @@ std::string Record::describe(int sample) const {
 
 Lines read_records(const std::string& path) {
   Lines records;
-  LineReader lines(path);
+  text::LineReader lines(path);
   while (const auto line = lines.next()) {
     if (!line->starts_with('#')) records.emplace_back(*line);
   }
   return records;
 }
 
-CallOptions options_for(const fs::path& folder, CallOptions options) {
+options::CallOptions options_for(const fs::path& folder, options::CallOptions options) {
   options.reference = folder / (fs::exists(folder / "ref.fa") ? "ref.fa" : "ref.fa.gz");
   options.reads = {folder / "reads.bam"};
-  options.device = DeviceChoice::kCpu;
+  options.device = options::DeviceChoice::kCpu;
   return options;
 }
 
-Lines call(CallOptions options) {
+Lines call(options::CallOptions options) {
   spdlog::set_level(spdlog::level::warn);
   const TemporaryFolder folder;
   options.output = folder / "calls.vcf";
-  run_call(options);
+  call::run_call(options);
   return read_records(options.output);
 }
 
-Lines call(const DataSet& data, const CallOptions& options) {
+Lines call(const DataSet& data, const options::CallOptions& options) {
   const TemporaryFolder folder;
   data.write(folder.path());
   return call(options_for(folder.path(), options));
 }
 
-Lines call_gvcf(CallOptions options) {
+Lines call_gvcf(options::CallOptions options) {
   spdlog::set_level(spdlog::level::warn);
   const TemporaryFolder folder;
   options.gvcf = folder / "calls.g.vcf";
-  run_call(options);
+  call::run_call(options);
   return read_records(options.gvcf);
 }
 

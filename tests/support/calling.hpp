@@ -40,14 +40,14 @@ class Record {
 Lines read_records(const std::string& path);
 
 /// For reads.bam and ref.fa or ref.fa.gz in `folder`, on the CPU, with no output named.
-CallOptions options_for(const fs::path& folder, CallOptions options = {});
+options::CallOptions options_for(const fs::path& folder, options::CallOptions options = {});
 
-Lines call(CallOptions options);
+Lines call(options::CallOptions options);
 /// `options` gives all but the inputs and the device.
-Lines call(const DataSet& data, const CallOptions& options = {});
+Lines call(const DataSet& data, const options::CallOptions& options = {});
 
 /// The lines of a gVCF that is written alone.
-Lines call_gvcf(CallOptions options);
+Lines call_gvcf(options::CallOptions options);
 
 /// The record that covers a base.
 Record record_over(const Lines& records, int pos);

@@ -25,7 +25,7 @@ eval::Evaluation Comparison::run(const Lines& truth, const Lines& query) {
   return eval::run_eval(options);
 }
 
-Lines Comparison::verdicts(eval::Side side) const {
+Lines Comparison::verdicts(compare::Side side) const {
   Lines verdicts;
   for (const std::string& line : read_records(options.prefix + ".vcf.gz")) {
     const Record record(line);
@@ -35,9 +35,9 @@ Lines Comparison::verdicts(eval::Side side) const {
   return verdicts;
 }
 
-eval::Counts totals(const eval::Evaluation& evaluation, int stratum) {
-  eval::Counts counts = evaluation.tally.of(eval::kPass, eval::kSnp, stratum);
-  return counts += evaluation.tally.of(eval::kPass, eval::kIndel, stratum);
+compare::Counts totals(const eval::Evaluation& evaluation, int stratum) {
+  compare::Counts counts = evaluation.tally.of(compare::kPass, compare::kSnp, stratum);
+  return counts += evaluation.tally.of(compare::kPass, compare::kIndel, stratum);
 }
 
 eval::Evaluation score(const fs::path& set, const std::string& calls) {
@@ -51,11 +51,11 @@ eval::Evaluation score(const fs::path& set, const std::string& calls) {
   return eval::run_eval(options);
 }
 
-eval::Evaluation call_and_score(const fs::path& set, const CallOptions& options) {
+eval::Evaluation call_and_score(const fs::path& set, const options::CallOptions& options) {
   const TemporaryFolder folder;
-  CallOptions own = options_for(set, options);
+  options::CallOptions own = options_for(set, options);
   own.output = folder / "calls.vcf";
-  run_call(own);
+  call::run_call(own);
   return score(set, own.output);
 }
 

@@ -16,19 +16,19 @@ class Comparison {
 
   eval::Evaluation run(const Lines& truth, const Lines& query);
   /// "POS:BD:BK" for each record of one side in the last run's annotated VCF.
-  [[nodiscard]] Lines verdicts(eval::Side side) const;
+  [[nodiscard]] Lines verdicts(compare::Side side) const;
 
   TemporaryFolder folder;
   eval::EvalOptions options;
 };
 
 /// Passing SNPs and indels together.
-eval::Counts totals(const eval::Evaluation& evaluation, int stratum = 0);
+compare::Counts totals(const eval::Evaluation& evaluation, int stratum = 0);
 
 /// Compares `calls` with the truth in a data set's folder.
 eval::Evaluation score(const fs::path& set, const std::string& calls);
 
 /// The same for plait's own calls of the set's reads.
-eval::Evaluation call_and_score(const fs::path& set, const CallOptions& options = {});
+eval::Evaluation call_and_score(const fs::path& set, const options::CallOptions& options = {});
 
 }  // namespace plait::test

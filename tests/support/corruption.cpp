@@ -70,12 +70,12 @@ std::vector<std::string> BamText::blocks(bool stored) const {
       std::array<u8, 5> head = {1};
       u16_to_le(text.size(), &head[1]);
       u16_to_le(~text.size(), &head[3]);
-      blocks::append_deflated(std::string(head.begin(), head.end()) + text, text, all.emplace_back());
+      files::append_deflated(std::string(head.begin(), head.end()) + text, text, all.emplace_back());
     } else {
-      blocks::append_block(text, all.emplace_back());
+      files::append_block(text, all.emplace_back());
     }
   }
-  blocks::append_block("", all.emplace_back());
+  files::append_block("", all.emplace_back());
   return all;
 }
 

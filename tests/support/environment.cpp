@@ -20,7 +20,7 @@ std::string variable(const char* name) {
 }
 
 struct Gpu {
-  std::unique_ptr<Device> device;
+  std::unique_ptr<device::Device> device;
   std::string reason;
 };
 
@@ -72,8 +72,8 @@ fs::path real_data_folder() { return variable("PLAIT_TEST_DATA"); }
 
 fs::path simulated_data_folder() { return variable("PLAIT_SIMULATED_DATA"); }
 
-Device* device_named(const std::string& name) {
-  static const std::unique_ptr<Device> cpu = open_cpu_device();
+device::Device* device_named(const std::string& name) {
+  static const std::unique_ptr<device::Device> cpu = device::open_cpu_device();
   return name == "cpu" ? cpu.get() : the_gpu().device.get();
 }
 

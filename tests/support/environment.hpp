@@ -46,7 +46,7 @@ fs::path real_data_folder();
 fs::path simulated_data_folder();
 
 /// "cpu" or "gpu". Null if there is no GPU, and then `no_gpu_reason` says why.
-Device* device_named(const std::string& name);
+device::Device* device_named(const std::string& name);
 std::string no_gpu_reason();
 bool gpu_is_required();
 

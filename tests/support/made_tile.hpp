@@ -90,7 +90,7 @@ class MadeTile {
     mate.cigar = right.cigar;
     const std::vector<u8> bases = encode_bases(right.letters);
     mate.bases = bases;
-    left.fields.template_length = positions_of(mate, {0, size_of(bases)}, false).end - left.fields.pos;
+    left.fields.template_length = reads::positions_of(mate, {0, size_of(bases)}, false).end - left.fields.pos;
     right.fields.template_length = -left.fields.template_length;
     left.fields.mate_pos = right.fields.pos;
     right.fields.mate_pos = left.fields.pos;
@@ -103,7 +103,7 @@ class MadeTile {
   }
 
   /// Sorts and clips the reads as a loader does. The result is valid until the next call.
-  TileReads load() {
+  reads::TileReads load() {
     std::ranges::stable_sort(reads, {}, [](const TileRead& read) { return read.fields.pos; });
     ref_ = encode_bases(reference);
     set_.clear();
@@ -127,8 +127,8 @@ class MadeTile {
 
   u64 last_name_ = 1'000'000;
   std::vector<u8> ref_;
-  LoadedSegment segment_;
-  ReadSet set_;
+  reads::LoadedSegment segment_;
+  reads::ReadSet set_;
 };
 
 }  // namespace plait::test

@@ -60,7 +60,7 @@ PackedPairs::PackedPairs(const std::vector<HmmGroup>& groups) {
 
 std::vector<HmmGroup> read_workload(const std::filesystem::path& path) {
   std::stringstream text;
-  LineReader lines(path);
+  text::LineReader lines(path);
   while (const auto line = lines.next()) text << *line << '\n';
   std::vector<HmmGroup> groups;
   for (std::size_t reads = 0, haplotypes = 0; text >> reads >> haplotypes;) {
@@ -94,14 +94,14 @@ std::vector<HmmGroup> random_groups(Random& random, int count) {
   return groups;
 }
 
-std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups) {
+std::vector<float> sums_on(device::Device& device, const std::vector<HmmGroup>& groups) {
   PackedPairs packed(groups);
   Arena memory = host_arena();
   device.start_tile(memory)->time_pair_hmm(packed.pairs(), packed.result.sums);
   return {packed.result.sums.begin(), packed.result.sums.end()};
 }
 
-std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups) {
+std::vector<double> log10_likelihoods_on(device::Device& device, const std::vector<HmmGroup>& groups) {
   PackedPairs packed(groups);
   Arena memory = host_arena();
   device.start_tile(memory)->time_pair_hmm(packed.pairs(), packed.result.sums);

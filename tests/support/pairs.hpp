@@ -42,10 +42,10 @@ std::vector<HmmGroup> read_workload(const std::filesystem::path& path);
 std::vector<HmmGroup> random_groups(Random& random, int count);
 
 /// The device's raw sums, read by read.
-std::vector<float> sums_on(Device& device, const std::vector<HmmGroup>& groups);
+std::vector<float> sums_on(device::Device& device, const std::vector<HmmGroup>& groups);
 
 /// log10 likelihoods, divided by the haplotype's length as GATK's are.
-std::vector<double> log10_likelihoods_on(Device& device, const std::vector<HmmGroup>& groups);
+std::vector<double> log10_likelihoods_on(device::Device& device, const std::vector<HmmGroup>& groups);
 
 /// The same by the plain recurrence, unscaled, in double precision.
 double textbook_log10_likelihood(const HmmRead& read, const std::string& haplotype);

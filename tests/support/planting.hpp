@@ -36,9 +36,9 @@ class Calls : public testing::Test {
   void expect_same_on_gpu() {
     const TemporaryFolder folder;
     data.write(folder.path());
-    const CallOptions on_cpu = options_for(folder.path(), options);
-    CallOptions on_gpu = on_cpu;
-    on_gpu.device = DeviceChoice::kGpu;
+    const options::CallOptions on_cpu = options_for(folder.path(), options);
+    options::CallOptions on_gpu = on_cpu;
+    on_gpu.device = options::DeviceChoice::kGpu;
     EXPECT_EQ(call(on_gpu), call(on_cpu));
     EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(on_cpu));
   }
@@ -47,7 +47,7 @@ class Calls : public testing::Test {
   SimulatedContig contig{"c", random.bases(3000), {}};
   Library library;
   DataSet data;
-  CallOptions options;
+  options::CallOptions options;
 };
 
 }  // namespace plait::test

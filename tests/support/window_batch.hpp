@@ -21,7 +21,8 @@ struct WindowBatch {
 
 using BatchResult = BatchResultOf<Buffer>;
 
-inline BatchResult assemble_and_score(Device& device, const WindowBatchView& batch, const AssemblySettings& settings) {
+inline BatchResult assemble_and_score(device::Device& device, const WindowBatchView& batch,
+                                      const AssemblySettings& settings) {
   Arena memory = host_arena();
   const BatchResultView result = device.start_tile(memory)->assemble_and_score(batch, settings);
   const auto copy = []<class T>(std::span<const T> array) { return Buffer<T>(array.begin(), array.end()); };

@@ -9,10 +9,10 @@
 #include "src/options/settings_header.hpp"
 #include "src/output/model_header.hpp"
 
-namespace plait {
+namespace plait::call {
 namespace {
 
-void check_outputs(const CallOptions& options, bool has_vcf) {
+void check_outputs(const options::CallOptions& options, bool has_vcf) {
   const auto refuse = [](const char* option, const char* cause, const char* remedy) {
     throw Error(Fault::kUsage, option, cause, remedy);
   };
@@ -26,32 +26,33 @@ void check_outputs(const CallOptions& options, bool has_vcf) {
   if (options.gvcf.empty() && options.floor_blocks) spdlog::info("--floor-blocks has no effect: a VCF has no blocks");
   if (options.bp_resolution && options.floor_blocks)
     spdlog::info("--floor-blocks has no effect: each base has its own record");
-  check_paths(options);
+  engine::check_paths(options);
 }
 
-std::string header_of(const CallOptions& options, const CallContext& context, const VcfStyle& style) {
-  const ReadFiles& reads = *context.reads;
-  return kVcfHeaderStart + field_definitions(style, options.min_quality) +
-         (style.gvcf && !options.bp_resolution ? band_lines(context.output.bands.bounds()) : "") +
-         model_header_lines(context.model->learnt()) + settings_header_line(options) +
-         vcf_header_end({reads.contigs(), reads.samples().first(style.sites_only ? 0 : reads.samples().size()),
-                         options.reference, options.command_line});
+std::string header_of(const options::CallOptions& options, const engine::CallContext& context,
+                      const output::VcfStyle& style) {
+  const alignments::ReadFiles& reads = *context.reads;
+  return vcf::kVcfHeaderStart + output::field_definitions(style, options.min_quality) +
+         (style.gvcf && !options.bp_resolution ? output::band_lines(context.output.bands.bounds()) : "") +
+         output::model_header_lines(context.model->learnt()) + options::settings_header_line(options) +
+         vcf::vcf_header_end({reads.contigs(), reads.samples().first(style.sites_only ? 0 : reads.samples().size()),
+                              options.reference, options.command_line});
 }
 
 }  // namespace
 
-RunReport run_call(const CallOptions& options, const VariantCallback& on_variant) {
+output::RunReport run_call(const options::CallOptions& options, const VariantCallback& on_variant) {
   check_outputs(options, !options.output.empty() || on_variant);
-  CallRun run(options);
-  std::optional<VcfWriter> vcf;
-  std::optional<VcfWriter> gvcf;
-  std::vector<VcfWriter*> writers;
-  const VcfStyle gvcf_style = run.setup().style(!options.gvcf.empty());
+  engine::CallRun run(options);
+  std::optional<vcf::VcfWriter> vcf;
+  std::optional<vcf::VcfWriter> gvcf;
+  std::vector<vcf::VcfWriter*> writers;
+  const output::VcfStyle gvcf_style = run.setup().style(!options.gvcf.empty());
   if (!options.output.empty()) writers.push_back(&vcf.emplace(options.output, options.indexing));
   if (!options.gvcf.empty()) writers.push_back(&gvcf.emplace(options.gvcf, options.indexing));
 
-  CallContext& context = run.prepare();
-  const auto start = [&](VcfWriter& writer, VcfStyle style) {
+  engine::CallContext& context = run.prepare();
+  const auto start = [&](vcf::VcfWriter& writer, output::VcfStyle style) {
     writer.start(header_of(options, context, style), context.reads->contigs());
     style.encoding = writer.encoding();
     return style;
@@ -59,26 +60,26 @@ RunReport run_call(const CallOptions& options, const VariantCallback& on_variant
   context.output.vcf = vcf ? std::optional(start(*vcf, run.setup().style(false))) : std::nullopt;
   if (gvcf) context.output.gvcf = start(*gvcf, gvcf_style);
   // For a callback the tiles give plain lines and values, and the file is encoded from the values here.
-  const VcfStyle file_style = context.output.vcf.value_or(VcfStyle());
+  const output::VcfStyle file_style = context.output.vcf.value_or(output::VcfStyle());
   if (on_variant) context.output.vcf = run.setup().style(false);
   context.output.keeps_variants = on_variant != nullptr;
   const auto bytes = [&](Interval interval) { return context.reads->bytes(interval); };
-  const RegionSet shard = shard_of(run.wanted(), bytes, options.shard, options.shards);
-  run.call(options.model_only ? std::span<const Interval>() : shard.intervals(), [&](const TileOutput& output) {
-    VcfPacker packer(file_style.encoding);
+  const RegionSet shard = engine::shard_of(run.wanted(), bytes, options.shard, options.shards);
+  run.call(options.model_only ? std::span<const Interval>() : shard.intervals(), [&](const engine::TileOutput& output) {
+    vcf::VcfPacker packer(file_style.encoding);
     for (std::size_t index = 0; index < output.variants.size(); ++index) {
       const Variant& variant = output.variants[index];
       const Contig& contig = context.reads->contigs()[variant.contig];
       on_variant(variant, contig, output.vcf.record(index));
       packer.set_contig(contig.name);
-      if (vcf) packer.add(record_of(variant, file_style));
+      if (vcf) packer.add(output::record_of(variant, file_style));
     }
     if (vcf) on_variant ? vcf->write(packer.take()) : vcf->write(output.vcf);
     if (gvcf) gvcf->write(output.gvcf);
   });
-  RunReport report = run.finish(writers);
-  if (!options.model_only) log_summary(report);
+  output::RunReport report = run.finish(writers);
+  if (!options.model_only) output::log_summary(report);
   return report;
 }
 
-}  // namespace plait
+}  // namespace plait::call

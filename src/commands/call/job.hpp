@@ -11,15 +11,15 @@ namespace CLI {
 class App;
 }
 
-namespace plait {
+namespace plait::call {
 
 /// Gets each record of the VCF, in order, with its contig and its line.
 using VariantCallback = std::function<void(const Variant&, const Contig&, std::string_view line)>;
 
 /// `plait call`, from paths to finished files.
-RunReport run_call(const CallOptions& options, const VariantCallback& on_variant = {});
+output::RunReport run_call(const options::CallOptions& options, const VariantCallback& on_variant = {});
 
 /// Adds the subcommand, which runs when it is the one given.
 void add_call_command(CLI::App& app, const std::string& command_line);
 
-}  // namespace plait
+}  // namespace plait::call

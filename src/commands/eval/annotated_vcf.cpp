@@ -22,77 +22,80 @@ constexpr const char* kFieldDefinitions =
 
 constexpr int kAbsent = -1;
 
-void append_sample(const LoadedPiece& piece, const Verdicts& verdicts, int index, std::string& text) {
+void append_sample(const compare::LoadedPiece& piece, const compare::Verdicts& verdicts, int index, std::string& text) {
   if (index == kAbsent) {
     text += "\t.:.:.:NOCALL:nocall:.";
     return;
   }
-  const Item& item = piece.items[index];
-  const Verdict& verdict = verdicts.of_items[index];
-  const std::array<std::string_view, 3> decisions = {"TP", item.side == kTruth ? "FN" : "FP", "UNK"};
+  const compare::Item& item = piece.items[index];
+  const compare::Verdict& verdict = verdicts.of_items[index];
+  const std::array<std::string_view, 3> decisions = {"TP", item.side == compare::kTruth ? "FN" : "FP", "UNK"};
   constexpr std::array<std::string_view, 4> kLikenesses = {".", "lm", "am", "gm"};
-  text.append("\t").append(genotype_text(*item.call));
+  text.append("\t").append(compare::genotype_text(*item.call));
   for (const std::string_view field :
        {decisions[static_cast<int>(verdict.decision)], kLikenesses[static_cast<int>(verdict.likeness)],
-        kTypeNames[item.traits.type()], kZygosityNames[static_cast<int>(item.traits.zygosity)]}) {
+        compare::kTypeNames[item.traits.type()], compare::kZygosityNames[static_cast<int>(item.traits.zygosity)]}) {
     text.append(":").append(field);
   }
   text += std::isnan(verdict.score) ? ":." : ":" + fmt::to_string(verdict.score);
 }
 
-bool have_same_alleles(const Call& a, const Call& b) {
+bool have_same_alleles(const compare::Call& a, const compare::Call& b) {
   return a.lengths == b.lengths && std::equal(a.text, a.text + a.lengths[0] + a.lengths[1] + a.lengths[2], b.text);
 }
 
 }  // namespace
 
-AnnotatedVcf::AnnotatedVcf(const CallSet& query) : filters_(query.filters) {
+AnnotatedVcf::AnnotatedVcf(const compare::CallSet& query) : filters_(query.filters) {
   for (std::string& filter : filters_) {
     std::ranges::replace_if(
         filter, [](char c) { return c <= ' ' || std::string_view("<>,=\"\\").find(c) != std::string::npos; }, '_');
   }
 }
 
-std::string AnnotatedVcf::header(VcfDescription description) const {
+std::string AnnotatedVcf::header(vcf::VcfDescription description) const {
   std::set<std::string_view> names;
   for (std::string_view filter : filters_) {
-    while (!filter.empty()) names.insert(take_field(filter, ';'));
+    while (!filter.empty()) names.insert(text::take_field(filter, ';'));
   }
-  std::string text = kVcfHeaderStart;
+  std::string text = vcf::kVcfHeaderStart;
   for (const std::string_view name : names) {
     if (!name.empty() && name != "PASS") text += fmt::format("##FILTER=<ID={},Description=\"From the query\">\n", name);
   }
   const std::array<std::string, 2> samples = {"TRUTH", "QUERY"};
   description.samples = samples;
-  return text + kFieldDefinitions + vcf_header_end(description);
+  return text + kFieldDefinitions + vcf::vcf_header_end(description);
 }
 
-PackedVcf AnnotatedVcf::pack(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const {
-  const std::vector<Item>& items = piece.items;
+vcf::PackedVcf AnnotatedVcf::pack(const compare::LoadedPiece& piece, const compare::Verdicts& verdicts,
+                                  const Contig& contig) const {
+  const std::vector<compare::Item>& items = piece.items;
   std::vector<bool> done(items.size());
   for (std::size_t index = 0; index < items.size(); ++index)
-    done[index] = verdicts.of_items[index].decision == Decision::kLeftOut;
+    done[index] = verdicts.of_items[index].decision == compare::Decision::kLeftOut;
   const auto twin_of = [&](int truth) {
     for (int other = truth + 1; other < size_of(items) && items[other].call->pos == items[truth].call->pos; ++other) {
-      if (items[other].side == kQuery && !done[other] && have_same_alleles(*items[other].call, *items[truth].call)) {
+      if (items[other].side == compare::kQuery && !done[other] &&
+          have_same_alleles(*items[other].call, *items[truth].call)) {
         return other;
       }
     }
     return kAbsent;
   };
-  VcfPacker packer({.compressed = true});
+  vcf::VcfPacker packer({.compressed = true});
   packer.set_contig(contig.name);
   for (int index = 0; index < size_of(items); ++index) {
     if (done[index]) continue;
-    const Call& call = *items[index].call;
-    const int truth = items[index].side == kTruth ? index : kAbsent;
+    const compare::Call& call = *items[index].call;
+    const int truth = items[index].side == compare::kTruth ? index : kAbsent;
     const int query = truth == kAbsent ? index : twin_of(index);
     const float quality = query == kAbsent ? NAN : items[query].call->quality;
     if (query != kAbsent) done[query] = true;
-    std::string text = fmt::format("{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name, call.pos + 1,
-                                   call.allele(0), alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
-                                   query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],
-                                   verdicts.of_items[index].cut_short ? "COMPLEX" : ".");
+    std::string text =
+        fmt::format("{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name, call.pos + 1, call.allele(0),
+                    compare::alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
+                    query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],
+                    verdicts.of_items[index].cut_short ? "COMPLEX" : ".");
     append_sample(piece, verdicts, truth, text);
     append_sample(piece, verdicts, query, text);
     packer.add_encoded(text + '\n', call.ref_range());

@@ -11,12 +11,13 @@ namespace plait::eval {
 
 class AnnotatedVcf {
  public:
-  explicit AnnotatedVcf(const CallSet& query);
+  explicit AnnotatedVcf(const compare::CallSet& query);
 
-  [[nodiscard]] std::string header(VcfDescription description) const;
+  [[nodiscard]] std::string header(vcf::VcfDescription description) const;
 
   /// A truth and a query record with the same position and alleles share a line.
-  [[nodiscard]] PackedVcf pack(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const;
+  [[nodiscard]] vcf::PackedVcf pack(const compare::LoadedPiece& piece, const compare::Verdicts& verdicts,
+                                    const Contig& contig) const;
 
  private:
   std::vector<std::string> filters_;  ///< the query's, in characters that a header can declare

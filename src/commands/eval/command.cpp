@@ -38,13 +38,13 @@ void split_locations(const std::string& text, std::vector<std::string>& location
 
 void require_min_f1(const Evaluation& evaluation) {
   const std::vector<double>& min_f1 = evaluation.options.min_f1;
-  for (const Type type : {kSnp, kIndel}) {
+  for (const compare::Type type : {compare::kSnp, compare::kIndel}) {
     if (evaluation.meets_min_f1(type)) continue;
-    const std::optional<Estimate> f1 = evaluation.tally.of(kPass, type).f1();
+    const std::optional<compare::Estimate> f1 = evaluation.tally.of(compare::kPass, type).f1();
     throw Error(Fault::kInaccurate, "--min-f1",
-                f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", kTypeNames[type], f1->value,
-                                 type == kSnp ? min_f1.front() : min_f1.back())
-                   : fmt::format("neither side has a confident {}, so there is no F1", kTypeNames[type]),
+                f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", compare::kTypeNames[type], f1->value,
+                                 type == compare::kSnp ? min_f1.front() : min_f1.back())
+                   : fmt::format("neither side has a confident {}, so there is no F1", compare::kTypeNames[type]),
                 f1 ? "The page lists the errors" : "Give 0 for this type to let that pass");
   }
 }
@@ -81,7 +81,7 @@ void run(const CLI::App& command, EvalArguments& arguments) {
   answer_happy_flags(command);
   const Evaluation evaluation = run_eval(options);
   if (!arguments.quiet)
-    PendingFile("-").write(report::eval_table(evaluation) + "The report is " + options.prefix + ".html\n");
+    files::PendingFile("-").write(eval_table(evaluation) + "The report is " + options.prefix + ".html\n");
   require_min_f1(evaluation);
 }
 
@@ -128,7 +128,7 @@ void add_eval_command(CLI::App& app, const std::string& command_line, const char
       ->allow_extra_args(false)
       ->check(CLI::Range(0.0, 1.0));
   eval.add_option("--threads", options.threads, "Default: the CPUs that the job is allowed")
-      ->check(CLI::Range(1, kMaxThreads));
+      ->check(CLI::Range(1, threads::kMaxThreads));
   add("--logfile", arguments->log_file, "FILE", "Also append the remarks and errors to this file");
   eval.add_flag("--quiet", arguments->quiet, "Print only errors");
   add_happy_flags(eval);

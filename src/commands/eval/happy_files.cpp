@@ -7,10 +7,10 @@
 
 #include "plait/version.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 namespace {
 
-using namespace eval;
+using namespace compare;
 using Json = nlohmann::ordered_json;
 
 /// A row is an object from column name to value; null has no value, such as a ratio of nothing.
@@ -226,4 +226,4 @@ std::string run_info_json(const Evaluation& evaluation) {
                  2);
 }
 
-}  // namespace plait::report
+}  // namespace plait::eval

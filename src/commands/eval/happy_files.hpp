@@ -5,13 +5,13 @@
 
 #include "src/commands/eval/evaluation.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 
-std::string summary_csv(const eval::Evaluation& evaluation);
-std::string extended_csv(const eval::Evaluation& evaluation);
-std::string curve_csv(const eval::Evaluation& evaluation, eval::Filter filter, eval::Type type);
-std::string all_curves_csv(const eval::Evaluation& evaluation);
-std::string metrics_json(const eval::Evaluation& evaluation);
-std::string run_info_json(const eval::Evaluation& evaluation);
+std::string summary_csv(const Evaluation& evaluation);
+std::string extended_csv(const Evaluation& evaluation);
+std::string curve_csv(const Evaluation& evaluation, compare::Filter filter, compare::Type type);
+std::string all_curves_csv(const Evaluation& evaluation);
+std::string metrics_json(const Evaluation& evaluation);
+std::string run_info_json(const Evaluation& evaluation);
 
-}  // namespace plait::report
+}  // namespace plait::eval

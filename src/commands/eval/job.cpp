@@ -30,14 +30,15 @@ struct Report {
 };
 
 std::vector<Report> reports(const EvalOptions& options) {
-  std::vector<Report> all = {{".summary.csv", report::summary_csv},       {".extended.csv", report::extended_csv},
-                             {".roc.all.csv.gz", report::all_curves_csv}, {".runinfo.json", report::run_info_json},
-                             {".metrics.json.gz", report::metrics_json},  {".html", report::eval_page}};
+  std::vector<Report> all = {{".summary.csv", summary_csv},       {".extended.csv", extended_csv},
+                             {".roc.all.csv.gz", all_curves_csv}, {".runinfo.json", run_info_json},
+                             {".metrics.json.gz", metrics_json},  {".html", eval_page}};
   if (!options.curves) return all;
-  for (const Type type : kTypes) {
-    for (const Filter filter : kFilters) {
-      all.push_back({fmt::format(".roc.Locations.{}{}.csv.gz", kTypeNames[type], filter == kPass ? ".PASS" : ""),
-                     [=](const Evaluation& evaluation) { return report::curve_csv(evaluation, filter, type); }});
+  for (const compare::Type type : compare::kTypes) {
+    for (const compare::Filter filter : compare::kFilters) {
+      all.push_back({fmt::format(".roc.Locations.{}{}.csv.gz", compare::kTypeNames[type],
+                                 filter == compare::kPass ? ".PASS" : ""),
+                     [=](const Evaluation& evaluation) { return curve_csv(evaluation, filter, type); }});
     }
   }
   return all;
@@ -45,7 +46,7 @@ std::vector<Report> reports(const EvalOptions& options) {
 
 std::vector<std::string> input_paths(const EvalOptions& options, std::span<const StratumFile> strata) {
   std::vector<std::string> paths;
-  for (const InputFile& file : input_files(options, strata)) paths.push_back(file.path);
+  for (const compare::InputFile& file : compare::input_files(options, strata)) paths.push_back(file.path);
   return paths;
 }
 
@@ -63,25 +64,25 @@ void check_min_f1(std::span<const double> min_f1) {
 void check_paths(const EvalOptions& options, std::span<const StratumFile> strata) {
   const std::vector<std::string> inputs = input_paths(options, strata);
   if (options.prefix.empty()) {
-    require_usable(inputs, {});
+    files::require_usable(inputs, {});
     return;
   }
   const std::vector<std::string> outputs = report_paths(options);
-  refuse_to_overwrite(inputs, outputs);
+  files::refuse_to_overwrite(inputs, outputs);
   if (options.prefix.ends_with('/')) {
     throw Error(Fault::kUsage, "-o " + options.prefix, "this names no files",
                 "Add the start of their names, as in out/HG002");
   }
-  require_usable(inputs, outputs);
+  files::require_usable(inputs, outputs);
 }
 
-Scope scope_of(const EvalOptions& options, std::span<const Contig> contigs) {
+compare::Scope scope_of(const EvalOptions& options, std::span<const Contig> contigs) {
   const auto file = [&](const std::string& path) {
-    return RegionSet(parse_intervals({&path, path.empty() ? 0U : 1U}, contigs, {"", "the reference", true}));
+    return RegionSet(regions::parse_intervals({&path, path.empty() ? 0U : 1U}, contigs, {"", "the reference", true}));
   };
-  const RegionSet locations(parse_intervals(options.locations, contigs, {"-l", "the reference", false}));
-  Scope scope{locations.within(file(options.targets)), file(options.restriction), file(options.confident),
-              options.locations.empty() && options.targets.empty() && options.restriction.empty()};
+  const RegionSet locations(regions::parse_intervals(options.locations, contigs, {"-l", "the reference", false}));
+  compare::Scope scope{locations.within(file(options.targets)), file(options.restriction), file(options.confident),
+                       options.locations.empty() && options.targets.empty() && options.restriction.empty()};
   if (scope.regions().within(scope.confident).bases() == 0) {
     throw Error(Fault::kInput, options.confident.empty() ? "-l, -T and -R" : options.confident,
                 "no base is both confident and in the chosen regions",
@@ -90,69 +91,72 @@ Scope scope_of(const EvalOptions& options, std::span<const Contig> contigs) {
   return scope;
 }
 
-void require_a_shared_contig(const CallSets& sets, std::span<const Contig> contigs, const Scope& scope) {
+void require_a_shared_contig(const compare::CallSets& sets, std::span<const Contig> contigs,
+                             const compare::Scope& scope) {
   std::array<std::string, 2> first;
   for (std::size_t contig = 0; contig < contigs.size(); ++contig) {
-    if (!sets[kTruth].by_contig[contig].empty() && !sets[kQuery].by_contig[contig].empty()) return;
-    for (const Side side : kSides) {
+    if (!sets[compare::kTruth].by_contig[contig].empty() && !sets[compare::kQuery].by_contig[contig].empty()) return;
+    for (const compare::Side side : compare::kSides) {
       if (first[side].empty() && !sets[side].by_contig[contig].empty()) first[side] = contigs[contig].name;
     }
   }
-  if (first[kTruth].empty() && scope.whole) {
-    throw Error(Fault::kInput, sets[kTruth].path, "it has no passing variant of " + sets[kTruth].sample,
-                "Give a truth set with genotypes");
+  if (first[compare::kTruth].empty() && scope.whole) {
+    throw Error(Fault::kInput, sets[compare::kTruth].path,
+                "it has no passing variant of " + sets[compare::kTruth].sample, "Give a truth set with genotypes");
   }
-  if (!first[kTruth].empty() && !first[kQuery].empty()) {
-    throw Error(Fault::kInput, sets[kQuery].path,
+  if (!first[compare::kTruth].empty() && !first[compare::kQuery].empty()) {
+    throw Error(Fault::kInput, sets[compare::kQuery].path,
                 fmt::format("it has no contig in common with {}: its variants start on '{}', and the truth's on '{}'",
-                            sets[kTruth].path, first[kQuery], first[kTruth]),
+                            sets[compare::kTruth].path, first[compare::kQuery], first[compare::kTruth]),
                 "Compare calls of the same regions");
   }
-  for (const Side side : kSides) {
+  for (const compare::Side side : compare::kSides) {
     if (first[side].empty()) spdlog::warn("{} has no variants in the chosen regions", sets[side].path);
   }
 }
 
-CallSets read_both(const EvalOptions& options, std::span<const Contig> contigs, const Scope& scope) {
-  const CallSource truth{options.truth, options.truth_sample, "--truth-sample", options.query_sample, "QUAL",
-                         true,          options.add_chr};
-  const CallSource query{options.query,       options.query_sample, "--sample",     "",
-                         options.score_field, options.pass_only,    options.add_chr};
-  CallSets sets;
+compare::CallSets read_both(const EvalOptions& options, std::span<const Contig> contigs, const compare::Scope& scope) {
+  const compare::CallSource truth{options.truth, options.truth_sample, "--truth-sample", options.query_sample, "QUAL",
+                                  true,          options.add_chr};
+  const compare::CallSource query{options.query,       options.query_sample, "--sample",     "",
+                                  options.score_field, options.pass_only,    options.add_chr};
+  compare::CallSets sets;
   // Whichever task needs the truth first reads it, so one thread cannot end up waiting for itself.
   const std::shared_future<void> truth_read =
-      std::async(std::launch::deferred, [&] { sets[kTruth] = read_calls(truth, contigs, scope); });
-  const AwaitTruth await_truth = [&sets, truth_read]() -> const CallSet& {
+      std::async(std::launch::deferred, [&] { sets[compare::kTruth] = compare::read_calls(truth, contigs, scope); });
+  const compare::AwaitTruth await_truth = [&sets, truth_read]() -> const compare::CallSet& {
     truth_read.get();
-    return sets[kTruth];
+    return sets[compare::kTruth];
   };
   tbb::parallel_invoke([&] { truth_read.get(); },
-                       [&] { sets[kQuery] = read_calls(query, contigs, scope, await_truth); });
+                       [&] { sets[compare::kQuery] = compare::read_calls(query, contigs, scope, await_truth); });
   require_a_shared_contig(sets, contigs, scope);
   return sets;
 }
 
 struct PieceOutput {
-  Tally tally;
-  PackedVcf vcf;
+  compare::Tally tally;
+  vcf::PackedVcf vcf;
 };
 
 /// `writer` may be null.
-void compare(Evaluation& result, const Reference& shared, const Scope& scope, const Strata& strata,
-             const AnnotatedVcf& vcf, VcfWriter* writer) {
-  const std::vector<Piece> pieces = cut_pieces(result.sets);
-  Workers<Reference> references([&] { return std::make_unique<Reference>(shared); });
-  const auto compare_piece = [&](Reference& reference, std::size_t index) {
+void compare(Evaluation& result, const fasta::Reference& shared, const compare::Scope& scope,
+             const compare::Strata& strata, const AnnotatedVcf& vcf, vcf::VcfWriter* writer) {
+  const std::vector<compare::Piece> pieces = compare::cut_pieces(result.sets);
+  threads::Workers<fasta::Reference> references([&] { return std::make_unique<fasta::Reference>(shared); });
+  const auto compare_piece = [&](fasta::Reference& reference, std::size_t index) {
     const Contig& contig = result.contigs[pieces[index].contig];
-    const LoadedPiece piece = load_piece(pieces[index], result.sets, scope, contig, reference);
-    const Verdicts all = judge(piece, kAll);
-    const bool filtered = std::ranges::any_of(piece.items, [](const Item& item) { return item.call->filter != 0; });
-    const Verdicts passing = filtered ? judge(piece, kPass) : Verdicts{};
-    PieceOutput output{Tally(result.strata.size()), writer == nullptr ? PackedVcf() : vcf.pack(piece, all, contig)};
-    output.tally.count(piece, {&all, filtered ? &passing : &all}, strata, result.sets[kQuery]);
+    const compare::LoadedPiece piece = compare::load_piece(pieces[index], result.sets, scope, contig, reference);
+    const compare::Verdicts all = compare::judge(piece, compare::kAll);
+    const bool filtered =
+        std::ranges::any_of(piece.items, [](const compare::Item& item) { return item.call->filter != 0; });
+    const compare::Verdicts passing = filtered ? compare::judge(piece, compare::kPass) : compare::Verdicts{};
+    PieceOutput output{compare::Tally(result.strata.size()),
+                       writer == nullptr ? vcf::PackedVcf() : vcf.pack(piece, all, contig)};
+    output.tally.count(piece, {&all, filtered ? &passing : &all}, strata, result.sets[compare::kQuery]);
     return output;
   };
-  run_in_order(pieces.size(), references, compare_piece, [&](const PieceOutput& output) {
+  threads::run_in_order(pieces.size(), references, compare_piece, [&](const PieceOutput& output) {
     result.tally.add(output.tally);
     if (writer != nullptr) writer->write(output.vcf);
   });
@@ -161,52 +165,53 @@ void compare(Evaluation& result, const Reference& shared, const Scope& scope, co
 void evaluate(Evaluation& result) {
   const EvalOptions& options = result.options;
   check_min_f1(options.min_f1);
-  const std::vector<StratumFile> files = stratum_files(options);
+  const std::vector<StratumFile> files = compare::stratum_files(options);
   check_paths(options, files);
 
-  const Reference reference(options.reference);
+  const fasta::Reference reference(options.reference);
   result.contigs = reference.contigs();
-  require_vcf_names(options.reference, result.contigs);
-  const Scope scope = scope_of(options, result.contigs);
+  vcf::require_vcf_names(options.reference, result.contigs);
+  const compare::Scope scope = scope_of(options, result.contigs);
   result.sets = read_both(options, result.contigs, scope);
-  const Strata strata(files, result.contigs, scope, result.sets);
+  const compare::Strata strata(files, result.contigs, scope, result.sets);
   result.strata.assign(strata.list().begin(), strata.list().end());
-  result.tally = Tally(result.strata.size());
+  result.tally = compare::Tally(result.strata.size());
 
-  const AnnotatedVcf vcf(result.sets[kQuery]);
+  const AnnotatedVcf vcf(result.sets[compare::kQuery]);
   if (options.prefix.empty()) {
     compare(result, reference, scope, strata, vcf, nullptr);
     return;
   }
-  VcfWriter writer(options.prefix + kVcfEnding);
+  vcf::VcfWriter writer(options.prefix + kVcfEnding);
   writer.start(vcf.header({result.contigs, {}, options.reference, options.command_line}), result.contigs);
-  tbb::parallel_invoke([&] { result.provenance = provenance_of(input_files(options, files)); },
+  tbb::parallel_invoke([&] { result.provenance = compare::provenance_of(compare::input_files(options, files)); },
                        [&] { compare(result, reference, scope, strata, vcf, &writer); });
-  std::deque<PendingFile> outputs;
+  std::deque<files::PendingFile> outputs;
   for (const Report& report : reports(options))
     outputs.emplace_back(options.prefix + report.ending).write(report.content(result));
   writer.close();
-  const Uninterrupted together;
+  const files::Uninterrupted together;
   writer.commit();
-  for (PendingFile& file : outputs) file.commit();
+  for (files::PendingFile& file : outputs) file.commit();
 }
 
 }  // namespace
 
 void check_log_path(const EvalOptions& options, const std::string& path) {
   // A table in a pipe can be read only once.
-  const std::vector<StratumFile> strata = is_pipe(options.strata_table) ? options.strata : stratum_files(options);
+  const std::vector<StratumFile> strata =
+      files::is_pipe(options.strata_table) ? options.strata : compare::stratum_files(options);
   std::vector<std::string> outputs = report_paths(options);
   outputs.insert(outputs.end(), {options.prefix + kVcfEnding + ".tbi", options.prefix + kVcfEnding + ".csi", path});
-  refuse_to_overwrite(input_paths(options, strata), outputs);
-  require_usable({}, {&path, 1});
+  files::refuse_to_overwrite(input_paths(options, strata), outputs);
+  files::require_usable({}, {&path, 1});
 }
 
 Evaluation run_eval(const EvalOptions& options) {
   Evaluation result;
   result.options = options;
-  const int threads = options.threads > 0 ? options.threads : allowed_cpus();
-  with_threads(threads, [&] { evaluate(result); });
+  const int threads = options.threads > 0 ? options.threads : threads::allowed_cpus();
+  threads::with_threads(threads, [&] { evaluate(result); });
   return result;
 }
 

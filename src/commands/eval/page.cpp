@@ -9,11 +9,11 @@
 #include "src/report/chart.hpp"
 #include "src/report/html.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 namespace {
 
-using namespace eval;
-using Cell = Table::Cell;
+using namespace compare;
+using Cell = report::Table::Cell;
 
 constexpr const char* kEvalStyle = R"(
 .bar { display: inline-block; height: .8em; margin-right: .5em; background: #d55e00 }
@@ -34,46 +34,49 @@ Cell share(const std::optional<Estimate>& estimate, bool with_interval = false) 
 }
 
 std::string headline(const Evaluation& evaluation) {
-  Table table({"Type", "Filter", "Recall", "Precision", "F1", "Truth", "FN", "FP", "FP.gt", "FP.al"}, 2);
+  report::Table table({"Type", "Filter", "Recall", "Precision", "F1", "Truth", "FN", "FP", "FP.gt", "FP.al"}, 2);
   for (const Filter filter : {kPass, kAll}) {
     for (const Type type : {kSnp, kIndel}) {
       const Counts c = evaluation.tally.of(filter, type);
-      table.add_row({Table::text(kTypeNames[type]), Table::text(kFilterNames[filter]), share(c.recall(), true),
-                     share(c.precision(), true), share(c.f1(), true), number(c.truth().all), number(c.truth_false.all),
-                     number(c.query_false.all), number(c.wrong_genotype), number(c.wrong_allele)});
+      table.add_row({report::Table::text(kTypeNames[type]), report::Table::text(kFilterNames[filter]),
+                     share(c.recall(), true), share(c.precision(), true), share(c.f1(), true), number(c.truth().all),
+                     number(c.truth_false.all), number(c.query_false.all), number(c.wrong_genotype),
+                     number(c.wrong_allele)});
     }
   }
   std::string markup =
       table.markup() +
-      element("p class=\"quiet\"",
-              "Intervals are 95% Wilson intervals. Of the false positives, FP.gt have a true allele in "
-              "the wrong genotype, and FP.al a wrong allele beside a missed one.");
-  for (const std::string& remark : eval_remarks(evaluation)) markup += element("p", remark);
+      report::element("p class=\"quiet\"",
+                      "Intervals are 95% Wilson intervals. Of the false positives, FP.gt have a true allele in "
+                      "the wrong genotype, and FP.al a wrong allele beside a missed one.");
+  for (const std::string& remark : eval_remarks(evaluation)) markup += report::element("p", remark);
   return markup;
 }
 
 /// Both axes end at 1, and start far enough down to show the bend.
 std::string curves(const Evaluation& evaluation, Type type) {
-  Chart chart{{"recall", 0.98, 1}, {"precision", 0.999, 1}, {}};
+  report::Chart chart{{"recall", 0.98, 1}, {"precision", 0.999, 1}, {}};
   for (const Filter filter : kFilters) {
     const Counts whole = evaluation.tally.of(filter, type);
     const double recall = whole.recall().value_or(Estimate{}).value;
     chart.x.low = std::clamp(1 - (5 * (1 - recall)), 0.0, chart.x.low);
     std::vector<CurvePoint> points = evaluation.tally.curve(filter, type);
     points.push_back({0, whole});
-    Series& series = chart.series.emplace_back(Series{std::string(kFilterNames[filter]), {}});
+    report::Series& series = chart.series.emplace_back(report::Series{std::string(kFilterNames[filter]), {}});
     for (const CurvePoint& point : points) {
       const auto x = point.counts.recall();
       const auto y = point.counts.precision();
       if (x && y) series.points.push_back({x->value, y->value, "every call"});
     }
   }
-  for (Series& series : chart.series) {
-    const auto shown = std::ranges::find_if(series.points, [&](const ChartPoint& p) { return p.x >= chart.x.low; });
+  for (report::Series& series : chart.series) {
+    const auto shown =
+        std::ranges::find_if(series.points, [&](const report::ChartPoint& p) { return p.x >= chart.x.low; });
     if (shown != series.points.begin()) series.points.erase(series.points.begin(), shown - 1);
-    for (const ChartPoint& point : series.points) chart.y.low = std::clamp(1 - (1.2 * (1 - point.y)), 0.0, chart.y.low);
+    for (const report::ChartPoint& point : series.points)
+      chart.y.low = std::clamp(1 - (1.2 * (1 - point.y)), 0.0, chart.y.low);
   }
-  return "<div>" + element("h3", kTypeNames[type]) + draw(chart) + "</div>";
+  return "<div>" + report::element("h3", kTypeNames[type]) + report::draw(chart) + "</div>";
 }
 
 struct Part {
@@ -85,13 +88,13 @@ struct Part {
 std::string breakdown(const std::string& title, const std::vector<Part>& parts) {
   u64 most = 1;
   for (const Part& part : parts) most = std::max(most, part.counts.errors());
-  Table table({title, "Type", "Errors", "Truth", "FN", "FP", "Recall", "Precision", "F1"}, 3);
+  report::Table table({title, "Type", "Errors", "Truth", "FN", "FP", "Recall", "Precision", "F1"}, 3);
   for (const auto& [name, type, c] : parts) {
     if (c.truth().all + c.query_false.all == 0) continue;
     const Cell bar{
         fmt::format(R"(<span class="bar" style="width:{}px"></span>{})", 160 * c.errors() / most, c.errors()),
         std::to_string(c.errors())};
-    table.add_row({Table::text(name), Table::text(kTypeNames[type]), bar, number(c.truth().all),
+    table.add_row({report::Table::text(name), report::Table::text(kTypeNames[type]), bar, number(c.truth().all),
                    number(c.truth_false.all), number(c.query_false.all), share(c.recall()), share(c.precision()),
                    share(c.f1())});
   }
@@ -122,10 +125,10 @@ std::string by_size(const Evaluation& evaluation) {
 std::string calibration(const Tally& tally) {
   constexpr double kHighestClaim = ClaimBin::kWidth * ClaimBin::kCount;
   const auto phred = [](double chance) { return -10 * std::log10(std::max(chance, 1e-10)); };
-  Chart chart{{"claimed (Phred)", 0, kHighestClaim}, {"observed (Phred)", 0, kHighestClaim}, {}, true};
-  Table table({"Claim", "Calls", "Wrong", "Claimed wrong"}, 1);
+  report::Chart chart{{"claimed (Phred)", 0, kHighestClaim}, {"observed (Phred)", 0, kHighestClaim}, {}, true};
+  report::Table table({"Claim", "Calls", "Wrong", "Claimed wrong"}, 1);
   for (const Claim claim : kClaims) {
-    Series& series = chart.series.emplace_back(Series{std::string(kClaimNames[claim]), {}, false});
+    report::Series& series = chart.series.emplace_back(report::Series{std::string(kClaimNames[claim]), {}, false});
     for (int index = 0; index < ClaimBin::kCount; ++index) {
       const ClaimBin& bin = tally.claims[claim][index];
       const auto observed = estimate(static_cast<double>(bin.wrong), static_cast<double>(bin.calls));
@@ -137,23 +140,24 @@ std::string calibration(const Tally& tally) {
       series.points.push_back({phred(bin.claimed / static_cast<double>(bin.calls)), phred(observed->value),
                                fmt::format("{}: {} of {} wrong", name, bin.wrong, bin.calls), phred(observed->high),
                                phred(observed->low)});
-      table.add_row({Table::text(name),
+      table.add_row({report::Table::text(name),
                      number(bin.calls),
                      number(bin.wrong),
                      {fmt::format("{:.2f}", bin.claimed), fmt::to_string(bin.claimed)}});
     }
   }
-  return element("p class=\"quiet\"",
-                 "GQ claims the genotype and QUAL the allele. Under the diagonal, calls are wrong more often than they "
-                 "claim. Bars are 95% intervals, and a bin without errors lies on the top edge.") +
-         "<div class=\"row\">" + draw(chart) + table.markup() + "</div>";
+  return report::element(
+             "p class=\"quiet\"",
+             "GQ claims the genotype and QUAL the allele. Under the diagonal, calls are wrong more often than they "
+             "claim. Bars are 95% intervals, and a bin without errors lies on the top edge.") +
+         "<div class=\"row\">" + report::draw(chart) + table.markup() + "</div>";
 }
 
 Cell allele_cell(std::string_view text) {
   constexpr std::size_t kShown = 14;
-  if (text.size() <= kShown) return Table::text(text);
-  return {fmt::format(R"(<span title="{}">{}&hellip;</span>)", escaped(text.substr(0, 500)),
-                      escaped(text.substr(0, kShown))),
+  if (text.size() <= kShown) return report::Table::text(text);
+  return {fmt::format(R"(<span title="{}">{}&hellip;</span>)", report::escaped(text.substr(0, 500)),
+                      report::escaped(text.substr(0, kShown))),
           ""};
 }
 
@@ -164,9 +168,9 @@ Cell measure(float value) {
 /// The cells that both tables of errors start with, and then `more`.
 std::vector<Cell> error_row(const Evaluation& evaluation, const Mistake& mistake, std::initializer_list<Cell> more) {
   const Call& call = *mistake.item.call;
-  std::vector cells = {Table::text(fmt::format("{}:{}", evaluation.contigs[mistake.contig].name, call.pos + 1)),
-                       Table::text(kTypeNames[mistake.item.traits.type()]), allele_cell(call.allele(0)),
-                       allele_cell(alt_text(call)), Table::text(genotype_text(call))};
+  std::vector cells = {report::Table::text(fmt::format("{}:{}", evaluation.contigs[mistake.contig].name, call.pos + 1)),
+                       report::Table::text(kTypeNames[mistake.item.traits.type()]), allele_cell(call.allele(0)),
+                       allele_cell(alt_text(call)), report::Table::text(genotype_text(call))};
   cells.insert(cells.end(), more);
   return cells;
 }
@@ -181,47 +185,49 @@ std::string reason_text(const Mistake& mistake, const CallSet& query) {
 }
 
 std::string missed_variants(const Evaluation& evaluation) {
-  Table table({"Place", "Type", "REF", "ALT", "GT", "Reason", "The query's record", "QUAL", "GQ", "Depth"}, 7);
+  report::Table table({"Place", "Type", "REF", "ALT", "GT", "Reason", "The query's record", "QUAL", "GQ", "Depth"}, 7);
   std::array<int, kMissReasonNames.size()> counts{};
   for (const Mistake& mistake : evaluation.tally.mistakes) {
     if (mistake.item.side != kTruth) continue;
     const Miss& miss = mistake.miss;
     ++counts[static_cast<int>(miss.reason)];
-    table.add_row(error_row(evaluation, mistake,
-                            {Table::text(reason_text(mistake, evaluation.sets[kQuery])), Table::text(miss.record),
-                             measure(miss.quality), measure(miss.genotype_quality), measure(miss.depth)}));
+    table.add_row(
+        error_row(evaluation, mistake,
+                  {report::Table::text(reason_text(mistake, evaluation.sets[kQuery])), report::Table::text(miss.record),
+                   measure(miss.quality), measure(miss.genotype_quality), measure(miss.depth)}));
   }
   std::vector<std::string> sums;
   for (int reason = 0; reason < size_of(counts); ++reason) {
     if (counts[reason] > 0) sums.push_back(fmt::format("{} {}", kMissReasonNames[reason], counts[reason]));
   }
   if (sums.empty()) return "";
-  return element("h3", "Missed variants (FN)") + element("p", fmt::format("By reason: {}.", fmt::join(sums, ", "))) +
-         "<div class=\"misses\">" + table.markup() + "</div>";
+  return report::element("h3", "Missed variants (FN)") +
+         report::element("p", fmt::format("By reason: {}.", fmt::join(sums, ", "))) + "<div class=\"misses\">" +
+         table.markup() + "</div>";
 }
 
 std::string false_calls(const Evaluation& evaluation) {
   constexpr std::array kTruthHas = {"nothing", "another allele", "another genotype"};
-  Table table({"Place", "Type", "REF", "ALT", "GT", "The truth has", "QUAL", "GQ"}, 6);
+  report::Table table({"Place", "Type", "REF", "ALT", "GT", "The truth has", "QUAL", "GQ"}, 6);
   bool any = false;
   for (const Mistake& mistake : evaluation.tally.mistakes) {
     if (mistake.item.side != kQuery) continue;
     any = true;
     table.add_row(error_row(evaluation, mistake,
-                            {Table::text(kTruthHas.at(static_cast<int>(mistake.likeness))),
+                            {report::Table::text(kTruthHas.at(static_cast<int>(mistake.likeness))),
                              measure(mistake.item.call->quality), measure(mistake.item.call->genotype_quality)}));
   }
-  return any ? element("h3", "False calls (FP)") + table.markup() : "";
+  return any ? report::element("h3", "False calls (FP)") + table.markup() : "";
 }
 
 std::string mistakes(const Evaluation& evaluation) {
   const Tally& tally = evaluation.tally;
   const u64 errors = tally.of(kPass, kSnp).errors() + tally.of(kPass, kIndel).errors();
-  if (errors == 0) return element("p", "None.");
+  if (errors == 0) return report::element("p", "None.");
   const std::string cut = fmt::format("These are the first {} of {} errors. {}.vcf.gz has every record.",
                                       tally.mistakes.size(), errors, evaluation.options.prefix);
-  return (errors > tally.mistakes.size() ? element("p class=\"warning\"", cut) : "") + missed_variants(evaluation) +
-         false_calls(evaluation);
+  return (errors > tally.mistakes.size() ? report::element("p class=\"warning\"", cut) : "") +
+         missed_variants(evaluation) + false_calls(evaluation);
 }
 
 }  // namespace
@@ -229,20 +235,21 @@ std::string mistakes(const Evaluation& evaluation) {
 std::string eval_page(const Evaluation& evaluation) {
   const CallSet& truth = evaluation.sets[kTruth];
   const CallSet& query = evaluation.sets[kQuery];
-  std::string body = element("p", fmt::format("{} against {} in {}, over {} confident bases.", query.path, truth.sample,
-                                              truth.path, evaluation.strata[0].confident_bases.value_or(0)));
+  std::string body =
+      report::element("p", fmt::format("{} against {} in {}, over {} confident bases.", query.path, truth.sample,
+                                       truth.path, evaluation.strata[0].confident_bases.value_or(0)));
   body += f1_verdict(evaluation) + headline(evaluation);
   if (evaluation.options.curves) {
-    body += element("h2", "Precision and recall as " + evaluation.options.score_field + " falls");
+    body += report::element("h2", "Precision and recall as " + evaluation.options.score_field + " falls");
     body += "<div class=\"row\">" + curves(evaluation, kSnp) + curves(evaluation, kIndel) + "</div>";
   }
-  body += element("h2", "Errors of passing calls, by stratum") + by_stratum(evaluation);
-  body += element("h2", "By indel size") + by_size(evaluation);
-  body += element("h2", "Claimed and observed error rates") + calibration(evaluation.tally);
-  body += element("h2", "The errors of passing calls") + element("p class=\"quiet\"", "Click a title to sort.") +
-          mistakes(evaluation);
-  body += element("h2", "How this report was made") + run_record(evaluation);
-  return page("Accuracy of " + query.sample, body, kEvalStyle);
+  body += report::element("h2", "Errors of passing calls, by stratum") + by_stratum(evaluation);
+  body += report::element("h2", "By indel size") + by_size(evaluation);
+  body += report::element("h2", "Claimed and observed error rates") + calibration(evaluation.tally);
+  body += report::element("h2", "The errors of passing calls") +
+          report::element("p class=\"quiet\"", "Click a title to sort.") + mistakes(evaluation);
+  body += report::element("h2", "How this report was made") + run_record(evaluation);
+  return report::page("Accuracy of " + query.sample, body, kEvalStyle);
 }
 
-}  // namespace plait::report
+}  // namespace plait::eval

@@ -4,8 +4,8 @@
 
 #include "src/commands/eval/evaluation.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 
-std::string eval_page(const eval::Evaluation& evaluation);
+std::string eval_page(const Evaluation& evaluation);
 
-}  // namespace plait::report
+}  // namespace plait::eval

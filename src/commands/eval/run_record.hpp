@@ -5,12 +5,12 @@
 
 #include "src/commands/eval/evaluation.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 
 /// Whether --min-f1 was met, or that none was given.
-std::string f1_verdict(const eval::Evaluation& evaluation);
+std::string f1_verdict(const Evaluation& evaluation);
 
 /// The date, the versions, the command and the inputs' checksums.
-std::string run_record(const eval::Evaluation& evaluation);
+std::string run_record(const Evaluation& evaluation);
 
-}  // namespace plait::report
+}  // namespace plait::eval

@@ -4,9 +4,9 @@
 
 #include "src/io/vcf/header.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 
-using namespace eval;
+using namespace compare;
 
 std::string eval_table(const Evaluation& evaluation) {
   constexpr std::string_view kRow = "{:<7}{:<7}{:>9}{:>9}{:>8}{:>8}{:>7}{:>7}{:>9}{:>10}{:>11}{:>10}\n";
@@ -14,8 +14,8 @@ std::string eval_table(const Evaluation& evaluation) {
     return share ? fmt::format("{:.5f}", share->value) : "-";
   };
   std::string text =
-      one_line(fmt::format("Query {} against truth {}, in {} confident bases", evaluation.sets[kQuery].sample,
-                           evaluation.sets[kTruth].sample, evaluation.strata[0].confident_bases.value_or(0)));
+      vcf::one_line(fmt::format("Query {} against truth {}, in {} confident bases", evaluation.sets[kQuery].sample,
+                                evaluation.sets[kTruth].sample, evaluation.strata[0].confident_bases.value_or(0)));
   text += "\n\n" + fmt::format(kRow, "Type", "Filter", "Truth", "TP", "FN", "FP", "FP.gt", "FP.al", "Unknown", "Recall",
                                "Precision", "F1");
   for (const Type type : {kSnp, kIndel}) {
@@ -47,4 +47,4 @@ std::vector<std::string> eval_remarks(const Evaluation& evaluation) {
   return remarks;
 }
 
-}  // namespace plait::report
+}  // namespace plait::eval

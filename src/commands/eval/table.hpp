@@ -5,12 +5,12 @@
 
 #include "src/commands/eval/evaluation.hpp"
 
-namespace plait::report {
+namespace plait::eval {
 
 /// The table for the terminal, with the remarks under it.
-std::string eval_table(const eval::Evaluation& evaluation);
+std::string eval_table(const Evaluation& evaluation);
 
 /// Sentences on phase, on complex clusters and on what was left out.
-std::vector<std::string> eval_remarks(const eval::Evaluation& evaluation);
+std::vector<std::string> eval_remarks(const Evaluation& evaluation);
 
-}  // namespace plait::report
+}  // namespace plait::eval

@@ -29,8 +29,8 @@ void rebuild_graphs(const SiteQuery& site, const WindowInput& input, const Assem
   }
 }
 
-WindowFindings watch_window(const Window& window, const ScoredWindow& scored, const WindowDetail& detail,
-                            const ReadSet& reads) {
+WindowFindings watch_window(const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
+                            const reads::ReadSet& reads) {
   WindowFindings found;
   found.window = window;
   found.status = detail.status;
@@ -38,25 +38,26 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
   found.has_unexplained_reads = detail.has_unexplained_reads;
   found.seeds = in_contig(detail.input.seeds, ~u64{0}, scored.origin);
   found.events = in_contig(scored.events, ~u64{0}, scored.origin);
-  found.rows = realign(scored, detail, reads);
+  found.rows = output::realign(scored, detail, reads);
   for (const u64 events : scored.haplotypes) found.haplotypes.push_back({events});
   for (std::size_t read = 0; read < scored.reads.size(); ++read) {
     if (read > 0 && scored.reads[read].fragment == scored.reads[read - 1].fragment) continue;
     ++found.fragments;
     const int haplotype =
-        found.rows.empty() ? AlignedRow::kUndecided : found.rows[found.haplotypes.size() + read].haplotype;
-    if (haplotype != AlignedRow::kUndecided) ++found.haplotypes[haplotype].fragments;
+        found.rows.empty() ? output::AlignedRow::kUndecided : found.rows[found.haplotypes.size() + read].haplotype;
+    if (haplotype != output::AlignedRow::kUndecided) ++found.haplotypes[haplotype].fragments;
   }
   return found;
 }
 
-SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& genotyped, int index, int sample) {
-  const Site& site = genotyped.sites[index];
+SampleFindings watch_sample(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index,
+                            int sample) {
+  const genotype::Site& site = genotyped.sites[index];
 
   SampleFindings found;
   std::vector<int> alleles(genotyped.members(sample).size());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
-    const auto chance = [&](const Posteriors& of) {
+    const auto chance = [&](const genotype::Posteriors& of) {
       return std::pow(10.0, of.sites[index].log10_posterior(multiset_index(alleles)));
     };
     found.genotypes.push_back(
@@ -65,29 +66,29 @@ SampleFindings watch_sample(const ScoredWindow& window, const WindowGenotypes& g
   std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypeChance::final);
   for (const int member : genotyped.members(sample)) found.chosen.push_back(site.allele_of[member]);
   std::ranges::sort(found.chosen);
-  for (const Artefact& artefact : genotyped.artefacts) {
+  for (const genotype::Artefact& artefact : genotyped.artefacts) {
     const bool shows = site.allele_of[artefact.artefact_haplotype] != 0 &&
                        std::ranges::count(found.chosen, site.allele_of[artefact.artefact_haplotype]) == 0;
     if (artefact.sample == sample && (artefact.is_taken || shows))
       found.artefacts.emplace_back(
           artefact, in_contig(window.events, window.haplotypes[artefact.artefact_haplotype], window.origin));
   }
-  for (const RejectedAllele& rejected : genotyped.rejected) {
+  for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == index && rejected.sample == sample)
       found.rejected.emplace_back(rejected.allele, rejected.cause);
   }
   return found;
 }
 
-SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& genotyped, int index) {
-  const Site& site = genotyped.sites[index];
+SiteFindings watch_site(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index) {
+  const genotype::Site& site = genotyped.sites[index];
   SiteFindings found;
   found.pos = window.origin + site.pos;
   std::vector<int> all;
   for (int allele = 0; allele < site.allele_count; ++allele) {
     const u64 events = site.is_alternate(allele) ? site.alleles[allele] : 0;
     found.alleles.push_back(in_contig(window.events, events, window.origin));
-    if (site.alleles[allele] == Site::kSpanned) found.spanned = allele;
+    if (site.alleles[allele] == genotype::Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
       log10_prior += genotyped.samples[0].group->priors.log10_of_haplotype(bit(lowest_bit(left)));
@@ -99,15 +100,17 @@ SiteFindings watch_site(const ScoredWindow& window, const WindowGenotypes& genot
     found.samples.push_back(watch_sample(window, genotyped, index, sample));
     found.samples.back().favouring.resize(all.size());
   }
-  std::vector<AlleleSupport> support;
-  find_support(window, genotyped.fragments, samples, site, all, support);
-  for (const AlleleSupport& fragment : support) {
-    if (fragment.allele != AlleleSupport::kUndecided) ++found.samples[fragment.read.sample].favouring[fragment.allele];
+  std::vector<genotype::AlleleSupport> support;
+  genotype::find_support(window, genotyped.fragments, samples, site, all, support);
+  for (const genotype::AlleleSupport& fragment : support) {
+    if (fragment.allele != genotype::AlleleSupport::kUndecided)
+      ++found.samples[fragment.read.sample].favouring[fragment.allele];
   }
   return found;
 }
 
-std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window, const WindowGenotypes& genotyped) {
+std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window,
+                                                  const genotype::WindowGenotypes& genotyped) {
   std::vector<std::vector<Event>> chosen;
   for (int sample = 0; sample < size_of(genotyped.samples); ++sample) {
     for (const int member : genotyped.members(sample))
@@ -127,21 +130,21 @@ void respell(Findings& findings) {
 
 }  // namespace
 
-Findings investigate(const SiteQuery& site, CallContext context) {
+Findings investigate(const SiteQuery& site, engine::CallContext context) {
   Findings findings;
   findings.site = site;
   findings.samples.assign(context.reads->samples().begin(), context.reads->samples().end());
   findings.min_quality = context.genotyper.min_quality;
   findings.pileup = pile_up(site, context);
 
-  WindowWatcher watcher;
-  watcher.scored = [&](const Window& window, const ScoredWindow& scored, const WindowDetail& detail,
-                       const ReadSet& reads) {
+  engine::WindowWatcher watcher;
+  watcher.scored = [&](const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
+                       const reads::ReadSet& reads) {
     if (!window.owned.contains(site.pos)) return;
     rebuild_graphs(site, detail.input, context.assembly.at_ploidy(window.ploidy),
                    findings.window.emplace(watch_window(window, scored, detail, reads)));
   };
-  watcher.genotyped = [&](const ScoredWindow& window, const WindowGenotypes& genotyped) {
+  watcher.genotyped = [&](const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
       findings.chosen = chosen_haplotypes(window, genotyped);
     for (int index = 0; index < size_of(genotyped.sites); ++index) {
@@ -151,7 +154,8 @@ Findings investigate(const SiteQuery& site, CallContext context) {
   };
   context.realigns = true;
   context.output.keeps_variants = true;
-  for (const TileOutput& output : TileCaller(context, nullptr, watcher).call({{{site.contig, {site.range}, 0}}, 0})) {
+  for (const engine::TileOutput& output :
+       engine::TileCaller(context, nullptr, watcher).call({{{site.contig, {site.range}, 0}}, 0})) {
     for (std::size_t index = 0; index < output.variants.size(); ++index) {
       findings.records.push_back(output.variants[index]);
       findings.lines.emplace_back(output.vcf.record(index)).pop_back();

@@ -14,14 +14,14 @@ namespace plait::explain {
 struct Shown {
   int kept = 0;
   int reverse = 0;  ///< of `kept`
-  ReadCounts dropped{};
+  reads::ReadCounts dropped{};
   /// In the sample that comes nearest to making it a candidate.
   int best_reads = 0;
   int best_needed = 0;
 };
 
 struct Pileup {
-  ReadCounts reads{};  ///< over the site, by what became of them
+  reads::ReadCounts reads{};  ///< over the site, by what became of them
   std::map<Event, Shown> events;
   int poor_mismatches = 0;  ///< kept reads that have the asked-for SNP, with too low a quality to count
   int in_primers = 0;       ///< kept reads whose clipped primer lies over the site
@@ -35,7 +35,7 @@ struct HaplotypeSupport {
 struct WindowFindings {
   Window window;
   AssemblyStatus status;
-  LeftOut left_out;
+  stages::LeftOut left_out;
   bool has_unexplained_reads = false;
   int fragments = 0;
   std::vector<Event> seeds;
@@ -43,7 +43,7 @@ struct WindowFindings {
   std::vector<graph::GraphReport> rounds;
   std::string dot;  ///< the last round's graph
   std::vector<HaplotypeSupport> haplotypes;
-  std::vector<AlignedRow> rows;
+  std::vector<output::AlignedRow> rows;
 };
 
 struct GenotypeChance {
@@ -55,9 +55,9 @@ struct GenotypeChance {
 struct SampleFindings {
   std::vector<GenotypeChance> genotypes;  ///< likeliest first
   std::vector<int> chosen;
-  std::vector<int> favouring;                                      ///< fragments, for each allele
-  std::vector<std::pair<Artefact, std::vector<Event>>> artefacts;  ///< with the intruder's events
-  std::vector<std::pair<int, VcfFilter>> rejected;                 ///< alleles
+  std::vector<int> favouring;                                                ///< fragments, for each allele
+  std::vector<std::pair<genotype::Artefact, std::vector<Event>>> artefacts;  ///< with the intruder's events
+  std::vector<std::pair<int, VcfFilter>> rejected;                           ///< alleles
 };
 
 struct SiteFindings {
@@ -82,6 +82,6 @@ struct Findings {
 };
 
 /// Calls the site with the code that `plait call` runs, and watches.
-Findings investigate(const SiteQuery& site, CallContext context);
+Findings investigate(const SiteQuery& site, engine::CallContext context);
 
 }  // namespace plait::explain

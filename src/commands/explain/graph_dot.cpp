@@ -51,7 +51,8 @@ std::string graph_dot(const graph::GraphReport& graph, const std::string& title,
     dot += fmt::format(R"(  {} -> {} [label="{}{}\n{} bases, {:.0f} reads", color="{}"];)",
                        first->kmer.substr(0, first->kmer.size() - 1), last->kmer.substr(1),
                        novel ? "" : fmt::format("{}: ", origin + first->ref_pos + size_of(first->kmer)),
-                       shortened(bases, kShown), bases.size(), weight / size_of(bases), novel ? "#d55e00" : "black") +
+                       text::shortened(bases, kShown), bases.size(), weight / size_of(bases),
+                       novel ? "#d55e00" : "black") +
            "\n";
   };
   // What is left after the runs with a start are rings.

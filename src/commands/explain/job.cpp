@@ -9,14 +9,14 @@
 #include "src/io/regions/intervals.hpp"
 #include "src/output/run_report.hpp"
 
-namespace plait {
+namespace plait::explain {
 namespace {
 
 constexpr const char* kGiveASite = "Add CONTIG:POS or CONTIG:POS:REF:ALT";
 
 /// The site that `-L` stands for.
 std::string only_base_of(std::span<const std::string> regions, std::span<const Contig> contigs) {
-  const RegionSet chosen(parse_intervals(regions, contigs));
+  const RegionSet chosen(regions::parse_intervals(regions, contigs));
   if (chosen.bases() != 1)
     throw Error(Fault::kUsage, "-L", fmt::format("it has {} bases, and explain is about one site", chosen.bases()),
                 kGiveASite);
@@ -25,9 +25,8 @@ std::string only_base_of(std::span<const std::string> regions, std::span<const C
 }
 
 /// The step before all others: a closing line if the regions lack the site, and else nothing.
-std::string verdict_of_regions(const ExplainOptions& options, const explain::SiteQuery& site,
-                               std::span<const Contig> contigs) {
-  if (options.site.empty() || chosen_regions(options, contigs).overlaps(site.contig, {site.pos, site.pos + 1}))
+std::string verdict_of_regions(const ExplainOptions& options, const SiteQuery& site, std::span<const Contig> contigs) {
+  if (options.site.empty() || engine::chosen_regions(options, contigs).overlaps(site.contig, {site.pos, site.pos + 1}))
     return "";
   return fmt::format("But {}:{} lies outside the regions of -L and -XL, so a call with them writes no record there.\n",
                      site.named.name, site.pos + 1);
@@ -38,30 +37,30 @@ std::string verdict_of_regions(const ExplainOptions& options, const explain::Sit
 std::string run_explain(const ExplainOptions& options) {
   if (options.site.empty() && options.regions.empty())
     throw Error(Fault::kUsage, "plait explain", "a site is required", kGiveASite);
-  refuse_to_overwrite(options.possible_input_files(), std::array{options.html, options.dot});
-  require_usable(options.input_files(), std::array{options.html, options.dot});
-  CallSetup setup(options);
-  Reference reference(setup.reference());
+  files::refuse_to_overwrite(options.possible_input_files(), std::array{options.html, options.dot});
+  files::require_usable(options.input_files(), std::array{options.html, options.dot});
+  engine::CallSetup setup(options);
+  fasta::Reference reference(setup.reference());
   const std::span<const Contig> contigs = setup.reads().contigs();
-  const explain::SiteQuery site = explain::parse_site(
-      options.site.empty() ? only_base_of(options.regions, contigs) : options.site, contigs, reference);
+  const SiteQuery site =
+      parse_site(options.site.empty() ? only_base_of(options.regions, contigs) : options.site, contigs, reference);
   const std::string outside = verdict_of_regions(options, site, contigs);
-  std::optional<PendingFile> html;
-  std::optional<PendingFile> dot;
+  std::optional<files::PendingFile> html;
+  std::optional<files::PendingFile> dot;
   if (!options.html.empty()) html.emplace(options.html);
   if (!options.dot.empty()) dot.emplace(options.dot);
 
   // Telling why reads were dropped is one of this command's uses.
   if (const std::optional<Error> error = setup.unusable_file()) spdlog::warn(error->what());
-  const explain::Findings findings = explain::investigate(site, setup.prepare());
-  warn_if_most_are_dropped(findings.pileup.reads);
+  const Findings findings = investigate(site, setup.prepare());
+  output::warn_if_most_are_dropped(findings.pileup.reads);
   const bool has_graph = findings.window && !findings.window->dot.empty();
-  if (html) html->write(report::explain_page(findings));
-  if (dot) dot->write(has_graph ? findings.window->dot : explain::empty_dot("No graph was built at " + site.name));
-  const Uninterrupted together;
+  if (html) html->write(explain_page(findings));
+  if (dot) dot->write(has_graph ? findings.window->dot : empty_dot("No graph was built at " + site.name));
+  const files::Uninterrupted together;
   if (html) html->commit();
   if (dot) dot->commit();
-  return report::explain_text(findings) + outside;
+  return explain_text(findings) + outside;
 }
 
-}  // namespace plait
+}  // namespace plait::explain

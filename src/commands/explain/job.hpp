@@ -6,9 +6,9 @@ namespace CLI {
 class App;
 }
 
-namespace plait {
+namespace plait::explain {
 
-struct ExplainOptions : CallerOptions {
+struct ExplainOptions : options::CallerOptions {
   std::string site;  ///< if empty, the one base of the regions
   std::string html;  ///< none if empty
   std::string dot;
@@ -20,4 +20,4 @@ std::string run_explain(const ExplainOptions& options);
 /// Adds the subcommand, which runs when it is the one given.
 void add_explain_command(CLI::App& app);
 
-}  // namespace plait
+}  // namespace plait::explain

@@ -4,12 +4,12 @@
 
 #include "src/commands/explain/findings.hpp"
 
-namespace plait::report {
+namespace plait::explain {
 
 /// The verdict, the haplotype graph, the reads stacked by haplotype, and the story.
-std::string explain_page(const explain::Findings& findings);
+std::string explain_page(const Findings& findings);
 
 /// The story, with the verdict as its last line.
-std::string explain_text(const explain::Findings& findings);
+std::string explain_text(const Findings& findings);
 
-}  // namespace plait::report
+}  // namespace plait::explain

@@ -24,7 +24,8 @@ bool is_bases(const std::string& text) {
 
 std::string brief(const std::string& bases) {
   constexpr std::size_t kShown = 30;
-  return bases.size() <= kShown ? bases : shortened(bases, kShown) + "(" + std::to_string(bases.size()) + " bases)";
+  return bases.size() <= kShown ? bases
+                                : text::shortened(bases, kShown) + "(" + std::to_string(bases.size()) + " bases)";
 }
 
 /// Splits the allele into events as the assembler would.
@@ -75,7 +76,7 @@ std::string SiteQuery::spelt(const Event& event) const {
          brief(alt);
 }
 
-SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, Reference& reference) {
+SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, fasta::Reference& reference) {
   std::string name = text;
   std::string number = take_last(name);
   std::string alt;
@@ -86,7 +87,7 @@ SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, R
     number = take_last(name);
   }
   std::erase(number, ',');
-  const int pos = number_in<int>(number).value_or(-1);
+  const int pos = text::number_in<int>(number).value_or(-1);
   if (pos < 0 || name.empty() || (!alt.empty() && !is_bases(ref))) {
     throw Error(Fault::kUsage, text, "this is not a site", "Write CONTIG:POS, or CONTIG:POS:REF:ALT with one ALT");
   }

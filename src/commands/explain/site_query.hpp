@@ -32,6 +32,6 @@ struct SiteQuery {
 };
 
 /// From CONTIG:POS or CONTIG:POS:REF:ALT.
-SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, Reference& reference);
+SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, fasta::Reference& reference);
 
 }  // namespace plait::explain

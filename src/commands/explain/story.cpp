@@ -26,7 +26,7 @@ Chapter site_chapter(const SiteQuery& site) {
   return chapter;
 }
 
-Chapter reads_chapter(const ReadCounts& reads) {
+Chapter reads_chapter(const reads::ReadCounts& reads) {
   const int dropped = dropped_of(reads);
   return {"Reads",
           {fmt::format("{} reads lie over the site: {} kept, {} dropped{}.", reads[0] + dropped, reads[0], dropped,

@@ -80,9 +80,9 @@ class Judge {
   }
 
   [[nodiscard]] Outcome of_record(const Variant& record) const {
-    const std::string filter = filter_text(record);
+    const std::string filter = output::filter_text(record);
     const std::string call = fmt::format("{} has GT {} with QUAL {:.2f}", all_->samples[carrier(record)],
-                                         genotype_text(record.samples[carrier(record)]), record.quality);
+                                         output::genotype_text(record.samples[carrier(record)]), record.quality);
     if (filter == "PASS") return {kCalled, "genotypes", call + ", which passes the filters"};
     if (filter == "LowQual")
       return {kFiltered, "filters",
@@ -161,7 +161,7 @@ class Judge {
                                                         shown_.kept, shown_.best_needed);
     if (all_->pileup.poor_mismatches > 0) {
       reason += fmt::format("; {} have it with a base quality under {} or in a cut end", all_->pileup.poor_mismatches,
-                            kMinMismatchQuality);
+                            reads::kMinMismatchQuality);
     }
     if (all_->pileup.in_primers > 0) {
       return {
@@ -227,14 +227,14 @@ bool is_split(const Findings& findings) {
 
 }  // namespace
 
-int dropped_of(const ReadCounts& counts) {
+int dropped_of(const reads::ReadCounts& counts) {
   return static_cast<int>(std::accumulate(counts.begin() + 1, counts.end(), u64{0}));
 }
 
-std::string reasons_of(const ReadCounts& counts) {
+std::string reasons_of(const reads::ReadCounts& counts) {
   std::vector<std::string> reasons;
   for (std::size_t reason = 1; reason < counts.size(); ++reason) {
-    if (counts[reason] > 0) reasons.push_back(fmt::format("{} {}", counts[reason], kFilterResultNames[reason]));
+    if (counts[reason] > 0) reasons.push_back(fmt::format("{} {}", counts[reason], reads::kFilterResultNames[reason]));
   }
   std::string text = fmt::format("{}", fmt::join(reasons, ", "));
   std::ranges::replace(text, '_', ' ');
@@ -243,14 +243,14 @@ std::string reasons_of(const ReadCounts& counts) {
 
 std::string genotype_of(const std::vector<int>& alleles) { return fmt::format("{}", fmt::join(alleles, "/")); }
 
-std::string artefact_of(const Artefact& artefact) {
+std::string artefact_of(const genotype::Artefact& artefact) {
   constexpr std::array kGroups = {"", "forward reads", "reverse reads", "reads that end near it"};
   const std::map<VcfFilter, const char*> causes = {
       {VcfFilter::kCollapsedCopy, "come from a copy that the reference lacks, by the depth and the hets around them"},
       {VcfFilter::kForeignReads, "come from elsewhere"},
       {VcfFilter::kLowFraction, "are a contaminant's, or of some cells only"},
       {VcfFilter::kStutter, "have slipped in the repeat"}};
-  if (artefact.group == Artefact::Group::kAll)
+  if (artefact.group == genotype::Artefact::Group::kAll)
     return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share, causes.at(artefact.cause));
   return fmt::format("about {:.0f}% of the {} share an error", 100 * artefact.share,
                      kGroups[static_cast<int>(artefact.group)]);

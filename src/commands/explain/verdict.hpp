@@ -10,9 +10,9 @@ namespace plait::explain {
 std::string verdict_of(const Findings& findings);
 
 /// Words that the verdict and the story share.
-std::string reasons_of(const ReadCounts& counts);
+std::string reasons_of(const reads::ReadCounts& counts);
 std::string genotype_of(const std::vector<int>& alleles);
-std::string artefact_of(const Artefact& artefact);
-int dropped_of(const ReadCounts& counts);
+std::string artefact_of(const genotype::Artefact& artefact);
+int dropped_of(const reads::ReadCounts& counts);
 
 }  // namespace plait::explain

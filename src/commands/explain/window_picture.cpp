@@ -9,11 +9,8 @@
 #include "src/io/text/fields.hpp"
 #include "src/report/html.hpp"
 
-namespace plait::report {
+namespace plait::explain {
 namespace {
-
-using explain::Findings;
-using explain::WindowFindings;
 
 constexpr double kWidth = 1100;
 constexpr double kMargin = 10;
@@ -36,7 +33,7 @@ class Canvas {
   }
 
   void text(double at_x, double y, const std::string& words, const std::string& attributes = "") {
-    add(element(fmt::format(R"(text x="{:.1f}" y="{:.1f}" {})", at_x, y, attributes), words));
+    add(report::element(fmt::format(R"(text x="{:.1f}" y="{:.1f}" {})", at_x, y, attributes), words));
   }
 
   /// The site is a band behind all else.
@@ -70,12 +67,12 @@ void draw_ruler(const Findings& findings, Range shown, double y, Canvas& canvas)
   }
 }
 
-void draw_row(const Findings& findings, const AlignedRow& row, double y, double height, Canvas& canvas) {
+void draw_row(const Findings& findings, const output::AlignedRow& row, double y, double height, Canvas& canvas) {
   const bool is_read = !row.name.empty();
   const char* body = row.read.reverse ? "#e6d3d8" : "#ccd8e4";
   const auto end = row.pos + static_cast<int>(row.columns.size() - std::ranges::count(row.columns, 'I'));
-  canvas.add("<g>" + (is_read ? element("title", fmt::format("{}, {}, MAPQ {}", row.name,
-                                                             findings.samples[row.read.sample], row.read.mapq))
+  canvas.add("<g>" + (is_read ? report::element("title", fmt::format("{}, {}, MAPQ {}", row.name,
+                                                                     findings.samples[row.read.sample], row.read.mapq))
                               : ""));
   canvas.box(row.pos, end, y, height,
              fmt::format(R"(fill="{}"{})", is_read ? body : "#8a93a0",
@@ -156,23 +153,24 @@ std::string draw_stacked_reads(const Findings& findings, const WindowFindings& w
   double y = 40;
   const int haplotypes = size_of(window.haplotypes);
   for (int group = 0; group <= haplotypes; ++group) {
-    std::vector<const AlignedRow*> reads;
-    for (const AlignedRow& row : std::span(window.rows).subspan(haplotypes)) {
-      if (row.haplotype == (group < haplotypes ? group : AlignedRow::kUndecided)) reads.push_back(&row);
+    std::vector<const output::AlignedRow*> reads;
+    for (const output::AlignedRow& row : std::span(window.rows).subspan(haplotypes)) {
+      if (row.haplotype == (group < haplotypes ? group : output::AlignedRow::kUndecided)) reads.push_back(&row);
     }
     if (reads.empty()) continue;
-    std::ranges::stable_sort(
-        reads, {}, [](const AlignedRow* row) { return std::tuple(row->read.sample, row->read.reverse, row->pos); });
+    std::ranges::stable_sort(reads, {}, [](const output::AlignedRow* row) {
+      return std::tuple(row->read.sample, row->read.reverse, row->pos);
+    });
     const std::string title = group < haplotypes ? fmt::format("h{}, {} reads: {}", group, reads.size(),
                                                                haplotype_text(findings, window, group))
                                                  : fmt::format("{} reads that fit several haplotypes", reads.size());
-    canvas.text(kMargin, y + 16, shortened(title, kLongestTitle), R"(font-weight="bold")");
+    canvas.text(kMargin, y + 16, text::shortened(title, kLongestTitle), R"(font-weight="bold")");
     y += 22;
     if (group < haplotypes) draw_row(findings, window.rows[group], std::exchange(y, y + 13), 10, canvas);
-    for (const AlignedRow* read : reads)
+    for (const output::AlignedRow* read : reads)
       draw_row(findings, *read, std::exchange(y, y + kRowHeight), kRowHeight - 1, canvas);
   }
   return canvas.finish(findings, y + 4, "reads by haplotype");
 }
 
-}  // namespace plait::report
+}  // namespace plait::explain

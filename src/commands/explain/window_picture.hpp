@@ -5,9 +5,9 @@
 
 #include "src/commands/explain/findings.hpp"
 
-namespace plait::report {
+namespace plait::explain {
 
-std::string draw_haplotype_graph(const explain::Findings& findings, const explain::WindowFindings& window);
-std::string draw_stacked_reads(const explain::Findings& findings, const explain::WindowFindings& window);
+std::string draw_haplotype_graph(const Findings& findings, const WindowFindings& window);
+std::string draw_stacked_reads(const Findings& findings, const WindowFindings& window);
 
-}  // namespace plait::report
+}  // namespace plait::explain

@@ -70,7 +70,7 @@ std::set<std::string_view> unwanted_fields(const AnnotationChoice& choice, bool 
     if (annotation.is_by_allele() && !by_allele) continue;
     const std::string name(annotation.name);
     const bool asked = !annotation.is_by_allele() || choice.allele_group || choice.added.contains(name);
-    for (const std::string_view field : split_fields(annotation.fields))
+    for (const std::string_view field : text::split_fields(annotation.fields))
       (asked && !choice.excluded.contains(name) ? wanted : unwanted).insert(field);
   }
   std::erase_if(unwanted, [&](std::string_view field) { return wanted.contains(field); });

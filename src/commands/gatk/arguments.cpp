@@ -20,7 +20,7 @@ constexpr const char* kSeeHelp = "Leave it out; plait HaplotypeCaller --help lis
 
 bool is_tool(std::string_view word) { return word == "HaplotypeCaller" || word == "haplotypecaller"; }
 
-bool equal_but_for_case(std::string_view a, std::string_view b) { return upper_case(a) == upper_case(b); }
+bool equal_but_for_case(std::string_view a, std::string_view b) { return text::upper_case(a) == text::upper_case(b); }
 
 /// GATK takes any name after one dash or two.
 const Option* find_option(std::string_view name) {
@@ -28,7 +28,7 @@ const Option* find_option(std::string_view name) {
     return word.substr(std::min(word.size(), word.find_first_not_of('-')));
   };
   for (const Option& option : all_options()) {
-    if (std::ranges::count(split_fields(option.names), bare(name), bare) > 0) return &option;
+    if (std::ranges::count(text::split_fields(option.names), bare(name), bare) > 0) return &option;
   }
   return nullptr;
 }
@@ -42,9 +42,9 @@ std::string choices_of(const Option& option) {
 /// The words of a line in a file of arguments, up to a comment. Double quotes hold a word together, and a backslash
 /// that continues a script's line is no word.
 std::vector<std::string> words_in(std::string_view line) {
-  std::string spaced(trimmed(line));
+  std::string spaced(text::trimmed(line));
   std::ranges::replace(spaced, '\t', ' ');
-  std::vector<std::string> words = split_cells(spaced, ' ');
+  std::vector<std::string> words = text::split_cells(spaced, ' ');
   words.erase(std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('#'); }), words.end());
   std::erase_if(words, [](const std::string& word) { return word.empty() || word == "\\"; });
   return words;
@@ -137,7 +137,7 @@ class Translator {
 
   void add(std::string_view becomes) {
     constexpr std::string_view kLogLevel = "--log-level=";
-    for (const std::string_view word : split_fields(becomes)) {
+    for (const std::string_view word : text::split_fields(becomes)) {
       no_index_ = no_index_ || word == "--index=none";
       if (word == kAsGvcf) {
         as_gvcf_ = true;
@@ -155,7 +155,7 @@ class Translator {
     if (!files_.insert(path).second)
       throw Error(Fault::kUsage, path, "this file of arguments is named twice", "Name it once");
     std::vector<std::string> words;
-    LineReader lines(path);
+    text::LineReader lines(path);
     while (const std::optional<std::string_view> line = lines.next())
       std::ranges::move(words_in(*line), std::back_inserter(words));
     words_.insert(words_.begin(), words.begin(), words.end());

@@ -29,10 +29,10 @@ void Changes::move_to(std::string_view contig, int pos) {
   pos_ = pos;
 }
 
-void Changes::add_old(const RecordView& record) {
-  if (is_non_ref(record.alts)) return;
+void Changes::add_old(const vcf::RecordView& record) {
+  if (vcf::is_non_ref(record.alts)) return;
   move_to(record.contig, record.range.begin);
-  record.each_sample(size_of(samples_), [&](int index, const SampleView& sample) {
+  record.each_sample(size_of(samples_), [&](int index, const vcf::SampleView& sample) {
     Entry entry{
         record.ref, {}, std::string(sample.field("GT")), std::string(record.quality), std::string(record.filter)};
     for (const int allele : sample.genotype().alleles) entry.called.push_back(allele > 0 ? record.allele(allele) : "");
@@ -47,9 +47,9 @@ void Changes::add_new(const std::string& contig, const Variant& record) {
     const SampleCall& call = record.samples[columns_[index]];
     Entry entry{record.alleles[0],
                 {},
-                genotype_text(call),
-                fmt::format("{:.{}f}", record.quality, kQualDecimals),
-                filter_text(record)};
+                output::genotype_text(call),
+                fmt::format("{:.{}f}", record.quality, vcf::kQualDecimals),
+                output::filter_text(record)};
     for (const int allele : call.genotype)
       entry.called.push_back(allele > 0 ? std::string_view(record.alleles[allele]) : "");
     add(kNew, index, entry);
@@ -61,7 +61,7 @@ void Changes::add(Side side, int sample, const Entry& entry) {
   const std::size_t before = call.alleles.size();
   for (const std::string_view allele : entry.called) {
     const auto [ref, alt] = minimal_allele(entry.ref, allele);
-    if (!alt.empty() && alt != kSpanningDeletion && !is_non_ref(alt))
+    if (!alt.empty() && alt != kSpanningDeletion && !vcf::is_non_ref(alt))
       call.alleles.push_back(fmt::format("{}>{}", ref, alt));
   }
   if (before > 0 && call.alleles.size() == before) return;

@@ -19,7 +19,7 @@ class Changes {
   Changes(std::vector<std::string> samples, std::vector<int> columns);
 
   /// The records of both sides come in one order.
-  void add_old(const RecordView& record);
+  void add_old(const vcf::RecordView& record);
   void add_new(const std::string& contig, const Variant& record);
   /// After the last.
   void finish();

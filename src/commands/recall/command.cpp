@@ -3,7 +3,7 @@
 #include "src/commands/recall/job.hpp"
 #include "src/options/command_line.hpp"
 
-namespace plait {
+namespace plait::recall {
 
 void add_recall_command(CLI::App& app, const std::string& command_line) {
   const auto options = std::make_shared<RecallOptions>();
@@ -15,20 +15,20 @@ void add_recall_command(CLI::App& app, const std::string& command_line) {
                   "The old calls, whose header gives the settings and the model; may be the output")
       ->type_name("FILE")
       ->required();
-  add_request_options(recall, *request, RunOption::Scope::kRun);
+  options::add_request_options(recall, *request, options::RunOption::Scope::kRun);
   for (const char* name : {"--output", "--intervals"}) recall.get_option(name)->required();
   recall.add_option("--diff", options->diff, "List the calls that were gained, lost or changed")->type_name("TSV");
   recall.footer(
       "Example:\n  plait recall --vcf calls.vcf.gz -R ref.fa -I reads.bam -I more.bam -L gene.bed -O calls.vcf.gz");
   recall.callback([options, request] {
-    static_cast<CallOptions&>(*options) = options_of(*request);
+    static_cast<options::CallOptions&>(*options) = options::options_of(*request);
     const RecallReport report = run_recall(*options);
-    log_summary(report.run);
+    output::log_summary(report.run);
     const bool taken =
         std::ranges::any_of(std::array{options->output, options->diff, options->stats, options->capped_windows},
                             [](const std::string& path) { return path == "-" || path == "/dev/stdout"; });
-    PendingFile(taken ? "/dev/stderr" : "-").write(report.changes);
+    files::PendingFile(taken ? "/dev/stderr" : "-").write(report.changes);
   });
 }
 
-}  // namespace plait
+}  // namespace plait::recall

@@ -15,13 +15,11 @@
 #include "src/options/settings_header.hpp"
 #include "src/output/model_header.hpp"
 
-namespace plait {
+namespace plait::recall {
 namespace {
 
-using recall::OldFile;
-
-void take_over_settings(const VcfReader& old, RecallOptions& options) {
-  read_settings(options.old_file, old.meta_lines(), options.chosen, options);
+void take_over_settings(const vcf::VcfReader& old, RecallOptions& options) {
+  options::read_settings(options.old_file, old.meta_lines(), options.chosen, options);
   for (const auto& [name, path] :
        {std::pair("alleles", options.alleles), {"dbsnp", options.dbsnp}, {"ploidy-regions", options.ploidy_regions}}) {
     if (std::error_code ignored;
@@ -29,7 +27,7 @@ void take_over_settings(const VcfReader& old, RecallOptions& options) {
       continue;
     throw Error(Fault::kInput, options.old_file,
                 fmt::format("it was called with --{} {}, which {}", name, path,
-                            is_url(path) ? "is opened only if the command line has it" : "is not there now"),
+                            files::is_url(path) ? "is opened only if the command line has it" : "is not there now"),
                 fmt::format("Give --{0} with its present path, or --{0} '' to do without", name));
   }
   if (old.samples().empty() || options.sites_only) {
@@ -38,14 +36,15 @@ void take_over_settings(const VcfReader& old, RecallOptions& options) {
   }
   if (std::error_code ignored; std::filesystem::equivalent(options.model, options.old_file, ignored))
     options.model.clear();
-  check_paths(options, {options.diff});
-  refuse_to_overwrite(std::array{options.old_file},
-                      std::array{options.diff, options.stats, options.capped_windows, options.bam_output});
-  if (options.model.empty() && has_model(old.meta_lines())) options.model = options.old_file;
+  engine::check_paths(options, {options.diff});
+  files::refuse_to_overwrite(std::array{options.old_file},
+                             std::array{options.diff, options.stats, options.capped_windows, options.bam_output});
+  if (options.model.empty() && output::has_model(old.meta_lines())) options.model = options.old_file;
 }
 
 /// For each of the file's columns, its sample among the reads'.
-std::vector<int> columns_of(const std::string& path, std::span<const std::string> old, const ReadFiles& reads) {
+std::vector<int> columns_of(const std::string& path, std::span<const std::string> old,
+                            const alignments::ReadFiles& reads) {
   if (!std::ranges::is_permutation(old, reads.samples())) {
     throw Error(
         Fault::kInput, path,
@@ -59,7 +58,7 @@ std::vector<int> columns_of(const std::string& path, std::span<const std::string
 }
 
 /// The regions with the new records that cross their edges, which would overlap old ones.
-RegionSet with_new_deletions(const CallRun& run, CallContext context, const RegionSet& regions) {
+RegionSet with_new_deletions(const engine::CallRun& run, engine::CallContext context, const RegionSet& regions) {
   const std::span<const Contig> contigs = context.reads->contigs();
   const RegionSet edges = regions.padded(kMaxIndelLength + 1, contigs)
                               .within(regions.complement(contigs).padded(kMaxIndelLength + 1, contigs));
@@ -67,7 +66,7 @@ RegionSet with_new_deletions(const CallRun& run, CallContext context, const Regi
   context.realigns = false;
   const std::vector<Tile> tiles = run.plan(edges.intervals());
   std::vector<Interval> wider = regions.intervals();
-  run_pipeline(tiles, context, run.setup().threads(), [&](const TileOutput& output) {
+  engine::run_pipeline(tiles, context, run.setup().threads(), [&](const engine::TileOutput& output) {
     for (const Variant& record : output.variants) {
       if (regions.overlaps(record.contig, {record.pos, record.end()}))
         wider.push_back({record.contig, {record.pos, record.end()}});
@@ -88,19 +87,20 @@ void log_widening(const RegionSet& asked, const RegionSet& widened, std::span<co
   if (count > kListed) spdlog::info("widened {} regions in all, by {} bases", count, added.bases());
 }
 
-std::string needed_lines(const RecallOptions& options, const VcfReader& old, const CallContext& context,
-                         const VcfStyle& style) {
-  std::string lines = field_definitions(style, options.min_quality);
-  const LearntModel& model = context.model->learnt();
-  lines += has_model(old.meta_lines()) ? profile_header_lines(model) : model_header_lines(model);
+std::string needed_lines(const RecallOptions& options, const vcf::VcfReader& old, const engine::CallContext& context,
+                         const output::VcfStyle& style) {
+  std::string lines = output::field_definitions(style, options.min_quality);
+  const model::LearntModel& model = context.model->learnt();
+  lines +=
+      output::has_model(old.meta_lines()) ? output::profile_header_lines(model) : output::model_header_lines(model);
   // A header that declares contigs need not have them all, but one that declares none must not get only some.
   const bool declares =
       std::ranges::any_of(old.meta_lines(), [](const std::string& line) { return line.starts_with("##contig="); });
   for (const Contig& contig : declares ? std::span<const Contig>() : context.reference->contigs())
-    lines += contig_line(contig);
+    lines += vcf::contig_line(contig);
   for (int last = -1; const Interval& region : context.output.written->intervals()) {
     if (std::exchange(last, region.contig) != region.contig)
-      lines += contig_line(context.reads->contigs()[region.contig]);
+      lines += vcf::contig_line(context.reads->contigs()[region.contig]);
   }
   return lines;
 }
@@ -108,49 +108,50 @@ std::string needed_lines(const RecallOptions& options, const VcfReader& old, con
 }  // namespace
 
 RecallReport run_recall(RecallOptions options) {
-  if (is_pipe(options.old_file)) {
+  if (files::is_pipe(options.old_file)) {
     throw Error(Fault::kUsage, options.old_file, "the old calls are read twice, so they cannot come from a pipe",
                 "Save them to a file");
   }
-  require_usable(std::array{options.old_file}, {});
-  const PatchLock lock(options.old_file, options.output);
-  const VcfReader header(options.old_file);
+  files::require_usable(std::array{options.old_file}, {});
+  const files::PatchLock lock(options.old_file, options.output);
+  const vcf::VcfReader header(options.old_file);
   take_over_settings(header, options);
-  CallRun run(options);
+  engine::CallRun run(options);
   const std::span<const Contig> contigs = run.setup().reads().contigs();
   const std::vector<int> columns = columns_of(options.old_file, header.samples(), run.setup().reads());
-  VcfWriter writer(options.output, options.indexing);
-  std::optional<PendingFile> diff;
+  vcf::VcfWriter writer(options.output, options.indexing);
+  std::optional<files::PendingFile> diff;
   if (!options.diff.empty()) diff.emplace(options.diff);
 
-  OldFile old = recall::read_old_file(options.old_file, run.wanted(), contigs, run.setup().reference());
-  VcfStyle style = run.setup().style(old.is_gvcf);
+  OldFile old = read_old_file(options.old_file, run.wanted(), contigs, run.setup().reference());
+  output::VcfStyle style = run.setup().style(old.is_gvcf);
   style.columns = columns;
   if (!old.non_ref_symbol.empty()) style.blocks.non_ref_symbol = old.non_ref_symbol;
   const bool has_bands =
       std::ranges::any_of(header.meta_lines(), [](const std::string& line) { return line.starts_with("##GVCFBlock"); });
   if (!options.chosen.contains("bp-resolution")) style.blocks.each_base = !old.has_blocks && !has_bands;
-  CallContext& context = run.prepare();
+  engine::CallContext& context = run.prepare();
   context.output.keeps_variants = true;
   context.output.vcf.reset();
-  VcfStyle& tile_style = (old.is_gvcf ? context.output.gvcf : context.output.vcf).emplace(style);
+  output::VcfStyle& tile_style = (old.is_gvcf ? context.output.gvcf : context.output.vcf).emplace(style);
   for (RegionSet wider = with_new_deletions(run, context, old.regions); wider.intervals() != old.regions.intervals();
        wider = with_new_deletions(run, context, old.regions)) {
-    old = recall::read_old_file(options.old_file, wider, contigs, run.setup().reference());
+    old = read_old_file(options.old_file, wider, contigs, run.setup().reference());
   }
   log_widening(run.wanted(), old.regions, contigs);
   context.output.written = &old.regions;
 
   const std::vector<Interval> regions = old.regions_in_file_order(contigs);
-  writer.start(recall::patched_header(
-                   header, {regions, contigs, options.command_line, needed_lines(options, header, context, style)}),
-               context.reference->contigs());
+  writer.start(
+      patched_header(header, {regions, contigs, options.command_line, needed_lines(options, header, context, style)}),
+      context.reference->contigs());
   // The splicer compresses, since it puts old records between the new ones.
   tile_style.encoding = {false, writer.encoding().bcf};
-  recall::Changes changes(header.samples(), columns);
-  recall::Splicer splicer(options.old_file, old, contigs, writer, changes);
-  run.call(regions,
-           [&](const TileOutput& output) { splicer.add(old.is_gvcf ? output.gvcf : output.vcf, output.variants); });
+  Changes changes(header.samples(), columns);
+  Splicer splicer(options.old_file, old, contigs, writer, changes);
+  run.call(regions, [&](const engine::TileOutput& output) {
+    splicer.add(old.is_gvcf ? output.gvcf : output.vcf, output.variants);
+  });
   splicer.finish();
   if (diff) diff->write(changes.table());
   lock.require_unchanged();
@@ -160,4 +161,4 @@ RecallReport run_recall(RecallOptions options) {
   return report;
 }
 
-}  // namespace plait
+}  // namespace plait::recall

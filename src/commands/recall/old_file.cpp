@@ -22,7 +22,7 @@ class Ties {
   /// Starts a contig. `contig` is its number among the regions', or -1.
   Ties(const RegionSet& regions, int contig) : regions_(&regions), contig_(contig) {}
 
-  void add(const RecordView& record) {
+  void add(const vcf::RecordView& record) {
     if (contig_ < 0) return;
     if (!tied_.empty() && tied_.back().range.end <= record.range.begin && !tied_.back().phased &&
         !regions_->overlaps(contig_, tied_.back().range))
@@ -48,8 +48,8 @@ class Ties {
     bool phased;  ///< a later record of its phase set may still tie it to a region
   };
 
-  void add_phase_sets(const RecordView& record, Tied& own) {
-    record.each_sample(1 + std::ranges::count(record.samples, '\t'), [&](int index, const SampleView& sample) {
+  void add_phase_sets(const vcf::RecordView& record, Tied& own) {
+    record.each_sample(1 + std::ranges::count(record.samples, '\t'), [&](int index, const vcf::SampleView& sample) {
       const std::string_view set = sample.field(sample.field("PS").empty() ? "PID" : "PS");
       if (set.empty() || set == "." || sample.values.find('|') == std::string_view::npos) return;
       own.range.begin = std::min(
@@ -67,7 +67,7 @@ class Ties {
 class Scanner {
  public:
   Scanner(const std::string& path, const RegionSet& regions, std::span<const Contig> contigs,
-          const Reference& reference)
+          const fasta::Reference& reference)
       : path_(path),
         reader_(path),
         regions_(&regions),
@@ -82,12 +82,12 @@ class Scanner {
 
   OldFile run() {
     read_header();
-    const LineReader* text = reader_.text() != nullptr && reader_.text()->is_bgzf() ? reader_.text() : nullptr;
+    const text::LineReader* text = reader_.text() != nullptr && reader_.text()->is_bgzf() ? reader_.text() : nullptr;
     const auto tell = [&] { return text == nullptr ? 0 : text->tell(); };
-    for (u64 offset = tell(); const std::optional<RecordView> record = reader_.next(); offset = tell()) {
+    for (u64 offset = tell(); const std::optional<vcf::RecordView> record = reader_.next(); offset = tell()) {
       add(*record);
       if (text != nullptr &&
-          (old_.landmarks.empty() || (offset ^ old_.landmarks.back().offset) >> blocks::kOffsetShift != 0))
+          (old_.landmarks.empty() || (offset ^ old_.landmarks.back().offset) >> files::kOffsetShift != 0))
         old_.landmarks.push_back({{size_of(order_) - 1, last_}, offset});
     }
     // Blocks are copied as they are, which is right only for lines that need no mending.
@@ -102,7 +102,7 @@ class Scanner {
   void read_header() {
     for (const std::string& line : reader_.meta_lines()) {
       old_.is_gvcf = old_.is_gvcf || line.starts_with("##GVCFBlock");
-      const std::optional<HeaderFields> fields = HeaderFields::of(line);
+      const std::optional<vcf::HeaderFields> fields = vcf::HeaderFields::of(line);
       if (!fields || fields->key != "contig") continue;
       const std::string& name = declared_.emplace_back(fields->find("ID").value_or(""));
       const auto known = known_.find(name);
@@ -122,16 +122,16 @@ class Scanner {
     }
   }
 
-  void add(const RecordView& record) {
+  void add(const vcf::RecordView& record) {
     const bool new_contig = order_.empty() || order_.back() != record.contig;
     if (new_contig ? !seen_.emplace(record.contig).second : record.range.begin < last_)
       throw Error(Fault::kInput, reader_.place(), "the records are not sorted", "Sort them with bcftools sort");
     if (new_contig) start_contig(record.contig);
     last_ = record.range.begin;
     ties_.add(record);
-    if (is_non_ref(record.alts)) old_.non_ref_symbol = record.alts;
+    if (vcf::is_non_ref(record.alts)) old_.non_ref_symbol = record.alts;
     const bool is_block =
-        record.range.length() > size_of(record.ref) && (is_non_ref(record.alts) || record.alts == ".");
+        record.range.length() > size_of(record.ref) && (vcf::is_non_ref(record.alts) || record.alts == ".");
     old_.has_blocks = old_.has_blocks || is_block;
     old_.is_gvcf = old_.is_gvcf || is_block || record.alts == "<NON_REF>";
     // A few records tell another genome with the same contigs, wherever the regions are.
@@ -151,7 +151,7 @@ class Scanner {
     ties_ = Ties(*regions_, number_);
   }
 
-  void check_ref(const RecordView& record) {
+  void check_ref(const vcf::RecordView& record) {
     const Range range = Range{0, size_of(record.ref)}.shifted(record.range.begin);
     std::vector<u8> bases(range.length());
     if (range.end <= contig_->length) reference_.fetch(*contig_, range, bases);
@@ -181,10 +181,10 @@ class Scanner {
   }
 
   std::string path_;
-  VcfReader reader_;
+  vcf::VcfReader reader_;
   const RegionSet* regions_;
   std::span<const Contig> contigs_;
-  Reference reference_;
+  fasta::Reference reference_;
   std::unordered_map<std::string_view, const Contig*> known_;  ///< the reference's
   std::map<std::string_view, int> numbers_;                    ///< of the regions' contigs
   std::vector<std::string> declared_;
@@ -202,7 +202,7 @@ class Scanner {
 }  // namespace
 
 OldFile read_old_file(const std::string& path, const RegionSet& regions, std::span<const Contig> contigs,
-                      const Reference& reference) {
+                      const fasta::Reference& reference) {
   return Scanner(path, regions, contigs, reference).run();
 }
 

@@ -40,6 +40,6 @@ struct OldFile {
 
 /// Throws if the file is not sorted, or if its header or records are not of the reference. `contigs` are the reads'.
 OldFile read_old_file(const std::string& path, const RegionSet& regions, std::span<const Contig> contigs,
-                      const Reference& reference);
+                      const fasta::Reference& reference);
 
 }  // namespace plait::recall

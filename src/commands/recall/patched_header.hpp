@@ -18,6 +18,6 @@ struct Patch {
 };
 
 /// The old header with the needed lines, and one that tells of the patch.
-std::string patched_header(const VcfReader& old, const Patch& patch);
+std::string patched_header(const vcf::VcfReader& old, const Patch& patch);
 
 }  // namespace plait::recall

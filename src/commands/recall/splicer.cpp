@@ -11,7 +11,7 @@ constexpr Place kEnd{std::numeric_limits<int>::max(), 0};
 
 }  // namespace
 
-Splicer::Splicer(const std::string& path, const OldFile& old, std::span<const Contig> contigs, VcfWriter& writer,
+Splicer::Splicer(const std::string& path, const OldFile& old, std::span<const Contig> contigs, vcf::VcfWriter& writer,
                  Changes& changes)
     : old_(&old),
       writer_(&writer),
@@ -28,17 +28,17 @@ Splicer::Splicer(const std::string& path, const OldFile& old, std::span<const Co
   bounds_.emplace_back(kEnd, kEnd);
 }
 
-Place Splicer::place_of(const RecordView& record) const {
+Place Splicer::place_of(const vcf::RecordView& record) const {
   const auto rank = old_->ranks.find(record.contig);
   if (rank == old_->ranks.end())
     throw Error(Fault::kInput, reader_.place(), "the file changed while it was read", "Run again");
   return {rank->second, record.range.begin};
 }
 
-void Splicer::add(const PackedVcf& packed, std::span<const Variant> variants) {
+void Splicer::add(const vcf::PackedVcf& packed, std::span<const Variant> variants) {
   auto variant = variants.begin();
   for (std::size_t index = 0; index < packed.marks.size(); ++index) {
-    const PackedVcf::Mark& mark = packed.marks[index];
+    const vcf::PackedVcf::Mark& mark = packed.marks[index];
     const std::string& contig = packed.contigs[mark.contig];
     advance({old_->ranks.at(contig), mark.range.begin});
     for (; variant != variants.end() && variant->pos == mark.range.begin && contigs_[variant->contig].name == contig;
@@ -67,7 +67,7 @@ void Splicer::advance(Place limit) {
     }
     packer_.copy(*record_);
     write_if_full();
-    if (const VcfEncoding encoding = writer_->encoding(); encoding.compressed && encoding.bcf == nullptr)
+    if (const vcf::VcfEncoding encoding = writer_->encoding(); encoding.compressed && encoding.bcf == nullptr)
       copy_blocks(bounds_[next_region_].first);
   }
 }
@@ -77,9 +77,9 @@ void Splicer::copy_blocks(Place limit) {
   if (after == old_->landmarks.begin() || std::prev(after)->offset <= reader_.text()->tell()) return;
   const u64 from = reader_.text()->tell();
   const u64 to = std::prev(after)->offset;
-  const auto in_block = [](u64 offset) { return offset & (bit(blocks::kOffsetShift) - 1); };
-  const u64 first = from >> blocks::kOffsetShift;
-  const u64 last = to >> blocks::kOffsetShift;
+  const auto in_block = [](u64 offset) { return offset & (bit(files::kOffsetShift) - 1); };
+  const u64 first = from >> files::kOffsetShift;
+  const u64 last = to >> files::kOffsetShift;
   for (u64 block = first; block <= last; block += blocks_.bytes().size()) {
     blocks_.read(block);
     if (block == first || block == last) {

@@ -13,15 +13,15 @@ namespace plait::recall {
 /// the regions are copied as they are.
 class Splicer {
  public:
-  Splicer(const std::string& path, const OldFile& old, std::span<const Contig> contigs, VcfWriter& writer,
+  Splicer(const std::string& path, const OldFile& old, std::span<const Contig> contigs, vcf::VcfWriter& writer,
           Changes& changes);
 
   /// New records, in the order of the file: all of them encoded, and those that are no blocks as values too.
-  void add(const PackedVcf& packed, std::span<const Variant> variants);
+  void add(const vcf::PackedVcf& packed, std::span<const Variant> variants);
   void finish();
 
  private:
-  [[nodiscard]] Place place_of(const RecordView& record) const;
+  [[nodiscard]] Place place_of(const vcf::RecordView& record) const;
   /// Passes the old records up to and at `limit`.
   void advance(Place limit);
   /// Copies blocks as far as all their records lie before `limit`.
@@ -30,15 +30,15 @@ class Splicer {
   void write_if_full();
 
   const OldFile* old_;
-  VcfWriter* writer_;
+  vcf::VcfWriter* writer_;
   Changes* changes_;
   std::span<const Contig> contigs_;
   std::vector<std::pair<Place, Place>> bounds_;  ///< of the regions
   std::size_t next_region_ = 0;                  ///< the first that does not end before the old record
-  VcfReader reader_;
-  std::optional<RecordView> record_;  ///< the next old one
-  blocks::BgzfReader blocks_;
-  VcfPacker packer_;
+  vcf::VcfReader reader_;
+  std::optional<vcf::RecordView> record_;  ///< the next old one
+  files::BgzfReader blocks_;
+  vcf::VcfPacker packer_;
 };
 
 }  // namespace plait::recall

@@ -14,7 +14,7 @@
 #include "src/io/alignments/read_spool.hpp"
 #include "src/io/files/path_checks.hpp"
 
-namespace plait {
+namespace plait::alignments {
 namespace {
 
 /// Leaves room for halos and soft clips in 32-bit positions.
@@ -22,15 +22,16 @@ constexpr i64 kMaxContigLength = std::numeric_limits<int>::max() - 1'000'000;
 
 std::string sample_from_path(const std::string& path) {
   std::string name =
-      std::filesystem::path(path == "-" ? "stdin" : path.substr(0, is_url(path) ? path.find('?') : path.size())).stem();
+      std::filesystem::path(path == "-" ? "stdin" : path.substr(0, files::is_url(path) ? path.find('?') : path.size()))
+          .stem();
   std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '_');
   return name;
 }
 
 }  // namespace
 
-AlignmentFile::Handles::Handles(const std::string& path, const std::string& name) : file(open_to_read(path)) {
-  require_connection();
+AlignmentFile::Handles::Handles(const std::string& path, const std::string& name) : file(files::open_to_read(path)) {
+  files::require_connection();
   if (!file && errno != ENOEXEC) {
     const bool too_many = errno == EMFILE || errno == ENFILE;
     const std::string cause = hts::last_error();
@@ -65,15 +66,15 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
     if (index_path_.empty()) index_path_ = path_.substr(mark + std::string_view(HTS_IDX_DELIM).size());
     readable_path_ = path_ = path_.substr(0, mark);
   }
-  if (is_pipe(path_)) readable_path_ = save_pipe(path_, scratch_, check);
+  if (files::is_pipe(path_)) readable_path_ = save_pipe(path_, scratch_, check);
   try {
     open_with_index(check);
   } catch (const Error&) {
-    require_connection();
+    files::require_connection();
     throw;
   }
-  require_connection();
-  if (!is_url(readable_path_) && !handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) == bgzf)
+  files::require_connection();
+  if (!files::is_url(readable_path_) && !handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) == bgzf)
     descriptor_ = open(readable_path_.c_str(), O_RDONLY | O_CLOEXEC);
 }
 
@@ -130,4 +131,4 @@ void AlignmentFile::read_header() {
   libraries_.erase(std::ranges::unique(libraries_).begin(), libraries_.end());
 }
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -13,7 +13,7 @@
 #include "plait/detail/types/read.hpp"
 #include "src/io/files/scratch_folder.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 /// Gets a file's path and contigs before any slow work on it, perhaps twice, and throws if they do not suit the run.
 using HeaderCheck = std::function<void(const std::string&, std::span<const Contig>)>;
@@ -88,7 +88,7 @@ class AlignmentFile {
   /// Reads as many records as can be read, and says how far that was.
   std::string require_order();
 
-  ScratchFolder scratch_;
+  files::ScratchFolder scratch_;
   std::string path_;
   std::string readable_path_;
   std::string index_path_;  ///< on this machine
@@ -101,4 +101,4 @@ class AlignmentFile {
   std::vector<std::vector<CramSlice>> cram_slices_;  ///< by contig; empty for BAM
 };
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -3,7 +3,7 @@
 #include "src/io/alignments/alignment_file.hpp"
 #include "src/io/files/remote_file.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 struct AlignmentFile::Handles {
   /// Opens a BAM, CRAM or SAM file. `name` is for messages.
@@ -20,4 +20,4 @@ struct AlignmentFile::Handles {
 /// The contigs of a header. Throws if there are none, or if one is too long.
 std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name);
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -17,7 +17,7 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/text/line_reader.hpp"
 
-namespace plait {
+namespace plait::alignments {
 namespace {
 
 constexpr const char* kReindex = "Make the index again with samtools index, or delete it";
@@ -54,15 +54,15 @@ bool AlignmentFile::has_index(const std::string& path) {
 
 // Left to itself, htslib would take an index of the same name from the working folder for that of a URL.
 void AlignmentFile::find_index() {
-  if (index_path_.empty() && is_url(readable_path_)) {
+  if (index_path_.empty() && files::is_url(readable_path_)) {
     index_name_ = readable_path_ + (handles_->is_cram() ? ".crai" : ".csi or .bai");
-    index_path_ = download_index(readable_path_, index_endings(handles_->is_cram()), scratch_);
+    index_path_ = files::download_index(readable_path_, index_endings(handles_->is_cram()), scratch_);
     if (!index_path_.empty()) return;
     throw Error(Fault::kInput, path_, "its server has no index beside it", "Give one with --read-index");
   }
   if (index_path_.empty()) index_path_ = index_beside(readable_path_, handles_->is_cram());
   index_name_ = index_path_;
-  if (is_url(index_path_)) index_path_ = download(index_path_, scratch_);
+  if (files::is_url(index_path_)) index_path_ = files::download(index_path_, scratch_);
 }
 
 void AlignmentFile::open_index() {
@@ -163,7 +163,7 @@ void AlignmentFile::check_bam_index() {
     const std::vector<Chunk> own = chunks({contig, {0, contigs_[contig].length}});
     if (own.empty() || own.back().end <= end) continue;
     end = own.back().end;
-    const bool reached = end >> blocks::kOffsetShift <= size && bgzf_seek(file, static_cast<i64>(end), SEEK_SET) == 0;
+    const bool reached = end >> files::kOffsetShift <= size && bgzf_seek(file, static_cast<i64>(end), SEEK_SET) == 0;
     int status = reached ? bam_read1(file, record.get()) : -2;
     while (status >= 0 && is_placed() && (core.flag & BAM_FUNMAP) != 0) status = bam_read1(file, record.get());
     // Reads without a place may follow, and those past their contig's end.
@@ -172,7 +172,7 @@ void AlignmentFile::check_bam_index() {
   }
   if (end > 0)
     fail_on_index(fmt::format("its last read ends near byte {}, where the reads of this file of {} bytes do not",
-                              end >> blocks::kOffsetShift, size));
+                              end >> files::kOffsetShift, size));
 }
 
 // htslib keeps a CRAM index to itself. The file is text: contig, start, span, two offsets and the slice's size.
@@ -180,10 +180,10 @@ void AlignmentFile::read_cram_index() {
   constexpr u64 kBamPerCramByte = 3;
   constexpr i64 kMost = std::numeric_limits<int>::max();
   cram_slices_.resize(contigs_.size());
-  LineReader lines(index_path_);
+  text::LineReader lines(index_path_);
   i64 last_container = 0;
   while (const auto line = lines.next()) {
-    const std::vector<std::string_view> fields = split_fields(*line);
+    const std::vector<std::string_view> fields = text::split_fields(*line);
     std::array<i64, 6> numbers{};
     bool valid = fields.size() == numbers.size();
     for (std::size_t i = 0; valid && i < numbers.size(); ++i)
@@ -229,7 +229,7 @@ bool AlignmentFile::starts_with_unplaced_read() const {
   const hts::SamHeader header(sam_hdr_read(own.file.get()));
   const hts::SamRecord first(bam_init1());
   const bool has_first = header && first && sam_read1(own.file.get(), header.get(), first.get()) >= 0;
-  require_connection();
+  files::require_connection();
   return has_first && first->core.tid < 0;
 }
 
@@ -245,7 +245,7 @@ u64 AlignmentFile::bytes(Interval interval) const {
     return bytes;
   }
   for (const Chunk chunk : chunks(interval))
-    bytes += 1 + (chunk.end >> blocks::kOffsetShift) - (chunk.begin >> blocks::kOffsetShift);
+    bytes += 1 + (chunk.end >> files::kOffsetShift) - (chunk.begin >> files::kOffsetShift);
   return bytes;
 }
 
@@ -262,4 +262,4 @@ std::vector<AlignmentFile::Chunk> AlignmentFile::chunks(Interval interval) const
   return found;
 }
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -6,7 +6,7 @@
 #include "plait/error.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 namespace {
 
@@ -62,6 +62,6 @@ void BamWriter::close() {
   index_->sync();
 }
 
-void BamWriter::commit() { commit_with_index(output_, index_ ? &*index_ : nullptr, {".bai", ".csi"}); }
+void BamWriter::commit() { files::commit_with_index(output_, index_ ? &*index_ : nullptr, {".bai", ".csi"}); }
 
-}  // namespace plait
+}  // namespace plait::alignments

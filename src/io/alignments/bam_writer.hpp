@@ -7,7 +7,7 @@
 #include "plait/detail/types/contig.hpp"
 #include "src/io/files/pending_file.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 /// Writes sorted SAM lines as a BAM file with its index. An older file and its index stay until `commit`.
 class BamWriter {
@@ -22,9 +22,9 @@ class BamWriter {
 
  private:
   struct Handles;
-  PendingFile output_;
-  std::optional<PendingFile> index_;
+  files::PendingFile output_;
+  std::optional<files::PendingFile> index_;
   std::unique_ptr<Handles> handles_;
 };
 
-}  // namespace plait
+}  // namespace plait::alignments

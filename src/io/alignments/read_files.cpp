@@ -7,7 +7,7 @@
 
 #include "plait/error.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes,
                      const std::string& sample, const HeaderCheck& check) {
@@ -115,4 +115,4 @@ u64 ReadFiles::bytes(Interval interval) const {
   return sum;
 }
 
-}  // namespace plait
+}  // namespace plait::alignments

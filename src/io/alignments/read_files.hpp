@@ -5,7 +5,7 @@
 
 #include "src/io/alignments/alignment_file.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 /// The BAM and CRAM files of a run, as if they were merged: they have the same contigs, and samples go by name.
 class ReadFiles {
@@ -65,4 +65,4 @@ class ReadFiles {
   std::vector<LibraryName> libraries_;
 };
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -7,13 +7,13 @@
 #include "plait/error.hpp"
 #include "src/io/alignments/alignment_handles.hpp"
 
-namespace plait {
+namespace plait::alignments {
 namespace {
 
 /// Null unless the start of a file has the whole header.
 hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
   const hts::Silence silence;
-  const hts::File file(open_to_read(copy));
+  const hts::File file(files::open_to_read(copy));
   const htsExactFormat format = file ? hts_get_format(file.get())->format : ::bam;
   if (format != ::bam && format != cram && format != sam)
     throw Error(Fault::kInput, name, "this is not a BAM or CRAM file",
@@ -27,7 +27,7 @@ hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
 
 }  // namespace
 
-std::string save_pipe(const std::string& path, ScratchFolder& scratch, const HeaderCheck& check) {
+std::string save_pipe(const std::string& path, files::ScratchFolder& scratch, const HeaderCheck& check) {
   const std::string copy = scratch.file("piped");
   spdlog::info("saving the reads from {} in {}, since they are read more than once", path, copy);
   const auto fail = [&] {
@@ -52,10 +52,10 @@ std::string save_pipe(const std::string& path, ScratchFolder& scratch, const Hea
   }
 }
 
-std::string sam_to_bam(const std::string& path, const std::string& name, ScratchFolder& scratch) {
+std::string sam_to_bam(const std::string& path, const std::string& name, files::ScratchFolder& scratch) {
   const std::string copy = scratch.file("converted");
   spdlog::info("{} is SAM: making a temporary BAM of it", name);
-  const hts::File in(open_to_read(path));
+  const hts::File in(files::open_to_read(path));
   const hts::SamHeader header(in ? sam_hdr_read(in.get()) : nullptr);
   const hts::SamRecord record(bam_init1());
   if (!header || !record) throw Error(Fault::kInput, name, "its header cannot be read", "Copy or write the file again");
@@ -63,7 +63,7 @@ std::string sam_to_bam(const std::string& path, const std::string& name, Scratch
   if (!out || sam_hdr_write(out.get(), header.get()) != 0) scratch.fail();
   for (i64 count = 1;; ++count) {
     const int status = sam_read1(in.get(), header.get(), record.get());
-    require_connection();
+    files::require_connection();
     if (status == -1) break;
     errno = 0;
     if (status >= 0 && sam_write1(out.get(), header.get(), record.get()) >= 0) continue;
@@ -75,4 +75,4 @@ std::string sam_to_bam(const std::string& path, const std::string& name, Scratch
   return copy;
 }
 
-}  // namespace plait
+}  // namespace plait::alignments

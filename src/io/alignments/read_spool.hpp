@@ -3,12 +3,12 @@
 
 #include "src/io/alignments/alignment_file.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 /// Saves a pipe's bytes, and returns the copy's path. `check` sees the header as soon as it is there.
-std::string save_pipe(const std::string& path, ScratchFolder& scratch, const HeaderCheck& check);
+std::string save_pipe(const std::string& path, files::ScratchFolder& scratch, const HeaderCheck& check);
 
 /// Returns the path of a BAM file with the records of a SAM file. `name` is for messages.
-std::string sam_to_bam(const std::string& path, const std::string& name, ScratchFolder& scratch);
+std::string sam_to_bam(const std::string& path, const std::string& name, files::ScratchFolder& scratch);
 
-}  // namespace plait
+}  // namespace plait::alignments

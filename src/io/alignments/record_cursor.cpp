@@ -7,7 +7,7 @@
 #include "plait/error.hpp"
 #include "src/io/alignments/alignment_handles.hpp"
 
-namespace plait {
+namespace plait::alignments {
 namespace {
 
 constexpr int kNothingRead = -2;
@@ -72,7 +72,7 @@ void RecordCursor::seek(Interval interval) {
   interval_ = {interval.contig, interval.range.within({0, file_->contigs()[interval.contig].length})};
   const hts_idx_t* index = (own_->index ? own_->index : file_->handles_->index).get();
   own_->query.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
-  require_connection();
+  files::require_connection();
   read_.pos = 0;
   own_->record->core.tid = kNothingRead;
 }
@@ -83,13 +83,13 @@ bool RecordCursor::advance() {
     view(own_->record.get(), read_);
     return true;
   }
-  require_connection();
+  files::require_connection();
   if (status == -1) {
     if (own_->is_cram() || own_->record->core.tid == kNothingRead) return false;
     // htslib stops at the first record past the interval. If that one is out of place, the next tells.
     const auto stop = std::pair(own_->record->core.tid, own_->record->core.pos);
     status = bam_read1(own_->file->fp.bgzf, own_->record.get());
-    require_connection();
+    files::require_connection();
     const bool goes_on = own_->record->core.tid == interval_.contig &&
                          (stop.first != interval_.contig || own_->record->core.pos < stop.second);
     if (status == -1 || (status >= 0 && !goes_on)) return false;
@@ -104,4 +104,4 @@ bool RecordCursor::advance() {
                               : "The file is damaged or its index is stale: copy it again and run samtools index");
 }
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -2,7 +2,7 @@
 
 #include "src/io/alignments/alignment_file.hpp"
 
-namespace plait {
+namespace plait::alignments {
 
 /// One thread's place in one BAM or CRAM file.
 class RecordCursor {
@@ -35,4 +35,4 @@ class RecordCursor {
   Read read_;
 };
 
-}  // namespace plait
+}  // namespace plait::alignments

@@ -17,13 +17,13 @@
 #include "src/io/text/line_reader.hpp"
 #include "src/io/text/table_cells.hpp"
 
-namespace plait {
+namespace plait::fasta {
 namespace {
 
 /// Whole or not at all, since another run may be reading it.
 void try_to_save(const std::string& from, const std::string& to) {
   try {
-    PendingFile file(to);
+    files::PendingFile file(to);
     std::ifstream source(from, std::ios::binary);
     file.write(std::string(std::istreambuf_iterator<char>(source), {}));
     file.commit();
@@ -34,13 +34,13 @@ void try_to_save(const std::string& from, const std::string& to) {
 
 /// Writes each contig in one line.
 void copy_fasta(const std::string& path, std::ostream& out) {
-  LineReader lines(path);
+  text::LineReader lines(path);
   std::set<std::string, std::less<>> names;
   while (const auto raw = lines.next()) {
-    const std::string_view line = trimmed(*raw);
+    const std::string_view line = text::trimmed(*raw);
     if (line.empty() || line.starts_with(';') || line.starts_with('#')) continue;
     if (line.starts_with('>')) {
-      const std::vector<std::string_view> words = split_fields(line.substr(1));
+      const std::vector<std::string_view> words = text::split_fields(line.substr(1));
       if (words.empty() || !names.emplace(words[0]).second)
         throw Error(Fault::kInput, lines.place(), "the contig has no name, or that of an earlier one",
                     "Give each its own");
@@ -50,7 +50,7 @@ void copy_fasta(const std::string& path, std::ostream& out) {
     const auto is_base = [](char c) {
       return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '*' || c == '-' || c == '.';
     };
-    for (const std::string_view bases : split_fields(line)) {
+    for (const std::string_view bases : text::split_fields(line)) {
       if (names.empty() || !std::ranges::all_of(bases, is_base))
         throw Error(Fault::kInput, lines.place(), "this is not FASTA: a line is >NAME, or the bases after one",
                     "Correct it");
@@ -65,7 +65,7 @@ void copy_fasta(const std::string& path, std::ostream& out) {
 
 FastaIndex::FastaIndex(const std::string& path) : indexed_path_(path) {
   htsCompression compression = gzip;
-  if (!is_pipe(path) && !is_url(path)) {
+  if (!files::is_pipe(path) && !files::is_url(path)) {
     const hts::Bgzf file(bgzf_open(path.c_str(), "r"));
     const std::string cause = hts::last_error();
     if (!file) throw Error(Fault::kInput, path, cause, "Check the reference's path and its permissions");
@@ -97,7 +97,7 @@ bool FastaIndex::index_in_place(const std::string& path, bool compressed) {
   // htslib counts the spaces within a line as if they stood at its end.
   if (std::ranges::any_of(layouts_, [](const auto& one) { return one.second.line_bytes > one.second.line_bases + 2; }))
     return false;
-  if (is_stream(path)) return true;
+  if (files::is_stream(path)) return true;
   if (compressed) try_to_save(gzi, path + ".gzi");
   if (std::error_code ignored; !std::filesystem::exists(path + ".fai", ignored)) try_to_save(fai, path + ".fai");
   return true;
@@ -121,9 +121,9 @@ void FastaIndex::index_a_copy(const std::string& path) {
 void FastaIndex::read_layouts() {
   contigs_.clear();
   layouts_.clear();
-  LineReader lines(indexed_path_ + ".fai");
+  text::LineReader lines(indexed_path_ + ".fai");
   while (const auto line = lines.next()) {
-    const std::vector<std::string_view> fields = split_fields(*line);
+    const std::vector<std::string_view> fields = text::split_fields(*line);
     if (fields.empty()) continue;
     Layout layout;
     std::size_t column = 0;
@@ -153,4 +153,4 @@ const FastaIndex::Layout* FastaIndex::find(const std::string& contig) const {
   return known == layouts_.end() ? nullptr : &known->second;
 }
 
-}  // namespace plait
+}  // namespace plait::fasta

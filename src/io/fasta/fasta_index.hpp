@@ -7,7 +7,7 @@
 #include "plait/detail/types/contig.hpp"
 #include "src/io/files/scratch_folder.hpp"
 
-namespace plait {
+namespace plait::fasta {
 
 /// Where the contigs of a FASTA file lie. A missing index is made, and saved beside the file if its folder allows.
 /// A file that can have none (gzip, a pipe, uneven lines, UTF-16) is copied into a form that can.
@@ -36,10 +36,10 @@ class FastaIndex {
   void index_a_copy(const std::string& path);
   void read_layouts();
 
-  ScratchFolder scratch_;
+  files::ScratchFolder scratch_;
   std::string indexed_path_;
   std::vector<Contig> contigs_;
   std::unordered_map<std::string, Layout> layouts_;
 };
 
-}  // namespace plait
+}  // namespace plait::fasta

@@ -11,7 +11,7 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/text/line_reader.hpp"
 
-namespace plait {
+namespace plait::fasta {
 namespace {
 
 constexpr std::string_view kLineSpace = " \t\r\n";
@@ -98,9 +98,9 @@ void Reference::check_place(const std::string& contig) {
     const std::string_view before = handles_->view().substr(0, handles_->view().find_last_not_of(kLineSpace) + 1);
     const std::size_t start = before.rfind('\n');
     if (start != std::string_view::npos || first == 0) title = before.substr(start + 1);
-    if (title.empty() && (first == 0 || reach > static_cast<i64>(kMaxLineBytes) / 16)) fail("no name");
+    if (title.empty() && (first == 0 || reach > static_cast<i64>(text::kMaxLineBytes) / 16)) fail("no name");
   }
-  const std::vector<std::string_view> words = split_fields(title.substr(1));
+  const std::vector<std::string_view> words = text::split_fields(title.substr(1));
   if (!title.starts_with('>') || words.empty()) fail("the bases of another contig");
   if (words[0] != contig) fail("contig " + std::string(words[0]));
 
@@ -148,4 +148,4 @@ std::string Reference::letters(const Contig& contig, Range range) {
   return letters;
 }
 
-}  // namespace plait
+}  // namespace plait::fasta

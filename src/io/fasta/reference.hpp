@@ -8,7 +8,7 @@
 
 #include "plait/detail/types/contig.hpp"
 
-namespace plait {
+namespace plait::fasta {
 
 class FastaIndex;
 
@@ -47,4 +47,4 @@ class Reference {
   std::unique_ptr<Handles> handles_;
 };
 
-}  // namespace plait
+}  // namespace plait::fasta

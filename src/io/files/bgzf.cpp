@@ -9,7 +9,7 @@
 
 #include "plait/error.hpp"
 
-namespace plait::blocks {
+namespace plait::files {
 namespace {
 
 using namespace std::string_view_literals;
@@ -94,4 +94,4 @@ void BgzfReader::read(u64 place) {
   text_.resize(size);
 }
 
-}  // namespace plait::blocks
+}  // namespace plait::files

@@ -10,7 +10,7 @@
 
 struct libdeflate_decompressor;
 
-namespace plait::blocks {
+namespace plait::files {
 
 /// The most text that is put in a block.
 inline constexpr std::size_t kMaxText = 0xff00;
@@ -45,4 +45,4 @@ class BgzfReader {
   std::string text_;
 };
 
-}  // namespace plait::blocks
+}  // namespace plait::files

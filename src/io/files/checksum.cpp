@@ -8,7 +8,7 @@
 #include "plait/error.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::files {
 
 std::optional<std::string> md5_of_file(const std::string& path) {
   if (std::error_code ignored; path == "-" || !std::filesystem::is_regular_file(path, ignored)) return {};
@@ -33,4 +33,4 @@ std::optional<std::string> md5_of_file(const std::string& path) {
 
 std::string htslib_version() { return hts_version(); }
 
-}  // namespace plait
+}  // namespace plait::files

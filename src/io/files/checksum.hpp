@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace plait {
+namespace plait::files {
 
 /// The MD5 of a file's bytes, as md5sum prints it. Nothing for a pipe or a URL, which may not give the same bytes
 /// twice.
@@ -12,4 +12,4 @@ std::optional<std::string> md5_of_file(const std::string& path);
 /// Of the library that the program runs with.
 std::string htslib_version();
 
-}  // namespace plait
+}  // namespace plait::files

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-namespace plait {
+namespace plait::files {
 namespace {
 
 /// Where a signal handler can read them. One that finds no slot stays behind after a signal, and only then.
@@ -81,4 +81,4 @@ Uninterrupted::~Uninterrupted() {
   if (--holders == 0 && waiting_signal != 0) std::raise(waiting_signal);
 }
 
-}  // namespace plait
+}  // namespace plait::files

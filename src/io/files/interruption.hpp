@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace plait {
+namespace plait::files {
 
 /// Makes those signals remove every Leftover, say so, and end the process.
 void clean_up_on_signals();
@@ -32,4 +32,4 @@ class Uninterrupted {
   ~Uninterrupted();
 };
 
-}  // namespace plait
+}  // namespace plait::files

@@ -9,7 +9,7 @@
 #include "plait/error.hpp"
 #include "src/io/files/path_checks.hpp"
 
-namespace plait {
+namespace plait::files {
 namespace {
 
 /// It changes when the file is written or replaced. Empty for a stream, and if there is no such file.
@@ -60,4 +60,4 @@ void PatchLock::require_unchanged() const {
   }
 }
 
-}  // namespace plait
+}  // namespace plait::files

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace plait {
+namespace plait::files {
 
 /// Keeps two runs that patch one file from losing either's work. While it lives, another run's lock on that file waits.
 class PatchLock {
@@ -26,4 +26,4 @@ class PatchLock {
   std::string output_stamp_;
 };
 
-}  // namespace plait
+}  // namespace plait::files

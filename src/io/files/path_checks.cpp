@@ -10,7 +10,7 @@
 #include "src/io/files/pending_file.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::files {
 namespace {
 
 /// Equal for two names of one file, whether or not it exists yet.
@@ -76,4 +76,4 @@ bool is_stream(const std::string& path) {
 
 bool is_url(const std::string& path) { return path.find("://") != std::string::npos || hisremote(path.c_str()) != 0; }
 
-}  // namespace plait
+}  // namespace plait::files

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-namespace plait {
+namespace plait::files {
 
 /// Throws if an output is also an input, an input's index, or another output.
 void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs);
@@ -20,4 +20,4 @@ bool is_stream(const std::string& path);
 
 bool is_url(const std::string& path);
 
-}  // namespace plait
+}  // namespace plait::files

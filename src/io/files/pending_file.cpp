@@ -13,7 +13,7 @@
 #include "src/io/files/path_checks.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::files {
 namespace {
 
 namespace fs = std::filesystem;
@@ -125,4 +125,4 @@ void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_l
     index->fail();
 }
 
-}  // namespace plait
+}  // namespace plait::files

@@ -8,7 +8,7 @@
 
 #include "src/io/files/interruption.hpp"
 
-namespace plait {
+namespace plait::files {
 
 /// An output that is written under a hidden name beside its own, and gets its own only from `commit`.
 /// It keeps the mode of a file that it replaces, and goes through a symbolic link. Standard output ("-"), pipes and
@@ -52,4 +52,4 @@ class PendingFile {
 /// The new file must never stand beside the old one's index, which has one of `index_endings`. `index` may be null.
 void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings);
 
-}  // namespace plait
+}  // namespace plait::files

@@ -26,7 +26,7 @@ struct hFILE_backend {  // NOLINT(readability-identifier-naming)
 hFILE* hfile_init(size_t struct_size, const char* mode, size_t capacity);
 }
 
-namespace plait {
+namespace plait::files {
 namespace {
 
 constexpr int kConnectionAttempts = 4;
@@ -247,4 +247,4 @@ std::string download_index(const std::string& url, std::span<const char* const> 
   return "";
 }
 
-}  // namespace plait
+}  // namespace plait::files

@@ -9,7 +9,7 @@
 #include "src/io/files/scratch_folder.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::files {
 
 class ConnectionLost : public Error {
  public:
@@ -34,4 +34,4 @@ std::string download(const std::string& url, ScratchFolder& scratch);
 /// in place of its last part. Empty if there is none.
 std::string download_index(const std::string& url, std::span<const char* const> endings, ScratchFolder& scratch);
 
-}  // namespace plait
+}  // namespace plait::files

@@ -6,7 +6,7 @@
 #include "plait/error.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::files {
 
 std::string ScratchFolder::file(const std::string& name) {
   if (leftovers_.empty()) {
@@ -26,4 +26,4 @@ void ScratchFolder::fail() const {
               "Set TMPDIR to a folder with room for a copy of the input");
 }
 
-}  // namespace plait
+}  // namespace plait::files

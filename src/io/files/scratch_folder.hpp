@@ -5,7 +5,7 @@
 
 #include "src/io/files/interruption.hpp"
 
-namespace plait {
+namespace plait::files {
 
 /// A private folder under $TMPDIR for copies and indexes of inputs. It is made on first use, and goes with the object.
 class ScratchFolder {
@@ -28,4 +28,4 @@ class ScratchFolder {
   std::list<Leftover> leftovers_;  ///< the folder is last
 };
 
-}  // namespace plait
+}  // namespace plait::files

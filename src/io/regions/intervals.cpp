@@ -14,13 +14,13 @@
 #include "src/io/text/table_cells.hpp"
 #include "src/io/vcf/record_view.hpp"
 
-namespace plait {
+namespace plait::regions {
 namespace {
 
 enum class Format : u8 { kBed, kPicard, kVcf, kRegions };
 
 std::optional<Format> format_of(std::string_view path) {
-  const std::string name = name_without_added_endings(path);
+  const std::string name = text::name_without_added_endings(path);
   if (name.ends_with(".BED")) return Format::kBed;
   if (name.ends_with(".INTERVAL_LIST")) return Format::kPicard;
   if (name.ends_with(".VCF") || name.ends_with(".GVCF")) return Format::kVcf;
@@ -35,25 +35,25 @@ Cells cut_at_spaces(const Cells& cells) {
   Cells words;
   for (const std::string& cell : cells) {
     if (cell.empty()) words.emplace_back();
-    for (const std::string_view word : split_fields(cell)) words.emplace_back(word);
+    for (const std::string_view word : text::split_fields(cell)) words.emplace_back(word);
   }
   return words;
 }
 
 /// People also mix tabs and spaces between the first columns.
 Cells cells_of(std::string_view line, Format format) {
-  if (format == Format::kRegions && trimmed(line).find_first_of(" \t") == std::string_view::npos &&
+  if (format == Format::kRegions && text::trimmed(line).find_first_of(" \t") == std::string_view::npos &&
       line.find(':') < line.find_first_of(",;")) {
     // Its commas separate thousands, but for those of a spreadsheet's empty columns.
-    return split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
+    return text::split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
   }
-  Cells cells = split_row(line);
+  Cells cells = text::split_row(line);
   const auto has_positions = [&](const Cells& all) {
-    return all.size() > 2 && whole_number(all[1]) && (format == Format::kVcf || whole_number(all[2]));
+    return all.size() > 2 && text::whole_number(all[1]) && (format == Format::kVcf || text::whole_number(all[2]));
   };
   if (has_positions(cells) || line.find('\t') == std::string_view::npos) return cells;
   // Before an empty cell, `1 500` is one position and not two.
-  if (cells.size() > 2 && cells[2].empty() && whole_number(cells[1])) return cells;
+  if (cells.size() > 2 && cells[2].empty() && text::whole_number(cells[1])) return cells;
   if (Cells words = cut_at_spaces(cells); has_positions(words)) return words;
   return cells;
 }
@@ -61,7 +61,7 @@ Cells cells_of(std::string_view line, Format format) {
 std::optional<i64> parse_number(std::string_view text) {
   std::string digits(text);
   std::erase(digits, ',');
-  return number_in<u32>(digits);
+  return text::number_in<u32>(digits);
 }
 
 class IntervalParser {
@@ -90,7 +90,7 @@ class IntervalParser {
   void add_file(const std::string& path, Format format) {
     fault_ = Fault::kInput;
     const std::size_t before = found_.size();
-    LineReader lines(path);
+    text::LineReader lines(path);
     while (const auto line = lines.next()) {
       const Cells fields = cells_of(*line, format);
       if (!fields.empty() && fields[0] == "@SQ") note_length(fields);
@@ -145,7 +145,7 @@ class IntervalParser {
 
   void add_region(std::string_view text) {
     constexpr i64 kToTheEnd = std::numeric_limits<u32>::max();
-    if (!by_name_.contains(text) && upper_case(text) == "UNMAPPED") {
+    if (!by_name_.contains(text) && text::upper_case(text) == "UNMAPPED") {
       spdlog::info("{} has no effect: reads without a place give no calls", place_);
       return;
     }
@@ -167,7 +167,7 @@ class IntervalParser {
   }
 
   [[nodiscard]] i64 position(const std::string& cell) const {
-    const std::optional<i64> number = whole_number(cell);
+    const std::optional<i64> number = text::whole_number(cell);
     if (!number) fail(fmt::format("a position is not a whole number: '{}'", cell), "Write it in plain digits");
     return *number;
   }
@@ -183,7 +183,7 @@ class IntervalParser {
     constexpr std::size_t kInfo = 7;
     const i64 last = format == Format::kVcf
                          ? std::max<i64>(first - 1 + size_of(fields[3]),
-                                         end_in(fields.size() > kInfo ? fields[kInfo] : "").value_or(0))
+                                         vcf::end_in(fields.size() > kInfo ? fields[kInfo] : "").value_or(0))
                          : position(fields[2]);
     const std::size_t before = found_.size();
     add(fields[0], format == Format::kBed ? first : first - 1, last);
@@ -209,7 +209,7 @@ class IntervalParser {
       return found == fields.end() ? std::string_view() : std::string_view(*found).substr(key.size());
     };
     const auto known = by_name_.find(tag("SN:"));
-    const std::optional<i64> length = whole_number(tag("LN:"));
+    const std::optional<i64> length = text::whole_number(tag("LN:"));
     if (known != by_name_.end() && length && *length != contigs_[known->second].length)
       other_builds_.emplace(known->second, *length);
   }
@@ -245,4 +245,4 @@ void each_bed_row(const std::string& path, std::span<const Contig> contigs, cons
   IntervalParser(contigs, rules, visit).add_file(path, format_of(path).value_or(Format::kBed));
 }
 
-}  // namespace plait
+}  // namespace plait::regions

@@ -7,7 +7,7 @@
 
 #include "plait/detail/types/contig.hpp"
 
-namespace plait {
+namespace plait::regions {
 
 /// What differs between the commands that take regions.
 struct IntervalRules {
@@ -31,4 +31,4 @@ using RowVisitor = std::function<void(Interval, std::string_view, const std::str
 /// The rows of a BED file, in their order and unmerged. Throws for a contig that is not among `contigs`.
 void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit);
 
-}  // namespace plait
+}  // namespace plait::regions

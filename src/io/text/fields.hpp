@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace plait {
+namespace plait::text {
 
 /// Nothing unless all of the text is one number.
 template <class Number>
@@ -55,4 +55,4 @@ inline std::string shortened(std::string_view text, std::size_t length) {
   return std::string(text.substr(0, length)) + (text.size() > length ? "..." : "");
 }
 
-}  // namespace plait
+}  // namespace plait::text

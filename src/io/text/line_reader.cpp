@@ -13,7 +13,7 @@
 #include "src/io/files/remote_file.hpp"
 #include "src/io/files/scratch_folder.hpp"
 
-namespace plait {
+namespace plait::text {
 namespace {
 
 constexpr int kEndOfFile = -1;
@@ -39,27 +39,27 @@ std::string to_utf8(std::string_view bytes) {
 }  // namespace
 
 struct LineReader::Handles {
-  ScratchFolder scratch;
+  files::ScratchFolder scratch;
   hts::Bgzf file;
 };
 
 LineReader::LineReader(std::string path) : path_(std::move(path)), handles_(std::make_unique<Handles>()) {
-  hts::Stream stream(open_input(path_));
+  hts::Stream stream(files::open_input(path_));
   htsFormat format{};
   const bool is_known = !stream || hts_detect_format(stream.get(), &format) < 0 || format.format != unknown_format;
   if (stream) handles_->file.reset(bgzf_hopen(stream.get(), "r"));
   if (handles_->file) std::ignore = stream.release();
-  require_connection();
+  files::require_connection();
   if (!handles_->file) {
     const std::string cause = hts::last_error();
     throw Error(Fault::kInput, path_, cause, "Check the path and its permissions");
   }
   const bool is_cut = is_bgzf() && bgzf_check_EOF(handles_->file.get()) == 0;
-  require_connection();
+  files::require_connection();
   if (is_cut) throw Error(Fault::kInput, path_, "the file is cut short", "Copy or compress it again");
   std::error_code ignored;
   can_seek_ = bgzf_compression(handles_->file.get()) != gzip &&
-              (is_url(path_) || std::filesystem::is_regular_file(path_, ignored));
+              (files::is_url(path_) || std::filesystem::is_regular_file(path_, ignored));
   // htslib knows all text in ASCII or UTF-8, so ordinary files are streamed as they are.
   if (!is_known) decode();
 }
@@ -69,10 +69,11 @@ LineReader::~LineReader() = default;
 int LineReader::peek() {
   BGZF& file = *handles_->file;
   const int byte = bgzf_peek(&file);
-  if (byte < 0) require_connection();
+  if (byte < 0) files::require_connection();
   // The end marker of a pipe or a URL may be looked for only now.
   if (byte < kEndOfFile || file.errcode != 0 ||
-      (byte == kEndOfFile && is_bgzf() && (!can_seek_ || (is_url(path_) && !sought_)) && file.last_block_eof == 0))
+      (byte == kEndOfFile && is_bgzf() && (!can_seek_ || (files::is_url(path_) && !sought_)) &&
+       file.last_block_eof == 0))
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or compress it again");
   return byte;
 }
@@ -81,7 +82,7 @@ void LineReader::take(std::size_t count) {
   const std::size_t before = line_.size();
   line_.resize(before + count);
   if (bgzf_read(handles_->file.get(), &line_[before], count) != static_cast<ssize_t>(count)) {
-    require_connection();
+    files::require_connection();
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or compress it again");
   }
 }
@@ -137,4 +138,4 @@ void LineReader::seek(std::uint64_t offset) {
   }
 }
 
-}  // namespace plait
+}  // namespace plait::text

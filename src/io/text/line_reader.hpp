@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace plait {
+namespace plait::text {
 
 /// Longer than the longest human chromosome, which a FASTA file may hold in one line.
 inline constexpr std::size_t kMaxLineBytes = 1 << 28;
@@ -54,4 +54,4 @@ class LineReader {
   bool sought_ = false;
 };
 
-}  // namespace plait
+}  // namespace plait::text

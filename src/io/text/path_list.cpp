@@ -11,12 +11,12 @@
 #include "src/io/text/line_reader.hpp"
 #include "src/io/text/table_cells.hpp"
 
-namespace plait {
+namespace plait::text {
 namespace {
 
 bool can_be_listed(const std::string& path) {
   std::error_code ignored;
-  return is_url(path) || std::filesystem::exists(path.substr(0, path.find(HTS_IDX_DELIM)), ignored);
+  return files::is_url(path) || std::filesystem::exists(path.substr(0, path.find(HTS_IDX_DELIM)), ignored);
 }
 
 /// Without quotes and a spreadsheet's empty columns. Spaces and commas within it belong to the path.
@@ -43,7 +43,7 @@ bool is_path_list(const std::string& path) {
 }
 
 std::vector<std::string> read_path_list(const std::string& path) {
-  require_usable(std::array{path}, {});
+  files::require_usable(std::array{path}, {});
   std::vector<std::string> paths;
   LineReader lines(path);
   while (const std::optional<std::string_view> line = lines.next()) {
@@ -60,4 +60,4 @@ std::vector<std::string> read_path_list(const std::string& path) {
   return paths;
 }
 
-}  // namespace plait
+}  // namespace plait::text

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace plait {
+namespace plait::text {
 
 /// By its name: `.list` or `.args`, as for GATK, perhaps with an ending that an editor or a compressor added.
 bool is_path_list(const std::string& path);
@@ -12,4 +12,4 @@ bool is_path_list(const std::string& path);
 /// One path or URL a line. A relative path starts at the working folder. Throws if a file is missing, or none is named.
 std::vector<std::string> read_path_list(const std::string& path);
 
-}  // namespace plait
+}  // namespace plait::text

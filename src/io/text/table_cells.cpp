@@ -5,7 +5,7 @@
 
 #include "src/io/text/fields.hpp"
 
-namespace plait {
+namespace plait::text {
 namespace {
 
 constexpr std::array<std::string_view, 4> kSpaces = {" ", "\t", "\u00a0", "\u202f"};
@@ -100,4 +100,4 @@ std::optional<i64> whole_number(std::string_view text) {
   return std::stoll(digits);
 }
 
-}  // namespace plait
+}  // namespace plait::text

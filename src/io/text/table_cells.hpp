@@ -8,7 +8,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait {
+namespace plait::text {
 
 /// Without spaces, no-break spaces and tabs at either end.
 std::string_view trimmed(std::string_view text);
@@ -27,4 +27,4 @@ std::string name_without_added_endings(std::string_view path);
 /// Takes `1000`, `1,000`, `1 000`, `1'000` and `1000.0`. Nothing for `1.000` and `1.2E+08`, which may be other numbers.
 std::optional<i64> whole_number(std::string_view text);
 
-}  // namespace plait
+}  // namespace plait::text

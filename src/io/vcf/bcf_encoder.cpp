@@ -8,7 +8,7 @@
 #include "plait/error.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::vcf {
 namespace {
 
 /// A type byte holds counts under this.
@@ -210,4 +210,4 @@ void BcfEncoder::append_line(std::string_view line, std::string& bytes) const {
                     static_cast<int>(record.n_sample)});
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -7,7 +7,7 @@
 
 #include "src/io/vcf/record.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 class BcfEncoder {
  public:
@@ -52,4 +52,4 @@ class BcfEncoder {
   std::unique_ptr<Handles> handles_;
 };
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -6,7 +6,7 @@
 
 #include "plait/detail/base/limits.hpp"
 
-namespace plait {
+namespace plait::vcf {
 namespace {
 
 constexpr int kLongestNumber = 12;
@@ -132,4 +132,4 @@ char* BlockEncoder::put_bcf(const BlockRecord& block, int quality) {
   return out;
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -7,7 +7,7 @@
 #include "plait/detail/types/variant.hpp"
 #include "src/io/vcf/bcf_encoder.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 struct BlockStyle {
   std::string non_ref_symbol = kNonRefAllele;
@@ -37,4 +37,4 @@ class BlockEncoder {
   std::vector<BcfEncoder::Key> bcf_keys_;  ///< empty for text
 };
 
-}  // namespace plait
+}  // namespace plait::vcf

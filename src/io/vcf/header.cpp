@@ -7,7 +7,7 @@
 #include "plait/error.hpp"
 #include "plait/version.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 std::string one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
@@ -40,4 +40,4 @@ std::string vcf_header_end(const VcfDescription& description) {
   return text + column_titles(description.samples);
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

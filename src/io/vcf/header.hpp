@@ -6,7 +6,7 @@
 
 #include "plait/detail/types/contig.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 struct VcfDescription {
   std::span<const Contig> contigs;
@@ -29,4 +29,4 @@ std::string column_titles(std::span<const std::string> samples);
 /// Throws if a contig of `source` has a name that would break a header line or a record.
 void require_vcf_names(const std::string& source, std::span<const Contig> contigs);
 
-}  // namespace plait
+}  // namespace plait::vcf

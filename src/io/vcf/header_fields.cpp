@@ -6,26 +6,26 @@
 
 #include "src/io/text/fields.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 std::optional<HeaderFields> HeaderFields::of(std::string_view line) {
   if (!line.starts_with("##")) return {};
   line.remove_prefix(2);
-  HeaderFields result{take_field(line, '='), {}};
+  HeaderFields result{text::take_field(line, '='), {}};
   if (!line.starts_with('<')) return {};
   line = line.substr(1, line.find_last_not_of(" \t"));
   if (line.ends_with('>')) line.remove_suffix(1);
   while (!line.empty()) {
-    const std::string_view name = take_field(line, '=');
+    const std::string_view name = text::take_field(line, '=');
     if (!line.starts_with('"')) {
-      result.fields.emplace_back(name, take_field(line, ','));
+      result.fields.emplace_back(name, text::take_field(line, ','));
       continue;
     }
     std::size_t end = 1;
     while (end < line.size() && line[end] != '"') end += line[end] == '\\' ? 2 : 1;
     result.fields.emplace_back(name, line.substr(1, end - 1));
     line.remove_prefix(std::min(end, line.size()));
-    take_field(line, ',');
+    text::take_field(line, ',');
   }
   return result;
 }
@@ -61,4 +61,4 @@ std::optional<std::string> percent_decoded(std::string_view text) {
   return result;
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

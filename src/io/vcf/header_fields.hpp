@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace plait {
+namespace plait::vcf {
 
 struct HeaderFields {
   std::string_view key;
@@ -24,4 +24,4 @@ std::string percent_encoded(std::string_view text, std::string_view plain = "_-.
 /// Nothing if a code is damaged.
 std::optional<std::string> percent_decoded(std::string_view text);
 
-}  // namespace plait
+}  // namespace plait::vcf

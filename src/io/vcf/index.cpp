@@ -6,7 +6,7 @@
 
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::vcf {
 namespace {
 
 template <class Number>
@@ -36,7 +36,7 @@ class TabixIndex final : public VcfIndex {
     return records == 0;
   }
 
-  void save(const PendingFile& file) override {
+  void save(const files::PendingFile& file) override {
     const tbx_conf_t& vcf = tbx_conf_vcf;
     std::string meta;
     for (const int value : {vcf.preset, vcf.sc, vcf.bc, vcf.ec, vcf.meta_char, vcf.line_skip, size_of(names_)})
@@ -74,7 +74,7 @@ class TribbleIndex final : public VcfIndex {
     return true;
   }
 
-  void save(const PendingFile& file) override {
+  void save(const files::PendingFile& file) override {
     constexpr int kLinear = 1;
     constexpr int kVersion = 3;
     std::string bytes = "TIDX";
@@ -120,4 +120,4 @@ std::unique_ptr<VcfIndex> make_tribble_index(std::string indexed_path, u64 start
   return std::make_unique<TribbleIndex>(std::move(indexed_path), start);
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

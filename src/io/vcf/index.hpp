@@ -7,7 +7,7 @@
 #include "src/io/files/pending_file.hpp"
 #include "src/io/vcf/bcf_encoder.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 class VcfIndex {
  public:
@@ -19,7 +19,7 @@ class VcfIndex {
   /// Records come sorted, each with the offset after it. False if the index cannot hold this one. It stands for
   /// `records`, as a PackedVcf::Mark does.
   [[nodiscard]] virtual bool add(const std::string& contig, Range range, u64 end, int records) = 0;
-  virtual void save(const PendingFile& file) = 0;
+  virtual void save(const files::PendingFile& file) = 0;
 };
 
 /// TBI, or CSI if `large`, for BGZF. `start` is the offset of the first record. `bcf` is null for text.
@@ -28,4 +28,4 @@ std::unique_ptr<VcfIndex> make_tabix_index(bool large, u64 start, const BcfEncod
 /// The linear index (.idx) that GATK keeps beside a plain file.
 std::unique_ptr<VcfIndex> make_tribble_index(std::string indexed_path, u64 start);
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -13,12 +13,12 @@
 #include "src/io/files/remote_file.hpp"
 #include "src/io/text/fields.hpp"
 
-namespace plait {
+namespace plait::vcf {
 namespace {
 
 bool shares_an_allele(const RecordView& known, const Variant& record) {
   for (std::string_view alts = known.alts; !alts.empty();) {
-    const auto allele = minimal_allele(known.ref, take_field(alts, ','));
+    const auto allele = minimal_allele(known.ref, text::take_field(alts, ','));
     for (int own = 1; own < size_of(record.alleles); ++own) {
       if (record.is_alternate(own) && minimal_allele(record.alleles[0], record.alleles[own]) == allele) return true;
     }
@@ -27,9 +27,9 @@ bool shares_an_allele(const RecordView& known, const Variant& record) {
 }
 
 tbx_t* load_tabix_index(const std::string& path) {
-  if (!is_url(path)) return tbx_index_load3(path.c_str(), nullptr, HTS_IDX_SILENT_FAIL);
-  ScratchFolder scratch;
-  const std::string copy = download_index(path, std::array{".csi", ".tbi"}, scratch);
+  if (!files::is_url(path)) return tbx_index_load3(path.c_str(), nullptr, HTS_IDX_SILENT_FAIL);
+  files::ScratchFolder scratch;
+  const std::string copy = files::download_index(path, std::array{".csi", ".tbi"}, scratch);
   return copy.empty() ? nullptr : tbx_index_load3(path.c_str(), copy.c_str(), HTS_IDX_SILENT_FAIL);
 }
 
@@ -41,10 +41,10 @@ bool ends_with_its_index(const std::string& path, const tbx_t* index) {
     constexpr int kAnyEnd = std::numeric_limits<int>::max();
     const hts::Iterator query(last < 0 ? nullptr : tbx_itr_queryi(index, last, 0, kAnyEnd));
     const u64 end = query && query->n_off > 0 ? query->off[query->n_off - 1].v : 0;
-    if (!is_url(path) && end >> blocks::kOffsetShift > std::filesystem::file_size(path)) return false;
+    if (!files::is_url(path) && end >> files::kOffsetShift > std::filesystem::file_size(path)) return false;
     if (end > 0) reader.text()->seek(end);
     return !reader.next();
-  } catch (const ConnectionLost&) {
+  } catch (const files::ConnectionLost&) {
     throw;
   } catch (const Error&) {
     return false;
@@ -146,4 +146,4 @@ void KnownVariants::Reader::name(const std::string& contig, std::span<Variant* c
   }
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

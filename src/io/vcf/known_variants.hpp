@@ -9,7 +9,7 @@
 #include "plait/detail/types/variant.hpp"
 #include "src/io/vcf/reader.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 /// A sorted VCF of named variants, such as dbSNP, plain or bgzipped. Without a tabix index it is read through once.
 class KnownVariants {
@@ -43,4 +43,4 @@ class KnownVariants {
   std::map<std::string, std::map<int, u64>> offsets_;  ///< of some first records at their positions
 };
 
-}  // namespace plait
+}  // namespace plait::vcf

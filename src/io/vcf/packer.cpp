@@ -4,7 +4,7 @@
 
 #include "src/io/files/bgzf.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 void VcfPacker::set_contig(std::string_view name) {
   if (packed_.contigs.empty() || packed_.contigs.back() != name) packed_.contigs.emplace_back(name);
@@ -35,7 +35,7 @@ void VcfPacker::copy(const RecordView& record) {
 void VcfPacker::copy_text(std::string_view text, std::string_view bgzf_block) {
   if (text.empty()) return;
   if (!bgzf_block.empty()) compress(true);
-  const u64 start = u64{size()} << blocks::kOffsetShift;
+  const u64 start = u64{size()} << files::kOffsetShift;
   packed_.bytes += bgzf_block;
   for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end) {
     end = std::min(text.size() - 1, text.find('\n', begin)) + 1;
@@ -45,14 +45,14 @@ void VcfPacker::copy_text(std::string_view text, std::string_view bgzf_block) {
     const RecordView record(open_line_);
     set_contig(record.contig);
     bgzf_block.empty() ? end_record(record.range)
-                       : mark(record.range, end == text.size() ? u64{size()} << blocks::kOffsetShift : start + end);
+                       : mark(record.range, end == text.size() ? u64{size()} << files::kOffsetShift : start + end);
     open_line_.clear();
   }
 }
 
 void VcfPacker::end_record(Range range) {
-  if (waiting_.size() >= blocks::kMaxText) compress(false);
-  mark(range, encoding_.compressed ? (u64{size()} << blocks::kOffsetShift) + waiting_.size() : size());
+  if (waiting_.size() >= files::kMaxText) compress(false);
+  mark(range, encoding_.compressed ? (u64{size()} << files::kOffsetShift) + waiting_.size() : size());
 }
 
 void VcfPacker::mark(Range range, u64 end) {
@@ -69,13 +69,13 @@ void VcfPacker::mark(Range range, u64 end) {
 }
 
 void VcfPacker::compress(bool all) {
-  const u64 end = (u64{size()} << blocks::kOffsetShift) + waiting_.size();
-  const std::size_t bytes = all ? waiting_.size() : waiting_.size() / blocks::kMaxText * blocks::kMaxText;
-  blocks::append_blocks(std::string_view(waiting_).substr(0, bytes), packed_.bytes);
+  const u64 end = (u64{size()} << files::kOffsetShift) + waiting_.size();
+  const std::size_t bytes = all ? waiting_.size() : waiting_.size() / files::kMaxText * files::kMaxText;
+  files::append_blocks(std::string_view(waiting_).substr(0, bytes), packed_.bytes);
   waiting_.erase(0, bytes);
   // Indexes give the end of a block as the start of the next.
   if (all && !packed_.marks.empty() && packed_.marks.back().end == end)
-    packed_.marks.back().end = u64{size()} << blocks::kOffsetShift;
+    packed_.marks.back().end = u64{size()} << files::kOffsetShift;
 }
 
 PackedVcf VcfPacker::take() {
@@ -85,4 +85,4 @@ PackedVcf VcfPacker::take() {
   return packed;
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -7,7 +7,7 @@
 #include "src/io/vcf/bcf_encoder.hpp"
 #include "src/io/vcf/record_view.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 /// Records as they will stand in the file, with what its index needs of each record.
 struct PackedVcf {
@@ -67,4 +67,4 @@ class VcfPacker {
   PackedVcf packed_;
 };
 
-}  // namespace plait
+}  // namespace plait::vcf

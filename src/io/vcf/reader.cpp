@@ -11,7 +11,7 @@
 #include "src/io/text/fields.hpp"
 #include "src/io/text/table_cells.hpp"
 
-namespace plait {
+namespace plait::vcf {
 namespace {
 
 /// Whether it has every column, and the last sample every field. A whole file may lack the last line's ending.
@@ -21,7 +21,7 @@ bool is_whole_record(std::string_view line, std::size_t samples) {
   if (line.starts_with('#') || samples == 0) return line.starts_with('#') || columns >= kFormatColumn;
   return columns > kFormatColumn + samples && !line.ends_with(':') &&
          std::ranges::count(line.substr(line.rfind('\t')), ':') >=
-             std::ranges::count(nth_field(line, '\t', kFormatColumn), ':');
+             std::ranges::count(text::nth_field(line, '\t', kFormatColumn), ':');
 }
 
 }  // namespace
@@ -37,10 +37,11 @@ struct VcfReader::Binary {
 VcfReader::VcfReader(std::string path) : path_(std::move(path)) {
   // A pipe can be opened only once, and is taken for text.
   std::error_code ignored;
-  hts::File file(is_url(path_) || std::filesystem::is_regular_file(path_, ignored) ? open_to_read(path_) : nullptr);
-  require_connection();
+  hts::File file(files::is_url(path_) || std::filesystem::is_regular_file(path_, ignored) ? files::open_to_read(path_)
+                                                                                          : nullptr);
+  files::require_connection();
   if (!file || hts_get_format(file.get())->format != bcf) {
-    text_ = std::make_unique<LineReader>(path_);
+    text_ = std::make_unique<text::LineReader>(path_);
     while (take_header_line(next_text().value_or("end of file"))) {
     }
     return;
@@ -49,10 +50,10 @@ VcfReader::VcfReader(std::string path) : path_(std::move(path)) {
   binary_->header.reset(bcf_hdr_read(binary_->file.get()));
   if (!binary_->header || !binary_->record || hts_check_EOF(binary_->file.get()) == 0 ||
       bcf_hdr_format(binary_->header.get(), 0, binary_->text.get()) != 0) {
-    require_connection();
+    files::require_connection();
     throw Error(Fault::kInput, path_, "the file is damaged or cut short", "Copy or write it again");
   }
-  for (std::string_view lines = binary_->text.view(); !lines.empty();) take_header_line(take_field(lines, '\n'));
+  for (std::string_view lines = binary_->text.view(); !lines.empty();) take_header_line(text::take_field(lines, '\n'));
 }
 
 VcfReader::~VcfReader() = default;
@@ -61,14 +62,14 @@ bool VcfReader::take_header_line(std::string_view line) {
   constexpr int kFixedColumns = 9;
   if (line.starts_with("#CHROM\tPOS\t")) {
     for (int column = 0; !line.empty(); ++column) {
-      const std::string_view title = take_field(line, '\t');
+      const std::string_view title = text::take_field(line, '\t');
       if (column >= kFixedColumns && !title.empty()) samples_.emplace_back(title);
     }
     return false;
   }
   if (line.starts_with("##")) {
     meta_lines_.emplace_back(line);
-  } else if (line.starts_with("#CHROM") || (!line.starts_with('#') && !split_fields(line).empty())) {
+  } else if (line.starts_with("#CHROM") || (!line.starts_with('#') && !text::split_fields(line).empty())) {
     throw Error(Fault::kInput, place(), "this is not VCF: no #CHROM line with tabs stands before the records",
                 "Give a VCF or BCF file with its header");
   }
@@ -79,10 +80,10 @@ std::optional<std::string_view> VcfReader::next_text() {
   while (const std::optional<std::string_view> line = text_->next()) {
     const bool has_quotes = line->starts_with('"') ||
                             (line->find('"') != std::string_view::npos && line->find("\t\"") != std::string_view::npos);
-    const std::string_view bare = trimmed(*line);
+    const std::string_view bare = text::trimmed(*line);
     if (!has_quotes && !bare.empty() && bare.size() == line->size()) return line;
     is_mended_ = true;
-    mended_ = has_quotes ? trimmed(fmt::format("{}", fmt::join(split_cells(bare, '\t'), "\t"))) : bare;
+    mended_ = has_quotes ? text::trimmed(fmt::format("{}", fmt::join(text::split_cells(bare, '\t'), "\t"))) : bare;
     if (!mended_.empty()) return mended_;
   }
   return {};
@@ -98,7 +99,7 @@ std::optional<std::string_view> VcfReader::next_line() {
   Binary& b = *binary_;
   ++b.records;
   const int status = bcf_read(b.file.get(), b.header.get(), b.record.get());
-  if (status < 0) require_connection();
+  if (status < 0) files::require_connection();
   if (status == -1 && b.record->errcode == 0) return {};
   if (status < 0 || vcf_format(b.header.get(), b.record.get(), b.text.assign("")) != 0) {
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or write it again");
@@ -124,4 +125,4 @@ std::string VcfReader::place() const {
   return text_ ? text_->place() : path_ + ", record " + std::to_string(binary_->records);
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -9,7 +9,7 @@
 #include "src/io/text/line_reader.hpp"
 #include "src/io/vcf/record_view.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 /// Reads VCF, gVCF (plain or compressed) and BCF for every command. It needs no index.
 class VcfReader {
@@ -29,7 +29,7 @@ class VcfReader {
   [[nodiscard]] bool is_verbatim() const { return text_ && text_->is_verbatim() && !is_mended_; }
 
   /// Null for BCF.
-  [[nodiscard]] LineReader* text() const { return text_.get(); }
+  [[nodiscard]] text::LineReader* text() const { return text_.get(); }
 
   /// The file and the line or record that was read last.
   [[nodiscard]] std::string place() const;
@@ -44,7 +44,7 @@ class VcfReader {
 
   std::string path_;
   std::unique_ptr<Binary> binary_;
-  std::unique_ptr<LineReader> text_;
+  std::unique_ptr<text::LineReader> text_;
   std::vector<std::string> meta_lines_;
   std::vector<std::string> samples_;
 
@@ -52,4 +52,4 @@ class VcfReader {
   bool is_mended_ = false;
 };
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-namespace plait {
+namespace plait::vcf {
 
 // printf rounds the exact value. Scaling may round it onto a half, and the error of that product tells from which side.
 double rounded(double value, int decimals) {
@@ -59,4 +59,4 @@ void append_line(std::string_view contig, const VcfRecord& record, std::string& 
   text += '\n';
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -9,7 +9,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 enum class FieldType : u8 { kFlag, kInteger, kFloat, kString, kGenotype };
 
@@ -54,4 +54,4 @@ void append_text(const Field& field, const FieldValues& values, std::string& tex
 /// With its line ending.
 void append_line(std::string_view contig, const VcfRecord& record, std::string& text);
 
-}  // namespace plait
+}  // namespace plait::vcf

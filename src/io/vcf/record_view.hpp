@@ -11,7 +11,7 @@
 #include "plait/detail/base/portable.hpp"
 #include "src/io/text/fields.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 struct Genotype {
   static constexpr int kMissing = -1;
@@ -51,15 +51,15 @@ struct RecordView {
 
   /// REF is 0. Empty if the record has no such allele.
   [[nodiscard]] std::string_view allele(int index) const {
-    return index == 0 ? ref : nth_field(alts == "." ? "" : alts, ',', index - 1);
+    return index == 0 ? ref : text::nth_field(alts == "." ? "" : alts, ',', index - 1);
   }
-  [[nodiscard]] SampleView sample(int index) const { return {format, nth_field(samples, '\t', index)}; }
+  [[nodiscard]] SampleView sample(int index) const { return {format, text::nth_field(samples, '\t', index)}; }
 
   /// Calls `visit(index, sample)` for the first `count` samples, in one pass over the line.
   template <class Visit>
   void each_sample(int count, Visit visit) const {
     std::string_view left = samples;
-    for (int index = 0; index < count; ++index) visit(index, SampleView{format, take_field(left, '\t')});
+    for (int index = 0; index < count; ++index) visit(index, SampleView{format, text::take_field(left, '\t')});
   }
 };
 
@@ -70,4 +70,4 @@ std::optional<int> end_in(std::string_view info);
 /// Whether an ALT stands for any allele that the record does not list.
 inline bool is_non_ref(std::string_view alt) { return alt == "<NON_REF>" || alt == "<*>"; }
 
-}  // namespace plait
+}  // namespace plait::vcf

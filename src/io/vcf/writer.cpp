@@ -8,7 +8,7 @@
 #include "src/io/files/bgzf.hpp"
 #include "src/io/hts/handles.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 struct VcfWriter::Handles {
   hts::Stream file;
@@ -34,7 +34,7 @@ void VcfWriter::start(const std::string& header, std::span<const Contig> contigs
   handles_->file.reset(hopen(output_.working_path().c_str(), "a"));
   if (!handles_->file) output_.fail();
   std::string compressed;
-  if (format_ != Format::kText) blocks::append_blocks(bcf_ ? bcf_header : header, compressed);
+  if (format_ != Format::kText) files::append_blocks(bcf_ ? bcf_header : header, compressed);
   write_bytes(format_ == Format::kText ? header : compressed);
   if (indexing_ != Indexing::kNone && !output_.is_direct()) start_index(contigs);
 }
@@ -51,11 +51,11 @@ void VcfWriter::start_index(std::span<const Contig> contigs) {
   const bool large =
       bcf_ || !std::ranges::all_of(contigs, [](const Contig& contig) { return contig.length < hts::kSmallIndexLimit; });
   index_file_.emplace(path + (large ? ".csi" : ".tbi"));
-  index_ = make_tabix_index(large, size_ << blocks::kOffsetShift, encoding().bcf);
+  index_ = make_tabix_index(large, size_ << files::kOffsetShift, encoding().bcf);
 }
 
 void VcfWriter::write(const PackedVcf& packed) {
-  const u64 start = size_ << (format_ == Format::kText ? 0 : blocks::kOffsetShift);
+  const u64 start = size_ << (format_ == Format::kText ? 0 : files::kOffsetShift);
   write_bytes(packed.bytes);
   for (const PackedVcf::Mark& mark : packed.marks) {
     if (!index_ || index_->add(packed.contigs[mark.contig], mark.range, start + mark.end, mark.records)) continue;
@@ -76,7 +76,7 @@ void VcfWriter::write_bytes(std::string_view bytes) {
 
 void VcfWriter::close() {
   std::string end_marker;
-  if (format_ != Format::kText) blocks::append_block("", end_marker);
+  if (format_ != Format::kText) files::append_block("", end_marker);
   write_bytes(end_marker);
   if (hclose(handles_->file.release()) != 0) output_.fail();
   output_.sync();
@@ -84,7 +84,7 @@ void VcfWriter::close() {
 }
 
 void VcfWriter::commit() {
-  commit_with_index(output_, index_file_ ? &*index_file_ : nullptr, {".tbi", ".csi", ".idx"});
+  files::commit_with_index(output_, index_file_ ? &*index_file_ : nullptr, {".tbi", ".csi", ".idx"});
 }
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -9,7 +9,7 @@
 #include "src/io/vcf/index.hpp"
 #include "src/io/vcf/packer.hpp"
 
-namespace plait {
+namespace plait::vcf {
 
 enum class Indexing : u8 {
   kNone,
@@ -43,15 +43,15 @@ class VcfWriter {
 
   void start_index(std::span<const Contig> contigs);
 
-  PendingFile output_;
+  files::PendingFile output_;
   Format format_ = Format::kText;
   Indexing indexing_;
   std::optional<BcfEncoder> bcf_;
   std::unique_ptr<Handles> handles_;
   u64 size_ = 0;
 
-  std::optional<PendingFile> index_file_;
+  std::optional<files::PendingFile> index_file_;
   std::unique_ptr<VcfIndex> index_;
 };
 
-}  // namespace plait
+}  // namespace plait::vcf

@@ -28,16 +28,16 @@ class Genotyping : public testing::Test {
     }
   }
 
-  std::vector<Variant> call(const GenotyperSettings& settings = {}, int ploidy = 2) {
+  std::vector<Variant> call(const genotype::GenotyperSettings& settings = {}, int ploidy = 2) {
     std::vector<Variant> records;
-    const ErrorModel model(default_model(std::array<LibraryName, 3>{{{"a", ""}, {"b", ""}, {"c", ""}}}));
-    cuts = Genotyper(model, settings)
+    const model::ErrorModel model(model::default_model(std::array<LibraryName, 3>{{{"a", ""}, {"b", ""}, {"c", ""}}}));
+    cuts = genotype::Genotyper(model, settings)
                .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events},
                      {std::vector(settings.samples, ploidy), {}},
-                     [&](const ScoredWindow& window, WindowGenotypes& genotyped) {
-                       make_records(window, genotyped, settings, {}, records, nullptr);
+                     [&](const ScoredWindow& window, genotype::WindowGenotypes& genotyped) {
+                       records::make_records(window, genotyped, settings, {}, records, nullptr);
                      });
-    apply_filters(records, settings.min_quality);
+    records::apply_filters(records, settings.min_quality);
     return records;
   }
 
@@ -48,12 +48,12 @@ class Genotyping : public testing::Test {
   std::vector<ReadSummary> reads;
   std::vector<double> likelihoods;
   std::vector<ReadAtEvent> at_events;
-  BudgetCuts cuts;
+  genotype::BudgetCuts cuts;
 
   /// Takes every read for the sample's own.
-  static GenotyperSettings plain() {
-    GenotyperSettings settings;
-    settings.parts.switch_off(Part::kForeignReads);
+  static genotype::GenotyperSettings plain() {
+    genotype::GenotyperSettings settings;
+    settings.parts.switch_off(model::Part::kForeignReads);
     return settings;
   }
 };
@@ -235,7 +235,7 @@ TEST(Conflicts, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {
   std::vector records = {record(10, {"ACGTA", "A"}, {0, 1}), record(11, {"C", "T", "*"}, {1, 2}),
                          record(14, {"A", "T"}, {1, 1}), record(15, {"G", "T"}, {1, 1}),
                          record(16, {"G", "T", "*"}, {1, 2})};
-  apply_filters(records, 0);
+  records::apply_filters(records, 0);
   std::vector<bool> marked;
   marked.reserve(records.size());
   for (const Variant& variant : records) marked.push_back(variant.filters.has(VcfFilter::kConflict));

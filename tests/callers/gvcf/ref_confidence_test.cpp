@@ -16,9 +16,9 @@ class RefCounting : public testing::Test, protected MadeTile {
  protected:
   /// The runs of one count that are not 0, as "begin-end:count".
   std::string counted(int RefConfidenceCounts::* field) {
-    const TileReads tile = load();
-    const auto seen = count_ref_positions(executor, tile, find_repeats(executor, tile), tile.segments[0],
-                                          {0, 0, range, contamination});
+    const reads::TileReads tile = load();
+    const auto seen = gvcf::count_ref_positions(executor, tile, gvcf::find_repeats(executor, tile), tile.segments[0],
+                                                {0, 0, range, contamination});
     EXPECT_EQ(size_of(seen), range.length());
     std::string text;
     for (int first = 0, last = 0; first < size_of(seen); first = last) {
@@ -151,7 +151,7 @@ TEST_F(RefCounting, MatesWithOneStartCountOnceAndThoseApartBothCount) {
 
 SampleCall reference_call(int ploidy, const RefConfidenceCounts& seen) {
   SampleCall call;
-  RefConfidence::of(ploidy).call(seen, call);
+  gvcf::RefConfidence::of(ploidy).call(seen, call);
   return call;
 }
 
@@ -197,31 +197,33 @@ TEST(RefCalls, ThereIsNoCallWithoutQualityOrChromosomes) {
 }
 
 TEST(RefBands, StartAtTheirBounds) {
-  const auto bands_at = [](const GqBands& bands, std::vector<int> qualities) {
+  const auto bands_at = [](const gvcf::GqBands& bands, std::vector<int> qualities) {
     for (int& quality : qualities) quality = bands.table()[quality];
     return qualities;
   };
-  const GqBands own({20, 60});
+  const gvcf::GqBands own({20, 60});
   EXPECT_THAT(own.bounds(), ElementsAre(0, 20, 60, 100));
   EXPECT_THAT(bands_at(own, {0, 19, 20, 59, 60, 99}), ElementsAre(0, 0, 1, 1, 2, 2));
-  EXPECT_THAT(GqBands({20, 100}).bounds(), ElementsAre(0, 20, 100));
-  EXPECT_THAT(bands_at(GqBands(), {0, 1, 59, 60, 69, 70, 80, 90, 98, 99}),
+  EXPECT_THAT(gvcf::GqBands({20, 100}).bounds(), ElementsAre(0, 20, 100));
+  EXPECT_THAT(bands_at(gvcf::GqBands(), {0, 1, 59, 60, 69, 70, 80, 90, 98, 99}),
               ElementsAre(0, 1, 59, 60, 60, 61, 62, 63, 63, 64));
 }
 
 class RefBlocking : public testing::Test, protected MadeTile {
  protected:
   /// `seen` starts at the first piece. Bands start at GQ 20 and 60.
-  std::span<const RefBlock> blocks(const std::vector<RefConfidenceCounts>& seen,
-                                   const std::vector<RefBlockSpan>& pieces, bool each_base = false) {
-    return find_ref_blocks(executor, seen, {0, pieces, GqBands({20, 60}).table(), each_base});
+  std::span<const gvcf::RefBlock> blocks(const std::vector<RefConfidenceCounts>& seen,
+                                         const std::vector<gvcf::RefBlockSpan>& pieces, bool each_base = false) {
+    return gvcf::find_ref_blocks(executor, seen, {0, pieces, gvcf::GqBands({20, 60}).table(), each_base});
   }
 
-  static RefBlockSpan piece(Range range, int ploidy = 2) { return {range, RefConfidence::of(ploidy).one_copy()}; }
+  static gvcf::RefBlockSpan piece(Range range, int ploidy = 2) {
+    return {range, gvcf::RefConfidence::of(ploidy).one_copy()};
+  }
 
-  static std::vector<int> lengths(std::span<const RefBlock> blocks) {
+  static std::vector<int> lengths(std::span<const gvcf::RefBlock> blocks) {
     std::vector<int> all;
-    for (const RefBlock& block : blocks) all.push_back(block.length);
+    for (const gvcf::RefBlock& block : blocks) all.push_back(block.length);
     return all;
   }
 };
@@ -244,7 +246,7 @@ TEST_F(RefBlocking, EachPieceHasItsOwnBlocksAndPloidy) {
   const std::vector pieces = {piece({500, 503}), piece({503, 504}), piece({505, 508}, 1)};
   EXPECT_THAT(lengths(blocks(seen, pieces)), ElementsAre(3, 1, 2, 1));
   std::vector<int> depths;
-  for (const RefBlock& block : blocks(seen, pieces, true)) depths.push_back(block.min_depth);
+  for (const gvcf::RefBlock& block : blocks(seen, pieces, true)) depths.push_back(block.min_depth);
   EXPECT_THAT(depths, ElementsAre(1, 2, 3, 3, 1, 2, 3));
 }
 

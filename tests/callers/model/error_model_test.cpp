@@ -33,14 +33,14 @@ TEST(Repeats, AreTheMaximalRunsThatAPlainSearchFinds) {
 TEST(ErrorModel, GapsOpenMoreEasilyInARepeatAndOnlyThere) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
   std::vector<std::vector<u8>> profile(3, std::vector<u8>(ref.size()));
-  const ErrorModel model(default_model(std::array{LibraryName{}}));
-  gap_profile(model.gap_tables()[0], ref, {profile[0].data(), profile[1].data(), profile[2].data()});
+  const model::ErrorModel model(model::default_model(std::array{LibraryName{}}));
+  model::gap_profile(model.gap_tables()[0], ref, {profile[0].data(), profile[1].data(), profile[2].data()});
   for (int pos = 0; pos < size_of(ref); ++pos) EXPECT_EQ(profile[1][pos], pos >= 7 && pos < 19 ? 27 : 45) << pos;
 }
 
 TEST(ErrorModel, PriorsFollowTheKindOfEvent) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
-  const ErrorModel model(default_model({}));
+  const model::ErrorModel model(model::default_model({}));
   double all_snps = 0;
   for (const u8 base : {0, 1, 3}) all_snps += std::pow(10, model.log10_prior(Event::snp(0, base), ref));
   EXPECT_NEAR(all_snps, 1e-3, 1e-12);

@@ -75,10 +75,10 @@ TEST_P(PairHmm, StaysFiniteWhereEvenADoubleUnderflows) {
 TEST_P(PairHmm, MatchesGklOnRealPairs) {
   SKIP_WITHOUT_REAL_DATA();
   std::vector<double> expected;
-  LineReader lines(real_data_folder() / "pairhmm/expected.txt.gz");
+  text::LineReader lines(real_data_folder() / "pairhmm/expected.txt.gz");
   while (const auto line = lines.next()) {
     if (line->find('.') == std::string_view::npos) continue;
-    for (const std::string_view field : split_fields(*line)) expected.push_back(std::stod(std::string(field)));
+    for (const std::string_view field : text::split_fields(*line)) expected.push_back(std::stod(std::string(field)));
   }
   ASSERT_EQ(expected.size(), 29'307);
   expect_close(read_workload(real_data_folder() / "pairhmm/workload.txt.gz"), expected);
@@ -106,7 +106,7 @@ INSTANTIATE_TEST_SUITE_P(On, PairHmm, testing::Values("cpu", "gpu"), [](const au
 TEST(PairHmmTargets, AllGiveTheSameBits) {
   Random random(4);
   const std::vector<HmmGroup> groups = random_groups(random, 60);
-  Device& cpu = *device_named("cpu");
+  device::Device& cpu = *device_named("cpu");
   const std::vector<float> sums = sums_on(cpu, groups);
   const std::vector<double> likelihoods = log10_likelihoods_on(cpu, groups);
   for_each_simd_target([&] {

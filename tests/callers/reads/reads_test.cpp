@@ -38,7 +38,7 @@ struct MadeRead {
 
 std::string blocks_of(const MadeRead& made) {
   std::string text;
-  each_cigar_segment(made.read, [&](const CigarSegment& piece) {
+  reads::each_cigar_segment(made.read, [&](const reads::CigarSegment& piece) {
     text += std::to_string(piece.length) + "MSID"[static_cast<int>(piece.kind)] + "@" + std::to_string(piece.pos) + " ";
   });
   return text;
@@ -53,10 +53,10 @@ TEST(Blocks, AreTheSameForEverySpellingOfAnAlignment) {
 TEST(Blocks, MapPositionsToOffsetsAndBack) {
   const MadeRead made("3S10M2I5M4D6M4S", 30);
   std::vector<int> offsets;
-  for (const int pos : {90, 98, 109, 110, 111, 116, 119, 127, 200}) offsets.push_back(offset_at(made.read, pos));
+  for (const int pos : {90, 98, 109, 110, 111, 116, 119, 127, 200}) offsets.push_back(reads::offset_at(made.read, pos));
   EXPECT_THAT(offsets, ElementsAre(0, 1, 12, 13, 16, 20, 20, 28, 30));
-  EXPECT_EQ(positions_of(made.read, {1, 28}, true), (Range{98, 127}));
-  EXPECT_EQ(positions_of(made.read, {1, 28}, false), (Range{100, 125}));
+  EXPECT_EQ(reads::positions_of(made.read, {1, 28}, true), (Range{98, 127}));
+  EXPECT_EQ(reads::positions_of(made.read, {1, 28}, false), (Range{100, 125}));
 }
 
 TEST(Filter, GivesTheReasonForEachDrop) {
@@ -64,7 +64,7 @@ TEST(Filter, GivesTheReasonForEachDrop) {
     Read read = made.read;
     read.flags = flags;
     read.mapq = mapq;
-    return kFilterResultNames[static_cast<int>(filter_read(read, 1000, 20))];
+    return reads::kFilterResultNames[static_cast<int>(reads::filter_read(read, 1000, 20))];
   };
   MadeRead plain("50M", 50);
   EXPECT_EQ(verdict(plain, flag::kSupplementary, 20), "kept");
@@ -86,32 +86,32 @@ TEST(Filter, GivesTheReasonForEachDrop) {
 
 TEST(Clipping, CutsTheAdapterAndPoorEndsButKeepsOtherSoftClips) {
   MadeRead forward("5S30M15S", 50);
-  EXPECT_EQ(kept_offsets(forward.read), (Range{0, 50}));
+  EXPECT_EQ(reads::kept_offsets(forward.read), (Range{0, 50}));
   forward.read.flags = flag::kPaired | flag::kMateReverse;
   forward.read.mate_pos = 100;
   forward.read.template_length = 30;
   forward.quals[0] = 2;
-  EXPECT_EQ(kept_offsets(forward.read), (Range{1, 35}));
+  EXPECT_EQ(reads::kept_offsets(forward.read), (Range{1, 35}));
 
   MadeRead reverse("15S30M5S", 50);
   reverse.read.flags = flag::kPaired | flag::kReverse;
   reverse.read.mate_pos = 100;
   reverse.read.template_length = -30;
-  EXPECT_EQ(kept_offsets(reverse.read), (Range{15, 50}));
+  EXPECT_EQ(reads::kept_offsets(reverse.read), (Range{15, 50}));
 }
 
 TEST(Clipping, TakesAClipWithTheReferencesBasesForAPrimer) {
   const std::string letters = Random(3).bases(300);
   const auto bases = encode_bases(letters);
   const auto kept = [&](const std::string& left, const std::string& right) {
-    return without_primers(MadeRead("20S50M20S", left + letters.substr(100, 50) + right).read, {bases, 0});
+    return reads::without_primers(MadeRead("20S50M20S", left + letters.substr(100, 50) + right).read, {bases, 0});
   };
   EXPECT_EQ(kept(letters.substr(80, 20), letters.substr(150, 20)), (Range{20, 70}));
   EXPECT_EQ(kept(letters.substr(80, 19) + "N", letters.substr(153, 20)), (Range{20, 90}));
   EXPECT_EQ(kept(letters.substr(70, 20), letters.substr(250, 20)), (Range{0, 90}));
   MadeRead poor("20S50M20S", letters.substr(80, 90));
   std::ranges::fill(poor.quals, 12);
-  EXPECT_EQ(without_primers(poor.read, {bases, 0}), (Range{20, 90}));
+  EXPECT_EQ(reads::without_primers(poor.read, {bases, 0}), (Range{20, 90}));
 }
 
 TEST(Mates, DisagreementLowersAQualityAndAgreementKeepsTheBetter) {
@@ -121,10 +121,10 @@ TEST(Mates, DisagreementLowersAQualityAndAgreementKeepsTheBetter) {
   mate.quals[0] = 37;
   mate.quals[1] = 20;
   std::vector<u8> quals(4, 30);
-  merge_mate_qualities(lead.read, {2, 6}, mate.read, quals);
+  reads::merge_mate_qualities(lead.read, {2, 6}, mate.read, quals);
   EXPECT_THAT(quals, ElementsAre(30, 37, 10, 30));
-  EXPECT_EQ(beyond({103, 109}, {100, 106}), (Range{106, 109}));
-  EXPECT_TRUE(beyond({103, 105}, {100, 106}).empty());
+  EXPECT_EQ(reads::beyond({103, 109}, {100, 106}), (Range{106, 109}));
+  EXPECT_TRUE(reads::beyond({103, 105}, {100, 106}).empty());
 }
 
 TEST(Differences, AreTrustedMismatchesAndLeftAlignedGaps) {
@@ -133,13 +133,13 @@ TEST(Differences, AreTrustedMismatchesAndLeftAlignedGaps) {
   MadeRead made("14M1D9M", "GCTTACAGGATTTTGCAAGTCCT");
   made.quals[1] = 12;
   std::vector<int> mismatches;
-  each_cigar_segment(made.read, [&](const CigarSegment& piece) {
-    if (piece.kind == CigarKind::kAligned)
-      each_mismatch(made.read, piece, ref, [&](int pos, u8) { mismatches.push_back(pos); });
+  reads::each_cigar_segment(made.read, [&](const reads::CigarSegment& piece) {
+    if (piece.kind == reads::CigarKind::kAligned)
+      reads::each_mismatch(made.read, piece, ref, [&](int pos, u8) { mismatches.push_back(pos); });
   });
   EXPECT_THAT(mismatches, ElementsAre(109, 123));
   const std::array events = {Event::snp(9, 0), Event::snp(9, 3), Event::deletion(10, 1), Event::deletion(10, 2)};
-  EXPECT_EQ(shown_events(made.read, ref, events, 100), 0b0101);
+  EXPECT_EQ(reads::shown_events(made.read, ref, events, 100), 0b0101);
 }
 
 TEST(Differences, IncludeTheIndelBehindASoftClip) {
@@ -149,8 +149,8 @@ TEST(Differences, IncludeTheIndelBehindASoftClip) {
   const auto behind = [&](const std::string& cigar, const std::string& text) {
     const MadeRead made(cigar, text);
     std::vector<Event> found;
-    each_cigar_segment(made.read, [&](const CigarSegment& piece) {
-      if (Event event; indel_of_segment(made.read, piece, {bases, 0}, event)) found.push_back(event);
+    reads::each_cigar_segment(made.read, [&](const reads::CigarSegment& piece) {
+      if (Event event; reads::indel_of_segment(made.read, piece, {bases, 0}, event)) found.push_back(event);
     });
     return found;
   };

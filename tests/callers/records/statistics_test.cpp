@@ -9,19 +9,19 @@ namespace plait::test {
 namespace {
 
 TEST(Statistics, FisherStrandIsTheTwoSidedExactTest) {
-  EXPECT_NEAR(fisher_strand({3, 1, 1, 3}), -10 * std::log10(34.0 / 70), 1e-9);
-  EXPECT_NEAR(fisher_strand({10, 0, 0, 10}), -10 * std::log10(2.0 / 184'756), 1e-9);
-  EXPECT_EQ(fisher_strand({0, 0, 12, 20}), 0);
-  EXPECT_EQ(fisher_strand({1000, 0, 0, 1000}), fisher_strand({100, 0, 0, 100}));
+  EXPECT_NEAR(records::fisher_strand({3, 1, 1, 3}), -10 * std::log10(34.0 / 70), 1e-9);
+  EXPECT_NEAR(records::fisher_strand({10, 0, 0, 10}), -10 * std::log10(2.0 / 184'756), 1e-9);
+  EXPECT_EQ(records::fisher_strand({0, 0, 12, 20}), 0);
+  EXPECT_EQ(records::fisher_strand({1000, 0, 0, 1000}), records::fisher_strand({100, 0, 0, 100}));
 }
 
 TEST(Statistics, StrandOddsRatioIsLeastForBalancedStrands) {
-  EXPECT_NEAR(strand_odds_ratio({10, 10, 10, 10}), std::log(2), 1e-12);
-  EXPECT_NEAR(strand_odds_ratio({9, 9, 9, 0}), std::log(10.1 * 10), 1e-12);
+  EXPECT_NEAR(records::strand_odds_ratio({10, 10, 10, 10}), std::log(2), 1e-12);
+  EXPECT_NEAR(records::strand_odds_ratio({9, 9, 9, 0}), std::log(10.1 * 10), 1e-12);
 }
 
 TEST(Statistics, RankSumHasTheSignOfAltAgainstRef) {
-  const auto z = [](std::vector<int> alt, std::vector<int> ref) { return rank_sum(alt, ref).value_or(NAN); };
+  const auto z = [](std::vector<int> alt, std::vector<int> ref) { return records::rank_sum(alt, ref).value_or(NAN); };
   EXPECT_NEAR(z({3, 1, 2}, {4, 5, 6, 7}), -5.5 / std::sqrt(8), 1e-12);
   EXPECT_NEAR(z({2, 2, 2}, {1, 1, 2}), 2.5 / std::sqrt(0.75 * (7 - 2.2)), 1e-12);
   EXPECT_EQ(z({60, 60}, {60, 60, 60}), 0);
@@ -29,9 +29,9 @@ TEST(Statistics, RankSumHasTheSignOfAltAgainstRef) {
 }
 
 TEST(Statistics, ExcessHetIsTheOneSidedExactTest) {
-  EXPECT_EQ(excess_het(0, 1, 0), 0);
-  EXPECT_NEAR(excess_het(0, 2, 0), -10 * std::log10(2.0 / 3), 1e-9);
-  EXPECT_NEAR(excess_het(0, 10, 0), -10 * std::log10(1024.0 / 184'756), 1e-9);
+  EXPECT_EQ(records::excess_het(0, 1, 0), 0);
+  EXPECT_NEAR(records::excess_het(0, 2, 0), -10 * std::log10(2.0 / 3), 1e-9);
+  EXPECT_NEAR(records::excess_het(0, 10, 0), -10 * std::log10(1024.0 / 184'756), 1e-9);
 }
 
 }  // namespace

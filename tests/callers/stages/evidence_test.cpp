@@ -16,10 +16,11 @@ using testing::IsEmpty;
 class EvidenceStage : public testing::Test, protected MadeTile {
  protected:
   std::vector<Candidate> candidates() {
-    const TileReads tile = load();
-    const EvidenceRequest request{ploidies, forced, designs};
-    Candidates arranged;
-    arranged.arrange(select_candidates(executor, tile, request, find_observations(executor, tile, request)), 1);
+    const reads::TileReads tile = load();
+    const stages::EvidenceRequest request{ploidies, forced, designs};
+    stages::Candidates arranged;
+    arranged.arrange(
+        stages::select_candidates(executor, tile, request, stages::find_observations(executor, tile, request)), 1);
     return {arranged.of(0).begin(), arranged.of(0).end()};
   }
 
@@ -44,12 +45,13 @@ class EvidenceStage : public testing::Test, protected MadeTile {
 
   /// The bases and heterozygous SNPs of a sample's three bins.
   std::vector<std::pair<u32, u32>> bins(int sample = 0) {
-    const TileReads tile = load();
-    const auto seen = find_observations(executor, tile, {ploidies, forced, designs});
-    const auto all = count_coverage_bins(executor, tile, designs, seen, bin_index(tile.segments, 2, 0, 10));
+    const reads::TileReads tile = load();
+    const auto seen = stages::find_observations(executor, tile, {ploidies, forced, designs});
+    const auto all =
+        stages::count_coverage_bins(executor, tile, designs, seen, stages::bin_index(tile.segments, 2, 0, 10));
     std::vector<std::pair<u32, u32>> own;
     for (const int bin : {10, 11, 12}) {
-      const CoverageBin counted = all[bin_index(tile.segments, sample, 0, bin)];
+      const model::CoverageBin counted = all[stages::bin_index(tile.segments, sample, 0, bin)];
       own.emplace_back(counted.bases, counted.hets);
     }
     return own;
@@ -64,9 +66,9 @@ class EvidenceStage : public testing::Test, protected MadeTile {
     return read(1100, "50M" + std::to_string(length) + "S", std::string(length, 'A'));
   }
 
-  std::vector<PloidyStep> ploidies = {{0, 2}};
-  std::vector<ForcedEvent> forced;
-  std::vector<Design> designs = {Design::kShotgun, Design::kTargeted};
+  std::vector<stages::PloidyStep> ploidies = {{0, 2}};
+  std::vector<stages::ForcedEvent> forced;
+  std::vector<model::Design> designs = {model::Design::kShotgun, model::Design::kTargeted};
 };
 
 TEST_F(EvidenceStage, ASnpNeedsTwoReadsAndATenthOfTheDepth) {
@@ -256,7 +258,7 @@ TEST_F(EvidenceStage, AHetHasThreeReadsAndFromASeventhToUnderThreeQuartersOfTheD
 TEST_F(EvidenceStage, CountsReadsWithoutAMappingQuality) {
   add(read(1100, "50M").with(&Read::mapq, 255), 3);
   add(read(1100, "50M"), 2);
-  EXPECT_THAT(count_without_mapq(executor, load()), ElementsAre(3));
+  EXPECT_THAT(stages::count_without_mapq(executor, load()), ElementsAre(3));
 }
 
 }  // namespace

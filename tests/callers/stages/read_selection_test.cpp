@@ -16,16 +16,16 @@ class SelectionStage : public testing::Test, protected MadeTile {
 
   /// A window's fragments in order, as "name@lead" or "name@lead+mate" with the reads' positions.
   std::vector<std::string> selected(int window = 0) {
-    const TileReads tile = load();
-    const Selection selection = select_fragments(executor, tile, windows, rules, designs);
+    const reads::TileReads tile = load();
+    const stages::Selection selection = stages::select_fragments(executor, tile, windows, rules, designs);
     left_out = selection.left_out[window];
     std::vector<std::string> lines;
     for (u32 slot = selection.starts[window]; slot < selection.starts[window + 1]; ++slot) {
-      const SelectedFragment fragment = selection.slots[slot];
-      if (fragment.lead == kNoRead) continue;
+      const stages::SelectedFragment fragment = selection.slots[slot];
+      if (fragment.lead == stages::kNoRead) continue;
       const Read lead = tile[fragment.lead];
       lines.push_back(std::to_string(lead.name_hash) + "@" + std::to_string(lead.pos));
-      if (fragment.mate != kNoRead) lines.back() += "+" + std::to_string(tile[fragment.mate].pos);
+      if (fragment.mate != stages::kNoRead) lines.back() += "+" + std::to_string(tile[fragment.mate].pos);
     }
     return lines;
   }
@@ -35,9 +35,9 @@ class SelectionStage : public testing::Test, protected MadeTile {
   }
 
   std::vector<Window> windows{1};
-  ReadRules rules;
-  std::vector<Design> designs;
-  LeftOut left_out;
+  reads::ReadRules rules;
+  std::vector<model::Design> designs;
+  stages::LeftOut left_out;
 };
 
 TEST_F(SelectionStage, TakesTheReadsWhoseKeptBasesTouchTheCore) {
@@ -109,7 +109,7 @@ TEST_F(SelectionStage, SingleReadsAndOtherLibrariesAndSamplesAreNoCopies) {
 }
 
 TEST_F(SelectionStage, ALibraryOfAmpliconsKeepsItsCopies) {
-  designs = {Design::kTargeted, Design::kFixedEnds};
+  designs = {model::Design::kTargeted, model::Design::kFixedEnds};
   for (const u64 name : {1, 2}) add_pair(named(name, 1100), read(1200, "50M"));
   for (const u64 name : {3, 4})
     add_pair(named(name, 1100).with(&Read::library, 1), read(1200, "50M").with(&Read::library, 1));

@@ -28,12 +28,12 @@ class SlicingStage : public testing::Test, protected MadeTile {
 
   /// Slices the reads, and gives each slice's bases.
   std::vector<std::string> slice() {
-    const TileReads tile = load();
+    const reads::TileReads tile = load();
     windows.back().seeds = whole(seeds);
     std::size_t ref_bases = 0;
     for (const Window& window : windows) ref_bases += window.ref.length();
-    sliced = slice_fragments(executor, tile, {windows, seeds, gap_tables, base_costs, soft_clips},
-                             select_fragments(executor, tile, windows, {}), ref_bases);
+    sliced = stages::slice_fragments(executor, tile, {windows, seeds, gap_tables, base_costs, soft_clips},
+                                     stages::select_fragments(executor, tile, windows, {}), ref_bases);
     std::vector<std::string> all;
     for (const Slice& one : sliced.batch.slices) all.push_back(decode_bases(one.bases.of(sliced.batch.columns.bases)));
     return all;
@@ -53,10 +53,10 @@ class SlicingStage : public testing::Test, protected MadeTile {
   /// The first has the span 1115 to 1165, and its positions count from 1100.
   std::vector<Window> windows;
   std::vector<Event> seeds;  ///< of the last window
-  std::vector<GapTables> gap_tables{2};
-  std::array<int, kMaxBaseQuality + 1> base_costs{};
+  std::vector<model::GapTables> gap_tables{2};
+  std::array<int, model::kMaxBaseQuality + 1> base_costs{};
   bool soft_clips = true;
-  SlicedBatch sliced;
+  stages::SlicedBatch sliced;
 };
 
 TEST_F(SlicingStage, CutsAReadToTheSpan) {

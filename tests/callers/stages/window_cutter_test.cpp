@@ -17,14 +17,14 @@ std::vector<Candidate> random_candidates(Random& random, int longest) {
   for (int pos = 1; pos < kContigLength - 400; pos += random.between(1, random.chance(0.02) ? 300 : 38)) {
     const int length = random.chance(0.1) ? random.between(1, longest) : 1;
     candidates.push_back({{pos - 1, pos + length + 1}, Event::deletion(pos, length), false, 5});
-    if (longest < kGridCell / 2) pos += length + 1;
+    if (longest < stages::kGridCell / 2) pos += length + 1;
   }
   return candidates;
 }
 
 std::vector<Window> cut(std::span<const Candidate> candidates, Range wanted) {
   WindowPlan plan;
-  append_windows(candidates, {0, {wanted}, 0}, 0, kContigLength, plan);
+  stages::append_windows(candidates, {0, {wanted}, 0}, 0, kContigLength, plan);
   return plan.windows;
 }
 
@@ -39,7 +39,8 @@ TEST(Cutter, GivesEachCandidateOneOwnerThatSeesAllOfIt) {
       ASSERT_TRUE(!window.owned.overlaps(candidate.span) || window.core.hull(candidate.span) == window.core);
     }
   }
-  for (const Window& window : windows) ASSERT_LE(window.owned.length(), (2 * kGridCell) + kJoinDistance);
+  for (const Window& window : windows)
+    ASSERT_LE(window.owned.length(), (2 * stages::kGridCell) + stages::kJoinDistance);
 }
 
 TEST(Cutter, DoesNotCutInsideACandidateWhereThereIsRoom) {

@@ -8,8 +8,8 @@
 namespace plait::test {
 namespace {
 
-u64 errors_on(const fs::path& set, std::optional<Part> without = {}) {
-  CallOptions options;
+u64 errors_on(const fs::path& set, std::optional<model::Part> without = {}) {
+  options::CallOptions options;
   if (without) options.parts.switch_off(*without);
   return totals(call_and_score(set, options)).errors();
 }
@@ -23,7 +23,7 @@ TEST(Accuracy, OnRealReads) {
   // Its truth is incomplete, so false positives mean nothing.
   const eval::Evaluation novaseq = call_and_score(real_data_folder() / "na12878-novaseq");
   EXPECT_LE(totals(novaseq).truth_false.all, 2);
-  EXPECT_EQ(novaseq.tally.of(eval::kAll, eval::kSnp, 0).truth_false.all, 0) << "the misses have filtered records";
+  EXPECT_EQ(novaseq.tally.of(compare::kAll, compare::kSnp, 0).truth_false.all, 0) << "the misses have filtered records";
 }
 
 // Forward reads lose their phase in the C tract at 303 to 315, and the molecules differ in its length.
@@ -35,7 +35,7 @@ TEST(Accuracy, DeepMitochondrialReadsGiveOnlyTheHomoplasmicVariants) {
 
 TEST(Accuracy, OnTheSimulatedSet) {
   if (simulated_data_folder().empty()) GTEST_SKIP() << "PLAIT_SIMULATED_DATA does not name the simulated 2 Mb set";
-  const eval::Counts counts = totals(call_and_score(simulated_data_folder()));
+  const compare::Counts counts = totals(call_and_score(simulated_data_folder()));
   ASSERT_EQ(counts.truth().all, 3126);
   EXPECT_LE(counts.errors(), 1);
 }
@@ -87,8 +87,8 @@ TEST_F(Libraries, WithSlippageNeedRepeatsAndTheFit) {
   library.stutter = 0.012;
   write();
   const u64 errors = errors_on(folder.path());
-  EXPECT_LT(errors, errors_on(folder.path(), Part::kFit));
-  EXPECT_LT(errors_on(folder.path(), Part::kFit), errors_on(folder.path(), Part::kRepeats));
+  EXPECT_LT(errors, errors_on(folder.path(), model::Part::kFit));
+  EXPECT_LT(errors_on(folder.path(), model::Part::kFit), errors_on(folder.path(), model::Part::kRepeats));
 }
 
 TEST_F(Libraries, WithUnflaggedCopiesNeedThemMerged) {
@@ -96,7 +96,7 @@ TEST_F(Libraries, WithUnflaggedCopiesNeedThemMerged) {
   library.copies = 0.5;
   library.damage = 0.1;
   write();
-  EXPECT_LT(3 * errors_on(folder.path()), errors_on(folder.path(), Part::kCopies));
+  EXPECT_LT(3 * errors_on(folder.path()), errors_on(folder.path(), model::Part::kCopies));
 }
 
 TEST_F(Libraries, WithReadsFromElsewhereNeedThatExplanation) {
@@ -107,7 +107,7 @@ TEST_F(Libraries, WithReadsFromElsewhereNeedThatExplanation) {
       paralogue.variants.push_back({pos, 1, {random.other_base(contig.bases[pos])}});
   }
   write();
-  EXPECT_LT(2 * errors_on(folder.path()), errors_on(folder.path(), Part::kForeignReads));
+  EXPECT_LT(2 * errors_on(folder.path()), errors_on(folder.path(), model::Part::kForeignReads));
 }
 
 TEST_F(Libraries, WithPoorlyMappedReadsNeedThemWeighed) {
@@ -115,13 +115,13 @@ TEST_F(Libraries, WithPoorlyMappedReadsNeedThemWeighed) {
   data.add(random, contig, library);
   for (SimulatedRead& read : data.reads) read.mapq = read.pos % 10'000 < 1500 ? 15 : 60;
   data.write(folder.path());
-  EXPECT_LT(3 * errors_on(folder.path()), errors_on(folder.path(), Part::kMappingQuality));
+  EXPECT_LT(3 * errors_on(folder.path()), errors_on(folder.path(), model::Part::kMappingQuality));
 }
 
 TEST(Accuracy, RealReadsNeedTheArtefactsOfStrandsAndEnds) {
   SKIP_WITHOUT_REAL_DATA();
   const fs::path set = real_data_folder() / "na12878-platinum";
-  EXPECT_LT(errors_on(set), errors_on(set, Part::kArtefacts));
+  EXPECT_LT(errors_on(set), errors_on(set, model::Part::kArtefacts));
 }
 
 TEST_F(Libraries, OfEveryReadLengthAndDepthWorkWithNoFlag) {
@@ -149,7 +149,7 @@ TEST_F(Libraries, OfAnExomeLoseNothingToTheirUnevenDepth) {
   library.max_fragment = 300;
   write();
   folder.write("confident.bed", bed);
-  const eval::Counts counts = totals(call_and_score(folder.path()));
+  const compare::Counts counts = totals(call_and_score(folder.path()));
   EXPECT_GT(counts.truth().all, 30);
   EXPECT_EQ(counts.errors(), 0);
 }

@@ -79,7 +79,7 @@ TEST_F(Calls, AdapterMakesNoCallAndOverlappingMatesCountOnce) {
   library.max_fragment = 90;
   library.errors = false;
   library.depth = 100;
-  options.parts.switch_off(Part::kCopies);
+  options.parts.switch_off(model::Part::kCopies);
   contig.variants = {snp(1500, 3)};
   const Lines records = run();
   ASSERT_EQ(records.size(), 1);
@@ -156,7 +156,7 @@ TEST_F(Calls, UnflaggedCopiesOfOneMoleculeCountOnce) {
     read.bases[70] = one.bases[70] == 'A' ? 'G' : 'A';
   }
   EXPECT_THAT(call(data), IsEmpty());
-  options.parts.switch_off(Part::kCopies);
+  options.parts.switch_off(model::Part::kCopies);
   EXPECT_EQ(call(data, options).size(), 1);
 }
 
@@ -180,13 +180,13 @@ TEST_F(Calls, NearbyVariantsReplayIntoTheTwoHaplotypes) {
 /// Runs with a list of the windows that reach a limit.
 class CappedCalls : public Calls {
  protected:
-  RunReport run_listing() {
+  output::RunReport run_listing() {
     data.add(random, contig, library);
     data.write(folder.path());
     options = options_for(folder.path(), options);
     options.output = folder / "calls.vcf";
     options.capped_windows = folder / "capped.bed";
-    return run_call(options);
+    return call::run_call(options);
   }
 
   TemporaryFolder folder;
@@ -199,7 +199,7 @@ TEST_F(CappedCalls, PloidyTwentyWithManyAllelesIsCutToABudgetAndSaysSo) {
   contig.bases[449] = 'T';
   for (int allele = 0; allele < 7; ++allele)
     contig.variants.push_back({450, 0, random.bases(2 + allele) + "C", 3U << (2 * allele)});
-  EXPECT_EQ(run_listing().work[Count::kCutAlleleWindows], 1);
+  EXPECT_EQ(run_listing().work[output::Count::kCutAlleleWindows], 1);
   EXPECT_THAT(read_file(options.capped_windows), testing::HasSubstr("site_by_site,alleles_cut"));
   const Lines records = read_records(options.output);
   const auto line = std::ranges::find(records, 450, [](const std::string& text) { return Record(text).pos(); });
@@ -214,9 +214,9 @@ TEST_F(CappedCalls, ACollapsedRepeatIsBoundedAndListed) {
     Paralogue& paralogue = library.paralogues.emplace_back(Paralogue{{300, 700}, {}, 400, 60});
     for (int pos = 300; pos < 700; pos += random.between(1, 3) * 10) paralogue.variants.push_back(snp(pos, 1));
   }
-  const RunReport report = run_listing();
+  const output::RunReport report = run_listing();
   EXPECT_GT(report.work.kept_reads(), 50'000);
-  EXPECT_LT(report.work[Count::kCells], report.work[Count::kWindows] * 1000 * 150 * 16 * 800)
+  EXPECT_LT(report.work[output::Count::kCells], report.work[output::Count::kWindows] * 1000 * 150 * 16 * 800)
       << "a thousand reads a window";
   EXPECT_THAT(read_file(options.capped_windows), testing::ContainsRegex("^c\t[0-9]+\t[0-9]+\tdownsampled"));
 }

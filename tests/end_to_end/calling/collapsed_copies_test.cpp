@@ -49,7 +49,7 @@ TEST_F(CollapsedCopies, AreFilteredAndTheSamplesOwnVariantsPass) {
     EXPECT_EQ(filtered(records).size(), foreign.size());
     EXPECT_THAT(filtered(records), Each(EndsWith(" CollapsedCopy")));
   }
-  options.parts.switch_off(Part::kForeignReads);
+  options.parts.switch_off(model::Part::kForeignReads);
   EXPECT_GT(passing(call(data, options)).size(), foreign.size());
 }
 

@@ -21,7 +21,7 @@ class GridSlide : public Calls {
     std::ranges::stable_sort(contig.variants, {}, &PlantedVariant::pos);
     contig.bases.resize(2000);
     const std::vector<SimulatedRead> reads = simulate_reads(random, contig, library);
-    for (int offset = 0; offset < kGridCell; ++offset) {
+    for (int offset = 0; offset < stages::kGridCell; ++offset) {
       data.contigs.push_back({std::to_string(offset), random.bases(offset) + contig.bases, {}});
       for (SimulatedRead read : reads) {
         read.contig = std::to_string(offset);
@@ -40,15 +40,15 @@ class GridSlide : public Calls {
     for (const int count : record_counts) ASSERT_EQ(count, size_of(contig.variants));
   }
 
-  std::array<int, kGridCell> record_counts{};
-  std::array<std::vector<Record>, kGridCell> at_site;
+  std::array<int, stages::kGridCell> record_counts{};
+  std::array<std::vector<Record>, stages::kGridCell> at_site;
 };
 
 TEST_F(GridSlide, ALongDeletionOverASnpKeepsItsGenotypes) {
   const PlantedVariant removed = deletion(kSite, 60, 1);
   const PlantedVariant under = snp(kSite + 30, 2);
   ASSERT_NO_FATAL_FAILURE(slide({removed, under}, {kSite - 12, kSite + 72}));
-  for (int offset = 0; offset < kGridCell; ++offset) {
+  for (int offset = 0; offset < stages::kGridCell; ++offset) {
     SCOPED_TRACE(offset);
     const std::vector<Record>& records = at_site[offset];
     ASSERT_EQ(records.size(), 2);
@@ -63,7 +63,7 @@ TEST_F(GridSlide, ALongDeletionOverASnpKeepsItsGenotypes) {
 TEST_F(GridSlide, AnIndelInARepeatKeepsItsGenotype) {
   contig.bases.replace(kSite - 1, 50, "T" + tandem("CAG", 48) + "T");
   ASSERT_NO_FATAL_FAILURE(slide({{kSite, 0, "CAGCAG", 1}}, {kSite - 12, kSite + 60}));
-  for (int offset = 0; offset < kGridCell; ++offset) {
+  for (int offset = 0; offset < stages::kGridCell; ++offset) {
     ASSERT_EQ(at_site[offset].size(), 1) << offset;
     EXPECT_EQ(at_site[offset][0].describe(), std::to_string(kSite + offset) + " T TCAGCAG 0/1");
   }

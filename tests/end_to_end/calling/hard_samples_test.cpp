@@ -32,7 +32,7 @@ class HardSamples : public Calls, public testing::WithParamInterface<std::tuple<
   void expect_planted_haplotypes() {
     data.add(random, contig, library);
     data.write(folder.path());
-    const eval::Counts counts = totals(call_and_score(folder.path(), options));
+    const compare::Counts counts = totals(call_and_score(folder.path(), options));
     EXPECT_EQ(counts.truth_true.all, contig.variants.size());
     EXPECT_EQ(counts.errors(), 0);
   }

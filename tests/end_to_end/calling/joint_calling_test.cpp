@@ -57,7 +57,7 @@ bool is_mendelian(const Record& record) {
 TEST(JointCalls, OfARealTrioAreMendelian) {
   SKIP_WITHOUT_REAL_DATA();
   const fs::path set = real_data_folder() / "trio-2x250";
-  CallOptions options = options_for(set);
+  options::CallOptions options = options_for(set);
   options.reads = {set / "HG002.bam", set / "HG003.bam", set / "HG004.bam"};
   int sites = 0;
   int consistent = 0;

@@ -11,14 +11,14 @@ namespace plait::test {
 namespace {
 
 /// Found when the tests run, not when they are listed, so that CTest's list does not depend on the environment.
-std::vector<CallOptions> real_sets() {
+std::vector<options::CallOptions> real_sets() {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(real_data_folder())) {
     if (entry.path().extension() == ".bam") files.push_back(entry.path());
   }
   std::ranges::sort(files);
   EXPECT_FALSE(files.empty()) << "no BAM file under " << real_data_folder();
-  std::vector<CallOptions> sets;
+  std::vector<options::CallOptions> sets;
   for (const fs::path& file : files) {
     sets.push_back(options_for(file.parent_path()));
     sets.back().reads = {file};
@@ -37,7 +37,8 @@ class OneAnswer : public testing::TestWithParam<std::string> {
   /// Calls `check(options, records)` with each set's whole run.
   template <class Check>
   static void for_each_set(Check check) {
-    for (const CallOptions& options : GetParam() == "real" ? real_sets() : std::vector{options_for(sample_folder())}) {
+    for (const options::CallOptions& options :
+         GetParam() == "real" ? real_sets() : std::vector{options_for(sample_folder())}) {
       SCOPED_TRACE(options.reads[0]);
       const Lines whole = call(options);
       ASSERT_FALSE(whole.empty());
@@ -47,7 +48,7 @@ class OneAnswer : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(OneAnswer, ForAnyThreadsAndTileSize) {
-  for_each_set([](CallOptions options, const Lines& whole) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
     for (const auto& [threads, tile_size] :
          {std::pair(1, 0), {2, 0}, {16, 0}, {16, 1009}, {2, 10'000}, {1, 4'000'000}}) {
       options.threads = threads;
@@ -58,13 +59,13 @@ TEST_P(OneAnswer, ForAnyThreadsAndTileSize) {
 }
 
 TEST_P(OneAnswer, WithTheReaderOfACard) {
-  for_each_set([](CallOptions options, const Lines& whole) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
     const TemporaryFolder folder;
-    options.reader = ReaderChoice::kDevice;
+    options.reader = options::ReaderChoice::kDevice;
     options.output = folder / "calls.vcf";
-    const RunReport report = run_call(options);
-    EXPECT_GT(report.work[Count::kTilesReadOnDevice], 0);
-    EXPECT_EQ(report.work[Count::kTilesLeftToHost], 0);
+    const output::RunReport report = call::run_call(options);
+    EXPECT_GT(report.work[output::Count::kTilesReadOnDevice], 0);
+    EXPECT_EQ(report.work[output::Count::kTilesLeftToHost], 0);
     EXPECT_EQ(read_records(options.output), whole);
   });
 }
@@ -78,7 +79,7 @@ Range random_region(Random& random, const Record& near) {
 }
 
 TEST_P(OneAnswer, ARegionGivesExactlyTheRecordsThatStartInIt) {
-  for_each_set([](CallOptions options, const Lines& whole) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
     Random random(whole.size());
     Lines deletions = whole;
     std::erase_if(deletions, [](const std::string& line) { return Record(line).column(3).size() < 3; });
@@ -105,26 +106,28 @@ TEST_P(OneAnswer, ARegionGivesExactlyTheRecordsThatStartInIt) {
 
 TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
   SKIP_WITHOUT_DEVICE("gpu");
-  for_each_set([](CallOptions options, const Lines& whole) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
     // Targets without a fused multiply-add are slow, and small tiles spread them over the threads.
-    CallOptions spread = options;
+    options::CallOptions spread = options;
     spread.tile_size = 4000;
     for_each_simd_target([&] { EXPECT_EQ(call(spread), whole); });
     const TemporaryFolder folder;
-    options.device = DeviceChoice::kGpu;
+    options.device = options::DeviceChoice::kGpu;
     options.output = folder / "gpu.vcf";
-    const RunReport report = run_call(options);
+    const output::RunReport report = call::run_call(options);
     EXPECT_TRUE(report.on_gpu);
     EXPECT_EQ(read_records(options.output), whole);
-    EXPECT_LE(20 * report.work[Count::kRedoneCells], report.work[Count::kCells]) << "95% of cells end on the card";
+    EXPECT_LE(20 * report.work[output::Count::kRedoneCells], report.work[output::Count::kCells])
+        << "95% of cells end on the card";
     fmt::print("{}: {} records, {} windows ({} in the large tier), {} cells ({} redone on the host)\n",
-               options.reads[0], whole.size(), report.work[Count::kWindows], report.work[Count::kLargeTierWindows],
-               report.work[Count::kCells], report.work[Count::kRedoneCells]);
+               options.reads[0], whole.size(), report.work[output::Count::kWindows],
+               report.work[output::Count::kLargeTierWindows], report.work[output::Count::kCells],
+               report.work[output::Count::kRedoneCells]);
   });
 }
 
 TEST_P(OneAnswer, AGvcfIsTheSameForAnyTilesAndRegionButForItsClippedBlocks) {
-  for_each_set([](CallOptions options, const Lines& calls) {
+  for_each_set([](options::CallOptions options, const Lines& calls) {
     const Lines whole = call_gvcf(options);
     options.threads = 5;
     options.tile_size = 10'000;
@@ -151,7 +154,7 @@ TEST_P(OneAnswer, AGvcfIsTheSameForAnyTilesAndRegionButForItsClippedBlocks) {
 
 TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
   SKIP_WITHOUT_DEVICE("gpu");
-  for_each_set([](CallOptions options, const Lines& whole) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
     const TemporaryFolder folder;
     std::string sites = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
     for (const std::string& line : whole) {
@@ -164,11 +167,11 @@ TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
         "ploidy.bed",
         fmt::format("{0}\t0\t{1}\t1\n{0}\t{1}\t{2}\t5\n", middle.column(0), middle.pos(), middle.pos() + 3000));
     options.contamination = 0.01;
-    CallOptions on_gpu = options;
-    on_gpu.device = DeviceChoice::kGpu;
+    options::CallOptions on_gpu = options;
+    on_gpu.device = options::DeviceChoice::kGpu;
     EXPECT_EQ(call(on_gpu), call(options));
-    CallOptions read_on_host = on_gpu;
-    read_on_host.reader = ReaderChoice::kHost;
+    options::CallOptions read_on_host = on_gpu;
+    read_on_host.reader = options::ReaderChoice::kHost;
     EXPECT_EQ(call(read_on_host), call(on_gpu));
     EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(options));
   });
@@ -176,10 +179,10 @@ TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
 
 TEST_P(OneAnswer, RecordsAreNormalisedAndWhole) {
   if (shell("command -v bcftools").status != 0) GTEST_SKIP() << "bcftools is not installed";
-  for_each_set([](CallOptions options, const Lines& whole) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
     const TemporaryFolder folder;
     options.output = folder / "calls.vcf";
-    run_call(options);
+    call::run_call(options);
     const Outcome norm = shell(fmt::format("bcftools norm -c e -f {} {}", options.reference, options.output));
     EXPECT_EQ(norm.status, 0);
     EXPECT_TRUE(norm.err.ends_with(fmt::format("\t{}/0/0/0\n", whole.size())) || norm.err.ends_with("/0/0/0/0/0\n"))
@@ -195,7 +198,7 @@ TEST_P(OneAnswer, RecordsAreNormalisedAndWhole) {
 INSTANTIATE_TEST_SUITE_P(On, OneAnswer, testing::Values("sample", "real"), [](const auto& test) { return test.param; });
 
 TEST(OneAnswerOnTheCpu, ForEverySimdTarget) {
-  CallOptions options = options_for(sample_folder());
+  options::CallOptions options = options_for(sample_folder());
   options.regions = {"chr2"};
   const Lines expected = call(options);
   ASSERT_FALSE(expected.empty());

@@ -56,7 +56,7 @@ TEST_F(Rejections, OfALengthThatReadsSlipTo) {
   contig.bases.replace(1499, 22, "C" + std::string(20, 'A') + "T");
   data.add(random, contig, library);
   // This repeat loses a unit more often than a model that is not fitted expects.
-  options.parts.switch_off(Part::kFit);
+  options.parts.switch_off(model::Part::kFit);
   const Lines records = call(data, options);
   EXPECT_THAT(passing(records), IsEmpty());
   EXPECT_THAT(filtered(records), ElementsAre("1500 Slippage"));

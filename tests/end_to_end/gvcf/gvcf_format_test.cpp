@@ -33,12 +33,12 @@ struct Files {
     options.output = folder / "a.vcf";
     options.gvcf = folder / "a.g.vcf.gz";
     options.allele_annotations = true;
-    run_call(options);
+    call::run_call(options);
     for (const std::string& line : read_records(options.gvcf)) gvcf.emplace_back(line);
   }
 
   TemporaryFolder folder;
-  CallOptions options;
+  options::CallOptions options;
   std::vector<Record> gvcf;
 };
 
@@ -63,7 +63,7 @@ TEST_P(GvcfRules, EveryBaseIsCoveredOnce) {
     ASSERT_TRUE(record.pos() == last + 1 || (!record.is_block() && record.pos() <= last)) << record.describe();
     last = std::max(last, record.last());
   }
-  const Reference reference(files->options.reference);
+  const fasta::Reference reference(files->options.reference);
   for (const Contig& contig : reference.contigs()) EXPECT_EQ(covered[contig.name], contig.length);
 }
 
@@ -141,7 +141,7 @@ TEST_P(GvcfRules, TheVcfOfTheSamePassAgreesAtEveryCall) {
     if (!call_of(record).empty()) in_gvcf.push_back(call_of(record));
   }
   Lines in_vcf = read_records(files->options.output);
-  CallOptions alone = files->options;
+  options::CallOptions alone = files->options;
   alone.gvcf.clear();
   EXPECT_EQ(in_vcf, call(alone));
   alone.output.clear();
@@ -180,7 +180,7 @@ INSTANTIATE_TEST_SUITE_P(On, GvcfRules, testing::Values("sample", "real"), [](co
 
 TEST(GvcfFields, AreThoseOfGatksFiles) {
   SKIP_WITHOUT_REAL_DATA();
-  CallOptions options = options_for(real_data_folder() / "na12878-platinum");
+  options::CallOptions options = options_for(real_data_folder() / "na12878-platinum");
   const auto gatk = [](const char* name) {
     return fields_of(read_records(real_data_folder() / "gatk-formats" / name));
   };

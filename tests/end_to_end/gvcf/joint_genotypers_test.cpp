@@ -142,7 +142,7 @@ class JointGenotypers : public testing::TestWithParam<std::string> {
     if (name == "sample") {
       read(options_for(sample_folder()));
     } else if (name.starts_with("ploidy")) {
-      CallOptions options;
+      options::CallOptions options;
       options.ploidy = name.back() - '0';
       slipping_sample(name.back() - '0').write(folder.path());
       read(options_for(folder.path(), options));
@@ -152,17 +152,17 @@ class JointGenotypers : public testing::TestWithParam<std::string> {
     } else {
       SKIP_WITHOUT_REAL_DATA();
       const fs::path reads = real_data_folder() / name;
-      CallOptions options = options_for(reads.parent_path());
+      options::CallOptions options = options_for(reads.parent_path());
       options.reads = {reads.string() + ".bam"};
       read(options);
     }
   }
 
-  void read(CallOptions options) {
+  void read(options::CallOptions options) {
     options.output = folder / "a.vcf";
     options.gvcf = folder / "a.g.vcf";
     options.allele_annotations = true;
-    run_call(options);
+    call::run_call(options);
     for (const std::string& line : read_records(options.gvcf)) {
       if (!Record(line).is_block()) gvcf.emplace_back(Record(line));
     }
@@ -302,7 +302,7 @@ TEST_F(AlleleSums, GiveTheMappingQualityOfEachAlleleWhenDividedByAd) {
 
 TEST(AlleleAnnotationsOfAGvcf, ChangeNoSampleColumn) {
   const auto columns = [](bool allele_annotations) {
-    CallOptions options = options_for(sample_folder());
+    options::CallOptions options = options_for(sample_folder());
     options.allele_annotations = allele_annotations;
     Lines lines = call_gvcf(options);
     for (std::string& line : lines) line.erase(0, line.rfind('\t'));

@@ -97,7 +97,7 @@ TEST_F(ReferenceConfidence, OverlappingMatesCountOnce) {
 std::pair<std::vector<bool>, std::vector<bool>> truth_along(const fs::path& set, int length) {
   std::vector<bool> confident(length + 1);
   std::vector<bool> varies(length + 1);
-  LineReader bed(set / "confident.bed");
+  text::LineReader bed(set / "confident.bed");
   while (const auto line = bed.next()) {
     const Lines row = split(std::string(*line), '\t');
     std::fill(confident.begin() + std::stoi(row[1]) + 1, confident.begin() + std::stoi(row[2]) + 1, true);

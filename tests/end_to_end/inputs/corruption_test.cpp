@@ -41,17 +41,17 @@ class Corruption : public testing::TestWithParam<std::string> {
   /// nothing.
   [[nodiscard]] Lines outcome(bool on_device) const {
     const TemporaryFolder out;
-    CallOptions options = options_for(folder.path());
+    options::CallOptions options = options_for(folder.path());
     options.output = out / "a.vcf";
     options.gvcf = out / "a.g.vcf";
     options.threads = 1;
-    options.reader = on_device ? ReaderChoice::kDevice : ReaderChoice::kHost;
-    if (on_device && GetParam() == "gpu") options.device = DeviceChoice::kGpu;
+    options.reader = on_device ? options::ReaderChoice::kDevice : options::ReaderChoice::kHost;
+    if (on_device && GetParam() == "gpu") options.device = options::DeviceChoice::kGpu;
     // Without the fit, the tiles are the first to read most of the file.
-    options.parts.switch_off(Part::kFit);
+    options.parts.switch_off(model::Part::kFit);
     try {
-      const RunReport report = run_call(options);
-      tiles_on_device += report.work[Count::kTilesReadOnDevice];
+      const output::RunReport report = call::run_call(options);
+      tiles_on_device += report.work[output::Count::kTilesReadOnDevice];
       Lines lines = read_records(options.output);
       std::ranges::copy(read_records(options.gvcf), std::back_inserter(lines));
       lines.push_back(testing::PrintToString(report.work.reads));

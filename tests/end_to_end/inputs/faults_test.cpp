@@ -126,23 +126,28 @@ TEST_F(Faults, MistakesAreFoundBeforeTheReadsHaveEnded) {
 }
 
 /// The CPU's stages, with room for only so many windows.
-class SmallStages final : public TileStages {
+class SmallStages final : public device::TileStages {
  public:
-  SmallStages(std::unique_ptr<TileStages> cpu, int windows) : cpu_(std::move(cpu)), windows_(windows) {}
+  SmallStages(std::unique_ptr<device::TileStages> cpu, int windows) : cpu_(std::move(cpu)), windows_(windows) {}
 
-  bool read_bam(const BamRequest& request, Bases ref, std::span<LoadedSegment> segments, ReadCounts& counts) override {
+  bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
+                reads::ReadCounts& counts) override {
     return cpu_->read_bam(request, ref, segments, counts);
   }
-  void take_reads(const TileReads& reads) override { cpu_->take_reads(reads); }
-  TileEvidence find_candidates(const EvidenceRequest& request) override { return cpu_->find_candidates(request); }
-  ScoredBatch score(const ScoreRequest& request) override {
-    if (size_of(request.plan->windows) > windows_) throw DeviceFull();
+  void take_reads(const reads::TileReads& reads) override { cpu_->take_reads(reads); }
+  stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) override {
+    return cpu_->find_candidates(request);
+  }
+  pairhmm::ScoredBatch score(const device::ScoreRequest& request) override {
+    if (size_of(request.plan->windows) > windows_) throw device::DeviceFull();
     return cpu_->score(request);
   }
-  std::span<const RefConfidenceCounts> ref_counts(const RefCountRequest& request) override {
+  std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) override {
     return cpu_->ref_counts(request);
   }
-  std::span<const RefBlock> ref_blocks(const RefBlockRequest& request) override { return cpu_->ref_blocks(request); }
+  std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) override {
+    return cpu_->ref_blocks(request);
+  }
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
     return cpu_->assemble_and_score(batch, settings);
   }
@@ -151,19 +156,19 @@ class SmallStages final : public TileStages {
   }
 
  private:
-  std::unique_ptr<TileStages> cpu_;
+  std::unique_ptr<device::TileStages> cpu_;
   int windows_;
 };
 
-class SmallDevice final : public Device {
+class SmallDevice final : public device::Device {
  public:
   explicit SmallDevice(int windows) : windows_(windows) {}
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return "small"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
-  std::unique_ptr<TileStages> start_tile(Arena& results) override {
-    return std::make_unique<SmallStages>(open_cpu_device()->start_tile(results), windows_);
+  std::unique_ptr<device::TileStages> start_tile(Arena& results) override {
+    return std::make_unique<SmallStages>(device::open_cpu_device()->start_tile(results), windows_);
   }
 
  private:
@@ -171,8 +176,8 @@ class SmallDevice final : public Device {
 };
 
 TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
-  CallSetup setup(options_for(sample_folder()));
-  CallContext context = setup.prepare();
+  engine::CallSetup setup(options_for(sample_folder()));
+  engine::CallContext context = setup.prepare();
   context.output.gvcf = setup.style(true);
   const RegionSet regions({{0, {100, 15'000}}, {0, {21'000, 32'000}}, {1, {0, 8000}}});
   context.output.written = &regions;
@@ -181,7 +186,7 @@ TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
     SmallDevice device(windows);
     context.device = &device;
     std::array<std::string, 2> text;
-    const WorkCounts work = run_pipeline(tiles, context, 2, [&](const TileOutput& output) {
+    const output::WorkCounts work = engine::run_pipeline(tiles, context, 2, [&](const engine::TileOutput& output) {
       text[0] += output.vcf.bytes;
       text[1] += output.gvcf.bytes;
     });
@@ -190,15 +195,15 @@ TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
   for (const bool reads_on_device : {false, true}) {
     context.reads_on_device = reads_on_device;
     const auto [text, work] = run_on(1000);
-    EXPECT_EQ(work[Count::kTilesHalved], 0);
-    const auto [halved_text, halved] = run_on(static_cast<int>(work[Count::kWindows] / 2));
+    EXPECT_EQ(work[output::Count::kTilesHalved], 0);
+    const auto [halved_text, halved] = run_on(static_cast<int>(work[output::Count::kWindows] / 2));
     EXPECT_EQ(halved_text, text);
-    EXPECT_GT(halved[Count::kTilesHalved], 0);
-    EXPECT_EQ(halved[Count::kGpuWindows], halved[Count::kWindows]);
+    EXPECT_GT(halved[output::Count::kTilesHalved], 0);
+    EXPECT_EQ(halved[output::Count::kGpuWindows], halved[output::Count::kWindows]);
     const auto [helped_text, helped] = run_on(1);
     EXPECT_EQ(helped_text, text);
-    EXPECT_EQ(helped[Count::kGpuWindows], 0);
-    EXPECT_EQ(helped[Count::kRecords], work[Count::kRecords]);
+    EXPECT_EQ(helped[output::Count::kGpuWindows], 0);
+    EXPECT_EQ(helped[output::Count::kRecords], work[output::Count::kRecords]);
   }
 }
 

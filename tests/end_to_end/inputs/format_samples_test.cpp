@@ -15,7 +15,7 @@ namespace {
 /// What htslib finds in a file, read from end to end without a reference.
 struct Census {
   explicit Census(const std::string& path) {
-    const hts::File file = open_to_read(path);
+    const hts::File file = files::open_to_read(path);
     const hts::SamHeader header(file && hts_check_EOF(file.get()) > 0 ? sam_hdr_read(file.get()) : nullptr);
     if (!header) return;
     for (int index = 0; index < sam_hdr_nref(header.get()); ++index) {
@@ -44,23 +44,23 @@ struct Census {
 };
 
 /// A file of unusable reads is refused. Read without that check, it has all its reads, and no call is lost.
-void expect_refused_without_loss(CallOptions options, u64 placed) {
+void expect_refused_without_loss(options::CallOptions options, u64 placed) {
   EXPECT_THAT(
-      error_of(Fault::kInput, [&] { run_call(options); }),
+      error_of(Fault::kInput, [&] { call::run_call(options); }),
       testing::AllOf(testing::HasSubstr(options.reads[0]), testing::HasSubstr("none of its reads can be used")));
-  std::map<ReaderChoice, std::string> lines;
-  for (const ReaderChoice reader : {ReaderChoice::kHost, ReaderChoice::kDevice}) {
+  std::map<options::ReaderChoice, std::string> lines;
+  for (const options::ReaderChoice reader : {options::ReaderChoice::kHost, options::ReaderChoice::kDevice}) {
     options.reader = reader;
-    CallSetup setup(options);
-    const RegionSet whole = chosen_regions(options, setup.reads().contigs());
+    engine::CallSetup setup(options);
+    const RegionSet whole = engine::chosen_regions(options, setup.reads().contigs());
     const auto bytes = [&](Interval interval) { return setup.reads().bytes(interval); };
-    const WorkCounts work =
-        run_pipeline(plan_tiles(whole.intervals(), bytes, {1, 1 << 19, 1 << 23, 0}), setup.prepare(), 1,
-                     [&](const TileOutput& output) { lines[reader] += output.vcf.bytes; });
+    const output::WorkCounts work =
+        engine::run_pipeline(engine::plan_tiles(whole.intervals(), bytes, {1, 1 << 19, 1 << 23, 0}), setup.prepare(), 1,
+                             [&](const engine::TileOutput& output) { lines[reader] += output.vcf.bytes; });
     EXPECT_EQ(work.all_reads(), placed);
-    EXPECT_EQ(work[Count::kPassingRecords], 0);
+    EXPECT_EQ(work[output::Count::kPassingRecords], 0);
   }
-  EXPECT_EQ(lines[ReaderChoice::kDevice], lines[ReaderChoice::kHost]);
+  EXPECT_EQ(lines[options::ReaderChoice::kDevice], lines[options::ReaderChoice::kHost]);
 }
 
 class FormatSamples : public testing::TestWithParam<std::string> {
@@ -96,7 +96,7 @@ class FormatSamples : public testing::TestWithParam<std::string> {
   hts::Silence silence;
   TemporaryFolder folder;
   std::set<fs::path> files;
-  std::map<fs::path, Reference> references;
+  std::map<fs::path, fasta::Reference> references;
 };
 
 TEST_P(FormatSamples, AreReadInFullOrRefused) {
@@ -104,28 +104,29 @@ TEST_P(FormatSamples, AreReadInFullOrRefused) {
   for (const fs::path& file : files) {
     SCOPED_TRACE(file);
     const Census census(file);
-    CallOptions options;
+    options::CallOptions options;
     options.reference = census.is_usable ? reference_for(file, census.contigs) : references.begin()->second.path();
     if (options.reference.empty()) continue;
     options.reads = {file};
     options.output = folder / "a.vcf";
-    options.device = DeviceChoice::kCpu;
+    options.device = options::DeviceChoice::kCpu;
     options.threads = 1;
     // Its index is that of an earlier version of the file.
     if (!census.is_usable || file.filename() == "11_target.bam") {
-      EXPECT_THAT(error_of(Fault::kInput, [&] { ReadFiles(options.reads, {}, "", require_vcf_names); }),
-                  testing::HasSubstr(file));
+      EXPECT_THAT(
+          error_of(Fault::kInput, [&] { alignments::ReadFiles(options.reads, {}, "", vcf::require_vcf_names); }),
+          testing::HasSubstr(file));
       continue;
     }
     ++read;
-    if (CallSetup(options).unusable_file()) {
+    if (engine::CallSetup(options).unusable_file()) {
       expect_refused_without_loss(options, census.placed);
       continue;
     }
-    EXPECT_EQ(run_call(options).work.all_reads(), census.placed);
+    EXPECT_EQ(call::run_call(options).work.all_reads(), census.placed);
     const Lines on_host = read_records(options.output);
-    options.reader = ReaderChoice::kDevice;
-    EXPECT_EQ(run_call(options).work.all_reads(), census.placed);
+    options.reader = options::ReaderChoice::kDevice;
+    EXPECT_EQ(call::run_call(options).work.all_reads(), census.placed);
     EXPECT_EQ(read_records(options.output), on_host);
   }
   EXPECT_GT(read, 50);

@@ -140,14 +140,14 @@ TEST(EvalProperties, ARespeltSetScoresPerfectlyAndASpoiltOneNever) {
 }
 
 /// For each pair of sequences that some of the calls replay into, the most calls that do.
-std::map<std::array<std::string, 2>, int> replays_of(const std::string& ref, std::span<const eval::Entry> entries) {
+std::map<std::array<std::string, 2>, int> replays_of(const std::string& ref, std::span<const compare::Entry> entries) {
   std::map<std::array<std::string, 2>, int> most;
   for (int choice = 0; choice < std::pow(3, entries.size()); ++choice) {
     std::array<std::string, 2> spelt;
     std::array<int, 2> used{};
     int calls = 0;
     int rest = choice;
-    for (const eval::Entry& entry : entries) {
+    for (const compare::Entry& entry : entries) {
       const int way = std::exchange(rest, rest / 3) % 3;
       calls += way > 0 ? 1 : 0;
       for (int copy = 0; copy < 2 && way > 0; ++copy) {
@@ -168,28 +168,28 @@ TEST(EvalProperties, NoLargerMatchExists) {
   for (u64 seed = 0; seed < 3000; ++seed) {
     Random random(seed);
     const std::string unit = random.bases(random.between(1, 2));
-    const eval::RefText ref{tandem(unit, 12) + "G" + tandem(unit, 11), 0};
+    const compare::RefText ref{tandem(unit, 12) + "G" + tandem(unit, 11), 0};
     std::array<std::string, 8> texts;
-    std::array<eval::Call, 8> calls;
-    std::vector<eval::Entry> entries;
+    std::array<compare::Call, 8> calls;
+    std::vector<compare::Entry> entries;
     for (int index = 0; index < 8; ++index) {
-      eval::Call& call = calls[index];
+      compare::Call& call = calls[index];
       call.pos = (6 * (index % 4)) + random.between(0, 5);
       const std::string added = tandem(unit + unit, 6).substr((call.pos + 1) % 2, random.between(1, 4));
       texts[index] = std::string(2, ref.letters[call.pos]) + added;
       call.text = texts[index].data();
       call.lengths = {1, static_cast<u32>(1 + added.size()), 0};
       call.genotype = {static_cast<u8>(random.chance(0.3) ? 1 : 0), 1};
-      entries.push_back({&call, index < 4 ? eval::kTruth : eval::kQuery});
+      entries.push_back({&call, index < 4 ? compare::kTruth : compare::kQuery});
     }
     const auto query = replays_of(ref.letters, std::span(entries).last(4));
     int best = 0;
     for (const auto& [spelt, count] : replays_of(ref.letters, std::span(entries).first(4))) {
       if (query.contains(spelt)) best = std::max(best, count + query.at(spelt));
     }
-    std::ranges::sort(entries, {}, [](const eval::Entry& entry) { return entry.call->pos; });
-    eval::match(entries, ref, eval::MatchLevel::kGenotype);
-    ASSERT_EQ(std::ranges::count_if(entries, &eval::Entry::matched), best) << seed;
+    std::ranges::sort(entries, {}, [](const compare::Entry& entry) { return entry.call->pos; });
+    compare::match(entries, ref, compare::MatchLevel::kGenotype);
+    ASSERT_EQ(std::ranges::count_if(entries, &compare::Entry::matched), best) << seed;
     matched += best;
   }
   EXPECT_GT(matched, 3000);

@@ -15,9 +15,10 @@ using testing::HasSubstr;
 
 class Learning : public testing::Test {
  protected:
-  LearntModel learn(const std::string& name = "reads.bam", int threads = 2) {
+  model::LearntModel learn(const std::string& name = "reads.bam", int threads = 2) {
     data.write(folder.path(), name);
-    return learn_model(ReadFiles(std::array{folder / name}), Reference(folder / "ref.fa"), threads);
+    return engine::learn_model(alignments::ReadFiles(std::array{folder / name}), fasta::Reference(folder / "ref.fa"),
+                               threads);
   }
 
   /// Repeats of two periods and two lengths in turn, each between bases that end it.
@@ -47,15 +48,16 @@ TEST_F(Learning, RecoversEachLibrarysPlantedRatesAndThePriors) {
   library.stutter = 0.002;
   data.add(random, contig, library);
   for (const SimulatedRead& read : simulate_reads(random, contig, pcr)) data.reads.push_back(read);
-  const LearntModel model = learn();
+  const model::LearntModel model = learn();
   ASSERT_EQ(model.libraries.size(), 2);
   for (const auto& [period, copies] : {std::pair(1, 8), {1, 14}, {2, 8}, {2, 14}}) {
     for (const auto& [name, gaps] : model.libraries) {
       SCOPED_TRACE(name.library + " " + std::to_string(period) + " " + std::to_string(copies));
       const double loss = planted_loss(name.library == "pcr" ? pcr : library, copies);
       const u8 extension = gaps.extension[period - 1];
-      EXPECT_NEAR(stutter_rate(period, copies, gaps.deletion.at(period, copies), extension) / loss, 1, 0.35);
-      EXPECT_NEAR(stutter_rate(period, copies, gaps.insertion.at(period, copies), extension) / (loss / 2), 1, 0.35);
+      EXPECT_NEAR(model::stutter_rate(period, copies, gaps.deletion.at(period, copies), extension) / loss, 1, 0.35);
+      EXPECT_NEAR(model::stutter_rate(period, copies, gaps.insertion.at(period, copies), extension) / (loss / 2), 1,
+                  0.35);
     }
     // A fifth vary, of which two thirds count as one copy, and a quarter of that goes to each allele: Q15.
     EXPECT_NEAR(model.indel_priors.at(period, copies), 15, 2);
@@ -64,8 +66,8 @@ TEST_F(Learning, RecoversEachLibrarysPlantedRatesAndThePriors) {
 }
 
 TEST_F(Learning, KeepsTheDefaultsWhereThereIsNothingToGoBy) {
-  const LearntModel defaults = default_model(std::array{LibraryName{"S", ""}});
-  EXPECT_EQ(fit_model({}, defaults), defaults);
+  const model::LearntModel defaults = model::default_model(std::array{LibraryName{"S", ""}});
+  EXPECT_EQ(learn::fit_model({}, defaults), defaults);
 }
 
 TEST_F(Learning, FindsAPanelInAnyFormatAndGivesItNoTypicalDepth) {
@@ -80,9 +82,10 @@ TEST_F(Learning, FindsAPanelInAnyFormatAndGivesItNoTypicalDepth) {
     read.pos += size_of(unread);
     read.mate_pos += size_of(unread);
   }
-  const LearntModel model = learn();
-  const GapTables& gaps = model.libraries.at(0).gaps;
-  EXPECT_NEAR(stutter_rate(1, 14, gaps.deletion.at(1, 14), gaps.extension[0]) / planted_loss(library, 14), 1, 0.35);
+  const model::LearntModel model = learn();
+  const model::GapTables& gaps = model.libraries.at(0).gaps;
+  EXPECT_NEAR(model::stutter_rate(1, 14, gaps.deletion.at(1, 14), gaps.extension[0]) / planted_loss(library, 14), 1,
+              0.35);
   EXPECT_EQ(model.samples.at(0).depth.median, 0);
   EXPECT_EQ(model.samples[0].profile.coverage.median, 0);
   EXPECT_EQ(learn("reads.cram", 1), model);
@@ -102,7 +105,8 @@ TEST_F(Learning, TellsEachLibrarysDesign) {
   for (const Library& own : libraries) {
     for (const SimulatedRead& read : simulate_reads(random, contig, own)) data.reads.push_back(read);
   }
-  EXPECT_THAT(learn().designs, testing::ElementsAre(Design::kShotgun, Design::kTargeted, Design::kFixedEnds));
+  EXPECT_THAT(learn().designs,
+              testing::ElementsAre(model::Design::kShotgun, model::Design::kTargeted, model::Design::kFixedEnds));
 }
 
 TEST_F(Learning, RecoversASamplesDivergenceBalanceAndCoverage) {
@@ -119,56 +123,58 @@ TEST_F(Learning, RecoversASamplesDivergenceBalanceAndCoverage) {
     read.mapq = 42;
     if (random.chance(0.04)) read.flags &= ~2;
   }
-  const SampleProfile profile = learn().samples.at(0).profile;
+  const model::SampleProfile profile = learn().samples.at(0).profile;
   EXPECT_THAT(profile.divergence.heterozygous, testing::AnyOf(4, 8));
   EXPECT_EQ(profile.divergence.homozygous, 1);
   EXPECT_LE(profile.balance.third, 1);
   EXPECT_EQ(profile.best_mapq, 42);
   EXPECT_EQ(profile.chimeras, 20);
-  EXPECT_NEAR(profile.coverage.median, 60 * kBinLength, 3 * kBinLength);
-  EXPECT_NEAR(profile.coverage.bases_on("deep"), 180 * kBinLength, 15 * kBinLength);
+  EXPECT_NEAR(profile.coverage.median, 60 * model::kBinLength, 3 * model::kBinLength);
+  EXPECT_NEAR(profile.coverage.bases_on("deep"), 180 * model::kBinLength, 15 * model::kBinLength);
 }
 
 TEST(TypicalDepth, PrefersTheUsualAndSaysNothingFarFromIt) {
-  const TypicalDepth depth{30, 20};
+  const model::TypicalDepth depth{30, 20};
   EXPECT_GT(depth.log10_preference(30, 48), 1);
   EXPECT_LT(depth.log10_preference(19, 30), -1);
   EXPECT_NEAR(depth.log10_preference(140, 200), 0, 1e-6);
-  EXPECT_EQ(TypicalDepth{}.log10_preference(30, 48), 0);
+  EXPECT_EQ(model::TypicalDepth{}.log10_preference(30, 48), 0);
 }
 
 TEST_F(Learning, TheHeaderGivesBackAnyNamesAndValues) {
   const std::array<LibraryName, 3> names = {{{"a \"b\",=<%>", ""}, {"a \"b\",=<%>", "x/y"}, {"\xc3\xa9", "z"}}};
-  LearntModel model = default_model(names);
+  model::LearntModel model = model::default_model(names);
   model.libraries[1].gaps.deletion.at(3, 7) = 19;
   model.samples[1].depth = {33, 21};
-  SampleProfile& profile =
+  model::SampleProfile& profile =
       model.samples[1].profile = {{8, 32}, {3, 14, 25}, 42, 19, {2950, 9, {}, {{"M: \"1\"", 5400}}}};
   std::iota(profile.coverage.gc_percents.begin(), profile.coverage.gc_percents.end(), 90);
-  model.designs = {Design::kTargeted, Design::kShotgun, Design::kFixedEnds};
-  const std::string path = folder.write("old.vcf", model_header_lines(model) + "#CHROM\tPOS\tID\n");
-  EXPECT_EQ(read_model(path, names), model);
-  EXPECT_EQ(read_model(path, std::array{LibraryName{names[0].sample, "new"}}).libraries[0].gaps,
+  model.designs = {model::Design::kTargeted, model::Design::kShotgun, model::Design::kFixedEnds};
+  const std::string path = folder.write("old.vcf", output::model_header_lines(model) + "#CHROM\tPOS\tID\n");
+  EXPECT_EQ(output::read_model(path, names), model);
+  EXPECT_EQ(output::read_model(path, std::array{LibraryName{names[0].sample, "new"}}).libraries[0].gaps,
             model.libraries[0].gaps);
-  EXPECT_THAT(error_of(Fault::kInput, [&] { read_model(path, std::array{LibraryName{"c", ""}}); }),
+  EXPECT_THAT(error_of(Fault::kInput, [&] { output::read_model(path, std::array{LibraryName{"c", ""}}); }),
               HasSubstr("none of c"));
 }
 
 // The file stays as it is: it stands for those that users have stored.
 TEST(StoredModels, OfVersionOneStillOpen) {
-  const LearntModel model = read_model(sample_folder() / "model-1.vcf", std::array{LibraryName{"SAMPLE", ""}});
-  EXPECT_EQ(model.samples.at(0).depth, (TypicalDepth{31, 18}));
+  const model::LearntModel model =
+      output::read_model(sample_folder() / "model-1.vcf", std::array{LibraryName{"SAMPLE", ""}});
+  EXPECT_EQ(model.samples.at(0).depth, (model::TypicalDepth{31, 18}));
   EXPECT_EQ(model.libraries.at(0).gaps.deletion.at(1, 14), 39);
   EXPECT_EQ(model.indel_priors.at(2, 8), 19);
   EXPECT_TRUE(model.samples[0].profile.is_missing);
 }
 
 TEST(StoredModels, OfVersionTwoStillOpen) {
-  const LearntModel model = read_model(sample_folder() / "model-2.vcf", std::array{LibraryName{"SAMPLE", ""}});
-  EXPECT_THAT(read_file(sample_folder() / "model-2.vcf"), HasSubstr(model_header_lines(model)));
-  const SampleProfile& profile = model.samples.at(0).profile;
+  const model::LearntModel model =
+      output::read_model(sample_folder() / "model-2.vcf", std::array{LibraryName{"SAMPLE", ""}});
+  EXPECT_THAT(read_file(sample_folder() / "model-2.vcf"), HasSubstr(output::model_header_lines(model)));
+  const model::SampleProfile& profile = model.samples.at(0).profile;
   EXPECT_FALSE(profile.is_missing);
-  EXPECT_EQ(profile.divergence, (Divergence{1, 1}));
+  EXPECT_EQ(profile.divergence, (model::Divergence{1, 1}));
   EXPECT_EQ(profile.coverage.median, 2997);
 }
 

@@ -10,7 +10,7 @@
 namespace plait::test {
 namespace {
 
-constexpr TileSizes kMegabyteTiles{1, 1'000'000, 1'000'000};
+constexpr engine::TileSizes kMegabyteTiles{1, 1'000'000, 1'000'000};
 
 u64 ten_bytes_a_base(Interval interval) { return u64{10} * interval.range.length(); }
 
@@ -20,7 +20,7 @@ TEST(TilePlanner, SizesTilesByBytesAndCutsThemOnTheGrid) {
     return ten_bytes_a_base(interval) + (80 * u64{1} * std::max(0, interval.range.within(deep).length()));
   };
   int covered = 123;
-  for (const Tile& tile : plan_tiles(std::array{Interval{0, {123, 5'000'001}}}, bytes, kMegabyteTiles)) {
+  for (const Tile& tile : engine::plan_tiles(std::array{Interval{0, {123, 5'000'001}}}, bytes, kMegabyteTiles)) {
     ASSERT_EQ(tile.segments.size(), 1);
     const Range range = tile.segments[0].range();
     EXPECT_EQ(range.begin, covered);
@@ -36,19 +36,20 @@ TEST(TilePlanner, LetsSmallContigsShareATileAndSkipsEmptyOnes) {
   contigs.reserve(100);
   for (int contig = 0; contig < 100; ++contig) contigs.push_back({contig, {0, 1000}});
   const auto bytes = [](Interval interval) { return interval.contig % 2 == 0 ? ten_bytes_a_base(interval) : 0; };
-  const std::vector<Tile> tiles = plan_tiles(contigs, bytes, kMegabyteTiles);
+  const std::vector<Tile> tiles = engine::plan_tiles(contigs, bytes, kMegabyteTiles);
   ASSERT_EQ(tiles.size(), 1);
   EXPECT_EQ(tiles[0].segments.size(), 50);
 }
 
 TEST(TilePlanner, BoundsTheReferenceOfASparseTile) {
-  const auto tiles = plan_tiles(std::array{Interval{0, {0, 200'000'000}}}, [](Interval) { return 1; }, kMegabyteTiles);
+  const auto tiles =
+      engine::plan_tiles(std::array{Interval{0, {0, 200'000'000}}}, [](Interval) { return 1; }, kMegabyteTiles);
   ASSERT_FALSE(tiles.empty());
   for (const Tile& tile : tiles) EXPECT_LE(tile.segments.at(0).range().length(), kMaxTileBases);
 }
 
 TEST(Progress, ShowsRateAndTimeLeftOnlyInLongRuns) {
-  Progress progress(1000);
+  engine::Progress progress(1000);
   EXPECT_FALSE(progress.advance(1, 1'000'000, 1).has_value());
   EXPECT_EQ(progress.advance(99, 29'000'000, 10), "10% done, 3.00 M reads/s, 0:01:30 left");
   EXPECT_FALSE(progress.advance(1, 1, 11).has_value());
@@ -57,13 +58,13 @@ TEST(Progress, ShowsRateAndTimeLeftOnlyInLongRuns) {
 TEST(Resources, TheLowestQuotaAboveAControlGroupCounts) {
   const TemporaryFolder root;
   fs::create_directories(root / "job/step");
-  EXPECT_EQ(cpu_quota(root.path(), "/job/step"), std::nullopt);
+  EXPECT_EQ(threads::cpu_quota(root.path(), "/job/step"), std::nullopt);
   root.write("job/step/cpu.max", "max 100000\n");
   root.write("job/cpu.max", "350000 100000\n");
-  EXPECT_EQ(cpu_quota(root.path(), "/job/step"), 4);
+  EXPECT_EQ(threads::cpu_quota(root.path(), "/job/step"), 4);
   root.write("cpu.cfs_quota_us", "200000\n");
   root.write("cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(cpu_quota(root.path(), "/job/step"), 2);
+  EXPECT_EQ(threads::cpu_quota(root.path(), "/job/step"), 2);
 }
 
 TEST(Resources, ThreadsFollowTheAffinityMask) {

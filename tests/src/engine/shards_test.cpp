@@ -18,7 +18,7 @@ TEST(Shards, CoverTheRegionsOnceWithEqualWork) {
     std::vector<Interval> all;
     i64 bases = 0;
     for (int index = 0; index < count; ++index) {
-      const RegionSet shard = shard_of(regions, bytes, index, count);
+      const RegionSet shard = engine::shard_of(regions, bytes, index, count);
       double own = 0;
       for (const Interval& interval : shard.intervals()) {
         own += bytes(interval);

@@ -16,14 +16,14 @@ TEST(Sex, SetsXAndYOfEachBuildButForTheirPseudoautosomalRegions) {
     int last_of_first;    // on X, from 1
     int first_of_second;  // the same
   };
-  CallSettings settings;
+  options::CallSettings settings;
   settings.sexes = {"female", "son=male"};
   const Lines samples = {"mother", "son"};
   for (const Build build : {Build{155'270'560, 59'373'566, 2'699'520, 154'931'044},
                             {156'040'895, 57'227'415, 2'781'479, 155'701'383},
                             {154'259'566, 62'460'029, 2'394'410, 153'925'835}}) {
     const std::vector<Contig> contigs = {{"1", 9000}, {"X", build.x_length}, {"Y", build.y_length}};
-    const PloidyMap map = ploidies_of(settings, contigs, samples);
+    const model::PloidyMap map = options::ploidies_of(settings, contigs, samples);
     const auto at = [&](int contig, int pos) {
       const std::span<const int> ploidies = map.at(contig, pos - 1).ploidies;
       return std::vector(ploidies.begin(), ploidies.end());

@@ -31,7 +31,7 @@ TEST_F(Settings, ContaminationExplainsSomeoneElsesAlleles) {
   library.ploidy = 10;
   library.depth = 150;
   contig.variants = {snp(500, 0b11'0000'0000), snp(1000, 0b00'1111'1111), snp(1500, 0b00'0000'1111)};
-  options.parts.switch_off(Part::kForeignReads);
+  options.parts.switch_off(model::Part::kForeignReads);
   const auto genotypes = [](const Lines& records) {
     Lines found;
     for (const std::string& line : records) {
@@ -50,17 +50,18 @@ TEST_F(Settings, RulesForReadsAreKept) {
   data.add(random, contig, library);
   for (SimulatedRead& read : data.reads) read.mapq = 40;
   const auto with = [&](auto change) {
-    CallOptions changed;
+    options::CallOptions changed;
     change(changed);
     return passing(call(data, changed));
   };
-  EXPECT_EQ(with([](CallOptions& o) { o.min_mapping_quality = 40; }), planted(data));
+  EXPECT_EQ(with([](options::CallOptions& o) { o.min_mapping_quality = 40; }), planted(data));
   const auto refusal = [&](auto change) { return error_of(Fault::kInput, [&] { with(change); }); };
-  EXPECT_THAT(refusal([](CallOptions& o) { o.min_mapping_quality = 41; }), HasSubstr("as low_mapping_quality"));
-  EXPECT_THAT(refusal([](CallOptions& o) { o.min_base_quality = 50; }), HasSubstr("base qualities under 50"));
+  EXPECT_THAT(refusal([](options::CallOptions& o) { o.min_mapping_quality = 41; }),
+              HasSubstr("as low_mapping_quality"));
+  EXPECT_THAT(refusal([](options::CallOptions& o) { o.min_base_quality = 50; }), HasSubstr("base qualities under 50"));
   for (SimulatedRead& read : data.reads) read.flags |= 0x400;
-  EXPECT_THAT(refusal([](CallOptions&) {}), HasSubstr("as duplicate"));
-  EXPECT_EQ(with([](CallOptions& o) { o.keep_duplicates = true; }), planted(data));
+  EXPECT_THAT(refusal([](options::CallOptions&) {}), HasSubstr("as duplicate"));
+  EXPECT_EQ(with([](options::CallOptions& o) { o.keep_duplicates = true; }), planted(data));
 }
 
 TEST_F(Settings, RulesForReadsHoldInAFileThatAlsoHasGoodOnes) {
@@ -144,13 +145,14 @@ TEST_F(Settings, AltsOfASiteCanBeLimited) {
 Lines fields_of(const std::string& line) { return split(line.substr(0, line.find('>')), '"'); }
 
 TEST(StoredSettings, OfVersionOneComeBackWhole) {
-  const VcfReader stored(sample_folder() / "settings-1.vcf");
-  CallSettings settings;
-  read_settings("stored", stored.meta_lines(), {}, settings);
+  const vcf::VcfReader stored(sample_folder() / "settings-1.vcf");
+  options::CallSettings settings;
+  options::read_settings("stored", stored.meta_lines(), {}, settings);
   EXPECT_EQ(settings.sample_name, "a \"b\", <c>");
   EXPECT_THAT(settings.sexes, ElementsAre("female", "x=male"));
   EXPECT_EQ(settings.contamination, 0.0125);
-  EXPECT_THAT(fields_of(settings_header_line(settings)), testing::IsSupersetOf(fields_of(stored.meta_lines().at(1))));
+  EXPECT_THAT(fields_of(options::settings_header_line(settings)),
+              testing::IsSupersetOf(fields_of(stored.meta_lines().at(1))));
 }
 
 }  // namespace

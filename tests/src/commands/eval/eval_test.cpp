@@ -9,7 +9,7 @@
 namespace plait::test {
 namespace {
 
-using namespace eval;
+using namespace compare;
 using testing::ElementsAre;
 
 class Eval : public testing::Test, public Comparison {  // NOLINT(misc-multiple-inheritance): a fixture

@@ -18,7 +18,7 @@ class Explaining : public Calls {
   /// The last line.
   std::string verdict(const std::string& site) {
     data.write(folder.path());
-    const std::string text = run_explain({options_for(folder.path()), site, "", ""});
+    const std::string text = explain::run_explain({options_for(folder.path()), site, "", ""});
     return split(text, '\n').back();
   }
 

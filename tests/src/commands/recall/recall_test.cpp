@@ -23,9 +23,9 @@ class Recall : public testing::TestWithParam<std::tuple<std::string, std::string
     old_file = folder / std::get<1>(GetParam());
   }
 
-  [[nodiscard]] Lines call_into(const std::string& path, CallOptions options) const {
+  [[nodiscard]] Lines call_into(const std::string& path, options::CallOptions options) const {
     (old_file.find(".g.") == std::string::npos ? options.output : options.gvcf) = path;
-    run_call(options);
+    call::run_call(options);
     return read_records(path);
   }
 
@@ -42,26 +42,26 @@ class Recall : public testing::TestWithParam<std::tuple<std::string, std::string
     return regions;
   }
 
-  RecallReport patch(const Lines& regions) {
-    RecallOptions options;
-    static_cast<CallOptions&>(options) = inputs;
+  recall::RecallReport patch(const Lines& regions) {
+    recall::RecallOptions options;
+    static_cast<options::CallOptions&>(options) = inputs;
     options.old_file = old_file;
     options.output = folder / (random.chance(0.5) ? "new.vcf" : "new.vcf.gz");
     options.regions = regions;
-    const RecallReport report = run_recall(options);
+    const recall::RecallReport report = recall::run_recall(options);
     patched = read_records(options.output);
     return report;
   }
 
   Random random{3};
   TemporaryFolder folder;
-  CallOptions inputs;
+  options::CallOptions inputs;
   std::string old_file;
   Lines patched;
 };
 
 TEST_P(Recall, WithUnchangedInputsChangesNoRecord) {
-  CallOptions first = inputs;
+  options::CallOptions first = inputs;
   first.min_quality = 40;
   first.heterozygosity = 0.002;
   first.gq_bands = {10, 20, 50};
@@ -104,7 +104,7 @@ TEST_P(Recall, WithMoreReadsIsAFullRunInsideAndTheOldFileOutside) {
   inputs.reads = {folder / "a.bam"};
   const Lines old = call_into(old_file, inputs);
   inputs.reads.push_back(folder / "b.bam");
-  CallOptions full = inputs;
+  options::CallOptions full = inputs;
   full.model = old_file;
   const Lines whole = call_into(folder / "full.vcf", full);
   for (int round = 0; round < 12; ++round) {

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 std::vector<std::string> parse(const std::vector<std::string>& arguments) {
   const std::vector<Contig> contigs = {{"chr1", 5000}, {"chr2", 300}, {"HLA-A*01:01", 90}};
   std::vector<std::string> names;
-  for (const Interval& interval : parse_intervals(arguments, contigs)) {
+  for (const Interval& interval : regions::parse_intervals(arguments, contigs)) {
     names.push_back(region_name(contigs[interval.contig], interval.range));
   }
   return names;
