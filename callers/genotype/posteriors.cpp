@@ -1,6 +1,5 @@
 #include "callers/genotype/posteriors.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "plait/detail/base/multisets.hpp"

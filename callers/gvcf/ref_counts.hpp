@@ -1,8 +1,6 @@
 #pragma once
 // Counts, at each position, the fragments that speak for the reference and against it.
 
-#include <cmath>
-
 #include "callers/gvcf/ref_confidence.hpp"
 #include "callers/reads/differences.hpp"
 #include "callers/reads/tile_reads.hpp"

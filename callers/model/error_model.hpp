@@ -1,6 +1,7 @@
 #pragma once
 // How often reads err, and how often genomes vary, by context. docs/model.md gives the values.
 
+#include <cmath>
 #include <numbers>
 #include <span>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "callers/model/error_model.hpp"
 #include "plait/detail/base/buffer.hpp"

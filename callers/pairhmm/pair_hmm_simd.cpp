@@ -1,7 +1,6 @@
 #include "callers/pairhmm/pair_hmm_simd.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "callers/pairhmm/haplotype_path.hpp"

@@ -3,7 +3,6 @@
 // method.
 
 #include <span>
-#include <vector>
 
 #include "src/compare/replay.hpp"
 

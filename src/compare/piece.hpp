@@ -1,7 +1,6 @@
 #pragma once
 // The unit of work: the calls of a stretch that no match reaches out of.
 
-#include <span>
 #include <vector>
 
 #include "src/compare/replay.hpp"

@@ -1,7 +1,5 @@
 #include "src/engine/call_run.hpp"
 
-#include <filesystem>
-
 #include "src/engine/pipeline.hpp"
 #include "src/engine/tile_planner.hpp"
 #include "src/io/files/path_checks.hpp"

@@ -8,7 +8,6 @@
 
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"
-#include "src/io/text/line_reader.hpp"
 #include "src/io/vcf/header_fields.hpp"
 
 namespace plait::options {

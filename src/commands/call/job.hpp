@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "src/engine/call_setup.hpp"
 #include "src/output/run_report.hpp"

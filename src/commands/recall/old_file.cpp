@@ -8,7 +8,6 @@
 #include "plait/detail/base/bases.hpp"
 #include "plait/error.hpp"
 #include "src/io/files/bgzf.hpp"
-#include "src/io/text/fields.hpp"
 #include "src/io/vcf/header_fields.hpp"
 
 namespace plait::recall {

@@ -1,9 +1,7 @@
 #include "src/io/alignments/read_files.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <limits>
-#include <set>
 
 #include "plait/error.hpp"
 

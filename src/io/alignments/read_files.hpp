@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "src/io/alignments/alignment_file.hpp"

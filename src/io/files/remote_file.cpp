@@ -11,7 +11,6 @@
 #include <optional>
 #include <thread>
 
-#include "plait/error.hpp"
 #include "src/io/files/path_checks.hpp"
 
 // The interface that htslib exports for its plug-ins. It installs no header for it.

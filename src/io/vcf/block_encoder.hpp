@@ -1,7 +1,6 @@
 #pragma once
 // The reference blocks of a gVCF, as text or BCF. A genome has hundreds of millions, so they bypass VcfRecord.
 
-#include <span>
 #include <string>
 
 #include "plait/detail/types/variant.hpp"

@@ -2,7 +2,6 @@
 // What code that runs on both the host and the device is built from.
 
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <span>
 

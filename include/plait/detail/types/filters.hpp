@@ -2,7 +2,6 @@
 // The FILTERs of a record. docs/architecture.md says how to add one.
 
 #include <array>
-#include <string_view>
 
 #include "plait/detail/base/portable.hpp"
 
