@@ -6,8 +6,13 @@
 #include <cstring>
 #include <numeric>
 
+#include "graph/allele_events.hpp"
 #include "graph/assembler.hpp"
+#include "graph/graph_report.hpp"
+#include "graph/oracle/alignment.hpp"
 #include "graph/oracle/assembler.hpp"
+#include "graph/oracle/branches.hpp"
+#include "graph/rules.hpp"
 #include "plait/detail/exec/lanes.hpp"
 #include "tests/support/windows.hpp"
 
@@ -100,6 +105,40 @@ TEST(AssemblerOracle, AgreesOnDivergedHaplotypes) {
     WindowMaker(batch, ref).add_reads(diverged.substr(begin, random.chance(0.3) ? 230 : 450), 4);
     const WindowInput window = batch.view()[0];
     expect_same(assemble_with(ShuffledLanes{{}, &random}, window, {}), graph::oracle::assemble(window, {}));
+  }
+}
+
+TEST(AssemblerOracle, AgreesWithTheReportOfAGraph) {
+  for (int seed = 0; seed < 50; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    WindowBatch batch;
+    add_random_window(random, batch);
+    const WindowInput window = batch.view()[0];
+    const graph::oracle::DeBruijnGraph oracle(window, {}, graph::kFirstK);
+    if (oracle.distinct_kmers() > graph::kMaxKmers) continue;
+    const graph::GraphReport report(window, {}, graph::kFirstK);
+    EXPECT_EQ(size_of(report.edges) + size_of(report.pruned), oracle.distinct_kmers());
+    EXPECT_EQ(report.branches, size_of(find_branches(oracle, decode_bases(window.ref), graph::kFirstK).haplotypes));
+    for (const graph::KmerEdge& edge : report.pruned) ASSERT_EQ(oracle.edge(edge.kmer), nullptr);
+    for (const auto& [kmer, edge] : report.edges) {
+      ASSERT_NE(oracle.edge(kmer), nullptr);
+      ASSERT_EQ(edge.weight, oracle.edge(kmer)->weight);
+      ASSERT_EQ(report.neighbours(edge, true).size(), oracle.neighbours(kmer, true).size());
+    }
+  }
+}
+
+TEST(AssemblerOracle, AgreesOnTheEventsOfAnAllele) {
+  Random random(1);
+  for (int round = 0; round < 300; ++round) {
+    const std::string ref = random.bases(80);
+    const std::string alt =
+        std::string(ref).replace(random.between(0, 40), random.between(0, 30), random.bases(random.between(0, 30)));
+    std::vector<Event> expected;
+    for (const auto& placed : graph::oracle::align(ref, alt).value_or(std::vector<graph::oracle::PlacedEvent>()))
+      expected.insert(expected.begin(), placed.event);
+    ASSERT_EQ(graph::events_between(encode_bases(ref), encode_bases(alt)), expected) << ref << " " << alt;
   }
 }
 

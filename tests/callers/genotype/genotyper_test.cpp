@@ -211,6 +211,27 @@ TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
   EXPECT_TRUE(cuts.alleles);
 }
 
+TEST_F(Genotyping, KeepsLikelihoodsApartFromPriors) {
+  add_reads(2, 0b01);
+  add_reads(1, 0b10);
+  genotype::Fragments fragments;
+  fragments.load({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, 1, true);
+  genotype::HaplotypeGenotypes genotypes;
+  genotypes.list(2, 2);
+  std::vector<double> log10s;
+  genotype::GenotypeLikelihoods().compute(genotypes, fragments, 0, {}, log10s);
+  // Each read has 1 on its own haplotype, 0.001 on the other, and a half on a heterozygote.
+  EXPECT_THAT(log10s, testing::Pointwise(testing::DoubleNear(0.05), {-3.0, 3 * std::log10(0.5), -6.0}));
+
+  genotype::GenotypePosteriors posteriors;
+  const std::array rare = {0.0, -3.0, -3.3};
+  posteriors.start(genotypes, rare, log10s);
+  EXPECT_EQ(posteriors.likeliest(), 0);
+  const std::array common = {-0.6, -0.3, -0.6};
+  posteriors.start(genotypes, common, log10s);
+  EXPECT_EQ(posteriors.likeliest(), 1);
+}
+
 TEST(Multisets, ComeInVcfOrder) {
   std::vector<std::vector<int>> all;
   std::vector<int> set(3);

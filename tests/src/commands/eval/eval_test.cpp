@@ -10,6 +10,7 @@ namespace plait::test {
 namespace {
 
 using namespace compare;
+using eval::Evaluation;
 using testing::ElementsAre;
 
 class Eval : public testing::Test, public Comparison {  // NOLINT(misc-multiple-inheritance): a fixture
