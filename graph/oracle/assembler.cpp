@@ -14,7 +14,7 @@ namespace {
 
 struct Origin {
   int seed = -1;
-  std::string context;  ///< the first branch that had the event, from just before it
+  std::string context;  ///< the bases of the first branch with the event, from just before it
 };
 using Events = std::map<Event, Origin>;
 
@@ -65,7 +65,7 @@ bool has_probe(const std::string& read, const std::string& context, const std::s
   return false;
 }
 
-/// For the events that a read says something about, whether it has them.
+/// Maps each event that a read supports or contradicts to whether it supports it.
 using Ballot = std::map<int, bool>;
 
 std::vector<Ballot> poll_reads(const WindowInput& window, const Events& events) {

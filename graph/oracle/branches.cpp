@@ -15,7 +15,7 @@ class Walker {
  public:
   Walker(const DeBruijnGraph& graph, std::string ref, int k) : graph_(&graph), ref_(std::move(ref)), k_(k) {}
 
-  /// Every edge that leaves a k-mer which the reference has once is followed; backwards only if no walk has met it.
+  /// Follows each edge that leaves a unique reference k-mer: all forwards, then backwards those that no walk has met.
   Branches run() {
     found_.cyclic = graph_->reference_repeats();
     for (const bool forward : {true, false}) {
