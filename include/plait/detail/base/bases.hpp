@@ -14,7 +14,7 @@ using Bases = std::span<const u8>;
 
 inline constexpr u8 kN = 4;
 
-/// Without a branch, so that loops over it are vectorised.
+/// It is branch-free, so that loops over it are vectorised.
 constexpr u8 encode_base(char letter) {
   const auto is = [lower = static_cast<u8>(letter | 0x20)](u8 base, u8 code) { return lower == base ? kN - code : 0; };
   return kN - (is('a', 0) | is('c', 1) | is('g', 2) | is('t', 3));

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "plait/detail/base/portable.hpp"
@@ -16,21 +15,18 @@ struct UninitializedAllocator : std::allocator<T> {
   template <class U>
   explicit UninitializedAllocator(const UninitializedAllocator<U>& /*other*/) {}
 
-  template <class U, class... Args>
-  void construct(U* place, Args&&... args) {
-    if constexpr (sizeof...(Args) == 0) {
-      ::new (static_cast<void*>(place)) U;
-    } else {
-      std::construct_at(place, std::forward<Args>(args)...);
-    }
+  /// With arguments, std::allocator_traits constructs as usual.
+  template <class U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
   }
 };
 
-/// A vector whose `resize` leaves numbers unset: the flat arrays are written once, right after they grow.
+/// A vector whose `resize` leaves numbers uninitialised, for flat arrays that are written right after they grow.
 template <class T>
 using Buffer = std::vector<T, UninitializedAllocator<T>>;
 
-/// Adds `count` unset elements and returns them.
+/// Appends `count` uninitialised elements and returns them.
 template <class T>
 std::span<T> grow(Buffer<T>& buffer, std::size_t count) {
   buffer.resize(buffer.size() + count);

@@ -3,11 +3,11 @@
 
 namespace plait {
 
-/// Below this a read is about as likely to come from elsewhere. Above it, the genotyper weighs each read.
+/// Below this MAPQ a read is about as likely mismapped as not. Above it, the genotyper weights each read by its MAPQ.
 inline constexpr int kMinMappingQuality = 5;
-/// GATK's cut-off. The model is learnt from reads above it, and INFO describes them.
+/// GATK's cut-off. Only reads with at least this MAPQ are used to learn the model and for INFO annotations.
 inline constexpr int kTrustedMappingQuality = 20;
-/// What BWA and minimap2 give a read that fits one place only.
+/// The MAPQ that BWA and minimap2 give a uniquely mapped read.
 inline constexpr int kUniqueMappingQuality = 60;
 
 inline constexpr int kMaxReadLength = 512;
@@ -17,7 +17,7 @@ inline constexpr int kMaxIndelLength = 200;
 /// How far an indel may slide in a repeat, and how much of a repeat belongs to a candidate.
 inline constexpr int kMaxRepeatLength = 200;
 inline constexpr int kMaxCandidateSpan = 1024;
-/// Reference bases of a window, flanks included; windows/cutter.cpp proves the bound.
+/// Reference bases of a window, flanks included; callers/stages/window_cutter.cpp proves the bound.
 inline constexpr int kMaxWindowLength = 2048;
 /// Events of a window. A haplotype is a 64-bit set of them.
 inline constexpr int kMaxEvents = 64;
@@ -25,7 +25,7 @@ inline constexpr int kMaxEvents = 64;
 inline constexpr int kMaxSeeds = 56;
 inline constexpr int kMaxHaplotypes = 32;
 inline constexpr int kMaxPloidy = 64;
-/// A window with more sets of haplotypes is genotyped site by site, with as many alleles as this allows.
+/// A window with more haplotype genotypes is genotyped site by site, with as many alleles as this allows.
 inline constexpr int kMaxGenotypes = 20'000;
 
 }  // namespace plait

@@ -18,7 +18,7 @@ constexpr i64 multiset_count(int items, int size) {
   return count;
 }
 
-/// `multiset_count(items, size) <= limit`, for counts of any size.
+/// The same as `multiset_count(items, size) <= limit`, but safe from overflow.
 constexpr bool multisets_fit(int items, int size, i64 limit) {
   i64 count = 1;
   for (int i = 1; i <= size && count <= limit; ++i) count = count * (items + i - 1) / i;
@@ -43,7 +43,6 @@ inline bool next_multiset(std::span<int> ascending, int items) {
   return false;
 }
 
-/// Calls `visit(multiset)` for each, in order.
 template <class Visit>
 void each_multiset(int items, int size, Visit visit) {
   std::vector<int> ascending(size);

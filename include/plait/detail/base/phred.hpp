@@ -10,7 +10,6 @@ namespace plait {
 
 inline double probability_of(double phred) { return std::pow(10.0, -phred / 10); }
 
-/// Rounded to a whole number.
 inline int phred_of_log10(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
 inline int phred_of(double probability) { return phred_of_log10(std::log10(probability)); }
 
@@ -18,7 +17,7 @@ inline int phred_of(double probability) { return phred_of_log10(std::log10(proba
 class Log10Sum {
  public:
   void add(double term) {
-    constexpr double kNegligible = 10;
+    constexpr double kNegligible = 10;  // powers of ten
     const double gap = std::abs(term - top_);
     const double ratio = gap > kNegligible ? 0 : std::exp(-gap * std::numbers::ln10);
     rest_ = term > top_ ? (rest_ * ratio) + 1 : rest_ + ratio;

@@ -1,5 +1,5 @@
 #pragma once
-// What code that runs on both the host and the device is built from.
+// Basic types and functions for code that runs on both the CPU and the GPU.
 
 #include <bit>
 #include <cstdint>
@@ -53,7 +53,6 @@ PLAIT_HD inline int count_bits(u64 mask) {
 #endif
 }
 
-/// The index of the lowest bit that is set.
 PLAIT_HD inline int lowest_bit(u64 mask) {
 #ifdef __CUDA_ARCH__
   return __ffsll(static_cast<long long>(mask)) - 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <utility>
 
 namespace plait {
 
@@ -13,8 +14,7 @@ class Stopwatch {
 
   /// The seconds since the last lap, or since the start.
   double lap() {
-    const Clock::time_point before = start_;
-    start_ = Clock::now();
+    const Clock::time_point before = std::exchange(start_, Clock::now());
     return std::chrono::duration<double>(start_ - before).count();
   }
 

@@ -8,8 +8,8 @@
 
 namespace plait {
 
-/// Memory for one tile at a time. Arrays come from the two ends of a slab, so steady work allocates nothing; one that
-/// does not fit gets its own piece until `clear`. Elements are unset, and kSlack bytes after an array may be read.
+/// A bump allocator for one tile at a time. Kept and scratch arrays come from the two ends of a slab; one that does not
+/// fit is allocated separately until `clear`. Elements are uninitialised. kSlack bytes after an array may be read.
 class Arena {
  public:
   static constexpr std::size_t kSlack = 16;
@@ -17,14 +17,14 @@ class Arena {
   class Source {
    public:
     virtual ~Source() = default;
-    /// Aligned to kAlignment. Throws if there is none.
+    /// Returns memory aligned to kAlignment, or throws.
     virtual std::byte* take(std::size_t bytes) = 0;
     virtual void give_back(std::span<std::byte> piece) noexcept = 0;
   };
 
   static constexpr std::size_t kAlignment = 256;
 
-  /// The slab follows what the tiles need, within these sizes.
+  /// The slab grows to what the tiles need, between `least` and `most` bytes.
   Arena(Source& source, std::size_t least, std::size_t most) : source_(&source), least_(least), most_(most) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -56,7 +56,7 @@ class Arena {
     slab_ = {source_->take(bytes), bytes};
   }
 
-  /// Gives back what did not fit the slab. The arrays are lost.
+  /// Frees the arrays that did not fit in the slab.
   void drop_pieces() {
     for (const std::span<std::byte> piece : pieces_) source_->give_back(piece);
     pieces_.clear();

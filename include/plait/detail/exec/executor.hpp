@@ -9,8 +9,8 @@
 
 #include "plait/detail/exec/lanes.hpp"
 
-/// Marks the lambda of a step. nvcc must make no copy of it for the host: its closures are not laid out as the host
-/// compiler's are, and the linker would mix the two.
+/// Marks the lambda of a step. nvcc must not also compile it for the host: its closures are laid out differently from
+/// the host compiler's, and the linker would mix the two.
 #ifdef __CUDACC__
 #define PLAIT_STEP __device__
 #else
@@ -50,8 +50,8 @@ concept StepExecutor = LaneGroup<typename E::Lanes> && requires(E executor, std:
   executor.named("stage");
 };
 
-/// Lanes without a barrier. An index always goes to the same lane, so a later loop may read what an earlier wrote
-/// there.
+/// A few lanes that share one item without barriers. An index always goes to the same lane, so a later loop may read
+/// what an earlier one wrote at that index.
 template <int kWidth>
 struct Team {
   int lane = 0;
@@ -70,7 +70,7 @@ struct Team {
   }
 };
 
-/// Returns the old value. On the host a tile belongs to one thread.
+/// Returns the old value. It need not be atomic on the host, where a tile belongs to one thread.
 template <class T>
 PLAIT_HD T atomic_add(T& counter, std::type_identity_t<T> amount) {
 #ifdef __CUDA_ARCH__
@@ -94,7 +94,7 @@ PLAIT_HD inline void atomic_raise(int& value, int to) {
 #endif
 }
 
-/// Eight bytes from any address, the first lowest. The card reads up to eight more.
+/// Loads eight little-endian bytes from any address. The GPU reads up to eight more.
 PLAIT_HD inline u64 load_word(const u8* bytes) {
 #ifdef __CUDA_ARCH__
   const auto skipped = static_cast<u32>(reinterpret_cast<std::uintptr_t>(bytes) % sizeof(u64));
@@ -108,7 +108,7 @@ PLAIT_HD inline u64 load_word(const u8* bytes) {
 #endif
 }
 
-/// The first of `range` for which `is_before` is false, where it is true up to some index and false from there.
+/// As std::partition_point, over the indices of `range`.
 template <class IsBefore>
 PLAIT_HD u32 partition_point(Extent range, IsBefore is_before) {
   while (range.count > 0) {
@@ -124,7 +124,7 @@ PLAIT_HD Extent whole(const Container& items) {
   return {0, static_cast<u32>(items.size())};
 }
 
-/// Waits for one value.
+/// Downloads one value from the executor's memory, and waits for it.
 template <StepExecutor Executor, class T>
 std::remove_const_t<T> value_of(Executor& executor, T& value) {
   const auto fetched = executor.download_scratch(std::span<const T>(&value, 1));
@@ -140,7 +140,7 @@ T scan_to_total(Executor& executor, std::span<T> counts) {
   return value_of(executor, counts.data()[counts.size() - 1]);
 }
 
-/// Takes any number of items, and keeps those that it has room for.
+/// An output list for parallel steps. It counts all items, but stores only those that fit in `room`.
 template <class T>
 struct Collector {
   std::span<T> room;
@@ -152,7 +152,7 @@ struct Collector {
   }
 };
 
-/// What `step(collector)` gives, in scratch memory and in any order. It runs again if there are more than `guess`.
+/// Returns the items that `step(collector)` emits, unordered and in scratch memory. It reruns if they exceed `guess`.
 template <class T, StepExecutor Executor, class Step>
 std::span<T> collect(Executor& executor, std::size_t guess, Step step) {
   while (true) {

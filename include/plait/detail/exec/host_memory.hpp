@@ -8,14 +8,14 @@
 
 namespace plait {
 
-/// AddressSanitizer sees an overrun only of an array that has its own piece.
+/// AddressSanitizer detects an overrun only if the array is allocated separately.
 #ifdef __SANITIZE_ADDRESS__
 inline constexpr std::size_t kMaxHostSlab = 0;
 #else
 inline constexpr std::size_t kMaxHostSlab = std::size_t{256} << 20;
 #endif
 
-/// For arenas on the host. Large pieces ask for huge pages, which take a fraction of the faults.
+/// The source of host arenas. Large allocations ask for huge pages, which cause far fewer page faults.
 inline Arena::Source& host_memory() {
   static struct : Arena::Source {
     enum : std::size_t { kHugePage = std::size_t{2} << 20 };  // NOLINT(performance-enum-size)
@@ -37,7 +37,6 @@ inline Arena::Source& host_memory() {
   return source;
 }
 
-/// An arena in the host's memory, whose slab grows with what the tiles need.
 inline Arena host_arena() { return {host_memory(), 0, kMaxHostSlab}; }
 
 }  // namespace plait

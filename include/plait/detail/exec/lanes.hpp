@@ -4,6 +4,7 @@
 // all lanes alike, and may only read shared state.
 
 #include <concepts>
+#include <utility>
 
 #include "plait/detail/base/portable.hpp"
 
@@ -46,11 +47,7 @@ struct SerialLanes {
     return best;
   }
 
-  static u32 add(u32& counter, u32 amount) {
-    const u32 old = counter;
-    counter += amount;
-    return old;
-  }
+  static u32 add(u32& counter, u32 amount) { return std::exchange(counter, counter + amount); }
 
   static u64 claim(u64& key, u64 from, u64 to) {
     const u64 old = key;

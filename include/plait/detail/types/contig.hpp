@@ -18,7 +18,7 @@ struct Interval {
   friend bool operator==(const Interval&, const Interval&) = default;
 };
 
-/// As people write it: 1-based and inclusive.
+/// Formats a region as samtools does, 1-based and inclusive.
 inline std::string region_name(const Contig& contig, Range range) {
   return contig.name + ":" + std::to_string(range.begin + 1) + "-" + std::to_string(range.end);
 }

@@ -7,8 +7,8 @@
 
 namespace plait {
 
-/// One difference from the reference: a SNP, a deletion, or an insertion before `pos`. It has no anchor base, and
-/// `pos` indexes whichever stretch of reference it travels with.
+/// One difference from the reference: a SNP, a deletion, or an insertion before `pos`. Unlike a VCF allele it has no
+/// anchor base. `pos` is an index into the reference sequence that is passed along with it.
 struct Event {
   int pos = 0;
   u16 ref_length = 0;
@@ -51,12 +51,12 @@ PLAIT_HD inline bool operator<(const Event& a, const Event& b) {
 
 PLAIT_HD inline bool operator==(const Event& a, const Event& b) { return !(a < b) && !(b < a); }
 
-/// The base at `i` of what an indel adds or removes.
+/// Base `i` of the inserted or deleted sequence.
 PLAIT_HD inline u8 indel_base(const Event& indel, Bases ref, int i) {
   return indel.is_deletion() ? ref[indel.pos + i] : indel.alt_base(i);
 }
 
-/// Moves an indel to its leftmost spelling. False if that is more than kMaxRepeatLength away.
+/// Moves an indel to its leftmost representation. False if that is more than kMaxRepeatLength away.
 PLAIT_HD inline bool left_align(Event& event, Bases ref) {
   if (event.is_snp()) return true;
   const int length = event.length();
@@ -74,8 +74,7 @@ PLAIT_HD inline bool left_align(Event& event, Bases ref) {
   return true;
 }
 
-/// The end of the event's rightmost spelling, at most kMaxRepeatLength on: a read must pass it to tell the alleles
-/// apart.
+/// The end of the rightmost representation, at most kMaxRepeatLength on. A read must span it to tell the alleles apart.
 PLAIT_HD inline int rightmost_end(const Event& event, Bases ref) {
   if (event.is_snp()) return event.end();
   const int room = min_of(kMaxRepeatLength, size_of(ref) - event.end());
@@ -84,7 +83,7 @@ PLAIT_HD inline int rightmost_end(const Event& event, Bases ref) {
   return event.end() + shift;
 }
 
-/// Whether all the reference bases that the event's record would show are known.
+/// Whether the REF of the event's VCF record would be free of N.
 PLAIT_HD inline bool has_known_reference(const Event& event, Bases ref) {
   const int end = !event.is_snp() && event.pos == 0 ? event.end() + 1 : event.end();
   if (end > size_of(ref)) return false;
@@ -98,13 +97,13 @@ PLAIT_HD inline bool has_known_reference(const Event& event, Bases ref) {
 PLAIT_HD inline bool can_follow(const Event& first, const Event& second, Bases ref) {
   if (second.is_snp()) return first.end() <= second.pos;
   if (first.is_snp() && first.end() == second.pos) {
-    // A changed anchor equal to the last deleted base spells a plain deletion one base to the left.
+    // If the SNP turns the anchor into the last deleted base, the two equal a plain deletion one base to the left.
     return !second.is_deletion() || first.alt_base(0) != ref[second.end() - 1];
   }
   return first.end() < second.pos;
 }
 
-/// Calls `emit(base)` along `range` of the haplotype that carries the sorted `events` named by `haplotype`.
+/// Calls `emit(base)` for each base of a haplotype over `range`. `haplotype` is a bit mask of the sorted `events`.
 template <class Emit>
 PLAIT_HD void apply_events(Bases ref, Range range, std::span<const Event> events, u64 haplotype, Emit emit) {
   int pos = range.begin;

@@ -12,7 +12,7 @@ enum class VcfFilter : u8 { kLowQual, kConflict, kCollapsedCopy, kForeignReads, 
 struct FilterDefinition {
   const char* id;
   const char* description;  ///< for the header, with `{}` for the value of --min-quality
-  bool is_rejection;        ///< the genotyper took the ALT for an artefact, and GT shows it all the same
+  bool is_rejection;        ///< the genotyper took the ALT for an artefact, but GT still shows it
 };
 
 /// In the order of VcfFilter.
@@ -41,7 +41,6 @@ class FilterSet {
   [[nodiscard]] bool has(VcfFilter filter) const { return has_bit(bits_, static_cast<int>(filter)); }
   [[nodiscard]] bool empty() const { return bits_ == 0; }
 
-  /// Calls `visit(definition)` for each, in order.
   template <class Visit>
   void each(Visit visit) const {
     for (u64 left = bits_; left != 0; left &= left - 1) visit(kVcfFilters[lowest_bit(left)]);

@@ -1,5 +1,5 @@
 #pragma once
-// One aligned read, as a view into flat arrays. Nothing in this folder knows how it was stored.
+// One aligned read, as a view into flat arrays that is independent of the file format.
 
 #include <span>
 #include <string>
@@ -55,7 +55,7 @@ struct Read {
   std::span<const u32> cigar;
   Bases bases;
   std::span<const u8> quals;
-  Range kept;   ///< offsets left after cutting adapter and poor ends
+  Range kept;   ///< the offsets that remain after trimming adapter, primers and low-quality ends
   Range reach;  ///< contig positions of the kept bases, with soft clips laid out along the reference
 
   [[nodiscard]] PLAIT_HD bool has(u16 bits) const { return (flags & bits) != 0; }

@@ -8,12 +8,12 @@
 
 namespace plait {
 
-/// Sorted, disjoint intervals, to look places up in.
+/// A set of sorted, disjoint intervals.
 class RegionSet {
  public:
   explicit RegionSet(std::vector<Interval> sorted) : intervals_(std::move(sorted)) {}
 
-  /// Of intervals in any order. Those that touch become one.
+  /// Takes intervals in any order, and merges those that overlap or touch.
   static RegionSet union_of(std::vector<Interval> intervals) {
     std::ranges::sort(intervals, {}, [](const Interval& i) { return std::pair(i.contig, i.range.begin); });
     std::vector<Interval> merged;

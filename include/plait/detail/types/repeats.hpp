@@ -1,5 +1,5 @@
 #pragma once
-// Tandem repeats of the reference: polymerases slip in them, and true indels are common there.
+// Short tandem repeats (STRs) of the reference, where both stutter and true indels are common.
 
 #include "plait/detail/types/event.hpp"
 
@@ -12,7 +12,7 @@ struct Repeat {
   int length = 1;  ///< in bases, so the last copy may be partial
 };
 
-/// Whether the unit at `begin`, of which two copies stand there, is not itself a repeat.
+/// Whether the unit at `begin`, which occurs there at least twice, is not itself a repeat of a shorter unit.
 PLAIT_HD inline bool is_simplest_unit(Bases ref, int begin, int period) {
   for (int shorter = 1; shorter <= period / 2; ++shorter) {
     int same = 0;
@@ -22,11 +22,11 @@ PLAIT_HD inline bool is_simplest_unit(Bases ref, int begin, int period) {
   return true;
 }
 
-/// Calls `visit(range, period)` for every maximal run that starts in `starts`, with two copies of a unit of this
-/// length that is no repeat itself, and three bases more than one copy.
+/// Calls `visit(range, period)` for every maximal tandem repeat of this period that starts in `starts`. It must have at
+/// least two units and `period` + 3 bases, and its unit must not be a repeat itself.
 template <class Visit>
 PLAIT_HD void each_repeat_of(int period, Bases ref, Range starts, Visit visit) {
-  // Runs that are too short to matter are the rule, so test the last pair of bases that a longer one would need.
+  // Most runs are too short, so test backwards from the last base that a long enough run needs, and skip on a mismatch.
   const int needed = max_of(period, 3);
   const auto repeats = [&](int pos) {
     return pos + period < size_of(ref) && ref[pos] == ref[pos + period] && ref[pos] != kN;

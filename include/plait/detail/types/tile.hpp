@@ -7,7 +7,7 @@
 
 namespace plait {
 
-/// A record depends on no read further than this from it; windows/cutter.cpp adds it up.
+/// A record depends on no read further away than this; callers/stages/window_cutter.cpp proves the bound.
 inline constexpr int kReadHalo = 3000;
 /// The reference that those reads, their soft clips and their left-aligned indels can touch.
 inline constexpr int kReferenceHalo = 5000;
@@ -34,7 +34,7 @@ struct Segment {
 /// The unit of work: one thread takes it from file to records, and its windows are one batch for the device.
 struct Tile {
   std::vector<Segment> segments;
-  u64 bytes = 0;  ///< of the file, by its index
+  u64 bytes = 0;  ///< its size in the alignment file, estimated from the index
 };
 
 }  // namespace plait

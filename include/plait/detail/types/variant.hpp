@@ -23,7 +23,7 @@ struct StrandTable {
 
 inline constexpr int kMaxGenotypeQuality = 99;
 
-/// Ploidy 0 is written as the genotype `.`, which readers take for a haploid one. It needs as many PLs.
+/// Ploidy 0 is written as the genotype `.`, which VCF readers take as haploid, so it needs a haploid's number of PLs.
 constexpr int written_ploidy(int ploidy) { return ploidy == 0 ? 1 : ploidy; }
 
 struct SampleCall {
@@ -38,7 +38,7 @@ struct SampleCall {
   std::string phase_id;  ///< the set's first record, as POS_REF_ALT
 };
 
-/// Of ALT fragments against REF fragments; absent if either has none.
+/// Rank-sum tests of ALT against REF fragments; absent if either allele has none.
 struct RankSums {
   std::optional<double> mapq;
   std::optional<double> base_quality;
@@ -58,7 +58,7 @@ struct Annotations {
   std::vector<int> mleac;  ///< MLEAC, for each ALT
   std::optional<double> excess_het;
   int depth = 0;
-  int described = 0;  ///< the fragments behind the values below, which mean nothing without any
+  int described = 0;  ///< the number of fragments behind the values below, which are undefined if it is 0
   std::int64_t mapq_squares = 0;
   double quality_by_depth = 0;
   StrandTable strands;
@@ -70,7 +70,7 @@ inline constexpr const char* kSpanningDeletion = "*";
 /// Any allele that the record does not list.
 inline constexpr const char* kNonRefAllele = "<NON_REF>";
 
-/// REF and one ALT without the last bases that they share, so that the allele reads the same in any record at its POS.
+/// Trims the common suffix of REF and one ALT, so that the allele has one representation in any record at its POS.
 inline std::pair<std::string_view, std::string_view> minimal_allele(std::string_view ref, std::string_view alt) {
   while (ref.size() > 1 && alt.size() > 1 && ref.back() == alt.back()) {
     ref.remove_suffix(1);
@@ -79,7 +79,7 @@ inline std::pair<std::string_view, std::string_view> minimal_allele(std::string_
   return {ref, alt};
 }
 
-/// Adds to an ID column those of `more`, another one, that it lacks.
+/// Appends to the ID column `ids` those IDs of the column `more` that it lacks.
 inline void add_ids(std::string_view more, std::string& ids) {
   for (const auto part : std::views::split(more, ';')) {
     const std::string id(part.begin(), part.end());
@@ -95,7 +95,7 @@ struct Variant {
   std::vector<std::string> alleles;  ///< REF first; kNonRefAllele, if there, last
   double quality = 0;
   FilterSet filters;
-  bool forced = false;  ///< it answers for a site that the user gave
+  bool forced = false;  ///< it is the record of a force-called site (--alleles)
   bool known = false;   ///< its ID is from dbSNP
   std::string id;
   Annotations info;
@@ -108,7 +108,7 @@ struct Variant {
     return rejected;
   }
   [[nodiscard]] int end() const { return pos + static_cast<int>(alleles[0].size()); }
-  /// Whether the allele is an ALT that is spelt out.
+  /// Whether the allele is an ALT with explicit bases, so neither `*` nor <NON_REF>.
   [[nodiscard]] bool is_alternate(int allele) const {
     return allele > 0 && alleles[allele] != kSpanningDeletion && alleles[allele] != kNonRefAllele;
   }

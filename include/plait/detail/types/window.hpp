@@ -1,5 +1,5 @@
 #pragma once
-// What passes between a back end and the host: evidence out, windows in, scored windows out.
+// The types that pass between a device and the host: candidates out, windows in, and scored windows out.
 
 #include <span>
 #include <vector>
@@ -17,12 +17,12 @@ struct Candidate {
   int clip_length = 0;  ///< the kept bases of the second longest clip
 };
 
-/// What one sample's fragments say for the reference at one position.
+/// One sample's fragment counts for reference confidence at one position.
 struct RefConfidenceCounts {
   int depth = 0;
-  int agree = 0;    ///< those that show the reference base, and go on far enough to rule out an indel
-  int against = 0;  ///< those with another base, a gap or a clip there
-  int weight = 0;   ///< the sum of the Phred odds that those are no errors
+  int agree = 0;    ///< those that match the reference, and extend far enough to rule out an indel
+  int against = 0;  ///< those with a mismatch, a gap or a soft clip there
+  int weight = 0;   ///< the sum of the Phred odds that those are not errors
 
   friend PLAIT_HD RefConfidenceCounts operator+(const RefConfidenceCounts& a, const RefConfidenceCounts& b) {
     return {a.depth + b.depth, a.agree + b.agree, a.against + b.against, a.weight + b.weight};
@@ -32,9 +32,9 @@ struct RefConfidenceCounts {
 /// Nested stretches of a contig: `owned` and the candidates in `core`, `core` in `span`, `span` in `ref`.
 struct Window {
   Range owned;  ///< it reports the records that start here; no two windows own one position
-  Range core;   ///< it takes the reads that touch this
-  Range span;   ///< and cuts them to this
-  Range ref;    ///< haplotypes are longer, so that a read cut to `span` still fits on one with a deletion
+  Range core;   ///< it uses the reads that overlap this
+  Range span;   ///< the reads are trimmed to this
+  Range ref;    ///< haplotypes are longer, so that a read trimmed to `span` fits one with a deletion
   int segment = 0;
   Extent seeds;  ///< in WindowPlan::seeds
   bool seeds_capped = false;
@@ -55,7 +55,7 @@ struct ReadSummary {
   u16 length = 0;  ///< the kept bases of the whole read
 };
 
-/// A read at an event.
+/// What a read shows at an event, for the annotations and the artefact model.
 struct ReadAtEvent {
   u16 end_distance = 0;  ///< bases to the nearer end of the read
   u8 quality = 0;

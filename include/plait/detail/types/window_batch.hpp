@@ -1,5 +1,5 @@
 #pragma once
-// What a device is given and what it gives back, for thousands of windows at once.
+// The input and output of assembly and the pair-HMM, as flat arrays for thousands of windows at once.
 
 #include <span>
 
@@ -38,7 +38,7 @@ BaseColumnsView view_of(const BaseColumnsOf<Array>& c) {
   return {c.bases, c.quals, c.insertion_quals, c.deletion_quals, c.extension_quals};
 }
 
-/// Each array as `move(array)` gives it in another memory.
+/// Uploads or downloads the columns: each array is replaced by `move(array)`.
 template <class Move>
 BaseColumnsView transferred(const BaseColumnsView& c, Move move) {
   return {move(c.bases), move(c.quals), move(c.insertion_quals), move(c.deletion_quals), move(c.extension_quals)};
@@ -84,12 +84,12 @@ WindowBatchView transferred(const WindowBatchView& batch, Move move) {
 struct AssemblySettings {
   /// Haplotypes per window, the reference included: 2 to kMaxHaplotypes.
   int max_haplotypes = 16;
-  /// A sample keeps a k-mer that it has twice, and in this percentage of its mean k-mer depth.
+  /// A k-mer is pruned unless a sample has it twice, and in this percentage of its mean k-mer depth.
   int prune_percent = 10;
-  /// No k-mer is taken across a base of lower quality.
+  /// K-mers with a base of lower quality are skipped.
   int min_base_quality = 10;
 
-  /// The values above are for two chromosomes.
+  /// Scales the settings, which are given for a diploid, to a higher ploidy.
   [[nodiscard]] PLAIT_HD AssemblySettings at_ploidy(int ploidy) const {
     if (ploidy <= 2) return *this;
     return {kMaxHaplotypes, max_of(1, prune_percent * 2 / ploidy), min_base_quality};
@@ -115,7 +115,7 @@ struct PairGroup {
   u32 first_pair = 0;
 };
 
-/// The bases of all haplotypes of a group that has any.
+/// The bases of all of a group's haplotypes. It must have at least one.
 PLAIT_HD inline Extent haplotype_bases_of(const PairGroup& group, std::span<const Extent> haplotypes) {
   const u32 first = haplotypes[group.haplotypes.first].first;
   return {first, haplotypes[group.haplotypes.end() - 1].end() - first};
@@ -128,11 +128,6 @@ struct PairBatchView {
   std::span<const PairGroup> groups;
   std::span<const Extent> haplotypes;
   Bases haplotype_bases;
-
-  [[nodiscard]] std::size_t pair_count() const {
-    if (groups.empty()) return 0;
-    return groups.back().first_pair + (std::size_t{groups.back().reads.count} * groups.back().haplotypes.count);
-  }
 };
 
 template <template <class> class Array>
