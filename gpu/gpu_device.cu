@@ -7,7 +7,7 @@
 namespace plait::gpu {
 namespace {
 
-/// What the driver takes for the context, the kernels and their stacks, once all have run.
+/// The GPU memory that the driver takes for the context, the kernels and their stacks, once all have run.
 constexpr std::size_t kDriverBytes = std::size_t{1024} << 20;
 /// The part of that which it takes only after the context is made.
 constexpr std::size_t kLateDriverBytes = std::size_t{384} << 20;
@@ -90,7 +90,7 @@ std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options) {
   }
   cudaDeviceProp gpu{};
   runtime::check(cudaGetDeviceProperties(&gpu, options.index), "looking for a card");
-  // Threads that wait for the card sleep, and leave their cores to the others.
+  // Threads sleep while they wait for the GPU, which leaves their cores to the others.
   runtime::check(cudaInitDevice(options.index, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid),
                  "opening the card");
   runtime::check(cudaSetDevice(options.index), "opening the card");

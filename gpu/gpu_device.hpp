@@ -10,15 +10,15 @@
 namespace plait::gpu {
 
 struct GpuOptions {
-  int index = 0;  ///< among the visible cards
-  /// With the driver's share. plait also keeps within what is free.
+  int index = 0;  ///< among the visible GPUs
+  /// This includes the driver's own memory. plait also stays within the memory that is free.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
 };
 
-/// A line on each visible card. Throws an Error that says why if there is none.
+/// One line for each visible GPU. Throws an Error with the reason if there is none.
 std::vector<std::string> describe_gpus();
 
-/// Throws an Error that says why if the card is not usable.
+/// Throws an Error with the reason if the GPU is not usable.
 std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options = {});
 
 }  // namespace plait::gpu

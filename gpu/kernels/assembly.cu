@@ -4,7 +4,7 @@ namespace plait::gpu::kernels {
 namespace {
 
 constexpr int kTiers = size_of(graph::kTableSlots);
-/// For each size of table. Shared memory bounds the first two, and the memory of a tile the others.
+/// For each table size. Shared memory limits the first two, and a tile's memory budget the others.
 constexpr std::array<double, kTiers> kWarpsPerMultiprocessor = {8, 6, 4, 0.5};
 
 /// The windows of a tier, and how many of them have been taken.
@@ -33,7 +33,7 @@ struct HeavierFirst {
   __device__ static std::array<u64, 1> key(Weighed weighed) { return {~weighed.weight}; }
 };
 
-/// Blocks take windows from the tier's list until it is empty, and hand on those that outgrow its table.
+/// Blocks take windows from the tier's list until it is empty, and pass those that outgrow its table to the next tier.
 template <bool kShared>
 __global__ __launch_bounds__(runtime::kWarp) void assemble_tier(const __grid_constant__ AssemblyJob job, int tier,
                                                                 std::size_t slots) {

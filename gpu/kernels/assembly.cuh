@@ -9,7 +9,7 @@ namespace plait::gpu::kernels {
 const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const WindowBatchView& batch,
                                         const AssemblySettings& settings, int multiprocessors);
 
-/// Whether this build has code that the current card can run.
+/// Tests whether this build has code that the current GPU can run.
 cudaError_t probe_kernels();
 
 }  // namespace plait::gpu::kernels

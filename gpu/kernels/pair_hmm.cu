@@ -94,8 +94,11 @@ __device__ void score_bin(const HmmJob& job, const Bins& bins, Emissions& emissi
   }
 }
 
-__global__ __launch_bounds__(kHmmBlock, 12) void score_bins(const __grid_constant__ HmmJob job,
-                                                            const __grid_constant__ Bins bins) {
+/// Limits the registers of a thread, so that this many blocks fit on a multiprocessor.
+constexpr int kMinResidentBlocks = 12;
+
+__global__ __launch_bounds__(kHmmBlock, kMinResidentBlocks) void score_bins(const __grid_constant__ HmmJob job,
+                                                                            const __grid_constant__ Bins bins) {
   __shared__ Emissions emissions;
   score_bin<0>(job, bins, emissions);
 }

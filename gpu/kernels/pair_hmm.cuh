@@ -5,7 +5,7 @@
 
 namespace plait::gpu::kernels {
 
-/// Runs the pair-HMM on arrays of the card, with the reads binned by length.
+/// Runs the pair-HMM on arrays in GPU memory, with the reads binned by length.
 void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
 
 }  // namespace plait::gpu::kernels

@@ -1,5 +1,5 @@
 #pragma once
-// The pair-HMM of callers/pairhmm/pair_hmm.hpp on the card. A team of lanes holds one read, kRows bases to a lane. The
+// The pair-HMM of callers/pairhmm/pair_hmm.hpp on the GPU. A team of lanes holds one read, kRows bases to a lane. The
 // path of its haplotypes streams through it: each lane is one step behind the lane above, and gets that lane's last row
 // by shuffle. Transitions are in registers. Emissions are in shared memory, where one load finds those of four rows.
 
@@ -13,10 +13,10 @@ inline constexpr int kHmmBlock = 32;
 
 struct HmmJob {
   PairBatchView pairs;
-  const u32* reads;     ///< by length class, and in each by work
+  const u32* reads;     ///< sorted by length bin, and then by descending path length
   const Extent* paths;  ///< by group, in `steps`
   const pairhmm::Step* steps;
-  const u32* orders;  ///< along the haplotypes
+  const u32* orders;  ///< for each group, its haplotypes in the order of its path
   const float* phreds;
   float* sums;
 };
@@ -63,7 +63,7 @@ class ReadTeam {
   /// `take(sum)` at each haplotype's end. Outside its path a lane computes on, but the path's first step resets it.
   template <class Take>
   __device__ void score(std::span<const pairhmm::Step> path, int longest, Take take) const {
-    // Stores of several words would need the registers in a row, and cost a move for each in every step.
+    // It is volatile because vector stores need consecutive registers, which would cost extra moves in every step.
     std::array<std::array<volatile float, (2 * kRows) + 1>, pairhmm::kSlots> saved;
     LaneColumn<kRows> now{};
     float through = 0;
@@ -95,7 +95,7 @@ class ReadTeam {
       if (step.saves() >= 0) each_value(now, sum, [&](int index, float value) { saved[step.saves()][index] = value; });
       if (step.ends_haplotype() && member_ == kTeam - 1) take(sum);
       if (step.resumes() == pairhmm::Step::kStart) {
-        // Or the compiler would keep all these values in registers.
+        // Without this barrier, the compiler would keep all these values in registers.
         int padding = padding_;
         asm volatile("" : "+r"(padding));
         each_value(now, sum, [&](int index, float& value) {

@@ -1,5 +1,5 @@
 #pragma once
-// Owners for what the CUDA runtime hands out. Every call's result is checked.
+// Owning wrappers for CUDA memory and streams.
 
 #include <cuda_runtime.h>
 
@@ -27,7 +27,7 @@ inline void check(cudaError_t status, const char* doing) {
 
 inline unsigned blocks_for(std::size_t items, unsigned per_block) { return (items + per_block - 1) / per_block; }
 
-/// The card's memory, within a budget. Any thread may use it.
+/// Allocates GPU memory within a budget. It is thread-safe.
 class GpuMemory final : public Arena::Source {
  public:
   explicit GpuMemory(std::size_t budget) : budget_(budget) {}
@@ -80,25 +80,31 @@ class Stream {
 
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 
-  /// `from` may change as soon as it returns.
-  void upload(std::span<const std::byte> from, std::byte* to) {
+  /// Returns `to`. `from` may change as soon as it returns.
+  template <class T>
+  std::span<const T> upload(std::span<const std::byte> from, std::span<T> to) {
     for (std::size_t done = 0; done < from.size();) {
       const std::span<std::byte> room = take_room(from.size() - done);
       std::memcpy(room.data(), &from[done], room.size());
-      check(cudaMemcpyAsync(to + done, room.data(), room.size(), cudaMemcpyHostToDevice, get()), "copying memory");
+      check(cudaMemcpyAsync(std::as_writable_bytes(to).data() + done, room.data(), room.size(), cudaMemcpyHostToDevice,
+                            get()),
+            "copying memory");
       done += room.size();
     }
+    return to;
   }
 
-  /// `to` is whole after `wait`.
-  void download(std::span<const std::byte> from, std::byte* to) {
+  /// Returns `to`, which is complete after `wait`.
+  template <class T>
+  std::span<const T> download(std::span<const std::byte> from, std::span<T> to) {
     for (std::size_t done = 0; done < from.size();) {
       const std::span<std::byte> room = take_room(from.size() - done);
       check(cudaMemcpyAsync(room.data(), from.data() + done, room.size(), cudaMemcpyDeviceToHost, get()),
             "copying memory");
-      arriving_.emplace_back(room, to + done);
+      arriving_.emplace_back(room, std::as_writable_bytes(to).data() + done);
       done += room.size();
     }
+    return to;
   }
 
   void wait() {

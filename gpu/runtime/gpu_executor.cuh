@@ -56,7 +56,7 @@ class GpuExecutor : public Arena {
     clear();
   }
 
-  /// Ends it, whatever has gone wrong.
+  /// Ends the tile, even after an error.
   void stop() noexcept {
     cudaStreamSynchronize(stream());
     stream_.abandon();
@@ -79,22 +79,22 @@ class GpuExecutor : public Arena {
 
   template <class T>
   std::span<const T> upload(std::span<T> items) {
-    return copy_in<std::remove_const_t<T>>(items, keep<std::remove_const_t<T>>(items.size()));
+    return stream_.upload(std::as_bytes(items), keep<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
   std::span<const T> upload_scratch(std::span<T> items) {
-    return copy_in<std::remove_const_t<T>>(items, scratch<std::remove_const_t<T>>(items.size()));
+    return stream_.upload(std::as_bytes(items), scratch<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
   std::span<const T> download(std::span<T> items) {
-    return copy_out<std::remove_const_t<T>>(items, results_->keep<std::remove_const_t<T>>(items.size()));
+    return stream_.download(std::as_bytes(items), results_->keep<std::remove_const_t<T>>(items.size()));
   }
 
   template <class T>
   std::span<const T> download_scratch(std::span<T> items) {
-    return copy_out<std::remove_const_t<T>>(items, downloaded_scratch_.scratch<std::remove_const_t<T>>(items.size()));
+    return stream_.download(std::as_bytes(items), downloaded_scratch_.scratch<std::remove_const_t<T>>(items.size()));
   }
 
   class Named {
@@ -133,8 +133,8 @@ class GpuExecutor : public Arena {
     });
   }
 
-  /// Word by word from the lowest. CUB's merge sort is not used: that of CUDA 13.0 has a race between its kernels on
-  /// Hopper (NVIDIA/cccl, report 5297).
+  /// A radix sort, key word by key word from the least significant. CUB's merge sort is not used, because in CUDA 13.0
+  /// it has a race between its kernels on Hopper GPUs.
   template <class Order, class T>
   void sort(std::span<T> items) {
     const std::size_t count = items.size();
@@ -176,18 +176,6 @@ class GpuExecutor : public Arena {
   static void check_launch() { check(cudaGetLastError(), "starting a kernel"); }
 
  private:
-  template <class T>
-  std::span<const T> copy_in(std::span<const T> from, std::span<T> to) {
-    stream_.upload(std::as_bytes(from), std::as_writable_bytes(to).data());
-    return to;
-  }
-
-  template <class T>
-  std::span<const T> copy_out(std::span<const T> from, std::span<T> to) {
-    stream_.download(std::as_bytes(from), std::as_writable_bytes(to).data());
-    return to;
-  }
-
   Stream stream_;
   Arena downloaded_scratch_ = host_arena();
   Arena* results_ = nullptr;

@@ -8,8 +8,8 @@
 
 namespace plait::gpu::runtime {
 
-/// Lends executors, each with a stream and the memory of one tile. One's copies and slowest windows overlap the others'
-/// kernels. They are made as threads ask for them, while the budget lasts.
+/// A pool of GPU queues. Each is an executor with a stream and the memory for one tile, so that one tile's copies and
+/// slowest windows overlap the other tiles' kernels. Queues are created on demand, while the memory budget lasts.
 class QueuePool {
  public:
   struct Release {
@@ -46,14 +46,13 @@ class QueuePool {
   GpuExecutor* take() {
     std::unique_lock lock(mutex_);
     freed_.wait(lock, [&] { return !idle_.empty() || unmade_ > 0; });
-    if (!idle_.empty()) {
-      GpuExecutor* executor = idle_.back();
-      idle_.pop_back();
-      return executor;
+    if (idle_.empty()) {
+      idle_.push_back(all_.emplace_back(std::make_unique<GpuExecutor>(memory_, slab_)).get());
+      --unmade_;
     }
-    GpuExecutor* made = all_.emplace_back(std::make_unique<GpuExecutor>(memory_, slab_)).get();
-    --unmade_;
-    return made;
+    GpuExecutor* executor = idle_.back();
+    idle_.pop_back();
+    return executor;
   }
 
   int gpu_;

@@ -6,14 +6,14 @@
 
 namespace plait::gpu::runtime {
 
-/// The group of lanes that plait/detail/exec/lanes.hpp describes, as a warp that is a row of its block.
+/// The LaneGroup of the GPU: one warp, which is one row of its thread block.
 struct WarpLanes {
   static constexpr int kWidth = kWarp;
 
   template <class F>
   __device__ void each(int count, F f) const {
     __syncwarp();
-    // Most loops have a turn or two.
+    // Most loops have only one or two iterations.
 #pragma unroll 1
     for (int i = static_cast<int>(threadIdx.x); i < count; i += kWidth) f(i);
     __syncwarp();
