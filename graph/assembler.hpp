@@ -1,5 +1,7 @@
 #pragma once
-// Assembles one window: graph, branches, events, haplotypes. graph/model/ states the same algorithm plainly.
+// Assembles one window (docs/architecture.md, "Assembly"). As in HaplotypeCaller, a de Bruijn graph of the reference
+// and the reads is pruned, with a larger k while it has a cycle. Its branches are aligned to give events, which are
+// combined into haplotypes. graph/oracle/ is a plain implementation that must give the same result.
 
 #include <span>
 

@@ -1,5 +1,7 @@
 #pragma once
-// Turns a branch into events. Only the block between its common prefix and suffix with the reference is aligned.
+// Turns a branch into events, by global alignment with affine gap costs (Durbin et al. 1998). Only the block between
+// the prefix and suffix that it shares with the reference is aligned. Cells of one anti-diagonal are filled in
+// parallel.
 
 #include <array>
 

@@ -1,5 +1,6 @@
 #pragma once
-// Finds the branches of a pruned graph: walks that leave the reference and come back to it.
+// Finds the branches of a pruned graph: walks that leave the reference and rejoin it. A walk follows the heaviest
+// edges, and each lighter fork starts one more. Dead ends (GATK's dangling ends) are joined by their last bases.
 
 #include <array>
 
@@ -30,7 +31,7 @@ class BranchWalker {
   PLAIT_HD BranchWalker(Lanes lanes, const KmerGraph<Lanes>& graph, Bases ref, WalkScratch& scratch)
       : lanes_(lanes), graph_(&graph), ref_(ref), k_(graph.shape().k()), scratch_(&scratch) {}
 
-  /// All lanes call `take(branch)` for each branch: first those found walking forward, then the ones left over.
+  /// All lanes call `take(branch)` for each branch: first those found walking forward, then the rest walking backward.
   template <class Take>
   PLAIT_HD void run(Take take) {
     find_exits();
@@ -140,7 +141,7 @@ class BranchWalker {
     return choices;
   }
 
-  /// Each lighter edge starts one walk of its own, so walks grow with the edges and not with their combinations.
+  /// Each lighter edge starts only one walk, so the number of walks grows with the edges and not their combinations.
   PLAIT_HD void queue_forks(const Choices& choices, const Walk& walk) {
     for (u8 base = 0; base < 4; ++base) {
       Edge* edge = choices.novel[base];
@@ -160,7 +161,7 @@ class BranchWalker {
   PLAIT_HD bool rejoin(Start start, const Choices& choices, Walk& walk) {
     if (choices.reference_edges > 1 || choices.place == Edge::kRepeated) return give_up(scratch_->cyclic);
     const bool forward = start.direction == Direction::kForward;
-    // Coming back behind the start is a cycle, and once round it is a tandem duplication.
+    // Rejoining behind the start closes a cycle. One pass around it is a tandem duplication.
     if (forward ? choices.place <= start.anchor : choices.place >= start.anchor) scratch_->cyclic = true;
     to_reference_order(start, walk);
     scratch_->rejoined =

@@ -1,5 +1,5 @@
 #pragma once
-// A window's distinct events, from its seeds and its branches, each with the means to tell which reads show it.
+// A window's distinct events, from its seeds and branches, each with a probe that finds the reads that support it.
 
 #include <array>
 
@@ -14,7 +14,7 @@ struct Probe {
   u64 bases = 0;
   int length = 0;
 
-  /// The longest prefix of the probe that `text` has anywhere.
+  /// The length of the probe's longest prefix that occurs in `text`.
   [[nodiscard]] PLAIT_HD int longest_match(Bases text) const {
     int longest = 0;
     for (int start = 0; start + longest < size_of(text) && longest < length; ++start) {

@@ -1,5 +1,5 @@
 #pragma once
-// A window's graph at one k, as text for people. Assembly keeps no graph, so this builds it again with the same code.
+// A window's graph at one k, for `plait explain`. Assembly keeps no graph, so this builds it again with the same code.
 
 #include <map>
 #include <string>

@@ -1,6 +1,7 @@
 #pragma once
-// Combines a window's events into haplotypes. Every combination is kept while they fit the limit. Past it the reads
-// choose, since a graph forgets which of its bubbles lie on one molecule and the genotyper needs the true pair.
+// Combines a window's events into haplotypes by a beam search, from left to right. All combinations are kept while they
+// fit the limit. Beyond it the reads vote, because the graph has lost the phase of its bubbles and the genotyper needs
+// the true haplotypes. The reference always stays in the beam. See docs/architecture.md, "Assembly".
 
 #include <array>
 
@@ -10,7 +11,6 @@
 
 namespace plait::graph {
 
-/// The assembler's result for a window.
 struct Assembly {
   std::array<Event, kMaxEvents> events;
   std::array<u64, kMaxHaplotypes> haplotypes;
@@ -24,9 +24,9 @@ struct Assembly {
 };
 
 struct Voter {
-  u64 shows;
-  u64 denies;
-  u64 fits;  ///< the members of the beam that contradict it least
+  u64 shows;   ///< the events that this read supports
+  u64 denies;  ///< the events that it spans without supporting them
+  u64 fits;    ///< the members of the beam that contradict it least
 };
 
 struct SearchScratch {
@@ -63,7 +63,7 @@ class HaplotypeSearch {
   }
 
  private:
-  /// Among equals: fewer events, then earlier ones.
+  /// Breaks ties in favour of fewer events, and then of earlier ones.
   PLAIT_HD static bool simpler(u64 a, u64 b) {
     return count_bits(a) != count_bits(b) ? count_bits(a) < count_bits(b) : a < b;
   }
@@ -129,7 +129,7 @@ class HaplotypeSearch {
                 [&](int voter) { scratch_->voters[voter] = poll(window_->slices[i64{voter} * reads / voters_]); });
   }
 
-  /// The events whose probes the bases have anywhere.
+  /// The events whose probes occur in `bases`.
   [[nodiscard]] PLAIT_HD u64 probes_in(Bases bases) const {
     u64 found = 0;
     u64 ahead = 0;
@@ -167,7 +167,7 @@ class HaplotypeSearch {
     return voter;
   }
 
-  /// Keeps the reference and, one at a time, the member that best explains the reads that are least explained so far.
+  /// A greedy set cover: keeps the reference and then, one by one, the member that best fits the least explained reads.
   PLAIT_HD void narrow(int last_event, int limit) {
     const u64 decided = ~u64{0} >> (63 - last_event);
     lanes_.each(voters_, [&](int voter) { find_fits(scratch_->voters[voter], decided); });
@@ -229,7 +229,7 @@ class HaplotypeSearch {
     lanes_.each(voter_words(), [&](int word) { scratch_->explained[word] = {~u64{0}}; });
   }
 
-  /// After so many members were chosen.
+  /// `rounds` is the number of members chosen so far.
   [[nodiscard]] PLAIT_HD u64 votes_for(int member, int rounds) const {
     u64 votes = 0;
     for (int word = 0; word < voter_words(); ++word) {
@@ -240,8 +240,8 @@ class HaplotypeSearch {
     return votes;
   }
 
-  /// Two sets of events may spell one sequence, and would split its posterior: the simpler stays.
-  /// The beam is ascending, because each extension appends a higher bit.
+  /// Two sets of events may give the same sequence, and would split its posterior, so only the simpler is kept. The
+  /// beam is ascending, because each extension appends a higher bit.
   PLAIT_HD void write_distinct() {
     const int size = scratch_->beam_size;
     lanes_.each(size, [&](int member) {

@@ -24,8 +24,8 @@ struct Edge {
   [[nodiscard]] PLAIT_HD bool is_kept_novel() const { return place == kNovel && weight > 0; }
 };
 
-/// A table holds k-mers in three quarters of its slots. A window that outgrows one size is redone with the next, with
-/// the same result. The fast ones fit in a GPU's shared memory.
+/// A table is filled to at most three quarters. A window that outgrows one size is redone with the next, with the same
+/// result. Tables of up to kFastTableSlots fit in a GPU's shared memory.
 inline constexpr int kFastTableSlots = 2048;
 inline constexpr int kLargeTableSlots = kMaxKmers / 3 * 4;
 inline constexpr std::array kTableSlots = {1024, kFastTableSlots, 8192, kLargeTableSlots};
@@ -67,7 +67,8 @@ class KmerGraph {
     }
   }
 
-  /// Calls `visit(pos, kmer)` for the reference's k-mers, a stretch to a lane. A lane stops when it returns false.
+  /// Calls `visit(pos, kmer)` for the reference's k-mers. Each lane takes a stretch, and stops if `visit` returns
+  /// false.
   template <class Visit>
   PLAIT_HD void each_reference_kmer(Bases ref, Visit visit) const {
     const int count = size_of(ref) - shape_.k() + 1;
@@ -85,6 +86,7 @@ class KmerGraph {
 
   [[nodiscard]] PLAIT_HD bool overflowed() const { return counters_->distinct > capacity_; }
   [[nodiscard]] PLAIT_HD u32 after(u32 slot) const { return (slot + 1) & (table_.size() - 1); }
+  /// Fibonacci hashing: the multiplier is 2^64 divided by the golden ratio.
   [[nodiscard]] PLAIT_HD u32 home(u64 key) const {
     return static_cast<u32>((key * 0x9e3779b97f4a7c15ULL) >> 48) & (table_.size() - 1);
   }

@@ -1,5 +1,5 @@
 #pragma once
-// The numbers that define assembly, shared by the fast assembler and the model that it is tested against.
+// The constants of assembly, shared by the fast assembler and by the oracle that it is tested against.
 
 #include "plait/detail/base/limits.hpp"
 #include "plait/detail/base/portable.hpp"
@@ -11,7 +11,7 @@ inline constexpr int kFirstK = 21;
 inline constexpr int kStepK = 14;
 inline constexpr int kLastK = 63;
 
-/// Distinct k-mers of one graph. A window with more is left to its seeds.
+/// The most distinct k-mers in one graph. A window with more keeps only the events found so far, such as its seeds.
 inline constexpr int kMaxKmers = 24576;
 
 inline constexpr int kMaxBranchLength = kMaxIndelLength + 120;
@@ -21,8 +21,8 @@ inline constexpr int kMaxWalksPerGraph = 128;
 /// A dead end rejoins where the reference has its last kTipAnchor bases, for an indel of at most kMaxTipShift.
 inline constexpr int kTipAnchor = 8;
 inline constexpr int kMaxTipShift = 32;
-/// In a diverged stretch the last bases may have a variant. A long dead end then gives up its last bases one by one,
-/// down to half of them, and rejoins by a longer anchor.
+/// In a diverged stretch the last bases may have a variant. A dead end of kLongTip bases or more is then shortened base
+/// by base, down to half its length, and must match kLongTipAnchor bases.
 inline constexpr int kLongTip = 60;
 inline constexpr int kLongTipAnchor = 11;
 
@@ -50,10 +50,10 @@ inline constexpr int kProbeLead = 8;
 inline constexpr int kMinProbeLength = 17;
 inline constexpr int kMaxProbeLength = 32;
 
-/// A read speaks against an event if its alignment passes it by this much on both sides without showing it.
+/// A read contradicts an event if its alignment extends this many bases past both sides without showing it.
 inline constexpr int kSpanMargin = 2;
-/// One change has many spellings, and a read has the probes of all. So it votes in that of its own alignment: if that
-/// passes an event and shows a seed within a probe's reach, the event's probe does not count.
+/// One change has many representations, and a read contains the probes of all. It votes only for the one in its own
+/// alignment: if that spans an event and shows a seed within a probe's length, the event's probe is ignored.
 PLAIT_HD constexpr bool are_neighbours(Range span, Range other) { return span.padded(kMaxProbeLength).overlaps(other); }
 /// At most this many reads, evenly spaced, choose among haplotypes.
 inline constexpr int kMaxVoters = 1024;

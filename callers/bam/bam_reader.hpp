@@ -1,5 +1,5 @@
 #pragma once
-// From a tile's compressed blocks to its reads, on an executor.
+// Decodes a tile's BGZF blocks into filtered, trimmed reads, on an executor.
 
 #include <algorithm>
 #include <vector>
@@ -20,7 +20,7 @@ struct ReadSizes {
   }
 };
 
-/// Reads of one place stay in the order of the text, which is that of their files.
+/// Reads at the same position keep their order in the decompressed data, which is that of their files.
 struct ByPlace {
   static constexpr std::array kBits = {48, 32};
   PLAIT_HD static std::array<u64, 2> key(const reads::ReadHead& head) {
@@ -44,7 +44,7 @@ void inflate_blocks(Executor& executor, const Text& text) {
   });
 }
 
-/// The heads of all records, of which only the kept have a length.
+/// Returns a head for every record. Those that were filtered out have length 0.
 template <StepExecutor Executor>
 std::span<reads::ReadHead> parse_records(Executor& executor, const Text& text, std::span<const FoundRecord> records,
                                          u32* dropped) {
@@ -70,7 +70,6 @@ std::span<reads::ReadHead> parse_records(Executor& executor, const Text& text, s
   return heads;
 }
 
-/// The tile's arrays, to be written.
 struct ReadArrays {
   std::span<reads::ReadHead> heads;
   u32* cigars;
@@ -111,7 +110,7 @@ void copy_reads(Executor& executor, const Text& text, std::span<const reads::Rea
   });
 }
 
-/// Clips the reads, and finds each segment's and how far they reach.
+/// Trims the reads, and sets each segment's range of reads and the tile's `reach_from_pos`.
 template <StepExecutor Executor>
 void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<reads::LoadedSegment> host_segments,
                   reads::TileReads& tile) {
@@ -139,7 +138,7 @@ void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span
   std::ranges::copy(found, host_segments.begin());
 }
 
-/// As TileStages::read_bam, with all arguments on the host.
+/// Implements TileStages::read_bam. All arguments are in host memory.
 template <StepExecutor Executor>
 std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
                                          std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {

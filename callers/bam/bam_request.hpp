@@ -1,5 +1,5 @@
 #pragma once
-// The compressed bytes of a tile, and what is needed to make reads of them.
+// A tile's compressed BAM data, and what is needed to decode and filter its reads.
 
 #include "callers/reads/filter.hpp"
 
@@ -8,11 +8,11 @@ namespace plait::bam {
 /// A BGZF block without its header and trailer.
 struct BgzfBlock {
   Extent bytes;
-  Extent text;  ///< where it inflates to: the blocks' texts lie end to end
+  Extent text;  ///< its place in the decompressed data, where the blocks lie end to end
   u32 crc = 0;
 };
 
-/// Records that follow each other in one file, as its index gives them.
+/// Consecutive records of one file: a chunk of its index.
 struct RecordRun {
   Extent text;
   u16 segment = 0;
@@ -22,12 +22,12 @@ struct RecordRun {
 struct SegmentQuery {
   int contig = 0;
   int contig_length = 0;
-  Range loaded;  ///< the records over this are read
+  Range loaded;  ///< the records that overlap this are loaded
   Range own;
   int counted_from = 0;
 };
 
-/// What becomes of the reads of a read group.
+/// A read group's sample and library, and whether its reads are used.
 struct GroupFate {
   enum Kind : u8 { kKnown, kUnknown, kLeftOut };
 
@@ -38,7 +38,7 @@ struct GroupFate {
 };
 
 struct FileGroups {
-  Extent groups;  ///< sorted by hash; none if the reads' tags do not matter
+  Extent groups;  ///< sorted by hash; empty if the RG tags do not matter
   GroupFate otherwise;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
-// The CRC-32 of gzip, by a group of lanes. Each lane takes every 32nd word, as if the others were zeros; the sum of
-// their remainders is that of the whole.
+// The CRC-32 of gzip, computed by a group of lanes. Each lane takes every 32nd word, as if the others were zeros. A CRC
+// is linear, so the XOR of the lanes' remainders is that of the whole.
 
 #include <array>
 #include <cstring>

@@ -1,12 +1,13 @@
 #pragma once
-// Inflates one DEFLATE stream (RFC 1951) by a group of lanes, as plait/detail/exec/lanes.hpp describes them. All lanes
-// decode the same bits, and they share the copying. Whatever the input, it ends, and it touches only its two arrays.
+// Inflates one DEFLATE stream (RFC 1951) on a group of lanes (plait/detail/exec/lanes.hpp). All lanes decode the same
+// bits, and share the copying. On any input it terminates and stays within its two arrays. The numbers of symbols and
+// bits below are those of the RFC's sections 3.2.5 to 3.2.7.
 
 #include "callers/bam/crc.hpp"
 
 namespace plait::bam {
 
-/// Past its end a stream reads as zeros.
+/// Reading past the end of the stream gives zeros.
 class BitReader {
  public:
   /// Up to three bytes on either side of `bytes` may be read, but are never used in a stream that is accepted.
@@ -49,7 +50,7 @@ class BitReader {
     return value;
   }
 
-  /// The bytes that have been touched.
+  /// The number of bytes consumed, including a partly read one.
   [[nodiscard]] PLAIT_HD int used() const { return next_ - (count_ / 8) - skipped_; }
 
  private:
@@ -73,7 +74,7 @@ struct Code {
   std::array<u16, kMaxCodeLength + 1> places;
   std::array<u16, kSymbols> sorted;
 
-  /// False if the lengths ask for more codes than there are.
+  /// False if the code is over-subscribed.
   PLAIT_HD bool make(const u8* lengths, int symbols) {
     for (u16& count : counts) count = 0;
     for (int symbol = 0; symbol < symbols; ++symbol) ++counts[lengths[symbol]];
@@ -113,8 +114,8 @@ struct InflateScratch {
   static constexpr int kLiterals = 288;
   static constexpr int kDistances = 32;
 
-  /// By the next bits. From the lowest: 4 bits of code length, or 0 for a longer code; 4 of extra bits, or a kind; the
-  /// value.
+  /// Lookup tables, indexed by the next bits. From its lowest bit, an entry has 4 bits of code length (0 for a longer
+  /// code), 4 bits with the number of extra bits or the kind of symbol, and then the value.
   std::array<u16, 1 << kLiteralBits> literal_table;
   std::array<u32, 1 << kDistanceBits> distance_table;
   Code<kLiterals> literals;
@@ -129,7 +130,7 @@ class Inflater {
   PLAIT_HD Inflater(Lanes lanes, std::span<const u8> bytes, std::span<u8> text, InflateScratch& scratch)
       : lanes_(lanes), bytes_(bytes), in_(bytes), text_(text.data()), size_(text.size()), scratch_(&scratch) {}
 
-  /// Whether the stream is sound and fills the text exactly.
+  /// Returns whether the stream is valid and fills the output exactly.
   PLAIT_HD bool run() {
     for (bool last = false; !last;) {
       in_.refill();
@@ -187,7 +188,7 @@ class Inflater {
     return true;
   }
 
-  /// The lengths are coded too. Their code borrows the place of the distances'.
+  /// The code lengths are Huffman-coded too. That code is stored temporarily in `distances`.
   PLAIT_HD bool read_lengths(int count) {
     constexpr int kSymbols = 19;
     u8* lengths = scratch_->lengths.data();
@@ -215,7 +216,7 @@ class Inflater {
     return true;
   }
 
-  /// The value of a length is 3 less than the shortest that it stands for. A symbol that means nothing has no entry.
+  /// For a match, the value is its base length minus 3. An invalid symbol gives 0.
   [[nodiscard]] PLAIT_HD u32 literal_entry(u32 bits, u32 longest) const {
     const auto [symbol, length] = scratch_->literals.find(bits, longest);
     if (length == 0 || symbol > 285) return 0;
@@ -234,7 +235,7 @@ class Inflater {
     return ((1 + (symbol < 2 ? symbol : (2 + (symbol % 2)) << extra)) << 8) | (extra << 4) | length;
   }
 
-  /// Each turn writes a byte or more, or ends.
+  /// Each iteration writes at least one byte or returns, so the loop terminates.
   PLAIT_HD bool decode() {
     while (true) {
       in_.refill();
@@ -250,7 +251,7 @@ class Inflater {
         continue;
       }
       if (kind == kEndOfBlock || done_ == size_) return kind == kEndOfBlock;
-      // Every lane writes the same, so none has to wait for it.
+      // All lanes write the same byte, so no barrier is needed.
       text_[done_++] = entry >> 8;
     }
   }
@@ -283,7 +284,7 @@ class Inflater {
   InflateScratch* scratch_;
 };
 
-/// False if the stream is damaged, or its text has another length or CRC.
+/// False if the stream is damaged, or the decompressed data has the wrong length or CRC.
 template <LaneGroup Lanes>
 PLAIT_HD bool inflate(Lanes lanes, std::span<const u8> bytes, std::span<u8> text, u32 crc, const CrcTables& tables,
                       InflateScratch& scratch) {

@@ -28,7 +28,7 @@ bool unpack_bases_target(const u8* packed, std::span<u8> bases) {
   const hn::FixedTag<u8, kBytes> tag;
   const auto codes = hn::LoadU(tag, kCodes.data());
   auto seen = hn::Zero(tag);
-  // The last vector steps back, so that at most the base of a half-used byte is left.
+  // The last vector overlaps the one before, so at most one base is left for the scalar loop.
   for (const std::size_t bytes = bases.size() / 2; bytes >= kBytes && done < 2 * bytes;) {
     const std::size_t at = std::min(done / 2, bytes - kBytes);
     const auto both = hn::LoadU(tag, packed + at);

@@ -6,7 +6,7 @@
 
 namespace plait::bam {
 
-/// Writes our codes for the bases of BAM's SEQ, and says whether any is kSameAsReference.
+/// Converts BAM's SEQ to plait's base codes, and returns whether any is kSameAsReference.
 bool unpack_bases(const u8* packed, std::span<u8> bases);
 
 }  // namespace plait::bam

@@ -1,5 +1,5 @@
 #pragma once
-// One BAM record in inflated text, at any address. Nothing here reads past the record.
+// A view of one BAM record (SAM specification, section 4.2) at any address in the decompressed data.
 
 #include "callers/bam/bam_fields.hpp"
 
@@ -9,10 +9,10 @@ PLAIT_HD inline u32 word_at(const u8* bytes) { return static_cast<u32>(load_word
 
 class Record {
  public:
-  /// The length field and the fixed ones.
+  /// The bytes of block_size and the other fixed-length fields.
   static constexpr u32 kFixed = 36;
 
-  /// kFixed bytes must be there.
+  /// At least kFixed bytes must be readable.
   PLAIT_HD explicit Record(const u8* start) : start_(start) {}
 
   [[nodiscard]] PLAIT_HD u64 size() const { return u64{word_at(start_)} + 4; }
@@ -32,7 +32,7 @@ class Record {
   [[nodiscard]] PLAIT_HD u64 quals_at() const { return seq_at() + ((u64{length()} + 1) / 2); }
   [[nodiscard]] PLAIT_HD u64 tags_at() const { return quals_at() + length(); }
 
-  /// Whether it lies on the contig and within `room` bytes, and its parts within it. The rest needs that.
+  /// Whether it is on the contig, fits in `room` bytes and holds all its fields. The functions below require this.
   [[nodiscard]] PLAIT_HD bool is_sound(int on_contig, u32 room) const {
     return contig() == on_contig && pos() >= 0 && size() <= room && start_[12] > 0 && tags_at() <= size() &&
            start_[cigar_at() - 1] == 0;
@@ -57,7 +57,7 @@ class Record {
     return {true, 0};
   }
 
-  /// For text that is known to end in a zero.
+  /// The string at `at`, which must be known to end in a NUL.
   [[nodiscard]] PLAIT_HD std::span<const u8> text_at(u64 at) const {
     u64 end = at;
     while (start_[end] != 0) ++end;
@@ -73,7 +73,7 @@ class Record {
     return type == 'i' || type == 'I' || type == 'f' ? 4 : 0;
   }
 
-  /// Past `end` for a value that is malformed.
+  /// The offset after a tag's value, which is past `end` if the value is malformed.
   [[nodiscard]] PLAIT_HD u64 after_value(u8 type, u64 at, u64 end) const {
     if (type == 'Z' || type == 'H') {
       while (at < end && start_[at] != 0) ++at;

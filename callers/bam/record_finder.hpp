@@ -1,7 +1,7 @@
 #pragma once
-// Finds the records of inflated text in parallel, though only each record tells where the next begins. Every stripe
-// of the text guesses its first record and walks on from there. A guess is right if the stripe before ended on it, and
-// a run in which one is not is walked again from its start. So BGZF blocks need not begin at records.
+// Finds the records of decompressed BAM data in parallel, although only a record tells where the next begins. Each
+// stripe of the data guesses its first record and walks on from there. A guess is right if the previous stripe ended on
+// it; otherwise the stripe is walked again from there. Records may therefore straddle BGZF blocks.
 
 #include <optional>
 
@@ -12,11 +12,11 @@ namespace plait::bam {
 
 inline constexpr u32 kStripeBytes = 8192;
 
-/// The request's arrays and its text, in the executor's memory.
+/// The request's arrays and the decompressed data, in the executor's memory.
 struct Text {
   BamRequest request;
   u8* bytes;
-  u32* faults;  ///< not 0 once anything is wrong
+  u32* faults;  ///< non-zero once any block or record is invalid
 };
 
 struct Stripe {
@@ -25,7 +25,7 @@ struct Stripe {
   u32 run;
   u32 end;
   u32 entry;  ///< the first record from its start on, which may lie past its end
-  u32 exit;   ///< the same for the next stripe; kLost after a record that is not sound
+  u32 exit;   ///< the same for the next stripe; kLost after an invalid record
 };
 
 struct FoundRecord {
@@ -48,7 +48,7 @@ PLAIT_HD inline u32 walk(const Text& text, Stripe& stripe) {
   return count;
 }
 
-/// Two sound records in a row, or one that ends the run.
+/// The first offset with two valid records in a row, or with one that ends the run.
 PLAIT_HD inline u32 guess_entry(const Text& text, const RecordRun& run, u32 from) {
   for (u32 at = from; at - from < 2 * kStripeBytes; ++at) {
     if (at == run.text.end()) return at;
@@ -67,7 +67,7 @@ PLAIT_HD inline void mend_run(const Text& text, std::span<Stripe> stripes, u32* 
   }
 }
 
-/// `first_stripes` has, for each run and for the end, the stripes of all runs before it. Nothing if there is a fault.
+/// `first_stripes` has the index of each run's first stripe, and then the total. Returns nothing for invalid data.
 template <StepExecutor Executor>
 std::optional<std::span<const FoundRecord>> find_records(Executor& executor, const Text& text,
                                                          std::span<const u32> first_stripes, u32 stripe_count) {

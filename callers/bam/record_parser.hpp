@@ -1,12 +1,13 @@
 #pragma once
-// Judges one record as the host's loader does. What htslib would refuse or rewrite is a fault here.
+// Parses and filters one record as the htslib loader does. A record that htslib would reject or rewrite is a fault
+// here, which leaves the whole tile to htslib.
 
 #include "callers/bam/record_finder.hpp"
 #include "callers/reads/tile_reads.hpp"
 
 namespace plait::bam {
 
-/// A record after the filter. The head's CIGAR and first base, which is that of SEQ, count in the text.
+/// A record after the filter. The head's `cigar` and `first_base` (the start of SEQ) index the decompressed data.
 struct Parsed {
   enum Fate : u8 { kIgnored, kJudged, kFault };
 
@@ -16,7 +17,7 @@ struct Parsed {
   reads::ReadHead head{};
 };
 
-/// The reference bases that the record covers, at least one; 0 if its CIGAR is not for its bases, or stands in a tag.
+/// The record's length on the reference, at least 1. It is 0 if the CIGAR disagrees with SEQ or is in a CG tag.
 PLAIT_HD inline i64 span_of(const Record& record, const u8* cigar) {
   i64 span = 0;
   i64 bases = 0;
@@ -45,7 +46,7 @@ PLAIT_HD inline bool find_group(const BamRequest& request, const FileGroups& fil
   return true;
 }
 
-/// Moves the record's CIGAR down to a multiple of four, over the end of its name and of its fixed fields.
+/// Moves the CIGAR down to a four-byte boundary. This overwrites the end of the name, or of the fixed fields.
 PLAIT_HD inline Extent align_cigar(u8* text, u32 at, u32 count) {
   u8* aligned = text + (at & ~3U);
   for (u32 i = 0; i < 4 * count; ++i) aligned[i] = text[at + i];

@@ -7,7 +7,7 @@
 namespace plait::device {
 namespace {
 
-/// The executor is the first base, so that it is made before the stages that use it.
+/// The executor is the first base class, so that it is constructed before the stages that use it.
 class CpuStages final : private HostExecutor, public StagesOn<HostExecutor> {
  public:
   explicit CpuStages(Arena& memory) : HostExecutor(memory), StagesOn(static_cast<HostExecutor&>(*this)) {}

@@ -31,7 +31,7 @@ class TileStages {
   /// `counts` unchanged, unless all records are well-formed and sorted. htslib then reads them, or reports the error.
   virtual bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
                         reads::ReadCounts& counts) = 0;
-  /// In place of that, takes the reads that htslib decoded into a ReadSet. They must outlive the stages.
+  /// The alternative to `read_bam`: takes reads that htslib decoded into a ReadSet. They must outlive the stages.
   virtual void take_reads(const reads::TileReads& reads) = 0;
 
   virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;
@@ -42,7 +42,7 @@ class TileStages {
   virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;
   virtual std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) = 0;
 
-  /// Parts of `score` on input from elsewhere, for tests and benchmarks. The second returns the seconds of computing.
+  /// Parts of `score` on their own, for tests and benchmarks. The second returns its computing time in seconds.
   virtual BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
   virtual double time_pair_hmm(const PairBatchView& pairs, std::span<float> sums) = 0;
 };

@@ -5,7 +5,7 @@
 
 namespace plait::gvcf {
 
-// A record covers its REF. Bases under one that the output lacks get a block without a call.
+// A record covers the bases of its REF. If the output omits that record, those bases get a no-call block.
 std::span<const RefBlockSpan> BlockLayout::find_spans(const Segment& segment, std::span<const Variant> records,
                                                       std::span<const Range> unresolved) {
   parts_.clear();

@@ -9,11 +9,10 @@
 
 namespace plait::gvcf {
 
-/// Finds the spans between a segment's gVCF records, which reference blocks must fill, and then merges the two in
-/// order.
+/// Finds the spans between a segment's gVCF records that reference blocks must fill, and merges records and blocks.
 class BlockLayout {
  public:
-  /// `written` is where the whole output has records, so that it is known which bases another tile's record covers.
+  /// `written` is the regions of the whole output, which tell whether a record of another tile covers a base.
   BlockLayout(const model::PloidyMap& ploidies, const RegionSet* written) : ploidies_(&ploidies), written_(written) {}
 
   /// The sorted `unresolved` ranges get blocks without a call. `records` must outlive `merge`.

@@ -5,7 +5,7 @@
 namespace plait::gvcf {
 namespace {
 
-/// Records over the reference and kNonRefAllele, each with the counts of its least certain position.
+/// Makes records with only REF and <NON_REF>, each from the counts at its position of lowest GQ.
 std::vector<Variant> reference_records(std::span<const records::ForcedSite* const> sites,
                                        const model::PloidyMap& ploidies, const RefCounter& count) {
   std::vector<Variant> records(sites.size());
@@ -42,7 +42,7 @@ void add_forced_records(std::span<const records::ForcedSite> forced, bool for_gv
   std::vector<std::pair<Variant*, const records::ForcedSite*>> answered;
   std::vector<const records::ForcedSite*> open;
   for (const records::ForcedSite& site : forced) {
-    // Joint genotypers refuse a record that changes several bases.
+    // Joint genotypers reject a record that changes several bases.
     if (for_gvcf && (site.beyond_limits || site.anchors.length() > 1)) continue;
     const auto there = std::ranges::equal_range(records, site.anchors.begin, {}, &Variant::pos);
     const auto own =

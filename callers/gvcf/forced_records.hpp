@@ -11,8 +11,8 @@ namespace plait::gvcf {
 /// A sample's counts at each position of a range; none if it has no reads near there.
 using RefCounter = std::function<std::span<const RefConfidenceCounts>(int sample, Range)>;
 
-/// Makes the sorted `records` of a segment list the alleles of --alleles. A site that no window made a record for is
-/// genotyped by reference confidence.
+/// Adds the force-called alleles (--alleles) to a segment's sorted `records`. A site for which no window made a record
+/// is genotyped by reference confidence.
 void add_forced_records(std::span<const records::ForcedSite> forced, bool for_gvcf, const model::PloidyMap& ploidies,
                         const RefCounter& count, std::vector<Variant>& records);
 

@@ -1,12 +1,13 @@
 #pragma once
-// Cuts spans of a gVCF into blocks, where the counts lie: there are several positions for each block.
+// Cuts the spans of a gVCF into reference blocks. It runs on the device, since blocks are fewer to download than
+// counts.
 
 #include "callers/gvcf/ref_confidence.hpp"
 #include "plait/detail/exec/executor.hpp"
 
 namespace plait::gvcf {
 
-/// `seen` starts at the first span. Like it, the result is in the executor's scratch memory.
+/// `counts` starts at the first span. Both it and the result are in the executor's scratch memory.
 template <StepExecutor Executor>
 std::span<const RefBlock> find_ref_blocks(Executor& executor, std::span<const RefConfidenceCounts> seen,
                                           const RefBlockRequest& request) {

@@ -5,7 +5,7 @@
 namespace plait::gvcf {
 namespace {
 
-/// A fragment that agrees is at least this sure of its base and its place.
+/// A fragment that supports the reference has at least this Phred confidence in its base and its mapping.
 constexpr double kAgreeingReadQuality = 20;
 
 }  // namespace
@@ -44,7 +44,8 @@ void RefConfidence::call(const RefConfidenceCounts& seen, SampleCall& call) cons
 
 GqBands::GqBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
   if (bounds_.empty()) {
-    for (int bound = 1; bound <= 60; ++bound) bounds_.push_back(bound);
+    constexpr int kLastSingleGqBand = 60;
+    for (int bound = 1; bound <= kLastSingleGqBand; ++bound) bounds_.push_back(bound);
     bounds_.insert(bounds_.end(), {70, 80, 90, 99});
   }
   bounds_.insert(bounds_.begin(), 0);

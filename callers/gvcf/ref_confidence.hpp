@@ -1,5 +1,6 @@
 #pragma once
-// How sure it is that a sample has the reference where no window has a site. docs/model.md gives the model.
+// GQ and PL of the homozygous reference genotype between variants, from the reads' alignments as in HaplotypeCaller.
+// The equations are in docs/model.md, "Reference confidence".
 
 #include <array>
 #include <span>
@@ -10,7 +11,7 @@
 
 namespace plait::gvcf {
 
-/// What each fragment costs a genotype with some copies of another allele. Whole numbers are the same on every machine.
+/// The cost per fragment of a genotype with some copies of <NON_REF>. Integers give the same result on every device.
 struct AltCopiesCost {
   static constexpr int kScale = 256;
 
@@ -33,11 +34,11 @@ class RefConfidence {
 
   [[nodiscard]] int ploidy() const { return size_of(steps_); }
 
-  /// One copy of another allele is the likeliest way to differ, and sets the quality. At 0 there is no call.
+  /// One copy of <NON_REF> is the most likely alternative, so it sets GQ. GQ 0 is a no-call.
   [[nodiscard]] AltCopiesCost one_copy() const { return steps_.empty() ? AltCopiesCost() : steps_[0]; }
   [[nodiscard]] int quality(const RefConfidenceCounts& seen) const { return one_copy().quality(seen); }
 
-  /// A call over the reference and kNonRefAllele. Its depths are those of the two. `call` is new, or was made here.
+  /// Fills in a call over REF and <NON_REF>. `call` must be new, or come from an earlier use of this function.
   void call(const RefConfidenceCounts& seen, SampleCall& call) const;
 
  private:
@@ -70,7 +71,7 @@ struct RefCountRequest {
   double contamination = 0;
 };
 
-/// A stretch whose ends are ends of reference blocks.
+/// A stretch of the contig that no reference block may extend beyond.
 struct RefBlockSpan {
   Range range;
   AltCopiesCost one_copy;
@@ -88,11 +89,10 @@ struct RefBlock {
   int length = 0;
   int mean_depth = 0;
   int min_depth = 0;
-  RefConfidenceCounts weakest;  ///< at the first position with the lowest quality
+  RefConfidenceCounts weakest;  ///< at the first position with the lowest GQ
 };
 
-/// The block that starts at the first of `seen`. Positions without reads, those without a call and each band stay
-/// apart.
+/// The block that starts at `counts[0]`. It ends where the GQ band changes, or where no-calls gain or lose coverage.
 PLAIT_HD inline RefBlock first_ref_block(std::span<const RefConfidenceCounts> seen, AltCopiesCost one_copy,
                                          const BandOfGq& bands) {
   const auto kind_of = [&](const RefConfidenceCounts& one, int quality) {

@@ -1,5 +1,6 @@
 #pragma once
-// Counts, at each position, the fragments that speak for the reference and against it.
+// Counts the fragments that support and contradict the reference at each position (docs/model.md, "Reference
+// confidence"). Reads add their ranges to a difference array, and one prefix sum turns that into the counts.
 
 #include "callers/gvcf/ref_confidence.hpp"
 #include "callers/reads/differences.hpp"
@@ -11,27 +12,26 @@ namespace plait::gvcf {
 /// An aligner hides an indel that is nearer than this to a read's end, or to the end of the repeat that it lies in.
 inline constexpr int kIndelMargin = 5;
 inline constexpr int kMaxCountedPeriod = 64;
-/// Phred odds that a gap or a clip is no error, and what a base's quality gains because an error has three outcomes.
-inline constexpr int kGapWeight = 20;
-inline constexpr int kOneOfThree = 5;
+inline constexpr int kGapWeight = 20;  ///< the Phred odds that a gap or a soft clip is not an error
+inline constexpr int kOneOfThree = 5;  ///< Phred of 1/3, since an error gives one of three bases
 inline constexpr int kMaxWeight = 45;
 /// A matching base of this quality is right nine times in ten.
 inline constexpr int kMinAgreeingQuality = 10;
 
-/// How far the repeats over a position go on.
+/// How many bases the repeats over a position extend in each direction.
 struct RepeatReach {
   int back;
   int forth;  ///< 0 outside repeats
 };
 
-/// Where the mate takes over, if it starts within the read: what both cover is one observation.
+/// Where the mate starts if that is within the read, or else the read's end. The overlap is counted only once.
 PLAIT_HD inline int mate_start(const Read& read, Range aligned) {
   const bool has_mate = read.has(flag::kPaired) && !read.has(flag::kMateUnmapped | flag::kSupplementary);
   const bool follows = read.mate_pos > read.pos || (read.mate_pos == read.pos && !read.has(flag::kFirstOfPair));
   return has_mate && follows ? min_of(read.mate_pos, aligned.end) : aligned.end;
 }
 
-/// Whether eight bases are the reference's, all of kMinAgreeingQuality or more.
+/// Whether eight bases all match the reference, are not N, and have at least kMinAgreeingQuality.
 PLAIT_HD inline bool are_plain(u64 bases, u64 quals, u64 ref) {
   constexpr u64 kOnes = 0x0101010101010101;
   const u64 poor = (quals - (kOnes * kMinAgreeingQuality)) & ~quals & (kOnes * 0x80);
@@ -46,7 +46,7 @@ struct RefConfidenceCounter {
   RefConfidenceCounts* steps;  ///< along `range`, and one more
   int max_weight;
 
-  /// The first and last positions, half-open, at which an alignment that begins or ends here rules out an indel.
+  /// These two bound the half-open range in which an alignment from `begin` to `end` rules out an indel.
   [[nodiscard]] PLAIT_HD int sure_from(int begin) const {
     const int first = begin + kIndelMargin;
     if (begin == 0) return 0;
@@ -86,7 +86,7 @@ struct RefConfidenceCounter {
         contradict({anchor, anchor + 1});
         contradict(piece.positions());
       } else if (reads::is_trusted_clip(read, piece)) {
-        // What caused the clip lies anywhere in the part that the alignment is not sure of.
+        // The cause of the soft clip may lie anywhere that the alignment cannot rule out an indel.
         const Range doubt =
             piece.offset == 0 ? Range{aligned.begin - 1, spanned.begin} : Range{spanned.end, aligned.end + 1};
         add_against(doubt.within(aligned.padded(1)), gap_weight);
@@ -132,7 +132,7 @@ struct RefConfidenceCounter {
   }
 };
 
-/// Along the reference of the whole tile.
+/// The result is kept, and has an element for each base of the tile's reference.
 template <StepExecutor Executor>
 std::span<const RepeatReach> find_repeats(Executor& executor, const reads::TileReads& tile) {
   constexpr int kStripe = 512;
@@ -166,7 +166,7 @@ std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, con
                                                          reads::LoadedSegment segment, RefCountRequest request) {
   const std::span<RefConfidenceCounts> steps =
       executor.zero(executor.template scratch<RefConfidenceCounts>(request.range.length() + 1));
-  // In a contaminated sample, a read against the reference may always be the contaminant's.
+  // In a contaminated sample, any read that contradicts the reference may be the contaminant's.
   const int most = phred_of(std::max(1e-9, request.contamination / 2));
   const RefConfidenceCounter counter{{segment.ref.of(tile.ref), segment.origin},
                                      repeats.data() + segment.ref.first,
@@ -179,7 +179,7 @@ std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, con
       counter.observe(tile.read_of(head));
   });
   executor.scan(steps);
-  // A mismatch may lie on the anchor of a gap, and both took the read's voice.
+  // A read with a mismatch on the anchor of a gap was subtracted twice.
   executor.each(steps.size(), [=] PLAIT_STEP(u32 index) { steps[index].agree = max_of(0, steps[index].agree); });
   return steps.subspan(1);
 }

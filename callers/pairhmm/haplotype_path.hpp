@@ -1,23 +1,23 @@
 #pragma once
-// Haplotypes that begin alike have the same first columns in the pair-HMM, to the bit. So a group's haplotypes are
-// sorted, and a read goes once along the path through their trie: it saves its column where the path will fork, and
-// resumes there after each haplotype's end.
+// Haplotypes with a common prefix have bit-identical first columns in the pair-HMM. A group's haplotypes are therefore
+// sorted, and each read makes one depth-first pass through their trie. It saves its column where the path will fork,
+// and resumes from there after each haplotype's end.
 
 #include "plait/detail/exec/executor.hpp"
 #include "plait/detail/types/window_batch.hpp"
 
 namespace plait::pairhmm {
 
-/// Saved columns. A path that would need more resumes further back.
+/// The number of columns that can be saved. A path that would need more resumes further back.
 inline constexpr int kSlots = 5;
 
-/// A column of the path: its base, and what follows when it is done, in the order of these functions.
+/// One column of the path: its haplotype base, and whether to save, end a haplotype and resume after it, in that order.
 struct Step {
   static constexpr u16 kBaseBits = 7;
   static constexpr int kSaveShift = 3;
   static constexpr u16 kEnd = 1 << 6;
   static constexpr int kResumeShift = 7;
-  /// Stands for a slot that has the column before the first.
+  /// A pseudo-slot that holds the matrix's left border.
   static constexpr int kStart = kSlots;
 
   u16 bits;
@@ -38,7 +38,7 @@ PLAIT_HD inline int common_prefix(Bases a, Bases b) {
   return same;
 }
 
-/// Writes the group's haplotypes, counted from its first, in the order in which its path ends them.
+/// Writes the indices of the group's haplotypes in lexicographic order, which is the order in which the path ends them.
 template <int kWidth>
 PLAIT_HD void order_haplotypes(std::span<const Extent> haplotypes, Bases bases, u32* order, Team<kWidth> team) {
   team.each({0, size_of(haplotypes)}, [&](int own) {
@@ -60,7 +60,7 @@ PLAIT_HD void order_haplotypes(std::span<const Extent> haplotypes, Bases bases, 
 template <int kWidth>
 PLAIT_HD int write_path(std::span<const Extent> haplotypes, Bases bases, const u32* order, std::span<Step> room,
                         Team<kWidth> team) {
-  // From the last haplotype back. These are the columns, ascending and by slot, that later ones resume after.
+  // The path is written backwards. These are the columns, ascending and by slot, after which later haplotypes resume.
   std::array<int, kSlots> wanted{};
   int slots = 0;
   int resumed = -1;
@@ -83,10 +83,10 @@ PLAIT_HD int write_path(std::span<const Extent> haplotypes, Bases bases, const u
   return size_of(room) - next + 1;
 }
 
-/// Makes one path after the other on the host.
+/// Builds paths on the host, reusing its buffers.
 class HostPath {
  public:
-  /// Valid until the next call, like the order.
+  /// The result and `order()` are valid until the next call.
   std::span<const Step> make(std::span<const Extent> haplotypes, Bases bases) {
     order_.resize(haplotypes.size());
     room_.resize(haplotypes.back().end() - haplotypes.front().first + 1);

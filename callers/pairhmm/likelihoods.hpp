@@ -6,7 +6,7 @@
 
 namespace plait::pairhmm {
 
-/// A floor from ten to minus this power hides any sum that fell out of fp32's range, by a factor of a million.
+/// A likelihood floor of 10^-46 or more exceeds any sum that underflowed in fp32 by a factor of a million.
 inline constexpr int kHidesUnderflow = 46;
 
 PLAIT_HD inline bool is_trusted(float sum) { return sum >= Scale<float>::kLeastTrusted; }

@@ -1,7 +1,7 @@
 #pragma once
-// The pair-HMM's arithmetic, which every device follows operation for operation. The model is GATK's. With
-// M, I and D its match, insertion and deletion states, and I and D divided by the probability that opens them,
-// a cell takes five fused multiply-adds:
+// The arithmetic of the pair-HMM's forward algorithm (Durbin et al. 1998, in GATK's form; docs/model.md, "Pair-HMM").
+// Every device follows it operation for operation. With m, i and d the match, insertion and deletion states, and i and
+// d divided by their gap-opening probabilities, a cell takes five fused multiply-adds:
 //
 //   m       = emission * through[row - 1][column - 1] + kFloor
 //   through = d * from_deletion + (i * from_insertion + m)     on to the next row's match
@@ -36,16 +36,14 @@ struct Scale<double> {
   static constexpr double kFloor = 0x1p-1000;
 };
 
-/// Error probabilities by Phred value. Values above 93, the most that SAM can hold, count as 93.
+/// Error probabilities by Phred value.
 template <class Real>
-using PhredTable = std::array<Real, 256>;
-
-template <class Real>
-const PhredTable<Real>& phred_table() {
-  static const PhredTable<Real> table = [] {
-    PhredTable<Real> errors;
+const std::array<Real, 256>& phred_table() {
+  static const auto table = [] {
+    constexpr int kMaxSamQuality = 93;
+    std::array<Real, 256> errors;
     for (int phred = 0; phred < size_of(errors); ++phred) {
-      errors[phred] = static_cast<Real>(std::pow(10.0, -min_of(phred, 93) / 10.0));
+      errors[phred] = static_cast<Real>(std::pow(10.0, -min_of(phred, kMaxSamQuality) / 10.0));
     }
     return errors;
   }();
@@ -68,7 +66,6 @@ struct Row {
   Real deletion_extend;
 };
 
-/// The chances of errors at one read base.
 template <class Real>
 struct Errors {
   Real base;

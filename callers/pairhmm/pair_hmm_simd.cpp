@@ -116,7 +116,7 @@ class ReadVector {
   static HWY_INLINE Vector get(const Lanes& lanes) { return hn::Load(Tag(), lanes.data()); }
   static HWY_INLINE void store(Vector vector, Lanes& lanes) { hn::Store(vector, Tag(), lanes.data()); }
 
-  /// From `given` and the one after it.
+  /// Computes one row's constants from `given[0]` and `given[1]`.
   static HWY_INLINE void make_rows(const Given* HWY_RESTRICT given, const Lanes& first_rows, Real index, bool is_last,
                                    Rows& HWY_RESTRICT out) {
     Row<Lanes> made;
@@ -169,7 +169,7 @@ class ReadVector {
     std::array<Vector, kRows> deletions;
   };
 
-  /// Takes the cells from the row above `rows` to the last of kRows.
+  /// Advances the cells by kRows rows, starting from the row above `rows`.
   static HWY_INLINE void sweep(const Rows* HWY_RESTRICT rows, Vector corner, std::span<const Step> path,
                                Cell* HWY_RESTRICT cell) {
     const Vector floor = hn::Set(Tag(), Scale<Real>::kFloor);

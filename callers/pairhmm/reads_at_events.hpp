@@ -1,5 +1,5 @@
 #pragma once
-// What the genotyper needs to know of each slice once its window has events.
+// Finds each slice's base quality and distance from the read's end at each event of its window.
 
 #include "callers/pairhmm/likelihoods.hpp"
 #include "callers/stages/slicing.hpp"

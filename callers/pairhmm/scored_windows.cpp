@@ -36,9 +36,9 @@ std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& bat
           detail};
 }
 
-// A window without events has no likelihoods, and nothing to explain the soft clips that opened it.
+// A window without events has no likelihoods, so the soft clips that opened it count as unexplained.
 bool ScoredWindows::has_unexplained_reads(const Window& window, const PairGroup& group) const {
-  /// Such a read fits ten powers of ten worse than its base qualities predict, as with three clean mismatches.
+  /// Such a read fits 10^10 times worse than its base qualities predict, as with three high-quality mismatches.
   constexpr double kAboveFloor = 1e5;
   constexpr int kLeastReads = 3;
   constexpr int kMostReadsPerUnexplained = 8;

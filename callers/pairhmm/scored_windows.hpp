@@ -32,7 +32,6 @@ struct WindowDetail {
   u64 redone_cells = 0;                ///< in fp64
 };
 
-/// Keeps its working memory from window to window.
 class ScoredWindows {
  public:
   /// For `window`, the one at `index` in the batch. `ref` is its segment's. The result is valid until the next call.

@@ -1,5 +1,5 @@
 #pragma once
-// A read's alignment as blocks, the same for every way of spelling its CIGAR.
+// A read's alignment as a list of CIGAR segments. Equivalent CIGAR strings give the same segments.
 
 #include "plait/detail/types/read.hpp"
 
@@ -9,11 +9,11 @@ enum class CigarKind : u8 { kAligned, kClipped, kInsertion, kDeletion };
 
 struct CigarSegment {
   CigarKind kind = CigarKind::kAligned;
-  int pos = 0;     ///< in the contig; clipped bases lie where they would if the alignment went on
+  int pos = 0;     ///< in the contig; a soft clip lies where it would if the alignment continued
   int offset = 0;  ///< in the read
   int length = 0;
 
-  /// Whether each of its bases has a position of its own.
+  /// Whether each of its bases has a reference position.
   [[nodiscard]] PLAIT_HD bool is_placed() const { return kind == CigarKind::kAligned || kind == CigarKind::kClipped; }
   [[nodiscard]] PLAIT_HD Range positions() const { return {pos, kind == CigarKind::kInsertion ? pos : pos + length}; }
   [[nodiscard]] PLAIT_HD Range offsets() const {
@@ -21,8 +21,8 @@ struct CigarSegment {
   }
 };
 
-/// Calls `visit(block)` from left to right, for a read that passed the filter. Insertions outside the aligned bases
-/// count as clipped, and deletions there are passed over.
+/// Calls `visit(piece)` for each CIGAR segment from left to right, for a read that passed the filter. Insertions
+/// outside the aligned bases count as soft clips, and deletions there are skipped.
 template <class Visit>
 PLAIT_HD void each_cigar_segment(const Read& read, Visit visit) {
   int last = size_of(read.cigar) - 1;

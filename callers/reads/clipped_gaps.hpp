@@ -1,6 +1,6 @@
 #pragma once
-// Finds the indel behind a soft clip. An aligner clips a read where a gap would cost more than the bases beyond it
-// gain: near the read's end, or at a long gap. Those bases then fit the reference a little further on, or further back.
+// Finds the indel behind a soft clip (docs/model.md, "Reads"). An aligner clips a read where a gap would cost more than
+// the bases beyond it gain: near the read's end, or at a long gap. Those bases then match the reference nearby.
 
 #include "callers/reads/cigar.hpp"
 #include "plait/detail/types/event.hpp"
@@ -20,7 +20,7 @@ class ClipSearch {
     if (!read.kept.contains(outward_ < 0 ? edge_offset_ : edge_offset_ - 1)) length_ = 0;
   }
 
-  /// The shortest gap after which the clipped bases fit, in contig positions and not left-aligned. False if none does.
+  /// Finds the shortest gap after which the clip matches, in contig positions and not left-aligned. False if none.
   PLAIT_HD bool find(Event& gap) const {
     if (length_ < kShortestClip) return false;
     // The clip's outermost bases are looked up along the reference, and each hit is then checked in full.
@@ -49,15 +49,16 @@ class ClipSearch {
   static constexpr int kAnchor = 5;
   static constexpr int kMinAnchorQuality = 13;
   static constexpr int kMatchesPerMismatch = 12;
-  /// Bases that fit after a gap must be this many times rarer than a chance fit after any gap as short.
+  /// A match after a gap must be this many times rarer than a chance match after any gap of at most that length.
   static constexpr int kOddsAgainstChance = 256;
-  /// So many bases are rare enough for the longest gap.
+  /// A match of this many bases is rare enough even for the longest gap.
   static constexpr int kConclusive = 8;
   static_assert((1 << (2 * kConclusive)) >= kOddsAgainstChance * kMaxIndelLength);
 
   PLAIT_HD static int size(int deleted) { return max_of(deleted, -deleted); }
 
-  /// How many bases, from the tip inward, fit the reference beyond a gap. An insertion deletes a negative number.
+  /// Counts the bases, from the tip inward, that match the reference beyond a gap. `deleted` is negative for
+  /// insertions.
   [[nodiscard]] PLAIT_HD int fitting_bases(int deleted) const {
     int bases = 0;
     for (int mismatches = 0; bases < max_of(length_, kConclusive); ++bases) {
@@ -82,7 +83,7 @@ class ClipSearch {
       gap = Event::deletion(outward_ < 0 ? edge_ - length : edge_, length);
       return ref_.range().contains(gap.pos) && ref_.range().contains(gap.end());
     }
-    // A tandem duplication is spelt from the reference, since the read may end inside it.
+    // A tandem duplication takes its bases from the reference, since the read may end inside it.
     const bool is_duplication = fitting_bases(deleted) >= length_;
     const Bases source = is_duplication ? ref_.bases : read_->bases;
     const int edge = is_duplication ? edge_ - ref_.origin : edge_offset_;

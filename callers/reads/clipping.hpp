@@ -1,14 +1,14 @@
 #pragma once
-// Which bases of a read are used.
+// Decides which bases of a read are used: adapters, clipped primers and low-quality ends are trimmed.
 
 #include "callers/reads/cigar.hpp"
 
 namespace plait::reads {
 
-/// Ends are cut back to the first base of this quality.
+/// Both ends are trimmed back to the first base of at least this quality.
 inline constexpr int kMinEndQuality = 10;
 
-/// The offsets inside the fragment: a read that is longer goes on into the adapter. Other soft clips are evidence.
+/// The read's offsets without adapter read-through, which starts where the fragment ends. Other soft clips are kept.
 PLAIT_HD inline Range without_adapter(const Read& read) {
   const Range all{0, size_of(read.bases)};
   const bool reverse = read.has(flag::kReverse);
@@ -24,7 +24,7 @@ PLAIT_HD inline Range without_adapter(const Read& read) {
   return kept.empty() ? all : kept;
 }
 
-/// How many bases of a soft clip are not those of the reference where they lie, up to `enough`.
+/// Counts the mismatches of a soft clip, laid along the reference without gaps. It stops at `enough`.
 PLAIT_HD inline int clip_mismatches(const Read& read, const CigarSegment& clip, RefView ref, int enough) {
   if (clip.positions().within(ref.range()).length() != clip.length) return enough;
   int mismatches = 0;
@@ -33,12 +33,12 @@ PLAIT_HD inline int clip_mismatches(const Read& read, const CigarSegment& clip, 
   return mismatches;
 }
 
-/// Whether a soft clip has the reference's bases, but for one in eight. No aligner clips such bases. A tool such as
-/// `samtools ampliconclip` did, because they are a primer's and not the sample's. Poor bases at the read's 3' end
-/// were trimmed for their quality instead.
+/// Whether a soft clip matches the reference. No aligner clips such bases, so a tool such as `samtools ampliconclip`
+/// marked them as a primer. The exception is a low-quality 3' end, which was clipped for its quality.
 PLAIT_HD inline bool is_primer(const Read& read, const CigarSegment& clip, RefView ref) {
   constexpr int kLeastMeanQuality = 20;
-  const int too_many = (clip.length / 8) + 1;
+  constexpr int kBasesPerMismatch = 8;
+  const int too_many = (clip.length / kBasesPerMismatch) + 1;
   if (clip_mismatches(read, clip, ref, too_many) >= too_many) return false;
   if ((clip.offset == 0) != read.has(flag::kReverse)) return true;
   int qualities = 0;
@@ -57,7 +57,6 @@ PLAIT_HD inline Range without_primers(const Read& read, RefView ref) {
   return kept;
 }
 
-/// The quality of a base that tells nothing.
 inline constexpr u8 kUninformativeQuality = 2;
 
 PLAIT_HD inline Range kept_offsets(const Read& read, bool soft_clips = true) {

@@ -1,5 +1,5 @@
 #pragma once
-// What a read's own alignment says against the reference.
+// Finds the mismatches, indels and soft clips in a read's original alignment.
 
 #include "callers/reads/clipped_gaps.hpp"
 #include "callers/reads/clipping.hpp"
@@ -13,7 +13,7 @@ inline constexpr int kMinMismatchQuality = 13;
 inline constexpr int kMinClipBases = 5;
 inline constexpr int kMinClipQuality = 20;
 
-/// The left-aligned event of a gap block, in contig positions. False if the gap is cut off, too long or has an N.
+/// The left-aligned event of an I or D segment, in contig positions. False if it is trimmed, too long or has an N.
 PLAIT_HD inline bool event_of_gap(const Read& read, const CigarSegment& gap, RefView ref, Event& event) {
   if (gap.length > kMaxIndelLength || gap.offset <= read.kept.begin || gap.offsets().end >= read.kept.end ||
       gap.positions().end >= ref.range().end) {
@@ -30,7 +30,7 @@ PLAIT_HD inline bool event_of_gap(const Read& read, const CigarSegment& gap, Ref
   return callable;
 }
 
-/// The left-aligned indel that a block shows: a gap's own, or the one behind a soft clip. False if there is none.
+/// The left-aligned indel of an I or D segment, or the one behind a soft clip. False if there is none.
 PLAIT_HD inline bool indel_of_segment(const Read& read, const CigarSegment& piece, RefView ref, Event& event) {
   if (!piece.is_placed()) return event_of_gap(read, piece, ref, event);
   if (piece.kind != CigarKind::kClipped || !ClipSearch(read, piece, ref).find(event)) return false;
@@ -40,7 +40,7 @@ PLAIT_HD inline bool indel_of_segment(const Read& read, const CigarSegment& piec
   return callable;
 }
 
-/// Calls `visit(pos, base)` for the trusted mismatches of an aligned block.
+/// Calls `visit(pos, base)` for each mismatch of at least kMinMismatchQuality in an aligned segment.
 template <class Visit>
 PLAIT_HD void each_mismatch(const Read& read, const CigarSegment& piece, RefView ref, Visit visit) {
   constexpr int kWord = sizeof(u64);
@@ -68,9 +68,9 @@ PLAIT_HD inline bool is_trusted_clip(const Read& read, const CigarSegment& clip)
   return good >= kMinClipBases;
 }
 
-/// Which of up to 64 events, at `origin` + their positions, the read's alignment has.
+/// The bit mask of the `events` (at most 64, with positions relative to `origin`) that the read's alignment shows.
 PLAIT_HD inline u64 shown_events(const Read& read, RefView ref, std::span<const Event> events, int origin) {
-  // A clip that fewer SNPs would explain as well takes no side.
+  // A soft clip that fewer SNPs than this would explain is not taken as support for an indel.
   constexpr int kManySnps = 4;
   u64 shown = 0;
   bool any_indel = false;

@@ -30,18 +30,18 @@ inline constexpr std::array<std::string_view, 12> kFilterResultNames = {
 
 using ReadCounts = std::array<u64, kFilterResultNames.size()>;
 
-/// What users may choose about single reads.
+/// The user's options for filtering single reads.
 struct ReadFilter {
   int min_mapping_quality = kMinMappingQuality;
   bool keep_duplicates = false;
   bool soft_clips = true;
-  int min_base_quality = 0;  ///< a base under it tells nothing
+  int min_base_quality = 0;  ///< lower base qualities become kUninformativeQuality
 };
 
-/// In MAPQ, and in the first base quality.
+/// BAM's value for a missing MAPQ, and in the first base quality for missing qualities.
 inline constexpr u8 kMissing = 0xff;
 
-/// SAM's 255 means that there is no mapping quality, and STAR writes it for reads that fit one place only.
+/// MAPQ 255 means "not available" in SAM, but STAR writes it for uniquely mapped reads.
 PLAIT_HD constexpr u8 usable_mapq(u8 mapq) { return mapq == kMissing ? kUniqueMappingQuality : mapq; }
 
 PLAIT_HD inline FilterResult filter_alignment(const Read& read, int contig_length) {
@@ -66,7 +66,7 @@ PLAIT_HD inline FilterResult filter_alignment(const Read& read, int contig_lengt
   return FilterResult::kKept;
 }
 
-/// Looks at all of `read` but its bases.
+/// Does not use `read.bases`, so it can run before SEQ is decoded.
 PLAIT_HD inline FilterResult filter_read(const Read& read, int contig_length, int min_mapping_quality) {
   if (read.has(flag::kUnmapped)) return FilterResult::kUnmapped;
   if (read.has(flag::kSecondary)) return FilterResult::kSecondary;

@@ -1,18 +1,18 @@
 #pragma once
-// Mates come from one molecule, so what they both cover is one observation.
+// Mates come from one molecule, so their overlap counts as one observation.
 
 #include "callers/reads/clipping.hpp"
 #include "plait/detail/exec/executor.hpp"
 
 namespace plait::reads {
 
-/// For two records of one name and sample.
+/// Takes the flags of two records with the same name and sample.
 PLAIT_HD inline bool are_mates(u16 flags, u16 other_flags) {
   return (flags & other_flags & flag::kPaired) != 0 && ((flags | other_flags) & flag::kSupplementary) == 0 &&
          ((flags ^ other_flags) & flag::kFirstOfPair) != 0;
 }
 
-/// What is left of `mate` when `lead` speaks for the positions that they share: the longer side that sticks out.
+/// The part of `mate` outside its overlap with `lead`. If it extends on both sides, the longer side is taken.
 PLAIT_HD inline Range beyond(Range mate, Range lead) {
   const Range left{mate.begin, min_of(mate.end, lead.begin)};
   const Range right{max_of(mate.begin, lead.end), mate.end};

@@ -5,22 +5,23 @@
 
 namespace plait::reads {
 
-/// Which reads count.
+/// The options that decide which fragments are used.
 struct ReadRules : ReadFilter {
-  /// Whether fragments with the same two ends count once.
+  /// Whether unmarked PCR duplicates, which are fragments with the same two ends, count once.
   bool merge_duplicates = true;
   /// Fragments of a sample that may start at one position; 0 for any number.
   int max_per_start = 0;
-  /// The share of fragments that are someone else's.
+  /// The fraction of fragments that come from another individual.
   double contamination = 0;
 };
 
-/// A sample's reads are taken only while some part of the window that they cover is less deep than this.
+/// The down-sampling depth. A fragment is kept while some part of the window that it covers is shallower than this.
 PLAIT_HD constexpr int max_depth(int ploidy) { return 100 * max_of(ploidy, 2); }
 
-/// An allele or clip (an empty event) is a candidate if one sample has it in enough reads: two, and a share of what one
-/// chromosome gives. Aligners hide gaps, and most of the long ones, which few errors make. Few reads cross a long
-/// repeat, and a length that is not a candidate leaves no doubt in the genotype: there one read may do.
+/// An allele or soft clip (an empty event) is a candidate if one sample has it in two reads, and in a percentage of one
+/// chromosome's depth. That is lower for indels, which aligners hide, and lowest for long ones, which are rarely
+/// errors. In a long repeat one read is enough: few reads span it, and a missed length would give an overconfident
+/// genotype.
 class CandidateThreshold {
  public:
   PLAIT_HD CandidateThreshold(const Event& allele, RefView ref, int ploidy) : parts_(i64{100} * max_of(ploidy, 2)) {
@@ -29,20 +30,24 @@ class CandidateThreshold {
     const bool is_gap = !allele.is_snp();
     if (is_gap && ref.origin + rightmost_end(allele.shifted(-ref.origin), ref.bases) - allele.end() >= kLongRepeat)
       least_ = 1;
-    if (allele.length() >= kLongGap) percent_ = 6;
-    if (allele.length() > 0 && !is_gap) percent_ = 20;
+    if (allele.length() >= kLongGap) percent_ = kLongGapPercent;
+    if (allele.length() > 0 && !is_gap) percent_ = kSnpPercent;
   }
 
   [[nodiscard]] PLAIT_HD int reads_needed(int depth) const {
     return max_of(least_, static_cast<int>(((depth * percent_) + parts_ - 1) / parts_));
   }
 
-  /// The greatest depth at which so many reads are enough; negative if there is none.
+  /// The greatest depth at which `reads` supporting reads are enough; negative if there is none.
   [[nodiscard]] PLAIT_HD i64 deepest(int reads) const { return reads < least_ ? -1 : reads * parts_ / percent_; }
 
  private:
+  static constexpr int kSnpPercent = 20;
+  static constexpr int kShortGapOrClipPercent = 14;
+  static constexpr int kLongGapPercent = 6;
+
   int least_ = 2;
-  i64 percent_ = 14;
+  i64 percent_ = kShortGapOrClipPercent;
   i64 parts_;
 };
 

@@ -11,7 +11,7 @@ namespace plait::reads {
 /// Owns the arrays of TileReads on the host, and fills them read by read.
 class ReadSet {
  public:
-  /// Names are slow to keep, and only people need them.
+  /// Storing read names is slow, and only output for people needs them.
   explicit ReadSet(bool keeps_names = false) : keeps_names_(keeps_names) {}
 
   [[nodiscard]] const std::string& name(u32 i) const { return names_.at(i); }
@@ -22,11 +22,10 @@ class ReadSet {
     return {segments, ref, heads_, cigars_.data(), bases_.data(), quals_.data(), reach_from_pos_};
   }
 
-  /// The segment of the reads that are added from now on.
   void start_segment(int segment) { segment_ = segment; }
 
-  /// Copies and clips a read that passed the filter. `write_bases(span)` supplies its bases and says whether any is
-  /// kSameAsReference.
+  /// Copies and trims a read that passed the filter. `write_bases(span)` fills its bases, and returns whether any is
+  /// `=`.
   template <class WriteBases>
   void add(Read read, const char* name, RefView ref, WriteBases write_bases, const ReadFilter& filter = {}) {
     const std::size_t length = read.quals.size();

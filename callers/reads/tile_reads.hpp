@@ -1,5 +1,5 @@
 #pragma once
-// A tile's kept reads as flat arrays, in the memory of the host or of a card.
+// A tile's filtered reads as flat arrays, in host or GPU memory.
 
 #include "callers/reads/clipping.hpp"
 #include "callers/reads/filter.hpp"
@@ -21,7 +21,7 @@ struct ReadHead {
   u16 length;
   u8 mapq;  ///< as in the file
   bool has_equal_signs : 1;
-  bool is_counted : 1;  ///< in the statistics; only while it is loaded
+  bool is_counted : 1;  ///< in the read statistics; valid only during loading
   u64 name_hash;
   u64 first_base;
   Extent cigar;
@@ -44,7 +44,7 @@ struct TileReads {
   const u32* cigars = nullptr;
   const u8* bases = nullptr;
   const u8* quals = nullptr;
-  Range reach_from_pos;  ///< the furthest that any read reaches from its position
+  Range reach_from_pos;  ///< the hull of all reads' `reach`, relative to their positions
 
   [[nodiscard]] PLAIT_HD Read read_of(const ReadHead& head) const {
     return {head.pos,
@@ -68,7 +68,7 @@ struct TileReads {
     return {segments[segment].ref.of(ref), segments[segment].origin};
   }
 
-  /// The first read of the segment from `pos` on.
+  /// The index of the segment's first read that starts at or after `pos`.
   [[nodiscard]] PLAIT_HD u32 first_from(int segment, int pos) const {
     return partition_point(segments[segment].reads, [&](u32 read) { return heads[read].pos < pos; });
   }
@@ -80,7 +80,7 @@ struct TileReads {
   }
 };
 
-/// The last step of loading a read, whose bases are `bases`: sets what is kept of it.
+/// The last step of loading a read: resolves `=` in `bases`, and sets the head's `kept` and `reach`.
 PLAIT_HD inline void clip_read(Read read, std::span<u8> bases, RefView ref, bool soft_clips, ReadHead& head) {
   if (head.has_equal_signs) resolve_equal_signs(read, ref, bases);
   head.kept = kept_offsets(read, soft_clips).within(without_primers(read, ref));

@@ -9,8 +9,9 @@
 namespace plait::stages {
 namespace {
 
-/// Reads are clipped at both ends of a long deletion or duplication, and one window must hold the two. Clips with many
-/// alleles between them are those of a diverged stretch, whose windows must stay small. `candidates` are by position.
+/// Reads are soft-clipped at both ends of a long deletion or duplication, and one window must hold both. Clips with
+/// many alleles between them mark a diverged stretch instead, whose windows must stay small. The input is sorted by
+/// position.
 void pair_clips(std::span<Candidate> candidates) {
   constexpr int kMostAllelesBetween = 5;
   const Candidate* previous = nullptr;
@@ -39,7 +40,7 @@ void Candidates::arrange(std::span<const FoundCandidate> found, int segments) {
     const std::size_t first = candidates_.size();
     const auto is_own = [&] { return next != order_.end() && (*next)->segment == segment; };
     for (; is_own() && (*next)->candidate.support > 0; ++next) candidates_.push_back((*next)->candidate);
-    // The rest are given, and may have been seen too.
+    // The rest are force-called, and may repeat an allele that the reads support.
     std::set<Event> seen;
     for (std::size_t index = first; is_own() && index < candidates_.size(); ++index)
       seen.insert(candidates_[index].allele);

@@ -21,7 +21,7 @@ struct ForcedEvent {
 
 struct EvidenceRequest {
   std::span<const PloidyStep> ploidies;
-  /// Sorted. A SNP needs only one read to be a candidate, and an indel, which alignments hide, only a read over it.
+  /// Sorted. A force-called SNP needs only one supporting read, and an indel, which aligners hide, only a read over it.
   std::span<const ForcedEvent> forced;
   std::span<const model::Design> designs;  ///< by library
   int covered_samples = 0;                 ///< how many samples get coverage bins: all, or none
@@ -36,9 +36,9 @@ PLAIT_HD inline std::size_t bin_index(std::span<const reads::LoadedSegment> segm
 }
 
 struct FoundCandidate {
-  Candidate candidate;  ///< without support if only a given event made it
+  Candidate candidate;  ///< `support` is 0 if it comes only from a force-called site
   int segment;
-  u64 key;  ///< orders those of a segment, with support and without
+  u64 key;  ///< orders a segment's candidates, separately for those with and without support
 };
 
 /// What the evidence stage finds in a tile.
@@ -48,7 +48,7 @@ struct TileEvidence {
   u32 reads_without_mapq = 0;
 };
 
-/// A tile's candidates, in one order however they were found.
+/// A tile's candidates, in an order that does not depend on the device that found them.
 class Candidates {
  public:
   void arrange(std::span<const FoundCandidate> found, int segments);

@@ -5,7 +5,7 @@
 
 namespace plait::stages {
 
-/// A SNP counts as heterozygous in 3 reads, if they are from a seventh to three quarters of the depth.
+/// A SNP counts as heterozygous in 3 reads or more, if they are from a seventh to under three quarters of the depth.
 inline constexpr int kLeastHetReads = 3;
 inline constexpr int kMostDepthPerHetRead = 7;
 
@@ -18,7 +18,7 @@ PLAIT_HD inline void add_read_to_bins(const reads::TileReads& tile, u32 index, s
   }
 }
 
-/// Looks at the allele and sample of the first of `sorted`.
+/// Tests the allele and sample of the first observation in `sorted`.
 PLAIT_HD inline void add_if_het(const reads::TileReads& tile, std::span<const Observation> sorted,
                                 std::span<model::CoverageBin> bins) {
   const Observation seen = sorted[0];
@@ -53,7 +53,7 @@ std::span<const model::CoverageBin> count_coverage_bins(Executor& executor, cons
   return bins;
 }
 
-/// How many of the tile's reads have no mapping quality, as one kept number.
+/// Counts the tile's reads with MAPQ 255, in a kept array of one element.
 template <StepExecutor Executor>
 std::span<const u32> count_without_mapq(Executor& executor, const reads::TileReads& tile) {
   const std::span<u32> total = executor.zero(executor.template keep<u32>(1));

@@ -1,5 +1,6 @@
 #pragma once
-// Counts what a tile's reads show against the reference, and keeps what enough of them agree on.
+// Finds a tile's candidates without a pileup. Each read emits its mismatches, gaps and soft clips as observations.
+// Sorting brings those of one allele together, and each allele is then tested against reads::CandidateThreshold.
 
 #include "callers/reads/differences.hpp"
 #include "callers/reads/read_rules.hpp"
@@ -18,10 +19,10 @@ enum class ObservationKind : u8 { kMismatch, kGap, kClip };
 
 /// One read's mismatch, gap or clip. Equal keys mean the same allele.
 struct Observation {
-  u64 key;  ///< 24 bits of index in the tile's reference, 2 of kind, and 38 that tell alleles apart
+  u64 key;  ///< from the top: 24 bits of index in the tile's reference, 2 of kind, and 38 that identify the allele
   u32 read;
   u16 sample;
-  u16 piece;
+  u16 piece;  ///< the index of its CIGAR segment
 
   [[nodiscard]] PLAIT_HD u32 place() const { return key >> 40; }
   [[nodiscard]] PLAIT_HD ObservationKind kind() const { return static_cast<ObservationKind>((key >> 38) & 3); }
@@ -72,7 +73,7 @@ PLAIT_HD inline reads::CigarSegment cigar_segment_of(const Read& read, const Obs
   return found;
 }
 
-/// Empty for a clip.
+/// For a soft clip, the event is empty and has only a position.
 PLAIT_HD inline Event allele_of(const reads::TileReads& tile, const Observation& seen, int segment) {
   const RefView ref = tile.ref_of(segment);
   Event allele;
@@ -100,8 +101,8 @@ PLAIT_HD inline Candidate candidate_of(ObservationKind kind, const Event& allele
   return {grown.within(ref.range()), allele, kind == ObservationKind::kClip, support};
 }
 
-/// Whether more than `depth` reads for which `counts(head)` holds reach over `pos`. The likeliest are tried first, so a
-/// deep place is told as quickly as a shallow one.
+/// Whether more than `depth` reads for which `counts(head)` holds cover `pos`. The nearest reads are tried first, so
+/// the time depends on `depth` and not on the coverage.
 template <class Counts>
 PLAIT_HD bool is_deeper(const reads::TileReads& tile, int segment, int pos, i64 depth, Counts counts) {
   if (depth < 0) return true;
@@ -126,7 +127,7 @@ PLAIT_HD inline bool is_forced(std::span<const ForcedEvent> forced, int segment,
   return index < forced.size() && forced[index].segment == segment && forced[index].event == allele;
 }
 
-/// The graph keeps what two reads have.
+/// The second longest matters because the graph keeps only k-mers that two reads have.
 PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<const Observation> clips) {
   int longest = 0;
   int second = 0;
@@ -139,14 +140,14 @@ PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<
   return second;
 }
 
-/// Judges the allele of the first of `sorted`.
+/// Emits the allele of the first observation in `sorted`, if it is a candidate.
 PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceRequest& request,
                                  std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
   const Observation seen = sorted[0];
   u32 count = 1;
   while (count < sorted.size() && sorted[count].key == seen.key) ++count;
   if (count == 1 && seen.kind() != ObservationKind::kGap && request.forced.empty()) return;
-  // One read may do for a gap, but not for one that was inferred from its clip.
+  // One read may be enough for a gap, but not for one that was inferred from a soft clip.
   if (count == 1 && seen.kind() == ObservationKind::kGap && cigar_segment_of(tile[seen.read], seen).is_placed()) return;
   const int segment = tile.heads[seen.read].segment;
   const Event allele = allele_of(tile, seen, segment);
@@ -166,7 +167,7 @@ PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceReq
   take({candidate, segment, seen.key});
 }
 
-/// Most observations are lone errors, which need not be sorted.
+/// Drops the mismatches and clips that are alone at their position. Most observations are such errors.
 template <StepExecutor Executor>
 std::span<Observation> without_lone_errors(Executor& executor, const reads::TileReads& tile,
                                            std::span<const ForcedEvent> forced, std::span<const Observation> all) {
@@ -205,8 +206,7 @@ void test_all_alleles(Executor& executor, const reads::TileReads& tile, const Ev
   });
 }
 
-/// All that the tile's reads show, but for lone errors, sorted. In scratch memory; the request's arrays are the
-/// executor's.
+/// Returns the sorted observations, in scratch memory. The request's arrays must be in the executor's memory.
 template <StepExecutor Executor>
 std::span<const Observation> find_observations(Executor& executor, const reads::TileReads& tile,
                                                const EvidenceRequest& request) {
@@ -217,7 +217,7 @@ std::span<const Observation> find_observations(Executor& executor, const reads::
   return sorted;
 }
 
-/// In scratch memory.
+/// The result is in scratch memory.
 template <StepExecutor Executor>
 std::span<const FoundCandidate> select_candidates(Executor& executor, const reads::TileReads& tile,
                                                   const EvidenceRequest& request, std::span<const Observation> sorted) {

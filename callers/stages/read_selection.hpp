@@ -1,5 +1,5 @@
 #pragma once
-// Chooses each window's fragments: pairs mates, drops copies, and thins what is too deep.
+// Selects each window's fragments: pairs the mates, removes PCR duplicates, and down-samples.
 
 #include "callers/model/learnt_model.hpp"
 #include "callers/reads/mates.hpp"
@@ -25,8 +25,8 @@ struct SelectedFragment {
   bool is_excess;
 };
 
-/// Each window has a slot for each read that touches its core. Its fragments come first, by sample and then by the hash
-/// of their names, which also decides which are left out where it is too deep.
+/// Each window has a slot for each read that overlaps its core. Its fragments fill the first slots, sorted by sample
+/// and then by the hash of the read name. Down-sampling follows that order, so it is the same on every device.
 struct Selection {
   std::span<const u32> starts;  ///< by window, and the end
   std::span<SelectedFragment> slots;
@@ -57,7 +57,7 @@ struct KeyCount {
   u32 count;
 };
 
-/// The fragments of one sample in one window, as they are thinned.
+/// Selects among the fragments of one sample in one window.
 class FragmentSelector {
  public:
   /// `room` and half of `table` have a slot for each entry.
@@ -81,9 +81,9 @@ class FragmentSelector {
 
   [[nodiscard]] PLAIT_HD int count() const { return count_; }
 
-  /// Pairs with the same two ends are copies of one molecule that nobody flagged, and share its errors. That does not
-  /// hold in a library of amplicons, nor where most fragments would go, as at an amplicon among other reads. Like the
-  /// next two, it returns how many went.
+  /// Pairs with the same two ends are unmarked PCR duplicates, which share their errors. That does not hold in an
+  /// amplicon library, or where over three quarters would be removed, as at an amplicon among other reads. This and the
+  /// next two functions return the number of fragments removed.
   PLAIT_HD int merge_duplicates(std::span<const model::Design> designs) {
     const int copies = mark_excess(1, [&](const reads::ReadHead& head) {
       if ((head.flags & flag::kPaired) == 0 || head.mate_pos < 0 || head.template_length == 0) return KeyCount{};
@@ -99,7 +99,7 @@ class FragmentSelector {
     return drop_excess();
   }
 
-  /// Depth is judged at points along the core, so a shallow part keeps its reads beside a deep one.
+  /// Depth is measured every kSpacing bases of the core, so a shallow part keeps its reads next to a deep one.
   PLAIT_HD int downsample_depth(Range core, int most) {
     constexpr int kSpacing = 8;
     if (count_ <= most) return 0;
@@ -119,7 +119,7 @@ class FragmentSelector {
   }
 
  private:
-  /// Marks the fragments that come after `most` others with their key. One whose key has no count is never marked.
+  /// Marks the fragments that follow `most` others with the same key. A key with `count` 0 is never marked.
   template <class KeyOf>
   PLAIT_HD int mark_excess(u32 most, KeyOf key_of) {
     for (KeyCount& tally : table_) tally.count = 0;

@@ -1,5 +1,5 @@
 #pragma once
-// Cuts the picked fragments to their windows, and lays them out as a batch.
+// Trims the selected fragments to their windows, and lays the slices out as a batch.
 
 #include <limits>
 
@@ -31,7 +31,7 @@ struct SliceSource {
   Range reach;  ///< the contig positions of `offsets`
 };
 
-/// What follows the batch's slices.
+/// A batch, and three arrays with an element for each of its slices.
 struct SlicedBatch {
   WindowBatchView batch;
   std::span<SliceSource> sources;
@@ -52,8 +52,8 @@ struct SliceSizes {
   friend PLAIT_HD SliceSizes operator+(SliceSizes a, SliceSizes b) { return {a.slices + b.slices, a.bases + b.bases}; }
 };
 
-/// A read as a window uses it. An indel right after a clipped primer can be told only with the primer's bases, so a
-/// read gets them back where the window has such a seed.
+/// Returns a read as a window uses it. An indel right after a clipped primer is visible only with the primer's bases,
+/// so they are restored if the window has such a seed.
 PLAIT_HD inline Read read_for(const reads::TileReads& tile, const SlicePlan& plan, const Window& window, u32 index) {
   Read read = tile[index];
   if (!plan.soft_clips || read.cigar.size() == 1 || read.kept.length() == size_of(read.bases)) return read;
@@ -85,7 +85,6 @@ PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan
   return cut;
 }
 
-/// Where a slice goes.
 struct SlicePlace {
   SliceSizes before;
   u32 window;
@@ -111,7 +110,7 @@ PLAIT_HD inline void describe_slice(const reads::TileReads& tile, const SlicePla
 
 using BaseColumns = BaseColumnsOf<Span>;
 
-/// Returns this lane's part of the slice's cost.
+/// Returns this lane's part of the slice's cost (see model::kCostScale).
 template <int kWidth>
 PLAIT_HD int copy_bases(const reads::TileReads& tile, const SliceSource& source, const int* base_costs,
                         u8* __restrict bases, u8* __restrict quals, Team<kWidth> team) {
@@ -129,8 +128,8 @@ PLAIT_HD int copy_bases(const reads::TileReads& tile, const SliceSource& source,
   return cost;
 }
 
-/// A base takes the values of the reference base that it lies on, and an inserted one those of the base after it.
-/// `profile` starts at `origin`, and `out` at the slice.
+/// Copies the gap penalties. A base takes those of its reference position, and an inserted base those of the next
+/// position. `profile` starts at `origin`, and `out` at the slice.
 template <int kWidth>
 PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const model::GapColumns& profile, int origin,
                               model::GapColumns out, Team<kWidth> team) {
@@ -150,7 +149,7 @@ PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const model::GapC
   });
 }
 
-/// Three columns for each library and window, as long as the window's reference.
+/// The insertion, deletion and extension penalties along each window's reference, for each library.
 struct GapProfiles {
   u8* values;
   std::size_t libraries;

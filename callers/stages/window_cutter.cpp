@@ -7,17 +7,17 @@
 namespace plait::stages {
 namespace {
 
-/// Read bases kept on each side of the core: enough for the first k, and more where they are all the evidence.
+/// Read bases kept on each side of the core: enough for the first k, and 60 to 130 around a soft clip.
 constexpr int kPadding = 36;
 constexpr Range kClipPadding{60, 130};
 constexpr int kWindowFlank = 6;
-/// How far the core may go beyond what the window owns: to the rightmost spelling of the longest deletion.
+/// How far the core may extend beyond what the window owns: to the rightmost representation of the longest deletion.
 constexpr int kMaxOverhang = kMaxIndelLength + kMaxRepeatLength;
 constexpr int kMaxOwned = (2 * kGridCell) + kJoinDistance;
 
 static_assert(kMaxOwned + (2 * (kMaxOverhang + kClipPadding.end + kWindowFlank + kMaxIndelLength)) <= kMaxWindowLength);
-// From a wanted position: back to a deletion over it, across that window, on until its stretch is known to be long,
-// across the last candidate there and to a clip that pairs with it, and on to a read whose indel slides back to that.
+// The longest chain of dependence from a wanted position: back to a deletion over it, across that window, on until its
+// stretch is known to be long, across the last candidate and a clip paired with it, and to an indel that slides back.
 static_assert(kMaxIndelLength + (2 * kMaxOwned) + kMaxCandidateSpan + kMaxIndelLength + kMaxRepeatLength <= kReadHalo);
 static_assert(kReadHalo + kMaxReadSpan + kMaxReadLength + kMaxRepeatLength <= kReferenceHalo);
 
@@ -28,8 +28,8 @@ std::span<const Candidate> near(std::span<const Candidate> candidates, Range ran
           std::ranges::lower_bound(candidates, range.end, {}, start)};
 }
 
-/// The position to cut before: inside the fewest candidates, then the furthest from any, then the first. `cell` is no
-/// longer than one of the grid.
+/// Chooses the position to cut before: inside the fewest candidates, then the furthest from any, then the first. `cell`
+/// has at most kGridCell bases.
 int quietest_point(std::span<const Candidate> stretch, Range cell) {
   const std::span<const Candidate> candidates = near(stretch, cell.padded(kJoinDistance));
   std::array<int, kGridCell> severed{};
@@ -89,7 +89,7 @@ std::vector<const Candidate*> alleles_in(std::span<const Candidate> candidates, 
   return inside;
 }
 
-/// If there are too many alleles in the window's span, its own and then the best supported.
+/// If the window's span has too many alleles, those that it owns are preferred, and then the best supported.
 void add_seeds(std::vector<const Candidate*> inside, Window& window, WindowPlan& plan) {
   window.seeds_capped = size_of(inside) > kMaxSeeds;
   if (window.seeds_capped) {
@@ -102,10 +102,6 @@ void add_seeds(std::vector<const Candidate*> inside, Window& window, WindowPlan&
   for (const Candidate* candidate : inside) plan.seeds.push_back(candidate->allele.shifted(-window.ref.begin));
 }
 
-bool is_needed(Range owned, const Segment& segment) {
-  return segment.wants({owned.begin, owned.end + kMaxIndelLength});
-}
-
 struct CandidateStretch {
   std::span<const Candidate> all;
   std::span<const Candidate> own;
@@ -114,11 +110,11 @@ struct CandidateStretch {
   Range contig;
 };
 
-/// A window with so many alleles that the graph would have little room for its own is cut in two.
+/// Adds the window for `owned`. It is split in two if its seeds would leave little room for assembled events.
 void add_windows(const CandidateStretch& stretch, Range owned, WindowPlan& plan) {
   constexpr int kCrowded = 40;
   constexpr int kShortestToHalve = 120;
-  if (owned.empty() || !is_needed(owned, *stretch.segment)) return;
+  if (owned.empty() || !stretch.segment->wants({owned.begin, owned.end + kMaxIndelLength})) return;
   Window window = shape_window(stretch.own, owned, stretch.contig);
   if (window.span.empty()) return;
   std::vector<const Candidate*> alleles = alleles_in(stretch.all, window.span);

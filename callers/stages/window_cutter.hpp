@@ -1,6 +1,6 @@
 #pragma once
-// Cuts windows around candidates. A window is a function of the candidates near it and of the contig's coordinates,
-// never of where a tile or a run began.
+// Cuts windows, which correspond to GATK's assembly regions, around candidates. A window depends only on nearby
+// candidates and on contig coordinates, never on where a tile or a run began (docs/architecture.md, "One answer").
 
 #include <span>
 
