@@ -1,6 +1,7 @@
 #pragma once
 // Bases are one byte each: A, C, G, T are 0 to 3, and anything else is kN.
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,16 +24,14 @@ constexpr u8 encode_base(char letter) {
 constexpr char decode_base(u8 base) { return "ACGTN"[base]; }
 
 inline std::vector<u8> encode_bases(std::string_view letters) {
-  std::vector<u8> bases;
-  bases.reserve(letters.size());
-  for (const char letter : letters) bases.push_back(encode_base(letter));
+  std::vector<u8> bases(letters.size());
+  std::ranges::transform(letters, bases.begin(), encode_base);
   return bases;
 }
 
 inline std::string decode_bases(Bases bases) {
-  std::string letters;
-  letters.reserve(bases.size());
-  for (const u8 base : bases) letters.push_back(decode_base(base));
+  std::string letters(bases.size(), 'N');
+  std::ranges::transform(bases, letters.begin(), decode_base);
   return letters;
 }
 
