@@ -157,8 +157,8 @@ class HaplotypeSearch {
       if (has_bit(aligned, event)) continue;
       const Range span = scratch_->spans[event];
       const bool passes = read.aligned.begin <= span.begin && span.end <= read.aligned.end;
-      const bool spelt_otherwise = passes && (aligned & scratch_->neighbours[event]) != 0;
-      if (!spelt_otherwise && has_bit(probed, event)) {
+      const bool aligned_otherwise = passes && (aligned & scratch_->neighbours[event]) != 0;
+      if (!aligned_otherwise && has_bit(probed, event)) {
         voter.shows |= bit(event);
       } else if (passes) {
         voter.denies |= bit(event);
@@ -255,12 +255,12 @@ class HaplotypeSearch {
     lanes_.once([&] {
       out_->haplotype_count = 0;
       for (int member = 0; member < size && out_->event_count > 0; ++member) {
-        bool twin = false;
-        for (int other = 0; other < size && !twin; ++other) {
-          twin = scratch_->scores[other] == scratch_->scores[member] &&
-                 simpler(scratch_->beam[other], scratch_->beam[member]);
+        bool is_duplicate = false;
+        for (int other = 0; other < size && !is_duplicate; ++other) {
+          is_duplicate = scratch_->scores[other] == scratch_->scores[member] &&
+                         simpler(scratch_->beam[other], scratch_->beam[member]);
         }
-        if (!twin) out_->haplotypes[out_->haplotype_count++] = scratch_->beam[member];
+        if (!is_duplicate) out_->haplotypes[out_->haplotype_count++] = scratch_->beam[member];
       }
     });
   }

@@ -21,7 +21,7 @@ struct ReadSizes {
 };
 
 /// Reads at the same position keep their order in the decompressed data, which is that of their files.
-struct ByPlace {
+struct ByPosition {
   static constexpr std::array kBits = {48, 32};
   PLAIT_HD static std::array<u64, 2> key(const reads::ReadHead& head) {
     return {(u64{head.segment} << 32) | head.pos, head.first_base};
@@ -29,13 +29,13 @@ struct ByPlace {
 };
 
 template <StepExecutor Executor>
-void inflate_blocks(Executor& executor, const Text& text) {
+void inflate_blocks(Executor& executor, const Inflated& data) {
   using Lanes = Executor::Lanes;
   const CrcTables* tables = executor.upload_scratch(std::span(&crc_tables(), 1)).data();
-  const std::span<const u8> bytes = text.request.bytes;
-  const std::span<const BgzfBlock> blocks = text.request.blocks;
-  u8* out = text.bytes;
-  u32* faults = text.faults;
+  const std::span<const u8> bytes = data.request.bytes;
+  const std::span<const BgzfBlock> blocks = data.request.blocks;
+  u8* out = data.bytes;
+  u32* faults = data.faults;
   executor.template each_group<InflateScratch>(blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes,
                                                                              InflateScratch & scratch) {
     const BgzfBlock block = blocks[index];
@@ -46,20 +46,20 @@ void inflate_blocks(Executor& executor, const Text& text) {
 
 /// Returns a head for every record. Those that were filtered out have length 0.
 template <StepExecutor Executor>
-std::span<reads::ReadHead> parse_records(Executor& executor, const Text& text, std::span<const FoundRecord> records,
+std::span<reads::ReadHead> parse_records(Executor& executor, const Inflated& data, std::span<const FoundRecord> records,
                                          u32* dropped) {
   const std::span<reads::ReadHead> heads = executor.template scratch<reads::ReadHead>(records.size());
   executor.each(records.size(), [=] PLAIT_STEP(u32 index) {
     const FoundRecord found = records[index];
     if (index > 0) {
-      const RecordRun& run = text.request.runs[found.run];
-      const RecordRun& before = text.request.runs[records[index - 1].run];
+      const RecordRun& run = data.request.runs[found.run];
+      const RecordRun& before = data.request.runs[records[index - 1].run];
       if (run.segment == before.segment && run.file == before.file &&
-          Record(text.bytes + found.at).pos() < Record(text.bytes + records[index - 1].at).pos())
-        atomic_add(*text.faults, 1);
+          Record(data.bytes + found.at).pos() < Record(data.bytes + records[index - 1].at).pos())
+        atomic_add(*data.faults, 1);
     }
-    Parsed parsed = parse(text, found);
-    if (parsed.fate == Parsed::kFault) atomic_add(*text.faults, 1);
+    Parsed parsed = parse(data, found);
+    if (parsed.fate == Parsed::kFault) atomic_add(*data.faults, 1);
     if (parsed.result != reads::FilterResult::kKept) {
       if (parsed.is_counted) atomic_add(dropped[static_cast<int>(parsed.result)], 1);
       parsed.head.length = 0;
@@ -78,11 +78,11 @@ struct ReadArrays {
 };
 
 template <StepExecutor Executor>
-void copy_reads(Executor& executor, const Text& text, std::span<const reads::ReadHead> parsed,
+void copy_reads(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed,
                 std::span<const ReadSizes> before, ReadArrays out) {
-  using OwnTeam = Executor::Team;
-  const u8* bytes = text.bytes;
-  const int min_quality = text.request.filter.min_base_quality;
+  using StepTeam = Executor::Team;
+  const u8* bytes = data.bytes;
+  const int min_quality = data.request.filter.min_base_quality;
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
     reads::ReadHead head = parsed[index];
     if (head.length == 0) return;
@@ -93,20 +93,20 @@ void copy_reads(Executor& executor, const Text& text, std::span<const reads::Rea
     head.first_base = at.bases;
     out.heads[at.reads] = head;
   });
-  executor.each_team(parsed.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
+  executor.each_team(parsed.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
     const int length = parsed[index].length;
     const u8* __restrict seq = bytes + parsed[index].first_base;
     const u8* __restrict quals = seq + ((length + 1) / 2);
     const ReadSizes at = before[index];
-    u32 seen = 0;
+    u32 all_codes = 0;
     team.each({0, length}, [&](int i) {
       const u8 base = base_of_nibble((seq[i / 2] >> (i % 2 == 0 ? 4 : 0)) & 15);
       const u8 quality = quals[i];
-      seen |= base;
+      all_codes |= base;
       out.bases[at.bases + i] = base;
       out.quals[at.bases + i] = quality < min_quality ? reads::kUninformativeQuality : quality;
     });
-    if ((seen & kSameAsReference) != 0) out.heads[at.reads].has_equal_signs = true;
+    if ((all_codes & kSameAsReference) != 0) out.heads[at.reads].has_equal_signs = true;
   });
 }
 
@@ -115,12 +115,12 @@ template <StepExecutor Executor>
 void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<reads::LoadedSegment> host_segments,
                   reads::TileReads& tile) {
   const std::span<reads::LoadedSegment> segments = executor.template keep<reads::LoadedSegment>(host_segments.size());
-  const std::span<const reads::LoadedSegment> given = executor.upload_scratch(host_segments);
+  const std::span<const reads::LoadedSegment> input = executor.upload_scratch(host_segments);
   executor.each(segments.size(), [=] PLAIT_STEP(u32 index) {
     const auto first_of = [&](u32 segment) {
       return partition_point(whole(out.heads), [&](u32 read) { return out.heads[read].segment < segment; });
     };
-    segments[index] = {given[index].origin, given[index].ref, {first_of(index), first_of(index + 1) - first_of(index)}};
+    segments[index] = {input[index].origin, input[index].ref, {first_of(index), first_of(index + 1) - first_of(index)}};
   });
   tile.segments = segments;
   const reads::TileReads view = tile;
@@ -145,27 +145,28 @@ std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& r
   std::vector<u32> first_stripes = {0};
   for (const RecordRun& run : request.runs)
     first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
-  const Text text{{executor.upload_scratch(request.bytes), executor.upload_scratch(request.blocks),
-                   executor.upload_scratch(request.runs), executor.upload_scratch(request.segments),
-                   executor.upload_scratch(request.files), executor.upload_scratch(request.groups), request.filter},
-                  executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
-                  executor.zero(executor.template scratch<u32>(1)).data()};
-  const Bases own_ref = executor.upload(ref);
-  const std::span<const u32> own_stripes = executor.upload_scratch(std::span(first_stripes));
-  inflate_blocks(executor, text);
-  const auto records = find_records(executor, text, own_stripes, first_stripes.back());
+  const Inflated data{
+      {executor.upload_scratch(request.bytes), executor.upload_scratch(request.blocks),
+       executor.upload_scratch(request.runs), executor.upload_scratch(request.segments),
+       executor.upload_scratch(request.files), executor.upload_scratch(request.groups), request.filter},
+      executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
+      executor.zero(executor.template scratch<u32>(1)).data()};
+  const Bases tile_ref = executor.upload(ref);
+  const std::span<const u32> stripe_starts = executor.upload_scratch(std::span(first_stripes));
+  inflate_blocks(executor, data);
+  const auto records = find_records(executor, data, stripe_starts, first_stripes.back());
   if (!records) return {};
 
   const std::span<u32> dropped = executor.zero(executor.template scratch<u32>(counts.size()));
-  const std::span<reads::ReadHead> parsed = parse_records(executor, text, *records, dropped.data());
-  if (request.files.size() > 1) executor.template sort<ByPlace>(parsed);
+  const std::span<reads::ReadHead> parsed = parse_records(executor, data, *records, dropped.data());
+  if (request.files.size() > 1) executor.template sort<ByPosition>(parsed);
   const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
     const reads::ReadHead& head = parsed[index];
     before[index] =
         head.length == 0 ? ReadSizes{} : ReadSizes{1, head.length, head.cigar.count, head.is_counted ? 1U : 0U};
   });
-  const auto faults = executor.download_scratch(std::span(text.faults, 1));
+  const auto faults = executor.download_scratch(std::span(data.faults, 1));
   const auto by_result = executor.download_scratch(dropped);
   const ReadSizes total = scan_to_total(executor, before);
   if (faults[0] > 0) return {};
@@ -173,8 +174,8 @@ std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& r
   const ReadArrays out{executor.template keep<reads::ReadHead>(total.reads),
                        executor.template keep<u32>(total.cigar_elements).data(),
                        executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data()};
-  copy_reads(executor, text, parsed, before, out);
-  reads::TileReads tile{{}, own_ref, out.heads, out.cigars, out.bases, out.quals, {}};
+  copy_reads(executor, data, parsed, before, out);
+  reads::TileReads tile{{}, tile_ref, out.heads, out.cigars, out.bases, out.quals, {}};
   finish_reads(executor, out, request.filter.soft_clips, segments, tile);
   for (std::size_t result = 0; result < counts.size(); ++result) counts[result] += by_result[result];
   counts[static_cast<int>(reads::FilterResult::kKept)] += total.counted;

@@ -47,29 +47,29 @@ PLAIT_HD inline u32 aligned_word(const u8* bytes) {
 }
 
 template <LaneGroup Lanes>
-PLAIT_HD u32 crc_of(Lanes lanes, std::span<const u8> text, const CrcTables& tables,
+PLAIT_HD u32 crc_of(Lanes lanes, std::span<const u8> data, const CrcTables& tables,
                     std::array<u32, kCrcRowWords>& remainders) {
   constexpr int kRow = 4 * kCrcRowWords;
   u32 crc = ~0U;
   const auto add = [&](u32 byte) { crc = (crc >> 8) ^ tables.byte[(crc ^ byte) & 255]; };
   int at = 0;
-  for (; at < size_of(text) && reinterpret_cast<std::uintptr_t>(&text[at]) % 4 != 0; ++at) add(text[at]);
-  if (const int rows = (size_of(text) - at) / kRow; rows > 1) {
+  for (; at < size_of(data) && reinterpret_cast<std::uintptr_t>(&data[at]) % 4 != 0; ++at) add(data[at]);
+  if (const int rows = (size_of(data) - at) / kRow; rows > 1) {
     lanes.each(kCrcRowWords, [&](int lane) {
-      u32 own = lane == 0 ? crc : 0;
-      const u8* word = &text[at + (4 * lane)];
+      u32 partial = lane == 0 ? crc : 0;
+      const u8* word = &data[at + (4 * lane)];
       for (int row = 1; row < rows; ++row, word += kRow) {
-        own ^= aligned_word(word);
-        own = tables.row[0][own & 255] ^ tables.row[1][(own >> 8) & 255] ^ tables.row[2][(own >> 16) & 255] ^
-              tables.row[3][own >> 24];
+        partial ^= aligned_word(word);
+        partial = tables.row[0][partial & 255] ^ tables.row[1][(partial >> 8) & 255] ^
+                  tables.row[2][(partial >> 16) & 255] ^ tables.row[3][partial >> 24];
       }
-      remainders[lane] = own;
+      remainders[lane] = partial;
     });
     at += (rows - 1) * kRow;
     crc = 0;
-    for (int i = 0; i < kRow; ++i) add(text[at++] ^ (remainders[i / 4] >> (8 * (i % 4))));
+    for (int i = 0; i < kRow; ++i) add(data[at++] ^ (remainders[i / 4] >> (8 * (i % 4))));
   }
-  for (; at < size_of(text); ++at) add(text[at]);
+  for (; at < size_of(data); ++at) add(data[at]);
   return ~crc;
 }
 

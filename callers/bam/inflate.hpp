@@ -127,8 +127,8 @@ struct InflateScratch {
 template <LaneGroup Lanes>
 class Inflater {
  public:
-  PLAIT_HD Inflater(Lanes lanes, std::span<const u8> bytes, std::span<u8> text, InflateScratch& scratch)
-      : lanes_(lanes), bytes_(bytes), in_(bytes), text_(text.data()), size_(text.size()), scratch_(&scratch) {}
+  PLAIT_HD Inflater(Lanes lanes, std::span<const u8> bytes, std::span<u8> data, InflateScratch& scratch)
+      : lanes_(lanes), bytes_(bytes), in_(bytes), out_(data.data()), size_(data.size()), scratch_(&scratch) {}
 
   /// Returns whether the stream is valid and fills the output exactly.
   PLAIT_HD bool run() {
@@ -136,8 +136,8 @@ class Inflater {
       in_.refill();
       last = in_.take(1) == 1;
       const u32 kind = in_.take(2);
-      const bool sound = kind == 0 ? copy_stored() : kind < 3 && read_codes(kind == 1) && decode();
-      if (!sound || in_.used() > size_of(bytes_)) return false;
+      const bool valid = kind == 0 ? copy_stored() : kind < 3 && read_codes(kind == 1) && decode();
+      if (!valid || in_.used() > size_of(bytes_)) return false;
     }
     return done_ == size_;
   }
@@ -154,7 +154,7 @@ class Inflater {
     if (in_.take(16) != (length ^ 0xffff)) return false;
     const int first = in_.used();
     if (first + length > bytes_.size() || length > size_ - done_) return false;
-    lanes_.each(static_cast<int>(length), [&](int i) { text_[done_ + i] = bytes_[first + i]; });
+    lanes_.each(static_cast<int>(length), [&](int i) { out_[done_ + i] = bytes_[first + i]; });
     done_ += length;
     in_.seek(first + static_cast<int>(length));
     return true;
@@ -192,10 +192,10 @@ class Inflater {
   PLAIT_HD bool read_lengths(int count) {
     constexpr int kSymbols = 19;
     u8* lengths = scratch_->lengths.data();
-    const u32 given = 4 + in_.take(4);
+    const u32 stored = 4 + in_.take(4);
     for (u32 index = 0; index < kSymbols; ++index) {
       in_.refill();
-      const u8 length = index < given ? in_.take(3) : 0;
+      const u8 length = index < stored ? in_.take(3) : 0;
       lanes_.once(
           [&] { lengths[static_cast<u8>("\20\21\22\0\10\7\11\6\12\5\13\4\14\3\15\2\16\1\17"[index])] = length; });
     }
@@ -252,7 +252,7 @@ class Inflater {
       }
       if (kind == kEndOfBlock || done_ == size_) return kind == kEndOfBlock;
       // All lanes write the same byte, so no barrier is needed.
-      text_[done_++] = entry >> 8;
+      out_[done_++] = entry >> 8;
     }
   }
 
@@ -263,7 +263,7 @@ class Inflater {
     in_.drop(entry & 15);
     const u32 distance = (entry >> 8) + in_.take((entry >> 4) & 15);
     if (distance - 1 >= done_ || length > size_ - done_) return false;
-    u8* to = text_ + done_;
+    u8* to = out_ + done_;
     const u8* from = to - distance;
     if (distance >= length || distance == 1) {
       const u32 moves = distance == 1 ? 0 : ~0U;
@@ -278,7 +278,7 @@ class Inflater {
   Lanes lanes_;
   std::span<const u8> bytes_;
   BitReader in_;
-  u8* text_;
+  u8* out_;
   u32 size_;
   u32 done_ = 0;
   InflateScratch* scratch_;
@@ -286,9 +286,9 @@ class Inflater {
 
 /// False if the stream is damaged, or the decompressed data has the wrong length or CRC.
 template <LaneGroup Lanes>
-PLAIT_HD bool inflate(Lanes lanes, std::span<const u8> bytes, std::span<u8> text, u32 crc, const CrcTables& tables,
+PLAIT_HD bool inflate(Lanes lanes, std::span<const u8> bytes, std::span<u8> data, u32 crc, const CrcTables& tables,
                       InflateScratch& scratch) {
-  return Inflater(lanes, bytes, text, scratch).run() && crc_of(lanes, text, tables, scratch.remainders) == crc;
+  return Inflater(lanes, bytes, data, scratch).run() && crc_of(lanes, data, tables, scratch.remainders) == crc;
 }
 
 }  // namespace plait::bam

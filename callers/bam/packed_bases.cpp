@@ -27,7 +27,7 @@ bool unpack_bases_target(const u8* packed, std::span<u8> bases) {
   }();
   const hn::FixedTag<u8, kBytes> tag;
   const auto codes = hn::LoadU(tag, kCodes.data());
-  auto seen = hn::Zero(tag);
+  auto all_codes = hn::Zero(tag);
   // The last vector overlaps the one before, so at most one base is left for the scalar loop.
   for (const std::size_t bytes = bases.size() / 2; bytes >= kBytes && done < 2 * bytes;) {
     const std::size_t at = std::min(done / 2, bytes - kBytes);
@@ -35,10 +35,10 @@ bool unpack_bases_target(const u8* packed, std::span<u8> bases) {
     const auto firsts = hn::TableLookupBytes(codes, hn::ShiftRight<4>(both));
     const auto seconds = hn::TableLookupBytes(codes, hn::And(both, hn::Set(tag, 15)));
     hn::StoreInterleaved2(firsts, seconds, tag, &bases[2 * at]);
-    seen = hn::Or(seen, hn::Or(firsts, seconds));
+    all_codes = hn::Or(all_codes, hn::Or(firsts, seconds));
     done = 2 * (at + kBytes);
   }
-  has_equal_signs = !hn::AllFalse(tag, hn::TestBit(seen, hn::Set(tag, kSameAsReference)));
+  has_equal_signs = !hn::AllFalse(tag, hn::TestBit(all_codes, hn::Set(tag, kSameAsReference)));
 #endif
   for (; done < bases.size(); ++done) {
     bases[done] = base_of_nibble((packed[done / 2] >> (done % 2 == 0 ? 4 : 0)) & 15);

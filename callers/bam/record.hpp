@@ -33,15 +33,15 @@ class Record {
   [[nodiscard]] PLAIT_HD u64 tags_at() const { return quals_at() + length(); }
 
   /// Whether it is on the contig, fits in `room` bytes and holds all its fields. The functions below require this.
-  [[nodiscard]] PLAIT_HD bool is_sound(int on_contig, u32 room) const {
+  [[nodiscard]] PLAIT_HD bool is_valid(int on_contig, u32 room) const {
     return contig() == on_contig && pos() >= 0 && size() <= room && start_[12] > 0 && tags_at() <= size() &&
            start_[cigar_at() - 1] == 0;
   }
 
-  [[nodiscard]] PLAIT_HD std::span<const u8> name() const { return text_at(kFixed); }
+  [[nodiscard]] PLAIT_HD std::span<const u8> name() const { return string_at(kFixed); }
 
   struct Tag {
-    bool is_sound;     ///< false if it or a tag before it is malformed
+    bool is_valid;     ///< false if it or a tag before it is malformed
     u8 type;           ///< 0 if there is none
     u64 value_at = 0;  ///< the offset of its value
   };
@@ -58,7 +58,7 @@ class Record {
   }
 
   /// The string at `at`, which must be known to end in a NUL.
-  [[nodiscard]] PLAIT_HD std::span<const u8> text_at(u64 at) const {
+  [[nodiscard]] PLAIT_HD std::span<const u8> string_at(u64 at) const {
     u64 end = at;
     while (start_[end] != 0) ++end;
     return {start_ + at, start_ + end};

@@ -13,7 +13,7 @@ namespace plait::bam {
 inline constexpr u32 kStripeBytes = 8192;
 
 /// The request's arrays and the decompressed data, in the executor's memory.
-struct Text {
+struct Inflated {
   BamRequest request;
   u8* bytes;
   u32* faults;  ///< non-zero once any block or record is invalid
@@ -33,73 +33,73 @@ struct FoundRecord {
   u32 run;
 };
 
-PLAIT_HD inline bool has_record_at(const Text& text, const RecordRun& run, u32 at) {
+PLAIT_HD inline bool has_record_at(const Inflated& data, const RecordRun& run, u32 at) {
   const u32 room = run.text.end() - at;
-  return room >= Record::kFixed && Record(text.bytes + at).is_sound(text.request.segments[run.segment].contig, room);
+  return room >= Record::kFixed && Record(data.bytes + at).is_valid(data.request.segments[run.segment].contig, room);
 }
 
 /// Sets the exit from the entry, and returns the number of records between them.
-PLAIT_HD inline u32 walk(const Text& text, Stripe& stripe) {
-  const RecordRun run = text.request.runs[stripe.run];
+PLAIT_HD inline u32 walk(const Inflated& data, Stripe& stripe) {
+  const RecordRun run = data.request.runs[stripe.run];
   u32 count = 0;
   u32 at = stripe.entry;
-  for (; at < stripe.end && has_record_at(text, run, at); ++count) at += Record(text.bytes + at).size();
+  for (; at < stripe.end && has_record_at(data, run, at); ++count) at += Record(data.bytes + at).size();
   stripe.exit = at < stripe.end ? Stripe::kLost : at;
   return count;
 }
 
 /// The first offset with two valid records in a row, or with one that ends the run.
-PLAIT_HD inline u32 guess_entry(const Text& text, const RecordRun& run, u32 from) {
+PLAIT_HD inline u32 guess_entry(const Inflated& data, const RecordRun& run, u32 from) {
   for (u32 at = from; at - from < 2 * kStripeBytes; ++at) {
     if (at == run.text.end()) return at;
-    if (!has_record_at(text, run, at)) continue;
-    const u32 next = at + Record(text.bytes + at).size();
-    if (next == run.text.end() || has_record_at(text, run, next)) return at;
+    if (!has_record_at(data, run, at)) continue;
+    const u32 next = at + Record(data.bytes + at).size();
+    if (next == run.text.end() || has_record_at(data, run, next)) return at;
   }
   return Stripe::kLost;
 }
 
-PLAIT_HD inline void mend_run(const Text& text, std::span<Stripe> stripes, u32* counts) {
+PLAIT_HD inline void repair_run(const Inflated& data, std::span<Stripe> stripes, u32* counts) {
   for (u32 index = 1; index < stripes.size(); ++index) {
     if (stripes[index].entry == stripes[index - 1].exit) continue;
     stripes[index].entry = stripes[index - 1].exit;
-    counts[index] = walk(text, stripes[index]);
+    counts[index] = walk(data, stripes[index]);
   }
 }
 
 /// `first_stripes` has the index of each run's first stripe, and then the total. Returns nothing for invalid data.
 template <StepExecutor Executor>
-std::optional<std::span<const FoundRecord>> find_records(Executor& executor, const Text& text,
+std::optional<std::span<const FoundRecord>> find_records(Executor& executor, const Inflated& data,
                                                          std::span<const u32> first_stripes, u32 stripe_count) {
-  const std::span<const RecordRun> runs = text.request.runs;
+  const std::span<const RecordRun> runs = data.request.runs;
   const std::span<Stripe> stripes = executor.template scratch<Stripe>(stripe_count);
   const std::span<u32> counts = executor.zero(executor.template scratch<u32>(stripe_count + 1));
-  const std::span<u32> doubts = executor.zero(executor.template scratch<u32>(runs.size()));
+  const std::span<u32> misses = executor.zero(executor.template scratch<u32>(runs.size()));
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
     const u32 run = partition_point(whole(runs), [&](u32 i) { return first_stripes[i + 1] <= index; });
     const u32 begin = runs[run].text.first + ((index - first_stripes[run]) * kStripeBytes);
     Stripe stripe{run, min_of(begin + kStripeBytes, runs[run].text.end()),
-                  index == first_stripes[run] ? begin : guess_entry(text, runs[run], begin), 0};
-    counts[index] = walk(text, stripe);
+                  index == first_stripes[run] ? begin : guess_entry(data, runs[run], begin), 0};
+    counts[index] = walk(data, stripe);
     stripes[index] = stripe;
   });
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
     const Stripe stripe = stripes[index];
-    if (index > first_stripes[stripe.run] && stripes[index - 1].exit != stripe.entry) atomic_add(doubts[stripe.run], 1);
+    if (index > first_stripes[stripe.run] && stripes[index - 1].exit != stripe.entry) atomic_add(misses[stripe.run], 1);
   });
   executor.each(runs.size(), [=] PLAIT_STEP(u32 run) {
-    const Extent own{first_stripes[run], first_stripes[run + 1] - first_stripes[run]};
-    if (doubts[run] > 0) mend_run(text, own.of(stripes), &counts[own.first]);
-    if (own.count > 0 && stripes[own.end() - 1].exit != runs[run].text.end()) atomic_add(*text.faults, 1);
+    const Extent part{first_stripes[run], first_stripes[run + 1] - first_stripes[run]};
+    if (misses[run] > 0) repair_run(data, part.of(stripes), &counts[part.first]);
+    if (part.count > 0 && stripes[part.end() - 1].exit != runs[run].text.end()) atomic_add(*data.faults, 1);
   });
   executor.scan(counts);
   const auto total = executor.download_scratch(counts.last(1));
-  if (value_of(executor, *text.faults) > 0) return {};
+  if (value_of(executor, *data.faults) > 0) return {};
 
   const std::span<FoundRecord> records = executor.template scratch<FoundRecord>(total[0]);
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
     const Stripe stripe = stripes[index];
-    for (u32 record = counts[index], at = stripe.entry; at < stripe.end; at += Record(text.bytes + at).size())
+    for (u32 record = counts[index], at = stripe.entry; at < stripe.end; at += Record(data.bytes + at).size())
       records[record++] = {at, stripe.run};
   });
   return records;

@@ -9,7 +9,7 @@ namespace plait::bam {
 
 /// A record after the filter. The head's `cigar` and `first_base` (the start of SEQ) index the decompressed data.
 struct Parsed {
-  enum Fate : u8 { kIgnored, kJudged, kFault };
+  enum Fate : u8 { kIgnored, kParsed, kFault };
 
   Fate fate = kIgnored;
   reads::FilterResult result = reads::FilterResult::kKept;
@@ -27,7 +27,7 @@ PLAIT_HD inline i64 span_of(const Record& record, const u8* cigar) {
     if (is_aligned(op) || op == CigarOp::kDeletion || op == CigarOp::kSkip) span += length_of(element);
     if (is_aligned(op) || op == CigarOp::kInsertion || op == CigarOp::kSoftClip) bases += length_of(element);
     if (index > 0 || op != CigarOp::kSoftClip || bases != record.length()) continue;
-    if (const Record::Tag tag = record.find_tag('C', 'G'); !tag.is_sound || tag.type != 0) return 0;
+    if (const Record::Tag tag = record.find_tag('C', 'G'); !tag.is_valid || tag.type != 0) return 0;
   }
   if ((record.flags() & flag::kUnmapped) != 0) return 1;
   return record.cigar_count() > 0 && record.length() > 0 && bases != record.length() ? 0 : max_of<i64>(1, span);
@@ -39,25 +39,25 @@ PLAIT_HD inline bool find_group(const BamRequest& request, const FileGroups& fil
   fate = file.otherwise;
   if (file.groups.count == 0) return true;
   const Record::Tag tag = record.find_tag('R', 'G');
-  if (!tag.is_sound || (tag.type != 0 && tag.type != 'Z')) return false;
-  const u64 hash = hash_bytes(tag.type == 0 ? std::span<const u8>() : record.text_at(tag.value_at));
+  if (!tag.is_valid || (tag.type != 0 && tag.type != 'Z')) return false;
+  const u64 hash = hash_bytes(tag.type == 0 ? std::span<const u8>() : record.string_at(tag.value_at));
   const u32 index = partition_point(file.groups, [&](u32 i) { return request.groups[i].id_hash < hash; });
   if (index < file.groups.end() && request.groups[index].id_hash == hash) fate = request.groups[index];
   return true;
 }
 
 /// Moves the CIGAR down to a four-byte boundary. This overwrites the end of the name, or of the fixed fields.
-PLAIT_HD inline Extent align_cigar(u8* text, u32 at, u32 count) {
-  u8* aligned = text + (at & ~3U);
-  for (u32 i = 0; i < 4 * count; ++i) aligned[i] = text[at + i];
+PLAIT_HD inline Extent align_cigar(u8* data, u32 at, u32 count) {
+  u8* aligned = data + (at & ~3U);
+  for (u32 i = 0; i < 4 * count; ++i) aligned[i] = data[at + i];
   return {at / 4, count};
 }
 
-PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
-  const BamRequest& request = text.request;
+PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
+  const BamRequest& request = data.request;
   const RecordRun& run = request.runs[found.run];
   const SegmentQuery& query = request.segments[run.segment];
-  const u8* start = text.bytes + found.at;
+  const u8* start = data.bytes + found.at;
   const Record record(start);
   const i64 span = span_of(record, start + record.cigar_at());
   GroupFate group;
@@ -65,7 +65,7 @@ PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
   const int pos = record.pos();
   if (pos >= query.loaded.end || pos + span <= query.loaded.begin || group.kind == GroupFate::kLeftOut) return {};
 
-  Parsed parsed{Parsed::kJudged, reads::FilterResult::kKept,
+  Parsed parsed{Parsed::kParsed, reads::FilterResult::kKept,
                 is_counted(pos, pos + span, query.own, query.counted_from)};
   reads::ReadHead& head = parsed.head;
   head.pos = pos;
@@ -84,8 +84,8 @@ PLAIT_HD inline Parsed parse(const Text& text, FoundRecord found) {
   read.flags = head.flags;
   read.mapq = head.mapq;
   read.quals = {start + record.quals_at(), record.length()};
-  head.cigar = align_cigar(text.bytes, found.at + record.cigar_at(), record.cigar_count());
-  read.cigar = {reinterpret_cast<const u32*>(text.bytes) + head.cigar.first, head.cigar.count};
+  head.cigar = align_cigar(data.bytes, found.at + record.cigar_at(), record.cigar_count());
+  read.cigar = {reinterpret_cast<const u32*>(data.bytes) + head.cigar.first, head.cigar.count};
   parsed.result = reads::filter_read(read, query.contig_length, request.filter.min_mapping_quality);
   if (parsed.result == reads::FilterResult::kKept && group.kind == GroupFate::kUnknown)
     parsed.result = reads::FilterResult::kUnknownReadGroup;

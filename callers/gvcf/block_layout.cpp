@@ -42,10 +42,10 @@ std::span<const RefBlockSpan> BlockLayout::find_spans(const Segment& segment, st
 void BlockLayout::add_spans(int contig, Range range, bool is_called) {
   ploidies_->each_stretch(contig, range, [&](Range left, std::span<const int> ploidies) {
     while (!left.empty()) {
-      const Range own = left.within({left.begin, ((left.begin / kTileGrid) + 1) * kTileGrid});
+      const Range part = left.within({left.begin, ((left.begin / kTileGrid) + 1) * kTileGrid});
       parts_.push_back({nullptr, ploidies[0], is_called});
-      spans_.push_back({own, is_called ? RefConfidence::of(ploidies[0]).one_copy() : AltCopiesCost()});
-      left.begin = own.end;
+      spans_.push_back({part, is_called ? RefConfidence::of(ploidies[0]).one_copy() : AltCopiesCost()});
+      left.begin = part.end;
     }
   });
 }

@@ -18,13 +18,13 @@ std::vector<Variant> reference_records(std::span<const records::ForcedSite* cons
     records[at].alleles = {sites[at]->alleles[0], kNonRefAllele};
   }
   for (int sample = 0; sample < size_of(ploidies.at(sites[0]->contig, range.begin).ploidies); ++sample) {
-    const std::span<const RefConfidenceCounts> seen = count(sample, range);
+    const std::span<const RefConfidenceCounts> counts = count(sample, range);
     for (std::size_t at = 0; at < sites.size(); ++at) {
       const records::ForcedSite& site = *sites[at];
       const RefConfidence& odds = RefConfidence::of(ploidies.at(site.contig, site.anchors.begin).ploidies[sample]);
       RefConfidenceCounts weakest;
-      if (!seen.empty())
-        weakest = std::ranges::min(seen.subspan(site.anchors.begin - range.begin, site.anchors.length()), {},
+      if (!counts.empty())
+        weakest = std::ranges::min(counts.subspan(site.anchors.begin - range.begin, site.anchors.length()), {},
                                    [&](const RefConfidenceCounts& one) { return odds.quality(one); });
       if (site.beyond_limits) weakest.agree = weakest.against = 0;
       odds.call(weakest, records[at].samples.emplace_back());
@@ -39,23 +39,23 @@ std::vector<Variant> reference_records(std::span<const records::ForcedSite* cons
 void add_forced_records(std::span<const records::ForcedSite> forced, bool for_gvcf, const model::PloidyMap& ploidies,
                         const RefCounter& count, std::vector<Variant>& records) {
   if (forced.empty()) return;
-  std::vector<std::pair<Variant*, const records::ForcedSite*>> answered;
-  std::vector<const records::ForcedSite*> open;
+  std::vector<std::pair<Variant*, const records::ForcedSite*>> matched;
+  std::vector<const records::ForcedSite*> unmatched;
   for (const records::ForcedSite& site : forced) {
     // Joint genotypers reject a record that changes several bases.
     if (for_gvcf && (site.beyond_limits || site.anchors.length() > 1)) continue;
     const auto there = std::ranges::equal_range(records, site.anchors.begin, {}, &Variant::pos);
-    const auto own =
+    const auto existing =
         std::ranges::find_if(there, [&](const Variant& record) { return record.alleles.back() == kNonRefAllele; });
-    if (own != there.end() && !site.beyond_limits) {
-      answered.emplace_back(&*own, &site);
+    if (existing != there.end() && !site.beyond_limits) {
+      matched.emplace_back(&*existing, &site);
     } else {
-      open.push_back(&site);
+      unmatched.push_back(&site);
     }
   }
-  std::vector<Variant> added = reference_records(open, ploidies, count);
-  for (std::size_t site = 0; site < open.size(); ++site) answered.emplace_back(&added[site], open[site]);
-  for (const auto& [record, site] : answered) {
+  std::vector<Variant> added = reference_records(unmatched, ploidies, count);
+  for (std::size_t site = 0; site < unmatched.size(); ++site) matched.emplace_back(&added[site], unmatched[site]);
+  for (const auto& [record, site] : matched) {
     record->forced = true;
     records::list_forced_alleles(*site, for_gvcf, *record);
   }

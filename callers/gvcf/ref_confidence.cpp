@@ -28,16 +28,16 @@ const RefConfidence& RefConfidence::of(int ploidy) {
   return by_ploidy[ploidy];
 }
 
-void RefConfidence::call(const RefConfidenceCounts& seen, SampleCall& call) const {
+void RefConfidence::call(const RefConfidenceCounts& counts, SampleCall& call) const {
   call.ploidy = ploidy();
-  call.quality = quality(seen);
-  call.depth = seen.depth;
+  call.quality = quality(counts);
+  call.depth = counts.depth;
   call.allele_depths.resize(2);
-  call.allele_depths[0] = seen.agree;
+  call.allele_depths[0] = counts.agree;
   call.genotype.resize(call.quality > 0 ? ploidy() : 0);
   call.likelihoods.assign(written_ploidy(ploidy()) + 1, 0);
   for (int copies = 1, most = 0; copies <= ploidy(); ++copies) {
-    most = std::max(most, steps_[copies - 1].phred(seen));
+    most = std::max(most, steps_[copies - 1].phred(counts));
     call.likelihoods[copies] = call.quality > 0 ? most : 0;
   }
 }

@@ -18,13 +18,13 @@ struct AltCopiesCost {
   int agree = 0;  ///< Phred values times kScale
   int against = 0;
 
-  [[nodiscard]] PLAIT_HD int phred(const RefConfidenceCounts& seen) const {
-    const i64 sum = (i64{seen.agree} * agree) + (i64{seen.against} * against);
-    return static_cast<int>((sum + (kScale / 2)) / kScale) - seen.weight;
+  [[nodiscard]] PLAIT_HD int phred(const RefConfidenceCounts& counts) const {
+    const i64 sum = (i64{counts.agree} * agree) + (i64{counts.against} * against);
+    return static_cast<int>((sum + (kScale / 2)) / kScale) - counts.weight;
   }
 
-  [[nodiscard]] PLAIT_HD int quality(const RefConfidenceCounts& seen) const {
-    return clamp_to(phred(seen), 0, kMaxGenotypeQuality);
+  [[nodiscard]] PLAIT_HD int quality(const RefConfidenceCounts& counts) const {
+    return clamp_to(phred(counts), 0, kMaxGenotypeQuality);
   }
 };
 
@@ -36,10 +36,10 @@ class RefConfidence {
 
   /// One copy of <NON_REF> is the most likely alternative, so it sets GQ. GQ 0 is a no-call.
   [[nodiscard]] AltCopiesCost one_copy() const { return steps_.empty() ? AltCopiesCost() : steps_[0]; }
-  [[nodiscard]] int quality(const RefConfidenceCounts& seen) const { return one_copy().quality(seen); }
+  [[nodiscard]] int quality(const RefConfidenceCounts& counts) const { return one_copy().quality(counts); }
 
   /// Fills in a call over REF and <NON_REF>. `call` must be new, or come from an earlier use of this function.
-  void call(const RefConfidenceCounts& seen, SampleCall& call) const;
+  void call(const RefConfidenceCounts& counts, SampleCall& call) const;
 
  private:
   explicit RefConfidence(int ploidy);
@@ -93,20 +93,20 @@ struct RefBlock {
 };
 
 /// The block that starts at `counts[0]`. It ends where the GQ band changes, or where no-calls gain or lose coverage.
-PLAIT_HD inline RefBlock first_ref_block(std::span<const RefConfidenceCounts> seen, AltCopiesCost one_copy,
+PLAIT_HD inline RefBlock first_ref_block(std::span<const RefConfidenceCounts> counts, AltCopiesCost one_copy,
                                          const BandOfGq& bands) {
   const auto kind_of = [&](const RefConfidenceCounts& one, int quality) {
     if (quality > 0) return int{bands[quality]};
     return one.depth > 0 ? -1 : -2;
   };
-  const RefConfidenceCounts* weakest = seen.data();
-  int lowest = one_copy.quality(seen[0]);
-  const int kind = kind_of(seen[0], lowest);
-  int min_depth = seen[0].depth;
-  i64 depths = seen[0].depth;
+  const RefConfidenceCounts* weakest = counts.data();
+  int lowest = one_copy.quality(counts[0]);
+  const int kind = kind_of(counts[0], lowest);
+  int min_depth = counts[0].depth;
+  i64 depths = counts[0].depth;
   int length = 1;
-  for (; length < size_of(seen); ++length) {
-    const RefConfidenceCounts& one = seen[length];
+  for (; length < size_of(counts); ++length) {
+    const RefConfidenceCounts& one = counts[length];
     const int quality = one_copy.quality(one);
     if (kind_of(one, quality) != kind) break;
     weakest = quality < lowest ? &one : weakest;

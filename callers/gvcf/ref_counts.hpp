@@ -21,7 +21,7 @@ inline constexpr int kMinAgreeingQuality = 10;
 /// How many bases the repeats over a position extend in each direction.
 struct RepeatReach {
   int back;
-  int forth;  ///< 0 outside repeats
+  int ahead;  ///< 0 outside repeats
 };
 
 /// Where the mate starts if that is within the read, or else the read's end. The overlap is counted only once.
@@ -32,7 +32,7 @@ PLAIT_HD inline int mate_start(const Read& read, Range aligned) {
 }
 
 /// Whether eight bases all match the reference, are not N, and have at least kMinAgreeingQuality.
-PLAIT_HD inline bool are_plain(u64 bases, u64 quals, u64 ref) {
+PLAIT_HD inline bool all_match(u64 bases, u64 quals, u64 ref) {
   constexpr u64 kOnes = 0x0101010101010101;
   const u64 poor = (quals - (kOnes * kMinAgreeingQuality)) & ~quals & (kOnes * 0x80);
   return ((bases ^ ref) | (ref & (kOnes * kN)) | poor) == 0;
@@ -50,7 +50,7 @@ struct RefConfidenceCounter {
   [[nodiscard]] PLAIT_HD int sure_from(int begin) const {
     const int first = begin + kIndelMargin;
     if (begin == 0) return 0;
-    return ref.range().contains(first) ? first + repeats[first - ref.origin].forth : first;
+    return ref.range().contains(first) ? first + repeats[first - ref.origin].ahead : first;
   }
 
   // An indel in a repeat is written at the base before it.
@@ -59,27 +59,27 @@ struct RefConfidenceCounter {
     if (end >= ref.range().end) return end;
     if (!ref.range().contains(last)) return last;
     const RepeatReach reach = repeats[last - ref.origin];
-    return reach.forth == 0 ? last : last - reach.back - 1;
+    return reach.ahead == 0 ? last : last - reach.back - 1;
   }
 
   PLAIT_HD void observe(const Read& read) const {
     const Range aligned = reads::positions_of(read, read.kept, false).within(ref.range());
     if (aligned.empty()) return;
-    const Range own{aligned.begin, mate_start(read, aligned)};
+    const Range counted{aligned.begin, mate_start(read, aligned)};
     const Range spanned{sure_from(aligned.begin), sure_until(aligned.end)};
     Range sure = read.mapq < kTrustedMappingQuality ? Range{} : spanned;
-    if (own.end < aligned.end) sure.end = min_of(sure.end, sure_from(own.end));
-    add(own, &RefConfidenceCounts::depth, 1);
+    if (counted.end < aligned.end) sure.end = min_of(sure.end, sure_from(counted.end));
+    add(counted, &RefConfidenceCounts::depth, 1);
     add(sure, &RefConfidenceCounts::agree, 1);
 
     const int gap_weight = min_of<int>(read.mapq, kGapWeight);
     const auto contradict = [&](Range part) {
       add(part.within(sure), &RefConfidenceCounts::agree, -1);
-      add_against(part.within({part.begin, max_of(own.end, sure.end)}), gap_weight);
+      add_against(part.within({part.begin, max_of(counted.end, sure.end)}), gap_weight);
     };
     reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
       if (piece.kind == reads::CigarKind::kAligned) {
-        observe_bases(read, piece, own, sure);
+        observe_bases(read, piece, counted, sure);
       } else if (piece.kind != reads::CigarKind::kClipped) {
         Event gap;
         const int anchor = reads::event_of_gap(read, piece, ref, gap) ? gap.anchor() : piece.pos - 1;
@@ -94,27 +94,28 @@ struct RefConfidenceCounter {
     });
   }
 
-  PLAIT_HD void observe_bases(const Read& read, const reads::CigarSegment& piece, Range own, Range sure) const {
+  PLAIT_HD void observe_bases(const Read& read, const reads::CigarSegment& piece, Range counted, Range sure) const {
     constexpr int kWord = sizeof(u64);
     const int to_offset = piece.offset - piece.pos;
     const Range positions = piece.positions()
                                 .within(read.kept.shifted(-to_offset))
                                 .within(range)
-                                .within({own.begin, max_of(own.end, sure.end)})
+                                .within({counted.begin, max_of(counted.end, sure.end)})
                                 .within(ref.range());
     for (int pos = positions.begin; pos < positions.end;) {
       const int stop = min_of(pos + kWord, positions.end);
       if (stop - pos == kWord &&
-          are_plain(load_word(&read.bases[pos + to_offset]), load_word(&read.quals[pos + to_offset]),
+          all_match(load_word(&read.bases[pos + to_offset]), load_word(&read.quals[pos + to_offset]),
                     load_word(&ref.bases[pos - ref.origin])))
         pos = stop;
       for (; pos < stop; ++pos) {
         const u8 base = read.bases[pos + to_offset];
         const int quality = read.quals[pos + to_offset];
-        const bool tells = quality >= reads::kMinMismatchQuality && base != kN && ref[pos] != kN;
+        const bool is_mismatch = quality >= reads::kMinMismatchQuality && base != kN && ref[pos] != kN;
         if (base == ref[pos] && base != kN && quality >= kMinAgreeingQuality) continue;
         if (sure.contains(pos)) add({pos, pos + 1}, &RefConfidenceCounts::agree, -1);
-        if (tells && own.contains(pos)) add_against({pos, pos + 1}, min_of<int>(quality + kOneOfThree, read.mapq));
+        if (is_mismatch && counted.contains(pos))
+          add_against({pos, pos + 1}, min_of<int>(quality + kOneOfThree, read.mapq));
       }
     }
   }
@@ -151,7 +152,7 @@ std::span<const RepeatReach> find_repeats(Executor& executor, const reads::TileR
                      [&](Range repeat, int /*period*/) {
                        for (int pos = repeat.begin; pos < repeat.end; ++pos) {
                          atomic_raise(repeats[ref.first + pos].back, min_of(pos - repeat.begin, kMaxReadSpan));
-                         atomic_raise(repeats[ref.first + pos].forth, min_of(repeat.end - pos, kMaxReadSpan));
+                         atomic_raise(repeats[ref.first + pos].ahead, min_of(repeat.end - pos, kMaxReadSpan));
                        }
                      });
     }

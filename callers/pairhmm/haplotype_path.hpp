@@ -41,17 +41,17 @@ PLAIT_HD inline int common_prefix(Bases a, Bases b) {
 /// Writes the indices of the group's haplotypes in lexicographic order, which is the order in which the path ends them.
 template <int kWidth>
 PLAIT_HD void order_haplotypes(std::span<const Extent> haplotypes, Bases bases, u32* order, Team<kWidth> team) {
-  team.each({0, size_of(haplotypes)}, [&](int own) {
-    const Bases a = haplotypes[own].of(bases);
+  team.each({0, size_of(haplotypes)}, [&](int index) {
+    const Bases a = haplotypes[index].of(bases);
     int rank = 0;
     for (int other = 0; other < size_of(haplotypes); ++other) {
       const Bases b = haplotypes[other].of(bases);
       const int same = common_prefix(a, b);
-      const int own_next = same < size_of(a) ? a[same] : -1;
-      const int other_next = same < size_of(b) ? b[same] : -1;
-      rank += other_next < own_next || (other_next == own_next && other < own) ? 1 : 0;
+      const int a_next = same < size_of(a) ? a[same] : -1;
+      const int b_next = same < size_of(b) ? b[same] : -1;
+      rank += b_next < a_next || (b_next == a_next && other < index) ? 1 : 0;
     }
-    order[rank] = own;
+    order[rank] = index;
   });
 }
 
@@ -67,11 +67,11 @@ PLAIT_HD int write_path(std::span<const Extent> haplotypes, Bases bases, const u
   int next = size_of(room);
   const auto mark = [&](int at, int bits) { team.each({at, at + 1}, [&](int i) { room[i].bits |= bits; }); };
   for (int rank = size_of(haplotypes) - 1; rank >= 0; --rank) {
-    const Bases own = haplotypes[order[rank]].of(bases);
-    int shared = rank == 0 ? 0 : min_of(size_of(own) - 1, common_prefix(own, haplotypes[order[rank - 1]].of(bases)));
+    const Bases hap = haplotypes[order[rank]].of(bases);
+    int shared = rank == 0 ? 0 : min_of(size_of(hap) - 1, common_prefix(hap, haplotypes[order[rank - 1]].of(bases)));
     if (slots == kSlots) shared = min_of(shared, wanted[slots - 1]);
-    const int origin = next - size_of(own);
-    team.each({origin + shared, next}, [&](int i) { room[i].bits = own[i - origin]; });
+    const int origin = next - size_of(hap);
+    team.each({origin + shared, next}, [&](int i) { room[i].bits = hap[i - origin]; });
     mark(next - 1, Step::kEnd | ((resumed + 1) << Step::kResumeShift));
     for (; slots > 0 && wanted[slots - 1] > shared; --slots)
       mark(origin + wanted[slots - 1] - 1, slots << Step::kSaveShift);

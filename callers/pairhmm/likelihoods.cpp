@@ -30,7 +30,7 @@ u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span
     if (redo.empty()) continue;
     const Bases haplotype = pairs.haplotypes[group.haplotypes.first + h].of(pairs.haplotype_bases);
     wide.resize(redo.size());
-    score_wide(pairs, redo, haplotype, wide);
+    score_fp64(pairs, redo, haplotype, wide);
     for (std::size_t i = 0; i < redo.size(); ++i) {
       const u32 read = redo[i] - group.reads.first;
       likelihoods[(read * haplotypes) + h] = floors[read] + wide[i];

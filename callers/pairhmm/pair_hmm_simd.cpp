@@ -38,7 +38,7 @@ class ReadVector {
     constexpr Real kAny = 0.25;
     Lanes any;
     any.fill(kAny);
-    given_.assign(count + 1, {{any, any, any, any}, any});
+    bases_.assign(count + 1, {{any, any, any, any}, any});
     Lanes first_rows;
     first_rows.fill(count);
     const Real* phreds = phred_table<Real>().data();
@@ -46,7 +46,7 @@ class ReadVector {
     for (int lane = 0; lane < size_of(reads); ++lane) {
       const Extent read = pairs.reads[reads[lane]].bases;
       first_rows[lane] = count - read.count;
-      Given* out = &given_[count - read.count];
+      ReadBases* out = &bases_[count - read.count];
       for (u32 at = read.first; at < read.end(); ++at, ++out) {
         const Errors<Real> errors = errors_at(columns, at, phreds);
         out->errors.base[lane] = errors.base;
@@ -57,7 +57,7 @@ class ReadVector {
       }
     }
     rows_.resize(count);
-    for (int row = 0; row < count; ++row) make_rows(&given_[row], first_rows, row, row + 1 == count, rows_[row]);
+    for (int row = 0; row < count; ++row) make_rows(&bases_[row], first_rows, row, row + 1 == count, rows_[row]);
   }
 
   /// Calls `take(sums)` at each haplotype's end, with a sum for each lane.
@@ -94,7 +94,7 @@ class ReadVector {
   /// Rows in a sweep. More hide the latency of the deletion state and save stores, but need registers.
   static constexpr int kRows = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
 
-  struct Given {
+  struct ReadBases {
     Errors<Lanes> errors;
     Lanes base;
   };
@@ -117,8 +117,8 @@ class ReadVector {
   static HWY_INLINE void store(Vector vector, Lanes& lanes) { hn::Store(vector, Tag(), lanes.data()); }
 
   /// Computes one row's constants from `given[0]` and `given[1]`.
-  static HWY_INLINE void make_rows(const Given* HWY_RESTRICT given, const Lanes& first_rows, Real index, bool is_last,
-                                   Rows& HWY_RESTRICT out) {
+  static HWY_INLINE void make_rows(const ReadBases* HWY_RESTRICT input, const Lanes& first_rows, Real index,
+                                   bool is_last, Rows& HWY_RESTRICT out) {
     Row<Lanes> made;
 #pragma GCC unroll 1
     for (int lane = 0; lane < kWidth; ++lane) {
@@ -126,7 +126,7 @@ class ReadVector {
         return Errors<Real>{all.base[lane], all.insertion[lane], all.deletion[lane], all.extension[lane]};
       };
       const Row<Real> row =
-          make_row(errors(given[0].errors), errors(given[1].errors), first_rows[lane] == index, is_last);
+          make_row(errors(input[0].errors), errors(input[1].errors), first_rows[lane] == index, is_last);
       made.match[lane] = row.match;
       made.mismatch[lane] = row.mismatch;
       made.from_insertion[lane] = row.from_insertion;
@@ -137,10 +137,10 @@ class ReadVector {
     const Tag tag;
     const auto is_padding = hn::Gt(get(first_rows), hn::Set(tag, index));
     const Vector match = hn::IfThenElse(is_padding, hn::Set(tag, 1), get(made.match));
-    const Vector base = get(given->base);
+    const Vector base = get(input->base);
     const Vector other = hn::IfThenElse(hn::Or(is_padding, hn::Eq(base, hn::Set(tag, kN))), match, get(made.mismatch));
-    for (int own = 0; own < kN; ++own)
-      store(hn::IfThenElse(hn::Eq(base, hn::Set(tag, own)), match, other), out.emissions[own]);
+    for (int code = 0; code < kN; ++code)
+      store(hn::IfThenElse(hn::Eq(base, hn::Set(tag, code)), match, other), out.emissions[code]);
     store(match, out.emissions[kN]);
     store(hn::IfThenZeroElse(is_padding, get(made.from_insertion)), out.from_insertion);
     store(hn::IfThenZeroElse(is_padding, get(made.from_deletion)), out.from_deletion);
@@ -209,7 +209,7 @@ class ReadVector {
     }
   }
 
-  std::vector<Given> given_;
+  std::vector<ReadBases> bases_;
   std::vector<Rows> rows_;
   std::vector<Cell> cells_;
 };
@@ -240,7 +240,7 @@ void score_pairs_target(const PairBatchView& pairs, std::span<float> sums) {
   }
 }
 
-void score_wide_target(const PairBatchView& pairs, std::span<const u32> reads, Bases haplotype,
+void score_fp64_target(const PairBatchView& pairs, std::span<const u32> reads, Bases haplotype,
                        std::span<double> sums) {
   constexpr std::size_t kWidth = ReadVector<double>::kWidth;
   ReadVector<double> vector;
@@ -263,15 +263,15 @@ HWY_AFTER_NAMESPACE();
 namespace plait::pairhmm {
 
 HWY_EXPORT(score_pairs_target);
-HWY_EXPORT(score_wide_target);
+HWY_EXPORT(score_fp64_target);
 HWY_EXPORT(target_name);
 
 void score_pairs(const PairBatchView& pairs, std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(score_pairs_target)(pairs, sums);
 }
 
-void score_wide(const PairBatchView& pairs, std::span<const u32> reads, Bases haplotype, std::span<double> sums) {
-  HWY_DYNAMIC_DISPATCH(score_wide_target)(pairs, reads, haplotype, sums);
+void score_fp64(const PairBatchView& pairs, std::span<const u32> reads, Bases haplotype, std::span<double> sums) {
+  HWY_DYNAMIC_DISPATCH(score_fp64_target)(pairs, reads, haplotype, sums);
 }
 
 std::string simd_target() { return HWY_DYNAMIC_DISPATCH(target_name)(); }

@@ -12,7 +12,7 @@ namespace plait::pairhmm {
 void score_pairs(const PairBatchView& pairs, std::span<float> sums);
 
 /// Unscaled fp64 sums of some reads against one haplotype, one for each of `reads`.
-void score_wide(const PairBatchView& pairs, std::span<const u32> reads, Bases haplotype, std::span<double> sums);
+void score_fp64(const PairBatchView& pairs, std::span<const u32> reads, Bases haplotype, std::span<double> sums);
 
 /// The instruction set in use, such as "AVX2".
 std::string simd_target();

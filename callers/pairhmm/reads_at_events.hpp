@@ -45,12 +45,12 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const reads::TileReads& t
   executor.each(slices.size(), [=] PLAIT_STEP(u32 slice) {
     const u32 window = slices[slice].window;
     const PairGroup& group = result.groups[window];
-    const u32 own = slice - group.reads.first;
+    const u32 row = slice - group.reads.first;
     const std::span<const Event> events = result.outcomes[window].events.of(result.events);
     const int origin = windows[window].ref.begin;
     const Read read = tile[sources[slice].read];
     // NOLINTNEXTLINE(misc-const-correctness): it is written through
-    ReadAtEvent* out = at_events.data() + firsts[window] + (own * events.size());
+    ReadAtEvent* out = at_events.data() + firsts[window] + (row * events.size());
     for (const Event& event : events) {
       const int pos = origin + event.pos;
       *out++ = read_at_event(read, sources[slice], {pos, pos + event.ref_length}, event.is_snp(),
@@ -58,7 +58,7 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const reads::TileReads& t
     }
     if (costs[slice] < (kHidesUnderflow - model::kUnexplained) * model::kCostScale) return;
     for (u32 h = 0; h < group.haplotypes.count; ++h) {
-      if (!is_trusted(result.sums[group.first_pair + (own * group.haplotypes.count) + h]))
+      if (!is_trusted(result.sums[group.first_pair + (row * group.haplotypes.count) + h]))
         atomic_add(totals->may_redo, 1);
     }
   });

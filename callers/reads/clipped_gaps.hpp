@@ -26,19 +26,19 @@ class ClipSearch {
     // The clip's outermost bases are looked up along the reference, and each hit is then checked in full.
     const int anchor = min_of(length_, kAnchor);
     const int first = outward_ < 0 ? tip_ : tip_ + 1 - anchor;
-    u32 wanted = 0;
+    u32 anchor_word = 0;
     for (int offset = first; offset < first + anchor; ++offset) {
       if (read_->quals[offset] < kMinAnchorQuality || read_->bases[offset] == kN) return false;
-      wanted = (wanted << 3) | read_->bases[offset];
+      anchor_word = (anchor_word << 3) | read_->bases[offset];
     }
-    const int home = tip_pos_ + (first - tip_);
-    const Range searched = Range{home, home + anchor}.padded(kMaxIndelLength).within(ref_.range());
+    const int ungapped_pos = tip_pos_ + (first - tip_);
+    const Range searched = Range{ungapped_pos, ungapped_pos + anchor}.padded(kMaxIndelLength).within(ref_.range());
     int best = 0;
-    u32 seen = ~0U;
+    u32 ref_word = ~0U;
     for (int pos = searched.begin; pos < searched.end; ++pos) {
-      seen = (seen << 3) | ref_[pos];
-      if ((seen & ((1U << (3 * anchor)) - 1)) != wanted) continue;
-      const int deleted = outward_ * (pos + 1 - anchor - home);
+      ref_word = (ref_word << 3) | ref_[pos];
+      if ((ref_word & ((1U << (3 * anchor)) - 1)) != anchor_word) continue;
+      const int deleted = outward_ * (pos + 1 - anchor - ungapped_pos);
       if (deleted != 0 && (best == 0 || size(deleted) < size(best)) && fits(deleted)) best = deleted;
     }
     return best != 0 && gap_event(best, gap);

@@ -34,10 +34,11 @@ PLAIT_HD void merge_mate_qualities(const Read& lead, Range offsets, const Read& 
     });
     return count == 1 ? aligned : CigarSegment{};
   };
-  const CigarSegment own = only_aligned_segment(lead);
-  const CigarSegment other = only_aligned_segment(mate);
-  const int to_mate = (own.pos - own.offset) - (other.pos - other.offset);
-  const Range shared = offsets.within(own.offsets()).within(other.offsets().within(mate.kept).shifted(-to_mate));
+  const CigarSegment lead_part = only_aligned_segment(lead);
+  const CigarSegment mate_part = only_aligned_segment(mate);
+  const int to_mate = (lead_part.pos - lead_part.offset) - (mate_part.pos - mate_part.offset);
+  const Range shared =
+      offsets.within(lead_part.offsets()).within(mate_part.offsets().within(mate.kept).shifted(-to_mate));
   const u8* bases = lead.bases.data() + offsets.begin;
   const u8* mate_bases = mate.bases.data();
   const u8* mate_quals = mate.quals.data();

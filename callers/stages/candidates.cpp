@@ -38,18 +38,18 @@ void Candidates::arrange(std::span<const FoundCandidate> found, int segments) {
   auto next = order_.begin();
   for (int segment = 0; segment < segments; ++segment) {
     const std::size_t first = candidates_.size();
-    const auto is_own = [&] { return next != order_.end() && (*next)->segment == segment; };
-    for (; is_own() && (*next)->candidate.support > 0; ++next) candidates_.push_back((*next)->candidate);
+    const auto in_segment = [&] { return next != order_.end() && (*next)->segment == segment; };
+    for (; in_segment() && (*next)->candidate.support > 0; ++next) candidates_.push_back((*next)->candidate);
     // The rest are force-called, and may repeat an allele that the reads support.
-    std::set<Event> seen;
-    for (std::size_t index = first; is_own() && index < candidates_.size(); ++index)
-      seen.insert(candidates_[index].allele);
-    for (; is_own(); ++next) {
-      if (seen.insert((*next)->candidate.allele).second) candidates_.push_back((*next)->candidate);
+    std::set<Event> alleles;
+    for (std::size_t index = first; in_segment() && index < candidates_.size(); ++index)
+      alleles.insert(candidates_[index].allele);
+    for (; in_segment(); ++next) {
+      if (alleles.insert((*next)->candidate.allele).second) candidates_.push_back((*next)->candidate);
     }
-    const std::span<Candidate> own = by_segment_.emplace_back(extent_since(candidates_, first)).of(candidates_);
-    pair_clips(own);
-    std::ranges::stable_sort(own, {}, [](const Candidate& candidate) { return candidate.span.begin; });
+    const std::span<Candidate> added = by_segment_.emplace_back(extent_since(candidates_, first)).of(candidates_);
+    pair_clips(added);
+    std::ranges::stable_sort(added, {}, [](const Candidate& candidate) { return candidate.span.begin; });
   }
 }
 

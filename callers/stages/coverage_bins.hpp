@@ -21,16 +21,16 @@ PLAIT_HD inline void add_read_to_bins(const reads::TileReads& tile, u32 index, s
 /// Tests the allele and sample of the first observation in `sorted`.
 PLAIT_HD inline void add_if_het(const reads::TileReads& tile, std::span<const Observation> sorted,
                                 std::span<model::CoverageBin> bins) {
-  const Observation seen = sorted[0];
+  const Observation snp = sorted[0];
   u32 reads = 1;
-  while (reads < sorted.size() && sorted[reads].key == seen.key && sorted[reads].sample == seen.sample) ++reads;
+  while (reads < sorted.size() && sorted[reads].key == snp.key && sorted[reads].sample == snp.sample) ++reads;
   if (reads < kLeastHetReads) return;
-  const int segment = tile.heads[seen.read].segment;
-  const int pos = allele_of(tile, seen, segment).pos;
-  model::CoverageBin& bin = bins[bin_index(tile.segments, seen.sample, segment, pos / model::kBinLength)];
+  const int segment = tile.heads[snp.read].segment;
+  const int pos = allele_of(tile, snp, segment).pos;
+  model::CoverageBin& bin = bins[bin_index(tile.segments, snp.sample, segment, pos / model::kBinLength)];
   if (u64{reads} * kMostDepthPerHetRead * model::kBinLength >= bin.bases &&
       is_deeper(tile, segment, pos, i64{reads} * 4 / 3,
-                [&](const reads::ReadHead& head) { return head.sample == seen.sample; }))
+                [&](const reads::ReadHead& head) { return head.sample == snp.sample; }))
     atomic_add(bin.hets, 1);
 }
 

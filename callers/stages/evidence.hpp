@@ -32,7 +32,7 @@ static_assert(reads::kMaxTileReference == 1 << 24);
 
 struct ByKeyAndSample {
   static constexpr std::array kBits = {64, 16};
-  PLAIT_HD static std::array<u64, 2> key(const Observation& seen) { return {seen.key, seen.sample}; }
+  PLAIT_HD static std::array<u64, 2> key(const Observation& obs) { return {obs.key, obs.sample}; }
 };
 
 PLAIT_HD inline u64 fingerprint(const Event& gap) {
@@ -64,9 +64,9 @@ PLAIT_HD inline void observe(const reads::TileReads& tile, u32 index, const Coll
   });
 }
 
-PLAIT_HD inline reads::CigarSegment cigar_segment_of(const Read& read, const Observation& seen) {
+PLAIT_HD inline reads::CigarSegment cigar_segment_of(const Read& read, const Observation& obs) {
   reads::CigarSegment found;
-  int pieces_before = seen.piece;
+  int pieces_before = obs.piece;
   reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
     if (pieces_before-- == 0) found = piece;
   });
@@ -74,14 +74,14 @@ PLAIT_HD inline reads::CigarSegment cigar_segment_of(const Read& read, const Obs
 }
 
 /// For a soft clip, the event is empty and has only a position.
-PLAIT_HD inline Event allele_of(const reads::TileReads& tile, const Observation& seen, int segment) {
+PLAIT_HD inline Event allele_of(const reads::TileReads& tile, const Observation& obs, int segment) {
   const RefView ref = tile.ref_of(segment);
   Event allele;
-  allele.pos = ref.origin + static_cast<int>(seen.place() - tile.segments[segment].ref.first);
-  if (seen.kind() == ObservationKind::kMismatch) allele = Event::snp(allele.pos, seen.key & 3);
-  if (seen.kind() == ObservationKind::kGap) {
-    const Read read = tile[seen.read];
-    reads::indel_of_segment(read, cigar_segment_of(read, seen), ref, allele);
+  allele.pos = ref.origin + static_cast<int>(obs.place() - tile.segments[segment].ref.first);
+  if (obs.kind() == ObservationKind::kMismatch) allele = Event::snp(allele.pos, obs.key & 3);
+  if (obs.kind() == ObservationKind::kGap) {
+    const Read read = tile[obs.read];
+    reads::indel_of_segment(read, cigar_segment_of(read, obs), ref, allele);
   }
   return allele;
 }
@@ -106,15 +106,15 @@ PLAIT_HD inline Candidate candidate_of(ObservationKind kind, const Event& allele
 template <class Counts>
 PLAIT_HD bool is_deeper(const reads::TileReads& tile, int segment, int pos, i64 depth, Counts counts) {
   if (depth < 0) return true;
-  const Extent own = tile.segments[segment].reads;
+  const Extent in_segment = tile.segments[segment].reads;
   const auto is_one_too_many = [&](const reads::ReadHead& head) {
     return head.reach.contains(pos) && counts(head) && --depth < 0;
   };
   const u32 after = tile.first_from(segment, pos + 1);
-  for (u32 read = after; read > own.first && tile.heads[read - 1].pos + tile.reach_from_pos.end > pos; --read) {
+  for (u32 read = after; read > in_segment.first && tile.heads[read - 1].pos + tile.reach_from_pos.end > pos; --read) {
     if (is_one_too_many(tile.heads[read - 1])) return true;
   }
-  for (u32 read = after; read < own.end() && tile.heads[read].pos + tile.reach_from_pos.begin <= pos; ++read) {
+  for (u32 read = after; read < in_segment.end() && tile.heads[read].pos + tile.reach_from_pos.begin <= pos; ++read) {
     if (is_one_too_many(tile.heads[read])) return true;
   }
   return false;
@@ -131,9 +131,9 @@ PLAIT_HD inline bool is_forced(std::span<const ForcedEvent> forced, int segment,
 PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<const Observation> clips) {
   int longest = 0;
   int second = 0;
-  for (const Observation& seen : clips) {
-    const Read read = tile[seen.read];
-    const int length = cigar_segment_of(read, seen).offsets().within(read.kept).length();
+  for (const Observation& obs : clips) {
+    const Read read = tile[obs.read];
+    const int length = cigar_segment_of(read, obs).offsets().within(read.kept).length();
     second = max_of(second, min_of(longest, length));
     longest = max_of(longest, length);
   }
@@ -143,28 +143,28 @@ PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<
 /// Emits the allele of the first observation in `sorted`, if it is a candidate.
 PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceRequest& request,
                                  std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
-  const Observation seen = sorted[0];
+  const Observation obs = sorted[0];
   u32 count = 1;
-  while (count < sorted.size() && sorted[count].key == seen.key) ++count;
-  if (count == 1 && seen.kind() != ObservationKind::kGap && request.forced.empty()) return;
+  while (count < sorted.size() && sorted[count].key == obs.key) ++count;
+  if (count == 1 && obs.kind() != ObservationKind::kGap && request.forced.empty()) return;
   // One read may be enough for a gap, but not for one that was inferred from a soft clip.
-  if (count == 1 && seen.kind() == ObservationKind::kGap && cigar_segment_of(tile[seen.read], seen).is_placed()) return;
-  const int segment = tile.heads[seen.read].segment;
-  const Event allele = allele_of(tile, seen, segment);
+  if (count == 1 && obs.kind() == ObservationKind::kGap && cigar_segment_of(tile[obs.read], obs).is_placed()) return;
+  const int segment = tile.heads[obs.read].segment;
+  const Event allele = allele_of(tile, obs, segment);
   const u32 step =
-      partition_point(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= seen.place(); });
-  const reads::CandidateThreshold bar(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
+      partition_point(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= obs.place(); });
+  const reads::CandidateThreshold threshold(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
   bool supported = is_forced(request.forced, segment, allele);
   for (u32 first = 0, last = 0; first < count && !supported; first = last) {
     const u16 sample = sorted[first].sample;
     while (last < count && sorted[last].sample == sample) ++last;
-    supported = !is_deeper(tile, segment, allele.pos, bar.deepest(static_cast<int>(last - first)),
+    supported = !is_deeper(tile, segment, allele.pos, threshold.deepest(static_cast<int>(last - first)),
                            [&](const reads::ReadHead& head) { return head.sample == sample; });
   }
   if (!supported) return;
-  Candidate candidate = candidate_of(seen.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
+  Candidate candidate = candidate_of(obs.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
   if (candidate.is_clip) candidate.clip_length = second_longest_clip(tile, sorted.first(count));
-  take({candidate, segment, seen.key});
+  take({candidate, segment, obs.key});
 }
 
 /// Drops the mismatches and clips that are alone at their position. Most observations are such errors.
@@ -206,7 +206,7 @@ void test_all_alleles(Executor& executor, const reads::TileReads& tile, const Ev
   });
 }
 
-/// Returns the sorted observations, in scratch memory. The request's arrays must be in the executor's memory.
+/// Returns them sorted, in scratch memory, with a first guess of 3 per read. `request` is in the executor's memory.
 template <StepExecutor Executor>
 std::span<const Observation> find_observations(Executor& executor, const reads::TileReads& tile,
                                                const EvidenceRequest& request) {
@@ -217,7 +217,7 @@ std::span<const Observation> find_observations(Executor& executor, const reads::
   return sorted;
 }
 
-/// The result is in scratch memory.
+/// The result is in scratch memory. One candidate in 8 reads is only a first guess of its size.
 template <StepExecutor Executor>
 std::span<const FoundCandidate> select_candidates(Executor& executor, const reads::TileReads& tile,
                                                   const EvidenceRequest& request, std::span<const Observation> sorted) {

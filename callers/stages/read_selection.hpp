@@ -125,13 +125,13 @@ class FragmentSelector {
     for (KeyCount& tally : table_) tally.count = 0;
     int marked = 0;
     for (SelectedFragment& fragment : std::span(fragments_, count_)) {
-      const KeyCount own = key_of(tile_->heads[fragment.lead]);
+      const KeyCount id = key_of(tile_->heads[fragment.lead]);
       fragment.is_excess = false;
-      if (own.count == 0) continue;
-      u32 slot = (mix(own.key ^ (u64{own.more_key} << 40)) >> 32) * table_.size() >> 32;
-      while (table_[slot].count > 0 && (table_[slot].key != own.key || table_[slot].more_key != own.more_key))
+      if (id.count == 0) continue;
+      u32 slot = (mix(id.key ^ (u64{id.more_key} << 40)) >> 32) * table_.size() >> 32;
+      while (table_[slot].count > 0 && (table_[slot].key != id.key || table_[slot].more_key != id.more_key))
         slot = slot + 1 == table_.size() ? 0 : slot + 1;
-      table_[slot] = {own.key, own.more_key, table_[slot].count + 1};
+      table_[slot] = {id.key, id.more_key, table_[slot].count + 1};
       fragment.is_excess = table_[slot].count > most;
       marked += fragment.is_excess ? 1 : 0;
     }
@@ -186,9 +186,9 @@ PLAIT_HD void each_touching(const reads::TileReads& tile, const Window& window, 
 template <StepExecutor Executor>
 Selection select_fragments(Executor& executor, const reads::TileReads& tile, std::span<const Window> windows,
                            reads::ReadRules rules, std::span<const model::Design> designs = {}) {
-  using OwnTeam = Executor::Team;
+  using StepTeam = Executor::Team;
   const std::span<u32> starts = executor.zero(executor.template scratch<u32>(windows.size() + 1));
-  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
+  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, StepTeam team) {
     u32 count = 0;
     each_touching(tile, windows[window], team, [&](u32, const reads::ReadHead&) { ++count; });
     atomic_add(starts[window], count);
@@ -197,7 +197,7 @@ Selection select_fragments(Executor& executor, const reads::TileReads& tile, std
 
   const std::span<WindowRead> entries = executor.template scratch<WindowRead>(total);
   const std::span<u32> filled = executor.zero(executor.template scratch<u32>(windows.size()));
-  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, OwnTeam team) {
+  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, StepTeam team) {
     each_touching(tile, windows[window], team, [&](u32 read, const reads::ReadHead& head) {
       entries[starts[window] + atomic_add(filled[window], 1)] = {
           head.name_hash, read, window, head.sample, head.flags, head.reach.within(windows[window].core).length()};
@@ -209,9 +209,9 @@ Selection select_fragments(Executor& executor, const reads::TileReads& tile, std
                             executor.template keep<LeftOut>(windows.size())};
   KeyCount* tables = executor.template scratch<KeyCount>(2 * total).data();
   executor.each(windows.size(), [=] PLAIT_STEP(u32 window) {
-    const Extent own{starts[window], starts[window + 1] - starts[window]};
-    selection.left_out[window] = select_in_window(tile, windows[window], rules, designs, own.of(entries),
-                                                  own.of(selection.slots), tables + (std::size_t{2} * own.first));
+    const Extent part{starts[window], starts[window + 1] - starts[window]};
+    selection.left_out[window] = select_in_window(tile, windows[window], rules, designs, part.of(entries),
+                                                  part.of(selection.slots), tables + (std::size_t{2} * part.first));
   });
   return selection;
 }

@@ -26,7 +26,7 @@ struct SlicePlan {
 /// Where a slice of a batch was cut from.
 struct SliceSource {
   u32 read;
-  u32 consulted;  ///< the mate that corrects its qualities, or kNoRead
+  u32 overlap_mate;  ///< the mate that corrects its qualities, or kNoRead
   Range offsets;
   Range reach;  ///< the contig positions of `offsets`
 };
@@ -116,12 +116,12 @@ PLAIT_HD int copy_bases(const reads::TileReads& tile, const SliceSource& source,
                         u8* __restrict bases, u8* __restrict quals, Team<kWidth> team) {
   const Read read = tile[source.read];
   const Range all{0, source.offsets.length()};
-  const u8* own_bases = &read.bases[source.offsets.begin];
-  const u8* own_quals = &read.quals[source.offsets.begin];
-  team.copy(own_bases, all.end, bases);
-  team.copy(own_quals, all.end, quals);
-  if (source.consulted != kNoRead)
-    reads::merge_mate_qualities(read, source.offsets, tile[source.consulted], std::span(quals, all.end), team);
+  const u8* read_bases = &read.bases[source.offsets.begin];
+  const u8* read_quals = &read.quals[source.offsets.begin];
+  team.copy(read_bases, all.end, bases);
+  team.copy(read_quals, all.end, quals);
+  if (source.overlap_mate != kNoRead)
+    reads::merge_mate_qualities(read, source.offsets, tile[source.overlap_mate], std::span(quals, all.end), team);
   team.each(all, [=](int i) { quals[i] = clamp_to(quals[i], model::kMinBaseQuality, model::kMaxBaseQuality); });
   int cost = 0;
   team.each(all, [&](int i) { cost += base_costs[quals[i]]; });
@@ -139,11 +139,11 @@ PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const model::GapC
     const int to = part.begin - offsets.begin;
     for (int column = 0; column < size_of(out); ++column) {
       const u8* from = profile[column] + (piece.pos - origin);
-      u8* own = out[column] + to;
+      u8* target = out[column] + to;
       if (piece.is_placed()) {
-        team.copy(from + (part.begin - piece.offset), part.length(), own);
+        team.copy(from + (part.begin - piece.offset), part.length(), target);
       } else {
-        team.each({0, part.length()}, [&](int i) { own[i] = *from; });
+        team.each({0, part.length()}, [&](int i) { target[i] = *from; });
       }
     }
   });
@@ -163,14 +163,14 @@ struct GapProfiles {
 template <StepExecutor Executor>
 void fill_columns(Executor& executor, const reads::TileReads& tile, const SlicePlan& plan, BaseColumns columns,
                   const SlicedBatch& out) {
-  using OwnTeam = Executor::Team;
+  using StepTeam = Executor::Team;
   const std::size_t libraries = plan.gap_tables.size();
   const GapProfiles profiles{executor.template scratch<u8>(3 * libraries * out.batch.ref.size()).data(), libraries};
   executor.each(plan.windows.size() * libraries, [=] PLAIT_STEP(u32 index) {
     const Extent ref = out.batch.windows[index / libraries].ref;
     model::gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref), profiles.of(ref, index % libraries));
   });
-  executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
+  executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
     const SliceSource source = out.sources[index];
     const u32 window = out.batch.slices[index].window;
     const u32 first = out.batch.slices[index].bases.first;
@@ -188,13 +188,13 @@ template <StepExecutor Executor>
 void describe_windows(Executor& executor, const reads::TileReads& tile, const SlicePlan& plan,
                       const Selection& selection, std::span<const SliceSizes> before, std::size_t ref_bases,
                       WindowBatchView& batch) {
-  using OwnTeam = Executor::Team;
+  using StepTeam = Executor::Team;
   const std::span<u32> firsts = executor.template scratch<u32>(plan.windows.size());
   executor.each(firsts.size(), [=] PLAIT_STEP(u32 index) { firsts[index] = plan.windows[index].ref.length(); });
   executor.scan(firsts);
   const std::span<BatchWindow> windows = executor.template keep<BatchWindow>(firsts.size());
   const std::span<u8> ref = executor.template keep<u8>(ref_bases);
-  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 index, OwnTeam team) {
+  executor.each_team(windows.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
     const Window& window = plan.windows[index];
     team.copy(tile.ref_of(window.segment).of(window.ref).data(), window.ref.length(), &ref[firsts[index]]);
     if (team.lane > 0) return;

@@ -32,7 +32,7 @@ std::span<const Candidate> near(std::span<const Candidate> candidates, Range ran
 /// has at most kGridCell bases.
 int quietest_point(std::span<const Candidate> stretch, Range cell) {
   const std::span<const Candidate> candidates = near(stretch, cell.padded(kJoinDistance));
-  std::array<int, kGridCell> severed{};
+  std::array<int, kGridCell> cut_through{};
   std::array<int, kGridCell> distances{};
   distances.fill(kJoinDistance);
   for (const Candidate& candidate : candidates) {
@@ -40,13 +40,13 @@ int quietest_point(std::span<const Candidate> stretch, Range cell) {
     const Range touched = span.padded(kJoinDistance).within({0, cell.length()});
     for (int pos = touched.begin; pos < touched.end; ++pos) {
       const int outside = std::max(span.begin - pos, pos - span.end);
-      severed[pos] += outside < 0 ? 1 : 0;
+      cut_through[pos] += outside < 0 ? 1 : 0;
       distances[pos] = std::min(distances[pos], outside);
     }
   }
   int best = 0;
   for (int pos = 1; pos < cell.length(); ++pos) {
-    if (std::pair(severed[pos], -distances[pos]) < std::pair(severed[best], -distances[best])) best = pos;
+    if (std::pair(cut_through[pos], -distances[pos]) < std::pair(cut_through[best], -distances[best])) best = pos;
   }
   return cell.begin + best;
 }
@@ -104,7 +104,7 @@ void add_seeds(std::vector<const Candidate*> inside, Window& window, WindowPlan&
 
 struct CandidateStretch {
   std::span<const Candidate> all;
-  std::span<const Candidate> own;
+  std::span<const Candidate> members;
   const Segment* segment;
   int segment_index;
   Range contig;
@@ -115,11 +115,11 @@ void add_windows(const CandidateStretch& stretch, Range owned, WindowPlan& plan)
   constexpr int kCrowded = 40;
   constexpr int kShortestToHalve = 120;
   if (owned.empty() || !stretch.segment->wants({owned.begin, owned.end + kMaxIndelLength})) return;
-  Window window = shape_window(stretch.own, owned, stretch.contig);
+  Window window = shape_window(stretch.members, owned, stretch.contig);
   if (window.span.empty()) return;
   std::vector<const Candidate*> alleles = alleles_in(stretch.all, window.span);
   if (size_of(alleles) > kCrowded && owned.length() >= kShortestToHalve) {
-    const int cut = quietest_point(stretch.own, owned.padded(-owned.length() / 3));
+    const int cut = quietest_point(stretch.members, owned.padded(-owned.length() / 3));
     add_windows(stretch, {owned.begin, cut}, plan);
     add_windows(stretch, {cut, owned.end}, plan);
     return;

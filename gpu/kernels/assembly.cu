@@ -23,14 +23,14 @@ struct AssemblyJob {
   graph::Assembly* assemblies;
 };
 
-struct Weighed {
-  u32 weight;
+struct WindowCost {
+  u32 cells;
   u32 window;
 };
 
-struct HeavierFirst {
+struct CostliestFirst {
   static constexpr std::array kBits = {32};
-  __device__ static std::array<u64, 1> key(Weighed weighed) { return {~weighed.weight}; }
+  __device__ static std::array<u64, 1> key(WindowCost costs) { return {~costs.cells}; }
 };
 
 /// Blocks take windows from the tier's list until it is empty, and pass those that outgrow its table to the next tier.
@@ -62,13 +62,13 @@ const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const Wi
   for (WorkList& list : lists) list.windows = executor.scratch<u32>(count).data();
   lists[0].count = count;
   u32* order = lists[0].windows;
-  const std::span<Weighed> weighed = executor.scratch<Weighed>(count);
+  const std::span<WindowCost> costs = executor.scratch<WindowCost>(count);
   const BatchWindow* windows = batch.windows.data();
   executor.each(count, [=] __device__(u32 index) {
-    weighed[index] = {windows[index].slices.count * windows[index].ref.count, index};
+    costs[index] = {windows[index].slices.count * windows[index].ref.count, index};
   });
-  executor.sort<HeavierFirst>(weighed);
-  executor.each(count, [=] __device__(u32 index) { order[index] = weighed[index].window; });
+  executor.sort<CostliestFirst>(costs);
+  executor.each(count, [=] __device__(u32 index) { order[index] = costs[index].window; });
 
   const auto blocks = [&](int tier) {
     return clamp_to(static_cast<u32>(multiprocessors * kWarpsPerMultiprocessor[tier]), 1U, count);

@@ -36,16 +36,16 @@ void plan_paths(runtime::GpuExecutor& executor, HmmJob& job) {
   pairhmm::Step* steps = executor.scratch<pairhmm::Step>(pairs.haplotype_bases.size() + pairs.groups.size()).data();
   Extent* paths = executor.zero(executor.scratch<Extent>(pairs.groups.size())).data();
   executor.each_team(pairs.groups.size(), [=] __device__(u32 index, runtime::GpuExecutor::Team team) {
-    const Extent own = pairs.groups[index].haplotypes;
-    pairhmm::order_haplotypes(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first, team);
+    const Extent haplotypes = pairs.groups[index].haplotypes;
+    pairhmm::order_haplotypes(haplotypes.of(pairs.haplotypes), pairs.haplotype_bases, orders + haplotypes.first, team);
   });
   executor.each_team(pairs.groups.size(), [=] __device__(u32 index, runtime::GpuExecutor::Team team) {
-    const Extent own = pairs.groups[index].haplotypes;
-    if (own.count == 0) return;
+    const Extent haplotypes = pairs.groups[index].haplotypes;
+    if (haplotypes.count == 0) return;
     const Extent bases = haplotype_bases_of(pairs.groups[index], pairs.haplotypes);
     const Extent room{bases.first + index, bases.count + 1};
-    const u32 length = pairhmm::write_path(own.of(pairs.haplotypes), pairs.haplotype_bases, orders + own.first,
-                                           {steps + room.first, room.count}, team);
+    const u32 length = pairhmm::write_path(haplotypes.of(pairs.haplotypes), pairs.haplotype_bases,
+                                           orders + haplotypes.first, {steps + room.first, room.count}, team);
     if (team.lane == 0) paths[index] = {room.end() - length, length};
   });
   job.paths = paths;

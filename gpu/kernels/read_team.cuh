@@ -49,11 +49,11 @@ class ReadTeam {
       next = pairhmm::errors_at(job.pairs.columns, index_of(r + 1), job.phreds);
       rows_[r] = pairhmm::make_row(here, next, r == padding_, r == kRows - 1 && member_ == kTeam - 1);
       if (r < padding_) rows_[r] = {1, 1, 0, 0, 0, 0};
-      const u8 own = job.pairs.columns.bases[index_of(r)];
+      const u8 read_base = job.pairs.columns.bases[index_of(r)];
 #pragma unroll
       for (int base = 0; base <= kN; ++base) {
         std::array<float, 4>& quad = quads[base];
-        quad[r % 4] = own == base || own == kN || base == kN ? rows_[r].match : rows_[r].mismatch;
+        quad[r % 4] = read_base == base || read_base == kN || base == kN ? rows_[r].match : rows_[r].mismatch;
         if (r % 4 == 3) emissions[base][r / 4][threadIdx.x] = {quad[0], quad[1], quad[2], quad[3]};
       }
     }

@@ -23,7 +23,7 @@ class QueuePool {
   };
   using Queue = std::unique_ptr<GpuExecutor, Release>;
 
-  /// A tile of the usual size fits in a slab, and part of the budget is left for those that do not.
+  /// A tile of the usual size fits in a slab, and an eighth or more of the budget is left for those that do not.
   QueuePool(int gpu, std::size_t budget)
       : gpu_(gpu),
         memory_(budget),

@@ -84,10 +84,10 @@ std::vector<Ballot> poll_reads(const WindowInput& window, const Events& events) 
     for (const auto& [event, origin] : events) {
       const Range span = span_of(event);
       const bool passes = span.within(read.aligned) == span;
-      const bool spelt_otherwise = passes && std::ranges::any_of(events, [&](const auto& other) {
-                                     return is_aligned(other.second) && are_neighbours(span, span_of(other.first));
-                                   });
-      const bool shown = is_aligned(origin) || (!spelt_otherwise && has_probe(text, origin.context, ref));
+      const bool aligned_otherwise = passes && std::ranges::any_of(events, [&](const auto& other) {
+                                       return is_aligned(other.second) && are_neighbours(span, span_of(other.first));
+                                     });
+      const bool shown = is_aligned(origin) || (!aligned_otherwise && has_probe(text, origin.context, ref));
       if (shown || passes) ballots[voter][index] = shown;
       ++index;
     }
@@ -144,14 +144,14 @@ void extend(std::set<u64>& beam, const std::vector<Event>& events, int event, Ba
 
 /// The simplest set of events for each sequence, ascending.
 std::vector<u64> distinct_sequences(const std::set<u64>& beam, const std::vector<Event>& events, Bases ref) {
-  std::map<std::string, std::vector<u64>> spellings;
+  std::map<std::string, std::vector<u64>> by_sequence;
   for (const u64 haplotype : beam) {
     std::string text;
     apply_events(ref, {0, size_of(ref)}, events, haplotype, [&](u8 base) { text += decode_base(base); });
-    spellings[text].push_back(haplotype);
+    by_sequence[text].push_back(haplotype);
   }
   std::set<u64> simplest;
-  for (const auto& [text, haplotypes] : spellings) simplest.insert(std::ranges::min(haplotypes, {}, complexity));
+  for (const auto& [text, haplotypes] : by_sequence) simplest.insert(std::ranges::min(haplotypes, {}, complexity));
   return {simplest.begin(), simplest.end()};
 }
 

@@ -46,12 +46,12 @@ class Walker {
       for (const KmerEdge* edge : choices) places.insert(places.end(), edge->places.begin(), edge->places.end());
       if (places.size() > 1) break;
       if (places.size() == 1 || choices.empty()) {
-        choices.empty() ? recover_tip(spelt(path)) : rejoin(spelt(path), places[0]);
+        choices.empty() ? recover_tip(bases_of(path)) : rejoin(bases_of(path), places[0]);
         return;
       }
       if (size_of(path) == kMaxBranchLength) {
         found_.capped = true;
-        recover_tip(spelt(path));
+        recover_tip(bases_of(path));
         return;
       }
       const KmerEdge* heaviest = *std::ranges::max_element(choices, {}, &KmerEdge::weight);
@@ -75,7 +75,7 @@ class Walker {
   }
 
   /// The bases that the path adds to its anchor, left to right.
-  [[nodiscard]] std::string spelt(const Path& path) const {
+  [[nodiscard]] std::string bases_of(const Path& path) const {
     std::string bases;
     for (const KmerEdge* edge : path) bases += forward_ ? edge->kmer.back() : edge->kmer.front();
     if (!forward_) std::ranges::reverse(bases);

@@ -52,10 +52,10 @@ void each_multiset(int items, int size, Visit visit) {
 /// The index of the multiset whose members are `names[member]`.
 inline int renamed_index(std::span<const int> members, std::span<const int> names) {
   std::array<int, kMaxPloidy> renamed{};
-  const std::span<int> own = std::span(renamed).first(members.size());
-  std::ranges::transform(members, own.begin(), [&](int member) { return names[member]; });
-  std::ranges::sort(own);
-  return multiset_index(own);
+  const std::span<int> used = std::span(renamed).first(members.size());
+  std::ranges::transform(members, used.begin(), [&](int member) { return names[member]; });
+  std::ranges::sort(used);
+  return multiset_index(used);
 }
 
 }  // namespace plait
