@@ -11,7 +11,6 @@
 
 #include "plait/error.hpp"
 #include "src/io/alignments/alignment_handles.hpp"
-#include "src/io/alignments/read_spool.hpp"
 #include "src/io/files/path_checks.hpp"
 
 namespace plait::alignments {
@@ -46,13 +45,13 @@ AlignmentFile::Handles::Handles(const std::string& path, const std::string& name
 
 std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name) {
   std::vector<Contig> contigs;
-  std::unordered_set<std::string_view> seen;
+  std::unordered_set<std::string_view> names;
   for (int index = 0; index < sam_hdr_nref(header); ++index) {
     const std::string_view contig = sam_hdr_tid2name(header, index);
     if (sam_hdr_tid2len(header, index) > kMaxContigLength)
       throw Error(Fault::kInput, name, fmt::format("contig {} is longer than 2.1 Gb", contig),
                   "Split it in the reference");
-    if (!seen.insert(contig).second)
+    if (!names.insert(contig).second)
       throw Error(Fault::kInput, name, fmt::format("its header has contig {} twice", contig), "Give each its own name");
     contigs.push_back({std::string(contig), static_cast<int>(sam_hdr_tid2len(header, index))});
   }
@@ -68,7 +67,15 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
   }
   if (files::is_pipe(path_)) readable_path_ = save_pipe(path_, scratch_, check);
   try {
-    open_with_index(check);
+    open_with_header();
+    read_header();
+    if (check) check(path_, contigs_);
+    if (handles_->format() == sam) {
+      readable_path_ = sam_to_bam(readable_path_, path_, scratch_);
+      index_path_.clear();
+      open_with_header();
+    }
+    open_index();
   } catch (const Error&) {
     files::require_connection();
     throw;
@@ -76,18 +83,6 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
   files::require_connection();
   if (!files::is_url(readable_path_) && !handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) == bgzf)
     descriptor_ = open(readable_path_.c_str(), O_RDONLY | O_CLOEXEC);
-}
-
-void AlignmentFile::open_with_index(const HeaderCheck& check) {
-  open_with_header();
-  read_header();
-  if (check) check(path_, contigs_);
-  if (handles_->format() == sam) {
-    readable_path_ = sam_to_bam(readable_path_, path_, scratch_);
-    index_path_.clear();
-    open_with_header();
-  }
-  open_index();
 }
 
 void AlignmentFile::open_with_header() {
@@ -99,10 +94,8 @@ void AlignmentFile::open_with_header() {
 }
 
 AlignmentFile::~AlignmentFile() {
-  if (has_blocks()) close(descriptor_);
+  if (is_local_bam()) close(descriptor_);
 }
-
-bool AlignmentFile::has_blocks() const { return descriptor_ >= 0; }
 
 bool AlignmentFile::read_bytes(u64 from, std::span<u8> bytes) const {
   while (!bytes.empty()) {

@@ -13,52 +13,50 @@
 
 namespace plait::alignments {
 
-/// Gets a file's path and contigs before any slow work on it, perhaps twice, and throws if they do not suit the run.
+/// Throws if a file's contigs do not suit the run. It is called before any slow work on the file, perhaps twice.
 using HeaderCheck = std::function<void(const std::string&, std::span<const Contig>)>;
 
-/// What all threads share of a sorted BAM or CRAM file: its header and its index. A pipe and SAM are copied first.
+/// The header and index of a sorted BAM or CRAM file, shared by all threads. Pipes and SAM files are copied first.
 class AlignmentFile {
  public:
-  /// Without `index_path`, the index lies beside the file or is made.
+  /// If `index_path` is empty, the index is looked for beside the file, or else built.
   explicit AlignmentFile(std::string path, std::string index_path = "", const HeaderCheck& check = {});
   ~AlignmentFile();
 
-  /// False if opening it without `index_path` would read all of it.
+  /// Whether an index lies beside the file. If not, opening it without `index_path` reads the whole file.
   static bool has_index(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// The same, or that of the copy of a pipe or of SAM.
-  [[nodiscard]] const std::string& readable_path() const { return readable_path_; }
   [[nodiscard]] std::span<const Contig> contigs() const { return contigs_; }
 
   /// The distinct pairs of SM and LB, sorted. A file without an SM has one sample, named after the file.
   [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
-  /// Those with an SM, by ID.
+  /// The read groups that have an SM, by ID.
   [[nodiscard]] const std::map<std::string, LibraryName>& read_groups() const { return read_groups_; }
 
   /// Renames the sample of a file without an SM.
   void name_sample(const std::string& name) { libraries_ = {{name, ""}}; }
 
-  /// Whether its first read has no contig. A sorted file has those last, so all its reads are unplaced then.
+  /// Whether the first read has no contig. In a sorted file, all reads are then unplaced.
   [[nodiscard]] bool starts_with_unplaced_read() const;
 
-  /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
+  /// Estimates from the index how many bytes the reads over `interval` take as BAM. Zero means that there are none.
   [[nodiscard]] u64 bytes(Interval interval) const;
 
   [[nodiscard]] bool is_cram() const { return !cram_slices_.empty(); }
-  /// Whether it is a BAM file on this machine, which the next two need.
-  [[nodiscard]] bool has_blocks() const;
+  /// Whether it is a local BGZF-compressed BAM file, which `read_bytes` needs.
+  [[nodiscard]] bool is_local_bam() const { return descriptor_ >= 0; }
 
-  /// Records between two BGZF offsets.
+  /// The records between two virtual offsets.
   struct Chunk {
     u64 begin;
     u64 end;
   };
 
-  /// Where the index puts the reads over `interval`, among others.
+  /// The chunks that hold all reads over `interval`, and possibly others.
   [[nodiscard]] std::vector<Chunk> chunks(Interval interval) const;
 
-  /// False if they are not all there. Any thread may call it.
+  /// Reads raw bytes at a file offset, and returns false if some are missing. It is thread-safe.
   [[nodiscard]] bool read_bytes(u64 from, std::span<u8> bytes) const;
 
  private:
@@ -69,10 +67,9 @@ class AlignmentFile {
   struct CramSlice {
     Range range;
     u64 bytes = 0;
-    int reach = 0;  ///< the last end of this slice and those before it
+    int max_end = 0;  ///< over this slice and all before it, for binary search
   };
 
-  void open_with_index(const HeaderCheck& check);
   void open_with_header();
   void read_header();
   void open_index();
@@ -83,14 +80,14 @@ class AlignmentFile {
   void read_cram_index();
   void check_cram_index(i64 last_container);
   [[noreturn]] void fail_on_index(const std::string& finding) const;
-  /// Reads as many records as can be read, and says how far that was.
+  /// Throws if the records are unsorted. Returns how far they could be read, for a message.
   std::string require_order();
 
   files::ScratchFolder scratch_;
   std::string path_;
-  std::string readable_path_;
-  std::string index_path_;  ///< on this machine
-  std::string index_name_;  ///< for messages
+  std::string readable_path_;  ///< `path_`, or the temporary copy of a pipe or a SAM file
+  std::string index_path_;     ///< always a local file
+  std::string index_name_;     ///< for messages
   std::unique_ptr<Handles> handles_;
   int descriptor_ = -1;
   std::vector<Contig> contigs_;

@@ -1,4 +1,5 @@
 #pragma once
+// What only this folder's sources share.
 
 #include "src/io/alignments/alignment_file.hpp"
 #include "src/io/files/remote_file.hpp"
@@ -19,5 +20,11 @@ struct AlignmentFile::Handles {
 
 /// The contigs of a header. Throws if there are none, or if one is too long.
 std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name);
+
+/// Copies a pipe to a temporary file, and returns its path. `check` is called as soon as the header has arrived.
+std::string save_pipe(const std::string& path, files::ScratchFolder& scratch, const HeaderCheck& check);
+
+/// Converts a SAM file to a temporary BAM file, and returns its path. `name` is for messages.
+std::string sam_to_bam(const std::string& path, const std::string& name, files::ScratchFolder& scratch);
 
 }  // namespace plait::alignments

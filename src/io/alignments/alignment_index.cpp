@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 
 #include "plait/error.hpp"
 #include "src/io/alignments/alignment_handles.hpp"
@@ -22,26 +21,25 @@ namespace {
 
 constexpr const char* kReindex = "Make the index again with samtools index, or delete it";
 
-/// In htslib's order.
+/// In the order in which htslib tries them.
 std::vector<const char*> index_endings(bool is_cram) {
   return is_cram ? std::vector{".crai"} : std::vector{".csi", ".bai"};
 }
 
-/// The first that exists of the names that indexers give.
+/// Returns an empty path if there is no index.
 std::string index_beside(const std::string& path, bool is_cram) {
-  for (const char* ending : index_endings(is_cram)) {
-    for (const std::string& index : {path + ending, std::filesystem::path(path).replace_extension(ending).string()}) {
-      if (std::error_code ignored; std::filesystem::exists(index, ignored)) return index;
-    }
-  }
-  return "";
+  const std::vector<std::string> names = files::index_names(path, index_endings(is_cram));
+  const auto found = std::ranges::find_if(names, files::exists);
+  return found == names.end() ? "" : *found;
 }
 
-/// In a CRAM file, this needs no reference.
-void decode_only_places(htsFile* file) { hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, SAM_FLAG | SAM_RNAME | SAM_POS); }
+/// A CRAM file can then be read without its reference.
+void decode_only_positions(htsFile* file) {
+  hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, SAM_FLAG | SAM_RNAME | SAM_POS);
+}
 
-bool next_read_has_a_place(htsFile* file, sam_hdr_t* header) {
-  decode_only_places(file);
+bool next_read_is_placed(htsFile* file, sam_hdr_t* header) {
+  decode_only_positions(file);
   const hts::SamRecord record(bam_init1());
   return record && sam_read1(file, header, record.get()) >= 0 && record->core.tid >= 0;
 }
@@ -52,7 +50,7 @@ bool AlignmentFile::has_index(const std::string& path) {
   return !index_beside(path, false).empty() || !index_beside(path, true).empty();
 }
 
-// Left to itself, htslib would take an index of the same name from the working folder for that of a URL.
+// For a URL, htslib's own search would take a file of the same name in the working folder as the index.
 void AlignmentFile::find_index() {
   if (index_path_.empty() && files::is_url(readable_path_)) {
     index_name_ = readable_path_ + (handles_->is_cram() ? ".crai" : ".csi or .bai");
@@ -67,14 +65,14 @@ void AlignmentFile::find_index() {
 
 void AlignmentFile::open_index() {
   find_index();
-  const bool is_own = index_path_.empty();
-  if (is_own) make_index();
+  const bool is_missing = index_path_.empty();
+  if (is_missing) make_index();
   load_index(*handles_);
   if (handles_->is_cram()) {
     read_cram_index();
   } else if (const int count = hts_idx_nseq(handles_->index.get()); count != size_of(contigs_)) {
     fail_on_index(fmt::format("it has {} contigs, and the file {}", count, contigs_.size()));
-  } else if (!is_own) {
+  } else if (!is_missing) {
     check_bam_index();
   }
 }
@@ -95,16 +93,15 @@ void AlignmentFile::make_index() {
   if (readable_path_ == path_)
     spdlog::info("{} has no index: making a temporary one, which samtools index would save", path_);
   index_name_ = index_path_ = scratch_.file("index");
-  const bool large =
-      std::ranges::any_of(contigs_, [](const Contig& contig) { return contig.length >= hts::kSmallIndexLimit; });
   constexpr int kCannotSave = -4;
 #ifdef __SANITIZE_ADDRESS__
-  // htslib loses its copy of the header when it fails.
+  // htslib leaks its copy of the header when it fails.
   const __lsan::ScopedDisabler known_leak;
 #endif
-  const int status = sam_index_build3(readable_path_.c_str(), index_path_.c_str(), large ? hts::kCsiShift : 0, 0);
+  const int shift = hts::needs_csi(contigs_) ? hts::kCsiShift : 0;
+  const int status = sam_index_build3(readable_path_.c_str(), index_path_.c_str(), shift, 0);
   if (status == kCannotSave) scratch_.fail();
-  // htslib's CRAM indexer does not look inside a container.
+  // htslib's CRAM indexer does not check the order of the reads inside a container.
   if (status == 0 && !handles_->is_cram()) return;
   const std::string reached = require_order();
   if (status != 0)
@@ -114,7 +111,7 @@ void AlignmentFile::make_index() {
 }
 
 std::string AlignmentFile::require_order() {
-  decode_only_places(handles_->file.get());
+  decode_only_positions(handles_->file.get());
   const hts::SamRecord record(bam_init1());
   // Reads without a contig come last.
   std::pair<u32, hts_pos_t> last{0, -1};
@@ -135,7 +132,8 @@ std::string AlignmentFile::require_order() {
   return last.second < 0 ? "no further than its header" : "as far as " + named(last);
 }
 
-// An index does not name its file. But only its own has the first read, and the end of the last, where it says.
+// Detects a stale index, which would silently lose reads. An index does not name its file, but the right one finds the
+// file's first mapped read, and its last chunk ends where the file's mapped reads end.
 void AlignmentFile::check_bam_index() {
   const hts::Silence silence;
   BGZF* file = handles_->file->fp.bgzf;
@@ -143,7 +141,7 @@ void AlignmentFile::check_bam_index() {
   if (!record) throw std::bad_alloc();
   const bam1_core_t& core = record->core;
   const auto is_placed = [&] { return core.tid >= 0 && core.tid < size_of(contigs_) && core.pos >= 0; };
-  // Not every indexer lists an unmapped read that has its mate's place.
+  // Some indexers omit unmapped reads that are placed at their mate's position.
   bool has_first = false;
   while (!has_first && bam_read1(file, record.get()) >= 0 && is_placed()) has_first = (core.flag & BAM_FUNMAP) == 0;
   if (has_first) {
@@ -154,19 +152,19 @@ void AlignmentFile::check_bam_index() {
       fail_on_index(
           fmt::format("it lacks the file's first read, at {}:{}", contigs_[first.first].name, first.second + 1));
   }
-  // Damage is reported where reads are asked for. Until this is cleared, newer htslib reads no other block.
+  // Corruption is reported when those reads are loaded. Newer htslib reads no other block until this is cleared.
   file->errcode = 0;
   const auto size = static_cast<u64>(hseek(file->fp, 0, SEEK_END));
   u64 end = 0;
-  // In a sorted file the first trial is the only one, but contigs may come in any order.
+  // The last contig with reads normally ends the file, but contigs may be stored in any order.
   for (int contig = size_of(contigs_) - 1; contig >= 0; --contig) {
-    const std::vector<Chunk> own = chunks({contig, {0, contigs_[contig].length}});
-    if (own.empty() || own.back().end <= end) continue;
-    end = own.back().end;
+    const std::vector<Chunk> found = chunks({contig, {0, contigs_[contig].length}});
+    if (found.empty() || found.back().end <= end) continue;
+    end = found.back().end;
     const bool reached = end >> files::kOffsetShift <= size && bgzf_seek(file, static_cast<i64>(end), SEEK_SET) == 0;
     int status = reached ? bam_read1(file, record.get()) : -2;
     while (status >= 0 && is_placed() && (core.flag & BAM_FUNMAP) != 0) status = bam_read1(file, record.get());
-    // Reads without a place may follow, and those past their contig's end.
+    // Only unplaced reads, or reads past the end of their contig, may follow.
     if (status == -1 || (status >= 0 && (core.tid == -1 || (is_placed() && core.pos >= contigs_[core.tid].length))))
       return;
   }
@@ -175,10 +173,10 @@ void AlignmentFile::check_bam_index() {
                               end >> files::kOffsetShift, size));
 }
 
-// htslib keeps a CRAM index to itself. The file is text: contig, start, span, two offsets and the slice's size.
+// htslib does not expose a CRAM index. A line has contig, start, span, container offset, slice offset and slice size.
 void AlignmentFile::read_cram_index() {
-  constexpr u64 kBamPerCramByte = 3;
-  constexpr i64 kMost = std::numeric_limits<int>::max();
+  constexpr u64 kBamPerCramByte = 3;  // roughly how much larger BAM is than CRAM
+  constexpr i64 kMaxInt = std::numeric_limits<int>::max();
   cram_slices_.resize(contigs_.size());
   text::LineReader lines(index_path_);
   i64 last_container = 0;
@@ -192,23 +190,23 @@ void AlignmentFile::read_cram_index() {
       fail_on_index(lines.place() + " is no slice of one of the file's contigs");
     last_container = std::max(last_container, numbers[3]);
     if (numbers[0] < 0) continue;
-    const i64 start = std::clamp<i64>(numbers[1], 1, kMost);
+    const i64 start = std::clamp<i64>(numbers[1], 1, kMaxInt);
     const Range range{static_cast<int>(start - 1),
-                      static_cast<int>(std::min(kMost, start + std::clamp<i64>(numbers[2], 0, kMost)))};
-    cram_slices_[numbers[0]].push_back({range, kBamPerCramByte * std::clamp<i64>(numbers[5], 0, kMost)});
+                      static_cast<int>(std::min(kMaxInt, start + std::clamp<i64>(numbers[2], 0, kMaxInt)))};
+    cram_slices_[numbers[0]].push_back({range, kBamPerCramByte * std::clamp<i64>(numbers[5], 0, kMaxInt)});
   }
   for (std::vector<CramSlice>& slices : cram_slices_) {
     std::ranges::sort(slices, {}, [](const CramSlice& slice) { return slice.range.begin; });
-    for (int reach = 0; CramSlice& slice : slices) slice.reach = reach = std::max(reach, slice.range.end);
+    for (int max_end = 0; CramSlice& slice : slices) slice.max_end = max_end = std::max(max_end, slice.range.end);
   }
   check_cram_index(last_container);
 }
 
-// A container's header has a checksum.
+// Detects a stale index: a container, whose header has a checksum, must start at the last indexed offset.
 void AlignmentFile::check_cram_index(i64 last_container) {
   const hts::Silence silence;
   if (last_container == 0) {
-    if (next_read_has_a_place(handles_->file.get(), handles_->header.get()))
+    if (next_read_is_placed(handles_->file.get(), handles_->header.get()))
       fail_on_index("it is empty, and the file is not");
     return;
   }
@@ -217,18 +215,18 @@ void AlignmentFile::check_cram_index(i64 last_container) {
       cram_seek(file, last_container, SEEK_SET) == 0 ? cram_read_container(file) : nullptr);
   if (!container || cram_container_is_empty(file) != 0)
     fail_on_index(fmt::format("it has reads at byte {}, and the file has none there", last_container));
-  // Not every indexer lists the reads without a place.
+  // Some indexers omit unplaced reads, so those may follow.
   const i64 end = htell(cram_fd_get_fp(file)) + cram_container_get_length(container.get());
-  if (cram_seek(file, end, SEEK_SET) != 0 || next_read_has_a_place(handles_->file.get(), handles_->header.get()))
+  if (cram_seek(file, end, SEEK_SET) != 0 || next_read_is_placed(handles_->file.get(), handles_->header.get()))
     fail_on_index(fmt::format("its last read ends at byte {}, and the file has more", end));
 }
 
 bool AlignmentFile::starts_with_unplaced_read() const {
-  const Handles own(readable_path_, path_);
-  decode_only_places(own.file.get());
-  const hts::SamHeader header(sam_hdr_read(own.file.get()));
+  const Handles handles(readable_path_, path_);
+  decode_only_positions(handles.file.get());
+  const hts::SamHeader header(sam_hdr_read(handles.file.get()));
   const hts::SamRecord first(bam_init1());
-  const bool has_first = header && first && sam_read1(own.file.get(), header.get(), first.get()) >= 0;
+  const bool has_first = header && first && sam_read1(handles.file.get(), header.get(), first.get()) >= 0;
   files::require_connection();
   return has_first && first->core.tid < 0;
 }
@@ -237,7 +235,7 @@ u64 AlignmentFile::bytes(Interval interval) const {
   u64 bytes = 0;
   if (handles_->is_cram()) {
     const std::vector<CramSlice>& slices = cram_slices_[interval.contig];
-    for (auto slice = std::ranges::upper_bound(slices, interval.range.begin, {}, &CramSlice::reach);
+    for (auto slice = std::ranges::upper_bound(slices, interval.range.begin, {}, &CramSlice::max_end);
          slice != slices.end() && slice->range.begin < interval.range.end; ++slice) {
       if (slice->range.overlaps(interval.range))
         bytes += 1 + (slice->bytes * slice->range.within(interval.range).length() / slice->range.length());

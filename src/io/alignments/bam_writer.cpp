@@ -1,22 +1,11 @@
 #include "src/io/alignments/bam_writer.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "plait/error.hpp"
 #include "src/io/hts/handles.hpp"
 
 namespace plait::alignments {
-
-namespace {
-
-const char* index_ending(std::span<const Contig> contigs) {
-  return std::ranges::all_of(contigs, [](const Contig& contig) { return contig.length < hts::kSmallIndexLimit; })
-             ? ".bai"
-             : ".csi";
-}
-
-}  // namespace
 
 struct BamWriter::Handles {
   hts::File file;
@@ -30,7 +19,7 @@ BamWriter::BamWriter(const std::string& path, bool with_index, std::span<const C
     : output_(path), handles_(std::make_unique<Handles>()) {
   if (!path.ends_with(".bam") || output_.is_direct())
     throw Error(Fault::kUsage, path, "this cannot be an indexed BAM file", "Name a file that ends in .bam");
-  if (with_index) index_.emplace(path + index_ending(contigs));
+  if (with_index) index_.emplace(path + (hts::needs_csi(contigs) ? ".csi" : ".bai"));
   std::string text = "@HD\tVN:1.6\tSO:coordinate\n";
   for (const Contig& contig : contigs)
     text += "@SQ\tSN:" + contig.name + "\tLN:" + std::to_string(contig.length) + "\n";
@@ -45,9 +34,8 @@ BamWriter::~BamWriter() = default;
 
 void BamWriter::write(std::string_view line) {
   Handles& h = *handles_;
-  if (sam_parse1(h.text.assign(line), h.header.get(), h.record.get()) < 0) {
+  if (sam_parse1(h.text.assign(line), h.header.get(), h.record.get()) < 0)
     throw std::logic_error("a read cannot be encoded as BAM: " + std::string(line));
-  }
   errno = 0;
   if (sam_write1(h.file.get(), h.header.get(), h.record.get()) < 0) output_.fail();
 }

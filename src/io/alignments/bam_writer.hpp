@@ -9,10 +9,10 @@
 
 namespace plait::alignments {
 
-/// Writes sorted SAM lines as a BAM file with its index. An older file and its index stay until `commit`.
+/// Writes sorted SAM lines as a BAM file with its index. An existing file and its index are kept until `commit`.
 class BamWriter {
  public:
-  /// `header` is what follows the lines for the contigs.
+  /// `header` has the lines that follow @HD and @SQ.
   BamWriter(const std::string& path, bool with_index, std::span<const Contig> contigs, const std::string& header);
   ~BamWriter();
 

@@ -16,12 +16,11 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
   if (std::ranges::any_of(sample, [](unsigned char c) { return c < ' '; }))
     throw Error(Fault::kUsage, "--sample-name", "it has a tab or a line break",
                 "Give a name that a VCF column can have");
-  std::set<std::filesystem::path> seen;
+  std::set<std::filesystem::path> distinct_paths;
   std::set<LibraryName> libraries;
   for (const std::string& path : paths) {
-    if (std::error_code ignored; !seen.insert(std::filesystem::weakly_canonical(path, ignored)).second) {
+    if (std::error_code ignored; !distinct_paths.insert(std::filesystem::weakly_canonical(path, ignored)).second)
       throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
-    }
     open(path, indexes.empty() ? "" : indexes[sources_.size()], sample, check);
     std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
                          [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
@@ -31,17 +30,16 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
     throw Error(Fault::kUsage, name(), "no read group has the sample '" + sample + "'",
                 "Give an SM of the header, such as '" + file(0).libraries().front().sample + "'");
   }
-  if (libraries.size() > std::numeric_limits<u16>::max()) {
+  if (libraries.size() > std::numeric_limits<u16>::max())
     throw Error(Fault::kInput, name(), "there are more than 65,535 libraries", "Call fewer together");
-  }
   libraries_.assign(libraries.begin(), libraries.end());
   for (const LibraryName& library : libraries_) {
     if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
   }
-  for (Source& source : sources_) place_read_groups(source);
+  for (Source& source : sources_) assign_read_groups(source);
 }
 
-void ReadFiles::place_read_groups(Source& source) const {
+void ReadFiles::assign_read_groups(Source& source) const {
   for (const auto& [group, library] : source.file->read_groups()) {
     if (std::ranges::binary_search(libraries_, library)) {
       source.by_group[group] = origin_of(library);
@@ -49,24 +47,23 @@ void ReadFiles::place_read_groups(Source& source) const {
       source.left_out.insert(group);
     }
   }
-  const std::span<const LibraryName> own = source.file->libraries();
-  if (own.front().sample == own.back().sample && source.left_out.empty()) source.otherwise = origin_of(own.front());
+  const std::span<const LibraryName> in_file = source.file->libraries();
+  if (in_file.front().sample == in_file.back().sample && source.left_out.empty())
+    source.fallback = origin_of(in_file.front());
 }
 
 void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample,
                      const HeaderCheck& check) {
-  auto opened = std::make_unique<AlignmentFile>(path, index, [&](const std::string& name, std::span<const Contig> own) {
-    if (!sources_.empty()) {
-      require_same_contigs(name, own);
-    } else if (check) {
-      check(name, own);
-    }
-  });
+  const auto check_header = [&](const std::string& name, std::span<const Contig> contigs) {
+    if (!sources_.empty()) require_same_contigs(name, contigs);
+    if (sources_.empty() && check) check(name, contigs);
+  };
+  auto opened = std::make_unique<AlignmentFile>(path, index, check_header);
   AlignmentFile& added = *(sources_.emplace_back().file = std::move(opened));
   if (!sample.empty() && added.read_groups().empty()) added.name_sample(sample);
 }
 
-// A file's name says too little to merge it with another by: many are called sorted.bam.
+// A sample name that comes from a file name is no reason to merge files: many are called sorted.bam.
 void ReadFiles::require_distinct_unnamed_samples() const {
   std::map<std::string_view, const AlignmentFile*> first_files;
   for (const Source& source : sources_) {
@@ -87,13 +84,14 @@ void ReadFiles::require_same_contigs(const std::string& path, std::span<const Co
   const auto same = [](const Contig& a, const Contig& b) { return a.name == b.name && a.length == b.length; };
   const auto [first, second] = std::ranges::mismatch(contigs(), others, same);
   if (first == contigs().end() && second == others.end()) return;
-  const auto told = [](auto contig, std::span<const Contig> all) {
+  const auto describe = [](auto contig, std::span<const Contig> all) {
     return contig == all.end() ? "no more contigs"
                                : contig->name + " with " + std::to_string(contig->length) + " bases";
   };
-  throw Error(Fault::kInput, path,
-              "its header has " + told(second, others) + " where " + file(0).path() + " has " + told(first, contigs()),
-              "Give reads that were aligned to one reference");
+  throw Error(
+      Fault::kInput, path,
+      "its header has " + describe(second, others) + " where " + file(0).path() + " has " + describe(first, contigs()),
+      "Give reads that were aligned to one reference");
 }
 
 ReadFiles::Origin ReadFiles::origin_of(const LibraryName& name) const {
@@ -104,7 +102,7 @@ ReadFiles::Origin ReadFiles::origin_of(const LibraryName& name) const {
 std::optional<ReadFiles::Origin> ReadFiles::origin_of(int file, std::string_view read_group) const {
   const Source& source = sources_[file];
   const auto found = source.by_group.find(read_group);
-  return found == source.by_group.end() ? source.otherwise : found->second;
+  return found == source.by_group.end() ? source.fallback : found->second;
 }
 
 u64 ReadFiles::bytes(Interval interval) const {

@@ -8,11 +8,11 @@
 
 namespace plait::alignments {
 
-/// The BAM and CRAM files of a run, as if they were merged: they have the same contigs, and samples go by name.
+/// The BAM and CRAM files of a run, as if merged. They must have the same contigs, and samples are matched by SM.
 class ReadFiles {
  public:
-  /// `indexes` are none, or one for each file. `sample`, unless empty, names the sample of files without an SM, and is
-  /// the only one that is read from the others.
+  /// `indexes` is empty or has one path per file. A non-empty `sample` names the sample of files without an SM, and
+  /// selects that sample's reads from the others.
   explicit ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes = {},
                      const std::string& sample = "", const HeaderCheck& check = {});
 
@@ -26,12 +26,11 @@ class ReadFiles {
   [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
   [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
 
-  /// About how many bytes the reads over `interval` would take as BAM. Zero only if there are none.
+  /// The sum of AlignmentFile::bytes.
   [[nodiscard]] u64 bytes(Interval interval) const;
 
-  /// Whether all are BAM files whose blocks can be read as they are.
   [[nodiscard]] bool are_local_bams() const {
-    return std::ranges::all_of(sources_, [](const Source& source) { return source.file->has_blocks(); });
+    return std::ranges::all_of(sources_, [](const Source& source) { return source.file->is_local_bam(); });
   }
 
   struct Origin {
@@ -39,10 +38,10 @@ class ReadFiles {
     u16 library = 0;
   };
 
-  /// A read of no known group goes to the first library of a file with one sample, and has no origin in any other.
+  /// An unknown read group gets the first library of a single-sample file, and nothing in any other file.
   [[nodiscard]] std::optional<Origin> origin_of(int file, std::string_view read_group) const;
 
-  /// The read groups of samples that were not chosen. Their reads are as if they were not in the file.
+  /// The read groups of samples that were not selected. Their reads are skipped without being counted.
   [[nodiscard]] const std::set<std::string, std::less<>>& groups_left_out(int file) const {
     return sources_[file].left_out;
   }
@@ -51,12 +50,12 @@ class ReadFiles {
   struct Source {
     std::unique_ptr<AlignmentFile> file;
     std::map<std::string, Origin, std::less<>> by_group;
-    std::optional<Origin> otherwise;
+    std::optional<Origin> fallback;
     std::set<std::string, std::less<>> left_out;
   };
 
   void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check);
-  void place_read_groups(Source& source) const;
+  void assign_read_groups(Source& source) const;
   void require_distinct_unnamed_samples() const;
   void require_same_contigs(const std::string& path, std::span<const Contig> others) const;
   [[nodiscard]] Origin origin_of(const LibraryName& name) const;

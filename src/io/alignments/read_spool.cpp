@@ -1,4 +1,4 @@
-#include "src/io/alignments/read_spool.hpp"
+// Temporary copies of inputs that do not allow random access.
 
 #include <spdlog/spdlog.h>
 
@@ -10,7 +10,7 @@
 namespace plait::alignments {
 namespace {
 
-/// Null unless the start of a file has the whole header.
+/// Returns null unless the part copied so far has the whole header.
 hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
   const hts::Silence silence;
   const hts::File file(files::open_to_read(copy));
@@ -20,7 +20,7 @@ hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
                 "Align the reads, and sort them with samtools sort");
   hts::SamHeader header(file ? sam_hdr_read(file.get()) : nullptr);
   const hts::SamRecord record(bam_init1());
-  // Only a record tells that a header in text has ended.
+  // Only the first record shows that a SAM header has ended.
   if (header && format == sam && (!record || sam_read1(file.get(), header.get(), record.get()) < 0)) header.reset();
   return header;
 }
@@ -30,19 +30,16 @@ hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
 std::string save_pipe(const std::string& path, files::ScratchFolder& scratch, const HeaderCheck& check) {
   const std::string copy = scratch.file("piped");
   spdlog::info("saving the reads from {} in {}, since they are read more than once", path, copy);
-  const auto fail = [&] {
-    const std::string cause = hts::last_error();
-    throw Error(Fault::kInput, path, cause, "Check the program that writes the reads");
-  };
+  constexpr const char* kRemedy = "Check the program that writes the reads";
   const hts::Stream pipe(hopen(path.c_str(), "r"));
-  if (!pipe) fail();
+  if (!pipe) hts::fail_to_read(path, kRemedy);
   std::ofstream out(copy, std::ios::binary);
   std::vector<char> buffer(std::size_t{1} << 17);
   std::size_t next_trial = buffer.size();
   for (std::size_t size = 0;;) {
     const ssize_t count = hread(pipe.get(), buffer.data(), buffer.size());
     if (count == 0) return copy;
-    if (count < 0) fail();
+    if (count < 0) hts::fail_to_read(path, kRemedy);
     if (!out.write(buffer.data(), count).flush()) scratch.fail();
     size += count;
     if (!check || size < next_trial) continue;

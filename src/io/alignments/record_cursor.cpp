@@ -10,9 +10,10 @@
 namespace plait::alignments {
 namespace {
 
+/// An impossible contig index, which shows that a query has read no record.
 constexpr int kNothingRead = -2;
 
-/// For a contig that the FASTA file lacks, htslib would follow these tags to a cache, another file or a server.
+/// For a contig that the FASTA lacks, htslib would follow the M5 and UR tags to a cache, another file or a server.
 void forget_other_references(sam_hdr_t* header) {
   for (int contig = 0; contig < sam_hdr_nref(header); ++contig) {
     const std::string name = sam_hdr_tid2name(header, contig);
@@ -20,7 +21,7 @@ void forget_other_references(sam_hdr_t* header) {
   }
 }
 
-void view(const bam1_t* record, Read& read) {
+void copy_fields(const bam1_t* record, Read& read) {
   const bam1_core_t& core = record->core;
   read.pos = static_cast<int>(core.pos);
   read.mate_pos = core.mtid == core.tid ? static_cast<int>(core.mpos) : -1;
@@ -41,57 +42,57 @@ struct RecordCursor::Handles : AlignmentFile::Handles {
 };
 
 RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path)
-    : file_(&file), own_(std::make_unique<Handles>(file.readable_path_, file.path())) {
-  if (!own_->record) throw std::bad_alloc();
-  if (!own_->is_cram()) return;
-  if (hts_set_fai_filename(own_->file.get(), reference_path.c_str()) != 0 ||
-      hts_set_opt(own_->file.get(), CRAM_OPT_DECODE_MD, 0) != 0) {
+    : file_(&file), handles_(std::make_unique<Handles>(file.readable_path_, file.path())) {
+  if (!handles_->record) throw std::bad_alloc();
+  if (!handles_->is_cram()) return;
+  if (hts_set_fai_filename(handles_->file.get(), reference_path.c_str()) != 0 ||
+      hts_set_opt(handles_->file.get(), CRAM_OPT_DECODE_MD, 0) != 0) {
     throw Error(Fault::kInput, file.path(), "it cannot be decoded with " + reference_path,
                 "Give the FASTA file that it was compressed with");
   }
-  forget_other_references(cram_fd_get_header(own_->file->fp.cram));
-  file.load_index(*own_);
+  forget_other_references(cram_fd_get_header(handles_->file->fp.cram));
+  file.load_index(*handles_);
 }
 
 RecordCursor::RecordCursor(RecordCursor&&) noexcept = default;
 RecordCursor::~RecordCursor() = default;
 
-i64 RecordCursor::end() const { return bam_endpos(own_->record.get()); }
-const char* RecordCursor::name() const { return bam_get_qname(own_->record); }
+i64 RecordCursor::end() const { return bam_endpos(handles_->record.get()); }
+const char* RecordCursor::name() const { return bam_get_qname(handles_->record); }
 std::span<const u8> RecordCursor::seq_and_quals() const {
-  return {bam_get_seq(own_->record), bam_get_aux(own_->record)};
+  return {bam_get_seq(handles_->record), bam_get_aux(handles_->record)};
 }
 
 std::string_view RecordCursor::read_group() const {
-  const u8* tag = bam_aux_get(own_->record.get(), "RG");
+  const u8* tag = bam_aux_get(handles_->record.get(), "RG");
   const char* group = tag == nullptr ? nullptr : bam_aux2Z(tag);
   return group == nullptr ? "" : group;
 }
 
 void RecordCursor::seek(Interval interval) {
   interval_ = {interval.contig, interval.range.within({0, file_->contigs()[interval.contig].length})};
-  const hts_idx_t* index = (own_->index ? own_->index : file_->handles_->index).get();
-  own_->query.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
+  const hts_idx_t* index = (handles_->index ? handles_->index : file_->handles_->index).get();
+  handles_->query.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
   files::require_connection();
   read_.pos = 0;
-  own_->record->core.tid = kNothingRead;
+  handles_->record->core.tid = kNothingRead;
 }
 
 bool RecordCursor::advance() {
-  int status = own_->query ? sam_itr_next(own_->file.get(), own_->query.get(), own_->record.get()) : -2;
-  if (status >= 0 && own_->record->core.pos >= read_.pos) {
-    view(own_->record.get(), read_);
+  int status = handles_->query ? sam_itr_next(handles_->file.get(), handles_->query.get(), handles_->record.get()) : -2;
+  if (status >= 0 && handles_->record->core.pos >= read_.pos) {
+    copy_fields(handles_->record.get(), read_);
     return true;
   }
   files::require_connection();
   if (status == -1) {
-    if (own_->is_cram() || own_->record->core.tid == kNothingRead) return false;
-    // htslib stops at the first record past the interval. If that one is out of place, the next tells.
-    const auto stop = std::pair(own_->record->core.tid, own_->record->core.pos);
-    status = bam_read1(own_->file->fp.bgzf, own_->record.get());
+    if (handles_->is_cram() || handles_->record->core.tid == kNothingRead) return false;
+    // htslib stops at the first record past the interval. If that one is out of order, the next record shows it.
+    const auto stop = std::pair(handles_->record->core.tid, handles_->record->core.pos);
+    status = bam_read1(handles_->file->fp.bgzf, handles_->record.get());
     files::require_connection();
-    const bool goes_on = own_->record->core.tid == interval_.contig &&
-                         (stop.first != interval_.contig || own_->record->core.pos < stop.second);
+    const bool goes_on = handles_->record->core.tid == interval_.contig &&
+                         (stop.first != interval_.contig || handles_->record->core.pos < stop.second);
     if (status == -1 || (status >= 0 && !goes_on)) return false;
   }
   const std::string region = region_name(file_->contigs()[interval_.contig], interval_.range);
@@ -100,8 +101,9 @@ bool RecordCursor::advance() {
                 "Sort it with samtools sort, and index it again");
   }
   throw Error(Fault::kInput, file_->path(), "the reads in " + region + " cannot be decoded",
-              own_->is_cram() ? "Check that the reference is the one it was compressed with, and that the file is whole"
-                              : "The file is damaged or its index is stale: copy it again and run samtools index");
+              handles_->is_cram()
+                  ? "Check that the reference is the one it was compressed with, and that the file is whole"
+                  : "The file is damaged or its index is stale: copy it again and run samtools index");
 }
 
 }  // namespace plait::alignments

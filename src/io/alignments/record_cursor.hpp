@@ -4,33 +4,33 @@
 
 namespace plait::alignments {
 
-/// One thread's place in one BAM or CRAM file.
+/// One thread's iterator over one BAM or CRAM file.
 class RecordCursor {
  public:
   RecordCursor(const AlignmentFile& file, const std::string& reference_path);
   RecordCursor(RecordCursor&&) noexcept;
   ~RecordCursor();
 
-  /// Goes to before the first record over `interval`.
+  /// Starts a query; `advance` then gives the first record that overlaps `interval`.
   void seek(Interval interval);
   /// Steps to the next record; false after the last.
   bool advance();
 
-  /// The record's own fields, but for its bases.
+  /// The current record, without its bases, name hash, sample and library.
   [[nodiscard]] const Read& read() const { return read_; }
   [[nodiscard]] int contig() const { return interval_.contig; }
   [[nodiscard]] i64 end() const;
   [[nodiscard]] const char* name() const;
   /// SEQ, at four bits a base, and then QUAL.
   [[nodiscard]] std::span<const u8> seq_and_quals() const;
-  /// Empty if it has none.
+  /// Empty if the record has no RG tag.
   [[nodiscard]] std::string_view read_group() const;
 
  private:
   struct Handles;
 
   const AlignmentFile* file_;
-  std::unique_ptr<Handles> own_;
+  std::unique_ptr<Handles> handles_;
   Interval interval_;
   Read read_;
 };

@@ -20,7 +20,7 @@
 namespace plait::fasta {
 namespace {
 
-/// Whole or not at all, since another run may be reading it.
+/// Saves atomically, because another run may be reading the index.
 void try_to_save(const std::string& from, const std::string& to) {
   try {
     files::PendingFile file(to);
@@ -32,7 +32,7 @@ void try_to_save(const std::string& from, const std::string& to) {
   }
 }
 
-/// Writes each contig in one line.
+/// Writes each contig's bases on a single line.
 void copy_fasta(const std::string& path, std::ostream& out) {
   text::LineReader lines(path);
   std::set<std::string, std::less<>> names;
@@ -67,17 +67,13 @@ FastaIndex::FastaIndex(const std::string& path) : indexed_path_(path) {
   htsCompression compression = gzip;
   if (!files::is_pipe(path) && !files::is_url(path)) {
     const hts::Bgzf file(bgzf_open(path.c_str(), "r"));
-    const std::string cause = hts::last_error();
-    if (!file) throw Error(Fault::kInput, path, cause, "Check the reference's path and its permissions");
+    if (!file) hts::fail_to_read(path, "Check the reference's path and its permissions");
     compression = static_cast<htsCompression>(bgzf_compression(file.get()));
     if (compression == bgzf && bgzf_check_EOF(file.get()) == 0)
       throw Error(Fault::kInput, path, "the file is cut short", "Copy or compress it again");
   }
-  const auto exists = [&](const char* ending) {
-    std::error_code ignored;
-    return std::filesystem::exists(path + ending, ignored);
-  };
-  const bool indexed = compression != gzip && exists(".fai") && (compression == no_compression || exists(".gzi"));
+  const bool indexed = compression != gzip && files::exists(path + ".fai") &&
+                       (compression == no_compression || files::exists(path + ".gzi"));
   if (!indexed && (compression == gzip || !index_in_place(path, compression == bgzf))) index_a_copy(path);
   read_layouts();
 }
@@ -99,7 +95,7 @@ bool FastaIndex::index_in_place(const std::string& path, bool compressed) {
     return false;
   if (files::is_stream(path)) return true;
   if (compressed) try_to_save(gzi, path + ".gzi");
-  if (std::error_code ignored; !std::filesystem::exists(path + ".fai", ignored)) try_to_save(fai, path + ".fai");
+  if (!files::exists(path + ".fai")) try_to_save(fai, path + ".fai");
   return true;
 }
 
@@ -117,7 +113,7 @@ void FastaIndex::index_a_copy(const std::string& path) {
   throw Error(Fault::kInput, path, "it ends in a contig without bases", "Check that the file is whole");
 }
 
-// htslib makes the index, but its own reader takes a call for each base.
+// htslib's own FASTA reader makes a call for each base, so Reference reads the file itself and needs the layouts.
 void FastaIndex::read_layouts() {
   contigs_.clear();
   layouts_.clear();
@@ -130,9 +126,9 @@ void FastaIndex::read_layouts() {
     bool valid = fields.size() == 5;
     for (i64* number : {&layout.length, &layout.offset, &layout.line_bases, &layout.line_bytes}) {
       ++column;
-      const i64 most = number == &layout.offset ? i64{1} << 48 : std::numeric_limits<int>::max();
+      const i64 limit = number == &layout.offset ? i64{1} << 48 : std::numeric_limits<int>::max();
       valid = valid && std::from_chars(fields[column].begin(), fields[column].end(), *number).ec == std::errc() &&
-              *number >= 0 && *number <= most;
+              *number >= 0 && *number <= limit;
     }
     // A line ends in LF or CRLF, perhaps after a few spaces.
     constexpr int kMaxLineEnd = 16;

@@ -9,8 +9,8 @@
 
 namespace plait::fasta {
 
-/// Where the contigs of a FASTA file lie. A missing index is made, and saved beside the file if its folder allows.
-/// A file that can have none (gzip, a pipe, uneven lines, UTF-16) is copied into a form that can.
+/// The .fai index of a FASTA file. A missing index is built, and saved beside the file if its folder is writable.
+/// A file that cannot be indexed (gzip, a pipe, uneven lines, UTF-16) is first copied into a form that can.
 class FastaIndex {
  public:
   explicit FastaIndex(const std::string& path);
@@ -25,7 +25,7 @@ class FastaIndex {
     [[nodiscard]] i64 offset_of(i64 pos) const { return offset + (pos / line_bases * line_bytes) + (pos % line_bases); }
   };
 
-  /// A path of the file that has the .fai, and the .gzi if it is bgzipped, beside it.
+  /// The path of the FASTA file, or of its copy, that has the .fai (and the .gzi if it is bgzipped) beside it.
   [[nodiscard]] const std::string& indexed_path() const { return indexed_path_; }
   [[nodiscard]] const std::vector<Contig>& contigs() const { return contigs_; }
   /// Null if there is no such contig.

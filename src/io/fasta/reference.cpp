@@ -6,7 +6,6 @@
 
 #include "plait/detail/base/bases.hpp"
 #include "plait/error.hpp"
-#include "src/io/fasta/fasta_index.hpp"
 #include "src/io/hts/handles.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/io/text/line_reader.hpp"
@@ -16,72 +15,49 @@ namespace {
 
 constexpr std::string_view kLineSpace = " \t\r\n";
 
-/// Makes the text upper-case, and gaps and pads N. False if it has anything else, which only a stale index leads to.
+/// Converts to upper case, and gaps and pads to N. Returns false for any other character, which means a stale index.
 bool to_letters(std::span<u8> text) {
-  u8 foreign = 0;
+  u8 invalid = 0;
   for (u8& c : text) {
     const u8 letter = c == '*' || c == '-' || c == '.' ? 'N' : c & ~0x20;
-    foreign |= static_cast<u8>(letter - 'A') > 'Z' - 'A' ? 1 : 0;
+    invalid |= static_cast<u8>(letter - 'A') > 'Z' - 'A' ? 1 : 0;
     c = letter;
   }
-  return foreign == 0;
+  return invalid == 0;
 }
 
 }  // namespace
 
-struct Reference::Handles {
-  hts::Bgzf file;
-  std::vector<u8> text;
-
-  /// Fills `text`, with less at the end of the file.
-  bool read(i64 first, i64 count) {
-    text.resize(count);
-    const ssize_t got =
-        bgzf_useek(file.get(), first, SEEK_SET) == 0 ? bgzf_read(file.get(), text.data(), text.size()) : -1;
-    text.resize(std::max<ssize_t>(0, got));
-    return got == count;
-  }
-
-  [[nodiscard]] std::string_view view() const { return {reinterpret_cast<const char*>(text.data()), text.size()}; }
-};
-
 Reference::Reference(std::string path) : path_(std::move(path)), index_(std::make_shared<FastaIndex>(path_)) {
   open();
-  // The others are checked when they are first read.
-  constexpr int kChecked = 32;
+  // Only a sample of the contigs is checked here. The others are checked when they are first read.
+  constexpr int kSampledContigs = 32;
   const int last = size_of(contigs()) - 1;
-  for (int index = 0; index < last; index += 1 + (last / kChecked)) check_place(contigs()[index].name);
-  check_place(contigs().back().name);
+  for (int index = 0; index < last; index += 1 + (last / kSampledContigs)) check_layout(contigs()[index].name);
+  check_layout(contigs().back().name);
 }
 
-Reference::Reference(const Reference& other) : path_(other.path_), index_(other.index_) { open(); }
-
-Reference::~Reference() = default;
-
 void Reference::open() {
-  handles_ = std::make_unique<Handles>();
-  handles_->file.reset(bgzf_open(indexed_path().c_str(), "r"));
-  if (!handles_->file) {
-    const std::string cause = hts::last_error();
-    throw Error(Fault::kInput, path_, cause, "Check the reference's path and its permissions");
-  }
-  if (bgzf_compression(handles_->file.get()) == bgzf &&
-      bgzf_index_load(handles_->file.get(), indexed_path().c_str(), ".gzi") != 0)
+  hts::Bgzf file(bgzf_open(indexed_path().c_str(), "r"));
+  if (!file) hts::fail_to_read(path_, "Check the reference's path and its permissions");
+  file_ = std::move(file);
+  if (bgzf_compression(file_.get()) == bgzf && bgzf_index_load(file_.get(), indexed_path().c_str(), ".gzi") != 0)
     throw Error(Fault::kInput, path_, "its .gzi index cannot be read", "Make it again with samtools faidx");
 }
 
-const std::string& Reference::indexed_path() const { return index_->indexed_path(); }
-
-const std::vector<Contig>& Reference::contigs() const { return index_->contigs(); }
-
-bool Reference::has(const std::string& contig) const { return index_->find(contig) != nullptr; }
+bool Reference::read(i64 first, i64 count) {
+  text_.resize(count);
+  const ssize_t got = bgzf_useek(file_.get(), first, SEEK_SET) == 0 ? bgzf_read(file_.get(), text_.data(), count) : -1;
+  text_.resize(std::max<ssize_t>(0, got));
+  return got == count;
+}
 
 std::optional<int> Reference::length_of(const std::string& contig) const {
   const FastaIndex::Layout* layout = index_->find(contig);
   return layout == nullptr ? std::nullopt : std::optional<int>(layout->length);
 }
 
-void Reference::check_place(const std::string& contig) {
+void Reference::check_layout(const std::string& contig) {
   const FastaIndex::Layout* layout = index_->find(contig);
   if (layout == nullptr || layout == checked_ || layout->length == 0) return;
   const auto fail = [&](const std::string& found) {
@@ -94,8 +70,8 @@ void Reference::check_place(const std::string& contig) {
   std::string_view title;
   for (i64 reach = 256; title.empty(); reach *= 16) {
     const i64 first = std::max<i64>(0, layout->offset - reach);
-    if (!handles_->read(first, layout->offset - first) || !handles_->view().ends_with('\n')) fail("no start of a line");
-    const std::string_view before = handles_->view().substr(0, handles_->view().find_last_not_of(kLineSpace) + 1);
+    if (!read(first, layout->offset - first) || !text_.ends_with('\n')) fail("no start of a line");
+    const std::string_view before = std::string_view(text_).substr(0, text_.find_last_not_of(kLineSpace) + 1);
     const std::size_t start = before.rfind('\n');
     if (start != std::string_view::npos || first == 0) title = before.substr(start + 1);
     if (title.empty() && (first == 0 || reach > static_cast<i64>(text::kMaxLineBytes) / 16)) fail("no name");
@@ -104,28 +80,27 @@ void Reference::check_place(const std::string& contig) {
   if (!title.starts_with('>') || words.empty()) fail("the bases of another contig");
   if (words[0] != contig) fail("contig " + std::string(words[0]));
 
-  constexpr int kLookAhead = 64;
-  handles_->read(layout->offset_of(layout->length - 1), kLookAhead);
-  const std::string_view end = handles_->view();
-  const std::size_t next = end.find_first_not_of(kLineSpace, 1);
-  if (end.empty() || kLineSpace.find(end[0]) != std::string_view::npos ||
-      (next != std::string_view::npos && (end[next] != '>' || end[next - 1] != '\n')))
+  constexpr int kLookAheadBytes = 64;
+  read(layout->offset_of(layout->length - 1), kLookAheadBytes);
+  const std::size_t next = text_.find_first_not_of(kLineSpace, 1);
+  if (text_.empty() || kLineSpace.find(text_[0]) != std::string_view::npos ||
+      (next != std::string_view::npos && (text_[next] != '>' || text_[next - 1] != '\n')))
     fail("a contig of another length, or other lines");
   checked_ = layout;
 }
 
 void Reference::read_letters(const Contig& contig, Range range, std::span<u8> letters) {
   if (range.empty()) return;
-  check_place(contig.name);
+  check_layout(contig.name);
   const FastaIndex::Layout* layout = index_->find(contig.name);
   bool whole = layout != nullptr && range.end <= layout->length;
   if (whole) {
     const i64 first = layout->offset_of(range.begin);
-    whole = handles_->read(first, layout->offset_of(range.end - 1) + 1 - first);
+    whole = read(first, layout->offset_of(range.end - 1) + 1 - first);
     for (int pos = range.begin; whole && pos < range.end;) {
       const auto count =
           static_cast<int>(std::min<i64>(range.end - pos, layout->line_bases - (pos % layout->line_bases)));
-      const u8* line = &handles_->text[layout->offset_of(pos) - first];
+      const u8* line = reinterpret_cast<const u8*>(&text_[layout->offset_of(pos) - first]);
       whole = pos == range.begin || line[-1] == '\n';
       std::copy_n(line, count, &letters[pos - range.begin]);
       pos += count;

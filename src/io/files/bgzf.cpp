@@ -14,25 +14,35 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// gzip's header with the field BC, whose value follows: the block's size less one.
+/// A gzip header with the extra field BC, up to its value: the block's size minus one.
 constexpr std::string_view kHeader = "\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0"sv;
-constexpr std::size_t kHeaderSize = kHeader.size() + 2;
-/// The CRC and the size of the text.
-constexpr std::size_t kFooterSize = 8;
-constexpr std::size_t kMaxSize = 1 << 16;
 
 u8* data_at(std::string& bytes, std::size_t place) { return reinterpret_cast<u8*>(bytes.data()) + place; }
 
 }  // namespace
 
+u32 block_size(std::span<const u8> bytes) {
+  if (bytes.size() < kBlockHeaderBytes) return 0;
+  const std::string_view header(reinterpret_cast<const char*>(bytes.data()), kHeader.size());
+  const u32 size = le_to_u16(&bytes[kHeader.size()]) + 1;
+  // MTIME, XFL and OS, in bytes 4 to 9, may have any value.
+  const bool is_bgzf = header.starts_with(kHeader.substr(0, 4)) && header.ends_with(kHeader.substr(10));
+  return is_bgzf && size > kBlockHeaderBytes + kBlockFooterBytes ? size : 0;
+}
+
+BlockFooter footer_of(std::span<const u8> block) {
+  const u8* footer = block.last(kBlockFooterBytes).data();
+  return {le_to_u32(footer), le_to_u32(footer + sizeof(u32))};
+}
+
 void append_block(std::string_view text, std::string& bytes) {
   struct Deflater {
     isal_zstream stream;
     std::array<u8, ISAL_DEF_LVL1_DEFAULT> tables;
-    std::array<u8, kMaxSize - kHeaderSize - kFooterSize> deflated;
+    std::array<u8, kMaxBlockBytes - kBlockHeaderBytes - kBlockFooterBytes> deflated;
   };
   thread_local const auto deflater = std::make_unique<Deflater>();
-  // Readers know the end of a file by the exact bytes of its empty block.
+  // Readers recognise the EOF marker by its exact bytes.
   if (text.empty()) {
     append_deflated("\x03\0"sv, text, bytes);
     return;
@@ -57,11 +67,11 @@ void append_blocks(std::string_view text, std::string& bytes) {
 
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes) {
   const std::size_t start = bytes.size();
-  bytes.append(kHeader).append(2, 0).append(deflated).append(kFooterSize, 0);
+  bytes.append(kHeader).append(2, 0).append(deflated).append(kBlockFooterBytes, 0);
   u16_to_le(bytes.size() - start - 1, data_at(bytes, start + kHeader.size()));
   u32_to_le(crc32_gzip_refl(0, reinterpret_cast<const u8*>(text.data()), text.size()),
-            data_at(bytes, bytes.size() - kFooterSize));
-  u32_to_le(text.size(), data_at(bytes, bytes.size() - (kFooterSize / 2)));
+            data_at(bytes, bytes.size() - kBlockFooterBytes));
+  u32_to_le(text.size(), data_at(bytes, bytes.size() - (kBlockFooterBytes / 2)));
 #ifdef __x86_64__
   // ISA-L leaves the upper halves of the vector registers in use, which halves the speed of SSE code on Xeons.
   if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
@@ -75,17 +85,15 @@ BgzfReader::BgzfReader(std::string path)
   if (!inflater_) throw std::bad_alloc();
 }
 
-BgzfReader::~BgzfReader() = default;
-
 void BgzfReader::read(u64 place) {
   const auto read_bytes = [&](std::size_t count) {
     bytes_.resize(count);
     file_.seekg(static_cast<std::streamoff>(place)).read(bytes_.data(), std::ssize(bytes_));
     return file_.good();
   };
-  text_.resize(kMaxSize);
+  text_.resize(kMaxBlockBytes);
   std::size_t size = 0;
-  if (!read_bytes(kHeaderSize) || !read_bytes(le_to_u16(data_at(bytes_, kHeader.size())) + 1) ||
+  if (!read_bytes(kBlockHeaderBytes) || !read_bytes(le_to_u16(data_at(bytes_, kHeader.size())) + 1) ||
       libdeflate_gzip_decompress(inflater_.get(), bytes_.data(), bytes_.size(), text_.data(), text_.size(), &size) !=
           LIBDEFLATE_SUCCESS) {
     throw Error(Fault::kInput, path_, "the block at byte " + std::to_string(place) + " is damaged or cut short",

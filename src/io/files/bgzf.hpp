@@ -1,8 +1,9 @@
 #pragma once
-// BGZF one block at a time, for threads that compress their own output and for copying blocks as they are.
+// BGZF (SAM specification, section 4.1) one block at a time, so that threads can compress or copy blocks themselves.
 
 #include <fstream>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,27 +13,37 @@ struct libdeflate_decompressor;
 
 namespace plait::files {
 
-/// The most text that is put in a block.
+inline constexpr u32 kBlockHeaderBytes = 18;
+inline constexpr u32 kBlockFooterBytes = 8;
+inline constexpr u32 kMaxBlockBytes = 1 << 16;  ///< both compressed and decompressed
+/// The most uncompressed bytes that plait puts in a block.
 inline constexpr std::size_t kMaxText = 0xff00;
 
-/// An offset is a block's place in the file, shifted by this, plus a place in its text.
+/// A virtual offset is a block's file offset shifted left by this, plus an offset in its decompressed data.
 inline constexpr int kOffsetShift = 16;
 
-/// Appends `text` as one block. An empty one ends a file. ISA-L makes a gVCF a tenth larger than libdeflate does, in a
-/// third of the time.
-void append_block(std::string_view text, std::string& bytes);
+/// The size of the block that `bytes` start with, or 0 if they do not start with a valid BGZF header.
+u32 block_size(std::span<const u8> bytes);
 
+struct BlockFooter {
+  u32 crc;
+  u32 decompressed_bytes;
+};
+BlockFooter footer_of(std::span<const u8> block);
+
+/// Appends `text` as one block. An empty block is the EOF marker. ISA-L does the work: it makes a gVCF a tenth larger
+/// than libdeflate does, in a third of the time.
+void append_block(std::string_view text, std::string& bytes);
 /// Appends as many blocks as `text` needs.
 void append_blocks(std::string_view text, std::string& bytes);
-/// Appends one block of text that is compressed already.
+/// Appends one block, given both `text` and its DEFLATE stream.
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes);
 
 class BgzfReader {
  public:
   explicit BgzfReader(std::string path);
-  ~BgzfReader();
 
-  /// Reads and checks the block at that byte of the file.
+  /// Reads, decompresses and checks the block at that file offset.
   void read(u64 place);
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] std::string_view text() const { return text_; }

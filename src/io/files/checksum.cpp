@@ -5,7 +5,6 @@
 #include <fstream>
 #include <vector>
 
-#include "plait/error.hpp"
 #include "src/io/hts/handles.hpp"
 
 namespace plait::files {
@@ -20,10 +19,7 @@ std::optional<std::string> md5_of_file(const std::string& path) {
     file.read(buffer.data(), std::ssize(buffer));
     hts_md5_update(md5.get(), buffer.data(), file.gcount());
   }
-  if (file.bad() || !file.eof()) {
-    const std::string cause = hts::last_error();
-    throw Error(Fault::kInput, path, cause, "Check that the whole file can be read");
-  }
+  if (file.bad() || !file.eof()) hts::fail_to_read(path, "Check that the whole file can be read");
   std::array<unsigned char, 16> digest{};
   std::array<char, 33> digits{};
   hts_md5_final(digest.data(), md5.get());

@@ -5,11 +5,10 @@
 
 namespace plait::files {
 
-/// The MD5 of a file's bytes, as md5sum prints it. Nothing for a pipe or a URL, which may not give the same bytes
-/// twice.
+/// The MD5 of a file, as md5sum prints it. Pipes and URLs have none, as they may not give the same bytes twice.
 std::optional<std::string> md5_of_file(const std::string& path);
 
-/// Of the library that the program runs with.
+/// The version that is loaded at run time.
 std::string htslib_version();
 
 }  // namespace plait::files

@@ -12,9 +12,9 @@
 namespace plait::files {
 namespace {
 
-/// Where a signal handler can read them. One that finds no slot stays behind after a signal, and only then.
+/// Lock-free slots that a signal handler can read. A path that finds no free slot is not removed after a signal.
 std::array<std::atomic<const char*>, 4096> leftovers;
-std::atomic<int> holders = 0;
+std::atomic<int> holders = 0;  ///< live Uninterrupted objects
 std::atomic<int> waiting_signal = 0;
 
 void replace_leftover(const char* from, const char* to) {
@@ -24,7 +24,7 @@ void replace_leftover(const char* from, const char* to) {
   }
 }
 
-/// Those that end a process by default, and that users and batch systems send.
+/// The signals that users and batch systems send, and that end a process by default.
 constexpr std::array<std::pair<int, std::string_view>, 8> kStopSignals = {{{SIGINT, "SIGINT"},
                                                                            {SIGTERM, "SIGTERM"},
                                                                            {SIGHUP, "SIGHUP"},
@@ -68,9 +68,9 @@ void clean_up_on_signals() {
   }
 }
 
-Leftover::Leftover(std::string path) : path_(std::move(path)) { replace_leftover(nullptr, path_.c_str()); }
+TemporaryPath::TemporaryPath(std::string path) : path_(std::move(path)) { replace_leftover(nullptr, path_.c_str()); }
 
-Leftover::~Leftover() {
+TemporaryPath::~TemporaryPath() {
   std::remove(path_.c_str());
   replace_leftover(path_.c_str(), nullptr);
 }

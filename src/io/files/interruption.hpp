@@ -1,34 +1,31 @@
 #pragma once
-// What the signals of users and batch systems do to a run's files.
+// Removes a run's unfinished files when a user or a batch system stops it with a signal.
 
+#include <boost/core/noncopyable.hpp>
 #include <string>
 
 namespace plait::files {
 
-/// Makes those signals remove every Leftover, say so, and end the process.
+/// Installs signal handlers that remove every TemporaryPath, print a message and end the process.
 void clean_up_on_signals();
 
-/// For a process that is about to end without unwinding. A signal handler may call it.
+/// Removes every TemporaryPath, for a process that will end without unwinding. It is safe in a signal handler.
 void remove_leftovers();
 
-/// A file or an empty folder that goes with this object, or with the process if a signal ends it.
-class Leftover {
+/// A file or an empty folder that is removed with this object, or when a signal ends the process.
+class TemporaryPath : boost::noncopyable {
  public:
-  explicit Leftover(std::string path);
-  Leftover(const Leftover&) = delete;
-  Leftover& operator=(const Leftover&) = delete;
-  ~Leftover();
+  explicit TemporaryPath(std::string path);
+  ~TemporaryPath();
 
  private:
   std::string path_;
 };
 
-/// While one lives, a signal waits, so that outputs that belong together get their names together.
-class Uninterrupted {
+/// Defers those signals while it lives, so that outputs that belong together are renamed together.
+class Uninterrupted : boost::noncopyable {
  public:
   Uninterrupted();
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
   ~Uninterrupted();
 };
 

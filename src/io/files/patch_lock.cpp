@@ -12,7 +12,7 @@
 namespace plait::files {
 namespace {
 
-/// It changes when the file is written or replaced. Empty for a stream, and if there is no such file.
+/// A value that changes when the file is written or replaced. It is empty for a stream or a missing file.
 std::string stamp_of(const std::string& path) {
   struct stat status{};
   if (is_stream(path) || stat(path.c_str(), &status) != 0) return "";
@@ -24,15 +24,14 @@ std::string stamp_of(const std::string& path) {
 
 PatchLock::PatchLock(std::string old_file, std::string output)
     : old_file_(std::move(old_file)), output_(std::move(output)), output_stamp_(stamp_of(output_)) {
-  const std::string first_stamp = output_stamp_;
-  const bool is_in_place = !first_stamp.empty() && first_stamp == stamp_of(old_file_);
-  if (!first_stamp.empty()) wait_for_turn();
+  const bool is_in_place = !output_stamp_.empty() && output_stamp_ == stamp_of(old_file_);
+  if (!output_stamp_.empty()) wait_for_turn();
   old_stamp_ = stamp_of(old_file_);
-  // A patch in place builds on the one before it. Any other would write over it.
+  // An in-place patch builds on the previous run's output. Any other would overwrite it, and so must fail.
   if (is_in_place) output_stamp_ = stamp_of(output_);
 }
 
-// The run before replaces the file, and its lock stays with the old one.
+// The previous run replaces the file while its lock stays on the old inode, so a changed file is locked again.
 void PatchLock::wait_for_turn() {
   for (;;) {
     const std::string before = stamp_of(output_);

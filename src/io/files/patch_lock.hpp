@@ -1,19 +1,18 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <string>
 
 namespace plait::files {
 
-/// Keeps two runs that patch one file from losing either's work. While it lives, another run's lock on that file waits.
-class PatchLock {
+/// Makes runs that patch the same file take turns, so that no patch is lost.
+class PatchLock : boost::noncopyable {
  public:
-  /// Waits for its turn. `old_file` is read and `output` is written; they may be one.
+  /// Blocks until the lock is free. `old_file` is read and `output` is written; they may be the same file.
   PatchLock(std::string old_file, std::string output);
-  PatchLock(const PatchLock&) = delete;
-  PatchLock& operator=(const PatchLock&) = delete;
   ~PatchLock();
 
-  /// Throws if either file was written since then: by another program, or on a file system that has no locks.
+  /// Throws if either file has been written meanwhile: by another program, or on a file system without locks.
   void require_unchanged() const;
 
  private:

@@ -31,11 +31,8 @@ void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const st
     // A terminal or a socket may be both standard input and standard output.
     if (input.empty() || is_pipe(input)) continue;
     taken.insert(identity_of(input, "/dev/stdin"));
-    for (const char* ending : {".bai", ".crai", ".csi", ".fai", ".gzi", ".tbi"}) {
-      for (const std::string& index :
-           {input + ending, std::filesystem::path(input).replace_extension(ending).string()}) {
-        if (access(index.c_str(), F_OK) == 0) taken.insert(identity_of(index, ""));
-      }
+    for (const std::string& index : index_names(input, {".bai", ".crai", ".csi", ".fai", ".gzi", ".tbi"})) {
+      if (exists(index)) taken.insert(identity_of(index, ""));
     }
   }
   for (const std::string& output : outputs) {
@@ -52,10 +49,7 @@ void require_usable(std::span<const std::string> inputs, std::span<const std::st
     const std::string file = input.substr(0, input.find(HTS_IDX_DELIM));
     if (std::error_code ignored; std::filesystem::is_directory(file, ignored))
       throw Error(Fault::kInput, file, "this is a folder", "Name a file in it");
-    if (file != "-" && access(file.c_str(), R_OK) != 0) {
-      const std::string cause = hts::last_error();
-      throw Error(Fault::kInput, file, cause, "Check the path and its permissions");
-    }
+    if (file != "-" && access(file.c_str(), R_OK) != 0) hts::fail_to_read(file, "Check the path and its permissions");
     if (is_pipe(file) && file != "/dev/null" && !pipes.insert(identity_of(file, "/dev/stdin")).second)
       throw Error(Fault::kUsage, file, "one pipe is given for two inputs", "Save one of them to a file");
   }
@@ -75,5 +69,14 @@ bool is_stream(const std::string& path) {
 }
 
 bool is_url(const std::string& path) { return path.find("://") != std::string::npos || hisremote(path.c_str()) != 0; }
+
+bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+std::vector<std::string> index_names(const std::string& path, const std::vector<const char*>& endings) {
+  std::vector<std::string> names;
+  for (const char* ending : endings)
+    names.insert(names.end(), {path + ending, std::filesystem::path(path).replace_extension(ending).string()});
+  return names;
+}
 
 }  // namespace plait::files

@@ -1,7 +1,6 @@
 #include "src/io/files/pending_file.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -19,14 +18,14 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string hidden_beside(const fs::path& path) {
-  // A name has at most 255 bytes.
-  constexpr std::size_t kKept = 200;
-  return path.parent_path() /
-         ("." + path.filename().string().substr(0, kKept) + "." + std::to_string(std::random_device()()) + ".part");
+  // A file name has at most 255 bytes.
+  constexpr std::size_t kMaxStemBytes = 200;
+  return path.parent_path() / ("." + path.filename().string().substr(0, kMaxStemBytes) + "." +
+                               std::to_string(std::random_device()()) + ".part");
 }
 
-/// Where a write to `path` lands, even if a link leads to no file yet.
-std::string behind_links(fs::path path) {
+/// The file that a write to `path` reaches, even through a dangling link.
+std::string follow_links(fs::path path) {
   constexpr int kMaxLinks = 40;
   std::error_code ignored;
   for (int links = 0; links < kMaxLinks && fs::is_symlink(path, ignored); ++links)
@@ -43,15 +42,15 @@ PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(pat
   struct stat old{};
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (!exists && (errno == ENAMETOOLONG || errno == ELOOP)) fail();
-  target_ = behind_links(path_);
+  target_ = follow_links(path_);
   working_path_ = hidden_beside(target_);
-  const Uninterrupted whole;
+  const Uninterrupted atomic;
   // A file that replaces another is private until it gets that one's mode.
   const int descriptor = open(working_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
   if (descriptor < 0) fail();
   close(descriptor);
   leftover_.emplace(working_path_);
-  if (exists) old_access_ = {old.st_uid, old.st_gid, old.st_mode & ACCESSPERMS};
+  if (exists) replaced_ = old;
 }
 
 void PendingFile::write(std::string_view content) const {
@@ -63,7 +62,7 @@ void PendingFile::write(std::string_view content) const {
 }
 
 void PendingFile::start_sync() const {
-  // A failure here only leaves the work, and the message, to `sync`.
+  // A failure can be ignored here, because `sync` will do the work or report it.
   const int descriptor = is_direct() ? -1 : open(working_path_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;
   sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
@@ -82,11 +81,11 @@ void PendingFile::sync() const {
 
 void PendingFile::commit() {  // NOLINT(readability-make-member-function-const): it changes the file
   if (is_direct()) return;
-  if (old_access_) {
-    // Only root can keep the owner, and a member the group. Some file systems have no modes.
-    std::ignore = chown(working_path_.c_str(), -1, old_access_->group);
-    chmod(working_path_.c_str(), old_access_->mode);
-    std::ignore = chown(working_path_.c_str(), old_access_->owner, -1);
+  if (replaced_) {
+    // Only root can keep the owner, and only a member the group. Some file systems have no modes.
+    std::ignore = chown(working_path_.c_str(), -1, replaced_->st_gid);
+    chmod(working_path_.c_str(), replaced_->st_mode & ACCESSPERMS);
+    std::ignore = chown(working_path_.c_str(), replaced_->st_uid, -1);
   }
   if (rename(working_path_.c_str(), target_.c_str()) != 0) fail();
 }
@@ -101,12 +100,12 @@ void PendingFile::fail() const {
 
 void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings) {
   if (file.is_direct()) return;
-  const Uninterrupted whole;
+  const Uninterrupted atomic;
   std::map<std::string, std::string> set_aside;
   try {
     for (const char* ending : index_endings) {
-      for (const std::string& old : {behind_links(file.path() + ending), behind_links(file.target() + ending)}) {
-        if (std::error_code ignored; !fs::exists(old, ignored)) continue;
+      for (const std::string& old : {follow_links(file.path() + ending), follow_links(file.target() + ending)}) {
+        if (!exists(old)) continue;
         if (rename(old.c_str(), set_aside.emplace(old, hidden_beside(old)).first->second.c_str()) != 0) file.fail();
       }
     }
@@ -119,7 +118,7 @@ void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_l
   if (index == nullptr) return;
   index->commit();
   // Where the file is a link, its target may have had an index of its own.
-  const std::string other = behind_links(file.target() + index->path().substr(file.path().size()));
+  const std::string other = follow_links(file.target() + index->path().substr(file.path().size()));
   if (std::error_code failed;
       set_aside.contains(other) && !fs::exists(other, failed) && !fs::copy_file(index->path(), other, failed))
     index->fail();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include <optional>
 #include <string>
@@ -10,15 +10,14 @@
 
 namespace plait::files {
 
-/// An output that is written under a hidden name beside its own, and gets its own only from `commit`.
-/// It keeps the mode of a file that it replaces, and goes through a symbolic link. Standard output ("-"), pipes and
-/// devices are written directly.
+/// An output that is written under a hidden name in the same folder, and renamed by `commit`. It keeps the mode of a
+/// file that it replaces, and follows symbolic links. Standard output ("-"), pipes and devices are written directly.
 class PendingFile {
  public:
   explicit PendingFile(std::string path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// The same, or where its links lead.
+  /// The path after following symbolic links.
   [[nodiscard]] const std::string& target() const { return target_; }
   [[nodiscard]] const std::string& working_path() const { return working_path_; }
   [[nodiscard]] bool is_direct() const { return working_path_ == path_; }
@@ -26,7 +25,7 @@ class PendingFile {
   /// Writes and syncs the whole content, compressed if the name ends in .gz.
   void write(std::string_view content) const;
 
-  /// Starts what is written so far on its way to the disk, so that `sync` has little to wait for.
+  /// Starts writeback of what has been written so far, so that `sync` has little to wait for.
   void start_sync() const;
   /// Waits until the closed file is on the disk.
   void sync() const;
@@ -36,20 +35,14 @@ class PendingFile {
   [[noreturn]] void fail() const;
 
  private:
-  struct Access {
-    uid_t owner;
-    gid_t group;
-    mode_t mode;
-  };
-
   std::string path_;
   std::string target_;
   std::string working_path_;
-  std::optional<Access> old_access_;
-  std::optional<Leftover> leftover_;
+  std::optional<struct stat> replaced_;
+  std::optional<TemporaryPath> leftover_;
 };
 
-/// The new file must never stand beside the old one's index, which has one of `index_endings`. `index` may be null.
+/// Commits both so that the new file never has an old index (one with `index_endings`) beside it. `index` may be null.
 void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings);
 
 }  // namespace plait::files

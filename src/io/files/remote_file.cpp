@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
-#include <filesystem>
 #include <fstream>
 #include <future>
 #include <optional>
@@ -30,7 +29,7 @@ namespace {
 
 constexpr int kConnectionAttempts = 4;
 constexpr std::chrono::milliseconds kFirstPause{500};
-/// A step must bring this many bytes within the time limit.
+/// A request must deliver this many bytes within the time limit.
 constexpr std::size_t kStepBytes = 1 << 16;
 
 thread_local std::optional<Error> lost_connection;
@@ -47,8 +46,8 @@ std::chrono::seconds network_time_limit() {
   return std::chrono::seconds(seconds);
 }
 
-/// The server has answered, and would say the same again.
-bool is_refusal(int error) {
+/// Whether the server answered with an error that a retry would only repeat.
+bool is_permanent(int error) {
   return error == ENOENT || error == EACCES || error == EPERM || error == EINVAL || error == EPROTONOSUPPORT ||
          error == ENOSYS;
 }
@@ -72,10 +71,10 @@ class RemoteFile {
 
   ssize_t read(void* bytes, std::size_t wanted) {
     if (size_ >= 0 && offset_ >= size_) return 0;
-    const off_t count = retry([offset = offset_, size = std::min(wanted, kStepBytes)](Connection& own) -> off_t {
-      if (htell(own.stream.get()) != offset && hseek(own.stream.get(), offset, SEEK_SET) < 0) return -1;
-      own.bytes.resize(size);
-      return hread(own.stream.get(), own.bytes.data(), size);
+    const off_t count = retry([offset = offset_, size = std::min(wanted, kStepBytes)](Connection& connection) -> off_t {
+      if (htell(connection.stream.get()) != offset && hseek(connection.stream.get(), offset, SEEK_SET) < 0) return -1;
+      connection.bytes.resize(size);
+      return hread(connection.stream.get(), connection.bytes.data(), size);
     });
     if (count <= 0) return count;
     std::copy_n(connection_->bytes.data(), count, static_cast<char*>(bytes));
@@ -83,12 +82,12 @@ class RemoteFile {
     return count;
   }
 
-  /// Only a seek from the end asks the server. One that sends only whole files has no known end, as a pipe has none.
+  /// Only SEEK_END asks the server. If it does not support range requests, this fails with ESPIPE, as for a pipe.
   off_t seek(off_t offset, int whence) {
     if (whence != SEEK_END) return offset_ = offset;
     if (size_ < 0) {
-      const off_t size = retry([](Connection& own) -> off_t {
-        const off_t last = hseek(own.stream.get(), -1, SEEK_END);
+      const off_t size = retry([](Connection& connection) -> off_t {
+        const off_t last = hseek(connection.stream.get(), -1, SEEK_END);
         return last >= 0 || errno == ESPIPE || errno == EINVAL ? last + 1 : -1;
       });
       if (size == 0) connection_.reset();
@@ -101,20 +100,20 @@ class RemoteFile {
   }
 
  private:
-  /// A step that outlives its time limit keeps its connection to itself.
+  /// Shared with the request's thread, which keeps it alive if the request times out and is abandoned.
   struct Connection {
     hts::Stream stream;
     std::vector<char> bytes;
   };
 
-  /// The step's result and errno.
+  /// Runs the step on a thread of its own, within the time limit. Returns its result and errno.
   template <class Step>
   std::pair<off_t, int> attempt(const Step& step) {
     if (!connection_) connection_ = std::make_shared<Connection>();
-    std::packaged_task<std::pair<off_t, int>()> task([step, url = url_, own = connection_] {
+    std::packaged_task<std::pair<off_t, int>()> task([step, url = url_, connection = connection_] {
       errno = 0;
-      if (!own->stream) own->stream.reset(hopen(url.c_str(), "r"));
-      const off_t result = own->stream ? step(*own) : -1;
+      if (!connection->stream) connection->stream.reset(hopen(url.c_str(), "r"));
+      const off_t result = connection->stream ? step(*connection) : -1;
       return std::pair(result, errno);
     });
     std::future<std::pair<off_t, int>> answer = task.get_future();
@@ -122,7 +121,7 @@ class RemoteFile {
     return answer.wait_for(limit_) == std::future_status::ready ? answer.get() : std::pair<off_t, int>(-1, ETIMEDOUT);
   }
 
-  /// -1, with errno set, if it fails for good. Only a refusal to open the file is left to the caller to report.
+  /// Returns -1 and sets errno on giving up. `require_connection` reports that, except a permanent failure to open.
   template <class Step>
   off_t retry(const Step& step) {
     for (int attempts = 1; !lost_connection; ++attempts) {
@@ -131,7 +130,7 @@ class RemoteFile {
       if (result >= 0) return result;
       connection_.reset();
       errno = error;
-      if (is_refusal(error) && !was_open_) return -1;
+      if (is_permanent(error) && !was_open_) return -1;
       const std::string cause = fmt::format("{}, at byte {}", network_cause(error, limit_), offset_);
       if (attempts == kConnectionAttempts) {
         lost_connection.emplace(Fault::kInput, url_,
@@ -161,7 +160,7 @@ struct RemoteStream {
 
 RemoteFile* remote_file_of(hFILE* stream) { return reinterpret_cast<RemoteStream*>(stream)->file; }
 
-/// No exception may pass through htslib. Those that can arise are a lack of memory or of threads.
+/// No exception may pass through htslib. The only possible ones are from a lack of memory or of threads.
 template <class Body>
 off_t without_throwing(Body body) noexcept {
   try {
@@ -230,18 +229,15 @@ void require_connection() {
 
 std::string download(const std::string& url, ScratchFolder& scratch) {
   const hts::Stream stream(open_input(url));
-  if (stream) return save_stream(stream.get(), scratch);
-  const std::string cause = hts::last_error();
-  throw Error(Fault::kInput, url, cause, "Check the address and the right to read it");
+  if (!stream) hts::fail_to_read(url, "Check the address and the right to read it");
+  return save_stream(stream.get(), scratch);
 }
 
-std::string download_index(const std::string& url, std::span<const char* const> endings, ScratchFolder& scratch) {
+std::string download_index(const std::string& url, const std::vector<const char*>& endings, ScratchFolder& scratch) {
   const std::string file = url.substr(0, url.find('?'));
   const std::string query = url.substr(file.size());
-  for (const char* ending : endings) {
-    for (const std::string& index : {file + ending, std::filesystem::path(file).replace_extension(ending).string()}) {
-      if (const hts::Stream stream(open_input(index + query)); stream) return save_stream(stream.get(), scratch);
-    }
+  for (const std::string& index : index_names(file, endings)) {
+    if (const hts::Stream stream(open_input(index + query)); stream) return save_stream(stream.get(), scratch);
   }
   return "";
 }

@@ -1,9 +1,9 @@
 #pragma once
-// Files that are given by URL. htslib makes the connections, and waits for ever on one that stalls. So each step runs
-// with a time limit here, and one that fails is tried again on a new connection, from the byte where it was.
+// Files given by URL. htslib makes the connections, but waits forever if one stalls. So each request has a time limit
+// here, and a failed one is retried on a new connection from the same byte, with exponential back-off.
 
-#include <span>
 #include <string>
+#include <vector>
 
 #include "plait/error.hpp"
 #include "src/io/files/scratch_folder.hpp"
@@ -23,15 +23,14 @@ hFILE* open_input(const std::string& path);
 /// htsget ticket.
 hts::File open_to_read(const std::string& path);
 
-/// Throws the cause if this thread has lost a connection for good since the last call. htslib takes such a failure for
-/// damage or for the end of the file, so call this before believing either.
+/// Throws ConnectionLost if this thread has given up on a connection since the last call. htslib reports such a failure
+/// as corruption or as the end of the file, so call this before believing either.
 void require_connection();
 
 /// Copies a URL's file to `scratch` and returns the copy's path.
 std::string download(const std::string& url, ScratchFolder& scratch);
 
-/// The same for the first index that the server has beside the file, with one of the `endings` after the file's name or
-/// in place of its last part. Empty if there is none.
-std::string download_index(const std::string& url, std::span<const char* const> endings, ScratchFolder& scratch);
+/// Downloads the first of the file's `index_names` that the server has. Returns an empty path if it has none.
+std::string download_index(const std::string& url, const std::vector<const char*>& endings, ScratchFolder& scratch);
 
 }  // namespace plait::files

@@ -7,17 +7,14 @@
 
 namespace plait::files {
 
-/// A private folder under $TMPDIR for copies and indexes of inputs. It is made on first use, and goes with the object.
-class ScratchFolder {
+/// A private folder under $TMPDIR for copies and indexes of inputs. It exists from first use until destruction.
+class ScratchFolder : boost::noncopyable {
  public:
-  ScratchFolder() = default;
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() {
     while (!leftovers_.empty()) leftovers_.pop_front();
   }
 
-  /// The path for a file in it.
+  /// Returns the path for a file in the folder, and registers it for removal.
   std::string file(const std::string& name);
 
   /// Throws the Error for a failed write, with errno as its cause.
@@ -25,7 +22,7 @@ class ScratchFolder {
 
  private:
   std::string path_;
-  std::list<Leftover> leftovers_;  ///< the folder is last
+  std::list<TemporaryPath> leftovers_;  ///< the folder is last
 };
 
 }  // namespace plait::files

@@ -1,5 +1,5 @@
 #pragma once
-// Owners for htslib's handles. Only the .cpp files of this folder include it.
+// Owners for htslib's handles. Code outside src/io does not see this header.
 
 #include <htslib/bgzf.h>
 #include <htslib/faidx.h>
@@ -9,10 +9,15 @@
 #include <htslib/sam.h>
 #include <htslib/vcf.h>
 
+#include <algorithm>
+#include <boost/core/noncopyable.hpp>
 #include <cerrno>
 #include <memory>
-#include <string>
+#include <span>
 #include <system_error>
+
+#include "plait/detail/types/contig.hpp"
+#include "plait/error.hpp"
 
 namespace plait::hts {
 
@@ -35,15 +40,16 @@ using SamRecord = std::unique_ptr<bam1_t, Releaser<bam_destroy1>>;
 using VcfHeader = std::unique_ptr<bcf_hdr_t, Releaser<bcf_hdr_destroy>>;
 using VcfRecord = std::unique_ptr<bcf1_t, Releaser<bcf_destroy>>;
 
-/// BAI and TBI indexes end at this position; past it there is CSI, with bins from this many bits.
-inline constexpr int kSmallIndexLimit = 1 << 29;
+/// The smallest bin of a BAI, TBI or CSI index spans 2^14 bases.
 inline constexpr int kCsiShift = 14;
 
-class Text {
+/// BAI and TBI indexes cannot hold positions from 2^29.
+inline bool needs_csi(std::span<const Contig> contigs) {
+  return std::ranges::any_of(contigs, [](const Contig& contig) { return contig.length >= 1 << 29; });
+}
+
+class Text : boost::noncopyable {
  public:
-  Text() = default;
-  Text(const Text&) = delete;
-  Text& operator=(const Text&) = delete;
   ~Text() { ks_free(&text_); }
 
   kstring_t* get() { return &text_; }
@@ -59,19 +65,22 @@ class Text {
   kstring_t text_ = KS_INITIALIZE;
 };
 
-/// Keeps htslib quiet about a trial that may fail. No other thread may be using it.
-class Silence {
+/// Turns off htslib's log during an attempt that may fail. No other thread may be using htslib.
+class Silence : boost::noncopyable {
  public:
   Silence() { hts_set_log_level(HTS_LOG_OFF); }
-  Silence(const Silence&) = delete;
-  Silence& operator=(const Silence&) = delete;
   ~Silence() { hts_set_log_level(before_); }
 
  private:
   htsLogLevel before_ = hts_get_log_level();
 };
 
-/// What the last failed call left in errno.
+/// The message for errno. Call it before anything that allocates, which may change errno.
 inline std::string last_error() { return std::generic_category().message(errno == 0 ? EIO : errno); }
+
+[[noreturn]] inline void fail_to_read(const std::string& path, const char* remedy) {
+  const std::string cause = last_error();
+  throw Error(Fault::kInput, path, cause, remedy);
+}
 
 }  // namespace plait::hts

@@ -30,7 +30,7 @@ std::optional<Format> format_of(std::string_view path) {
 
 using Cells = std::vector<std::string>;
 
-/// The cells with each cut at its spaces. Empty ones keep their columns.
+/// Splits each cell at its spaces. Empty cells keep their columns.
 Cells cut_at_spaces(const Cells& cells) {
   Cells words;
   for (const std::string& cell : cells) {
@@ -40,11 +40,11 @@ Cells cut_at_spaces(const Cells& cells) {
   return words;
 }
 
-/// People also mix tabs and spaces between the first columns.
+/// Splits a row. Hand-edited files may mix tabs and spaces between the first columns.
 Cells cells_of(std::string_view line, Format format) {
   if (format == Format::kRegions && text::trimmed(line).find_first_of(" \t") == std::string_view::npos &&
       line.find(':') < line.find_first_of(",;")) {
-    // Its commas separate thousands, but for those of a spreadsheet's empty columns.
+    // Commas in a region are thousands separators, except trailing ones from a spreadsheet's empty columns.
     return text::split_cells(line.substr(0, line.find_last_not_of(",; ") + 1), '\t');
   }
   Cells cells = text::split_row(line);
@@ -121,9 +121,9 @@ class IntervalParser {
   void add(std::string_view name, i64 begin, i64 end) {
     const auto known = by_name_.find(name);
     if (known == by_name_.end()) {
-      // A row on chrY is no mistake beside a reference without it; one on `20` beside `chr20` is.
-      const std::string respelt = name.starts_with("chr") ? std::string(name.substr(3)) : "chr" + std::string(name);
-      if (!rules_->genome_wide || by_name_.contains(respelt)) fail_on_contig(name);
+      // A row on chrY may be skipped if the reference lacks it, but `20` for `chr20` is a naming mismatch.
+      const std::string alias = name.starts_with("chr") ? std::string(name.substr(3)) : "chr" + std::string(name);
+      if (!rules_->genome_wide || by_name_.contains(alias)) fail_on_contig(name);
       return;
     }
     const int length = contigs_[known->second].length;
@@ -160,9 +160,8 @@ class IntervalParser {
     const std::size_t dash = open_ended ? std::string_view::npos : numbers.find('-');
     const std::optional<i64> first = parse_number(numbers.substr(0, dash));
     const std::optional<i64> last = dash == std::string_view::npos ? first : parse_number(numbers.substr(dash + 1));
-    if (!first || !last || *first < 1 || *last < *first) {
+    if (!first || !last || *first < 1 || *last < *first)
       fail("this is not a region", "Write CONTIG, CONTIG:POS, CONTIG:POS+ or CONTIG:FIRST-LAST, counting from 1");
-    }
     add(text.substr(0, colon), *first - 1, open_ended ? kToTheEnd : *last);
   }
 
@@ -180,18 +179,19 @@ class IntervalParser {
         fail(fmt::format("column {} is empty", column + 1), "Fill it in, or put only one separator between two cells");
     }
     const i64 first = position(fields[1]);
-    constexpr std::size_t kInfo = 7;
-    const i64 last = format == Format::kVcf
-                         ? std::max<i64>(first - 1 + size_of(fields[3]),
-                                         vcf::end_in(fields.size() > kInfo ? fields[kInfo] : "").value_or(0))
-                         : position(fields[2]);
+    constexpr std::size_t kInfoColumn = 7;
+    const i64 last =
+        format == Format::kVcf
+            ? std::max<i64>(first - 1 + size_of(fields[3]),
+                            vcf::end_in(fields.size() > kInfoColumn ? fields[kInfoColumn] : "").value_or(0))
+            : position(fields[2]);
     const std::size_t before = found_.size();
     add(fields[0], format == Format::kBed ? first : first - 1, last);
     if (visit_ && found_.size() > before)
       visit_(found_.back(), fields.size() > 3 ? std::string_view(fields[3]) : "", place_);
   }
 
-  /// Comments, Picard's header, the lines of the genome browser and of Excel, and a first line of column titles.
+  /// Matches comments, Picard's header, UCSC and Excel directives, and a first line of column titles.
   [[nodiscard]] bool is_header(const Cells& fields, bool first_row) const {
     if (by_name_.contains(fields[0])) return false;
     const auto is_word = [](std::string_view field) {
@@ -202,7 +202,7 @@ class IntervalParser {
            (first_row && fields.size() > 2 && is_word(fields[1]) && is_word(fields[2]));
   }
 
-  /// A line of Picard's header tells the build.
+  /// Records an @SQ line of an interval_list whose length shows that it is for another build.
   void note_length(const Cells& fields) {
     const auto tag = [&](std::string_view key) {
       const auto found = std::ranges::find_if(fields, [&](const std::string& field) { return field.starts_with(key); });

@@ -13,8 +13,7 @@ namespace plait::regions {
 struct IntervalRules {
   std::string flag = "-L";
   std::string contig_source = "the reads' header";
-  /// For files that cover a whole build: rows on contigs that are not known are passed over, and a file
-  /// whose name tells no format is BED.
+  /// For files that cover a whole build: rows on unknown contigs are skipped, and an unknown extension means BED.
   bool genome_wide = false;
   int padding = 0;  ///< bases added on both sides of each interval
 };
@@ -25,7 +24,7 @@ struct IntervalRules {
 std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs,
                                       const IntervalRules& rules = {});
 
-/// Gets a row's interval, its fourth column, and its file and line.
+/// Receives a row's interval, its fourth column, and its file and line for messages.
 using RowVisitor = std::function<void(Interval, std::string_view, const std::string&)>;
 
 /// The rows of a BED file, in their order and unmerged. Throws for a contig that is not among `contigs`.

@@ -1,5 +1,5 @@
 #pragma once
-// What every reader and writer of text needs.
+// Small helpers for parsing text.
 
 #include <algorithm>
 #include <charconv>
@@ -10,7 +10,7 @@
 
 namespace plait::text {
 
-/// Nothing unless all of the text is one number.
+/// Returns nothing unless the whole text is one number.
 template <class Number>
 std::optional<Number> number_in(std::string_view text) {
   Number value{};
@@ -19,14 +19,14 @@ std::optional<Number> number_in(std::string_view text) {
   return value;
 }
 
-/// Removes from `text` what stands before the first `separator`, and that too, and returns the former.
+/// Returns the text before the first `separator`, and removes both from `text`.
 inline std::string_view take_field(std::string_view& text, char separator) {
   const std::string_view field = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(text.size(), field.size() + 1));
   return field;
 }
 
-/// What stands after `index` of the separators and before the next; empty if there are fewer.
+/// The field at the 0-based `index`, or an empty one if there are too few.
 inline std::string_view nth_field(std::string_view text, char separator, int index) {
   for (; index > 0; --index) take_field(text, separator);
   return index < 0 ? std::string_view() : take_field(text, separator);
@@ -44,7 +44,7 @@ inline std::vector<std::string_view> split_fields(std::string_view line) {
   return fields;
 }
 
-/// Of ASCII letters only.
+/// Converts only ASCII letters, whatever the locale.
 inline std::string upper_case(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;

@@ -6,6 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "src/io/files/scratch_folder.hpp"
+
+struct BGZF;
+
 namespace plait::text {
 
 /// Longer than the longest human chromosome, which a FASTA file may hold in one line.
@@ -16,12 +20,11 @@ inline constexpr std::size_t kMaxLineBytes = 1 << 28;
 class LineReader {
  public:
   explicit LineReader(std::string path);
-  ~LineReader();
 
   /// Nothing at the end of the file. The text is valid until the next call.
   std::optional<std::string_view> next();
 
-  /// Plain and bgzipped files can be read from an offset that `tell` gave. Lines are no longer counted then.
+  /// Plain and bgzipped files can seek to an offset from `tell`. After a seek, messages have no line numbers.
   [[nodiscard]] bool can_seek() const { return can_seek_; }
   [[nodiscard]] bool is_bgzf() const;
   [[nodiscard]] std::uint64_t tell() const;
@@ -29,7 +32,7 @@ class LineReader {
 
   /// False if the file ended within the last line read.
   [[nodiscard]] bool line_has_end() const { return line_has_end_; }
-  /// Whether the lines so far, each with an LF, are the file's bytes.
+  /// Whether the lines read so far, each followed by LF, reproduce the file's bytes.
   [[nodiscard]] bool is_verbatim() const { return is_verbatim_; }
 
   /// "path, line N", for the last line read.
@@ -38,13 +41,13 @@ class LineReader {
   }
 
  private:
-  struct Handles;
   int peek();
   void take(std::size_t count);
   void decode();
 
   std::string path_;
-  std::unique_ptr<Handles> handles_;
+  files::ScratchFolder scratch_;
+  std::shared_ptr<BGZF> file_;  ///< never shared; this pointer needs no htslib header
   std::string line_;
   std::size_t line_number_ = 0;
   bool can_seek_ = false;

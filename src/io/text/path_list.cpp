@@ -14,12 +14,7 @@
 namespace plait::text {
 namespace {
 
-bool can_be_listed(const std::string& path) {
-  std::error_code ignored;
-  return files::is_url(path) || std::filesystem::exists(path.substr(0, path.find(HTS_IDX_DELIM)), ignored);
-}
-
-/// Without quotes and a spreadsheet's empty columns. Spaces and commas within it belong to the path.
+/// Strips quotes and a spreadsheet's empty columns. Inner spaces and commas belong to the path.
 std::string listed_path(std::string_view line) {
   constexpr std::string_view kMargin = ",; \t";
   line.remove_prefix(std::min(line.size(), line.find_first_not_of(kMargin)));
@@ -50,7 +45,7 @@ std::vector<std::string> read_path_list(const std::string& path) {
     std::string listed = listed_path(*line);
     if (listed.empty() || listed.starts_with('#') || listed == "sep=") continue;
     if (paths.empty() && is_list_title(listed) && !std::filesystem::is_regular_file(listed)) continue;
-    if (!can_be_listed(listed)) {
+    if (!files::is_url(listed) && !files::exists(listed.substr(0, listed.find(HTS_IDX_DELIM)))) {
       throw Error(Fault::kInput, lines.place(), "there is no file '" + listed + "'",
                   "Write one path a line, whole or from the working folder, and start a note with #");
     }

@@ -6,7 +6,7 @@
 
 namespace plait::text {
 
-/// By its name: `.list` or `.args`, as for GATK, perhaps with an ending that an editor or a compressor added.
+/// Whether the name ends in `.list` or `.args`, as in GATK, perhaps followed by an extension such as `.txt` or `.gz`.
 bool is_path_list(const std::string& path);
 
 /// One path or URL a line. A relative path starts at the working folder. Throws if a file is missing, or none is named.

@@ -21,7 +21,7 @@ std::string take_quoted(std::string_view& line) {
   return cell;
 }
 
-/// Removes the separator of thousands that `text` starts with, if three digits follow it.
+/// Removes a leading thousands separator, if exactly three digits follow it.
 bool take_group_mark(std::string_view& text) {
   for (const std::string_view mark : {",", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
     if (!text.starts_with(mark)) continue;

@@ -10,21 +10,20 @@
 
 namespace plait::text {
 
-/// Without spaces, no-break spaces and tabs at either end.
+/// Strips spaces, no-break spaces and tabs from both ends.
 std::string_view trimmed(std::string_view text);
 
 /// The cells between `separator`, trimmed and without their quotes. Empty ones are kept.
 std::vector<std::string> split_cells(std::string_view line, char separator);
 
-/// The cells of a row. Tabs separate them if there are any, and else the first comma, semicolon or run of spaces.
-/// An empty cell keeps its column. Only the margins go: empty cells at the end, and at the start unless a number
-/// follows, which would then be taken for the row's name.
+/// Splits a row at tabs if it has any, or else at whichever of comma, semicolon or spaces comes first. Empty cells keep
+/// their columns. Trailing ones are dropped, and so are leading ones unless a number would then become the row's name.
 std::vector<std::string> split_row(std::string_view line);
 
 /// A file's name in capitals, without the endings that compressors, editors and spreadsheets add.
 std::string name_without_added_endings(std::string_view path);
 
-/// Takes `1000`, `1,000`, `1 000`, `1'000` and `1000.0`. Nothing for `1.000` and `1.2E+08`, which may be other numbers.
+/// Accepts `1000`, `1,000`, `1 000`, `1'000` and `1000.0`. Rejects `1.000` (ambiguous) and `1.2E+08` (maybe rounded).
 std::optional<i64> whole_number(std::string_view text);
 
 }  // namespace plait::text

@@ -14,10 +14,10 @@ struct VcfDescription {
   std::string command_line;
 };
 
-/// Text from the user stays on its one header line.
+/// Replaces control characters with spaces, so that the user's text cannot break a header line.
 std::string one_line(std::string text);
 
-/// What stands before and after the definitions of a file's filters and fields.
+/// The header before and after the definitions of the filters and fields.
 inline constexpr const char* kVcfHeaderStart =
     "##fileformat=VCFv4.2\n##FILTER=<ID=PASS,Description=\"All filters passed\">\n";
 std::string vcf_header_end(const VcfDescription& description);

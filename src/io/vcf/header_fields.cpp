@@ -31,8 +31,8 @@ std::optional<HeaderFields> HeaderFields::of(std::string_view line) {
 }
 
 std::optional<std::string_view> HeaderFields::find(std::string_view name) const {
-  for (const auto& [own, value] : fields) {
-    if (own == name) return value;
+  for (const auto& [field, value] : fields) {
+    if (field == name) return value;
   }
   return {};
 }

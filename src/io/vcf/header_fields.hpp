@@ -1,5 +1,5 @@
 #pragma once
-// Lines of a VCF header that have fields: ##KEY=<ID=name,Field="value">.
+// Structured lines of a VCF header: ##KEY=<ID=name,Field="value">.
 
 #include <optional>
 #include <string>
@@ -19,9 +19,9 @@ struct HeaderFields {
   [[nodiscard]] std::optional<std::string_view> find(std::string_view name) const;
 };
 
-/// Keeps text clear of all that means something in a header line. Letters, digits and `plain` stay.
+/// Percent-encodes everything except letters, digits and `plain`, so that the text is safe in a header line.
 std::string percent_encoded(std::string_view text, std::string_view plain = "_-.");
-/// Nothing if a code is damaged.
+/// Returns nothing if an escape is malformed.
 std::optional<std::string> percent_decoded(std::string_view text);
 
 }  // namespace plait::vcf

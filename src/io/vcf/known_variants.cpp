@@ -1,7 +1,7 @@
 #include "src/io/vcf/known_variants.hpp"
 
 #include <htslib/tbx.h>
-#include <spdlog/spdlog.h>
+#include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -19,8 +19,8 @@ namespace {
 bool shares_an_allele(const RecordView& known, const Variant& record) {
   for (std::string_view alts = known.alts; !alts.empty();) {
     const auto allele = minimal_allele(known.ref, text::take_field(alts, ','));
-    for (int own = 1; own < size_of(record.alleles); ++own) {
-      if (record.is_alternate(own) && minimal_allele(record.alleles[0], record.alleles[own]) == allele) return true;
+    for (int alt = 1; alt < size_of(record.alleles); ++alt) {
+      if (record.is_alternate(alt) && minimal_allele(record.alleles[0], record.alleles[alt]) == allele) return true;
     }
   }
   return false;
@@ -29,10 +29,11 @@ bool shares_an_allele(const RecordView& known, const Variant& record) {
 tbx_t* load_tabix_index(const std::string& path) {
   if (!files::is_url(path)) return tbx_index_load3(path.c_str(), nullptr, HTS_IDX_SILENT_FAIL);
   files::ScratchFolder scratch;
-  const std::string copy = files::download_index(path, std::array{".csi", ".tbi"}, scratch);
+  const std::string copy = files::download_index(path, {".csi", ".tbi"}, scratch);
   return copy.empty() ? nullptr : tbx_index_load3(path.c_str(), copy.c_str(), HTS_IDX_SILENT_FAIL);
 }
 
+/// Detects a stale index: no record may follow the last chunk of its last contig.
 bool ends_with_its_index(const std::string& path, const tbx_t* index) {
   const hts::Silence silence;
   const int last = hts_idx_nseq(index->idx) - 1;
@@ -53,26 +54,21 @@ bool ends_with_its_index(const std::string& path, const tbx_t* index) {
 
 }  // namespace
 
-struct KnownVariants::Tabix {
-  std::unique_ptr<tbx_t, hts::Releaser<tbx_destroy>> index;
-};
-
-KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
-    : path_(std::move(path)), tabix_(std::make_unique<Tabix>()) {
+KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs) : path_(std::move(path)) {
   VcfReader reader(path_);
   if (reader.text() == nullptr || !reader.text()->can_seek()) {
     throw Error(Fault::kInput, path_, "variants cannot be looked up in it",
                 "Give VCF that is plain or compressed with bgzip (not gzip)");
   }
-  if (reader.text()->is_bgzf()) tabix_->index.reset(load_tabix_index(path_));
-  if (tabix_->index && !ends_with_its_index(path_, tabix_->index.get())) {
+  if (reader.text()->is_bgzf()) tabix_ = std::unique_ptr<tbx_t, hts::Releaser<tbx_destroy>>(load_tabix_index(path_));
+  if (tabix_ && !ends_with_its_index(path_, tabix_.get())) {
     throw Error(Fault::kInput, path_,
                 "its index belongs to another file, or one of them is damaged: their last records differ",
                 "Make the index again with tabix, or delete it");
   }
-  if (!tabix_->index) read_through();
+  if (!tabix_) build_sparse_index();
   const auto has = [&](const Contig& contig) {
-    return tabix_->index ? tbx_name2id(tabix_->index.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);
+    return tabix_ ? tbx_name2id(tabix_.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);
   };
   if (const std::optional<RecordView> first = reader.next(); first && std::ranges::none_of(contigs, has)) {
     throw Error(Fault::kInput, path_,
@@ -82,9 +78,7 @@ KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs)
   }
 }
 
-KnownVariants::~KnownVariants() = default;
-
-void KnownVariants::read_through() {
+void KnownVariants::build_sparse_index() {
   constexpr int kRecordsPerOffset = 500;
   VcfReader reader(path_);
   auto contig = offsets_.end();
@@ -109,27 +103,27 @@ void KnownVariants::read_through() {
 }
 
 std::optional<u64> KnownVariants::offset_before(const std::string& contig, int pos) const {
-  if (!tabix_->index) {
-    const auto own = offsets_.find(contig);
-    if (own == offsets_.end()) return {};
-    const auto after = own->second.upper_bound(pos);
-    return (after == own->second.begin() ? after : std::prev(after))->second;
+  if (!tabix_) {
+    const auto entries = offsets_.find(contig);
+    if (entries == offsets_.end()) return {};
+    const auto after = entries->second.upper_bound(pos);
+    return (after == entries->second.begin() ? after : std::prev(after))->second;
   }
-  const int index = tbx_name2id(tabix_->index.get(), contig.c_str());
+  const int index = tbx_name2id(tabix_.get(), contig.c_str());
   if (index < 0) return {};
-  const hts::Iterator query(tbx_itr_queryi(tabix_->index.get(), index, pos, pos + 1));
+  const hts::Iterator query(tbx_itr_queryi(tabix_.get(), index, pos, pos + 1));
   if (!query) throw Error(Fault::kInput, path_, "its index cannot be searched", "Make it again with tabix");
   return query->n_off > 0 ? std::optional(query->off[0].u) : std::nullopt;
 }
 
 void KnownVariants::Reader::name(const std::string& contig, std::span<Variant* const> records) {
-  // Reading on is quicker than an index, which finds a record to within this.
-  constexpr int kNear = 16'384;
+  // Reading on is faster than seeking within this distance, which is the resolution of a tabix index.
+  constexpr int kMaxScanBases = 16'384;
   std::optional<RecordView> known;
   for (std::size_t first = 0, last = 0; first < records.size(); first = last) {
     const int pos = records[first]->pos;
     while (last < records.size() && records[last]->pos == pos) ++last;
-    if (!known || known->range.begin < pos - kNear) {
+    if (!known || known->range.begin < pos - kMaxScanBases) {
       const std::optional<u64> offset = known_->offset_before(contig, pos);
       if (!offset) continue;
       reader_.text()->seek(*offset);

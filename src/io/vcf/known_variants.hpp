@@ -9,21 +9,22 @@
 #include "plait/detail/types/variant.hpp"
 #include "src/io/vcf/reader.hpp"
 
+struct tbx_t;
+
 namespace plait::vcf {
 
-/// A sorted VCF of named variants, such as dbSNP, plain or bgzipped. Without a tabix index it is read through once.
+/// A sorted VCF with IDs, such as dbSNP, plain or bgzipped. Without a tabix index, it is scanned once for offsets.
 class KnownVariants {
  public:
   /// It must share a contig with `contigs`.
   KnownVariants(std::string path, std::span<const Contig> contigs);
-  ~KnownVariants();
 
-  /// One thread's place in the file.
+  /// One thread's handle on the file.
   class Reader {
    public:
     explicit Reader(const KnownVariants& known) : known_(&known), reader_(known.path_) {}
 
-    /// Adds to each of a contig's sorted records the IDs of the variants that share its POS and an ALT.
+    /// Gives each of a contig's sorted records the IDs of the known variants that share its POS and an ALT.
     void name(const std::string& contig, std::span<Variant* const> records);
 
    private:
@@ -32,15 +33,13 @@ class KnownVariants {
   };
 
  private:
-  struct Tabix;
-
-  void read_through();
+  void build_sparse_index();
   /// An offset before the first record that starts at `pos` or later; nothing if there surely is none.
   [[nodiscard]] std::optional<u64> offset_before(const std::string& contig, int pos) const;
 
   std::string path_;
-  std::unique_ptr<Tabix> tabix_;
-  std::map<std::string, std::map<int, u64>> offsets_;  ///< of some first records at their positions
+  std::shared_ptr<tbx_t> tabix_;                       ///< null without an index
+  std::map<std::string, std::map<int, u64>> offsets_;  ///< a sparse index: the first record at some positions
 };
 
 }  // namespace plait::vcf

@@ -14,7 +14,7 @@
 namespace plait::vcf {
 namespace {
 
-/// Whether it has every column, and the last sample every field. A whole file may lack the last line's ending.
+/// Whether the line has every column, and its last sample every field. A complete file may lack the final newline.
 bool is_whole_record(std::string_view line, std::size_t samples) {
   constexpr int kFormatColumn = 8;
   const std::size_t columns = 1 + std::ranges::count(line, '\t');
@@ -35,7 +35,7 @@ struct VcfReader::Binary {
 };
 
 VcfReader::VcfReader(std::string path) : path_(std::move(path)) {
-  // A pipe can be opened only once, and is taken for text.
+  // A pipe can be opened only once, so it is assumed to be VCF rather than BCF.
   std::error_code ignored;
   hts::File file(files::is_url(path_) || std::filesystem::is_regular_file(path_, ignored) ? files::open_to_read(path_)
                                                                                           : nullptr);
@@ -82,9 +82,9 @@ std::optional<std::string_view> VcfReader::next_text() {
                             (line->find('"') != std::string_view::npos && line->find("\t\"") != std::string_view::npos);
     const std::string_view bare = text::trimmed(*line);
     if (!has_quotes && !bare.empty() && bare.size() == line->size()) return line;
-    is_mended_ = true;
-    mended_ = has_quotes ? text::trimmed(fmt::format("{}", fmt::join(text::split_cells(bare, '\t'), "\t"))) : bare;
-    if (!mended_.empty()) return mended_;
+    is_repaired_ = true;
+    repaired_ = has_quotes ? text::trimmed(fmt::format("{}", fmt::join(text::split_cells(bare, '\t'), "\t"))) : bare;
+    if (!repaired_.empty()) return repaired_;
   }
   return {};
 }
@@ -101,9 +101,8 @@ std::optional<std::string_view> VcfReader::next_line() {
   const int status = bcf_read(b.file.get(), b.header.get(), b.record.get());
   if (status < 0) files::require_connection();
   if (status == -1 && b.record->errcode == 0) return {};
-  if (status < 0 || vcf_format(b.header.get(), b.record.get(), b.text.assign("")) != 0) {
+  if (status < 0 || vcf_format(b.header.get(), b.record.get(), b.text.assign("")) != 0)
     throw Error(Fault::kInput, place(), "the file is damaged or cut short", "Copy or write it again");
-  }
   return b.text.view().substr(0, b.text.view().size() - 1);
 }
 

@@ -21,12 +21,12 @@ class VcfReader {
   [[nodiscard]] const std::vector<std::string>& meta_lines() const { return meta_lines_; }
   [[nodiscard]] const std::vector<std::string>& samples() const { return samples_; }
 
-  /// Nothing at the end. The view is valid until the next call. Throws if a line is no record, as a comment among the
-  /// records is unless `skip_comments`.
+  /// Returns nothing at the end of the file. The view is valid until the next call. Throws for a line that is not a
+  /// record, which includes a comment unless `skip_comments` is set.
   std::optional<RecordView> next(bool skip_comments = false);
 
-  /// Whether the lines so far are the file's bytes, with nothing mended.
-  [[nodiscard]] bool is_verbatim() const { return text_ && text_->is_verbatim() && !is_mended_; }
+  /// Whether the lines read so far reproduce the file's bytes, so that nothing was repaired.
+  [[nodiscard]] bool is_verbatim() const { return text_ && text_->is_verbatim() && !is_repaired_; }
 
   /// Null for BCF.
   [[nodiscard]] text::LineReader* text() const { return text_.get(); }
@@ -39,7 +39,7 @@ class VcfReader {
   /// The next line that is not blank, without the quotes and the empty cells that a spreadsheet adds.
   std::optional<std::string_view> next_text();
   std::optional<std::string_view> next_line();
-  /// False at the line of column titles.
+  /// Returns false at the #CHROM line.
   bool take_header_line(std::string_view line);
 
   std::string path_;
@@ -48,8 +48,8 @@ class VcfReader {
   std::vector<std::string> meta_lines_;
   std::vector<std::string> samples_;
 
-  std::string mended_;
-  bool is_mended_ = false;
+  std::string repaired_;
+  bool is_repaired_ = false;
 };
 
 }  // namespace plait::vcf

@@ -7,7 +7,7 @@
 
 namespace plait::vcf {
 
-// printf rounds the exact value. Scaling may round it onto a half, and the error of that product tells from which side.
+// printf rounds the exact value. Scaling may round it to a tie, and the product's error (from fma) breaks that tie.
 double rounded(double value, int decimals) {
   if (decimals < 0 && value != 0) decimals = -decimals - 1 - static_cast<int>(std::floor(std::log10(std::abs(value))));
   const double scale = std::pow(10.0, decimals);

@@ -24,7 +24,7 @@ struct Field {
 
 inline constexpr double kMissingNumber = NAN;
 
-/// A field's values for the record or for one sample. A genotype has its alleles as numbers, and its separator as text.
+/// A field's values for the record or for one sample. GT has its alleles in `numbers`, and its separator in `text`.
 struct FieldValues {
   boost::container::small_vector<double, 6> numbers;
   std::string text;
@@ -44,14 +44,14 @@ struct VcfRecord {
 
 inline constexpr int kQualDecimals = 2;
 
-/// The number that a reader gets from the text of `value` with so many decimals.
+/// The number that results from printing `value` with `decimals` and parsing it again, so that BCF equals VCF.
 double rounded(double value, int decimals);
 
 /// The header line of a field. `kind` is INFO or FORMAT.
 std::string definition_line(const char* kind, const Field& field);
 
 void append_text(const Field& field, const FieldValues& values, std::string& text);
-/// With its line ending.
+/// Appends a VCF line, including its newline.
 void append_line(std::string_view contig, const VcfRecord& record, std::string& text);
 
 }  // namespace plait::vcf

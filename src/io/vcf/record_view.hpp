@@ -1,6 +1,6 @@
 #pragma once
-// A record of any caller's VCF or gVCF. It is split into columns at once, and a field is parsed when it is asked for:
-// most readers need few, and other callers' files break the rules in fields that nobody reads.
+// A record of any caller's VCF or gVCF. Columns are split at once, but fields are parsed on demand: most readers need
+// few of them, and other callers' files often violate the specification in fields that plait does not use.
 
 #include <boost/container/small_vector.hpp>
 
@@ -45,7 +45,7 @@ struct RecordView {
   std::string_view info;
   std::string_view format;
   std::string_view samples;
-  Range range;  ///< of REF, or up to END. It is empty if POS is no position, and starts at 0 for a telomere's POS 0
+  Range range;  ///< of REF, or up to END. It is empty for an invalid POS, and starts at 0 for a telomere's POS 0
 
   explicit RecordView(std::string_view text);
 
@@ -67,7 +67,6 @@ struct RecordView {
 std::string_view info_value(std::string_view info, std::string_view key);
 std::optional<int> end_in(std::string_view info);
 
-/// Whether an ALT stands for any allele that the record does not list.
 inline bool is_non_ref(std::string_view alt) { return alt == "<NON_REF>" || alt == "<*>"; }
 
 }  // namespace plait::vcf

@@ -1,17 +1,18 @@
 #include "src/io/vcf/writer.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <span>
 
 #include "plait/error.hpp"
 #include "src/io/files/bgzf.hpp"
-#include "src/io/hts/handles.hpp"
+#include "src/io/files/path_checks.hpp"
+#include "src/io/vcf/index.hpp"
 
 namespace plait::vcf {
 
 struct VcfWriter::Handles {
   hts::Stream file;
+  std::unique_ptr<VcfIndex> index;
 };
 
 VcfWriter::VcfWriter(const std::string& path, Indexing indexing)
@@ -42,23 +43,23 @@ void VcfWriter::start(const std::string& header, std::span<const Contig> contigs
 void VcfWriter::start_index(std::span<const Contig> contigs) {
   const std::string& path = output_.path();
   if (format_ == Format::kText) {
-    if (std::error_code ignored; indexing_ != Indexing::kAll && !std::filesystem::exists(path + ".idx", ignored))
-      return;
+    if (indexing_ != Indexing::kAll && !files::exists(path + ".idx")) return;
     index_file_.emplace(path + ".idx");
-    index_ = make_tribble_index(std::filesystem::absolute(path), size_);
+    handles_->index = std::make_unique<TribbleIndex>(std::filesystem::absolute(path), size_);
     return;
   }
-  const bool large =
-      bcf_ || !std::ranges::all_of(contigs, [](const Contig& contig) { return contig.length < hts::kSmallIndexLimit; });
-  index_file_.emplace(path + (large ? ".csi" : ".tbi"));
-  index_ = make_tabix_index(large, size_ << files::kOffsetShift, encoding().bcf);
+  const bool is_csi = bcf_ || hts::needs_csi(contigs);
+  index_file_.emplace(path + (is_csi ? ".csi" : ".tbi"));
+  handles_->index = std::make_unique<TabixIndex>(is_csi, size_ << files::kOffsetShift, encoding().bcf);
 }
 
 void VcfWriter::write(const PackedVcf& packed) {
   const u64 start = size_ << (format_ == Format::kText ? 0 : files::kOffsetShift);
   write_bytes(packed.bytes);
+  VcfIndex* index = handles_->index.get();
   for (const PackedVcf::Mark& mark : packed.marks) {
-    if (!index_ || index_->add(packed.contigs[mark.contig], mark.range, start + mark.end, mark.records)) continue;
+    if (index == nullptr || index->add(packed.contigs[mark.contig], mark.range, start + mark.end, mark.records))
+      continue;
     throw Error(Fault::kInput, output_.path(),
                 "the record at " + packed.contigs[mark.contig] + ":" + std::to_string(mark.range.begin + 1) +
                     " cannot be indexed",
@@ -69,7 +70,7 @@ void VcfWriter::write(const PackedVcf& packed) {
 void VcfWriter::write_bytes(std::string_view bytes) {
   errno = 0;
   if (hwrite(handles_->file.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) output_.fail();
-  constexpr int kWritebackShift = 25;
+  constexpr int kWritebackShift = 25;  // every 32 MiB
   if ((size_ ^ (size_ + bytes.size())) >> kWritebackShift != 0) output_.start_sync();
   size_ += bytes.size();
 }
@@ -80,7 +81,7 @@ void VcfWriter::close() {
   write_bytes(end_marker);
   if (hclose(handles_->file.release()) != 0) output_.fail();
   output_.sync();
-  if (index_file_) index_->save(*index_file_);
+  if (index_file_) handles_->index->save(*index_file_);
 }
 
 void VcfWriter::commit() {

@@ -6,18 +6,18 @@
 #include <string_view>
 
 #include "plait/detail/types/contig.hpp"
-#include "src/io/vcf/index.hpp"
+#include "src/io/files/pending_file.hpp"
 #include "src/io/vcf/packer.hpp"
 
 namespace plait::vcf {
 
 enum class Indexing : u8 {
   kNone,
-  kCompressed,  ///< and a plain file that replaces one with an index
+  kCompressed,  ///< also a plain VCF that replaces an indexed one
   kAll,
 };
 
-/// Writes VCF, bgzipped VCF or BCF, as the path's ending says. An older file and its index stay until `commit`.
+/// Writes VCF, bgzipped VCF or BCF, by the path's extension. An existing file and its index are kept until `commit`.
 class VcfWriter {
  public:
   VcfWriter(const std::string& path, Indexing indexing = Indexing::kCompressed);
@@ -26,12 +26,12 @@ class VcfWriter {
   /// `contigs` include all that will have records.
   void start(const std::string& header, std::span<const Contig> contigs);
 
-  /// For the packers of what `write` is given. Valid after `start`.
+  /// The encoding that a VcfPacker must use for this file. It is valid after `start`.
   [[nodiscard]] VcfEncoding encoding() const { return {format_ != Format::kText, bcf_ ? &*bcf_ : nullptr}; }
-  /// Records, in order.
+  /// Records must come in sorted order.
   void write(const PackedVcf& packed);
 
-  /// Finishes the file and its index, and then gives both their names.
+  /// `close` finishes the file and its index, and `commit` then renames both.
   void close();
   void commit();
 
@@ -40,7 +40,6 @@ class VcfWriter {
   struct Handles;
 
   void write_bytes(std::string_view bytes);
-
   void start_index(std::span<const Contig> contigs);
 
   files::PendingFile output_;
@@ -49,9 +48,7 @@ class VcfWriter {
   std::optional<BcfEncoder> bcf_;
   std::unique_ptr<Handles> handles_;
   u64 size_ = 0;
-
   std::optional<files::PendingFile> index_file_;
-  std::unique_ptr<VcfIndex> index_;
 };
 
 }  // namespace plait::vcf
