@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "callers/bam/bam_request.hpp"
@@ -10,19 +9,19 @@
 
 namespace plait::load {
 
-/// One thread's way to the compressed blocks of a tile, for a device that reads BAM itself.
+/// Loads a tile's BGZF blocks, still compressed, for a device that decodes BAM itself. Each thread has its own.
+/// `add` needs all files to be local BAM files.
 class BgzfLoader {
  public:
-  /// All files must be local BAM files.
   BgzfLoader(const alignments::ReadFiles& files, const reads::ReadFilter& filter);
 
   void clear();
 
-  /// Adds the next segment of the tile, with the blocks within kReadHalo of it or with none. False if they are not
-  /// sound BGZF, or too many.
+  /// Adds the tile's next segment and, if `with_blocks`, the blocks within kReadHalo of it. Returns false if they are
+  /// not valid BGZF, or exceed what a request can hold.
   bool add(const Segment& segment, bool with_blocks);
 
-  /// Valid until the next change.
+  /// The request is valid until the next `add` or `clear`.
   [[nodiscard]] bam::BamRequest request() const {
     return {bytes_, blocks_, runs_, segments_, file_groups_, groups_, filter_};
   }
@@ -31,8 +30,6 @@ class BgzfLoader {
   void add_groups(int file);
   bool add_chunk(int file, alignments::AlignmentFile::Chunk chunk);
   bool append(int file, u64 from, u64 count);
-  /// The size of the block at that byte, if a header is there.
-  [[nodiscard]] std::optional<u32> block_size(std::size_t at) const;
 
   const alignments::ReadFiles* files_;
   reads::ReadFilter filter_;

@@ -45,7 +45,7 @@ ReadLoader::ReadLoader(const alignments::ReadFiles& files, const std::string& re
   for (int file = 0; file < files.size(); ++file) cursors_.emplace_back(files.file(file), reference_path);
 }
 
-// By position, through a heap of the files that have a record waiting.
+// A k-way merge by position, through a heap of the files that have a record waiting. Ties go to the earlier file.
 template <class Visit>
 void ReadLoader::each_record(Interval interval, Visit visit) {
   const auto place = [&](int file) { return std::pair(cursors_[file].read().pos, file); };
@@ -70,11 +70,10 @@ void ReadLoader::each_record(Interval interval, Visit visit) {
 
 std::optional<int> ReadLoader::first_covered(Interval interval) {
   std::optional<int> first;
-  each_record(interval,
-              [&](const alignments::RecordCursor& /*record*/, const Read& read, reads::FilterResult /*result*/) {
-                first = std::max(interval.range.begin, read.pos);
-                return false;
-              });
+  each_record(interval, [&](const auto& /*record*/, const Read& read, auto /*result*/) {
+    first = std::max(interval.range.begin, read.pos);
+    return false;
+  });
   return first;
 }
 
@@ -87,19 +86,17 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
 
 int ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts,
                      u32 enough) {
-  const Range own = segment.range();
-  int end = own.end;
+  const Range range = segment.range();
+  int end = range.end;
   int last = -1;
-  each_record({segment.contig, own.padded(halo)}, [&](const alignments::RecordCursor& record, const Read& read,
-                                                      reads::FilterResult result) {
+  each_record({segment.contig, range.padded(halo)}, [&](const alignments::RecordCursor& record, const Read& read,
+                                                        reads::FilterResult result) {
     if (std::exchange(last, read.pos) != read.pos && reads.size() >= enough) {
       end = read.pos;
       return false;
     }
-
-    if (bam::is_counted(read.pos, read.pos >= own.begin ? read.pos + 1 : record.end(), own, segment.counted_from)) {
+    if (bam::is_counted(read.pos, read.pos >= range.begin ? read.pos + 1 : record.end(), range, segment.counted_from))
       ++counts[static_cast<int>(result)];
-    }
     if (result == reads::FilterResult::kKept) add_read(record, read, ref, filter_, reads);
     return true;
   });

@@ -8,29 +8,29 @@
 
 namespace plait::load {
 
-/// Makes `read` of the cursor's record, with its sample and library if it is kept. Nothing if its sample was not
-/// chosen.
+/// Filters the cursor's record and copies it to `read`, with its sample and library if it is kept. Returns nothing if
+/// its sample was not selected.
 std::optional<reads::FilterResult> filter_record(const alignments::ReadFiles& files, int file,
                                                  const alignments::RecordCursor& record,
                                                  const reads::ReadFilter& filter, Read& read);
 
-/// One thread's way into the files of a run. Records go in and flat arrays come out.
+/// Decodes the reads of all files with htslib, merged by position, into flat arrays. Each thread has its own.
 class ReadLoader {
  public:
   ReadLoader(const alignments::ReadFiles& files, const std::string& reference_path, const reads::ReadFilter& filter);
 
-  /// False only if `load` would find no record. A BAM index cannot tell that far from the reads of a small panel.
+  /// False only if `load` would find no record. The index alone cannot tell, as a BAM bin is far wider than a target.
   bool may_have_reads(const Segment& segment);
 
-  /// The first position of the interval that a record lies on.
+  /// The first position in the interval that any record overlaps.
   std::optional<int> first_covered(Interval interval);
 
   /// Appends the reads within `halo` of the segment that pass the filter, and counts those over the segment itself.
-  /// Once `reads` has `enough`, it stops at the next position. Returns that, or the segment's end.
+  /// Once `reads` holds `enough`, it stops at the next start position. Returns that position, or the segment's end.
   int load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts,
            u32 enough = ~0U);
 
-  /// Appends the reads that the filter drops although their alignments can be used, and returns its reasons.
+  /// Appends the reads that fail the filter but have a valid alignment, and returns the reason for each.
   std::vector<reads::FilterResult> load_dropped(Interval interval, RefView ref, reads::ReadSet& reads);
 
  private:

@@ -64,33 +64,33 @@ void require_contigs(const fasta::Reference& reference, const alignments::ReadFi
 }
 
 void require_same_bases(const fasta::Reference& reference, const alignments::ReadFiles& reads) {
-  constexpr int kContigs = 3;
-  constexpr int kLookedAt = 20'000;
-  constexpr u32 kReads = 50;
-  constexpr int kEnoughBases = 2000;
+  constexpr int kCheckedContigs = 3;
+  constexpr int kCheckedBases = 20'000;
+  constexpr u32 kCheckedReads = 50;
+  constexpr int kMinComparedBases = 2000;
   // A CRAM file has checksums of the reference, which htslib compares as it decodes.
   if (!reads.are_local_bams()) return;
-  fasta::Reference own(reference);
+  fasta::Reference thread_reference(reference);
   ReadLoader loader(reads, reference.indexed_path(), {.min_mapping_quality = kTrustedMappingQuality});
-  for (int index = 0, done = 0; index < size_of(reads.contigs()) && done < kContigs; ++index) {
+  for (int index = 0, done = 0; index < size_of(reads.contigs()) && done < kCheckedContigs; ++index) {
     const Contig& contig = reads.contigs()[index];
     if (!reference.has(contig.name)) continue;
-    // The ends of two builds are the likeliest to agree.
+    // Two builds are most likely to agree near a contig's start, so prefer reads further in.
     std::optional<int> first = loader.first_covered({index, {contig.length / 4, contig.length}});
     if (!first) first = loader.first_covered({index, {0, contig.length}});
     if (!first) continue;
     ++done;
-    const Range cell = Range{0, kLookedAt}.shifted(*first).within({0, contig.length});
+    const Range cell = Range{0, kCheckedBases}.shifted(*first).within({0, contig.length});
     const Range around = cell.padded(kReferenceHalo).within({0, contig.length});
     std::vector<u8> bases(around.length());
-    own.fetch(contig, around, bases);
+    thread_reference.fetch(contig, around, bases);
     reads::ReadSet sample;
     reads::ReadCounts ignored{};
-    loader.load({index, {cell}, 0}, 0, {bases, around.begin}, sample, ignored, kReads);
+    loader.load({index, {cell}, 0}, 0, {bases, around.begin}, sample, ignored, kCheckedReads);
     Agreement agreement;
     for (u32 read = 0; read < sample.size(); ++read) agreement.add(sample[read], {bases, around.begin});
-    // No aligner trusts a place where half of the bases differ.
-    if (agreement.compared < kEnoughBases || 2 * agreement.different < agreement.compared) continue;
+    // No aligner gives a high MAPQ where half of the bases differ.
+    if (agreement.compared < kMinComparedBases || 2 * agreement.different < agreement.compared) continue;
     throw Error(Fault::kInput, reference.path(),
                 fmt::format("near {}:{}, {} of {} bases of {} differ from it", contig.name, *first + 1,
                             agreement.different, agreement.compared, reads.name()),

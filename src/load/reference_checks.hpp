@@ -1,12 +1,12 @@
 #pragma once
-// Whether the reads were aligned to this reference.
+// Checks that the reads were aligned to the given reference. Each throws if they were not.
 
 #include "src/io/alignments/read_files.hpp"
 #include "src/io/fasta/reference.hpp"
 
 namespace plait::load {
 
-/// Some contig of the reads' header must be in the reference, and all that are must have its length.
+/// The reference must share a contig with the reads' header, and every shared contig must have the same length.
 void require_same_build(const fasta::Reference& reference, const std::string& reads_name,
                         std::span<const Contig> contigs);
 

@@ -8,11 +8,11 @@
 
 namespace plait::load {
 
-/// What is left of a stretch, last first.
+/// The intervals of a stretch that have not been sampled yet, in reverse order.
 using Stretch = std::vector<Interval>;
 
-/// `count` stretches whose size is a multiple of `step`. They leave out the contigs that the reference lacks, and some
-/// may be empty.
+/// Cuts the genome into `count` stretches, a multiple of `step` bases long. Contigs that the reference lacks are left
+/// out, so some stretches may be empty.
 std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const fasta::Reference& reference, int count,
                                   int step);
 

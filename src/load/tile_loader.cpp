@@ -5,9 +5,9 @@ namespace plait::load {
 TileLoader::TileLoader(const alignments::ReadFiles& files, const fasta::Reference& reference,
                        const reads::ReadFilter& filter, bool keeps_names)
     : files_(&files),
-      filter_(filter),
       reference_(reference),
       loader_(files, reference.indexed_path(), filter),
+      blocks_(files, filter),
       reads_(keeps_names) {}
 
 void TileLoader::start(const Tile& tile) {
@@ -18,7 +18,7 @@ void TileLoader::start(const Tile& tile) {
     const Contig& contig = files_->contigs()[segment.contig];
     const Range range = segment.range().padded(kReferenceHalo).within({0, contig.length});
     const std::size_t first = ref_.size();
-    // Looking for a read costs about as much as 100 kb of reference, and is not needed where there are clearly many.
+    // Probing for a read costs as much as loading 100 kb of reference, so it is skipped where reads are clearly dense.
     constexpr u64 kManyBytes = 1 << 20;
     const bool is_dense = tile.segments.size() == 1 && tile.bytes > kManyBytes + range.length();
     if (is_dense || loader_.may_have_reads(segment)) reference_.fetch(contig, range, grow(ref_, range.length()));
@@ -27,12 +27,11 @@ void TileLoader::start(const Tile& tile) {
 }
 
 std::optional<bam::BamRequest> TileLoader::compressed_reads() {
-  if (!blocks_) blocks_.emplace(*files_, filter_);
-  blocks_->clear();
+  blocks_.clear();
   for (int index = 0; index < size_of(segments_); ++index) {
-    if (!blocks_->add(tile_->segments[index], segments_[index].ref.count > 0)) return {};
+    if (!blocks_.add(tile_->segments[index], segments_[index].ref.count > 0)) return {};
   }
-  return blocks_->request();
+  return blocks_.request();
 }
 
 reads::TileReads TileLoader::decode_reads(reads::ReadCounts& counts) {

@@ -6,8 +6,8 @@
 
 namespace plait::load {
 
-/// Loads a tile's reference, and its reads: compressed for a device that decodes them, or decoded by htslib. One thread
-/// uses it, and what it returns is valid until the next tile.
+/// Loads a tile's reference and reads. The reads stay compressed for a device that decodes them, or are decoded by
+/// htslib. Each thread has its own loader, and what it returns is valid until the next tile.
 class TileLoader {
  public:
   TileLoader(const alignments::ReadFiles& files, const fasta::Reference& reference, const reads::ReadFilter& filter,
@@ -15,7 +15,7 @@ class TileLoader {
 
   /// Loads the reference of the segments that may have reads. `tile` must outlive the calls below.
   void start(const Tile& tile);
-  /// Only for local BAM files. Nothing if their blocks are damaged or too many.
+  /// Needs local BAM files. Returns nothing if the blocks are corrupt or too many.
   std::optional<bam::BamRequest> compressed_reads();
   reads::TileReads decode_reads(reads::ReadCounts& counts);
 
@@ -25,16 +25,15 @@ class TileLoader {
   [[nodiscard]] RefView ref_of(int segment) const {
     return {segments_[segment].ref.of(ref_), segments_[segment].origin};
   }
-  /// The same for a segment that may have no reads, in which case it is valid only until the next call.
+  /// Like `ref_of`, but also for a segment without reads, whose bases are valid only until the next call.
   RefView fetch_ref(int segment);
   [[nodiscard]] const reads::ReadSet& decoded_reads() const { return reads_; }
 
  private:
   const alignments::ReadFiles* files_;
-  reads::ReadFilter filter_;
   fasta::Reference reference_;
   ReadLoader loader_;
-  std::optional<BgzfLoader> blocks_;
+  BgzfLoader blocks_;
   const Tile* tile_ = nullptr;
   std::vector<reads::LoadedSegment> segments_;
   Buffer<u8> ref_;

@@ -14,13 +14,13 @@ namespace plait::load {
 namespace {
 
 constexpr int kCensusStretches = 16;
-/// In the first round each stretch gives this many records, and in each later one twice as many.
+/// Records taken from each stretch in the first round. Each later round takes twice as many.
 constexpr u64 kFirstPortion = 250;
-/// A good file is passed after so many reads. A doubtful one is read to its end, or up to the limit.
+/// A file passes early once this many reads are counted and a tenth are usable. Others are sampled up to the limit.
 constexpr u64 kReadsToPass = 4 * kFirstPortion;
 constexpr u64 kMaxCensusRecords = 500'000;
 
-/// What the filter makes of the reads of one file, sampled from all over the genome.
+/// Counts the filter's results for a genome-wide sample of one file's reads.
 class ReadCensus {
  public:
   ReadCensus(const alignments::ReadFiles& files, int file, const fasta::Reference& reference,
@@ -46,14 +46,14 @@ class ReadCensus {
   [[nodiscard]] u64 counted() const { return std::accumulate(results.begin(), results.end(), u64{0}); }
   [[nodiscard]] u64 usable() const { return results[static_cast<int>(reads::FilterResult::kKept)] - poor_reads; }
 
-  int evidence_quality;  ///< the least quality of a base that can show a variant
-  u64 records = 0;       ///< with those of samples that were not chosen, which are not counted further
+  int evidence_quality;  ///< the lowest base quality at which a mismatch counts as evidence
+  u64 records = 0;       ///< including those of unselected samples, which `results` leaves out
   reads::ReadCounts results{};
   u64 poor_reads = 0;  ///< kept reads in which under a tenth of the bases have `evidence_quality`
 
  private:
-  /// Counts the reads that start in `left`. With `goal` records it stops at the next position, moves `left` there, and
-  /// returns false.
+  /// Counts the reads that start in `left`. On reaching `goal` records, it stops at the next start position, moves the
+  /// start of `left` there, and returns false.
   bool count_from(Interval& left, u64 goal) {
     if (files_->file(file_).bytes(left) == 0) return true;
     cursor_.seek(left);
@@ -107,7 +107,7 @@ std::string remedy_for(reads::FilterResult reason, const reads::ReadFilter& filt
   return "Align the reads again";
 }
 
-/// Names the commonest reason.
+/// Names the most common reason.
 Error unusable_error(const std::string& path, const ReadCensus& census, const reads::ReadFilter& filter) {
   const reads::ReadCounts& results = census.results;
   const auto reason = std::max_element(results.begin() + 1, results.end()) - results.begin();

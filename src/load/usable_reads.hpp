@@ -10,8 +10,8 @@
 
 namespace plait::load {
 
-/// The error for the first file in which under one read in a hundred passes the filter and has bases that can show a
-/// variant. Each file is sampled over the whole genome, whatever the regions. One without reads is no error.
+/// Returns the error for the first file in which under 1% of the reads pass the filter and have usable base qualities.
+/// Each file is sampled over the whole genome, whatever the regions. A file without reads is not an error.
 std::optional<Error> find_unusable_file(const alignments::ReadFiles& files, const fasta::Reference& reference,
                                         const reads::ReadFilter& filter);
 
