@@ -21,7 +21,7 @@ struct OutputRules {
   gvcf::GqBands bands;
   bool diploid_coding = false;
   bool passing_only = false;
-  bool keeps_variants = false;         ///< whether a tile's output also has its records as values
+  bool keeps_variants = false;         ///< whether TileOutput::variants is filled
   const RegionSet* written = nullptr;  ///< where the whole output has records; a gVCF needs it
 };
 
@@ -39,7 +39,7 @@ struct CallContext {
   genotype::GenotyperSettings genotyper;
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM files
-  bool realigns = false;         ///< whether windows are reported with their reads, which htslib then decodes
+  bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads
 };
 
 }  // namespace plait::engine

@@ -68,11 +68,11 @@ CallContext& CallRun::prepare() {
 std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   constexpr u64 kMegabyte = 1 << 20;
   const OutputRules& output = context_.output;
-  // A card needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
+  // A GPU needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
   TileSizes sizes{report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
                   (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
   if (output.gvcf) sizes.fixed_bases = (sizes.fixed_bases + kTileGrid - 1) / kTileGrid * kTileGrid;
-  // Lines that are written whether or not there are reads weigh on a tile too.
+  // Records that are written even without reads also count towards a tile's size.
   constexpr u64 kBytesPerLine = 16;
   const auto bytes = [&](Interval interval) {
     u64 lines = records::forced_sites_in(context_.forced, interval.contig, interval.range).size();

@@ -1,5 +1,5 @@
 #pragma once
-// What `call` and `recall` share around their own output: regions, tiles, the report and the files by window.
+// What `call` and `recall` share: the regions, the tiles, the report and the per-window files.
 
 #include <functional>
 #include <optional>
@@ -12,35 +12,35 @@
 
 namespace plait::engine {
 
-/// Throws if an output of the options, or one of `more_outputs`, is an input or another output or cannot be
-/// written, or if an input cannot be opened.
+/// Throws if an input cannot be opened, or if an output (including `more_outputs`) cannot be written or is also an
+/// input or another output.
 void check_paths(const options::CallOptions& options, std::vector<std::string> more_outputs = {});
 
 class CallRun {
  public:
-  /// Opens the inputs and the lesser outputs. `options` must outlive it.
+  /// Opens the inputs, and the outputs other than the VCF and gVCF. `options` must outlive it.
   explicit CallRun(const options::CallOptions& options);
 
   [[nodiscard]] const CallSetup& setup() const { return setup_; }
-  /// What the options select, of the contigs that the reference has.
+  /// The regions that the options select, on the contigs that the reference has.
   [[nodiscard]] const RegionSet& wanted() const { return wanted_; }
 
-  /// Refuses a file of unusable reads, opens the device, and finds the model. The caller sets what the context writes.
+  /// Rejects files of unusable reads, opens the device and gets the model. The caller then sets the context's outputs.
   CallContext& prepare();
 
-  /// Tiles over intervals that are sorted within each contig.
+  /// Cuts intervals, which must be sorted within each contig, into tiles.
   [[nodiscard]] std::vector<Tile> plan(std::span<const Interval> intervals) const;
 
-  /// As `run_pipeline`.
+  /// Plans the tiles and passes them to `run_pipeline`.
   void call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write);
 
-  /// Closes all outputs, then gives all their names.
+  /// Closes all outputs, and only then commits them together.
   output::RunReport finish(std::span<vcf::VcfWriter* const> writers);
 
  private:
   Stopwatch clock_;
   const options::CallOptions* options_;
-  bool has_regions_ = false;  ///< they may come from a pipe, so are read once
+  bool has_regions_ = false;  ///< regions may come from a pipe, so they are read only once
   RegionSet wanted_{{}};
   CallSetup setup_;
   std::optional<files::PendingFile> stats_;

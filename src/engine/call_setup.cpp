@@ -18,10 +18,10 @@
 namespace plait::engine {
 namespace {
 
-std::unique_ptr<device::Device> open_device(options::DeviceChoice choice, const gpu::GpuOptions& card) {
+std::unique_ptr<device::Device> open_device(options::DeviceChoice choice, const gpu::GpuOptions& gpu_options) {
   if (choice == options::DeviceChoice::kCpu) return device::open_cpu_device();
   try {
-    return gpu::open_gpu_device(card);
+    return gpu::open_gpu_device(gpu_options);
   } catch (const Error& error) {
     if (choice == options::DeviceChoice::kGpu) throw;
     spdlog::info("--device auto found no usable {}", error.what());
@@ -29,7 +29,7 @@ std::unique_ptr<device::Device> open_device(options::DeviceChoice choice, const 
   }
 }
 
-/// Indexing or saving reads takes long, and must not end in the news that there is no card.
+/// Indexing or copying reads takes long, so a required GPU is opened before that, to fail early.
 bool may_open_late(const options::CallerOptions& options) {
   return options.device != options::DeviceChoice::kGpu || !options.read_indexes.empty() ||
          std::ranges::all_of(options.reads, alignments::AlignmentFile::has_index);
@@ -52,7 +52,7 @@ RegionSet chosen_regions(const options::CallerOptions& options, std::span<const 
 CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderCheck& check)
     : options_(std::move(options)),
       threads_(options_.threads > 0 ? options_.threads : threads::allowed_cpus()),
-      device_(may_open_late(options_) ? nullptr : open_device(options_.device, options_.card)),
+      device_(may_open_late(options_) ? nullptr : open_device(options_.device, options_.gpu_options)),
       reference_(options_.reference),
       reads_(options_.reads, options_.read_indexes, options_.sample_name,
              [&](const std::string& path, std::span<const Contig> contigs) {
@@ -89,7 +89,7 @@ model::LearntModel CallSetup::find_model() const {
 CallContext CallSetup::prepare() {
   // Starting CUDA takes about as long as learning.
   std::future<model::LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
-  if (!device_) device_ = open_device(options_.device, options_.card);
+  if (!device_) device_ = open_device(options_.device, options_.gpu_options);
   CallContext context;
   context.model =
       &model_.emplace(model.get(), model::Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
@@ -104,12 +104,19 @@ CallContext CallSetup::prepare() {
   context.forced = forced_;
   context.known = known_ ? &*known_ : nullptr;
   context.rules = read_rules();
-  context.genotyper = genotyper_settings();
+  context.genotyper = {.samples = size_of(reads_.samples()),
+                       .min_quality = options_.min_quality,
+                       .parts = options_.parts,
+                       .contamination = options_.contamination,
+                       .max_alternate_alleles = options_.max_alternate_alleles,
+                       .max_mnp_distance = options_.max_mnp_distance,
+                       .phasing = !options_.no_phasing,
+                       .spanning_deletions = !options_.no_spanning_deletions,
+                       .allele_annotations = options_.allele_annotations};
   if (context.genotyper.samples * std::min(2, options_.ploidy) > 2) context.assembly.max_haplotypes = kMaxHaplotypes;
   if (options_.min_base_quality > 0) context.assembly.min_base_quality = options_.min_base_quality;
   context.output.vcf = style(false);
   context.output.bands = gvcf::GqBands(options_.gq_bands);
-
   context.output.diploid_coding = options_.diploid_coding;
   context.output.passing_only = options_.passing_only;
   return context;
@@ -126,19 +133,6 @@ reads::ReadRules CallSetup::read_rules() const {
   rules.max_per_start = options_.max_reads_per_start;
   rules.contamination = options_.contamination;
   return rules;
-}
-
-genotype::GenotyperSettings CallSetup::genotyper_settings() const {
-  return {.samples = size_of(reads_.samples()),
-
-          .min_quality = options_.min_quality,
-          .parts = options_.parts,
-          .contamination = options_.contamination,
-          .max_alternate_alleles = options_.max_alternate_alleles,
-          .max_mnp_distance = options_.max_mnp_distance,
-          .phasing = !options_.no_phasing,
-          .spanning_deletions = !options_.no_spanning_deletions,
-          .allele_annotations = options_.allele_annotations};
 }
 
 output::VcfStyle CallSetup::style(bool gvcf) const {

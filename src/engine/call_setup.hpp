@@ -1,5 +1,5 @@
 #pragma once
-// The way from the options of `call`, `recall` or `explain` to a context for calling.
+// Turns the options of `call`, `recall` or `explain` into a CallContext.
 
 #include <memory>
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace plait::engine {
 
-/// What -L selects and -XL leaves, each with its padding.
+/// The -L regions minus the -XL regions, each with its padding.
 RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs);
 
 class CallSetup {
@@ -18,13 +18,13 @@ class CallSetup {
   /// Opens and checks the inputs. `check` sees the reads' contigs before any slow work on them.
   explicit CallSetup(options::CallerOptions options, const alignments::HeaderCheck& check = {});
 
-  /// The error for the first file that has reads of which nearly none can be used, if there is one.
+  /// See load::find_unusable_file.
   [[nodiscard]] std::optional<Error> unusable_file() const;
 
   /// Opens the device, and learns or reads the model. The context writes a VCF.
   CallContext prepare();
 
-  /// The fields of a VCF or of a gVCF. Throws if the settings or the samples do not allow the latter.
+  /// The fields of a VCF or of a gVCF. Throws for a gVCF of several samples.
   [[nodiscard]] output::VcfStyle style(bool gvcf) const;
 
   [[nodiscard]] const alignments::ReadFiles& reads() const { return reads_; }
@@ -34,7 +34,6 @@ class CallSetup {
  private:
   [[nodiscard]] model::LearntModel find_model() const;
   [[nodiscard]] reads::ReadRules read_rules() const;
-  [[nodiscard]] genotype::GenotyperSettings genotyper_settings() const;
 
   options::CallerOptions options_;
   int threads_;

@@ -15,14 +15,14 @@
 namespace plait::engine {
 namespace {
 
-/// The genome is cut into this many equal stretches. In each round every stretch gives the cell that starts at its
-/// next read, so a genome is sampled evenly and a panel's few reads are all found.
+/// The genome is cut into this many equal stretches. In each round, every stretch contributes a cell: the interval that
+/// starts at its next read. A genome is thus sampled evenly, and a small panel's reads are all found.
 constexpr int kStretches = 128;
 constexpr int kCellBases = 8192;
-/// A cell in a collapsed repeat ends early.
+/// A cell ends early at this many reads, as in a collapsed repeat.
 constexpr u32 kMaxCellReads = 100'000;
-constexpr int kDepthSpacing = 256;
-/// No round starts after the census has this many reads for each library, up to a limit, or this many cells.
+constexpr int kDepthSpacing = 256;  ///< bases between the positions where depth is measured
+/// Sampling stops after the round that reaches this many reads per library, kMaxReads in all, or kMaxCells.
 constexpr u64 kReadsPerLibrary = 600'000;
 constexpr u64 kMaxReads = 8 * kReadsPerLibrary;
 constexpr u64 kMaxCells = 16'384;
@@ -30,7 +30,7 @@ constexpr u64 kMaxCells = 16'384;
 struct CellCounts {
   learn::RepeatCensus census;
   learn::CellCensus bins;
-  std::vector<std::pair<int, int>> depths;  ///< a sample, and its fragments at some place
+  std::vector<std::pair<int, int>> depths;  ///< pairs of a sample and its fragment depth at one position
   u64 reads = 0;
 };
 
@@ -39,7 +39,7 @@ class CellCounter {
   CellCounter(const alignments::ReadFiles& files, const fasta::Reference& reference, const reads::ReadRules& rules)
       : files_(&files), reference_(reference), loader_(files, reference.indexed_path(), rules), rules_(rules) {}
 
-  /// Takes the next cell off the stretch.
+  /// Removes the next cell from the stretch, and counts it.
   CellCounts count_next(load::Stretch& stretch) {
     for (; !stretch.empty(); stretch.pop_back()) {
       Interval& left = stretch.back();
@@ -59,12 +59,12 @@ class CellCounter {
     ref_.resize(around.length());
     reference_.fetch(contig, around, ref_);
     reads_.clear();
-    reads::ReadCounts verdicts{};
+    reads::ReadCounts results{};
     const int end =
-        loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, verdicts, kMaxCellReads);
+        loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, results, kMaxCellReads);
     cell.range.end = std::max(cell.range.begin, end);
     CellCounts counts;
-    counts.reads = std::accumulate(verdicts.begin(), verdicts.end(), u64{0});
+    counts.reads = std::accumulate(results.begin(), results.end(), u64{0});
     learn::count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
     count_depths(cell.range, counts);
     counts.bins = learn::count_cell(reads_, {ref_, around.begin}, cell.range);
@@ -145,34 +145,35 @@ void refresh_depths(const alignments::ReadFiles& files, const fasta::Reference& 
                     model::LearntModel& model, const LearningRules& rules) {
   constexpr int kPrecheckStretches = 16;
   constexpr u64 kPrecheckReads = 10'000;
-  const auto depth_holds = [](const model::SampleModel& stored, const model::SampleModel& seen) {
-    return 7 * std::abs(seen.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
+  // A stored depth holds if the measured one is within a seventh of it, and a stored coverage within a tenth.
+  const auto depth_holds = [](const model::SampleModel& stored, const model::SampleModel& measured) {
+    return 7 * std::abs(measured.depth.median - stored.depth.median) <= stored.depth.median || stored.depth.median == 0;
   };
-  const auto profile_holds = [](const model::SampleModel& stored, const model::SampleModel& seen) {
+  const auto profile_holds = [](const model::SampleModel& stored, const model::SampleModel& measured) {
     const int median = stored.profile.coverage.median;
     return !stored.profile.is_missing &&
-           (10 * std::abs(seen.profile.coverage.median - median) <= median || median == 0);
+           (10 * std::abs(measured.profile.coverage.median - median) <= median || median == 0);
   };
   if (std::ranges::equal(model.samples,
                          learn_from(files, reference, threads, rules, kPrecheckStretches, kPrecheckReads).samples,
-                         [&](const model::SampleModel& stored, const model::SampleModel& seen) {
-                           return depth_holds(stored, seen) && profile_holds(stored, seen);
+                         [&](const model::SampleModel& stored, const model::SampleModel& measured) {
+                           return depth_holds(stored, measured) && profile_holds(stored, measured);
                          }))
     return;
   const model::LearntModel learnt = learn_model(files, reference, threads, rules);
   for (std::size_t index = 0; index < model.samples.size(); ++index) {
     model::SampleModel& sample = model.samples[index];
-    const model::SampleModel& seen = learnt.samples[index];
-    if (!depth_holds(sample, seen)) {
+    const model::SampleModel& measured = learnt.samples[index];
+    if (!depth_holds(sample, measured)) {
       spdlog::info("the model's typical depth of {}, {}, is not that of these reads, and was measured again",
                    sample.name, sample.depth.median);
-      sample.depth = seen.depth;
-    } else if (profile_holds(sample, seen)) {
+      sample.depth = measured.depth;
+    } else if (profile_holds(sample, measured)) {
       continue;
     } else {
       spdlog::info("the model has no profile of {} for these reads, so one was measured", sample.name);
     }
-    sample.profile = seen.profile;
+    sample.profile = measured.profile;
     for (std::size_t library = 0; library < model.libraries.size(); ++library) {
       if (model.libraries[library].name.sample == sample.name) model.designs[library] = learnt.designs[library];
     }

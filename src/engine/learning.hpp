@@ -11,13 +11,13 @@ struct LearningRules {
   int stutter = 0;  ///< for `default_model`
 };
 
-/// Fits the model at a bounded choice of places in the whole file. The places follow from the positions of the reads
-/// alone, so they are the same for any regions, threads and file format.
+/// Fits the model to a bounded sample of the genome (docs/model.md, "What is learnt"). The sample depends only on the
+/// positions of the reads, so the model is the same for any regions, thread count and file format.
 model::LearntModel learn_model(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,
                                const LearningRules& rules = {});
 
-/// For a stored model. Error rates outlast a top-up of reads, but a stale depth would take true calls for foreign: so
-/// this glances at the file, and measures a depth again if it is off. It also measures the profiles that are missing.
+/// Updates a stored model. Error rates still hold after reads are added, but with a stale depth true calls would look
+/// mismapped. So this takes a small sample, and measures again each depth that is off and each profile that is missing.
 void refresh_depths(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,
                     model::LearntModel& model, const LearningRules& rules = {});
 

@@ -23,12 +23,13 @@ output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& 
     total[output::Stage::kWrite] += watch.seconds();
     if (const auto line = progress.advance(output.bytes, output.work.all_reads(), clock.seconds())) spdlog::info(*line);
   };
-  // A thread sleeps while the card has its tile, so more threads than cores keep both busy.
-  const int sleepers = context.reads_on_device && context.device->is_gpu() ? std::min(threads, 12) : 0;
+  // A thread sleeps while the GPU works on its tile, so extra threads keep both the cores and the GPU busy.
+  constexpr int kMaxExtraThreads = 12;
+  const int extra = context.reads_on_device && context.device->is_gpu() ? std::min(threads, kMaxExtraThreads) : 0;
   threads::Cores cores(threads);
-  threads::with_threads(threads + sleepers, [&] {
+  threads::with_threads(threads + extra, [&] {
     threads::Workers<TileCaller> callers(
-        [&] { return std::make_unique<TileCaller>(context, sleepers > 0 ? &cores : nullptr); });
+        [&] { return std::make_unique<TileCaller>(context, extra > 0 ? &cores : nullptr); });
     threads::run_in_order(tiles.size(), callers, call_tile,
                           [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); });
   });

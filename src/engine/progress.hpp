@@ -7,7 +7,7 @@
 
 namespace plait::engine {
 
-/// Says how far a run is, at most every five seconds at first and more seldom as it goes on.
+/// Reports progress, at intervals that grow from five seconds to a minute.
 class Progress {
  public:
   explicit Progress(u64 total_bytes) : total_bytes_(total_bytes) {}
@@ -16,12 +16,13 @@ class Progress {
   std::optional<std::string> advance(u64 bytes, u64 reads, double seconds);
 
  private:
-  static constexpr double kFirstInterval = 5;
+  static constexpr double kMinIntervalSeconds = 5;
+  static constexpr double kMaxIntervalSeconds = 60;
 
   u64 total_bytes_;
   u64 bytes_ = 0;
   u64 reads_ = 0;
-  double due_ = kFirstInterval;
+  double due_ = kMinIntervalSeconds;
 };
 
 }  // namespace plait::engine

@@ -46,11 +46,11 @@ void SegmentWriter::finish(const Segment& segment, int index, device::TileStages
   std::vector<Variant*> all;
   for (const bool is_gvcf : {false, true}) {
     if (!(is_gvcf ? rules.gvcf : rules.vcf)) continue;
-    std::vector<Variant>& own = is_gvcf ? records.gvcf : records.vcf;
-    gvcf::add_forced_records(forced, is_gvcf, *context_->ploidies, count, own);
-    records::apply_filters(own, context_->genotyper.min_quality);
-    records::finish_genotypes(own, records.unresolved, is_gvcf, rules.diploid_coding);
-    for (Variant& record : own) all.push_back(&record);
+    std::vector<Variant>& variants = is_gvcf ? records.gvcf : records.vcf;
+    gvcf::add_forced_records(forced, is_gvcf, *context_->ploidies, count, variants);
+    records::apply_filters(variants, context_->genotyper.min_quality);
+    records::finish_genotypes(variants, records.unresolved, is_gvcf, rules.diploid_coding);
+    for (Variant& record : variants) all.push_back(&record);
   }
   if (!known_) return;
   std::ranges::stable_sort(all, {}, &Variant::pos);

@@ -13,13 +13,13 @@ namespace plait::engine {
 struct SegmentRecords {
   std::vector<Variant> vcf;
   std::vector<Variant> gvcf;
-  std::vector<Range> unresolved;  ///< what is owned by the windows that were capped or left reads unexplained
+  std::vector<Range> unresolved;  ///< owned ranges of the windows that were capped or left reads unexplained
 };
 
 struct TileOutput {
   vcf::PackedVcf vcf;
   vcf::PackedVcf gvcf;
-  /// With `keeps_variants`: the VCF's records, or without a VCF those of the gVCF that are no blocks.
+  /// Filled only with `keeps_variants`: the VCF's records or, without a VCF, the gVCF's variant records.
   std::vector<Variant> variants;
   std::vector<output::WindowOutput> windows;
   output::WorkCounts work;
@@ -29,10 +29,10 @@ struct TileOutput {
 /// Finishes a segment's records, adds its reference blocks, and hands both to the packers. One thread uses it.
 class SegmentWriter {
  public:
-  /// If there are `cores`, the thread holds one whenever it calls `write`.
+  /// If `cores` is not null, the thread must hold a core when it calls `write`.
   SegmentWriter(const CallContext& context, load::TileLoader& loader, threads::Cores* cores);
 
-  /// `index` is the segment's in its tile. `stages` are needed only for a gVCF and for forced sites.
+  /// `index` is the segment's index in its tile. `stages` may be null without a gVCF and force-called sites.
   void write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
              TileOutput& output);
   /// Moves what was written since the last call to `output`.

@@ -5,8 +5,8 @@
 
 namespace plait::engine {
 
-/// One of `count` consecutive parts of `regions` with about equal bytes of reads; some are empty if there is little.
-/// Cuts lie on kTileGrid or between intervals, and depend on nothing but the arguments.
+/// Cuts `regions` into `count` consecutive shards with about equal bytes of reads, and returns one, which may be empty.
+/// Cuts lie on kTileGrid or between intervals, and depend only on the arguments, so separate jobs agree on them.
 RegionSet shard_of(const RegionSet& regions, const ByteCounter& bytes, int index, int count);
 
 }  // namespace plait::engine

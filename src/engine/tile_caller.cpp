@@ -10,7 +10,7 @@
 namespace plait::engine {
 namespace {
 
-/// Returns the names of the limits that the window reached, between commas.
+/// Counts the limits that the window reached, and returns their comma-separated names.
 std::string count_limits(const Window& window, const pairhmm::WindowDetail& detail, genotype::BudgetCuts cuts,
                          output::WorkCounts& work) {
   work[output::Count::kRedoneCells] += detail.redone_cells;
@@ -43,7 +43,7 @@ void count_batch(const pairhmm::ScoredBatch& batch, bool on_gpu, output::WorkCou
 
 }  // namespace
 
-// A segment may bridge gaps between its pieces that the planner does not count.
+// A segment also spans the gaps between its pieces, which the planner does not count.
 static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= reads::kMaxTileReference);
 
 TileCaller::TileCaller(const CallContext& context, threads::Cores* cores, WindowWatcher watcher)
@@ -88,7 +88,7 @@ TileOutput TileCaller::call_on(device::Device& device, const Tile& tile) {
       plan.windows.empty()
           ? pairhmm::ScoredBatch()
           : stages->score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns});
-  // Only a gVCF and forced sites need the reads again. Without them, another tile can have the GPU's memory now.
+  // Only a gVCF and force-called sites need the reads again. Otherwise another tile can have the GPU's memory now.
   if (!context_->output.gvcf && context_->forced.empty()) stages.reset();
 
   const threads::Busy busy(cores_);
@@ -140,21 +140,21 @@ std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, con
 void TileCaller::genotype(const Segment& segment, const Window& window, ScoredWindow scored,
                           const pairhmm::WindowDetail& detail, TileOutput& output) {
   if (watcher_.scored) watcher_.scored(window, scored, detail, loader_.decoded_reads());
-  std::span<const model::CopyNumberEvidence> copies;
+  std::span<const model::CopyNumberEvidence> copy_numbers;
   if (!scored.haplotypes.empty() && context_->genotyper.parts.has(model::Part::kForeignReads))
-    copies = finder_.copy_numbers(window, context_->reads->contigs()[segment.contig]);
+    copy_numbers = finder_.copy_numbers(window, context_->reads->contigs()[segment.contig]);
   genotype::BudgetCuts cuts;
   context_->ploidies->each_stretch(segment.contig, window.owned, [&](Range part, std::span<const int> ploidies) {
     scored.owned = part.shifted(-scored.origin);
     const std::span<const records::ForcedSite> forced =
         records::forced_sites_in(context_->forced, segment.contig, part);
-    const auto take = [&](const ScoredWindow& own, genotype::WindowGenotypes& genotyped) {
-      if (watcher_.genotyped) watcher_.genotyped(own, genotyped);
-      records::make_records(own, genotyped, context_->genotyper, forced, records_.vcf,
+    const auto take = [&](const ScoredWindow& part_window, genotype::WindowGenotypes& genotyped) {
+      if (watcher_.genotyped) watcher_.genotyped(part_window, genotyped);
+      records::make_records(part_window, genotyped, context_->genotyper, forced, records_.vcf,
                             context_->output.gvcf ? &records_.gvcf : nullptr);
     };
-    const genotype::BudgetCuts own = genotyper_.call(scored, {ploidies, copies, !forced.empty()}, take);
-    cuts = {cuts.site_by_site || own.site_by_site, cuts.alleles || own.alleles};
+    const genotype::BudgetCuts part_cuts = genotyper_.call(scored, {ploidies, copy_numbers, !forced.empty()}, take);
+    cuts = {cuts.site_by_site || part_cuts.site_by_site, cuts.alleles || part_cuts.alleles};
   });
   if (detail.status.capped || window.seeds_capped || cuts.alleles || detail.has_unexplained_reads)
     records_.unresolved.push_back(window.owned);

@@ -15,10 +15,10 @@ struct WindowWatcher {
   std::function<void(const ScoredWindow&, const genotype::WindowGenotypes&)> genotyped;
 };
 
-/// Takes a tile from the file to its records. One thread uses it, and its memory, for tile after tile.
+/// Calls one tile at a time, from the files to packed records. Each thread has its own, and reuses its memory.
 class TileCaller {
  public:
-  /// `cores`, if given, is held while the host does the heavy part of a tile.
+  /// If `cores` is not null, a core is held during the CPU-heavy part of each tile.
   explicit TileCaller(const CallContext& context, threads::Cores* cores = nullptr, WindowWatcher watcher = {});
 
   /// A tile that does not fit on the device is halved, and one that cannot be halved runs on the CPU. The outputs of

@@ -27,7 +27,7 @@ std::vector<Run> runs_of(std::span<const Interval> intervals) {
 
 Range hull_of(Run run) { return {run.front().range.begin, run.back().range.end}; }
 
-/// On the grid, for a range that lies in several of its cells.
+/// The grid line nearest the middle of a range that spans several cells.
 int middle_of(Range range, int grid) { return ((range.begin / grid) + ((range.end - 1) / grid) + 1) / 2 * grid; }
 
 class Planner {

@@ -18,13 +18,14 @@ struct TileSizes {
   int fixed_bases = 0;
 };
 
-/// The file's bytes over an interval, which are 0 only if it has no reads.
+/// Estimates the bytes of reads over an interval. Zero must mean that there are none.
 using ByteCounter = std::function<u64(Interval)>;
 
-/// Covers the sorted, disjoint `intervals` in order, but for stretches with no reads near them.
+/// Covers the sorted, disjoint `intervals` with tiles in order, skipping stretches without reads nearby. Intervals are
+/// bisected on the grid until the pieces are small, and consecutive pieces are packed greedily up to the target size.
 std::vector<Tile> plan_tiles(std::span<const Interval> intervals, const ByteCounter& bytes, const TileSizes& sizes);
 
-/// Two tiles with the same records between them; none if it lies in one cell of kTileGrid.
+/// Splits a tile into two that together give the same records. Returns none if it lies in one cell of kTileGrid.
 std::vector<Tile> halves_of(const Tile& tile);
 
 }  // namespace plait::engine

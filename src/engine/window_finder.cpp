@@ -50,7 +50,7 @@ const WindowPlan& WindowFinder::cut_windows(const Tile& tile) {
 }
 
 std::span<const model::CopyNumberEvidence> WindowFinder::copy_numbers(const Window& window, const Contig& contig) {
-  copies_.clear();
+  copy_numbers_.clear();
   const model::ErrorModel& model = *context_->model;
   const RefView ref = loader_->ref_of(window.segment);
   const Range bins{ref.origin / model::kBinLength, ((ref.range().end - 1) / model::kBinLength) + 1};
@@ -62,10 +62,11 @@ std::span<const model::CopyNumberEvidence> WindowFinder::copy_numbers(const Wind
         ref.origin,
         contig.name,
         contig.length};
-    copies_.push_back(model::infer_copy_number(track, window.owned, model.learnt().samples[sample].profile.coverage,
-                                               model.snp_heterozygosity() * model.divergence(sample).heterozygous));
+    copy_numbers_.push_back(
+        model::infer_copy_number(track, window.owned, model.learnt().samples[sample].profile.coverage,
+                                 model.snp_heterozygosity() * model.divergence(sample).heterozygous));
   }
-  return copies_;
+  return copy_numbers_;
 }
 
 }  // namespace plait::engine

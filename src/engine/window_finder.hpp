@@ -6,7 +6,7 @@
 
 namespace plait::engine {
 
-/// Finds a tile's active windows from the evidence of its reads. What it returns is valid until the next tile.
+/// Finds a tile's active windows from the evidence of its reads. Its results are valid until the next tile.
 class WindowFinder {
  public:
   WindowFinder(const CallContext& context, const load::TileLoader& loader) : context_(&context), loader_(&loader) {}
@@ -14,7 +14,7 @@ class WindowFinder {
   void find_candidates(const Tile& tile, device::TileStages& stages, output::WorkCounts& work);
   const WindowPlan& cut_windows(const Tile& tile);
 
-  /// What the depth around a window says of each sample; empty if no sample's depth is even. Valid until the next call.
+  /// Each sample's copy-number evidence at a window; empty if none has even coverage. It is valid until the next call.
   std::span<const model::CopyNumberEvidence> copy_numbers(const Window& window, const Contig& contig);
 
  private:
@@ -23,7 +23,7 @@ class WindowFinder {
   stages::Candidates candidates_;
   std::span<const model::CoverageBin> bins_;
   WindowPlan plan_;
-  std::vector<model::CopyNumberEvidence> copies_;
+  std::vector<model::CopyNumberEvidence> copy_numbers_;
 };
 
 }  // namespace plait::engine

@@ -12,14 +12,14 @@ namespace plait::options {
 
 enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 
-/// Where BAM files are inflated and decoded. kAuto takes a GPU that is in use.
+/// Where BAM files are inflated and decoded. kAuto means the GPU, if the run uses one.
 enum class ReaderChoice : u8 { kAuto, kHost, kDevice };
 
 struct CallerOptions : CallSettings {
   std::string reference;
   std::vector<std::string> reads;
   std::vector<std::string> read_indexes;  ///< none, or one for each
-  std::vector<std::string> path_lists;    ///< the lists that named some of those two
+  std::vector<std::string> path_lists;    ///< the .list files that were expanded into the two above
   std::vector<std::string> regions;
   bool intersect_regions = false;
   std::vector<std::string> excluded;
@@ -28,7 +28,7 @@ struct CallerOptions : CallSettings {
   std::string model;                     ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
   ReaderChoice reader = ReaderChoice::kAuto;
-  gpu::GpuOptions card;
+  gpu::GpuOptions gpu_options;
   int threads = 0;  ///< 0 for the CPUs that the job is allowed
   std::string command_line;
   std::set<std::string> chosen;  ///< the names of the settings that the user gave
@@ -41,7 +41,7 @@ struct CallerOptions : CallSettings {
     return files;
   }
 
-  /// With the regions, which may be files too.
+  /// Adds the -L and -XL arguments, which may be files too.
   [[nodiscard]] std::vector<std::string> possible_input_files() const {
     std::vector<std::string> files = input_files();
     for (const auto* more : {&regions, &excluded}) files.insert(files.end(), more->begin(), more->end());
@@ -49,7 +49,7 @@ struct CallerOptions : CallSettings {
   }
 };
 
-/// Outputs are left out if their path is empty. There is a VCF, a gVCF or a callback.
+/// An output with an empty path is not written. A run needs a VCF, a gVCF or a callback.
 struct CallOptions : CallerOptions {
   std::string output;
   std::string gvcf;
@@ -58,7 +58,7 @@ struct CallOptions : CallerOptions {
   std::string capped_windows;
   std::string bam_output;
   bool no_bam_index = false;
-  int tile_size = 0;  ///< in bases; 0 to go by the index
+  int tile_size = 0;  ///< in bases; 0 sizes tiles by their bytes of reads
   int shard = 0;      ///< from 0
   int shards = 1;
   bool model_only = false;

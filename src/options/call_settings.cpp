@@ -3,12 +3,9 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
-#include "src/io/files/path_checks.hpp"
-#include "src/io/text/fields.hpp"
-#include "src/options/option_values.hpp"
+#include "src/options/option_table.hpp"
 #include "src/output/vcf_style.hpp"
 
 namespace plait::options {
@@ -51,55 +48,19 @@ std::string parts_off(const CallSettings& settings) {
   return fmt::format("{}", fmt::join(names, ","));
 }
 
-class Table {
- public:
-  void flag(const char* name, bool CallSettings::* member, const char* help) {
-    add({name, Setting::Kind::kFlag, group, "", help,
-         [=](CallSettings& s, std::string_view text) { s.*member = flag_of(text); },
-         [=](const CallSettings& s) { return std::string(s.*member ? "true" : "false"); }});
-  }
-
-  template <class Number>
-  void number(const char* name, Number CallSettings::* member, Number low, Number high, const char* help) {
-    add({name, Setting::Kind::kValue, group, std::is_integral_v<Number> ? "INT" : "FLOAT",
-         fmt::format("{}; default: {}", help, CallSettings().*member),
-         [=](CallSettings& s, std::string_view text) { s.*member = number_of(text, low, high); },
-         [=](const CallSettings& s) { return fmt::to_string(s.*member); }});
-  }
-
-  /// It reads back whole, so that a header can be used from another folder.
-  void path(const char* name, std::string CallSettings::* member, const char* type_name, const char* help) {
-    add({name, Setting::Kind::kValue, group, type_name, help,
-         [=](CallSettings& s, std::string_view text) { s.*member = text; },
-         [=](const CallSettings& s) {
-           return (s.*member).empty() || files::is_url(s.*member) ? s.*member
-                                                                  : std::filesystem::absolute(s.*member).string();
-         }});
-  }
-
-  void add(Setting setting) {
-    setting.always_stored = always_stored;
-    settings.push_back(std::move(setting));
-  }
-
-  const char* group = "";
-  bool always_stored = true;
-  std::vector<Setting> settings;
-};
-
 std::vector<Setting> list_settings() {
   using S = CallSettings;
-  using Kind = Setting::Kind;
-  Table table;
+  using enum OptionKind;
+  OptionTable<S> table;
+  table.shows_defaults = true;
   table.group = "Samples";
-  table.add({"sample-name", Kind::kValue, table.group, "NAME",
-             "Call only this SM; or the name for reads that have none",
-             [](S& s, std::string_view text) { s.sample_name = text; }, [](const S& s) { return s.sample_name; }});
+  table.add(
+      "sample-name", kValue, "NAME", "Call only this SM; or the name for reads that have none",
+      [](S& s, std::string_view text) { s.sample_name = text; }, [](const S& s) { return s.sample_name; });
   table.number("ploidy", &S::ploidy, 1, kMaxPloidy, "Chromosomes of each sample");
   table.path("ploidy-regions", &S::ploidy_regions, "BED", "Regions with another ploidy, which stands in column 4");
-  table.add({"sex", Kind::kList, table.group, "[SAMPLE=]male|female",
-             "Set the ploidy of X and Y on GRCh37, GRCh38 or T2T-CHM13", set_sexes,
-             [](const S& s) { return fmt::format("{}", fmt::join(s.sexes, ",")); }});
+  table.list("sex", &S::sexes, "[SAMPLE=]male|female", "Set the ploidy of X and Y on GRCh37, GRCh38 or T2T-CHM13",
+             set_sexes);
   table.flag("diploid-coding", &S::diploid_coding, "Write haploid calls as homozygous diploid ones");
   table.number("contamination", &S::contamination, 0.0, 0.5, "The share of reads that are someone else's");
 
@@ -115,16 +76,14 @@ std::vector<Setting> list_settings() {
   table.flag("no-spanning-deletions", &S::no_spanning_deletions, "Write REF in place of the * allele");
   table.flag("allele-annotations", &S::allele_annotations, "Add GATK's allele-specific AS_ fields");
   table.flag("sites-only", &S::sites_only, "Leave the samples' columns out of the VCF");
-  table.add({"gq-bands", Kind::kList, table.group, "INT,...",
-             "The GQs at which a gVCF starts a new block; default: 1 to 60, 70, 80, 90, 99", set_bands,
-             [](const S& s) { return fmt::format("{}", fmt::join(s.gq_bands, ",")); }});
+  table.list("gq-bands", &S::gq_bands, "INT,...",
+             "The GQs at which a gVCF starts a new block; default: 1 to 60, 70, 80, 90, 99", set_bands);
   table.flag("bp-resolution", &S::bp_resolution, "Give a gVCF a record for each base");
   table.always_stored = false;
   table.flag("floor-blocks", &S::floor_blocks, "Give a gVCF's blocks only GT, DP and the lowest GQ of their band");
   table.flag("strand-counts", &S::strand_counts, "Give the VCF the field SB, as a gVCF has it");
-  table.add({"omit-fields", Kind::kList, table.group, "FIELD,...",
-             "Leave these annotations out of the variants' records, as in QD,FORMAT/AD", set_omitted_fields,
-             [](const S& s) { return fmt::format("{}", fmt::join(s.omitted_fields, ",")); }});
+  table.list("omit-fields", &S::omitted_fields, "FIELD,...",
+             "Leave these annotations out of the variants' records, as in QD,FORMAT/AD", set_omitted_fields);
   table.always_stored = true;
 
   table.group = "Reads and model";
@@ -136,15 +95,16 @@ std::vector<Setting> list_settings() {
   table.flag("no-soft-clips", &S::no_soft_clips, "Do not use soft-clipped bases");
   table.number("heterozygosity", &S::heterozygosity, 1e-12, 0.5, "The prior of a SNP");
   table.number("indel-heterozygosity", &S::indel_heterozygosity, 1e-12, 0.5, "Scales the learnt priors of indels");
-  table.add({"pcr-indel-model", Kind::kValue, table.group, "NAME",
-             "The slippage that the fit starts from: none, conservative (default), aggressive or hostile",
-             [](S& s, std::string_view text) { s.pcr_indel_model = kPcrModels[index_of(text, kPcrModels)]; },
-             [](const S& s) { return s.pcr_indel_model; }});
   table.add(
-      {"without", Kind::kList, table.group, "PART,...",
-       fmt::format("Switch off parts of the model, to see what they are worth: {}", fmt::join(model::kPartNames, ", ")),
-       set_parts, parts_off});
-  return table.settings;
+      "pcr-indel-model", kValue, "NAME",
+      "The slippage that the fit starts from: none, conservative (default), aggressive or hostile",
+      [](S& s, std::string_view text) { s.pcr_indel_model = kPcrModels[index_of(text, kPcrModels)]; },
+      [](const S& s) { return s.pcr_indel_model; });
+  table.add(
+      "without", kList, "PART,...",
+      fmt::format("Switch off parts of the model, to see what they are worth: {}", fmt::join(model::kPartNames, ", ")),
+      set_parts, parts_off);
+  return table.rows;
 }
 
 }  // namespace

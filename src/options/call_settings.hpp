@@ -1,5 +1,5 @@
 #pragma once
-// All that changes records, besides the reads, the reference and the learnt model.
+// Everything that can change the records, besides the reads, the reference and the learnt model.
 
 #include <functional>
 #include <span>
@@ -45,25 +45,33 @@ struct CallSettings {
   std::string pcr_indel_model = "conservative";
   model::ModelParts parts;
 
-  /// For `default_model`.
+  /// By how many Phred units --pcr-indel-model makes stutter likelier than usual, for `default_model`.
   [[nodiscard]] int stutter() const;
 };
 
-/// A setting as text, the same for the command line and the header.
-struct Setting {
-  enum class Kind : u8 { kFlag, kValue, kList };
+/// The values of a kList are joined with commas; each of a kRepeated is set on its own.
+enum class OptionKind : u8 { kFlag, kValue, kRepeated, kList };
+/// `call` takes the options of all scopes, `recall` those of the first two, and `explain` those of the first.
+enum class OptionScope : u8 { kCaller, kRun, kCall };
 
-  std::string name;  ///< the option, without its dashes
-  Kind kind;
+/// One member of `Values` as text. The command line, the library and the VCF header all use this form.
+template <class Values>
+struct Option {
+  using Scope = OptionScope;
+
+  std::string name;  ///< without its dashes
+  OptionKind kind;
+  Scope scope;
   std::string group;
   std::string type_name;
   std::string help;
-  /// Throws std::invalid_argument, which says what is allowed. A list has commas.
-  std::function<void(CallSettings&, std::string_view)> set;
-  std::function<std::string(const CallSettings&)> get;
-  /// If not, a header has it only where it was changed, so releases that lack the setting still read all other files.
+  /// Throws std::invalid_argument, which says what is allowed.
+  std::function<void(Values&, std::string_view)> set;
+  std::function<std::string(const Values&)> get;  ///< may be null unless this is a Setting
+  /// If false, a header has it only when it is not the default, so that older releases can read all other files.
   bool always_stored = true;
 };
+using Setting = Option<CallSettings>;
 
 std::span<const Setting> all_settings();
 

@@ -7,6 +7,6 @@
 namespace plait::options {
 
 /// Adds the inputs, and the options up to `scope`, to a command. `request` must outlive `command`.
-void add_request_options(CLI::App& command, CallRequest& request, RunOption::Scope scope);
+void add_request_options(CLI::App& command, CallRequest& request, OptionScope scope);
 
 }  // namespace plait::options

@@ -12,10 +12,10 @@
 namespace plait::options {
 namespace {
 
-/// Reference on both sides of an allele, for it to slide in.
+/// Reference bases on each side of an allele, within which it can be left-aligned.
 constexpr int kContext = kMaxRepeatLength + 2;
 
-/// The events that put `alt` in place of `range` of `around`, as the assembler would find them; none if it would not.
+/// The events that replace `range` of `around` with `alt`, as the assembler would find them. Empty beyond its limits.
 std::vector<Event> events_of(const std::string& around, Range range, std::string_view alt) {
   const std::vector<u8> bases = encode_bases(around);
   std::vector<Event> events;
@@ -35,7 +35,7 @@ std::vector<Event> events_of(const std::string& around, Range range, std::string
   return events;
 }
 
-/// A site of one ALT, or of none. `around` starts at `origin`.
+/// Makes the site of one ALT, or of REF alone if `alt` is empty. `around` is the reference from position `origin`.
 records::ForcedSite site_of(const std::string& around, int origin, Range range, std::string_view alt) {
   records::ForcedSite site;
   site.anchors = {origin + range.begin, origin + range.begin + 1};
@@ -56,7 +56,7 @@ records::ForcedSite site_of(const std::string& around, int origin, Range range, 
   }
   const int growth = size_of(alt) - range.length();
   const std::string changed = std::string(around).replace(range.begin, range.length(), alt);
-  // Events that slid past each other no longer tell where the change ends.
+  // If left-alignment reordered the events, the last no longer marks the end, so extend until the suffixes match.
   while (end < size_of(around) && around.compare(end, std::string::npos, changed, end + growth) != 0) ++end;
   site.anchors = anchors.shifted(origin);
   site.alleles = {around.substr(anchors.begin, end - anchors.begin),
@@ -64,6 +64,7 @@ records::ForcedSite site_of(const std::string& around, int origin, Range range, 
   return site;
 }
 
+/// Adds the alleles of a site with the same start, after padding those with the shorter REF.
 void merge(records::ForcedSite other, records::ForcedSite& site) {
   const bool longer = other.alleles[0].size() > site.alleles[0].size();
   records::ForcedSite& shorter = longer ? site : other;

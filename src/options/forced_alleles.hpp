@@ -9,8 +9,8 @@
 
 namespace plait::options {
 
-/// The sites of a VCF or BCF file in any order, normalised and sorted. Records that then start at one base are one
-/// site.
+/// Reads the sites to force-call from a VCF or BCF file in any order. They are left-aligned and sorted, and records
+/// that then start at the same base are merged.
 std::vector<records::ForcedSite> read_forced_sites(const std::string& path, std::span<const Contig> contigs,
                                                    const fasta::Reference& reference);
 

@@ -16,7 +16,7 @@ struct SexChromosome {
   const char* build;
   bool is_y;
   int length;
-  std::array<Range, 2> shared;
+  std::array<Range, 2> pseudoautosomal;
 };
 
 constexpr std::array<SexChromosome, 6> kSexChromosomes = {{
@@ -32,7 +32,7 @@ bool is_named(const std::string& name, bool y) {
   return y ? name == "Y" || name == "chrY" : name == "X" || name == "chrX";
 }
 
-/// By sample. A sex for one sample overrides that for all.
+/// Whether each sample is male. A sex given for one sample overrides that given for all.
 std::vector<bool> males_of(std::span<const std::string> sexes, std::span<const std::string> samples) {
   std::map<std::string, std::string> by_sample;
   for (const std::string& text : sexes) {
@@ -49,22 +49,22 @@ std::vector<bool> males_of(std::span<const std::string> sexes, std::span<const s
   }
   std::vector<bool> males;
   for (const std::string& sample : samples) {
-    const auto own = by_sample.find(by_sample.contains(sample) ? sample : "");
-    if (own == by_sample.end())
+    const auto given = by_sample.find(by_sample.contains(sample) ? sample : "");
+    if (given == by_sample.end())
       throw Error(Fault::kUsage, "--sex", "it gives none for " + sample, "Add --sex " + sample + "=male or =female");
-    males.push_back(own->second == "male");
+    males.push_back(given->second == "male");
   }
   return males;
 }
 
 void set_chromosome(int contig, const SexChromosome& known, const std::vector<bool>& males, model::PloidyMap& map) {
   for (int sample = 0; sample < size_of(males); ++sample) {
-    if (!males[sample]) {
-      if (known.is_y) map.set(contig, {0, known.length}, sample, 0);
-      continue;
+    if (males[sample]) {
+      map.set(contig, {0, known.length}, sample, 1);
+      for (const Range region : known.pseudoautosomal) map.set(contig, region, sample, 2);
+    } else if (known.is_y) {
+      map.set(contig, {0, known.length}, sample, 0);
     }
-    map.set(contig, {0, known.length}, sample, 1);
-    for (const Range shared : known.shared) map.set(contig, shared, sample, 2);
   }
 }
 
@@ -93,7 +93,7 @@ void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, st
 }
 
 int ploidy_in(std::string_view cell, const std::string& place) {
-  // No ploidy is in the thousands, so these zeros are decimals.
+  // No ploidy is in the thousands, so these zeros are decimals rather than a digit group.
   const bool has_decimals = cell.ends_with(".000") || cell.ends_with(",000");
   const i64 ploidy = text::whole_number(cell.substr(0, cell.size() - (has_decimals ? 1 : 0))).value_or(-1);
   if (ploidy < 0 || ploidy > kMaxPloidy) {

@@ -9,7 +9,7 @@
 
 namespace plait::options {
 
-/// From the ploidy, then the sexes, then the file of regions: the later overrides the earlier.
+/// Applies --ploidy, then --sex, then --ploidy-regions. Each overrides those before it.
 model::PloidyMap ploidies_of(const CallSettings& settings, std::span<const Contig> contigs,
                              std::span<const std::string> samples);
 

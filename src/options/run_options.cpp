@@ -5,15 +5,15 @@
 #include <map>
 
 #include "plait/detail/types/tile.hpp"
-#include "src/io/text/fields.hpp"
 #include "src/io/text/path_list.hpp"
-#include "src/options/option_values.hpp"
+#include "src/options/option_table.hpp"
 #include "src/threads/resources.hpp"
 
 namespace plait::options {
 namespace {
 
 using Text = std::string_view;
+using Names = std::array<Text, 3>;
 
 void set_shard(CallOptions& options, Text text) {
   constexpr int kMaxShards = 100'000;
@@ -23,82 +23,69 @@ void set_shard(CallOptions& options, Text text) {
   options.shard = number_of(index, 1, options.shards) - 1;
 }
 
+void set_log_level(CallOptions& /*options*/, Text text) {
+  constexpr std::array kLevels = {spdlog::level::info, spdlog::level::warn, spdlog::level::err};
+  spdlog::default_logger()->set_level(kLevels[index_of(text, Names{"info", "warning", "error"})]);
+}
+
 std::vector<RunOption> list_run_options() {
   using O = CallOptions;
-  using Kind = RunOption::Kind;
-  using Names = std::array<Text, 3>;
+  using enum OptionKind;
   constexpr int kAny = std::numeric_limits<int>::max();
-  std::vector<RunOption> all;
-  RunOption::Scope scope = RunOption::Scope::kCaller;
-  const auto add = [&](const char* name, Kind kind, const char* type_name, const char* help,
-                       decltype(RunOption::set) set) {
-    all.push_back({name, kind, scope, "Options", type_name, help, std::move(set)});
-  };
-  const auto path = [&](const char* name, std::string O::* member, const char* type_name, const char* help) {
-    add(name, Kind::kValue, type_name, help, [=](O& o, Text text) { o.*member = text; });
-  };
-  const auto flag = [&](const char* name, bool O::* member, const char* help) {
-    add(name, Kind::kFlag, "", help, [=](O& o, Text text) { o.*member = flag_of(text); });
-  };
-  const auto number = [&](const char* name, int O::* member, int low, int high, const char* help) {
-    add(name, Kind::kValue, "INT", help, [=](O& o, Text text) { o.*member = number_of(text, low, high); });
-  };
+  OptionTable<O> table;
 
-  path("model", &O::model, "VCF", "Take the error model from the header of an earlier output, instead of learning it");
-  add("read-index", Kind::kRepeated, "FILE", "The index of each input, if it does not lie beside it",
-      [](O& o, Text text) { o.read_indexes.emplace_back(text); });
-  add("device", Kind::kValue, "auto|cpu|gpu", "Where to assemble and score; auto takes a GPU if there is one",
-      [](O& o, Text text) { o.device = static_cast<DeviceChoice>(index_of(text, Names{"auto", "cpu", "gpu"})); });
-  add("gpu", Kind::kValue, "INT", "Which of the visible cards to use; default: 0",
-      [](O& o, Text text) { o.card.index = number_of(text, 0, kAny); });
-  add("gpu-memory", Kind::kValue, "GB", "The most that plait takes of the card; default: what is free",
-      [](O& o, Text text) { o.card.max_bytes = static_cast<std::size_t>(number_of(text, 1.2, 1e4) * 1e9); });
-  add("read-on", Kind::kValue, "auto|host|device",
-      "Where BAM files are inflated and decoded; auto takes the GPU, if one is in use",
-      [](O& o, Text text) { o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"})); });
-  number("threads", &O::threads, 1, threads::kMaxThreads, "Default: the CPUs that the job is allowed");
-  add("log-level", Kind::kValue, "info|warning|error", "The least that is logged; default: info",
-      [](O& /*o*/, Text text) {
-        spdlog::default_logger()->set_level(
-            std::array{spdlog::level::info, spdlog::level::warn,
-                       spdlog::level::err}[index_of(text, Names{"info", "warning", "error"})]);
-      });
-  flag("intersect-intervals", &O::intersect_regions, "Take what all -L share, not all that any has");
-  add("exclude-intervals", Kind::kRepeated, "REGION|FILE",
-      "Or -XL: leave out the records that start in these; may be repeated",
-      [](O& o, Text text) { o.excluded.emplace_back(text); });
-  number("interval-padding", &O::padding, 0, kAny, "Or -ip: bases to add on both sides of each interval");
-  add("interval-exclusion-padding", Kind::kValue, "INT", "The padding of -XL alone; default: that of -ip",
-      [](O& o, Text text) { o.exclusion_padding = number_of(text, 0, kAny); });
+  table.path("model", &O::model, "VCF",
+             "Take the error model from the header of an earlier output, instead of learning it");
+  table.add("read-index", kRepeated, "FILE", "The index of each input, if it does not lie beside it",
+            [](O& o, Text text) { o.read_indexes.emplace_back(text); });
+  table.add("device", kValue, "auto|cpu|gpu", "Where to assemble and score; auto takes a GPU if there is one",
+            [](O& o, Text text) { o.device = static_cast<DeviceChoice>(index_of(text, Names{"auto", "cpu", "gpu"})); });
+  table.add("gpu", kValue, "INT", "Which of the visible cards to use; default: 0",
+            [](O& o, Text text) { o.gpu_options.index = number_of(text, 0, kAny); });
+  table.add(
+      "gpu-memory", kValue, "GB", "The most that plait takes of the card; default: what is free",
+      [](O& o, Text text) { o.gpu_options.max_bytes = static_cast<std::size_t>(number_of(text, 1.2, 1e4) * 1e9); });
+  table.add("read-on", kValue, "auto|host|device",
+            "Where BAM files are inflated and decoded; auto takes the GPU, if one is in use", [](O& o, Text text) {
+              o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"}));
+            });
+  table.number("threads", &O::threads, 1, threads::kMaxThreads, "Default: the CPUs that the job is allowed");
+  table.add("log-level", kValue, "info|warning|error", "The least that is logged; default: info", set_log_level);
+  table.flag("intersect-intervals", &O::intersect_regions, "Take what all -L share, not all that any has");
+  table.add("exclude-intervals", kRepeated, "REGION|FILE",
+            "Or -XL: leave out the records that start in these; may be repeated",
+            [](O& o, Text text) { o.excluded.emplace_back(text); });
+  table.number("interval-padding", &O::padding, 0, kAny, "Or -ip: bases to add on both sides of each interval");
+  table.add("interval-exclusion-padding", kValue, "INT", "The padding of -XL alone; default: that of -ip",
+            [](O& o, Text text) { o.exclusion_padding = number_of(text, 0, kAny); });
   for (const Setting& setting : all_settings()) {
-    const Kind plain = setting.kind == Setting::Kind::kFlag ? Kind::kFlag : Kind::kValue;
-    all.push_back({setting.name, setting.kind == Setting::Kind::kList ? Kind::kList : plain, scope, setting.group,
-                   setting.type_name, setting.help, [&setting](O& o, Text text) {
-                     setting.set(o, text);
-                     o.chosen.insert(setting.name);
-                   }});
+    const auto set = [&setting](O& o, Text text) {
+      setting.set(o, text);
+      o.chosen.insert(setting.name);
+    };
+    table.rows.push_back(
+        {setting.name, setting.kind, setting.scope, setting.group, setting.type_name, setting.help, set, {}});
   }
 
-  scope = RunOption::Scope::kRun;
-  path("output", &O::output, "FILE", ".vcf, .vcf.gz or .bcf; - for standard output");
-  add("index", Kind::kValue, "none|compressed|all",
-      "Which outputs get an index; default: compressed. A plain VCF gets GATK's .idx", [](O& o, Text text) {
-        o.indexing = std::array{vcf::Indexing::kNone, vcf::Indexing::kCompressed,
-                                vcf::Indexing::kAll}[index_of(text, Names{"none", "compressed", "all"})];
-      });
-  path("stats", &O::stats, "FILE", "Write counts, times and memory as JSON");
-  path("bam-output", &O::bam_output, "BAM", "Write the haplotypes and the reads realigned to them, for IGV");
-  flag("no-bam-index", &O::no_bam_index, "Leave --bam-output without an index");
-  path("capped-windows", &O::capped_windows, "BED", "List the windows that reached a limit");
-  number("tile-size", &O::tile_size, 1, kMaxTileBases,
-         "Bases in a unit of work; changes memory and speed, never records");
+  table.scope = OptionScope::kRun;
+  table.path("output", &O::output, "FILE", ".vcf, .vcf.gz or .bcf; - for standard output");
+  table.add("index", kValue, "none|compressed|all",
+            "Which outputs get an index; default: compressed. A plain VCF gets GATK's .idx", [](O& o, Text text) {
+              o.indexing = static_cast<vcf::Indexing>(index_of(text, Names{"none", "compressed", "all"}));
+            });
+  table.path("stats", &O::stats, "FILE", "Write counts, times and memory as JSON");
+  table.path("bam-output", &O::bam_output, "BAM", "Write the haplotypes and the reads realigned to them, for IGV");
+  table.flag("no-bam-index", &O::no_bam_index, "Leave --bam-output without an index");
+  table.path("capped-windows", &O::capped_windows, "BED", "List the windows that reached a limit");
+  table.number("tile-size", &O::tile_size, 1, kMaxTileBases,
+               "Bases in a unit of work; changes memory and speed, never records");
 
-  scope = RunOption::Scope::kCall;
-  path("gvcf", &O::gvcf, "FILE", "Write a gVCF of one sample, beside the VCF or alone");
-  add("shard", Kind::kValue, "I/N",
-      "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
-  flag("model-only", &O::model_only, "Write the header alone, for --model");
-  return all;
+  table.scope = OptionScope::kCall;
+  table.path("gvcf", &O::gvcf, "FILE", "Write a gVCF of one sample, beside the VCF or alone");
+  table.add("shard", kValue, "I/N",
+            "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
+  table.flag("model-only", &O::model_only, "Write the header alone, for --model");
+  return table.rows;
 }
 
 /// Replaces each list among `paths` with the files that it names, and adds it to `lists`.
@@ -133,7 +120,7 @@ CallOptions options_of(const CallRequest& request) {
     if (option == all_run_options().end())
       throw Error(Fault::kUsage, "--" + name, "there is no such option", "See plait call --help");
     std::string& value = so_far[name];
-    if (option->kind != RunOption::Kind::kList) value.clear();
+    if (option->kind != OptionKind::kList) value.clear();
     value.append(value.empty() ? "" : ",").append(text);
     try {
       option->set(options, value);

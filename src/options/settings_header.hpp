@@ -11,8 +11,8 @@ namespace plait::options {
 
 std::string settings_header_line(const CallSettings& settings);
 
-/// Takes all settings but those named in `keep` from the header of the file `path`. Of a header without plait's line,
-/// it takes what the command line, the bands and the definitions there tell.
+/// Takes all settings except those in `keep` from the header of the file `path`. If the header has no settings line,
+/// they are inferred from its command line, GQ bands and field definitions.
 void read_settings(const std::string& path, std::span<const std::string> header, const std::set<std::string>& keep,
                    CallSettings& settings);
 
