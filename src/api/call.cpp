@@ -5,32 +5,23 @@
 #include "src/options/run_options.hpp"
 
 namespace plait {
-namespace {
-
-CallRecord public_record(const Variant& variant, const Contig& contig, std::string_view line) {
-  CallRecord record{contig.name,
-                    variant.pos + 1,
-                    variant.alleles,
-                    vcf::rounded(variant.quality, vcf::kQualDecimals),
-                    variant.passes(),
-                    {},
-                    std::string(line.substr(0, line.size() - 1))};
-  std::ranges::transform(variant.samples, std::back_inserter(record.genotypes), output::genotype_text);
-  return record;
-}
-
-}  // namespace
 
 CallSummary call_regions(const CallRequest& request, const RecordCallback& on_record) {
   log_to_standard_error();
   const options::CallOptions options = options::options_of(request);
   const auto take = [&](const Variant& variant, const Contig& contig, std::string_view line) {
-    CallRecord record = public_record(variant, contig, line);
-    if (options.sites_only) record.genotypes.clear();
+    CallRecord record{contig.name,
+                      variant.pos + 1,
+                      variant.alleles,
+                      vcf::rounded(variant.quality, vcf::kQualDecimals),
+                      variant.passes(),
+                      {},
+                      std::string(line.substr(0, line.size() - 1))};
+    if (!options.sites_only)
+      std::ranges::transform(variant.samples, std::back_inserter(record.genotypes), output::genotype_text);
     on_record(record);
   };
   const output::RunReport report = call::run_call(options, on_record ? call::VariantCallback(take) : nullptr);
-
   return {report.samples, report.work.all_reads(), report.work.kept_reads(), report.work[output::Count::kRecords]};
 }
 

@@ -7,7 +7,7 @@
 
 namespace plait {
 
-/// spdlog starts with a logger on standard output, where a VCF may go. One that the program chose stays.
+/// spdlog's default logger writes to standard output, where a VCF may go. A logger set by the host program is kept.
 inline void log_to_standard_error() {
   static std::once_flag once;
   std::call_once(once, [] {

@@ -1,4 +1,4 @@
-// The only file that a new commit alone makes the build compile again.
+// This file is separate so that a new commit recompiles nothing else.
 
 #include "src/cli/build_facts.hpp"
 

@@ -17,8 +17,8 @@ namespace {
 
 std::string gpu_lines() {
   std::string lines;
-  for (int index = 0; const std::string& card : gpu::describe_gpus()) {
-    lines += fmt::format("gpu {}: {}: ", index, card);
+  for (int index = 0; const std::string& description : gpu::describe_gpus()) {
+    lines += fmt::format("gpu {}: {}: ", index, description);
     try {
       gpu::open_gpu_device({.index = index++});
       lines += "usable\n";

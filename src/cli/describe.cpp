@@ -1,4 +1,4 @@
-// Writes the man page and the bash completion from the command line's own definition, for the build.
+// A build tool that generates the man page and the bash completion from the definition of the command line.
 
 #include <spdlog/fmt/fmt.h>
 

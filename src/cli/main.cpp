@@ -23,8 +23,8 @@ bool is_lack_of_threads(const std::exception& error) {
                            : std::string_view(error.what()).starts_with("pthread_create");
 }
 
-/// Reports the exception that is being handled, and ends the process with its status. It also serves the threads that
-/// oneTBB starts, where nothing can catch one.
+/// Reports the current exception, and exits with its status. It is also the terminate handler, for the threads that
+/// oneTBB starts, where nothing can catch an exception.
 [[noreturn]] void die_of_exception() {
   static std::mutex first_only;
   first_only.lock();
@@ -46,7 +46,7 @@ bool is_lack_of_threads(const std::exception& error) {
       status = EXIT_FAILURE;
     }
   }
-  // htslib loses memory when a write fails, which a sanitizer's check at exit would turn into another status.
+  // htslib leaks when a write fails, and a sanitizer's check at exit would then change the status.
   std::_Exit(status);
 }
 
@@ -57,14 +57,14 @@ void prepare_process() {
   // A closed pipe or a file-size limit becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // Each thread opens each file of reads.
+  // Each thread opens every BAM or CRAM file.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
 }
 
-/// CLI11 takes the arguments last first, and knows no short name of several letters.
+/// CLI11 takes the arguments in reverse, and does not support short options of several letters.
 std::vector<std::string> for_parser(std::span<const std::string> words) {
   std::vector<std::string> reversed(words.rbegin(), words.rend());
   std::ranges::replace(reversed, "-XL", "--exclude-intervals");

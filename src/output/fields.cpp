@@ -56,7 +56,7 @@ StrandTable strands_of(const Variant& variant, const AlleleAnnotations& alt) {
   return {variant.info.by_allele[0].forward, variant.info.by_allele[0].reverse, alt.forward, alt.reverse};
 }
 
-/// GATK's raw annotations are text for each allele, REF too, between bars.
+/// GATK's raw allele-specific annotations have a value for each allele, including REF, separated by `|`.
 vcf::FieldValues by_allele(const Variant& variant, auto text_of) {
   vcf::FieldValues values;
   for (const char* separator = ""; const AlleleAnnotations& allele : variant.info.by_allele)
@@ -64,7 +64,7 @@ vcf::FieldValues by_allele(const Variant& variant, auto text_of) {
   return values;
 }
 
-/// GATK merges histograms with bins of a tenth, each written as its lower edge and its count.
+/// GATK merges rank sums as histograms with bins of 0.1, each written as its lower edge and its count.
 std::string histogram_of(std::optional<double> value) {
   return value ? fmt::format("{:.1f},1", std::floor(*value * 10) / 10) : "";
 }

@@ -8,7 +8,7 @@
 
 namespace plait::output {
 
-/// The files that have a field.
+/// Which kinds of output file have a field.
 enum class FieldScope : u8 { kBoth, kVcf, kGvcf, kStrands, kVcfByAllele, kGvcfByAllele, kDbsnp };
 
 struct SampleColumn {
@@ -24,13 +24,13 @@ template <class Source>
 struct OutputField {
   vcf::Field field;
   FieldScope scope;
-  /// A record lacks the field if this is empty for it, or for all its samples. Null for a field of reference blocks.
+  /// A record omits the field if this is empty (for FORMAT, in all samples). It is null for reference-block fields.
   vcf::FieldValues (*values)(const Source&);
 };
 using InfoField = OutputField<Variant>;
 using FormatField = OutputField<SampleColumn>;
 
-/// In the order in which a record has them.
+/// Both lists are in the order in which a record has the fields.
 std::span<const InfoField> info_fields();
 std::span<const FormatField> format_fields();
 

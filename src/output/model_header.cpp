@@ -10,7 +10,7 @@
 namespace plait::output {
 namespace {
 
-/// Version 2 added the lines of profiles and designs. The others are as they were, and keep their number.
+/// Version 2 added the profile and design lines. The other lines are unchanged, and keep version 1.
 constexpr int kModelVersion = 1;
 constexpr int kProfileVersion = 2;
 constexpr std::string_view kPriorsKey = "##plaitIndelPriors=<";
@@ -18,7 +18,7 @@ constexpr std::string_view kGapsKey = "##plaitGaps=<";
 constexpr std::string_view kDepthKey = "##plaitDepth=<";
 constexpr std::string_view kProfileKey = "##plaitProfile=<";
 constexpr std::string_view kDesignKey = "##plaitDesign=<";
-/// No bin has so many bases, and no percentage is so high.
+/// An exclusive upper bound for depths and percentages, which have no limit of their own.
 constexpr int kBeyondAnyDepth = std::numeric_limits<int>::max();
 
 std::string text_of(const model::ByRepeat<u8>& table) {
@@ -27,7 +27,7 @@ std::string text_of(const model::ByRepeat<u8>& table) {
   return text;
 }
 
-/// The fields of one line.
+/// Parses the fields of one header line, and throws if one is missing or out of range.
 class ModelLine {
  public:
   ModelLine(std::string path, std::string_view line, int version = kModelVersion)
@@ -52,7 +52,7 @@ class ModelLine {
     read_numbers(key, field(key), allowed, row);
   }
 
-  /// NAME:NUMBER, between spaces.
+  /// Parses space-separated NAME:NUMBER pairs.
   [[nodiscard]] std::map<std::string, int, std::less<>> named_numbers(std::string_view key, Range allowed) const {
     std::map<std::string, int, std::less<>> numbers;
     for (std::string_view text = field(key); !text.empty();) {
@@ -240,8 +240,8 @@ model::LearntModel read_model(const std::string& path, std::span<const LibraryNa
         same != old.samples.end())
       sample = *same;
   }
-  for (model::LibraryModel& own : model.libraries) {
-    const LibraryName& name = own.name;
+  for (model::LibraryModel& wanted : model.libraries) {
+    const LibraryName& name = wanted.name;
     const model::LibraryModel& nearest = *std::ranges::max_element(stored, {}, [&](const model::LibraryModel& library) {
       return std::pair(library.name == name, library.name.sample == name.sample);
     });
@@ -253,7 +253,7 @@ model::LearntModel read_model(const std::string& path, std::span<const LibraryNa
       spdlog::warn("{} has no model of sample {}, library '{}': using that of {}, '{}'", path, name.sample,
                    name.library, nearest.name.sample, nearest.name.library);
     }
-    own.gaps = nearest.gaps;
+    wanted.gaps = nearest.gaps;
   }
   read_profiles(path, file, model);
   return model;

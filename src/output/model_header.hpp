@@ -10,14 +10,14 @@ namespace plait::output {
 
 std::string model_header_lines(const model::LearntModel& model);
 
-/// Those of its lines that a model of version 1 lacks.
+/// Only the lines that version 2 of the format added.
 std::string profile_header_lines(const model::LearntModel& model);
 
 bool has_model(std::span<const std::string> header);
 
-/// The model in the header of a VCF or BCF file that plait wrote, for `libraries`. One that the file lacks gets the
-/// values of its sample's first library there, or else of the file's only sample, with a warning. Profiles that it
-/// lacks are marked as missing.
+/// Reads the model for `libraries` from the header of a VCF or BCF file that plait wrote. A library that the file lacks
+/// gets the values of its sample's first library, or else of the file's only sample, with a warning. Profiles that the
+/// file lacks are marked as missing.
 model::LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries);
 
 }  // namespace plait::output

@@ -32,7 +32,7 @@ Haplotype haplotype_of(const ScoredWindow& window, u64 events) {
   return haplotype;
 }
 
-/// The reference position of each base of a read, by way of its alignment to the haplotype.
+/// The reference position of each read base, from its edit-distance alignment (edlib) to the haplotype.
 std::vector<int> positions_on(const Haplotype& haplotype, const std::string& read) {
   const EdlibAlignResult result =
       edlibAlign(read.data(), size_of(read), haplotype.bases.data(), size_of(haplotype.bases),
@@ -50,8 +50,8 @@ std::vector<int> positions_on(const Haplotype& haplotype, const std::string& rea
   return positions;
 }
 
-/// A read that lies wholly in an insertion is put at `fallback`.
-void place(std::span<const int> positions, int origin, int fallback, AlignedRow& row) {
+/// Sets the row's position and alignment columns. A read that lies wholly in an insertion is put at `fallback`.
+void set_alignment(std::span<const int> positions, int origin, int fallback, AlignedRow& row) {
   int next = kInserted;
   row.pos = fallback;
   for (const int pos : positions) {
@@ -72,7 +72,7 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
     AlignedRow& row = rows.emplace_back();
     row.haplotype = size_of(haplotypes);
     row.bases = haplotypes.emplace_back(haplotype_of(window, events)).bases;
-    place(haplotypes.back().positions, window.origin, window.origin, row);
+    set_alignment(haplotypes.back().positions, window.origin, window.origin, row);
   }
   if (haplotypes.empty() || window.reads.empty()) return rows;
 
@@ -81,13 +81,11 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
   fragments.load(window, samples, false);
   for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
     const std::span<const double> likelihoods = fragments.likelihoods(fragment);
-    const auto best = std::ranges::max_element(likelihoods);
-    const auto rivals =
-        std::ranges::count_if(likelihoods, [&](double other) { return genotype::kDecisiveRatio * other >= *best; });
-    // Among rivals the first has the fewest late events, and the reference comes before all.
-    const auto shown =
-        std::ranges::find_if(likelihoods, [&](double other) { return genotype::kDecisiveRatio * other >= *best; }) -
-        likelihoods.begin();
+    const double best = std::ranges::max(likelihoods);
+    const auto is_rival = [&](double other) { return genotype::kDecisiveRatio * other >= best; };
+    const auto rivals = std::ranges::count_if(likelihoods, is_rival);
+    // Of the haplotypes that fit about as well as the best, the first is shown. The reference comes before all others.
+    const auto shown = std::ranges::find_if(likelihoods, is_rival) - likelihoods.begin();
     for (int read = fragments.reads(fragment).begin; read < fragments.reads(fragment).end; ++read) {
       AlignedRow& row = rows.emplace_back();
       const Extent bases = detail.input.slices[read].bases;
@@ -96,8 +94,8 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
       row.quals.assign(bases.of(detail.input.quals).begin(), bases.of(detail.input.quals).end());
       row.haplotype = rivals == 1 ? static_cast<int>(shown) : AlignedRow::kUndecided;
       row.read = window.reads[read];
-      place(positions_on(haplotypes[shown], row.bases), window.origin,
-            std::max(window.origin, detail.sources[read].reach.begin), row);
+      set_alignment(positions_on(haplotypes[shown], row.bases), window.origin,
+                    std::max(window.origin, detail.sources[read].reach.begin), row);
     }
   }
   return rows;

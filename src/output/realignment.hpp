@@ -1,6 +1,5 @@
 #pragma once
-// A window's haplotypes, and its reads as they lie on the haplotype that each fits best. For people: no call depends on
-// it.
+// Realigns a window's reads to their best haplotypes, for display. No call depends on it.
 
 #include <string>
 #include <vector>
@@ -19,7 +18,7 @@ struct AlignedRow {
   std::string columns;  ///< M, I or D for each column of the alignment
   std::string bases;
   std::vector<u8> quals;
-  int haplotype = kUndecided;  ///< the one that it is, or that its fragment favours over every other
+  int haplotype = kUndecided;  ///< a haplotype's index, or the one that a read's fragment clearly favours
   ReadSummary read;
 };
 

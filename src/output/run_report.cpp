@@ -67,9 +67,8 @@ void log_summary(const RunReport& report) {
   if (work[Count::kReadsWithoutMapq] > 0)
     spdlog::warn("some reads have MAPQ 255, which means that it is not known; they were used, as if it were {}",
                  kUniqueMappingQuality);
-  if (work[Count::kCappedWindows] > 0) {
+  if (work[Count::kCappedWindows] > 0)
     spdlog::warn("{} windows were too complex to assemble in full, and may lack calls", work[Count::kCappedWindows]);
-  }
   if (work[Count::kCutAlleleWindows] > 0) {
     spdlog::warn("{} windows had a site with more alleles than this ploidy allows, and lost the rarest",
                  work[Count::kCutAlleleWindows]);

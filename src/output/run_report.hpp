@@ -19,13 +19,13 @@ struct RunReport {
   std::size_t peak_device_bytes = 0;
 };
 
-/// The text of `--stats`; docs/usage.md lists its fields.
+/// The text of `--stats`; docs/fields.md lists its fields.
 std::string to_json(const RunReport& report);
 
-/// The closing summary, with a warning for whatever may have cost calls.
+/// Logs the closing summary, with a warning for anything that may have lost calls.
 void log_summary(const RunReport& report);
 
-/// Names the commonest reason.
+/// The warning names the most common reason.
 void warn_if_most_are_dropped(const reads::ReadCounts& reads);
 
 }  // namespace plait::output

@@ -8,7 +8,6 @@
 
 namespace plait::output {
 
-/// Which fields a file of calls has.
 struct VcfStyle {
   bool gvcf = false;
   bool by_allele = false;
@@ -18,10 +17,10 @@ struct VcfStyle {
   std::vector<std::string> omitted_fields;  ///< of `omittable_fields`
   vcf::VcfEncoding encoding;
   vcf::BlockStyle blocks;
-  std::vector<int> columns;  ///< the samples in the order of the file's columns; empty for their own
+  std::vector<int> columns;  ///< the sample in each column; empty for the samples' own order
 };
 
-/// The fields that only describe a call. A sample's field has FORMAT/ before its name.
+/// The fields that --omit-fields accepts. FORMAT fields have the prefix FORMAT/.
 std::span<const std::string_view> omittable_fields();
 
 /// The header lines that define the filters and the fields.
@@ -33,7 +32,7 @@ std::string band_lines(std::span<const int> bounds);
 std::string genotype_text(const SampleCall& call);
 std::string filter_text(const Variant& variant);
 
-/// It has views of `variant` and of `style`.
+/// The result has views into `variant` and `style`.
 vcf::VcfRecord record_of(const Variant& variant, const VcfStyle& style);
 
 }  // namespace plait::output

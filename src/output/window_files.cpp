@@ -9,6 +9,7 @@ namespace plait::output {
 namespace {
 
 constexpr const char* kHaplotypeGroup = "haplotypes";
+constexpr int kHaplotypeMapq = 60;
 
 /// Inserted bases at either end become soft clips.
 std::string cigar_of(const std::string& columns) {
@@ -28,7 +29,7 @@ std::string sam_line(const AlignedRow& row, const Contig& contig, Range window) 
   for (const u8 quality : row.quals) quals += static_cast<char>('!' + quality);
   return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t*\t0\t0\t{}\t{}\tRG:Z:{}{}",
                      is_read ? vcf::one_line(row.name) : haplotype, row.read.reverse ? flag::kReverse : 0, contig.name,
-                     row.pos + 1, is_read ? row.read.mapq : 60, cigar_of(row.columns), row.bases, quals,
+                     row.pos + 1, is_read ? row.read.mapq : kHaplotypeMapq, cigar_of(row.columns), row.bases, quals,
                      is_read ? std::to_string(row.read.sample) : kHaplotypeGroup,
                      row.haplotype == AlignedRow::kUndecided ? "" : "\tHC:Z:" + haplotype);
 }

@@ -9,21 +9,21 @@
 
 namespace plait::output {
 
-/// A window that reached a limit, or any for --bam-output. One at the edge of two tiles comes from both.
+/// A window that reached a limit, or any window with --bam-output. Both tiles report a window on their border.
 struct WindowOutput {
   Interval owned;
-  std::string limits;  ///< their names, between commas
+  std::string limits;  ///< comma-separated names
   std::vector<AlignedRow> rows;
 };
 
-/// The outputs of `call` that go by window: the list of those that reached a limit, and the realigned reads.
+/// The per-window outputs: --capped-windows and --bam-output.
 class WindowFiles {
  public:
   /// A file whose path is empty is left out.
   WindowFiles(const alignments::ReadFiles& reads, const std::string& capped_path, const std::string& bam_path,
               bool with_bam_index, const std::string& command_line);
 
-  /// Windows come in order, and may come twice.
+  /// Windows must come in order. A repeated window is skipped.
   void write(std::span<const WindowOutput> windows);
   void close();
   void commit();
@@ -35,7 +35,7 @@ class WindowFiles {
   std::optional<files::PendingFile> capped_;
   std::string capped_lines_;
   std::optional<alignments::BamWriter> bam_;
-  std::multimap<std::pair<int, int>, std::string> waiting_;  ///< SAM lines that a later window may come before
+  std::multimap<std::pair<int, int>, std::string> waiting_;  ///< SAM lines held until no window can precede them
   Interval last_{-1, {}};
 };
 

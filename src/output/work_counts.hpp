@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 #include <string_view>
 
 #include "callers/reads/filter.hpp"
@@ -24,7 +25,7 @@ enum class Count : u8 {
   kSiteBySiteWindows,
   kCutAlleleWindows,
   kUnexplainedWindows,
-  kReadsWithoutMapq,  ///< in all that tiles load, so some count twice
+  kReadsWithoutMapq,  ///< over all reads that tiles load, so those in halos count twice
   kHaplotypes,
   kCells,
   kGpuCells,
@@ -34,7 +35,7 @@ enum class Count : u8 {
   kEnd,
 };
 
-/// What some tiles took. Seconds are summed over threads.
+/// The counts and times of one or more tiles. Seconds are summed over threads.
 struct WorkCounts {
   reads::ReadCounts reads{};
   std::array<u64, static_cast<int>(Count::kEnd)> counts{};
@@ -45,11 +46,7 @@ struct WorkCounts {
   double& operator[](Stage stage) { return seconds[static_cast<int>(stage)]; }
 
   [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(reads::FilterResult::kKept)]; }
-  [[nodiscard]] u64 all_reads() const {
-    u64 sum = 0;
-    for (const u64 count : reads) sum += count;
-    return sum;
-  }
+  [[nodiscard]] u64 all_reads() const { return std::accumulate(reads.begin(), reads.end(), u64{0}); }
 
   WorkCounts& operator+=(const WorkCounts& other) {
     const auto add = [](auto& to, const auto& from) {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <condition_variable>
 #include <mutex>
 
 namespace plait::threads {
 
-/// Bounds the threads that do the heavy work of the host, where there are more threads than cores.
-/// The counting_semaphore of GCC 12 spins, and can miss a release.
+/// A semaphore that limits the threads doing CPU-heavy work, when there are more threads than cores. It replaces
+/// std::counting_semaphore, which in GCC 12 spins and can miss a release.
 class Cores {
  public:
   explicit Cores(int count) : free_(count) {}
@@ -29,24 +30,22 @@ class Cores {
   int free_;
 };
 
-/// Holds a core while it lives; or, if not `kBusy`, lends out the one that is held. Without cores it does nothing.
+/// Holds a core while it lives or, if not `kBusy`, releases the one that is held. It does nothing if `cores` is null.
 template <bool kBusy>
-class CoreTurn {
+class CoreGuard : boost::noncopyable {
  public:
-  explicit CoreTurn(Cores* cores) : cores_(cores) { become(kBusy); }
-  CoreTurn(const CoreTurn&) = delete;
-  CoreTurn& operator=(const CoreTurn&) = delete;
-  ~CoreTurn() { become(!kBusy); }
+  explicit CoreGuard(Cores* cores) : cores_(cores) { set_busy(kBusy); }
+  ~CoreGuard() { set_busy(!kBusy); }
 
  private:
-  void become(bool busy) {
+  void set_busy(bool busy) {
     if (cores_ != nullptr) busy ? cores_->acquire() : cores_->release();
   }
 
   Cores* cores_;
 };
 
-using Busy = CoreTurn<true>;
-using Waiting = CoreTurn<false>;
+using Busy = CoreGuard<true>;
+using Waiting = CoreGuard<false>;
 
 }  // namespace plait::threads

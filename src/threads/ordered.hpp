@@ -1,5 +1,5 @@
 #pragma once
-// Work that is done in parallel and taken in order, in bounded memory.
+// Parallel work whose results are consumed in order, in bounded memory.
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/global_control.h>
@@ -20,21 +20,22 @@ void with_threads(int threads, Body body) {
   tbb::task_arena(threads).execute(body);
 }
 
-/// What each thread works with. A thread makes its own when it first needs it.
+/// Per-thread state, which each thread constructs on first use.
 template <class Worker>
 using Workers = tbb::enumerable_thread_specific<std::unique_ptr<Worker>>;
 
-/// `take(work(worker, index))` for each index under `count`. The first error stops all and is rethrown.
+/// Calls `work(worker, index)` in parallel for each index under `count`, and `take` on the results in index order. The
+/// first exception stops the work and is rethrown.
 template <class Worker, class Work, class Take>
 void run_in_order(std::size_t count, Workers<Worker>& workers, Work work, Take take) {
-  // A thread works on one index at a time. The others in flight are only results that wait for a slow one.
+  // A thread works on one index at a time. The others in flight are finished results that wait for a slow one.
   constexpr std::size_t kInFlightPerThread = 8;
   std::size_t next = 0;
   const auto give = [&](tbb::flow_control& control) {
     if (next >= count) control.stop();
     return next++;
   };
-  // oneTBB would lose the results that wait in the pipeline when an error stops it.
+  // Results are kept outside the pipeline, because oneTBB would leak those in flight when an exception stops it.
   using Result = decltype(work(*workers.local(), 0));
   std::vector<std::optional<Result>> waiting(kInFlightPerThread * tbb::this_task_arena::max_concurrency());
   const auto run = [&](std::size_t index) {

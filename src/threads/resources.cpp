@@ -13,7 +13,7 @@ namespace plait::threads {
 std::optional<int> cpu_quota(const std::filesystem::path& root, std::filesystem::path group) {
   std::optional<int> lowest;
   for (group = group.relative_path();; group = group.parent_path()) {
-    // No quota reads "max" in version 2 and -1 in version 1.
+    // An unlimited quota reads "max" in cgroup v2 and -1 in v1.
     double quota = 0;
     double period = 0;
     if (!(std::ifstream(root / group / "cpu.max") >> quota >> period)) {
