@@ -7,7 +7,6 @@
 #include <set>
 
 #include "plait/error.hpp"
-#include "src/compare/provenance.hpp"
 #include "src/io/text/fields.hpp"
 #include "src/io/vcf/header_fields.hpp"
 #include "src/io/vcf/reader.hpp"
@@ -32,14 +31,14 @@ bool is_sequence(Text allele) {
 
 /// A record, and the column of the sample that is compared.
 struct Columns : vcf::RecordView {
-  vcf::SampleView own;
+  vcf::SampleView compared;
 
-  /// A field by a name that --roc takes.
+  /// Looks up a field by a name as --roc takes it.
   [[nodiscard]] Text value(Text field) const {
     if (field == "QUAL") return quality;
     if (field.starts_with("INFO.")) return vcf::info_value(info, field.substr(5));
-    if (field.starts_with("FORMAT.")) return own.field(field.substr(7));
-    const Text of_sample = own.field(field);
+    if (field.starts_with("FORMAT.")) return compared.field(field.substr(7));
+    const Text of_sample = compared.field(field);
     return of_sample.empty() ? vcf::info_value(info, field) : of_sample;
   }
 };
@@ -59,15 +58,14 @@ class CallReader {
       if (!fields || fields->key != "contig") continue;
       const int known = find_contig(fields->find("ID").value_or(""));
       const std::optional<int> length = text::number_in<int>(fields->find("length").value_or(""));
-      if (known >= 0 && length && *length != contigs[known].length) other_builds_[known] = *length;
+      if (known >= 0 && length && *length != contigs[known].length) other_lengths_[known] = *length;
     }
   }
 
   CallSet read() {
     while (const std::optional<vcf::RecordView> record = reader_.next(true)) take({*record, record->sample(column_)});
-    if (records_ > 0 && genotypes_ == 0) {
+    if (records_ > 0 && genotypes_ == 0)
       throw Error(Fault::kInput, set_.path, "no record has a GT field", "Give a file with genotypes");
-    }
     if (records_ == 0 && !foreign_contig_.empty()) fail_on_contig(set_.path, foreign_contig_);
     if (kept_ > 0 && scores_ == 0 && source_->score_field != "QUAL") {
       throw Error(Fault::kUsage, set_.path, "no record has a number in " + source_->score_field,
@@ -99,6 +97,7 @@ class CallReader {
   }
 
   void choose_sample() {
+    constexpr int kListedSamples = 20;
     const std::vector<std::string>& samples = reader_.samples();
     if (samples.empty()) throw Error(Fault::kInput, set_.path, "it has no sample", "Give a file with genotypes");
     set_.sample = source_->sample;
@@ -108,16 +107,16 @@ class CallReader {
     throw Error(Fault::kUsage, set_.path,
                 set_.sample.empty() ? "it has several samples" : fmt::format("it has no sample '{}'", set_.sample),
                 fmt::format("Give {} one of: {}", source_->sample_flag,
-                            fmt::join(std::span(samples).first(std::min(size_of(samples), 20)), ", ")));
+                            fmt::join(std::span(samples).first(std::min(size_of(samples), kListedSamples)), ", ")));
   }
 
-  void follow_order(Text contig, int pos) {
+  void check_order(Text contig, int pos) {
     constexpr const char* kSort = "Sort the file with bcftools sort";
     if (contig != contig_name_) {
       contig_name_ = contig;
       contig_ = find_contig(contig);
       next_truth_ = 0;
-      if (!seen_.insert(contig_ < 0 ? contig_name_ : contigs_[contig_].name).second)
+      if (!visited_contigs_.insert(contig_ < 0 ? contig_name_ : contigs_[contig_].name).second)
         fail("the records of " + contig_name_ + " do not stand together", kSort);
       if (contig_ < 0) foreign_contig_ = contig;
     } else if (pos < previous_pos_) {
@@ -127,16 +126,16 @@ class CallReader {
   }
 
   void take(const Columns& columns) {
-    if (columns.own.values.empty()) {
+    if (columns.compared.values.empty()) {
       fail(fmt::format("the line has nothing in column {}, the sample's", 10 + column_),
            "Check that the file is whole, and that tabs separate its columns");
     }
     Call call;
     call.pos = text::number_in<int>(columns.pos).value_or(0) - 1;
-    follow_order(columns.contig, call.pos);
+    check_order(columns.contig, call.pos);
     if (contig_ < 0 && !scope_->whole) return;
     ++records_;
-    const vcf::Genotype genotype = columns.own.genotype();
+    const vcf::Genotype genotype = columns.compared.genotype();
     genotypes_ += genotype.alleles.empty() ? 0 : 1;
     const bool varies = std::ranges::any_of(
         genotype.alleles, [](int allele) { return allele != 0 && allele != vcf::Genotype::kMissing; });
@@ -151,18 +150,18 @@ class CallReader {
            "Give the build of the reference that the calls were made on");
     }
     if (!scope_->is_near(contig_, {call.pos, call.pos + size_of(columns.ref)})) return false;
-    if (other_builds_.contains(contig_)) {
+    if (other_lengths_.contains(contig_)) {
       fail(fmt::format("contig {} has {} bases in its header but {} in the reference", contig_name_,
-                       other_builds_[contig_], contigs_[contig_].length),
+                       other_lengths_[contig_], contigs_[contig_].length),
            "Give the build of the reference that the calls were made on, or leave this contig out with -l or -T");
     }
     call.filter = filter_of(columns);
     if ((call.filter != 0 && source_->pass_only) || !take_genotype(genotype, columns, call)) return false;
 
     call.quality = number_or_nan(columns.quality);
-    call.genotype_quality = number_or_nan(columns.own.field("GQ"));
+    call.genotype_quality = number_or_nan(columns.compared.field("GQ"));
     call.score = number_or_nan(columns.value(source_->score_field));
-    if (const Text phase_set = call.phased ? columns.own.field("PS") : ""; phase_set != ".") {
+    if (const Text phase_set = call.phased ? columns.compared.field("PS") : ""; phase_set != ".") {
       for (const char c : phase_set)
         call.phase_set = static_cast<u32>(mix(call.phase_set + (u64{static_cast<u8>(c)} << 32)));
     }
@@ -191,16 +190,16 @@ class CallReader {
     const Range range = columns.range;
     if (!scope_->is_near(contig_, range.within({0, contigs_[contig_].length})) || !is_over_truth(range)) return;
     std::vector<Uncalled>& records = set_.uncalled[contig_];
-    const Text least_depth = columns.own.field("MIN_DP");
-    records.push_back({range, std::max(range.end, records.empty() ? 0 : records.back().reach), filter_of(columns),
-                       stored(columns.ref), stored(columns.alts), stored(columns.own.field("GT")),
-                       number_or_nan(columns.quality), number_or_nan(columns.own.field("GQ")),
+    const Text least_depth = columns.compared.field("MIN_DP");
+    records.push_back({range, std::max(range.end, records.empty() ? 0 : records.back().max_end), filter_of(columns),
+                       stored(columns.ref), stored(columns.alts), stored(columns.compared.field("GT")),
+                       number_or_nan(columns.quality), number_or_nan(columns.compared.field("GQ")),
                        number_or_nan(least_depth.empty() || least_depth == "." ? columns.value("DP") : least_depth)});
   }
 
   u32 filter_of(const Columns& columns) {
     const auto passes = [](Text filter) { return filter == "PASS" || filter == "." || filter.empty(); };
-    const Text filter = passes(columns.filter) ? columns.own.field("FT") : columns.filter;
+    const Text filter = passes(columns.filter) ? columns.compared.field("FT") : columns.filter;
     if (passes(filter)) return 0;
     const auto [place, is_new] = filters_.try_emplace(std::string(filter), set_.filters.size());
     if (is_new) set_.filters.emplace_back(filter);
@@ -213,15 +212,14 @@ class CallReader {
     const Text allele = columns.allele(index);
     if (allele.empty())
       fail(fmt::format("GT has '{}', which is none of the record's alleles",
-                       index < 0 ? columns.own.field("GT") : std::to_string(index)),
+                       index < 0 ? columns.compared.field("GT") : std::to_string(index)),
            "Correct it");
     if (index != 0 && is_symbolic(allele)) {
       symbolic = symbolic || !vcf::is_non_ref(allele);
       return {};
     }
-    if (!is_sequence(columns.ref) || (allele != "*" && !is_sequence(allele))) {
+    if (!is_sequence(columns.ref) || (allele != "*" && !is_sequence(allele)))
       fail("REF or a called ALT is not a sequence of bases", "Correct it");
-    }
     return allele;
   }
 
@@ -242,23 +240,20 @@ class CallReader {
     return false;
   }
 
-  /// ALTs are put in one order, `*` last, so that equal genotypes of two files get equal text.
+  /// Sorts the ALTs, with `*` last, so that equal genotypes in two files are stored alike.
   void list_alleles(Text ref, const std::array<Text, 2>& called, Call& call) const {
     const auto same = [](Text a, Text b) { return std::ranges::equal(a, b, {}, upper, upper); };
     const auto is_alt = [&](Text allele) { return !allele.empty() && !same(allele, ref); };
     std::array<Text, 3> alleles = {ref, is_alt(called[0]) ? called[0] : called[1]};
     if (!is_alt(alleles[1])) return;
     if (is_alt(called[1]) && !same(called[1], alleles[1])) alleles[2] = called[1];
-    if (!alleles[2].empty() && std::pair(alleles[2] == "*", alleles[2]) < std::pair(alleles[1] == "*", alleles[1])) {
+    if (!alleles[2].empty() && std::pair(alleles[2] == "*", alleles[2]) < std::pair(alleles[1] == "*", alleles[1]))
       std::swap(alleles[1], alleles[2]);
-    }
-    const std::size_t size = ref.size() + alleles[1].size() + alleles[2].size();
-    const std::span text(static_cast<char*>(set_.text->allocate(size, 1)), size);
-    call.text = text.data();
-    auto out = text.begin();
+    char* text = static_cast<char*>(set_.text->allocate(ref.size() + alleles[1].size() + alleles[2].size(), 1));
+    call.text = text;
     for (int index = 0; index < 3; ++index) {
       call.lengths[index] = alleles[index].size();
-      for (const char letter : alleles[index]) *out++ = letter == '*' ? letter : upper(letter);
+      for (const char letter : alleles[index]) *text++ = letter == '*' ? letter : upper(letter);
     }
     for (int copy = 0; copy < 2; ++copy) {
       const auto listed =
@@ -272,13 +267,13 @@ class CallReader {
   const Scope* scope_;
   const AwaitTruth* await_truth_;
   const CallSet* truth_ = nullptr;
-  std::size_t next_truth_ = 0;  ///< the truth's earlier calls on this contig end before the last record
+  std::size_t next_truth_ = 0;  ///< the first truth call of this contig that may overlap later records
   vcf::VcfReader reader_;
   CallSet set_;
   std::map<Text, int> by_name_;
-  std::map<int, int> other_builds_;  ///< contigs to which the header gives another length
+  std::map<int, int> other_lengths_;  ///< the header's lengths of contigs, where they differ from the reference's
   std::map<std::string, u32> filters_;
-  std::set<std::string> seen_;
+  std::set<std::string> visited_contigs_;
   std::string contig_name_;
   std::string foreign_contig_;
   int contig_ = -1;

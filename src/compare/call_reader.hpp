@@ -19,11 +19,11 @@ struct CallSource {
   bool add_chr = false;  ///< whether `1` stands for the reference's `chr1`, and `MT` for its `chrM`
 };
 
-/// Gives the truth, and may wait until it is read.
+/// Returns the truth set, blocking until it has been read.
 using AwaitTruth = std::function<const CallSet&()>;
 
-/// Reads the sample's variants in and near the scope. Looks only at the fields that a comparison uses.
-/// With `truth`, it also keeps the other records that lie over a truth call, and asks for it at the first such need.
+/// Reads the sample's variants in and near the scope, and parses only the fields that a comparison uses. With `truth`,
+/// it also keeps the Uncalled records that overlap a truth call; `truth` is called when it is first needed.
 CallSet read_calls(const CallSource& source, std::span<const Contig> contigs, const Scope& scope,
                    const AwaitTruth& truth = {});
 

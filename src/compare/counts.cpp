@@ -25,7 +25,7 @@ Records& Records::operator-=(const Records& other) {
 }
 
 std::optional<Estimate> estimate(double successes, double trials) {
-  constexpr double kZ = 1.959964;
+  constexpr double kZ = 1.959964;  // the 97.5% quantile of the normal distribution
   if (trials <= 0) return {};
   const double centre = (successes + (kZ * kZ / 2)) / (trials + (kZ * kZ));
   const double half =
@@ -42,8 +42,8 @@ void Counts::add(const Item& item, const Verdict& verdict) {
   if (verdict.decision == Decision::kUnknown && !truth) query_unknown += one;
   if (verdict.decision != Decision::kFalse) return;
   (truth ? truth_false : query_false) += one;
-  if (!truth && verdict.likeness == Likeness::kAllele) ++wrong_genotype;
-  if (!truth && verdict.likeness == Likeness::kNearby) ++wrong_allele;
+  if (!truth && verdict.match_kind == MatchKind::kAllele) ++wrong_genotype;
+  if (!truth && verdict.match_kind == MatchKind::kNearby) ++wrong_allele;
 }
 
 Counts& Counts::operator+=(const Counts& other) {

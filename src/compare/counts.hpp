@@ -6,7 +6,7 @@
 
 namespace plait::compare {
 
-/// Some records, and what kinds they are of.
+/// A count of records, with the breakdown that hap.py reports.
 struct Records {
   u64 all = 0;
   u64 transitions = 0;
@@ -19,25 +19,25 @@ struct Records {
   friend Records operator+(Records a, const Records& b) { return a += b; }
 };
 
-/// A share with its 95% Wilson interval.
+/// A proportion with its 95% Wilson score interval.
 struct Estimate {
   double value = 0;
   double low = 0;
   double high = 0;
 };
 
-/// Nothing if there are no trials.
+/// Empty if there are no trials.
 std::optional<Estimate> estimate(double successes, double trials);
 
-/// Recall counts truth records, and precision query records.
+/// TP and FN of the truth, and TP, FP and UNK of the query. Recall counts truth records, and precision query records.
 struct Counts {
   Records truth_true;
   Records truth_false;
   Records query_true;
   Records query_false;
   Records query_unknown;
-  u64 wrong_genotype = 0;  ///< of `query_false`, with an allele that the truth has
-  u64 wrong_allele = 0;    ///< of `query_false`, beside a truth call that was missed
+  u64 wrong_genotype = 0;  ///< FP.gt: the FPs with an allele that the truth has
+  u64 wrong_allele = 0;    ///< FP.al: the FPs near an FN
 
   void add(const Item& item, const Verdict& verdict);
   Counts& operator+=(const Counts& other);
@@ -47,7 +47,7 @@ struct Counts {
   [[nodiscard]] u64 errors() const { return truth_false.all + query_false.all; }
   [[nodiscard]] std::optional<Estimate> recall() const;
   [[nodiscard]] std::optional<Estimate> precision() const;
-  /// 0 if nothing matched; nothing only if neither side has a confident record.
+  /// 0 if nothing matched; empty only if neither side has a confident record.
   [[nodiscard]] std::optional<Estimate> f1() const;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 using Placements = boost::container::static_vector<std::optional<Edit>, 2>;
 
-/// Where a padded allele lies is open, and matters only if another record overlaps it.
+/// A padded allele can be placed at either end of its padding, which matters only if another record overlaps it.
 Placements placements_of(const Call& call, int allele) {
   if (!call.changes(allele)) return {std::nullopt};
   const Edit right = edit_of(call, allele, true);
@@ -44,17 +44,17 @@ Choices choices_of(const Call& call, MatchLevel level) {
   return choices;
 }
 
-/// A replay with the best past that leads to it.
+/// A replay, with the best sequence of choices that leads to it.
 struct Path {
   Replay replay;
-  u8 sides = 0;  ///< those with a call in the open block; 0 between blocks
+  u8 sides = 0;  ///< a bit for each side with a call in the open block; 0 between blocks
   int calls = 0;
   int blocks = 0;
   int flips = 0;
   int last_step = -1;
 
-  /// Among equally many calls, smaller blocks and then the written phase.
-  [[nodiscard]] auto merit() const { return std::tuple(calls, blocks, -flips); }
+  /// More calls are better; ties go to smaller blocks, and then to the phase as written.
+  [[nodiscard]] auto rank() const { return std::tuple(calls, blocks, -flips); }
 };
 
 struct Step {
@@ -70,7 +70,7 @@ class Search {
       : entries_(entries), ref_(&ref), level_(level) {}
 
   MatchCounts run() {
-    for (std::size_t next = 0; next < entries_.size();) next = take_twins(next) ? next + 2 : search_cluster(next);
+    for (std::size_t next = 0; next < entries_.size();) next = match_equal_snps(next) ? next + 2 : search_cluster(next);
     return counts_;
   }
 
@@ -82,7 +82,7 @@ class Search {
   }
 
   /// The commonest cluster needs no search: the same SNP on both sides, with nothing else on its base.
-  bool take_twins(std::size_t first) {
+  bool match_equal_snps(std::size_t first) {
     if (first + 1 == entries_.size()) return false;
     Entry& a = entries_[first];
     Entry& b = entries_[first + 1];
@@ -98,24 +98,25 @@ class Search {
     return true;
   }
 
-  /// Leaving every call out always replays, so a cluster ends when that path, or a better one, is the only one left.
+  /// The path that skips every call never fails, so a cluster ends when only it, or a better one in the same state, is
+  /// left.
   std::size_t search_cluster(std::size_t first) {
     paths_.assign(1, {Replay(frontier(first))});
     steps_.clear();
-    bool cut_short = false;
+    bool too_complex = false;
     std::size_t next = first;
     while (next == first || (paths_.size() > 1 && next < entries_.size())) {
       branch(entries_[next++]);
       advance(frontier(next));
       merge_equals();
-      if (size_of(paths_) > kMaxReplays) {
-        narrow(frontier(next));
-        cut_short = true;
+      if (size_of(paths_) > kMaxPaths) {
+        prune(frontier(next));
+        too_complex = true;
       }
     }
     record(*std::ranges::find(paths_, 0, &Path::sides));
-    for (std::size_t index = first; cut_short && index < next; ++index) entries_[index].cut_short = true;
-    counts_.complex_clusters += cut_short ? 1 : 0;
+    for (std::size_t index = first; too_complex && index < next; ++index) entries_[index].too_complex = true;
+    counts_.complex_clusters += too_complex ? 1 : 0;
     return next;
   }
 
@@ -147,7 +148,7 @@ class Search {
     std::size_t kept = 0;
     for (Path& path : paths_) {
       if (!path.replay.advance(frontier, *ref_, scratch_)) continue;
-      if (path.sides != 0 && path.replay.unrest(frontier) == 0) {
+      if (path.sides != 0 && path.replay.pending(frontier) == 0) {
         // Calls of one side that cancel each other match nothing.
         if (path.sides != kBothSides) continue;
         path.sides = 0;
@@ -160,9 +161,8 @@ class Search {
 
   void merge_equals() {
     keys_.clear();
-    for (int index = 0; index < size_of(paths_); ++index) {
+    for (int index = 0; index < size_of(paths_); ++index)
       keys_.emplace_back(paths_[index].replay.hash() + paths_[index].sides, index);
-    }
     std::ranges::sort(keys_);
     merged_.clear();
     for (std::size_t key = 0; key < keys_.size(); ++key) {
@@ -170,7 +170,7 @@ class Search {
       if (key == 0 || keys_[key].first != keys_[key - 1].first || path.sides != merged_.back().sides ||
           path.replay != merged_.back().replay) {
         merged_.push_back(std::move(path));
-      } else if (path.merit() > merged_.back().merit()) {
+      } else if (path.rank() > merged_.back().rank()) {
         merged_.back() = std::move(path);
       }
     }
@@ -178,12 +178,12 @@ class Search {
   }
 
   /// Keeps the paths that are nearest to closing their block, and of the rest those with the most calls.
-  void narrow(int frontier) {
-    const auto half = paths_.begin() + (kMaxReplays / 2);
-    const auto end = paths_.begin() + kMaxReplays;
+  void prune(int frontier) {
+    const auto half = paths_.begin() + (kMaxPaths / 2);
+    const auto end = paths_.begin() + kMaxPaths;
     std::ranges::nth_element(paths_, half, {},
-                             [&](const Path& p) { return std::pair(p.replay.unrest(frontier), -p.calls); });
-    std::ranges::nth_element(half, end, paths_.end(), std::greater(), &Path::merit);
+                             [&](const Path& p) { return std::pair(p.replay.pending(frontier), -p.calls); });
+    std::ranges::nth_element(half, end, paths_.end(), std::greater(), &Path::rank);
     paths_.erase(end, paths_.end());
   }
 

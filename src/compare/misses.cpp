@@ -47,17 +47,17 @@ bool lists_allele_of(const Uncalled& record, const Call& truth) {
 
 MissReason reason_shown_by(const Uncalled& record, const Call& truth) {
   if (record.filter != 0 && lists_allele_of(record, truth)) return MissReason::kFiltered;
-  if (record.genotype.find_first_not_of("0./|") != std::string_view::npos) return MissReason::kNonRefAllele;
+  if (record.genotype.find_first_not_of("0./|") != std::string_view::npos) return MissReason::kOtherAllele;
   const bool is_missing = record.genotype.empty() || record.genotype.find('.') != std::string_view::npos;
   return is_missing ? MissReason::kNoGenotype : MissReason::kReference;
 }
 
 bool match_together(const Verdict& one, const Verdict& other) {
-  return one.match >= 0 && one.match == other.match && one.likeness == other.likeness;
+  return one.match >= 0 && one.match == other.match && one.match_kind == other.match_kind;
 }
 
 /// Of two reference blocks, the one with the lower GQ says more about a miss.
-bool says_more(const Miss& one, const Miss& other) {
+bool is_more_informative(const Miss& one, const Miss& other) {
   if (one.reason != other.reason) return one.reason < other.reason;
   return one.reason == MissReason::kReference && one.genotype_quality < other.genotype_quality;
 }
@@ -69,24 +69,24 @@ Miss explain_miss(const LoadedPiece& piece, int index, const std::array<const Ve
   const Call& truth = *piece.items[index].call;
   Miss best;
   const auto consider = [&](Miss miss) {
-    if (says_more(miss, best)) best = std::move(miss);
+    if (is_more_informative(miss, best)) best = std::move(miss);
   };
 
-  const Range near = truth.ref_range().padded(Scope::kReach);
+  const Range near = truth.ref_range().padded(Scope::kMaxShift);
   const auto first = std::ranges::lower_bound(piece.items, near.begin, {}, [](const Item& i) { return i.call->pos; });
   for (auto item = first; item != piece.items.end() && item->call->pos < near.end; ++item) {
     if (item->side != kQuery) continue;
     const Call& call = *item->call;
-    const std::vector<Verdict>& own = verdicts[call.filter != 0 ? kAll : kPass]->of_items;
-    if (match_together(own[index], own[item - piece.items.begin()])) {
+    const std::vector<Verdict>& item_verdicts = verdicts[call.filter != 0 ? kAll : kPass]->of_items;
+    if (match_together(item_verdicts[index], item_verdicts[item - piece.items.begin()])) {
       consider(miss_of(call.filter != 0 ? MissReason::kFiltered : MissReason::kWrongGenotype, call));
     } else if (call.ref_range().overlaps(truth.ref_range())) {
-      consider(miss_of(MissReason::kNonRefAllele, call));
+      consider(miss_of(MissReason::kOtherAllele, call));
     }
   }
 
   const std::vector<Uncalled>& records = query.uncalled[piece.contig];
-  for (auto record = std::ranges::upper_bound(records, truth.pos, {}, &Uncalled::reach);
+  for (auto record = std::ranges::upper_bound(records, truth.pos, {}, &Uncalled::max_end);
        record != records.end() && record->range.begin < truth.ref_range().end; ++record) {
     if (record->range.overlaps(truth.ref_range())) consider(miss_of(reason_shown_by(*record, truth), *record));
   }

@@ -1,5 +1,5 @@
 #pragma once
-// Why a truth call was missed, as far as the query shows it.
+// The reason for an FN, as far as the query's records show it.
 
 #include <array>
 #include <string>
@@ -8,11 +8,11 @@
 
 namespace plait::compare {
 
-/// In the order in which they are tried.
+/// The first reason that applies is reported.
 enum class MissReason : u8 {
   kFiltered,       ///< a filtered record has the allele
   kWrongGenotype,  ///< a passing call has it
-  kNonRefAllele,   ///< a record over it calls something else
+  kOtherAllele,    ///< a record over it calls something else
   kNoGenotype,     ///< a record over it has ./.
   kReference,      ///< a reference block or a 0/0 record covers it
   kNoRecord,
@@ -27,10 +27,10 @@ struct Miss {
   std::string record;  ///< such as "840 A>G 0/1" or "block 801-950 0/0"
   float quality = NAN;
   float genotype_quality = NAN;
-  float depth = NAN;  ///< known only for a record that is no call
+  float depth = NAN;  ///< known only for an Uncalled record
 };
 
-/// `index` is that of a truth item which the passing calls do not match. `verdicts` are of ALL and PASS.
+/// `index` is a truth item that is an FN in the PASS comparison. `verdicts` are those of ALL and PASS.
 Miss explain_miss(const LoadedPiece& piece, int index, const std::array<const Verdicts*, 2>& verdicts,
                   const CallSet& query);
 

@@ -11,6 +11,7 @@ namespace {
 /// A piece ends at the first wide gap after this many calls or bases.
 constexpr u32 kPieceCalls = 20'000;
 constexpr int kPieceBases = 4'000'000;
+constexpr std::size_t kShownBases = 40;
 
 /// Calls `visit(side, call)` for the calls of both sides by position, the truth first.
 template <class Visit>
@@ -29,16 +30,17 @@ bool fits(char written, char reference) {
   return written == reference || std::string_view("ACGTN").find(reference) == std::string_view::npos;
 }
 
-Placing placing_of(const RegionSet& confident, int contig, const Call& call) {
+Containment containment_of(const RegionSet& confident, int contig, const Call& call) {
   const Range bases = call.span().empty() ? call.span().padded(1) : call.span();
   const auto next = std::ranges::upper_bound(confident.intervals(), std::pair(contig, bases.begin), {},
                                              [](const Interval& i) { return std::pair(i.contig, i.range.end); });
   if (next == confident.intervals().end() || next->contig != contig || !next->range.overlaps(bases))
-    return Placing::kOutside;
-  return next->range.begin <= bases.begin && bases.end <= next->range.end ? Placing::kContained : Placing::kBoundary;
+    return Containment::kOutside;
+  return next->range.begin <= bases.begin && bases.end <= next->range.end ? Containment::kContained
+                                                                          : Containment::kBoundary;
 }
 
-std::string brief(std::string_view bases) { return text::shortened(bases, 40); }
+std::string brief(std::string_view bases) { return text::shortened(bases, kShownBases); }
 
 }  // namespace
 
@@ -48,13 +50,12 @@ std::vector<Piece> cut_pieces(const CallSets& sets) {
     const auto is_over = [&](const Piece& piece, int pos) {
       const bool full = piece.calls[kTruth].count + piece.calls[kQuery].count >= kPieceCalls ||
                         pos - piece.range.begin >= kPieceBases;
-      return piece.contig != contig || (full && pos - piece.range.end >= Scope::kReach);
+      return piece.contig != contig || (full && pos - piece.range.end >= Scope::kMaxShift);
     };
     std::array<u32, 2> taken{};
     each_in_order({sets[kTruth].by_contig[contig], sets[kQuery].by_contig[contig]}, [&](Side side, const Call& call) {
-      if (pieces.empty() || is_over(pieces.back(), call.pos)) {
+      if (pieces.empty() || is_over(pieces.back(), call.pos))
         pieces.push_back({contig, call.ref_range(), {Extent{taken[kTruth]}, Extent{taken[kQuery]}}});
-      }
       pieces.back().range = pieces.back().range.hull(call.ref_range());
       ++pieces.back().calls[side].count;
       ++taken[side];
@@ -78,7 +79,7 @@ LoadedPiece load_piece(const Piece& piece, const CallSets& sets, const Scope& sc
     }
     loaded.items.push_back({&call, side, traits_of(call), scope.counts(piece.contig, call.ref_range()),
                             scope.confident.overlaps(piece.contig, call.span()),
-                            placing_of(scope.confident, piece.contig, call)});
+                            containment_of(scope.confident, piece.contig, call)});
   });
   return loaded;
 }

@@ -1,5 +1,5 @@
 #pragma once
-// The unit of work: the calls of a stretch that no match reaches out of.
+// A piece is the unit of parallel work: the calls of a stretch of one contig, cut where no match can span the gap.
 
 #include <vector>
 
@@ -12,14 +12,14 @@ namespace plait::compare {
 struct Piece {
   int contig = 0;
   Range range;                  ///< of all its REFs
-  std::array<Extent, 2> calls;  ///< of each side, in its contig's
+  std::array<Extent, 2> calls;  ///< for each side, a range of CallSet::by_contig[contig]
 };
 
-/// The same pieces for any number of threads.
+/// The pieces do not depend on the number of threads.
 std::vector<Piece> cut_pieces(const CallSets& sets);
 
-/// How a call lies to the confident regions. An insertion takes up the bases on both its sides.
-enum class Placing : u8 { kOutside, kContained, kBoundary };
+/// Whether a call is outside, wholly in or partly in the confident regions. An insertion includes both adjacent bases.
+enum class Containment : u8 { kOutside, kContained, kBoundary };
 
 struct Item {
   const Call* call = nullptr;
@@ -27,11 +27,11 @@ struct Item {
   Traits traits;
   bool counted = false;
   bool confident = false;
-  Placing placing = Placing::kOutside;
+  Containment containment = Containment::kOutside;
 };
 
 struct LoadedPiece {
-  /// Reference on each side of the calls, for telling the repeats that they lie in.
+  /// The bases of reference loaded on each side of the calls, for measuring the repeats around them.
   static constexpr int kFlank = 100;
 
   int contig = 0;

@@ -1,5 +1,5 @@
 #pragma once
-// Two diploid genomes that are spelt side by side, from left to right, for as long as they can still be the same.
+// Builds the truth's and the query's haplotypes side by side, from left to right, for as long as they agree.
 
 #include <array>
 #include <boost/container/small_vector.hpp>
@@ -20,10 +20,10 @@ struct RefText {
   }
 };
 
-/// Holds only what the future depends on, so replays with different pasts can be equal.
+/// Holds only the state that later bases depend on, so replays with different histories can be equal.
 class Replay {
  public:
-  /// Where `advance` spells; one serves all replays.
+  /// Buffers for `advance`, which all replays can share.
   using Scratch = std::array<std::string, 2>;
 
   explicit Replay(int pos);
@@ -31,26 +31,26 @@ class Replay {
   /// False if the edit overlaps an earlier one of that haplotype.
   bool add(Side side, int haplotype, const Edit& edit);
 
-  /// Spells up to `frontier`, before which no later edit starts. False if the sides differ.
+  /// Extends the haplotypes to `frontier`, before which no later edit starts. False if truth and query differ.
   bool advance(int frontier, const RefText& ref, Scratch& scratch);
 
-  /// How far the sides are from having spelt the same up to `frontier` with nothing left over; 0 if they have.
-  [[nodiscard]] int unrest(int frontier) const;
+  /// The bases and edits that are pending at `frontier`. It is 0 where truth and query are in sync.
+  [[nodiscard]] int pending(int frontier) const;
 
   [[nodiscard]] u64 hash() const;
   friend bool operator==(const Replay&, const Replay&) = default;
 
  private:
-  struct Strand {
+  struct Playback {
     int cursor = 0;  ///< the reference is used up to here
     boost::container::small_vector<Edit, 1> waiting;
-    std::string ahead;  ///< spelt here, but not yet by the other side
+    std::string ahead;  ///< bases that this side has produced and the other not yet
 
-    void apply_events(int frontier, const RefText& ref, std::string& out);
-    friend bool operator==(const Strand&, const Strand&) = default;
+    void play_to(int frontier, const RefText& ref, std::string& out);
+    friend bool operator==(const Playback&, const Playback&) = default;
   };
 
-  std::array<std::array<Strand, 2>, 2> strands_;  ///< [haplotype][side]
+  std::array<std::array<Playback, 2>, 2> playbacks_;  ///< [haplotype][side]
 };
 
 }  // namespace plait::compare

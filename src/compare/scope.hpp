@@ -5,10 +5,11 @@
 
 namespace plait::compare {
 
-/// Where calls are counted. Calls just outside still take part in matching, since they may spell one inside.
+/// The regions in which calls are counted. Calls just outside still take part in matching, since they may be another
+/// representation of a variant inside.
 struct Scope {
-  /// Two spellings of one variant are taken to lie no further apart.
-  static constexpr int kReach = 2000;
+  /// Two representations of one variant are assumed to lie at most this many bases apart.
+  static constexpr int kMaxShift = 2000;
 
   RegionSet starts;   ///< a counted record starts in here
   RegionSet touches;  ///< and its REF overlaps this
@@ -19,7 +20,8 @@ struct Scope {
     return whole || (starts.overlaps(contig, {ref.begin, ref.begin + 1}) && touches.overlaps(contig, ref));
   }
   [[nodiscard]] bool is_near(int contig, Range range) const {
-    return whole || (starts.overlaps(contig, range.padded(kReach)) && touches.overlaps(contig, range.padded(kReach)));
+    return whole ||
+           (starts.overlaps(contig, range.padded(kMaxShift)) && touches.overlaps(contig, range.padded(kMaxShift)));
   }
   [[nodiscard]] RegionSet regions() const { return starts.within(touches); }
 };

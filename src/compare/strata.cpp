@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 #include <utility>
 
 #include "plait/detail/types/repeats.hpp"
@@ -17,43 +16,46 @@
 namespace plait::compare {
 namespace {
 
-struct RepeatStratum {
+/// A call is in a repeat stratum if the longest repeat of that kind at its position has one of `lengths`, in bases.
+struct BuiltInStratum {
   std::string_view name;
   bool homopolymer;
   Range lengths;
 };
 
 constexpr int kAnyLength = 1 << 30;
-constexpr std::array<RepeatStratum, 7> kRepeatStrata = {{{"homopolymer_4_6", true, {4, 7}},
-                                                         {"homopolymer_7_11", true, {7, 12}},
-                                                         {"homopolymer_12_20", true, {12, 21}},
-                                                         {"homopolymer_21_plus", true, {21, kAnyLength}},
-                                                         {"tandem_repeat_10_19", false, {10, 20}},
-                                                         {"tandem_repeat_20_49", false, {20, 50}},
-                                                         {"tandem_repeat_50_plus", false, {50, kAnyLength}}}};
-constexpr std::string_view kEverything = "*";
-constexpr std::string_view kNoRepeat = "no_repeat";
-constexpr int kNoRepeatStratum = 1 + kRepeatStrata.size();
-constexpr std::string_view kBoundaryName = "TS_boundary";
-constexpr std::string_view kContainedName = "TS_contained";
-constexpr int kBoundaryStratum = kNoRepeatStratum + 1;
-constexpr int kContainedStratum = kNoRepeatStratum + 2;
-constexpr int kFirstFileStratum = kNoRepeatStratum + 3;
+constexpr auto kBuiltInStrata = std::to_array<BuiltInStratum>({{"*", false, {}},
+                                                               {"homopolymer_4_6", true, {4, 7}},
+                                                               {"homopolymer_7_11", true, {7, 12}},
+                                                               {"homopolymer_12_20", true, {12, 21}},
+                                                               {"homopolymer_21_plus", true, {21, kAnyLength}},
+                                                               {"tandem_repeat_10_19", false, {10, 20}},
+                                                               {"tandem_repeat_20_49", false, {20, 50}},
+                                                               {"tandem_repeat_50_plus", false, {50, kAnyLength}},
+                                                               {"no_repeat", false, {}},
+                                                               {"TS_boundary", false, {}},
+                                                               {"TS_contained", false, {}}});
+constexpr int kFirstFileStratum = kBuiltInStrata.size();
+constexpr int kContainedStratum = kFirstFileStratum - 1;
+constexpr int kBoundaryStratum = kFirstFileStratum - 2;
+constexpr int kNoRepeatStratum = kFirstFileStratum - 3;
 
-std::set<std::string> built_in_names() {
-  std::set<std::string> names;
-  for (const std::string_view name : {kEverything, kNoRepeat, kBoundaryName, kContainedName}) names.emplace(name);
-  for (const RepeatStratum& stratum : kRepeatStrata) names.emplace(stratum.name);
-  return names;
+/// Appends `file`, or throws an error about `place` if its name is taken.
+void add_stratum(const StratumFile& file, Fault fault, const std::string& place, std::vector<StratumFile>& files) {
+  if (std::ranges::count(kBuiltInStrata, file.name, &BuiltInStratum::name) > 0 ||
+      std::ranges::count(files, file.name, &StratumFile::name) > 0)
+    throw Error(fault, place, "there is already a stratum '" + file.name + "'", "Rename this one");
+  files.push_back(file);
 }
 
-/// The length of the longest run of `period` that touches `span`, if it has three copies. No unit is one base again.
+/// The length of the longest repeat of three or more units of `period` bases that touches `span`, or 0. A homopolymer
+/// counts only for period 1.
 int longest_run(std::string_view letters, Range span, int period) {
   const auto repeats = [&](int pos) {
     return pos >= 0 && pos + period < size_of(letters) && letters[pos] == letters[pos + period] && letters[pos] != 'N';
   };
   int longest = 0;
-  // A run with three copies has two periods of matches in a row, so a probe in each period meets it.
+  // Three units give two periods of consecutive matches, so one probe per period finds every repeat.
   for (int probe = span.begin - (2 * period); probe < span.end + period; probe += period) {
     if (!repeats(probe)) continue;
     Range run{probe, probe + 1};
@@ -68,20 +70,19 @@ int longest_run(std::string_view letters, Range span, int period) {
   return longest;
 }
 
-/// Goes by the bases that change, since some callers pad their alleles with all that is near.
+/// Uses the trimmed alleles, since some callers pad theirs with the whole repeat.
 void find_repeat_strata(const RefText& ref, const Call& call, std::vector<int>& found) {
   Range span = edit_of(call, 1).range;
   if (call.allele_count() > 2 && call.changes(2)) span = span.hull(edit_of(call, 2).range);
   span = span.shifted(-ref.origin);
   const int homopolymer = longest_run(ref.letters, span, 1);
   int tandem = 0;
-  for (int period = 2; period <= kMaxRepeatPeriod; ++period) {
+  for (int period = 2; period <= kMaxRepeatPeriod; ++period)
     tandem = std::max(tandem, longest_run(ref.letters, span, period));
-  }
   const std::size_t before = found.size();
-  for (int index = 0; index < size_of(kRepeatStrata); ++index) {
-    const RepeatStratum& stratum = kRepeatStrata[index];
-    if (stratum.lengths.contains(stratum.homopolymer ? homopolymer : tandem)) found.push_back(1 + index);
+  for (int index = 1; index < kNoRepeatStratum; ++index) {
+    const BuiltInStratum& stratum = kBuiltInStrata[index];
+    if (stratum.lengths.contains(stratum.homopolymer ? homopolymer : tandem)) found.push_back(index);
   }
   if (found.size() == before) found.push_back(kNoRepeatStratum);
 }
@@ -94,7 +95,6 @@ bool is_column_title(std::string_view cell) {
 }  // namespace
 
 std::vector<StratumFile> read_strata_table(const std::string& path) {
-  std::set<std::string> names = built_in_names();
   std::vector<StratumFile> files;
   text::LineReader lines(path);
   for (bool first = true; const auto line = lines.next();) {
@@ -117,9 +117,7 @@ std::vector<StratumFile> read_strata_table(const std::string& path) {
                   "Give its whole path, or the path from the table's folder");
     }
     first = false;
-    if (!names.insert(cells[0]).second)
-      throw Error(Fault::kInput, lines.place(), "there is already a stratum '" + cells[0] + "'", "Rename this one");
-    files.push_back({cells[0], locate(cells[1])});
+    add_stratum({cells[0], locate(cells[1])}, Fault::kInput, lines.place(), files);
   }
   return files;
 }
@@ -127,16 +125,10 @@ std::vector<StratumFile> read_strata_table(const std::string& path) {
 std::vector<StratumFile> stratum_files(const CompareRequest& request) {
   std::vector<StratumFile> files;
   if (!request.strata_table.empty()) files = read_strata_table(request.strata_table);
-  std::set<std::string> names = built_in_names();
-  for (const StratumFile& file : files) names.insert(file.name);
   for (const StratumFile& file : request.strata) {
     if (file.name.empty() || file.path.empty())
       throw Error(Fault::kUsage, "--stratification-region", "a stratum needs a name and a file", "Write NAME:FILE.bed");
-    if (!names.insert(file.name).second) {
-      throw Error(Fault::kUsage, "--stratification-region", "there is already a stratum '" + file.name + "'",
-                  "Rename this one");
-    }
-    files.push_back(file);
+    add_stratum(file, Fault::kUsage, "--stratification-region", files);
   }
   return files;
 }
@@ -146,18 +138,17 @@ Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> conti
     : sets_(&sets), members_(files.size()) {
   const RegionSet targets = scope.regions();
   const RegionSet confident = targets.within(scope.confident);
-  list_.push_back({std::string(kEverything), targets.bases(), confident.bases()});
-  for (const RepeatStratum& stratum : kRepeatStrata) list_.push_back({std::string(stratum.name), {}, {}});
-  list_.push_back({std::string(kNoRepeat), {}, {}});
-  list_.push_back({std::string(kBoundaryName), {}, {}});
-  list_.push_back({std::string(kContainedName), confident.bases(), confident.bases()});
+  for (const BuiltInStratum& stratum : kBuiltInStrata) list_.push_back({std::string(stratum.name), {}, {}});
+  list_[0].bases = targets.bases();
+  list_[0].confident_bases = list_[kContainedStratum].bases = list_[kContainedStratum].confident_bases =
+      confident.bases();
   list_.resize(list_.size() + files.size());
 
   std::size_t calls = 0;
   for (const Side side : kSides) {
-    for (const std::vector<Call>& own : sets[side].by_contig) {
+    for (const std::vector<Call>& of_contig : sets[side].by_contig) {
       first_numbers_[side].push_back(calls);
-      calls += own.size();
+      calls += of_contig.size();
     }
   }
   tbb::parallel_for(0, size_of(files), [&](int file) {
@@ -173,19 +164,16 @@ Strata::Strata(std::span<const StratumFile> files, std::span<const Contig> conti
   });
 }
 
-std::size_t Strata::number_of(Side side, int contig, const Call& call) const {
-  return first_numbers_[side][contig] + (&call - (*sets_)[side].by_contig[contig].data());
-}
-
-std::optional<int> Strata::of(Placing placing) {
-  if (placing == Placing::kOutside) return {};
-  return placing == Placing::kContained ? kContainedStratum : kBoundaryStratum;
+std::optional<int> Strata::of(Containment containment) {
+  if (containment == Containment::kOutside) return {};
+  return containment == Containment::kContained ? kContainedStratum : kBoundaryStratum;
 }
 
 void Strata::find(const LoadedPiece& piece, const Item& item, std::vector<int>& found) const {
   found.assign(1, 0);
   find_repeat_strata(piece.ref, *item.call, found);
-  const std::size_t number = number_of(item.side, piece.contig, *item.call);
+  const std::vector<Call>& calls = (*sets_)[item.side].by_contig[piece.contig];
+  const std::size_t number = first_numbers_[item.side][piece.contig] + (item.call - calls.data());
   for (int file = 0; file < size_of(members_); ++file) {
     if (members_[file][number]) found.push_back(kFirstFileStratum + file);
   }

@@ -1,5 +1,5 @@
 #pragma once
-// Subsets of the genome that calls are also counted in. A call may be in any number of them.
+// Strata are subsets of the genome in which calls are also counted. A call may be in any number of them.
 
 #include <optional>
 #include <span>
@@ -19,30 +19,27 @@ std::vector<StratumFile> stratum_files(const CompareRequest& request);
 
 struct Stratum {
   std::string name;
-  std::optional<i64> bases;  ///< within the targets; not known for those that follow from the sequence
+  std::optional<i64> bases;  ///< within the targets; unknown for the repeat strata and TS_boundary
   std::optional<i64> confident_bases;
 };
 
 class Strata {
  public:
-  /// Stratum 0 is everything. Those of `files` follow the built-in ones; each file is dropped once the calls are
-  /// marked.
+  /// Stratum 0 is everything, and `files` follow the built-in strata. Only each call's membership is kept of a file.
   Strata(std::span<const StratumFile> files, std::span<const Contig> contigs, const Scope& scope, const CallSets& sets);
 
-  [[nodiscard]] std::span<const Stratum> list() const { return list_; }
+  [[nodiscard]] const std::vector<Stratum>& list() const { return list_; }
 
   /// TS_contained or TS_boundary; nothing for a call outside the confident regions.
-  static std::optional<int> of(Placing placing);
+  static std::optional<int> of(Containment containment);
 
   /// Replaces `found` with the other strata that the item is in.
   void find(const LoadedPiece& piece, const Item& item, std::vector<int>& found) const;
 
  private:
-  [[nodiscard]] std::size_t number_of(Side side, int contig, const Call& call) const;
-
   const CallSets* sets_;
   std::vector<Stratum> list_;
-  std::array<std::vector<std::size_t>, 2> first_numbers_;  ///< calls are numbered through sides and contigs
+  std::array<std::vector<std::size_t>, 2> first_numbers_;  ///< [side][contig]: the first call's index in `members_`
   std::vector<std::vector<bool>> members_;                 ///< [file][call]
 };
 

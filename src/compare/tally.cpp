@@ -8,7 +8,7 @@
 namespace plait::compare {
 namespace {
 
-/// Rounds down to eight binary digits, which keeps whole numbers up to 256 and bounds the points of a curve.
+/// Rounds down to eight significant bits, which keeps integers up to 256 exact and bounds the points of a curve.
 float threshold_under(float score) {
   constexpr u32 kDropped = 0xffff;
   const auto bits = std::bit_cast<u32>(score);
@@ -20,22 +20,19 @@ float threshold_under(float score) {
 void Tally::count(const LoadedPiece& piece, const std::array<const Verdicts*, 2>& verdicts, const Strata& strata,
                   const CallSet& query) {
   std::vector<int> found;
-  for (std::size_t index = 0; index < piece.items.size(); ++index) {
+  for (int index = 0; index < size_of(piece.items); ++index) {
     const Item& item = piece.items[index];
-    if (std::ranges::all_of(verdicts,
-                            [&](const Verdicts* of) { return of->of_items[index].decision == Decision::kLeftOut; }))
-      continue;
-    strata.find(piece, item, found);
-    for (const Filter filter : kFilters) count_item(item, filter, verdicts[filter]->of_items[index], found);
     const Verdict& unfiltered = verdicts[kAll]->of_items[index];
-    if (item.side == kQuery) count_claims(*item.call, unfiltered);
-    complex_records += unfiltered.cut_short ? 1 : 0;
     const Verdict& passing = verdicts[kPass]->of_items[index];
-    if (passing.decision == Decision::kFalse && mistakes.size() < kMaxMistakes) {
-      mistakes.push_back(
-          {piece.contig, item, passing.likeness,
-           item.side == kTruth ? explain_miss(piece, static_cast<int>(index), verdicts, query) : Miss{}});
-    }
+    if (unfiltered.decision == Decision::kLeftOut && passing.decision == Decision::kLeftOut) continue;
+    strata.find(piece, item, found);
+    count_item(item, kAll, unfiltered, found);
+    count_item(item, kPass, passing, found);
+    if (item.side == kQuery) count_claims(*item.call, unfiltered);
+    complex_records += unfiltered.too_complex ? 1 : 0;
+    if (passing.decision != Decision::kFalse || listed_errors.size() >= kMaxListedErrors) continue;
+    listed_errors.push_back({piece.contig, item, passing.match_kind,
+                             item.side == kTruth ? explain_miss(piece, index, verdicts, query) : Miss{}});
   }
   complex_clusters = complex_records > 0 ? verdicts[kAll]->complex_clusters : 0;
   contig_ = piece.contig;
@@ -48,7 +45,7 @@ void Tally::count_item(const Item& item, Filter filter, const Verdict& verdict, 
     cells_[stratum][filter][static_cast<int>(item.traits.subtype)].add(item, verdict);
   };
   std::ranges::for_each(strata, add_to);
-  if (const std::optional<int> stratum = Strata::of(verdict.placing)) add_to(*stratum);
+  if (const std::optional<int> stratum = Strata::of(verdict.containment)) add_to(*stratum);
   if (!std::isnan(verdict.score))
     by_score_[filter][item.traits.type()][threshold_under(verdict.score)].add(item, verdict);
 }
@@ -59,7 +56,7 @@ void Tally::count_claims(const Call& call, const Verdict& verdict) {
     const float phred = claim == kQuality ? call.quality : call.genotype_quality;
     if (std::isnan(phred) || phred < 0) continue;
     ClaimBin& bin = claims[claim][static_cast<int>(std::min<float>(phred / ClaimBin::kWidth, ClaimBin::kCount - 1))];
-    const bool allele_is_enough = claim == kQuality && verdict.likeness == Likeness::kAllele;
+    const bool allele_is_enough = claim == kQuality && verdict.match_kind == MatchKind::kAllele;
     ++bin.calls;
     bin.wrong += verdict.decision == Decision::kFalse && !allele_is_enough ? 1 : 0;
     bin.claimed += std::pow(10.0, -phred / 10.0);
@@ -69,9 +66,8 @@ void Tally::count_claims(const Call& call, const Verdict& verdict) {
 void Tally::add(const Tally& later) {
   for (const Filter filter : kFilters) {
     for (std::size_t stratum = 0; stratum < cells_.size(); ++stratum) {
-      for (std::size_t subtype = 0; subtype < kSubtypeNames.size(); ++subtype) {
+      for (std::size_t subtype = 0; subtype < kSubtypeNames.size(); ++subtype)
         cells_[stratum][filter][subtype] += later.cells_[stratum][filter][subtype];
-      }
     }
     for (const Type type : kTypes) {
       for (const auto& [threshold, counts] : later.by_score_[filter][type])
@@ -87,9 +83,11 @@ void Tally::add(const Tally& later) {
   }
   complex_clusters += later.complex_clusters;
   complex_records += later.complex_records;
-  std::copy_n(later.mistakes.begin(), std::min(later.mistakes.size(), kMaxMistakes - mistakes.size()),
-              std::back_inserter(mistakes));
+  std::copy_n(later.listed_errors.begin(),
+              std::min(later.listed_errors.size(), kMaxListedErrors - listed_errors.size()),
+              std::back_inserter(listed_errors));
 
+  // A switch error is a change in relative phase between consecutive sites of the same pair of phase sets.
   if (std::exchange(contig_, later.contig_) != later.contig_) last_swapped_ = {};
   for (const PhasedSite& site : later.phased_) {
     const auto [last, is_first] = last_swapped_.try_emplace(site.phase_sets, site.swapped);

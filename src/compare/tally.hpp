@@ -1,5 +1,5 @@
 #pragma once
-// All that the reports are made from. Pieces are counted apart and added in order.
+// The counts behind all reports. Each piece is counted on its own, and the tallies are added in genome order.
 
 #include <map>
 #include <unordered_map>
@@ -11,29 +11,30 @@
 
 namespace plait::compare {
 
-/// Confident query calls that claim about the same chance of being wrong.
+/// A calibration bin: the confident query calls whose GQ or QUAL is in one range.
 struct ClaimBin {
   static constexpr int kWidth = 10;  ///< in Phred
   static constexpr int kCount = 7;   ///< the last has no upper end
 
   u64 calls = 0;
   u64 wrong = 0;
-  double claimed = 0;  ///< the sum of their chances
+  double claimed = 0;  ///< the sum of the error probabilities that they state
 };
 
-/// GQ claims the genotype, and QUAL only that the allele is there.
+/// GQ states the confidence in the genotype, and QUAL only that the allele is present.
 enum Claim : u8 { kGenotypeQuality, kQuality };
 inline constexpr std::array kClaims = {kGenotypeQuality, kQuality};
 inline constexpr std::array<std::string_view, 2> kClaimNames = {"GQ", "QUAL"};
 
-struct Mistake {
+/// An FN or FP that the report lists.
+struct ListedError {
   int contig = 0;
   Item item;
-  Likeness likeness = Likeness::kNone;
+  MatchKind match_kind = MatchKind::kNone;
   Miss miss;  ///< of a truth call
 };
 
-/// What is left when query calls under `threshold` are dropped.
+/// A point of a ROC curve: the counts without the query calls that score under `threshold`.
 struct CurvePoint {
   float threshold = 0;
   Counts counts;
@@ -41,8 +42,7 @@ struct CurvePoint {
 
 class Tally {
  public:
-  /// The first of these many are listed.
-  static constexpr std::size_t kMaxMistakes = 5000;
+  static constexpr std::size_t kMaxListedErrors = 5000;
 
   explicit Tally(std::size_t strata = 0) : cells_(strata) {}
 
@@ -58,12 +58,12 @@ class Tally {
   /// From the highest threshold down.
   [[nodiscard]] std::vector<CurvePoint> curve(Filter filter, Type type) const;
 
-  /// Over ALL, since a filter cuts off the low claims.
+  /// From the ALL comparison, since filters remove the low qualities.
   std::array<std::array<ClaimBin, ClaimBin::kCount>, 2> claims{};
   u64 complex_clusters = 0;
   u64 complex_records = 0;
-  /// The rest is of PASS.
-  std::vector<Mistake> mistakes;
+  /// This and the phasing counts are from the PASS comparison.
+  std::vector<ListedError> listed_errors;
   u64 phased_pairs = 0;
   u64 switches = 0;
 

@@ -1,5 +1,6 @@
 #pragma once
-// From matches to what each call counts as.
+// Turns matches into the GA4GH decisions (Krusche et al. 2019). A diploid round matches genotypes, and a haploid round
+// then matches the alleles of the remaining calls.
 
 #include <vector>
 
@@ -13,33 +14,34 @@ inline constexpr std::array kFilters = {kAll, kPass};
 inline constexpr std::array<std::string_view, 2> kFilterNames = {"ALL", "PASS"};
 
 enum class Decision : u8 {
-  kTrue,
-  kFalse,
-  kUnknown,  ///< outside the confident regions
+  kTrue,     ///< TP
+  kFalse,    ///< FN for the truth, FP for the query
+  kUnknown,  ///< UNK: outside the confident regions
   kLeftOut,  ///< filtered, or outside the targets
 };
 
-enum class Likeness : u8 {
+/// hap.py's BK field: `.`, lm, am and gm.
+enum class MatchKind : u8 {
   kNone,
-  kNearby,  ///< the other side has an unmatched call within kNearby bases
+  kNearby,  ///< the other side has an unmatched call within kNearbyBases
   kAllele,  ///< the other side has the allele, in another genotype
   kGenotype,
 };
 
-inline constexpr int kNearby = 30;
+inline constexpr int kNearbyBases = 30;
 
 struct Verdict {
   Decision decision = Decision::kLeftOut;
-  Likeness likeness = Likeness::kNone;
-  bool cut_short = false;
-  float score = NAN;  ///< a matched truth call has the lowest of the query calls that it needs
-  /// Calls that match together have the same number and the same likeness, kGenotype or kAllele.
+  MatchKind match_kind = MatchKind::kNone;
+  bool too_complex = false;
+  float score = NAN;  ///< a truth TP has the lowest score of the query calls that match it
+  /// Calls that match together share this number and their match kind, kGenotype or kAllele.
   int match = -1;
-  /// Calls that match together are all on the boundary unless they are placed alike.
-  Placing placing = Placing::kOutside;
+  /// Calls that match together are all on the boundary unless all have the same containment.
+  Containment containment = Containment::kOutside;
 };
 
-/// A heterozygous call that both sides have and phase.
+/// A heterozygous TP that is phased in both files.
 struct PhasedSite {
   u64 phase_sets = 0;  ///< the truth's and the query's
   bool swapped = false;
@@ -51,6 +53,6 @@ struct Verdicts {
   int complex_clusters = 0;
 };
 
-Verdicts judge(const LoadedPiece& piece, Filter filter);
+Verdicts decide(const LoadedPiece& piece, Filter filter);
 
 }  // namespace plait::compare

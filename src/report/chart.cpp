@@ -11,18 +11,19 @@
 namespace plait::report {
 namespace {
 
+// The edges of the plot area, in pixels.
 constexpr double kLeft = 66;
 constexpr double kRight = 480;
 constexpr double kTop = 30;
 constexpr double kBottom = 300;
-/// Told apart with any kind of colour vision.
+/// These colours are safe for colour-blind readers.
 constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7"};
 
 double place(const Axis& axis, double value, double from, double to) {
   return std::lerp(from, to, std::clamp((value - axis.low) / (axis.high - axis.low), 0.0, 1.0));
 }
 
-/// Up to eight round values.
+/// Up to eight ticks, at a step of 1, 2 or 5 times a power of ten.
 std::vector<double> ticks_of(const Axis& axis) {
   const double rough = (axis.high - axis.low) / 7;
   const double unit = std::pow(10.0, std::floor(std::log10(rough)));
@@ -47,26 +48,23 @@ std::string draw(const Chart& chart) {
   const auto line = [&](double x1, double y1, double x2, double y2, const char* colour) {
     svg += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}"/>)", x1, y1, x2, y2, colour);
   };
-  const auto label = [&](double at_x, double at_y, const std::string& attributes, const std::string& text) {
-    svg += element(fmt::format(R"(text x="{:.1f}" y="{:.1f}" {})", at_x, at_y, attributes), text);
-  };
   for (const double tick : ticks_of(chart.x)) {
     line(x(tick), kTop, x(tick), kBottom, "#e3e6ea");
-    label(x(tick), kBottom + 16, R"(text-anchor="middle")", fmt::format("{:.6g}", tick));
+    svg += svg_label(x(tick), kBottom + 16, R"(text-anchor="middle")", fmt::format("{:.6g}", tick));
   }
   for (const double tick : ticks_of(chart.y)) {
     line(kLeft, y(tick), kRight, y(tick), "#e3e6ea");
-    label(kLeft - 6, y(tick) + 4, R"(text-anchor="end")", fmt::format("{:.6g}", tick));
+    svg += svg_label(kLeft - 6, y(tick) + 4, R"(text-anchor="end")", fmt::format("{:.6g}", tick));
   }
-  label((kLeft + kRight) / 2, kBottom + 36, R"(text-anchor="middle")", chart.x.title);
-  label(-(kTop + kBottom) / 2, 12, R"svg(text-anchor="middle" transform="rotate(-90)")svg", chart.y.title);
+  svg += svg_label((kLeft + kRight) / 2, kBottom + 36, R"(text-anchor="middle")", chart.x.title);
+  svg += svg_label(-(kTop + kBottom) / 2, 12, R"svg(text-anchor="middle" transform="rotate(-90)")svg", chart.y.title);
   if (chart.diagonal) line(x(chart.x.low), y(chart.x.low), x(chart.x.high), y(chart.x.high), "#8a93a0");
 
   for (std::size_t index = 0; index < chart.series.size(); ++index) {
     const Series& series = chart.series[index];
     const char* colour = kColours.at(index);
-    label(kLeft + (100 * static_cast<double>(index)), 18, fmt::format(R"(font-weight="bold" fill="{}")", colour),
-          series.name);
+    svg += svg_label(kLeft + (100 * static_cast<double>(index)), 18,
+                     fmt::format(R"(font-weight="bold" fill="{}")", colour), series.name);
     std::string path;
     for (const ChartPoint& point : series.points) {
       path += fmt::format("{:.1f},{:.1f} ", x(point.x), y(point.y));

@@ -9,8 +9,7 @@ struct ChartPoint {
   double x = 0;
   double y = 0;
   std::string tip;
-  /// An error bar, if they differ.
-  double low = 0;
+  double low = 0;  ///< with `high`, the ends of an error bar; none is drawn if they are equal
   double high = 0;
 };
 
@@ -33,7 +32,7 @@ struct Chart {
   bool diagonal = false;       ///< draws y = x
 };
 
-/// An `<svg>` element. What lies beyond an axis is drawn at its end.
+/// Returns an `<svg>` element. Values outside an axis's range are clamped to it.
 std::string draw(const Chart& chart);
 
 }  // namespace plait::report

@@ -1,5 +1,7 @@
 #include "src/report/html.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
 namespace plait::report {
 namespace {
 
@@ -49,7 +51,11 @@ std::string escaped(std::string_view text) {
 }
 
 std::string element(std::string_view name, std::string_view text) {
-  return "<" + std::string(name) + ">" + escaped(text) + "</" + std::string(name.substr(0, name.find(' '))) + ">\n";
+  return fmt::format("<{}>{}</{}>\n", name, escaped(text), name.substr(0, name.find(' ')));
+}
+
+std::string svg_label(double x, double y, std::string_view attributes, std::string_view text) {
+  return element(fmt::format(R"(text x="{:.1f}" y="{:.1f}" {})", x, y, attributes), text);
 }
 
 std::string page(std::string_view title_text, std::string_view body_markup, std::string_view more_style) {
@@ -69,10 +75,9 @@ Table::Table(const std::vector<std::string>& title_texts, int left_columns)
   markup_ += "</tr></thead><tbody>\n";
 }
 
-void Table::add_row(const std::vector<Cell>& cells) {
+void Table::add_cells(const std::vector<Cell>& cells) {
   markup_ += "<tr>";
-  int column = 0;
-  for (const Cell& cell : cells) {
+  for (int column = 0; const Cell& cell : cells) {
     markup_ += column++ < left_columns_ ? "<td class=\"left\"" : "<td";
     if (!cell.sort_key.empty()) markup_ += " data-key=\"" + cell.sort_key + "\"";
     markup_ += ">" + cell.markup + "</td>";

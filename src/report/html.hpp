@@ -1,6 +1,7 @@
 #pragma once
-// Parts of self-contained pages. Parameters named `text` are escaped; those named `markup` are not.
+// Building blocks of self-contained HTML pages. Parameters named `text` are escaped; those named `markup` are not.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,10 +10,16 @@ namespace plait::report {
 
 std::string escaped(std::string_view text);
 
-/// A whole page, which is allowed to load nothing.
+/// A whole page. Its content security policy forbids loading any other resource.
 std::string page(std::string_view title_text, std::string_view body_markup, std::string_view more_style = "");
 
+/// `name` may be followed by attributes.
 std::string element(std::string_view name, std::string_view text);
+
+/// A paragraph in grey.
+inline std::string note(std::string_view text) { return element("p class=\"quiet\"", text); }
+
+std::string svg_label(double x, double y, std::string_view attributes, std::string_view text);
 
 class Table {
  public:
@@ -21,15 +28,21 @@ class Table {
     std::string sort_key;  ///< a number; without it a cell sorts by what it shows
   };
 
-  static Cell text(std::string_view text) { return {escaped(text), ""}; }
-
   /// The first `left_columns` are aligned left. A click on a title sorts the rows.
   Table(const std::vector<std::string>& title_texts, int left_columns);
 
-  void add_row(const std::vector<Cell>& cells);
+  /// Each value is a text, a count or a Cell.
+  template <class... Values>
+  void add_row(const Values&... values) {
+    add_cells({cell_of(values)...});
+  }
   [[nodiscard]] std::string markup() const { return markup_ + "</tbody></table></div>\n"; }
 
  private:
+  static Cell cell_of(std::string_view text) { return {escaped(text), ""}; }
+  static Cell cell_of(std::uint64_t count) { return {std::to_string(count), std::to_string(count)}; }
+  static Cell cell_of(Cell cell) { return cell; }
+  void add_cells(const std::vector<Cell>& cells);
   std::string markup_;
   int left_columns_;
 };

@@ -22,31 +22,31 @@ constexpr const char* kFieldDefinitions =
 
 constexpr int kAbsent = -1;
 
-void append_sample(const compare::LoadedPiece& piece, const compare::Verdicts& verdicts, int index, std::string& text) {
+void append_sample(const LoadedPiece& piece, const Verdicts& verdicts, int index, std::string& text) {
   if (index == kAbsent) {
     text += "\t.:.:.:NOCALL:nocall:.";
     return;
   }
-  const compare::Item& item = piece.items[index];
-  const compare::Verdict& verdict = verdicts.of_items[index];
-  const std::array<std::string_view, 3> decisions = {"TP", item.side == compare::kTruth ? "FN" : "FP", "UNK"};
-  constexpr std::array<std::string_view, 4> kLikenesses = {".", "lm", "am", "gm"};
-  text.append("\t").append(compare::genotype_text(*item.call));
+  const Item& item = piece.items[index];
+  const Verdict& verdict = verdicts.of_items[index];
+  const std::array<std::string_view, 3> decisions = {"TP", item.side == kTruth ? "FN" : "FP", "UNK"};
+  constexpr std::array<std::string_view, 4> kMatchKinds = {".", "lm", "am", "gm"};
+  text.append("\t").append(genotype_text(*item.call));
   for (const std::string_view field :
-       {decisions[static_cast<int>(verdict.decision)], kLikenesses[static_cast<int>(verdict.likeness)],
-        compare::kTypeNames[item.traits.type()], compare::kZygosityNames[static_cast<int>(item.traits.zygosity)]}) {
+       {decisions[static_cast<int>(verdict.decision)], kMatchKinds[static_cast<int>(verdict.match_kind)],
+        kTypeNames[item.traits.type()], kZygosityNames[static_cast<int>(item.traits.zygosity)]}) {
     text.append(":").append(field);
   }
   text += std::isnan(verdict.score) ? ":." : ":" + fmt::to_string(verdict.score);
 }
 
-bool have_same_alleles(const compare::Call& a, const compare::Call& b) {
+bool have_same_alleles(const Call& a, const Call& b) {
   return a.lengths == b.lengths && std::equal(a.text, a.text + a.lengths[0] + a.lengths[1] + a.lengths[2], b.text);
 }
 
 }  // namespace
 
-AnnotatedVcf::AnnotatedVcf(const compare::CallSet& query) : filters_(query.filters) {
+AnnotatedVcf::AnnotatedVcf(const CallSet& query) : filters_(query.filters) {
   for (std::string& filter : filters_) {
     std::ranges::replace_if(
         filter, [](char c) { return c <= ' ' || std::string_view("<>,=\"\\").find(c) != std::string::npos; }, '_');
@@ -67,16 +67,14 @@ std::string AnnotatedVcf::header(vcf::VcfDescription description) const {
   return text + kFieldDefinitions + vcf::vcf_header_end(description);
 }
 
-vcf::PackedVcf AnnotatedVcf::pack(const compare::LoadedPiece& piece, const compare::Verdicts& verdicts,
-                                  const Contig& contig) const {
-  const std::vector<compare::Item>& items = piece.items;
+vcf::PackedVcf AnnotatedVcf::pack(const LoadedPiece& piece, const Verdicts& verdicts, const Contig& contig) const {
+  const std::vector<Item>& items = piece.items;
   std::vector<bool> done(items.size());
   for (std::size_t index = 0; index < items.size(); ++index)
-    done[index] = verdicts.of_items[index].decision == compare::Decision::kLeftOut;
-  const auto twin_of = [&](int truth) {
+    done[index] = verdicts.of_items[index].decision == Decision::kLeftOut;
+  const auto query_twin_of = [&](int truth) {
     for (int other = truth + 1; other < size_of(items) && items[other].call->pos == items[truth].call->pos; ++other) {
-      if (items[other].side == compare::kQuery && !done[other] &&
-          have_same_alleles(*items[other].call, *items[truth].call)) {
+      if (items[other].side == kQuery && !done[other] && have_same_alleles(*items[other].call, *items[truth].call)) {
         return other;
       }
     }
@@ -86,16 +84,15 @@ vcf::PackedVcf AnnotatedVcf::pack(const compare::LoadedPiece& piece, const compa
   packer.set_contig(contig.name);
   for (int index = 0; index < size_of(items); ++index) {
     if (done[index]) continue;
-    const compare::Call& call = *items[index].call;
-    const int truth = items[index].side == compare::kTruth ? index : kAbsent;
-    const int query = truth == kAbsent ? index : twin_of(index);
+    const Call& call = *items[index].call;
+    const int truth = items[index].side == kTruth ? index : kAbsent;
+    const int query = truth == kAbsent ? index : query_twin_of(index);
     const float quality = query == kAbsent ? NAN : items[query].call->quality;
     if (query != kAbsent) done[query] = true;
-    std::string text =
-        fmt::format("{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name, call.pos + 1, call.allele(0),
-                    compare::alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
-                    query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],
-                    verdicts.of_items[index].cut_short ? "COMPLEX" : ".");
+    std::string text = fmt::format("{}\t{}\t.\t{}\t{}\t{}\t{}\t{}\tGT:BD:BK:BVT:BLT:QQ", contig.name, call.pos + 1,
+                                   call.allele(0), alt_text(call), std::isnan(quality) ? "." : fmt::to_string(quality),
+                                   query == kAbsent ? std::string_view(".") : filters_[items[query].call->filter],
+                                   verdicts.of_items[index].too_complex ? "COMPLEX" : ".");
     append_sample(piece, verdicts, truth, text);
     append_sample(piece, verdicts, query, text);
     packer.add_encoded(text + '\n', call.ref_range());

@@ -21,7 +21,7 @@ struct EvalArguments {
   bool quiet = false;
 };
 
-/// hap.py separates locations with commas, and people also group digits with them.
+/// Splits at commas as hap.py does, except for the thousands separators of a position, as in chr1:1,000-2,000.
 void split_locations(const std::string& text, std::vector<std::string>& locations) {
   bool has_position = false;
   for (const std::string& part : CLI::detail::split(text, ',')) {
@@ -37,25 +37,24 @@ void split_locations(const std::string& text, std::vector<std::string>& location
 }
 
 void require_min_f1(const Evaluation& evaluation) {
-  const std::vector<double>& min_f1 = evaluation.options.min_f1;
-  for (const compare::Type type : {compare::kSnp, compare::kIndel}) {
+  for (const Type type : {kSnp, kIndel}) {
     if (evaluation.meets_min_f1(type)) continue;
-    const std::optional<compare::Estimate> f1 = evaluation.tally.of(compare::kPass, type).f1();
+    const std::optional<Estimate> f1 = evaluation.tally.of(kPass, type).f1();
     throw Error(Fault::kInaccurate, "--min-f1",
-                f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", compare::kTypeNames[type], f1->value,
-                                 type == compare::kSnp ? min_f1.front() : min_f1.back())
-                   : fmt::format("neither side has a confident {}, so there is no F1", compare::kTypeNames[type]),
+                f1 ? fmt::format("the {} F1 of passing calls is {:.6f}, under {}", kTypeNames[type], f1->value,
+                                 evaluation.min_f1(type))
+                   : fmt::format("neither side has a confident {}, so there is no F1", kTypeNames[type]),
                 f1 ? "The page lists the errors" : "Give 0 for this type to let that pass");
   }
 }
 
-/// NAME:FILE. A file's name may have colons of its own.
+/// Splits NAME:FILE at the first colon, since the path may contain more.
 StratumFile split_stratum(const std::string& text) {
   const std::size_t colon = text.find(':');
   return {text.substr(0, colon), colon == std::string::npos ? "" : text.substr(colon + 1)};
 }
 
-/// Standard error keeps its copy, so that a failure is seen where the command ran.
+/// Messages still go to standard error as well, so that a failure is visible where the command ran.
 void append_log_to(const std::string& path) {
   try {
     const auto sink = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path);

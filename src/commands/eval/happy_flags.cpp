@@ -9,15 +9,15 @@
 namespace plait::eval {
 namespace {
 
-enum class Answer : std::uint8_t { kRemark, kRefusal };
-
 struct HappyFlag {
   std::string_view names;
-  std::string_view value;  ///< what it takes; empty for a switch
-  Answer answer;
-  std::string_view text;  ///< why it has no effect, or what to do in its place
+  std::string_view value;  ///< the name of its argument; empty for a switch
+  std::string_view text;   ///< why it has no effect, or what to do in its place
 
-  [[nodiscard]] std::string first_name() const { return std::string(names.substr(0, names.find(','))); }
+  [[nodiscard]] bool is_given(const CLI::App& eval) const {
+    return eval.count(std::string(names.substr(0, names.find(',')))) > 0;
+  }
+  [[nodiscard]] std::string title() const { return CLI::detail::find_and_replace(std::string(names), ",", " or "); }
 };
 
 constexpr const char* kHappyGroup = "Options of hap.py that have no effect";
@@ -30,51 +30,52 @@ constexpr const char* kOwnMatching = "Leave it out, to match haplotypes as vcfev
 constexpr const char* kFixedCurves = "Leave it out, for curves of ALL and PASS over all counted records";
 constexpr const char* kFixedVcf = "Leave it out, for PREFIX.vcf.gz with the usual fields";
 
-constexpr std::array kHappyFlags = {
-    HappyFlag{"-V,--write-vcf", "", Answer::kRemark, "the annotated VCF is always written"},
-    HappyFlag{"-X,--write-counts", "", Answer::kRemark, "the extended counts are always written"},
-    HappyFlag{"--no-write-counts", "", Answer::kRemark, "the extended counts are always written"},
-    HappyFlag{"--no-json", "", Answer::kRemark, "the JSON files are always written"},
-    HappyFlag{"--preprocess-truth", "", Answer::kRemark, kAsWritten},
-    HappyFlag{"-D,--no-decompose", "", Answer::kRemark, kAsWritten},
-    HappyFlag{"-L,--leftshift", "", Answer::kRemark, kAsWritten},
-    HappyFlag{"--no-leftshift", "", Answer::kRemark, kAsWritten},
-    HappyFlag{"--preprocessing-window-size", "N", Answer::kRemark, kAsWritten},
-    HappyFlag{"--no-fixchr", "", Answer::kRemark, "contigs are renamed only with --fixchr"},
-    HappyFlag{"--stratification-fixchr", "", Answer::kRemark, "a BED file must have the reference's contig names"},
-    HappyFlag{"--no-adjust-conf-regions", "", Answer::kRemark, "the confident regions are taken as they are"},
-    HappyFlag{"--convert-gvcf-truth", "", Answer::kRemark, "a gVCF is read as it is"},
-    HappyFlag{"--convert-gvcf-query", "", Answer::kRemark, "a gVCF is read as it is"},
-    HappyFlag{"--engine-vcfeval-path", "PATH", Answer::kRemark, "plait runs no other program"},
-    HappyFlag{"--engine-vcfeval-template", "PATH", Answer::kRemark, "plait runs no other program"},
-    HappyFlag{"--scratch-prefix", "PATH", Answer::kRemark, kNoScratch},
-    HappyFlag{"--keep-scratch", "", Answer::kRemark, kNoScratch},
-    HappyFlag{"--force-interactive", "", Answer::kRemark, "plait needs no batch system"},
-    HappyFlag{"--verbose", "", Answer::kRemark, "every remark is logged unless --quiet is given"},
-    HappyFlag{"--decompose", "", Answer::kRefusal,
-              "Records are counted as written; split them first with bcftools norm -a"},
-    HappyFlag{"--bcftools-norm", "", Answer::kRefusal, "Run bcftools norm first"},
-    HappyFlag{"--usefiltered-truth", "", Answer::kRefusal,
-              "Clear the truth's FILTER first with bcftools annotate -x FILTER"},
-    HappyFlag{"--filters-only", "LIST", Answer::kRefusal, kSelect},
-    HappyFlag{"--filter-nonref", "", Answer::kRefusal, kSelect},
-    HappyFlag{"--adjust-conf-regions", "", Answer::kRefusal, "Give -f the regions as they should be"},
-    HappyFlag{"--somatic", "", Answer::kRefusal, kGermline},
-    HappyFlag{"--set-gt", "GT", Answer::kRefusal, kGermline},
-    HappyFlag{"--unhappy,--no-haplotype-comparison", "", Answer::kRefusal, kOwnMatching},
-    HappyFlag{"-w,--window-size", "N", Answer::kRefusal, kOwnMatching},
-    HappyFlag{"--xcmp-enumeration-threshold", "N", Answer::kRefusal, kOwnMatching},
-    HappyFlag{"--xcmp-expand-hapblocks", "N", Answer::kRefusal, kOwnMatching},
-    HappyFlag{"--scmp-distance,--lose-match-distance", "N", Answer::kRefusal, kOwnMatching},
-    HappyFlag{"--roc-filter", "NAME", Answer::kRefusal, kFixedCurves},
-    HappyFlag{"--roc-delta", "STEP", Answer::kRefusal, kFixedCurves},
-    HappyFlag{"--roc-regions", "NAME", Answer::kRefusal, kFixedCurves},
-    HappyFlag{"--ci-alpha", "ALPHA", Answer::kRefusal, "The page has 95% intervals"},
-    HappyFlag{"--bcf", "", Answer::kRefusal, kFixedVcf},
-    HappyFlag{"--output-vtc", "", Answer::kRefusal, kFixedVcf},
-    HappyFlag{"--preserve-info", "", Answer::kRefusal, kFixedVcf},
-    HappyFlag{"-t,--type", "TYPE", Answer::kRefusal, kFixedVcf},
-};
+constexpr auto kIgnoredFlags = std::to_array<HappyFlag>({
+    {"-V,--write-vcf", "", "the annotated VCF is always written"},
+    {"-X,--write-counts", "", "the extended counts are always written"},
+    {"--no-write-counts", "", "the extended counts are always written"},
+    {"--no-json", "", "the JSON files are always written"},
+    {"--preprocess-truth", "", kAsWritten},
+    {"-D,--no-decompose", "", kAsWritten},
+    {"-L,--leftshift", "", kAsWritten},
+    {"--no-leftshift", "", kAsWritten},
+    {"--preprocessing-window-size", "N", kAsWritten},
+    {"--no-fixchr", "", "contigs are renamed only with --fixchr"},
+    {"--stratification-fixchr", "", "a BED file must have the reference's contig names"},
+    {"--no-adjust-conf-regions", "", "the confident regions are taken as they are"},
+    {"--convert-gvcf-truth", "", "a gVCF is read as it is"},
+    {"--convert-gvcf-query", "", "a gVCF is read as it is"},
+    {"--engine-vcfeval-path", "PATH", "plait runs no other program"},
+    {"--engine-vcfeval-template", "PATH", "plait runs no other program"},
+    {"--scratch-prefix", "PATH", kNoScratch},
+    {"--keep-scratch", "", kNoScratch},
+    {"--force-interactive", "", "plait needs no batch system"},
+    {"--verbose", "", "every remark is logged unless --quiet is given"},
+});
+
+constexpr auto kRejectedFlags = std::to_array<HappyFlag>({
+    {"--decompose", "", "Records are counted as written; split them first with bcftools norm -a"},
+    {"--bcftools-norm", "", "Run bcftools norm first"},
+    {"--usefiltered-truth", "", "Clear the truth's FILTER first with bcftools annotate -x FILTER"},
+    {"--filters-only", "LIST", kSelect},
+    {"--filter-nonref", "", kSelect},
+    {"--adjust-conf-regions", "", "Give -f the regions as they should be"},
+    {"--somatic", "", kGermline},
+    {"--set-gt", "GT", kGermline},
+    {"--unhappy,--no-haplotype-comparison", "", kOwnMatching},
+    {"-w,--window-size", "N", kOwnMatching},
+    {"--xcmp-enumeration-threshold", "N", kOwnMatching},
+    {"--xcmp-expand-hapblocks", "N", kOwnMatching},
+    {"--scmp-distance,--lose-match-distance", "N", kOwnMatching},
+    {"--roc-filter", "NAME", kFixedCurves},
+    {"--roc-delta", "STEP", kFixedCurves},
+    {"--roc-regions", "NAME", kFixedCurves},
+    {"--ci-alpha", "ALPHA", "The page has 95% intervals"},
+    {"--bcf", "", kFixedVcf},
+    {"--output-vtc", "", kFixedVcf},
+    {"--preserve-info", "", kFixedVcf},
+    {"-t,--type", "TYPE", kFixedVcf},
+});
 
 void answer_engine(const std::string& engine) {
   if (engine == "vcfeval") {
@@ -98,25 +99,25 @@ void add_happy_flags(CLI::App& eval) {
       ->check(CLI::IsMember({"male", "female", "auto", "none"}).description(""))
       ->type_name("male|female|auto|none")
       ->group(kHappyGroup);
-  for (const HappyFlag& flag : kHappyFlags) {
+  const auto add = [&](const HappyFlag& flag) {
     const std::string names(flag.names);
-    CLI::Option* option = flag.value.empty() ? eval.add_flag(names)
-                                             : eval.add_option(names)->type_name(std::string(flag.value))->take_last();
-    // --help leaves out an option whose group has no name.
-    const bool refused = flag.answer == Answer::kRefusal;
-    option->description((refused ? "Refused. " : "") + std::string(flag.text))->group(refused ? "" : kHappyGroup);
-  }
+    return flag.value.empty() ? eval.add_flag(names)
+                              : eval.add_option(names)->type_name(std::string(flag.value))->take_last();
+  };
+  for (const HappyFlag& flag : kIgnoredFlags) add(flag)->description(std::string(flag.text))->group(kHappyGroup);
+  // --help leaves out an option whose group has no name.
+  for (const HappyFlag& flag : kRejectedFlags) add(flag)->description("Refused. " + std::string(flag.text))->group("");
 }
 
 void answer_happy_flags(const CLI::App& eval) {
   if (eval.count("--engine") > 0) answer_engine(eval.get_option("--engine")->results().back());
   if (eval.count("--gender") > 0) spdlog::info("--gender has no effect: {}", kHaploid);
-  for (const HappyFlag& flag : kHappyFlags) {
-    if (eval.count(flag.first_name()) == 0) continue;
-    const std::string names = CLI::detail::find_and_replace(std::string(flag.names), ",", " or ");
-    if (flag.answer == Answer::kRefusal)
-      throw Error(Fault::kUsage, names, "plait does not support this option of hap.py", std::string(flag.text));
-    spdlog::info("{} has no effect: {}", names, flag.text);
+  for (const HappyFlag& flag : kIgnoredFlags) {
+    if (flag.is_given(eval)) spdlog::info("{} has no effect: {}", flag.title(), flag.text);
+  }
+  for (const HappyFlag& flag : kRejectedFlags) {
+    if (flag.is_given(eval))
+      throw Error(Fault::kUsage, flag.title(), "plait does not support this option of hap.py", std::string(flag.text));
   }
 }
 

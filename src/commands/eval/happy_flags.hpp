@@ -1,5 +1,5 @@
 #pragma once
-// The flags of hap.py that set nothing in plait. Each gets a remark or is refused.
+// The flags of hap.py that plait does not implement. Each is either ignored with a log message, or rejected.
 
 #include <CLI/CLI.hpp>
 
@@ -7,7 +7,7 @@ namespace plait::eval {
 
 void add_happy_flags(CLI::App& eval);
 
-/// Logs a remark for each that was given, or throws for one that asks for a result which plait does not give.
+/// Logs each ignored flag that was given, and throws for a flag that asks for a result which plait cannot give.
 void answer_happy_flags(const CLI::App& eval);
 
 }  // namespace plait::eval

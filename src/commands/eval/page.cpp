@@ -1,18 +1,18 @@
-#include "src/commands/eval/page.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 
-#include "src/commands/eval/run_record.hpp"
+#include "plait/version.hpp"
+#include "src/commands/eval/report_files.hpp"
 #include "src/commands/eval/table.hpp"
+#include "src/io/files/checksum.hpp"
 #include "src/report/chart.hpp"
 #include "src/report/html.hpp"
 
 namespace plait::eval {
 namespace {
 
-using namespace compare;
 using Cell = report::Table::Cell;
 
 constexpr const char* kEvalStyle = R"(
@@ -23,8 +23,6 @@ constexpr const char* kEvalStyle = R"(
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .25em 1.5em }
 dt { font-weight: bold } dd { margin: 0; overflow-wrap: anywhere }
 )";
-
-Cell number(u64 count) { return {std::to_string(count), std::to_string(count)}; }
 
 Cell share(const std::optional<Estimate>& estimate, bool with_interval = false) {
   if (!estimate) return {"-", "-1"};
@@ -38,22 +36,21 @@ std::string headline(const Evaluation& evaluation) {
   for (const Filter filter : {kPass, kAll}) {
     for (const Type type : {kSnp, kIndel}) {
       const Counts c = evaluation.tally.of(filter, type);
-      table.add_row({report::Table::text(kTypeNames[type]), report::Table::text(kFilterNames[filter]),
-                     share(c.recall(), true), share(c.precision(), true), share(c.f1(), true), number(c.truth().all),
-                     number(c.truth_false.all), number(c.query_false.all), number(c.wrong_genotype),
-                     number(c.wrong_allele)});
+      table.add_row(kTypeNames[type], kFilterNames[filter], share(c.recall(), true), share(c.precision(), true),
+                    share(c.f1(), true), c.truth().all, c.truth_false.all, c.query_false.all, c.wrong_genotype,
+                    c.wrong_allele);
     }
   }
-  std::string markup =
-      table.markup() +
-      report::element("p class=\"quiet\"",
-                      "Intervals are 95% Wilson intervals. Of the false positives, FP.gt have a true allele in "
-                      "the wrong genotype, and FP.al a wrong allele beside a missed one.");
+  std::string markup = table.markup();
+  markup += report::note(
+      "Intervals are 95% Wilson intervals. Of the false positives, FP.gt have a true allele in "
+      "the wrong genotype, and FP.al a wrong allele beside a missed one.");
   for (const std::string& remark : eval_remarks(evaluation)) markup += report::element("p", remark);
   return markup;
 }
 
-/// Both axes end at 1, and start far enough down to show the bend.
+/// The precision-recall curves. Both axes end at 1. The recall axis spans five times the share of FNs, which shows the
+/// bend, and the precision axis 1.2 times the largest share of FPs in view.
 std::string curves(const Evaluation& evaluation, Type type) {
   report::Chart chart{{"recall", 0.98, 1}, {"precision", 0.999, 1}, {}};
   for (const Filter filter : kFilters) {
@@ -86,17 +83,16 @@ struct Part {
 };
 
 std::string breakdown(const std::string& title, const std::vector<Part>& parts) {
+  constexpr u64 kLongestBarPixels = 160;
   u64 most = 1;
   for (const Part& part : parts) most = std::max(most, part.counts.errors());
   report::Table table({title, "Type", "Errors", "Truth", "FN", "FP", "Recall", "Precision", "F1"}, 3);
   for (const auto& [name, type, c] : parts) {
     if (c.truth().all + c.query_false.all == 0) continue;
-    const Cell bar{
-        fmt::format(R"(<span class="bar" style="width:{}px"></span>{})", 160 * c.errors() / most, c.errors()),
-        std::to_string(c.errors())};
-    table.add_row({report::Table::text(name), report::Table::text(kTypeNames[type]), bar, number(c.truth().all),
-                   number(c.truth_false.all), number(c.query_false.all), share(c.recall()), share(c.precision()),
-                   share(c.f1())});
+    const std::string bar = fmt::format(R"(<span class="bar" style="width:{}px"></span>{})",
+                                        kLongestBarPixels * c.errors() / most, c.errors());
+    table.add_row(name, kTypeNames[type], Cell{bar, std::to_string(c.errors())}, c.truth().all, c.truth_false.all,
+                  c.query_false.all, share(c.recall()), share(c.precision()), share(c.f1()));
   }
   return table.markup();
 }
@@ -104,9 +100,8 @@ std::string breakdown(const std::string& title, const std::vector<Part>& parts) 
 std::string by_stratum(const Evaluation& evaluation) {
   std::vector<Part> parts;
   for (const Type type : {kSnp, kIndel}) {
-    for (int stratum = 1; stratum < size_of(evaluation.strata); ++stratum) {
+    for (int stratum = 1; stratum < size_of(evaluation.strata); ++stratum)
       parts.push_back({evaluation.strata[stratum].name, type, evaluation.tally.of(kPass, type, stratum)});
-    }
   }
   return breakdown("Stratum", parts);
 }
@@ -140,14 +135,10 @@ std::string calibration(const Tally& tally) {
       series.points.push_back({phred(bin.claimed / static_cast<double>(bin.calls)), phred(observed->value),
                                fmt::format("{}: {} of {} wrong", name, bin.wrong, bin.calls), phred(observed->high),
                                phred(observed->low)});
-      table.add_row({report::Table::text(name),
-                     number(bin.calls),
-                     number(bin.wrong),
-                     {fmt::format("{:.2f}", bin.claimed), fmt::to_string(bin.claimed)}});
+      table.add_row(name, bin.calls, bin.wrong, Cell{fmt::format("{:.2f}", bin.claimed), fmt::to_string(bin.claimed)});
     }
   }
-  return report::element(
-             "p class=\"quiet\"",
+  return report::note(
              "GQ claims the genotype and QUAL the allele. Under the diagonal, calls are wrong more often than they "
              "claim. Bars are 95% intervals, and a bin without errors lies on the top edge.") +
          "<div class=\"row\">" + report::draw(chart) + table.markup() + "</div>";
@@ -155,9 +146,10 @@ std::string calibration(const Tally& tally) {
 
 Cell allele_cell(std::string_view text) {
   constexpr std::size_t kShown = 14;
-  if (text.size() <= kShown) return report::Table::text(text);
-  return {fmt::format(R"(<span title="{}">{}&hellip;</span>)", report::escaped(text.substr(0, 500)),
-                      report::escaped(text.substr(0, kShown))),
+  constexpr std::size_t kShownInTip = 500;
+  const std::string shown = report::escaped(text.substr(0, kShown));
+  if (text.size() <= kShown) return {shown, ""};
+  return {fmt::format(R"(<span title="{}">{}&hellip;</span>)", report::escaped(text.substr(0, kShownInTip)), shown),
           ""};
 }
 
@@ -165,36 +157,33 @@ Cell measure(float value) {
   return std::isnan(value) ? Cell{"-", "-1"} : Cell{fmt::to_string(value), fmt::to_string(value)};
 }
 
-/// The cells that both tables of errors start with, and then `more`.
-std::vector<Cell> error_row(const Evaluation& evaluation, const Mistake& mistake, std::initializer_list<Cell> more) {
-  const Call& call = *mistake.item.call;
-  std::vector cells = {report::Table::text(fmt::format("{}:{}", evaluation.contigs[mistake.contig].name, call.pos + 1)),
-                       report::Table::text(kTypeNames[mistake.item.traits.type()]), allele_cell(call.allele(0)),
-                       allele_cell(alt_text(call)), report::Table::text(genotype_text(call))};
-  cells.insert(cells.end(), more);
-  return cells;
+/// Adds a row with the cells that the tables of FNs and FPs share, and then `more`.
+template <class... Values>
+void add_error(report::Table& table, const Evaluation& evaluation, const ListedError& error, const Values&... more) {
+  const Call& call = *error.item.call;
+  table.add_row(fmt::format("{}:{}", evaluation.contigs[error.contig].name, call.pos + 1),
+                kTypeNames[error.item.traits.type()], allele_cell(call.allele(0)), allele_cell(alt_text(call)),
+                genotype_text(call), more...);
 }
 
-std::string reason_text(const Mistake& mistake, const CallSet& query) {
-  const Miss& miss = mistake.miss;
+std::string reason_text(const ListedError& error, const CallSet& query) {
+  const Miss& miss = error.miss;
   std::string text(kMissReasonNames[static_cast<int>(miss.reason)]);
   if (miss.filter != 0)
     text += (miss.reason == MissReason::kFiltered ? ": " : ", filtered: ") + query.filters[miss.filter];
-  if (miss.reason > MissReason::kNonRefAllele && mistake.likeness == Likeness::kNearby) text += ", a false call nearby";
+  if (miss.reason > MissReason::kOtherAllele && error.match_kind == MatchKind::kNearby) text += ", a false call nearby";
   return text;
 }
 
 std::string missed_variants(const Evaluation& evaluation) {
   report::Table table({"Place", "Type", "REF", "ALT", "GT", "Reason", "The query's record", "QUAL", "GQ", "Depth"}, 7);
   std::array<int, kMissReasonNames.size()> counts{};
-  for (const Mistake& mistake : evaluation.tally.mistakes) {
-    if (mistake.item.side != kTruth) continue;
-    const Miss& miss = mistake.miss;
+  for (const ListedError& error : evaluation.tally.listed_errors) {
+    if (error.item.side != kTruth) continue;
+    const Miss& miss = error.miss;
     ++counts[static_cast<int>(miss.reason)];
-    table.add_row(
-        error_row(evaluation, mistake,
-                  {report::Table::text(reason_text(mistake, evaluation.sets[kQuery])), report::Table::text(miss.record),
-                   measure(miss.quality), measure(miss.genotype_quality), measure(miss.depth)}));
+    add_error(table, evaluation, error, reason_text(error, evaluation.sets[kQuery]), miss.record, measure(miss.quality),
+              measure(miss.genotype_quality), measure(miss.depth));
   }
   std::vector<std::string> sums;
   for (int reason = 0; reason < size_of(counts); ++reason) {
@@ -210,24 +199,61 @@ std::string false_calls(const Evaluation& evaluation) {
   constexpr std::array kTruthHas = {"nothing", "another allele", "another genotype"};
   report::Table table({"Place", "Type", "REF", "ALT", "GT", "The truth has", "QUAL", "GQ"}, 6);
   bool any = false;
-  for (const Mistake& mistake : evaluation.tally.mistakes) {
-    if (mistake.item.side != kQuery) continue;
+  for (const ListedError& error : evaluation.tally.listed_errors) {
+    if (error.item.side != kQuery) continue;
     any = true;
-    table.add_row(error_row(evaluation, mistake,
-                            {report::Table::text(kTruthHas.at(static_cast<int>(mistake.likeness))),
-                             measure(mistake.item.call->quality), measure(mistake.item.call->genotype_quality)}));
+    add_error(table, evaluation, error, kTruthHas.at(static_cast<int>(error.match_kind)),
+              measure(error.item.call->quality), measure(error.item.call->genotype_quality));
   }
   return any ? report::element("h3", "False calls (FP)") + table.markup() : "";
 }
 
-std::string mistakes(const Evaluation& evaluation) {
+std::string listed_errors(const Evaluation& evaluation) {
   const Tally& tally = evaluation.tally;
   const u64 errors = tally.of(kPass, kSnp).errors() + tally.of(kPass, kIndel).errors();
   if (errors == 0) return report::element("p", "None.");
   const std::string cut = fmt::format("These are the first {} of {} errors. {}.vcf.gz has every record.",
-                                      tally.mistakes.size(), errors, evaluation.options.prefix);
-  return (errors > tally.mistakes.size() ? report::element("p class=\"warning\"", cut) : "") +
+                                      tally.listed_errors.size(), errors, evaluation.options.prefix);
+  return (errors > tally.listed_errors.size() ? report::element("p class=\"warning\"", cut) : "") +
          missed_variants(evaluation) + false_calls(evaluation);
+}
+
+std::string f1_sentence(const Evaluation& evaluation, Type type) {
+  const std::optional<Estimate> f1 = evaluation.tally.of(kPass, type).f1();
+  const std::string_view name = kTypeNames[type];
+  if (!f1) return fmt::format("There is no confident {}, and the required F1 is {}.", name, evaluation.min_f1(type));
+  return fmt::format("The {} F1 is {:.6f}, {} the required {}.", name, f1->value,
+                     evaluation.meets_min_f1(type) ? "which meets" : "under", evaluation.min_f1(type));
+}
+
+std::string f1_verdict(const Evaluation& evaluation) {
+  if (evaluation.options.min_f1.empty()) return report::note("No verdict: --min-f1 was not given.");
+  const bool met = evaluation.meets_min_f1(kSnp) && evaluation.meets_min_f1(kIndel);
+  return fmt::format("<p class=\"verdict {}\"><b>{}</b> {} {}</p>\n", met ? "met" : "unmet",
+                     met ? "Passed." : "Failed.", f1_sentence(evaluation, kSnp), f1_sentence(evaluation, kIndel));
+}
+
+/// The date, versions, command and input checksums that a validation record needs.
+std::string run_record(const Evaluation& evaluation) {
+  const EvalOptions& options = evaluation.options;
+  std::string facts;
+  const auto add = [&](std::string_view title, const std::string& text) {
+    if (!text.empty()) facts += report::element("dt", title) + report::element("dd", text);
+  };
+  add("Date", evaluation.date);
+  add("Compared by",
+      fmt::format("plait {}{}, with htslib {}", kVersion,
+                  options.commit.empty() ? "" : " (commit " + options.commit + ")", files::htslib_version()));
+  for (const Side side : {kQuery, kTruth}) {
+    const std::string programs = fmt::to_string(fmt::join(evaluation.sets[side].programs, "; "));
+    add(side == kQuery ? "Query made by" : "Truth made by", programs.empty() ? "not named in its header" : programs);
+  }
+  add("Command", options.command_line);
+
+  report::Table table({"Input", "MD5", "Path"}, 3);
+  for (const auto& [role, path, md5] : evaluation.inputs)
+    table.add_row(role, Cell{md5 ? "<code>" + *md5 + "</code>" : "none for a pipe or a URL", ""}, path);
+  return "<dl>" + facts + "</dl>\n" + table.markup();
 }
 
 }  // namespace
@@ -246,8 +272,8 @@ std::string eval_page(const Evaluation& evaluation) {
   body += report::element("h2", "Errors of passing calls, by stratum") + by_stratum(evaluation);
   body += report::element("h2", "By indel size") + by_size(evaluation);
   body += report::element("h2", "Claimed and observed error rates") + calibration(evaluation.tally);
-  body += report::element("h2", "The errors of passing calls") +
-          report::element("p class=\"quiet\"", "Click a title to sort.") + mistakes(evaluation);
+  body += report::element("h2", "The errors of passing calls") + report::note("Click a title to sort.") +
+          listed_errors(evaluation);
   body += report::element("h2", "How this report was made") + run_record(evaluation);
   return report::page("Accuracy of " + query.sample, body, kEvalStyle);
 }

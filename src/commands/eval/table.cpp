@@ -6,8 +6,6 @@
 
 namespace plait::eval {
 
-using namespace compare;
-
 std::string eval_table(const Evaluation& evaluation) {
   constexpr std::string_view kRow = "{:<7}{:<7}{:>9}{:>9}{:>8}{:>8}{:>7}{:>7}{:>9}{:>10}{:>11}{:>10}\n";
   const auto shown = [](const std::optional<Estimate>& share) {

@@ -10,7 +10,7 @@ namespace plait::eval {
 /// The table for the terminal, with the remarks under it.
 std::string eval_table(const Evaluation& evaluation);
 
-/// Sentences on phase, on complex clusters and on what was left out.
+/// Sentences on switch errors, on clusters too complex to search, and on skipped symbolic alleles.
 std::vector<std::string> eval_remarks(const Evaluation& evaluation);
 
 }  // namespace plait::eval

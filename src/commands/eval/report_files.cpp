@@ -1,24 +1,28 @@
-#include "src/commands/eval/happy_files.hpp"
+#include "src/commands/eval/report_files.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
-#include <algorithm>
+#include <iomanip>
 #include <nlohmann/json.hpp>
+#include <ranges>
+#include <sstream>
 
 #include "plait/version.hpp"
 
 namespace plait::eval {
 namespace {
 
-using namespace compare;
 using Json = nlohmann::ordered_json;
 
-/// A row is an object from column name to value; null has no value, such as a ratio of nothing.
+/// Each row maps column names to values. An undefined value, such as a ratio with denominator 0, is null.
 using Rows = std::vector<Json>;
 
 Json ratio(u64 count, u64 of) { return of == 0 ? Json() : Json(static_cast<double>(count) / static_cast<double>(of)); }
 Json value_of(const std::optional<Estimate>& estimate) { return estimate ? Json(estimate->value) : Json(); }
-Json value_of(const std::optional<i64>& number) { return number ? Json(*number) : Json(); }
+template <class Value>
+Json value_of(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
 
 struct RowName {
   Filter filter;
@@ -69,6 +73,7 @@ Json total_row(const Evaluation& evaluation, Filter filter, Type type, int strat
   return row_of(evaluation, {filter, type, "*", stratum}, evaluation.tally.of(filter, type, stratum));
 }
 
+/// A subset of the columns of the extended table.
 Rows summary_rows(const Evaluation& evaluation) {
   Rows rows;
   for (const Type type : kTypes) {
@@ -101,19 +106,16 @@ Rows extended_rows(const Evaluation& evaluation) {
 }
 
 void add_curve(const Evaluation& evaluation, Filter filter, Type type, Rows& rows) {
-  std::vector<CurvePoint> points = evaluation.tally.curve(filter, type);
-  std::ranges::reverse(points);
-  for (const CurvePoint& point : points)
+  const std::vector<CurvePoint> points = evaluation.tally.curve(filter, type);
+  for (const CurvePoint& point : std::views::reverse(points))
     rows.push_back(row_of(evaluation, {filter, type, "*", 0, point.threshold}, point.counts));
 }
 
-/// A spreadsheet would run text that starts like a formula.
+/// Quotes a CSV cell, and prefixes `'` to text that a spreadsheet would run as a formula.
 std::string csv_text(std::string text) {
   if (text.find_first_of("=+-@\t") == 0) text.insert(0, "'");
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + "\"";
+  return (std::ostringstream() << std::quoted(text, '"', '"')).str();
 }
 
 std::string csv_of(const Rows& rows) {
@@ -132,7 +134,7 @@ std::string csv_of(const Rows& rows) {
   return csv;
 }
 
-/// hap.py's tables go by column.
+/// hap.py's JSON stores a table column by column.
 Json table_of(const char* name, const Rows& rows) {
   Json columns = Json::array();
   for (const auto& column : rows.front().items()) {
@@ -147,12 +149,10 @@ Json table_of(const char* name, const Rows& rows) {
   return {{"id", name}, {"label", name}, {"type", "Table"}, {"data", columns}};
 }
 
-/// Names from files need not be UTF-8.
+/// Names from input files need not be UTF-8, so invalid bytes are replaced.
 std::string text_of(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
-
-}  // namespace
 
 std::string summary_csv(const Evaluation& evaluation) { return csv_of(summary_rows(evaluation)); }
 std::string extended_csv(const Evaluation& evaluation) { return csv_of(extended_rows(evaluation)); }
@@ -176,12 +176,10 @@ std::string metrics_json(const Evaluation& evaluation) {
   const Tally& tally = evaluation.tally;
   Json calibration;
   for (const Claim claim : kClaims) {
-    int from = -ClaimBin::kWidth;
-    for (const ClaimBin& bin : tally.claims[claim]) {
-      calibration[std::string(kClaimNames[claim])].push_back({{"from", from += ClaimBin::kWidth},
-                                                              {"calls", bin.calls},
-                                                              {"wrong", bin.wrong},
-                                                              {"claimed_wrong", bin.claimed}});
+    Json& bins = calibration[std::string(kClaimNames[claim])];
+    for (int from = 0; const ClaimBin& bin : tally.claims[claim]) {
+      bins.push_back({{"from", from}, {"calls", bin.calls}, {"wrong", bin.wrong}, {"claimed_wrong", bin.claimed}});
+      from += ClaimBin::kWidth;
     }
   }
   return text_of(
@@ -215,15 +213,31 @@ std::string run_info_json(const Evaluation& evaluation) {
                           {"fixchr", options.add_chr},
                           {"min_f1", options.min_f1}};
   Json inputs = Json::array();
-  for (const InputFile& file : evaluation.provenance.inputs)
-    inputs.push_back({{"role", file.role}, {"path", file.path}, {"md5", file.md5 ? Json(*file.md5) : Json()}});
+  for (const InputFile& file : evaluation.inputs)
+    inputs.push_back({{"role", file.role}, {"path", file.path}, {"md5", value_of(file.md5)}});
   return text_of({{"name", "plait eval"},
                   {"version", kVersion},
                   {"runInfo", Json::array({{{"key", "commandline"}, {"value", options.command_line}}})},
                   {"final_args", arguments},
-                  {"timestamp", evaluation.provenance.date},
+                  {"timestamp", evaluation.date},
                   {"inputs", inputs}},
                  2);
+}
+
+}  // namespace
+
+std::vector<Report> reports(const EvalOptions& options) {
+  std::vector<Report> all = {{".summary.csv", summary_csv},       {".extended.csv", extended_csv},
+                             {".roc.all.csv.gz", all_curves_csv}, {".runinfo.json", run_info_json},
+                             {".metrics.json.gz", metrics_json},  {".html", eval_page}};
+  if (!options.curves) return all;
+  for (const Type type : kTypes) {
+    for (const Filter filter : kFilters) {
+      all.push_back({fmt::format(".roc.Locations.{}{}.csv.gz", kTypeNames[type], filter == kPass ? ".PASS" : ""),
+                     [=](const Evaluation& evaluation) { return curve_csv(evaluation, filter, type); }});
+    }
+  }
+  return all;
 }
 
 }  // namespace plait::eval
