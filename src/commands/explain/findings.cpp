@@ -7,37 +7,19 @@
 #include "graph/rules.hpp"
 #include "plait/detail/base/multisets.hpp"
 #include "src/commands/explain/graph_dot.hpp"
-#include "src/commands/explain/pileup.hpp"
 
 namespace plait::explain {
 namespace {
 
-std::vector<Event> in_contig(std::span<const Event> events, u64 chosen, int origin) {
-  std::vector<Event> placed;
-  for (int index = 0; index < size_of(events); ++index) {
-    if (has_bit(chosen, index)) placed.push_back(events[index].shifted(origin));
-  }
-  return placed;
-}
-
-void rebuild_graphs(const SiteQuery& site, const WindowInput& input, const AssemblySettings& settings,
-                    WindowFindings& found) {
-  for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
-    found.dot =
-        graph_dot(found.rounds.emplace_back(input, settings, k),
-                  region_name(site.named, found.window.ref) + ", k = " + std::to_string(k), found.window.ref.begin);
-  }
-}
-
-WindowFindings watch_window(const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
-                            const reads::ReadSet& reads) {
+WindowFindings window_findings(const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
+                               const reads::ReadSet& reads) {
   WindowFindings found;
   found.window = window;
   found.status = detail.status;
   found.left_out = detail.left_out;
   found.has_unexplained_reads = detail.has_unexplained_reads;
-  found.seeds = in_contig(detail.input.seeds, ~u64{0}, scored.origin);
-  found.events = in_contig(scored.events, ~u64{0}, scored.origin);
+  found.seeds = select_events(detail.input.seeds, ~u64{0}, scored.origin);
+  found.events = select_events(scored.events, ~u64{0}, scored.origin);
   found.rows = output::realign(scored, detail, reads);
   for (const u64 events : scored.haplotypes) found.haplotypes.push_back({events});
   for (std::size_t read = 0; read < scored.reads.size(); ++read) {
@@ -50,28 +32,28 @@ WindowFindings watch_window(const Window& window, const ScoredWindow& scored, co
   return found;
 }
 
-SampleFindings watch_sample(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index,
-                            int sample) {
+SampleFindings sample_findings(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index,
+                               int sample) {
   const genotype::Site& site = genotyped.sites[index];
 
   SampleFindings found;
   std::vector<int> alleles(genotyped.members(sample).size());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
-    const auto chance = [&](const genotype::Posteriors& of) {
+    const auto posterior = [&](const genotype::Posteriors& of) {
       return std::pow(10.0, of.sites[index].log10_posterior(multiset_index(alleles)));
     };
-    found.genotypes.push_back(
-        {alleles, chance(genotyped.samples[sample].plain), chance(genotyped.samples[sample].final)});
+    const auto& posteriors = genotyped.samples[sample];
+    found.genotypes.push_back({alleles, posterior(posteriors.plain), posterior(posteriors.final)});
   }
-  std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypeChance::final);
+  std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypePosterior::final);
   for (const int member : genotyped.members(sample)) found.chosen.push_back(site.allele_of[member]);
   std::ranges::sort(found.chosen);
   for (const genotype::Artefact& artefact : genotyped.artefacts) {
-    const bool shows = site.allele_of[artefact.artefact_haplotype] != 0 &&
-                       std::ranges::count(found.chosen, site.allele_of[artefact.artefact_haplotype]) == 0;
-    if (artefact.sample == sample && (artefact.is_taken || shows))
-      found.artefacts.emplace_back(
-          artefact, in_contig(window.events, window.haplotypes[artefact.artefact_haplotype], window.origin));
+    const int haplotype = artefact.artefact_haplotype;
+    const int allele = site.allele_of[haplotype];
+    const bool has_uncalled_allele = allele != 0 && std::ranges::count(found.chosen, allele) == 0;
+    if (artefact.sample == sample && (artefact.is_taken || has_uncalled_allele))
+      found.artefacts.emplace_back(artefact, select_events(window.events, window.haplotypes[haplotype], window.origin));
   }
   for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == index && rejected.sample == sample)
@@ -80,14 +62,14 @@ SampleFindings watch_sample(const ScoredWindow& window, const genotype::WindowGe
   return found;
 }
 
-SiteFindings watch_site(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index) {
+SiteFindings site_findings(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index) {
   const genotype::Site& site = genotyped.sites[index];
   SiteFindings found;
   found.pos = window.origin + site.pos;
   std::vector<int> all;
   for (int allele = 0; allele < site.allele_count; ++allele) {
     const u64 events = site.is_alternate(allele) ? site.alleles[allele] : 0;
-    found.alleles.push_back(in_contig(window.events, events, window.origin));
+    found.alleles.push_back(select_events(window.events, events, window.origin));
     if (site.alleles[allele] == genotype::Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
@@ -97,7 +79,7 @@ SiteFindings watch_site(const ScoredWindow& window, const genotype::WindowGenoty
   }
   const int samples = size_of(genotyped.samples);
   for (int sample = 0; sample < samples; ++sample) {
-    found.samples.push_back(watch_sample(window, genotyped, index, sample));
+    found.samples.push_back(sample_findings(window, genotyped, index, sample));
     found.samples.back().favouring.resize(all.size());
   }
   std::vector<genotype::AlleleSupport> support;
@@ -114,21 +96,29 @@ std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window,
   std::vector<std::vector<Event>> chosen;
   for (int sample = 0; sample < size_of(genotyped.samples); ++sample) {
     for (const int member : genotyped.members(sample))
-      chosen.push_back(in_contig(window.events, window.haplotypes[member], window.origin));
+      chosen.push_back(select_events(window.events, window.haplotypes[member], window.origin));
   }
   return chosen;
 }
 
-/// Takes the window's own spelling of the allele, if it has one.
-void respell(Findings& findings) {
+/// Switches the queried allele to the window's representation of it, if the window has one.
+void adopt_representation(Findings& findings) {
   for (const SiteFindings& site : findings.sites) {
     for (const std::vector<Event>& allele : site.alleles) {
-      if (findings.site.is_spelt_by(allele)) findings.site.events = allele;
+      if (findings.site.is_represented_by(allele)) findings.site.events = allele;
     }
   }
 }
 
 }  // namespace
+
+std::vector<Event> select_events(std::span<const Event> events, u64 mask, int origin) {
+  std::vector<Event> selected;
+  for (int index = 0; index < size_of(events); ++index) {
+    if (has_bit(mask, index)) selected.push_back(events[index].shifted(origin));
+  }
+  return selected;
+}
 
 Findings investigate(const SiteQuery& site, engine::CallContext context) {
   Findings findings;
@@ -141,15 +131,19 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
   watcher.scored = [&](const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
                        const reads::ReadSet& reads) {
     if (!window.owned.contains(site.pos)) return;
-    rebuild_graphs(site, detail.input, context.assembly.at_ploidy(window.ploidy),
-                   findings.window.emplace(watch_window(window, scored, detail, reads)));
+    WindowFindings& found = findings.window.emplace(window_findings(window, scored, detail, reads));
+    // The assembler does not keep its graphs, so they are built again for each k that it tried.
+    for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
+      found.dot = graph_dot(found.rounds.emplace_back(detail.input, context.assembly.at_ploidy(window.ploidy), k),
+                            region_name(site.contig_info, window.ref) + ", k = " + std::to_string(k), window.ref.begin);
+    }
   };
   watcher.genotyped = [&](const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
       findings.chosen = chosen_haplotypes(window, genotyped);
     for (int index = 0; index < size_of(genotyped.sites); ++index) {
       if (site.range.contains(window.origin + genotyped.sites[index].pos))
-        findings.sites.push_back(watch_site(window, genotyped, index));
+        findings.sites.push_back(site_findings(window, genotyped, index));
     }
   };
   context.realigns = true;
@@ -161,7 +155,7 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
       findings.lines.emplace_back(output.vcf.record(index)).pop_back();
     }
   }
-  respell(findings);
+  adopt_representation(findings);
   return findings;
 }
 

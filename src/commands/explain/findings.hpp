@@ -1,5 +1,5 @@
 #pragma once
-// What happened at a site, step by step. Events are in contig positions throughout.
+// What each stage of the caller did at one site. All events are in contig coordinates.
 
 #include <map>
 #include <optional>
@@ -10,21 +10,20 @@
 
 namespace plait::explain {
 
-/// The reads whose own alignments show an event.
-struct Shown {
+/// The reads whose input alignments show an event.
+struct ReadEvidence {
   int kept = 0;
   int reverse = 0;  ///< of `kept`
   reads::ReadCounts dropped{};
-  /// In the sample that comes nearest to making it a candidate.
-  int best_reads = 0;
-  int best_needed = 0;
+  int best_reads = 0;   ///< in the sample that comes nearest to the candidate threshold
+  int best_needed = 0;  ///< that sample's threshold
 };
 
 struct Pileup {
-  reads::ReadCounts reads{};  ///< over the site, by what became of them
-  std::map<Event, Shown> events;
-  int poor_mismatches = 0;  ///< kept reads that have the asked-for SNP, with too low a quality to count
-  int in_primers = 0;       ///< kept reads whose clipped primer lies over the site
+  reads::ReadCounts reads{};  ///< overlapping the site, by the result of the read filters
+  std::map<Event, ReadEvidence> events;
+  int low_quality_mismatches = 0;  ///< kept reads that have the queried SNP, with too low a base quality to count
+  int in_primers = 0;              ///< kept reads whose clipped primer lies over the site
 };
 
 struct HaplotypeSupport {
@@ -46,26 +45,26 @@ struct WindowFindings {
   std::vector<output::AlignedRow> rows;
 };
 
-struct GenotypeChance {
+struct GenotypePosterior {
   std::vector<int> alleles;
-  double plain = 0;  ///< the posterior before artefacts are weighed
+  double plain = 0;  ///< the posterior without the artefact model
   double final = 0;
 };
 
 struct SampleFindings {
-  std::vector<GenotypeChance> genotypes;  ///< likeliest first
+  std::vector<GenotypePosterior> genotypes;  ///< likeliest first
   std::vector<int> chosen;
   std::vector<int> favouring;                                                ///< fragments, for each allele
-  std::vector<std::pair<genotype::Artefact, std::vector<Event>>> artefacts;  ///< with the intruder's events
+  std::vector<std::pair<genotype::Artefact, std::vector<Event>>> artefacts;  ///< with their haplotypes' events
   std::vector<std::pair<int, VcfFilter>> rejected;                           ///< alleles
 };
 
 struct SiteFindings {
   int pos = 0;
   std::vector<std::vector<Event>> alleles;  ///< the reference has no events
-  int spanned = -1;                         ///< the allele that is a deletion from before
+  int spanned = -1;                         ///< the allele that is a spanning deletion
   std::vector<SampleFindings> samples;
-  std::vector<double> priors;  ///< for each allele, of one copy
+  std::vector<double> priors;  ///< for each allele, on one chromosome
 };
 
 struct Findings {
@@ -76,12 +75,18 @@ struct Findings {
   std::vector<SiteFindings> sites;  ///< those in the query's range
   std::vector<Variant> records;     ///< that start there
   std::vector<std::string> lines;   ///< the same as text
-  /// The events of each haplotype that a sample was given in the site's window; none if it went site by site.
+  /// The events of each haplotype called in the site's window; empty if it was genotyped site by site.
   std::vector<std::vector<Event>> chosen;
   double min_quality = 0;
 };
 
-/// Calls the site with the code that `plait call` runs, and watches.
+/// The events that have their bit set in `mask`, shifted by `origin`.
+std::vector<Event> select_events(std::span<const Event> events, u64 mask, int origin = 0);
+
+/// Counts what the alignments of the kept and the dropped reads show at the site.
+Pileup pile_up(const SiteQuery& site, const engine::CallContext& context);
+
+/// Runs the same code as `plait call` on the site, and records its intermediate results.
 Findings investigate(const SiteQuery& site, engine::CallContext context);
 
 }  // namespace plait::explain

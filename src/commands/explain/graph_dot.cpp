@@ -1,26 +1,23 @@
 #include "src/commands/explain/graph_dot.hpp"
-#include "src/io/text/fields.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <set>
+
+#include "src/io/text/fields.hpp"
 
 namespace plait::explain {
 namespace {
 
 using graph::KmerEdge;
 
-std::string quoted(const std::string& text) {
-  std::string out = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    out += c >= 0 && c < ' ' ? ' ' : c;
-  }
-  return out + "\"";
-}
-
 std::string opening(const std::string& title) {
-  return "digraph plait {\n  label=" + quoted(title) + "; labelloc=t; rankdir=LR;\n  node [shape=point];\n";
+  std::string label;
+  for (const char c : title) {
+    if (c == '"' || c == '\\') label += '\\';
+    label += c >= 0 && c < ' ' ? ' ' : c;
+  }
+  return "digraph plait {\n  label=\"" + label + "\"; labelloc=t; rankdir=LR;\n  node [shape=point];\n";
 }
 
 }  // namespace
@@ -37,8 +34,7 @@ std::string graph_dot(const graph::GraphReport& graph, const std::string& title,
   };
   std::string dot = opening(title);
   std::set<const KmerEdge*> drawn;
-  const auto draw_run = [&](const KmerEdge& start) {
-    const KmerEdge* first = &start;
+  const auto draw_unitig = [&](const KmerEdge* first) {
     std::string bases;
     double weight = 0;
     const KmerEdge* last = first;
@@ -55,10 +51,10 @@ std::string graph_dot(const graph::GraphReport& graph, const std::string& title,
                        novel ? "#d55e00" : "black") +
            "\n";
   };
-  // What is left after the runs with a start are rings.
-  for (const bool rings : {false, true}) {
+  // Unitigs with a first edge are drawn first; the edges that remain lie on cycles.
+  for (const bool cycles : {false, true}) {
     for (const auto& [kmer, edge] : graph.edges) {
-      if (!drawn.contains(&edge) && (rings || only_next(edge, false) == nullptr)) draw_run(edge);
+      if (!drawn.contains(&edge) && (cycles || only_next(edge, false) == nullptr)) draw_unitig(&edge);
     }
   }
   return dot + "}\n";

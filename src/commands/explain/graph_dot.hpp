@@ -6,10 +6,10 @@
 
 namespace plait::explain {
 
-/// The graph for Graphviz, with each run of edges that has no fork as one edge. The reference starts at `origin`.
+/// The de Bruijn graph in Graphviz's format, with each unitig as one edge. The reference starts at `origin`.
 std::string graph_dot(const graph::GraphReport& graph, const std::string& title, int origin);
 
-/// A graph that only says why there is none.
+/// An empty graph, whose title can say why none was built.
 std::string empty_dot(const std::string& title);
 
 }  // namespace plait::explain

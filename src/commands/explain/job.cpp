@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "src/commands/explain/graph_dot.hpp"
-#include "src/commands/explain/page.hpp"
+#include "src/commands/explain/story.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/files/pending_file.hpp"
 #include "src/io/regions/intervals.hpp"
@@ -24,12 +24,12 @@ std::string only_base_of(std::span<const std::string> regions, std::span<const C
   return fmt::format("{}:{}", contigs[base.contig].name, base.range.end);
 }
 
-/// The step before all others: a closing line if the regions lack the site, and else nothing.
+/// A closing remark if -L and -XL exclude the site, and otherwise nothing.
 std::string verdict_of_regions(const ExplainOptions& options, const SiteQuery& site, std::span<const Contig> contigs) {
   if (options.site.empty() || engine::chosen_regions(options, contigs).overlaps(site.contig, {site.pos, site.pos + 1}))
     return "";
   return fmt::format("But {}:{} lies outside the regions of -L and -XL, so a call with them writes no record there.\n",
-                     site.named.name, site.pos + 1);
+                     site.contig_info.name, site.pos + 1);
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ std::string run_explain(const ExplainOptions& options) {
   if (!options.html.empty()) html.emplace(options.html);
   if (!options.dot.empty()) dot.emplace(options.dot);
 
-  // Telling why reads were dropped is one of this command's uses.
+  // This is an error in `call`, but explaining why all reads were dropped is one of this command's uses.
   if (const std::optional<Error> error = setup.unusable_file()) spdlog::warn(error->what());
   const Findings findings = investigate(site, setup.prepare());
   output::warn_if_most_are_dropped(findings.pileup.reads);

@@ -17,7 +17,6 @@ struct ExplainOptions : options::CallerOptions {
 /// `plait explain`: writes the files, and returns the text for the terminal.
 std::string run_explain(const ExplainOptions& options);
 
-/// Adds the subcommand, which runs when it is the one given.
 void add_explain_command(CLI::App& app);
 
 }  // namespace plait::explain

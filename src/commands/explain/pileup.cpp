@@ -1,4 +1,4 @@
-#include "src/commands/explain/pileup.hpp"
+#include "src/commands/explain/findings.hpp"
 
 #include "callers/reads/differences.hpp"
 
@@ -19,18 +19,16 @@ std::vector<Event> events_of(const Read& read, const SiteQuery& site) {
   return events;
 }
 
-void find_best_sample(const Event& event, const std::map<int, int>& reads_by_sample, const reads::ReadSet& kept,
-                      int ploidy, RefView ref, Shown& shown) {
-  for (const auto& [sample, reads] : reads_by_sample) {
-    int depth = 0;
-    for (u32 index = 0; index < kept.size(); ++index)
-      depth += kept[index].sample == sample && kept[index].reach.contains(event.pos) ? 1 : 0;
-    const int needed = reads::CandidateThreshold(event, ref, ploidy).reads_needed(depth);
-    if (shown.best_reads == 0 || reads - needed > shown.best_reads - shown.best_needed) {
-      shown.best_reads = reads;
-      shown.best_needed = needed;
-    }
-  }
+/// Keeps the sample whose `reads` with the event come nearest to, or furthest above, its candidate threshold.
+void consider_sample(const Event& event, int sample, int reads, const reads::ReadSet& kept,
+                     const reads::CandidateThreshold& threshold, ReadEvidence& evidence) {
+  int depth = 0;
+  for (u32 index = 0; index < kept.size(); ++index)
+    depth += kept[index].sample == sample && kept[index].reach.contains(event.pos) ? 1 : 0;
+  const int needed = threshold.reads_needed(depth);
+  if (evidence.best_reads > 0 && reads - needed <= evidence.best_reads - evidence.best_needed) return;
+  evidence.best_reads = reads;
+  evidence.best_needed = needed;
 }
 
 }  // namespace
@@ -49,19 +47,21 @@ Pileup pile_up(const SiteQuery& site, const engine::CallContext& context) {
       pileup.events[event].reverse += read.has(flag::kReverse) ? 1 : 0;
       ++by_sample[event][read.sample];
     }
-    const Range between = reads::without_primers(read, site.ref());
-    if (reads::positions_of(read, {0, size_of(read.bases)}, true).contains(site.pos) &&
-        !reads::positions_of(read, between, true).contains(site.pos))
+    const auto covers_site = [&](Range bases) { return reads::positions_of(read, bases, true).contains(site.pos); };
+    if (covers_site({0, size_of(read.bases)}) && !covers_site(reads::without_primers(read, site.ref())))
       ++pileup.in_primers;
     const bool asked_snp = site.events.size() == 1 && site.events[0].is_snp();
     if (asked_snp && reads::shown_events(read, site.ref(), site.events, 0) != 0 &&
         std::ranges::count(events, site.events[0]) == 0) {
-      ++pileup.poor_mismatches;
+      ++pileup.low_quality_mismatches;
     }
   }
-  for (const auto& [event, samples] : by_sample)
-    find_best_sample(event, samples, kept, context.ploidies->highest(site.contig, {event.pos, event.pos + 1}),
-                     site.ref(), pileup.events[event]);
+  for (const auto& [event, samples] : by_sample) {
+    const int ploidy = context.ploidies->highest(site.contig, {event.pos, event.pos + 1});
+    const reads::CandidateThreshold threshold(event, site.ref(), ploidy);
+    for (const auto& [sample, reads] : samples)
+      consider_sample(event, sample, reads, kept, threshold, pileup.events[event]);
+  }
 
   reads::ReadSet dropped;
   const std::vector<reads::FilterResult> verdicts =

@@ -24,22 +24,20 @@ bool is_bases(const std::string& text) {
 
 std::string brief(const std::string& bases) {
   constexpr std::size_t kShown = 30;
-  return bases.size() <= kShown ? bases
-                                : text::shortened(bases, kShown) + "(" + std::to_string(bases.size()) + " bases)";
+  return text::shortened(bases, kShown) + (bases.size() > kShown ? "(" + std::to_string(bases.size()) + " bases)" : "");
 }
 
 /// Splits the allele into events as the assembler would.
 void find_events(const std::string& ref, const std::string& alt, SiteQuery& site) {
-  const auto fail = [&](const std::string& cause, const std::string& remedy) {
-    throw Error(Fault::kUsage, site.name, cause, remedy);
-  };
   const std::string around = decode_bases(site.bases);
   const int offset = site.pos - site.origin;
   if (around.substr(offset, ref.size()) != ref) {
-    fail("the reference has " + brief(around.substr(offset, ref.size())) + " there, not " + brief(ref),
-         "Check REF, POS and the build of the reference");
+    throw Error(Fault::kUsage, site.name,
+                "the reference has " + brief(around.substr(offset, ref.size())) + " there, not " + brief(ref),
+                "Check REF, POS and the build of the reference");
   }
-  if (ref == alt) fail("REF and ALT are the same", "Give the allele that is in question");
+  if (ref == alt)
+    throw Error(Fault::kUsage, site.name, "REF and ALT are the same", "Give the allele that is in question");
   site.with_allele = around.substr(0, offset) + alt + around.substr(offset + ref.size());
   const bool too_long = std::abs(size_of(ref) - size_of(alt)) > kMaxIndelLength;
   for (Event event :
@@ -47,11 +45,12 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
     if (left_align(event, site.bases)) site.events.push_back(event.shifted(site.origin));
   }
   if (site.events.empty()) {
-    fail("plait calls no allele like this: the limit is " + std::to_string(kMaxIndelLength) +
-             " bases, in length and in how far it can slide",
-         "Give CONTIG:POS alone to see what is there");
+    throw Error(Fault::kUsage, site.name,
+                "plait calls no allele like this: the limit is " + std::to_string(kMaxIndelLength) +
+                    " bases, in length and in how far it can slide",
+                "Give CONTIG:POS alone to see what is there");
   }
-  // Several changes have no one spelling, so the position that was typed stays in view.
+  // A complex allele has no unique representation, so it keeps the position that was typed.
   if (site.events.size() == 1) site.pos = site.events[0].anchor();
   site.range = {site.pos, site.pos + 1};
   for (const Event& event : site.events) site.range = site.range.hull({event.anchor(), event.anchor() + 1});
@@ -59,19 +58,19 @@ void find_events(const std::string& ref, const std::string& alt, SiteQuery& site
 
 }  // namespace
 
-bool SiteQuery::is_spelt_by(const std::vector<Event>& others) const {
-  std::vector<Event> own = others;
-  for (Event& event : own) event.pos -= origin;
+bool SiteQuery::is_represented_by(const std::vector<Event>& others) const {
+  std::vector<Event> shifted = others;
+  for (Event& event : shifted) event.pos -= origin;
   std::string text;
-  apply_events(bases, {0, size_of(bases)}, own, ~u64{0}, [&](u8 base) { text += decode_base(base); });
+  apply_events(bases, {0, size_of(bases)}, shifted, ~u64{0}, [&](u8 base) { text += decode_base(base); });
   return text == with_allele;
 }
 
-std::string SiteQuery::spelt(const Event& event) const {
+std::string SiteQuery::allele_text(const Event& event) const {
   const Range shown = Range{event.anchor(), event.end() + (!event.is_snp() && event.pos == 0 ? 1 : 0)}.shifted(-origin);
-  const std::array own = {event.shifted(-origin)};
+  const std::array shifted = {event.shifted(-origin)};
   std::string alt;
-  apply_events(bases, shown, own, 1, [&](u8 base) { alt += decode_base(base); });
+  apply_events(bases, shown, shifted, 1, [&](u8 base) { alt += decode_base(base); });
   return std::to_string(event.anchor() + 1) + " " + brief(decode_bases(ref().of(shown.shifted(origin)))) + ">" +
          brief(alt);
 }
@@ -88,9 +87,8 @@ SiteQuery parse_site(const std::string& text, std::span<const Contig> contigs, f
   }
   std::erase(number, ',');
   const int pos = text::number_in<int>(number).value_or(-1);
-  if (pos < 0 || name.empty() || (!alt.empty() && !is_bases(ref))) {
+  if (pos < 0 || name.empty() || (!alt.empty() && !is_bases(ref)))
     throw Error(Fault::kUsage, text, "this is not a site", "Write CONTIG:POS, or CONTIG:POS:REF:ALT with one ALT");
-  }
   const auto contig = std::ranges::find(contigs, name, &Contig::name);
   if (contig == contigs.end() || !reference.has(name)) {
     throw Error(Fault::kUsage, text, "the reads and the reference share no contig '" + name + "'",

@@ -10,11 +10,11 @@
 
 namespace plait::explain {
 
-/// The site that is asked about, with the reference around it.
+/// The queried site or allele, with the reference around it.
 struct SiteQuery {
   std::string name;  ///< as it was typed
   int contig = 0;
-  Contig named;
+  Contig contig_info;
   int pos = 0;                ///< where its record would start
   std::vector<Event> events;  ///< of the allele, left-aligned and in contig positions; none if no allele was given
   Range range;                ///< `pos` and all of `events`
@@ -24,11 +24,11 @@ struct SiteQuery {
 
   [[nodiscard]] RefView ref() const { return {bases, origin}; }
 
-  /// Whether these events, in contig positions, are the allele in another spelling.
-  [[nodiscard]] bool is_spelt_by(const std::vector<Event>& others) const;
+  /// Whether these events, in contig coordinates, are a representation of the allele.
+  [[nodiscard]] bool is_represented_by(const std::vector<Event>& others) const;
 
   /// "POS REF>ALT" for an event in contig positions, as a record would have it.
-  [[nodiscard]] std::string spelt(const Event& event) const;
+  [[nodiscard]] std::string allele_text(const Event& event) const;
 };
 
 /// From CONTIG:POS or CONTIG:POS:REF:ALT.

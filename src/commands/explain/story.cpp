@@ -1,7 +1,5 @@
 #include "src/commands/explain/story.hpp"
 
-#include <spdlog/fmt/fmt.h>
-
 #include <algorithm>
 
 #include "src/commands/explain/verdict.hpp"
@@ -11,18 +9,19 @@ namespace {
 
 std::string events_text(const SiteQuery& site, const std::vector<Event>& events) {
   std::string text;
-  for (const Event& event : events) text.append(text.empty() ? "" : " + ").append(site.spelt(event));
+  for (const Event& event : events) text.append(text.empty() ? "" : " + ").append(site.allele_text(event));
   return text.empty() ? "reference" : text;
 }
 
 Chapter site_chapter(const SiteQuery& site) {
   const auto letters = [&](Range range) { return decode_bases(site.ref().of(range.within(site.ref().range()))); };
-  Chapter chapter{
-      "Site",
-      {fmt::format("{}:{} lies in {}[{}]{}.", site.named.name, site.pos + 1, letters({site.pos - 20, site.pos}),
-                   letters({site.pos, site.pos + 1}), letters({site.pos + 1, site.pos + 31}))}};
-  if (!site.events.empty())
-    chapter.lines.push_back("Left-aligned, the allele is " + events_text(site, site.events) + ".");
+  constexpr int kBasesBefore = 20;
+  constexpr int kBasesAfter = 30;
+  Chapter chapter{"Site", {}};
+  chapter.add("{}:{} lies in {}[{}]{}.", site.contig_info.name, site.pos + 1,
+              letters({site.pos - kBasesBefore, site.pos}), letters({site.pos, site.pos + 1}),
+              letters({site.pos + 1, site.pos + 1 + kBasesAfter}));
+  if (!site.events.empty()) chapter.add("Left-aligned, the allele is {}.", events_text(site, site.events));
   return chapter;
 }
 
@@ -35,31 +34,27 @@ Chapter reads_chapter(const reads::ReadCounts& reads) {
 
 Chapter evidence_chapter(const Findings& findings) {
   Chapter chapter{"Evidence", {}};
-  for (const auto& [event, shown] : findings.pileup.events) {
+  for (const auto& [event, evidence] : findings.pileup.events) {
     std::string line = fmt::format("{} is in the alignments of {} kept reads ({} forward, {} reverse)",
-                                   findings.site.spelt(event), shown.kept, shown.kept - shown.reverse, shown.reverse);
-    if (dropped_of(shown.dropped) > 0) line += " and of dropped ones (" + reasons_of(shown.dropped) + ")";
-    if (shown.kept > 0) line += fmt::format("; a candidate needs {}", shown.best_needed);
+                                   findings.site.allele_text(event), evidence.kept, evidence.kept - evidence.reverse,
+                                   evidence.reverse);
+    if (dropped_of(evidence.dropped) > 0) line += " and of dropped ones (" + reasons_of(evidence.dropped) + ")";
+    if (evidence.kept > 0) line += fmt::format("; a candidate needs {}", evidence.best_needed);
     chapter.lines.push_back(line + ".");
   }
-  if (chapter.lines.empty())
-    chapter.lines.emplace_back("No read's alignment has a trusted mismatch or a gap that starts here.");
+  if (chapter.lines.empty()) chapter.add("No read's alignment has a trusted mismatch or a gap that starts here.");
   return chapter;
 }
 
 Chapter window_chapter(const SiteQuery& site, const WindowFindings& found) {
-  Chapter chapter{
-      "Window",
-      {fmt::format("It reports {}, and assembles {} fragments on {}.", region_name(site.named, found.window.owned),
-                   found.fragments, region_name(site.named, found.window.ref))}};
+  Chapter chapter{"Window", {}};
+  chapter.add("It reports {}, and assembles {} fragments on {}.", region_name(site.contig_info, found.window.owned),
+              found.fragments, region_name(site.contig_info, found.window.ref));
   if (found.left_out.copies > 0)
-    chapter.lines.push_back(
-        fmt::format("{} more have the same two ends as another, and were left out as copies.", found.left_out.copies));
-  if (found.left_out.too_deep > 0)
-    chapter.lines.push_back(fmt::format("{} more were left out to cap the depth.", found.left_out.too_deep));
-  chapter.lines.push_back(fmt::format("{} candidate alleles go on haplotypes whatever the graph gives{}.",
-                                      found.seeds.size(),
-                                      found.window.seeds_capped ? "; there were more than the limit" : ""));
+    chapter.add("{} more have the same two ends as another, and were left out as copies.", found.left_out.copies);
+  if (found.left_out.too_deep > 0) chapter.add("{} more were left out to cap the depth.", found.left_out.too_deep);
+  chapter.add("{} candidate alleles go on haplotypes whatever the graph gives{}.", found.seeds.size(),
+              found.window.seeds_capped ? "; there were more than the limit" : "");
   return chapter;
 }
 
@@ -67,24 +62,24 @@ Chapter assembly_chapter(const SiteQuery& site, const WindowFindings& found) {
   Chapter chapter{"Assembly", {}};
   for (const graph::GraphReport& round : found.rounds) {
     const auto novel = std::ranges::count_if(round.edges, [](const auto& entry) { return entry.second.ref_pos < 0; });
-    chapter.lines.push_back(
-        fmt::format("k = {}: of {} k-mers, {} were pruned for having fewer than {} reads, and {} that the reference "
-                    "lacks were kept. They give {} branches{}.",
-                    round.k, round.edges.size() + round.pruned.size(), round.pruned.size(), round.least_needed, novel,
-                    round.branches, round.cyclic ? ", and the graph has a cycle" : ""));
+    chapter.add(
+        "k = {}: of {} k-mers, {} were pruned for having fewer than {} reads, and {} that the reference "
+        "lacks were kept. They give {} branches{}.",
+        round.k, round.edges.size() + round.pruned.size(), round.pruned.size(), round.least_needed, novel,
+        round.branches, round.cyclic ? ", and the graph has a cycle" : "");
     if (round.pruned.empty()) continue;
     const auto& heaviest = *std::ranges::max_element(round.pruned, {}, [](const auto& edge) { return edge.weight; });
     if (heaviest.weight > 1)
       chapter.lines.back() +=
           fmt::format(" The commonest pruned k-mer, {}, was in {} reads.", heaviest.kmer, heaviest.weight);
   }
-  if (found.status.capped) chapter.lines.emplace_back("A limit on k-mers, branches or events left something out.");
+  if (found.status.capped) chapter.add("A limit on k-mers, branches or events left something out.");
   for (const Event& event : found.events) {
     const bool seed = std::ranges::find(found.seeds, event) != found.seeds.end();
-    chapter.lines.push_back(fmt::format("{} {}.", site.spelt(event),
-                                        seed ? "is a candidate from the alignments" : "was found only by the graph"));
+    chapter.add("{} {}.", site.allele_text(event),
+                seed ? "is a candidate from the alignments" : "was found only by the graph");
   }
-  if (found.events.empty()) chapter.lines.emplace_back("No allele was found.");
+  if (found.events.empty()) chapter.add("No allele was found.");
   return chapter;
 }
 
@@ -92,27 +87,28 @@ Chapter haplotypes_chapter(const Findings& findings, const WindowFindings& found
   Chapter chapter{"Haplotypes", {}};
   int undecided = found.fragments;
   for (int index = 0; index < size_of(found.haplotypes); ++index) {
-    chapter.lines.push_back(fmt::format("h{}: {} fragments favour {}.", index, found.haplotypes[index].fragments,
-                                        haplotype_text(findings, found, index)));
+    chapter.add("h{}: {} fragments favour {}.", index, found.haplotypes[index].fragments,
+                haplotype_text(findings, found, index));
     undecided -= found.haplotypes[index].fragments;
   }
-  chapter.lines.push_back(fmt::format("{} fragments fit several about as well.", undecided));
-  if (found.has_unexplained_reads) chapter.lines.emplace_back("Many reads fit none of them.");
+  chapter.add("{} fragments fit several about as well.", undecided);
+  if (found.has_unexplained_reads) chapter.add("Many reads fit none of them.");
   return chapter;
 }
 
-void tell_sample(const Findings& findings, const std::string& name, const SampleFindings& sample, Chapter& chapter) {
+void describe_sample(const Findings& findings, const std::string& name, const SampleFindings& sample,
+                     Chapter& chapter) {
   constexpr std::size_t kShown = 6;
-  chapter.lines.push_back(fmt::format("{}: fragments for each allele: {}. The chosen haplotypes have {}.", name,
-                                      fmt::join(sample.favouring, ", "), genotype_of(sample.chosen)));
-  for (const GenotypeChance& genotype : std::span(sample.genotypes).first(std::min(kShown, sample.genotypes.size()))) {
-    chapter.lines.push_back(fmt::format("  {} has posterior {:.4g} ({:.4g} before artefacts were weighed).",
-                                        genotype_of(genotype.alleles), genotype.final, genotype.plain));
+  chapter.add("{}: fragments for each allele: {}. The chosen haplotypes have {}.", name,
+              fmt::join(sample.favouring, ", "), fmt::join(sample.chosen, "/"));
+  for (const GenotypePosterior& genotype :
+       std::span(sample.genotypes).first(std::min(kShown, sample.genotypes.size()))) {
+    chapter.add("  {} has posterior {:.4g} ({:.4g} before artefacts were weighed).", fmt::join(genotype.alleles, "/"),
+                genotype.final, genotype.plain);
   }
   for (const auto& [artefact, events] : sample.artefacts) {
-    chapter.lines.push_back(fmt::format("  The reads of the haplotype with {} are better explained otherwise: {}.",
-                                        events.empty() ? "no variant" : events_text(findings.site, events),
-                                        artefact_of(artefact)));
+    chapter.add("  The reads of the haplotype with {} are better explained otherwise: {}.",
+                events.empty() ? "no variant" : events_text(findings.site, events), artefact_of(artefact));
   }
 }
 
@@ -120,24 +116,26 @@ Chapter genotypes_chapter(const Findings& findings) {
   Chapter chapter{"Genotypes", {}};
   for (const SiteFindings& site : findings.sites) {
     for (int allele = 1; allele < size_of(site.alleles); ++allele) {
-      chapter.lines.push_back(allele == site.spanned
-                                  ? fmt::format("Allele {} is a deletion that starts earlier.", allele)
-                                  : fmt::format("Allele {} is {}, with prior {:.2g}.", allele,
-                                                events_text(findings.site, site.alleles[allele]), site.priors[allele]));
+      if (allele == site.spanned) {
+        chapter.add("Allele {} is a deletion that starts earlier.", allele);
+      } else {
+        chapter.add("Allele {} is {}, with prior {:.2g}.", allele, events_text(findings.site, site.alleles[allele]),
+                    site.priors[allele]);
+      }
     }
     for (std::size_t sample = 0; sample < site.samples.size(); ++sample)
-      tell_sample(findings, findings.samples[sample], site.samples[sample], chapter);
+      describe_sample(findings, findings.samples[sample], site.samples[sample], chapter);
   }
-  if (findings.sites.empty()) chapter.lines.emplace_back("No haplotype has an allele that starts here.");
+  if (findings.sites.empty()) chapter.add("No haplotype has an allele that starts here.");
   return chapter;
 }
 
 Chapter filters_chapter(const Findings& findings) {
-  Chapter chapter{
-      "Filters",
-      {fmt::format("A record passes with QUAL {} or more, unless its allele is rejected or it conflicts with a "
-                   "neighbouring window's deletion.",
-                   findings.min_quality)}};
+  Chapter chapter{"Filters", {}};
+  chapter.add(
+      "A record passes with QUAL {} or more, unless its allele is rejected or it conflicts with a "
+      "neighbouring window's deletion.",
+      findings.min_quality);
   chapter.lines.emplace_back(findings.records.empty() ? "No record is written." : "The output has:");
   chapter.lines.insert(chapter.lines.end(), findings.lines.begin(), findings.lines.end());
   return chapter;
@@ -146,10 +144,7 @@ Chapter filters_chapter(const Findings& findings) {
 }  // namespace
 
 std::string haplotype_text(const Findings& findings, const WindowFindings& window, int haplotype) {
-  std::vector<Event> events;
-  for (u64 left = window.haplotypes[haplotype].events; left != 0; left &= left - 1)
-    events.push_back(window.events[std::countr_zero(left)]);
-  return events_text(findings.site, events);
+  return events_text(findings.site, select_events(window.events, window.haplotypes[haplotype].events));
 }
 
 std::vector<Chapter> story_of(const Findings& findings) {
@@ -165,6 +160,15 @@ std::vector<Chapter> story_of(const Findings& findings) {
   chapters.insert(chapters.end(),
                   {haplotypes_chapter(findings, window), genotypes_chapter(findings), filters_chapter(findings)});
   return chapters;
+}
+
+std::string explain_text(const Findings& findings) {
+  std::string text;
+  for (const Chapter& chapter : story_of(findings)) {
+    text += chapter.title + "\n";
+    for (const std::string& line : chapter.lines) text += "  " + line + "\n";
+  }
+  return text + "\n" + verdict_of(findings) + "\n";
 }
 
 }  // namespace plait::explain

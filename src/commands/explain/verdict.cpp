@@ -20,6 +20,11 @@ constexpr const char* kCalled = "called";
 constexpr const char* kFiltered = "filtered";
 constexpr const char* kNotCalled = "not called";
 
+template <class... Values>
+Outcome because(const char* result, const char* step, fmt::format_string<Values...> reason, Values&&... values) {
+  return {result, step, fmt::format(reason, std::forward<Values>(values)...)};
+}
+
 bool has(const std::vector<Event>& events, const Event& event) {
   return std::ranges::find(events, event) != events.end();
 }
@@ -31,21 +36,21 @@ std::string why_no_reads(const Pileup& pileup) {
   return fmt::format("all reads there were dropped ({})", reasons_of(pileup.reads));
 }
 
-class Judge {
+/// Finds the stage at which one event was called, filtered or lost. Where several causes are possible, the read counts
+/// choose the likeliest; these thresholds affect only the explanation.
+class EventTracer {
  public:
-  Judge(const Findings& findings, const Event& event) : all_(&findings), event_(event) {
+  EventTracer(const Findings& findings, const Event& event) : findings_(&findings), event_(event) {
     const auto site = std::ranges::find(findings.sites, event.anchor(), &SiteFindings::pos);
     site_ = site == findings.sites.end() ? nullptr : &*site;
-    if (findings.pileup.events.contains(event)) shown_ = findings.pileup.events.at(event);
+    if (findings.pileup.events.contains(event)) evidence_ = findings.pileup.events.at(event);
   }
 
   [[nodiscard]] Outcome outcome() const {
-    const bool on_a_haplotype = site_ != nullptr && std::ranges::any_of(site_->alleles, [&](const auto& allele) {
-                                  return has(allele, event_);
-                                });
-    if (!on_a_haplotype) return lost_before_genotyping();
+    const auto has_event = [&](const std::vector<Event>& allele) { return has(allele, event_); };
+    if (site_ == nullptr || std::ranges::none_of(site_->alleles, has_event)) return lost_before_genotyping();
     bool has_rejected_record = false;
-    for (const Variant& record : all_->records) {
+    for (const Variant& record : findings_->records) {
       if (record.pos != site_->pos) continue;
       if (!record.is_rejected() && carrier(record) >= 0) return of_record(record);
       has_rejected_record = has_rejected_record || record.is_rejected();
@@ -58,7 +63,7 @@ class Judge {
     return std::ranges::any_of(genotype, [&](int allele) { return has(site_->alleles[allele], event_); });
   }
 
-  /// The first sample that the record gives the allele, or -1.
+  /// The first sample that has the allele in this record, or -1.
   [[nodiscard]] int carrier(const Variant& record) const {
     for (int sample = 0; sample < size_of(site_->samples); ++sample) {
       if (carries(site_->samples[sample].chosen) && !record.samples[sample].genotype.empty()) return sample;
@@ -73,24 +78,24 @@ class Judge {
     return sum;
   }
 
-  [[nodiscard]] double chance(const SampleFindings& sample, double GenotypeChance::* kind) const {
+  [[nodiscard]] double posterior(const SampleFindings& sample, double GenotypePosterior::* kind) const {
     double sum = 0;
-    for (const GenotypeChance& genotype : sample.genotypes) sum += carries(genotype.alleles) ? genotype.*kind : 0;
+    for (const GenotypePosterior& genotype : sample.genotypes) sum += carries(genotype.alleles) ? genotype.*kind : 0;
     return sum;
   }
 
   [[nodiscard]] Outcome of_record(const Variant& record) const {
     const std::string filter = output::filter_text(record);
-    const std::string call = fmt::format("{} has GT {} with QUAL {:.2f}", all_->samples[carrier(record)],
+    const std::string call = fmt::format("{} has GT {} with QUAL {:.2f}", findings_->samples[carrier(record)],
                                          output::genotype_text(record.samples[carrier(record)]), record.quality);
     if (filter == "PASS") return {kCalled, "genotypes", call + ", which passes the filters"};
     if (filter == "LowQual")
-      return {kFiltered, "filters",
-              fmt::format("{}, under the {} that it takes to pass (LowQual)", call, all_->min_quality)};
+      return because(kFiltered, "filters", "{}, under the {} that it takes to pass (LowQual)", call,
+                     findings_->min_quality);
     const char* cause = record.filters.has(VcfFilter::kConflict)
                             ? "does not fit the deletions that the neighbouring window called"
                             : "is filtered";
-    return {kFiltered, "filters", fmt::format("{}, which {} ({})", call, cause, filter)};
+    return because(kFiltered, "filters", "{}, which {} ({})", call, cause, filter);
   }
 
   [[nodiscard]] Outcome lost_in_genotyping(bool has_rejected_record) const {
@@ -98,10 +103,10 @@ class Judge {
       return std::ranges::find_if(sample.rejected, [&](const auto& one) { return carries({one.first}); });
     };
     const SampleFindings& best = *std::ranges::max_element(site_->samples, {}, [&](const SampleFindings& s) {
-      return std::pair(rejection_in(s) != s.rejected.end(), chance(s, &GenotypeChance::plain));
+      return std::pair(rejection_in(s) != s.rejected.end(), posterior(s, &GenotypePosterior::plain));
     });
-    const double plain = chance(best, &GenotypeChance::plain);
-    const double final = chance(best, &GenotypeChance::final);
+    const double plain = posterior(best, &GenotypePosterior::plain);
+    const double final = posterior(best, &GenotypePosterior::final);
     const auto rejection = rejection_in(best);
     const bool is_filtered = has_rejected_record && rejection != best.rejected.end();
     const char* result = is_filtered ? kFiltered : kNotCalled;
@@ -109,86 +114,78 @@ class Judge {
     const auto artefact = std::ranges::find_if(best.artefacts, [&](const auto& found) {
       return found.first.cause == VcfFilter::kCollapsedCopy || has(found.second, event_);
     });
+    const int fragments = favouring(best);
     if (plain > 0.5 && final < plain) {
-      return {
-          result, "artefacts",
-          fmt::format("{} fragments favour it, but more likely {}; that lowers its posterior from {:.3g} to {:.3g}{}",
-                      favouring(best),
-                      artefact == best.artefacts.end() ? "they belong to other haplotypes that are artefacts"
-                                                       : artefact_of(artefact->first),
-                      plain, final, filter)};
+      const std::string cause = artefact == best.artefacts.end() ? "they belong to other haplotypes that are artefacts"
+                                                                 : artefact_of(artefact->first);
+      return because(result, "artefacts",
+                     "{} fragments favour it, but more likely {}; that lowers its posterior from {:.3g} to {:.3g}{}",
+                     fragments, cause, plain, final, filter);
     }
-    if (!is_filtered && dropped_of(shown_.dropped) > shown_.kept && shown_.kept <= 2) return dropped();
-    if (const int copies = all_->window ? all_->window->left_out.copies : 0;
-        !is_filtered && shown_.kept > (2 * favouring(best)) + 1 && copies >= shown_.kept / 2) {
-      return {
-          kNotCalled, "reads",
-          fmt::format("{} kept reads show it, but pairs with the same two ends count once as copies, which leaves {}",
-                      shown_.kept, favouring(best))};
-    }
+    if (!is_filtered && dropped_of(evidence_.dropped) > evidence_.kept && evidence_.kept <= 2) return dropped();
     const int decided = std::accumulate(best.favouring.begin(), best.favouring.end(), 0);
-    if (all_->window && all_->window->has_unexplained_reads && !is_filtered &&
-        shown_.kept > (2 * favouring(best)) + 1) {
-      return {kNotCalled, "haplotypes",
-              fmt::format(
-                  "{} kept reads show it, but only {} of {} decided fragments favour it, since many fit no haplotype",
-                  shown_.kept, favouring(best), decided)};
+    const bool lost_support = !is_filtered && evidence_.kept > (2 * fragments) + 1;
+    const auto& window = findings_->window;
+    if (lost_support && window && window->left_out.copies >= evidence_.kept / 2) {
+      return because(kNotCalled, "reads",
+                     "{} kept reads show it, but pairs with the same two ends count once as copies, which leaves {}",
+                     evidence_.kept, fragments);
     }
-    return {result, "genotypes",
-            fmt::format("{} of {} decided fragments favour it, which gives it a posterior of {:.3g}{}", favouring(best),
-                        decided, final, filter)};
+    if (lost_support && window && window->has_unexplained_reads) {
+      return because(
+          kNotCalled, "haplotypes",
+          "{} kept reads show it, but only {} of {} decided fragments favour it, since many fit no haplotype",
+          evidence_.kept, fragments, decided);
+    }
+    return because(result, "genotypes", "{} of {} decided fragments favour it, which gives it a posterior of {:.3g}{}",
+                   fragments, decided, final, filter);
   }
 
   [[nodiscard]] Outcome dropped() const {
-    return {kNotCalled, "reads",
-            fmt::format("{} reads that show it were dropped ({}), and {} kept", dropped_of(shown_.dropped),
-                        reasons_of(shown_.dropped), shown_.kept)};
+    return because(kNotCalled, "reads", "{} reads that show it were dropped ({}), and {} kept",
+                   dropped_of(evidence_.dropped), reasons_of(evidence_.dropped), evidence_.kept);
   }
 
   [[nodiscard]] Outcome lost_before_genotyping() const {
-    const auto& window = all_->window;
+    const auto& window = findings_->window;
     if (window && has(window->events, event_)) {
-      return {kNotCalled, "haplotypes",
-              fmt::format("it was found, but the window keeps {} haplotypes, and the reads chose others",
-                          window->haplotypes.size())};
+      return because(kNotCalled, "haplotypes",
+                     "it was found, but the window keeps {} haplotypes, and the reads chose others",
+                     window->haplotypes.size());
     }
-    const bool candidate = shown_.kept > 0 && shown_.best_reads >= shown_.best_needed;
+    const bool candidate = evidence_.kept > 0 && evidence_.best_reads >= evidence_.best_needed;
     if (candidate && window && window->window.seeds_capped)
       return {kNotCalled, "assembly", "the window has more alleles than its limit, and this was among the weakest"};
-    if (dropped_of(shown_.dropped) > shown_.kept) return dropped();
-    std::string reason = shown_.kept == 0 ? "no kept read's alignment shows it"
-                                          : fmt::format("{} kept reads show it, and a candidate needs {} of one sample",
-                                                        shown_.kept, shown_.best_needed);
-    if (all_->pileup.poor_mismatches > 0) {
-      reason += fmt::format("; {} have it with a base quality under {} or in a cut end", all_->pileup.poor_mismatches,
-                            reads::kMinMismatchQuality);
+    if (dropped_of(evidence_.dropped) > evidence_.kept) return dropped();
+    std::string reason = evidence_.kept == 0
+                             ? "no kept read's alignment shows it"
+                             : fmt::format("{} kept reads show it, and a candidate needs {} of one sample",
+                                           evidence_.kept, evidence_.best_needed);
+    if (findings_->pileup.low_quality_mismatches > 0) {
+      reason += fmt::format("; {} have it with a base quality under {} or in a cut end",
+                            findings_->pileup.low_quality_mismatches, reads::kMinMismatchQuality);
     }
-    if (all_->pileup.in_primers > 0) {
-      return {
-          kNotCalled, "reads",
-          fmt::format("{} reads have a clipped primer there, which is not used; {}", all_->pileup.in_primers, reason)};
-    }
+    if (const int in_primers = findings_->pileup.in_primers; in_primers > 0)
+      return because(kNotCalled, "reads", "{} reads have a clipped primer there, which is not used; {}", in_primers,
+                     reason);
     if (!window) return {kNotCalled, "evidence", reason + ", so there is no window"};
-    if (window->has_unexplained_reads && !window->status.cyclic && !window->status.capped)
-      return {kNotCalled, "assembly",
-              reason + ", and the graph has no branch for the many reads that fit no haplotype"};
-    const bool failed = window->status.cyclic || window->status.capped;
-    return {
-        kNotCalled, failed ? "assembly" : "evidence",
-        reason + (failed ? ", and the graph had a cycle or reached a limit" : ", and no branch of the graph has it")};
+    if (window->status.cyclic || window->status.capped)
+      return {kNotCalled, "assembly", reason + ", and the graph had a cycle or reached a limit"};
+    if (!window->has_unexplained_reads) return {kNotCalled, "evidence", reason + ", and no branch of the graph has it"};
+    return {kNotCalled, "assembly", reason + ", and the graph has no branch for the many reads that fit no haplotype"};
   }
 
-  const Findings* all_;
+  const Findings* findings_;
   Event event_;
   const SiteFindings* site_ = nullptr;
-  Shown shown_;
+  ReadEvidence evidence_;
 };
 
-/// Without an allele in the question, all that were seen, the commonest first.
-std::vector<Event> events_seen(const Findings& findings) {
+/// The events to explain if no allele was given: those in the reads, commonest first, and then the genotyped ones.
+std::vector<Event> observed_events(const Findings& findings) {
   std::vector<Event> events;
   events.reserve(findings.pileup.events.size());
-  for (const auto& [event, shown] : findings.pileup.events) events.push_back(event);
+  for (const auto& [event, evidence] : findings.pileup.events) events.push_back(event);
   std::ranges::stable_sort(events, std::greater(), [&](const Event& event) {
     return findings.pileup.events.at(event).kept + dropped_of(findings.pileup.events.at(event).dropped);
   });
@@ -209,13 +206,13 @@ std::string indel_over(const Findings& findings) {
     for (const Event& event : haplotype) {
       const Range span{event.pos, site.origin + rightmost_end(event.shifted(-site.origin), site.bases)};
       if (!event.is_snp() && span.contains(site.pos))
-        return " The site lies within the indel " + site.spelt(event) + ", which was genotyped from there.";
+        return " The site lies within the indel " + site.allele_text(event) + ", which was genotyped from there.";
     }
   }
   return "";
 }
 
-/// Whether the parts of the allele were called, but on no one haplotype.
+/// Whether the events of a complex allele were found, but no called haplotype has them all.
 bool is_split(const Findings& findings) {
   const std::vector<Event>& parts = findings.site.events;
   const auto in_window = [&](const Event& part) { return findings.window && has(findings.window->events, part); };
@@ -241,8 +238,6 @@ std::string reasons_of(const reads::ReadCounts& counts) {
   return text;
 }
 
-std::string genotype_of(const std::vector<int>& alleles) { return fmt::format("{}", fmt::join(alleles, "/")); }
-
 std::string artefact_of(const genotype::Artefact& artefact) {
   constexpr std::array kGroups = {"", "forward reads", "reverse reads", "reads that end near it"};
   const std::map<VcfFilter, const char*> causes = {
@@ -259,38 +254,36 @@ std::string artefact_of(const genotype::Artefact& artefact) {
 std::string verdict_of(const Findings& findings) {
   const SiteQuery& site = findings.site;
   const bool asked = !site.events.empty();
-  const std::vector<Event> events = asked ? site.events : events_seen(findings);
+  const std::vector<Event> events = asked ? site.events : observed_events(findings);
   std::vector<Outcome> outcomes;
   outcomes.reserve(events.size());
-  for (const Event& event : events) outcomes.push_back(Judge(findings, event).outcome());
-  // An allele is only as far as its least successful part, and a site as far as its most successful allele.
+  for (const Event& event : events) outcomes.push_back(EventTracer(findings, event).outcome());
+  // A queried allele is decided by its least successful event, and a site by its most successful one.
   const auto rank = [&](const Outcome& o) {
     return (asked ? 1 : -1) * ((o.result == kCalled ? 2 : 0) + (o.result == kFiltered ? 1 : 0));
   };
   const auto decisive = std::ranges::min_element(outcomes, {}, rank);
 
-  const std::string nothing = asked ? site.name + " is" : "at " + site.name + " a variant is";
+  const std::string query_subject = asked ? site.name + " is" : "at " + site.name + " a variant is";
   if (decisive == outcomes.end() || decisive->result == kNotCalled) {
     if (site.ref()[site.pos] == kN)
-      return line_of(nothing, {kNotCalled, "the reference", "it has no known base there"});
-    if (findings.pileup.reads[0] == 0) return line_of(nothing, {kNotCalled, "reads", why_no_reads(findings.pileup)});
-  }
-  if (decisive == outcomes.end() && findings.window && findings.window->has_unexplained_reads) {
-    return line_of(nothing,
-                   {kNotCalled, "assembly", "many reads fit no haplotype, and the graph has no branch for them"}) +
-           indel_over(findings);
+      return line_of(query_subject, {kNotCalled, "the reference", "it has no known base there"});
+    if (findings.pileup.reads[0] == 0)
+      return line_of(query_subject, {kNotCalled, "reads", why_no_reads(findings.pileup)});
   }
   if (decisive == outcomes.end()) {
-    return line_of(nothing, {kNotCalled, "evidence", "no read shows an allele whose record would start there"}) +
-           indel_over(findings);
+    const Outcome outcome =
+        findings.window && findings.window->has_unexplained_reads
+            ? Outcome{kNotCalled, "assembly", "many reads fit no haplotype, and the graph has no branch for them"}
+            : Outcome{kNotCalled, "evidence", "no read shows an allele whose record would start there"};
+    return line_of(query_subject, outcome) + indel_over(findings);
   }
-  const std::string line =
-      line_of(fmt::format("{}:{} is", site.named.name, site.spelt(events[decisive - outcomes.begin()])), *decisive);
-  if (decisive->result == kNotCalled) return line + indel_over(findings);
-  return is_split(findings)
-             ? line_of(nothing, {kNotCalled, "genotypes",
-                                 "each of its changes has a record, but no chosen haplotype has them all"})
-             : line;
+  const std::string subject =
+      fmt::format("{}:{} is", site.contig_info.name, site.allele_text(events[decisive - outcomes.begin()]));
+  if (decisive->result == kNotCalled) return line_of(subject, *decisive) + indel_over(findings);
+  if (!is_split(findings)) return line_of(subject, *decisive);
+  return line_of(query_subject,
+                 {kNotCalled, "genotypes", "each of its changes has a record, but no chosen haplotype has them all"});
 }
 
 }  // namespace plait::explain

@@ -6,12 +6,11 @@
 
 namespace plait::explain {
 
-/// One line: what became of the site or allele, and the step that decided it.
+/// One line that says whether the site or allele was called, and which stage decided that.
 std::string verdict_of(const Findings& findings);
 
-/// Words that the verdict and the story share.
+/// Phrases that the verdict and the story share.
 std::string reasons_of(const reads::ReadCounts& counts);
-std::string genotype_of(const std::vector<int>& alleles);
 std::string artefact_of(const genotype::Artefact& artefact);
 int dropped_of(const reads::ReadCounts& counts);
 
