@@ -13,16 +13,16 @@ namespace plait::call {
 namespace {
 
 void check_outputs(const options::CallOptions& options, bool has_vcf) {
-  const auto refuse = [](const char* option, const char* cause, const char* remedy) {
+  const auto reject = [](const char* option, const char* cause, const char* remedy) {
     throw Error(Fault::kUsage, option, cause, remedy);
   };
-  if (!has_vcf && options.gvcf.empty()) refuse("plait call", "--output is required, or --gvcf", "Name a file to write");
+  if (!has_vcf && options.gvcf.empty()) reject("plait call", "--output is required, or --gvcf", "Name a file to write");
   if (!has_vcf && options.max_mnp_distance > 0)
-    refuse("--max-mnp-distance", "a gVCF has no MNPs, since GenomicsDBImport refuses them",
+    reject("--max-mnp-distance", "a gVCF has no MNPs, since GenomicsDBImport refuses them",
            "Leave it out, or write a VCF too");
   if (!has_vcf && options.sites_only)
-    refuse("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
-  if (options.gvcf.empty() && options.bp_resolution) refuse("--bp-resolution", "it is for a gVCF", "Add --gvcf");
+    reject("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
+  if (options.gvcf.empty() && options.bp_resolution) reject("--bp-resolution", "it is for a gVCF", "Add --gvcf");
   if (options.gvcf.empty() && options.floor_blocks) spdlog::info("--floor-blocks has no effect: a VCF has no blocks");
   if (options.bp_resolution && options.floor_blocks)
     spdlog::info("--floor-blocks has no effect: each base has its own record");
@@ -59,7 +59,7 @@ output::RunReport run_call(const options::CallOptions& options, const VariantCal
   };
   context.output.vcf = vcf ? std::optional(start(*vcf, run.setup().style(false))) : std::nullopt;
   if (gvcf) context.output.gvcf = start(*gvcf, gvcf_style);
-  // For a callback the tiles give plain lines and values, and the file is encoded from the values here.
+  // A callback needs text lines and Variants from the tiles, so the output file is then encoded here instead.
   const output::VcfStyle file_style = context.output.vcf.value_or(output::VcfStyle());
   if (on_variant) context.output.vcf = run.setup().style(false);
   context.output.keeps_variants = on_variant != nullptr;

@@ -15,10 +15,9 @@ namespace plait::call {
 /// Gets each record of the VCF, in order, with its contig and its line.
 using VariantCallback = std::function<void(const Variant&, const Contig&, std::string_view line)>;
 
-/// `plait call`, from paths to finished files.
+/// Runs `plait call`, from opening the inputs to committing the output files.
 output::RunReport run_call(const options::CallOptions& options, const VariantCallback& on_variant = {});
 
-/// Adds the subcommand, which runs when it is the one given.
 void add_call_command(CLI::App& app, const std::string& command_line);
 
 }  // namespace plait::call

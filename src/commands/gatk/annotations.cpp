@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "plait/error.hpp"
 #include "src/io/text/fields.hpp"
@@ -13,12 +14,10 @@ namespace {
 
 struct Annotation {
   std::string_view name;
-  std::string_view fields;  ///< those of a VCF and of a gVCF, between spaces
-
-  [[nodiscard]] bool is_by_allele() const { return name.starts_with("AS_"); }
+  std::string_view fields;  ///< its VCF and gVCF fields, separated by spaces
 };
 
-/// Only a gVCF has it unasked.
+/// This annotation is written by default only in a gVCF.
 constexpr const char* kStrandCounts = "StrandBiasBySample";
 
 constexpr auto kAnnotations = std::to_array<Annotation>({
@@ -44,6 +43,7 @@ constexpr auto kAnnotations = std::to_array<Annotation>({
     {"AS_StrandOddsRatio", "AS_SOR AS_SB_TABLE"},
 });
 
+bool is_by_allele(std::string_view name) { return name.starts_with("AS_"); }
 bool has_annotation(std::string_view name) { return std::ranges::count(kAnnotations, name, &Annotation::name) > 0; }
 
 void check_annotations(const AnnotationChoice& choice, Translation& translation) {
@@ -53,7 +53,7 @@ void check_annotations(const AnnotationChoice& choice, Translation& translation)
                   "Take one of " + annotation_names());
     if (choice.excluded.contains(name))
       throw Error(Fault::kUsage, "-A " + name, "-AX excludes it too", "Give one of the two");
-    if (!name.starts_with("AS_") && name != kStrandCounts)
+    if (!is_by_allele(name) && name != kStrandCounts)
       translation.notes.push_back(fmt::format("-A {} has no effect: it is a standard annotation", name));
   }
   for (const std::string& name : choice.excluded) {
@@ -67,9 +67,9 @@ std::set<std::string_view> unwanted_fields(const AnnotationChoice& choice, bool 
   std::set<std::string_view> unwanted;
   std::set<std::string_view> wanted;
   for (const Annotation& annotation : kAnnotations) {
-    if (annotation.is_by_allele() && !by_allele) continue;
     const std::string name(annotation.name);
-    const bool asked = !annotation.is_by_allele() || choice.allele_group || choice.added.contains(name);
+    if (is_by_allele(name) && !by_allele) continue;
+    const bool asked = !is_by_allele(name) || choice.allele_group || choice.added.contains(name);
     for (const std::string_view field : text::split_fields(annotation.fields))
       (asked && !choice.excluded.contains(name) ? wanted : unwanted).insert(field);
   }
@@ -81,9 +81,7 @@ std::set<std::string_view> unwanted_fields(const AnnotationChoice& choice, bool 
 
 void translate_annotations(const AnnotationChoice& choice, Translation& translation) {
   check_annotations(choice, translation);
-  const bool by_allele = choice.allele_group || std::ranges::any_of(choice.added, [](const std::string& name) {
-                           return name.starts_with("AS_");
-                         });
+  const bool by_allele = choice.allele_group || std::ranges::any_of(choice.added, is_by_allele);
   if (by_allele) translation.arguments.emplace_back("--allele-annotations");
   if (choice.added.contains(kStrandCounts)) translation.arguments.emplace_back("--strand-counts");
   if (const std::set<std::string_view> fields = unwanted_fields(choice, by_allele); !fields.empty())
@@ -91,9 +89,7 @@ void translate_annotations(const AnnotationChoice& choice, Translation& translat
 }
 
 std::string annotation_names() {
-  std::string names;
-  for (const Annotation& annotation : kAnnotations) names.append(names.empty() ? "" : ", ").append(annotation.name);
-  return names;
+  return fmt::to_string(fmt::join(std::views::transform(kAnnotations, &Annotation::name), ", "));
 }
 
 }  // namespace plait::gatk

@@ -14,10 +14,10 @@ struct AnnotationChoice {
   bool allele_group = false;  ///< whether -G asks for all allele-specific ones
 };
 
-/// Adds the options that give just the chosen fields. Throws for an added annotation that plait lacks.
+/// Adds the options that write exactly the chosen fields. Throws if -A names an annotation that plait lacks.
 void translate_annotations(const AnnotationChoice& choice, Translation& translation);
 
-/// The annotations that plait has, between commas.
+/// The annotations that plait has, separated by commas.
 std::string annotation_names();
 
 }  // namespace plait::gatk

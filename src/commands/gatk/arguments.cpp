@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 #include <set>
 
 #include "plait/error.hpp"
@@ -20,7 +21,7 @@ constexpr const char* kSeeHelp = "Leave it out; plait HaplotypeCaller --help lis
 
 bool is_tool(std::string_view word) { return word == "HaplotypeCaller" || word == "haplotypecaller"; }
 
-bool equal_but_for_case(std::string_view a, std::string_view b) { return text::upper_case(a) == text::upper_case(b); }
+bool equal_ignoring_case(std::string_view a, std::string_view b) { return text::upper_case(a) == text::upper_case(b); }
 
 /// GATK takes any name after one dash or two.
 const Option* find_option(std::string_view name) {
@@ -33,14 +34,8 @@ const Option* find_option(std::string_view name) {
   return nullptr;
 }
 
-std::string choices_of(const Option& option) {
-  std::string text;
-  for (const auto& [value, becomes] : option.choices) text.append(text.empty() ? "" : ", ").append(value);
-  return text;
-}
-
-/// The words of a line in a file of arguments, up to a comment. Double quotes hold a word together, and a backslash
-/// that continues a script's line is no word.
+/// The words of a line of --arguments_file, up to a comment. Double quotes group words, and the backslash that
+/// continues a shell script's line is dropped.
 std::vector<std::string> words_in(std::string_view line) {
   std::string spaced(text::trimmed(line));
   std::ranges::replace(spaced, '\t', ' ');
@@ -60,7 +55,7 @@ class Translator {
     while (!words_.empty()) take_option();
     result_.arguments.insert(result_.arguments.begin(), "call");
     translate_annotations(annotations_, result_);
-    // `call` would pad what is excluded too.
+    // Unlike GATK, `call` would also pad the excluded intervals.
     if (has("--interval-padding") && !has("--interval-exclusion-padding"))
       result_.arguments.emplace_back("--interval-exclusion-padding=0");
     if (!no_index_) result_.arguments.emplace_back("--index=all");
@@ -94,7 +89,7 @@ class Translator {
     if (option == nullptr)
       throw Error(Fault::kUsage, name, "plait cannot do what this asks of HaplotypeCaller", kSeeHelp);
     const std::string value = take_value(name, *option);
-    if (option->kind == Option::Kind::kSwitch && equal_but_for_case(value, "false")) return;
+    if (option->kind == Option::Kind::kSwitch && equal_ignoring_case(value, "false")) return;
     if (!option->note.empty()) result_.notes.push_back(fmt::format("{} has no effect: {}", name, option->note));
     if (!option->warning.empty()) result_.warnings.push_back(fmt::format("{}: {}", name, option->warning));
     apply(name, *option, value);
@@ -116,12 +111,12 @@ class Translator {
     }
   }
 
-  /// A boolean need not have one.
+  /// The value of a boolean option may be omitted, and is then true.
   std::string take_value(const std::string& name, const Option& option) {
     if (option.kind == Option::Kind::kSwitch ||
         (option.kind == Option::Kind::kChoice && option.choices[0].first == "true")) {
       const bool has_value =
-          !words_.empty() && (equal_but_for_case(words_[0], "true") || equal_but_for_case(words_[0], "false"));
+          !words_.empty() && (equal_ignoring_case(words_[0], "true") || equal_ignoring_case(words_[0], "false"));
       return has_value ? pop() : "true";
     }
     if (words_.empty()) throw Error(Fault::kUsage, name, "it has no value", "Give one");
@@ -129,10 +124,11 @@ class Translator {
   }
 
   static std::string_view chosen(const std::string& name, const Option& option, const std::string& value) {
-    for (const auto& [own, becomes] : option.choices) {
-      if (equal_but_for_case(own, value)) return becomes;
+    for (const auto& [choice, becomes] : option.choices) {
+      if (equal_ignoring_case(choice, value)) return becomes;
     }
-    throw Error(Fault::kUsage, name + " " + value, "plait takes only " + choices_of(option), kSeeHelp);
+    throw Error(Fault::kUsage, name + " " + value,
+                fmt::format("plait takes only {}", fmt::join(std::views::keys(option.choices), ", ")), kSeeHelp);
   }
 
   void add(std::string_view becomes) {

@@ -1,5 +1,5 @@
 #pragma once
-// GATK HaplotypeCaller's command line, as that of `plait call`.
+// Translates a command line of GATK's HaplotypeCaller into one of `plait call`.
 
 #include <span>
 #include <string>
@@ -10,7 +10,7 @@ namespace plait::gatk {
 struct Translation {
   std::vector<std::string> arguments;  ///< from the subcommand on
   std::vector<std::string> notes;      ///< on options that cannot change the calls
-  std::vector<std::string> warnings;   ///< on those that change GATK's calls in another way than plait's
+  std::vector<std::string> warnings;   ///< on options whose effect in plait differs from that in GATK
   std::string log_level = "info";
   bool asks_for_help = false;
 };
@@ -21,7 +21,7 @@ bool is_haplotype_caller(std::span<const std::string> words);
 /// Throws for any option that it does not know.
 Translation translate(std::span<const std::string> words);
 
-/// Each option, and what it becomes.
+/// Lists each option with its translation.
 std::string help();
 
 }  // namespace plait::gatk

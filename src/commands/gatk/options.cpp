@@ -7,16 +7,11 @@ using Kind = Option::Kind;
 
 Option value(std::string_view names, std::string_view becomes) { return {names, Kind::kValue, becomes}; }
 Option flag(std::string_view names, std::string_view becomes) { return {names, Kind::kSwitch, becomes}; }
-Option choice(std::string_view names, decltype(Option::choices) choices) {
-  return {names, Kind::kChoice, "", std::move(choices)};
+Option choice(std::string_view names, decltype(Option::choices) choices, std::string_view note = "") {
+  return {names, Kind::kChoice, "", std::move(choices), note};
 }
-Option idle(std::string_view names, Kind kind, std::string_view note = "it is tied to GATK's code") {
+Option ignored(std::string_view names, Kind kind, std::string_view note = "it is tied to GATK's code") {
   return {names, kind, "", {}, note};
-}
-
-Option noted(Option option, std::string_view note) {
-  option.note = note;
-  return option;
 }
 
 Option warned(Option option, std::string_view warning) {
@@ -28,7 +23,7 @@ Option warned(Option option, std::string_view warning) {
 
 std::span<const Option> all_options() {
   constexpr std::string_view kOwnModel = "plait uses its own model, fitted to the sample, and its own QUAL scale";
-  // --ref, --in-bam, --out-variants, --interval-file and --gvcf are Parabricks' spellings.
+  // --ref, --in-bam, --out-variants, --interval-file and --gvcf are Parabricks' names.
   static const std::vector<Option> options = {
       value("-I --input --in-bam", "--input"),
       value("-R --reference --ref", "--reference"),
@@ -39,8 +34,8 @@ std::span<const Option> all_options() {
       value("-ip --interval-padding", "--interval-padding"),
       value("-ixp --interval-exclusion-padding", "--interval-exclusion-padding"),
       choice("-isr --interval-set-rule", {{"UNION", ""}, {"INTERSECTION", "--intersect-intervals"}}),
-      noted(choice("-imr --interval-merging-rule", {{"ALL", ""}, {"OVERLAPPING_ONLY", ""}}),
-            "plait's records are the same whether or not intervals that touch are merged"),
+      choice("-imr --interval-merging-rule", {{"ALL", ""}, {"OVERLAPPING_ONLY", ""}},
+             "plait's records are the same whether or not intervals that touch are merged"),
       choice("-ERC --emit-ref-confidence",
              {{"NONE", ""}, {"GVCF", kAsGvcf}, {"BP_RESOLUTION", "--gvcf --bp-resolution"}}),
       flag("--gvcf", kAsGvcf),
@@ -94,17 +89,17 @@ std::span<const Option> all_options() {
       flag("--diploid-coding", "--diploid-coding"),
       value("--stats", "--stats"),
 
-      idle("--tmp-dir", Kind::kValue, "plait writes temporary files only beside its outputs"),
-      idle("--bam-writer-type", Kind::kValue, "plait writes all haplotypes that it scored"),
-      idle("--sequence-dictionary", Kind::kValue, "plait takes the contigs from the reads"),
-      idle("--java-options", Kind::kValue),
-      idle("-pairHMM --pair-hmm-implementation", Kind::kValue),
-      idle("--smith-waterman", Kind::kValue),
-      idle("-jdk-inflater --use-jdk-inflater", Kind::kSwitch),
-      idle("-jdk-deflater --use-jdk-deflater", Kind::kSwitch),
-      idle("--seconds-between-progress-updates", Kind::kValue),
-      idle("-VS --read-validation-stringency", Kind::kValue),
-      idle("--gcs-project-for-requester-pays", Kind::kValue),
+      ignored("--tmp-dir", Kind::kValue, "plait writes temporary files only beside its outputs"),
+      ignored("--bam-writer-type", Kind::kValue, "plait writes all haplotypes that it scored"),
+      ignored("--sequence-dictionary", Kind::kValue, "plait takes the contigs from the reads"),
+      ignored("--java-options", Kind::kValue),
+      ignored("-pairHMM --pair-hmm-implementation", Kind::kValue),
+      ignored("--smith-waterman", Kind::kValue),
+      ignored("-jdk-inflater --use-jdk-inflater", Kind::kSwitch),
+      ignored("-jdk-deflater --use-jdk-deflater", Kind::kSwitch),
+      ignored("--seconds-between-progress-updates", Kind::kValue),
+      ignored("-VS --read-validation-stringency", Kind::kValue),
+      ignored("--gcs-project-for-requester-pays", Kind::kValue),
       warned(flag("--dragen-mode", ""), kOwnModel),
       warned(value("--dragstr-params-path", ""), kOwnModel),
   };

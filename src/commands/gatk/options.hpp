@@ -17,19 +17,18 @@ struct Option {
     kChoice,  ///< what `choices` has for the value
   };
 
-  std::string_view names;  ///< between spaces
+  std::string_view names;  ///< separated by spaces
   Kind kind = Kind::kValue;
   // NOLINTBEGIN(readability-redundant-member-init): they let the table leave members out
-  std::string_view becomes{};  ///< between spaces; nothing for an option without effect
+  std::string_view becomes{};  ///< separated by spaces; empty for an option without effect
   std::vector<std::pair<std::string_view, std::string_view>> choices{};
   std::string_view note{};
   std::string_view warning{};
   // NOLINTEND(readability-redundant-member-init)
 };
 
-/// Stands in a translation for writing the output as a gVCF.
+/// Marks a translation in which the output is a gVCF.
 inline constexpr std::string_view kAsGvcf = "--gvcf";
-/// The option whose file has more of them.
 inline constexpr std::string_view kArgumentsFile = "--arguments_file";
 /// The options that name annotations, which are translated together at the end.
 inline constexpr std::string_view kAddAnnotation = "-A --annotation";

@@ -45,11 +45,8 @@ void Changes::add_new(const std::string& contig, const Variant& record) {
   move_to(contig, record.pos);
   for (int index = 0; index < size_of(samples_); ++index) {
     const SampleCall& call = record.samples[columns_[index]];
-    Entry entry{record.alleles[0],
-                {},
-                output::genotype_text(call),
-                fmt::format("{:.{}f}", record.quality, vcf::kQualDecimals),
-                output::filter_text(record)};
+    const std::string quality = fmt::format("{:.{}f}", record.quality, vcf::kQualDecimals);
+    Entry entry{record.alleles[0], {}, output::genotype_text(call), quality, output::filter_text(record)};
     for (const int allele : call.genotype)
       entry.called.push_back(allele > 0 ? std::string_view(record.alleles[allele]) : "");
     add(kNew, index, entry);
@@ -82,12 +79,12 @@ void Changes::finish() {
     if (old_call.alleles.empty() && new_call.alleles.empty()) continue;
     const bool same = old_call.alleles == new_call.alleles && old_call.ploidy == new_call.ploidy &&
                       old_call.filter == new_call.filter;
-    Kind kind = same ? Kind::kSame : Kind::kChanged;
-    if (old_call.alleles.empty()) kind = Kind::kGained;
-    if (new_call.alleles.empty()) kind = Kind::kLost;
-    ++counts_[static_cast<int>(kind)];
-    if (kind == Kind::kSame) continue;
-    const char* name = kKindNames[static_cast<int>(kind)];
+    Kind kind = same ? kSame : kChanged;
+    if (old_call.alleles.empty()) kind = kGained;
+    if (new_call.alleles.empty()) kind = kLost;
+    ++counts_[kind];
+    if (kind == kSame) continue;
+    const char* name = kKindNames[kind];
     table_ += fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", name, contig_, pos_ + 1, samples_[sample], old_call.text,
                           new_call.text);
     if (changes() <= kShownChanges)
@@ -98,8 +95,8 @@ void Changes::finish() {
 }
 
 std::string Changes::summary() const {
-  return fmt::format("{} calls gained, {} lost, {} changed, {} the same\n{}{}", count(Kind::kGained),
-                     count(Kind::kLost), count(Kind::kChanged), count(Kind::kSame), first_changes_,
+  return fmt::format("{} calls gained, {} lost, {} changed, {} the same\n{}{}", counts_[kGained], counts_[kLost],
+                     counts_[kChanged], counts_[kSame], first_changes_,
                      changes() > kShownChanges ? "  ... --diff lists all\n" : "");
 }
 

@@ -12,25 +12,22 @@ namespace plait::recall {
 /// Compares the calls that a patch removes and adds. A call is a sample's genotype with an ALT at one POS.
 class Changes {
  public:
-  enum class Kind : u8 { kGained, kLost, kChanged, kSame };
-
-  /// `columns` gives the reads' sample for each of the file's.
+  /// `columns` maps each sample column of the file to its index among the reads' samples.
   Changes(std::vector<std::string> samples, std::vector<int> columns);
 
-  /// The records of both sides come in one order.
+  /// Old and new records must be added in one merged order of position, and then `finish` must be called.
   void add_old(const vcf::RecordView& record);
   void add_new(const std::string& contig, const Variant& record);
-  /// After the last.
   void finish();
 
-  [[nodiscard]] u64 count(Kind kind) const { return counts_[static_cast<int>(kind)]; }
-  /// A line of titles, and one for each call that is not the same.
+  /// The table for --diff: a header line, and a line for each call that differs.
   [[nodiscard]] const std::string& table() const { return table_; }
   /// For the terminal: the counts, and the first changes.
   [[nodiscard]] std::string summary() const;
 
  private:
   enum Side : u8 { kOld, kNew };
+  enum Kind : u8 { kGained, kLost, kChanged, kSame };
 
   struct Call {
     std::vector<std::string> alleles;  ///< the ALTs, each as REF>ALT
@@ -49,7 +46,7 @@ class Changes {
     std::string filter;
   };
 
-  [[nodiscard]] u64 changes() const { return count(Kind::kGained) + count(Kind::kLost) + count(Kind::kChanged); }
+  [[nodiscard]] u64 changes() const { return counts_[kGained] + counts_[kLost] + counts_[kChanged]; }
   void move_to(std::string_view contig, int pos);
   void add(Side side, int sample, const Entry& entry);
 

@@ -18,6 +18,10 @@
 namespace plait::recall {
 namespace {
 
+bool has_line(const vcf::VcfReader& file, std::string_view prefix) {
+  return std::ranges::any_of(file.meta_lines(), [&](const std::string& line) { return line.starts_with(prefix); });
+}
+
 void take_over_settings(const vcf::VcfReader& old, RecallOptions& options) {
   options::read_settings(options.old_file, old.meta_lines(), options.chosen, options);
   for (const auto& [name, path] :
@@ -42,7 +46,7 @@ void take_over_settings(const vcf::VcfReader& old, RecallOptions& options) {
   if (options.model.empty() && output::has_model(old.meta_lines())) options.model = options.old_file;
 }
 
-/// For each of the file's columns, its sample among the reads'.
+/// For each sample column of the file, the index of that sample among the reads' samples.
 std::vector<int> columns_of(const std::string& path, std::span<const std::string> old,
                             const alignments::ReadFiles& reads) {
   if (!std::ranges::is_permutation(old, reads.samples())) {
@@ -57,7 +61,7 @@ std::vector<int> columns_of(const std::string& path, std::span<const std::string
   return columns;
 }
 
-/// The regions with the new records that cross their edges, which would overlap old ones.
+/// Calls the edges of the regions, and widens them over new records that cross an edge and would overlap old ones.
 RegionSet with_new_deletions(const engine::CallRun& run, engine::CallContext context, const RegionSet& regions) {
   const std::span<const Contig> contigs = context.reads->contigs();
   const RegionSet edges = regions.padded(kMaxIndelLength + 1, contigs)
@@ -87,6 +91,7 @@ void log_widening(const RegionSet& asked, const RegionSet& widened, std::span<co
   if (count > kListed) spdlog::info("widened {} regions in all, by {} bases", count, added.bases());
 }
 
+/// The header lines that the new records need.
 std::string needed_lines(const RecallOptions& options, const vcf::VcfReader& old, const engine::CallContext& context,
                          const output::VcfStyle& style) {
   std::string lines = output::field_definitions(style, options.min_quality);
@@ -94,10 +99,9 @@ std::string needed_lines(const RecallOptions& options, const vcf::VcfReader& old
   lines +=
       output::has_model(old.meta_lines()) ? output::profile_header_lines(model) : output::model_header_lines(model);
   // A header that declares contigs need not have them all, but one that declares none must not get only some.
-  const bool declares =
-      std::ranges::any_of(old.meta_lines(), [](const std::string& line) { return line.starts_with("##contig="); });
-  for (const Contig& contig : declares ? std::span<const Contig>() : context.reference->contigs())
-    lines += vcf::contig_line(contig);
+  if (!has_line(old, "##contig=")) {
+    for (const Contig& contig : context.reference->contigs()) lines += vcf::contig_line(contig);
+  }
   for (int last = -1; const Interval& region : context.output.written->intervals()) {
     if (std::exchange(last, region.contig) != region.contig)
       lines += vcf::contig_line(context.reads->contigs()[region.contig]);
@@ -127,9 +131,8 @@ RecallReport run_recall(RecallOptions options) {
   output::VcfStyle style = run.setup().style(old.is_gvcf);
   style.columns = columns;
   if (!old.non_ref_symbol.empty()) style.blocks.non_ref_symbol = old.non_ref_symbol;
-  const bool has_bands =
-      std::ranges::any_of(header.meta_lines(), [](const std::string& line) { return line.starts_with("##GVCFBlock"); });
-  if (!options.chosen.contains("bp-resolution")) style.blocks.each_base = !old.has_blocks && !has_bands;
+  if (!options.chosen.contains("bp-resolution"))
+    style.blocks.each_base = !old.has_blocks && !has_line(header, "##GVCFBlock");
   engine::CallContext& context = run.prepare();
   context.output.keeps_variants = true;
   context.output.vcf.reset();
@@ -142,9 +145,12 @@ RecallReport run_recall(RecallOptions options) {
   context.output.written = &old.regions;
 
   const std::vector<Interval> regions = old.regions_in_file_order(contigs);
-  writer.start(
-      patched_header(header, {regions, contigs, options.command_line, needed_lines(options, header, context, style)}),
-      context.reference->contigs());
+  std::vector<std::string> region_names;
+  region_names.reserve(regions.size());
+  for (const Interval& region : regions) region_names.push_back(region_name(contigs[region.contig], region.range));
+  const std::string recall_header =
+      patched_header(header, needed_lines(options, header, context, style), region_names, options.command_line);
+  writer.start(recall_header, context.reference->contigs());
   // The splicer compresses, since it puts old records between the new ones.
   tile_style.encoding = {false, writer.encoding().bcf};
   Changes changes(header.samples(), columns);
@@ -155,9 +161,8 @@ RecallReport run_recall(RecallOptions options) {
   splicer.finish();
   if (diff) diff->write(changes.table());
   lock.require_unchanged();
-  RecallReport report{run.finish(std::array{&writer}), {}, changes.summary()};
+  RecallReport report{run.finish(std::array{&writer}), std::move(region_names), changes.summary()};
   if (diff) diff->commit();
-  for (const Interval& region : regions) report.regions.push_back(region_name(contigs[region.contig], region.range));
   return report;
 }
 

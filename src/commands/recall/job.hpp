@@ -21,10 +21,9 @@ struct RecallReport {
   std::string changes;               ///< for the terminal
 };
 
-/// `plait recall`, from paths to finished files.
+/// Runs `plait recall`, from opening the inputs to committing the output files.
 RecallReport run_recall(RecallOptions options);
 
-/// Adds the subcommand, which runs when it is the one given.
 void add_recall_command(CLI::App& app, const std::string& command_line);
 
 }  // namespace plait::recall

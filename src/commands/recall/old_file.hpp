@@ -11,25 +11,25 @@
 
 namespace plait::recall {
 
-/// A place in a file whose contigs are numbered in its own order.
+/// A contig's rank in the file's order, and a 0-based position.
 using Place = std::pair<int, int>;
 
-/// What one reading of a VCF or gVCF tells, for some regions that are to be patched.
+/// The result of scanning the VCF or gVCF in which some regions are to be patched.
 struct OldFile {
-  /// A record from which reading can go on.
-  struct Landmark {
+  /// The first record that starts in a BGZF block, with its virtual offset.
+  struct SeekPoint {
     Place place;
     u64 offset = 0;
   };
 
-  /// The regions, out to the edges of the blocks, deletions and phase sets that cross theirs.
+  /// The regions, widened over the reference blocks, deletions and phase sets that cross their edges.
   RegionSet regions{{}};
-  /// The contigs with records, and those of the regions where the header or else the reads would have them.
+  /// The order of the contigs. A region's contig without records goes where the header, or else the reads, have it.
   std::map<std::string, int, std::less<>> ranks;
-  std::vector<Landmark> landmarks;  ///< none unless the file is bgzipped text
+  std::vector<SeekPoint> seek_points;  ///< none unless the file is bgzipped text
   bool is_gvcf = false;
   bool has_blocks = false;
-  std::string non_ref_symbol;  ///< the symbol that its reference records have, if any
+  std::string non_ref_symbol;  ///< <NON_REF> or <*>, as in its reference blocks; empty if it has neither
 
   [[nodiscard]] std::vector<Interval> regions_in_file_order(std::span<const Contig> contigs) const {
     std::vector<Interval> sorted = regions.intervals();

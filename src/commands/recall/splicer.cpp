@@ -21,10 +21,10 @@ Splicer::Splicer(const std::string& path, const OldFile& old, std::span<const Co
       record_(reader_.next()),
       blocks_(path),
       packer_(writer.encoding()) {
-  const auto rank_of = [&](const Interval& region) { return old.ranks.at(contigs[region.contig].name); };
-
-  for (const Interval& region : old.regions_in_file_order(contigs))
-    bounds_.push_back({{rank_of(region), region.range.begin}, {rank_of(region), region.range.end}});
+  for (const Interval& region : old.regions_in_file_order(contigs)) {
+    const int rank = old.ranks.at(contigs[region.contig].name);
+    bounds_.push_back({{rank, region.range.begin}, {rank, region.range.end}});
+  }
   bounds_.emplace_back(kEnd, kEnd);
 }
 
@@ -73,8 +73,8 @@ void Splicer::advance(Place limit) {
 }
 
 void Splicer::copy_blocks(Place limit) {
-  const auto after = std::ranges::lower_bound(old_->landmarks, limit, {}, &OldFile::Landmark::place);
-  if (after == old_->landmarks.begin() || std::prev(after)->offset <= reader_.text()->tell()) return;
+  const auto after = std::ranges::lower_bound(old_->seek_points, limit, {}, &OldFile::SeekPoint::place);
+  if (after == old_->seek_points.begin() || std::prev(after)->offset <= reader_.text()->tell()) return;
   const u64 from = reader_.text()->tell();
   const u64 to = std::prev(after)->offset;
   const auto in_block = [](u64 offset) { return offset & (bit(files::kOffsetShift) - 1); };
@@ -95,8 +95,8 @@ void Splicer::copy_blocks(Place limit) {
 }
 
 void Splicer::write_if_full() {
-  constexpr std::size_t kFull = 1 << 20;
-  if (packer_.size() >= kFull) writer_->write(packer_.take());
+  constexpr std::size_t kFlushBytes = 1 << 20;
+  if (packer_.size() >= kFlushBytes) writer_->write(packer_.take());
 }
 
 }  // namespace plait::recall

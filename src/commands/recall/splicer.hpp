@@ -9,22 +9,22 @@
 
 namespace plait::recall {
 
-/// Writes an old file's records, with new ones in place of those that start in its regions. Compressed blocks away from
-/// the regions are copied as they are.
+/// Merges by position: writes the old file's records, with new ones in place of those that start in the regions. BGZF
+/// blocks away from the regions are copied without being compressed again.
 class Splicer {
  public:
   Splicer(const std::string& path, const OldFile& old, std::span<const Contig> contigs, vcf::VcfWriter& writer,
           Changes& changes);
 
-  /// New records, in the order of the file: all of them encoded, and those that are no blocks as values too.
+  /// Adds new records in file order. `packed` has all of them, and `variants` those that are not reference blocks.
   void add(const vcf::PackedVcf& packed, std::span<const Variant> variants);
   void finish();
 
  private:
   [[nodiscard]] Place place_of(const vcf::RecordView& record) const;
-  /// Passes the old records up to and at `limit`.
+  /// Consumes the old records up to and including `limit`.
   void advance(Place limit);
-  /// Copies blocks as far as all their records lie before `limit`.
+  /// Copies BGZF blocks for as long as all their records lie before `limit`.
   void copy_blocks(Place limit);
 
   void write_if_full();
