@@ -249,11 +249,13 @@ class CallReader {
     if (is_alt(called[1]) && !same(called[1], alleles[1])) alleles[2] = called[1];
     if (!alleles[2].empty() && std::pair(alleles[2] == "*", alleles[2]) < std::pair(alleles[1] == "*", alleles[1]))
       std::swap(alleles[1], alleles[2]);
-    char* text = static_cast<char*>(set_.text->allocate(ref.size() + alleles[1].size() + alleles[2].size(), 1));
-    call.text = text;
+    const std::size_t size = ref.size() + alleles[1].size() + alleles[2].size();
+    const std::span text(static_cast<char*>(set_.text->allocate(size, 1)), size);
+    call.text = text.data();
+    auto out = text.begin();
     for (int index = 0; index < 3; ++index) {
       call.lengths[index] = alleles[index].size();
-      for (const char letter : alleles[index]) *text++ = letter == '*' ? letter : upper(letter);
+      for (const char letter : alleles[index]) *out++ = letter == '*' ? letter : upper(letter);
     }
     for (int copy = 0; copy < 2; ++copy) {
       const auto listed =
