@@ -7,16 +7,16 @@ namespace plait::genotype {
 namespace {
 
 int favoured_allele(std::span<const double> likelihoods, const Site& site, std::span<const int> alleles) {
-  std::array<double, kMaxHaplotypes> room;
-  const std::span<const double> best = best_by_allele(likelihoods, site, room);
+  std::array<double, kMaxHaplotypes> buffer;
+  const std::span<const double> best = best_by_allele(likelihoods, site, buffer);
   int winner = 0;
   double first = 0;
   double second = 0;
   for (int index = 0; index < size_of(alleles); ++index) {
-    const double own = best[alleles[index]];
-    winner = own > first ? index : winner;
-    second = std::max(second, std::min(first, own));
-    first = std::max(first, own);
+    const double likelihood = best[alleles[index]];
+    winner = likelihood > first ? index : winner;
+    second = std::max(second, std::min(first, likelihood));
+    first = std::max(first, likelihood);
   }
   return first > kDecisiveRatio * second ? winner : AlleleSupport::kUndecided;
 }
@@ -39,12 +39,12 @@ void find_support(const ScoredWindow& window, const Fragments& fragments, int sa
   }
 }
 
-void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
+void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int first_extra,
                            std::span<AlleleSupport> support) {
   for (AlleleSupport& one : support) {
     if (one.allele != AlleleSupport::kUndecided) continue;
     const int allele = favoured_allele(fragments.likelihoods(one.fragment), site, alleles);
-    if (allele >= own) one.allele = allele;
+    if (allele >= first_extra) one.allele = allele;
   }
 }
 

@@ -8,52 +8,52 @@
 
 namespace plait::genotype {
 
-/// A fragment counts for an allele that explains it this much better than the next: 10^0.2, as in GATK's AD.
+/// A fragment supports an allele that explains it this many times better than the next: 10^0.2, as for GATK's AD.
 inline constexpr double kDecisiveRatio = 1.585;
 
-/// A fragment that covers a site, seen through the first of its reads that does.
+/// A fragment that covers a site, represented by the first of its reads that does.
 struct AlleleSupport {
   static constexpr int kUndecided = -1;
 
   int fragment = 0;
-  int allele = kUndecided;  ///< among the record's alleles
+  int allele = kUndecided;  ///< an index into the record's alleles
   ReadSummary read;
   ReadAtEvent at_event;
-  bool fits = true;  ///< whether GATK would keep the read: one that fits no haplotype it drops
+  bool fits = true;  ///< false if the read fits every haplotype so badly that GATK would drop it
 };
 
-/// For each of the site's alleles, the best of `likelihoods` on the haplotypes that have it. They lie in `room`.
+/// For each of the site's alleles, the best likelihood among the haplotypes that have it. The result is in `buffer`.
 inline std::span<double> best_by_allele(std::span<const double> likelihoods, const Site& site,
-                                        std::array<double, kMaxHaplotypes>& room) {
-  for (int h = 0; h < size_of(likelihoods); ++h) room[site.allele_of[h]] = likelihoods[h];
+                                        std::array<double, kMaxHaplotypes>& buffer) {
+  for (int h = 0; h < size_of(likelihoods); ++h) buffer[site.allele_of[h]] = likelihoods[h];
   for (int h = 0; h + 1 < size_of(likelihoods); ++h)
-    room[site.allele_of[h]] = std::max(room[site.allele_of[h]], likelihoods[h]);
-  return std::span(room).first(site.allele_count);
+    buffer[site.allele_of[h]] = std::max(buffer[site.allele_of[h]], likelihoods[h]);
+  return std::span(buffer).first(site.allele_count);
 }
 
-/// Sets `read` and `at_event` from the first of `reads` that covers one of `events`. False if none does.
+/// Fills in `support` from the fragment's first read that covers one of `events`. Returns false if none does.
 inline bool find_read_at(const ScoredWindow& window, const Fragments& fragments, int fragment, u64 events,
                          AlleleSupport& support) {
-  // GATK asks for 1e-8 of a likelihood that it has divided by the length of a haplotype, about 300.
-  constexpr double kLeastFit = 3e-6;
+  // GATK requires 1e-8, after dividing the likelihood by the haplotype's length of about 300.
+  constexpr double kMinReadLikelihood = 3e-6;
   const Range reads = fragments.reads(fragment);
   for (int read = reads.begin; read < reads.end && events != 0; ++read) {
     support.read = window.reads[read];
     const u64 covered = fragments.covered(read) & events;
     if (covered == 0) continue;
     support.at_event = window.at_events[(read * window.events.size()) + lowest_bit(covered)];
-    support.fits = fragments.best_likelihood(read) >= kLeastFit;
+    support.fits = fragments.best_likelihood(read) >= kMinReadLikelihood;
     return true;
   }
   return false;
 }
 
-/// All fragments over a site, in order. `alleles` are the site's alleles that the record lists.
+/// Lists all fragments that cover a site, in order. `alleles` are those of the site's alleles that the record lists.
 void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
                   std::span<const int> alleles, std::vector<AlleleSupport>& support);
 
-/// `support` was found for the first `own` of `alleles`. Fragments that favour none of those may favour a later one.
-void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int own,
+/// Assigns undecided fragments to the extra alleles, `alleles[first_extra]` onwards, that `support` was found without.
+void support_extra_alleles(const Fragments& fragments, const Site& site, std::span<const int> alleles, int first_extra,
                            std::span<AlleleSupport> support);
 
 }  // namespace plait::genotype

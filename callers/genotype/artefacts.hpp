@@ -1,9 +1,10 @@
 #pragma once
-// Explanations for reads that a set of haplotypes does not predict: they come from elsewhere, share an error, have
-// slipped, or are the sample's own in another share than a half.
+// Explains reads that a haplotype genotype does not predict: mismapping, contamination, stutter, shared sequencing
+// errors or skewed allele balance (docs/model.md, "Artefacts"). Each explanation mixes an artefact haplotype into a
+// genotype at some fraction, and adds to that genotype's posterior.
 //
-// The search is greedy. Each step adds one artefact, and every explanation that it looks at adds to a set's posterior.
-// Haplotypes outside the set are dealt with first. Otherwise they would make a heterozygote fit badly at great depth,
+// The search is greedy, and takes one artefact per round. A genotype's haplotypes are its members, and the others are
+// outsiders. Outsiders are explained first. Otherwise they would make a heterozygous genotype fit badly at high depth,
 // and any artefact that happened to cover them would win.
 
 #include <limits>
@@ -18,36 +19,38 @@
 
 namespace plait::genotype {
 
-/// The sample has `genotype`, and a share of some group of its fragments shows the haplotype `artefact_haplotype`
-/// instead.
+/// A floor that keeps the logarithm of a copy-number posterior finite.
+inline constexpr double kMinCopyNumberPosterior = 1e-9;
+
+/// The sample has `genotype`, but a fraction `share` of the fragments in `group` show `artefact_haplotype` instead.
 struct Artefact {
   enum class Group : u8 { kAll, kForward, kReverse, kReadEnds };
 
   int sample = 0;
   int genotype = 0;
   int artefact_haplotype = 0;
-  Group group = Group::kAll;  ///< shared errors sit in one of the others
+  Group group = Group::kAll;  ///< kAll for every cause but a shared error
   double share = 0;
   VcfFilter cause = VcfFilter::kForeignReads;
-  bool is_taken = true;  ///< false for the best of those that did not beat the explanation without them
+  bool is_taken = true;  ///< false for the best explanation that the search did not accept
 };
 
-/// Keeps its working memory from window to window.
+/// Reuses its memory from window to window.
 class ArtefactSearch {
  public:
   ArtefactSearch(const model::ErrorModel& model, model::ModelParts parts) : model_(&model), parts_(parts) {}
 
-  /// Adds to the posteriors of the sets near the sample's best one, and appends the artefacts that it took, then the
-  /// best that it did not. Returns log10 of the fragments' likelihood on the best set, with all its explanations.
-  double weigh(const ScoredWindow& window, const Fragments& fragments, int sample, const model::HaplotypePriors& priors,
-               GenotypePosteriors& posteriors, std::vector<Artefact>& found,
-               const model::CopyNumberEvidence& copies = {});
+  /// Adds to the posteriors of the genotypes near the sample's best. Appends the accepted artefacts to `found`, then
+  /// the best one not accepted. Returns the log10 likelihood of the best genotype, summed over its explanations.
+  double search(const ScoredWindow& window, const Fragments& fragments, int sample,
+                const model::HaplotypePriors& priors, GenotypePosteriors& posteriors, std::vector<Artefact>& found,
+                const model::CopyNumberEvidence& copy_number = {});
 
  private:
-  /// A fragment, as one intruder into one set sees it.
-  struct View {
-    double on_set;  ///< with the artefacts taken so far
-    double gain;    ///< what it gains for each share that the intruder takes from the set
+  /// A fragment's values for one genotype and one artefact haplotype.
+  struct FragmentView {
+    double on_genotype;  ///< its likelihood, with the artefacts taken so far
+    double gain;         ///< the change in that, per unit of the artefact's fraction
     u8 mapq;
     bool reverse;
     bool near_end;
@@ -55,40 +58,40 @@ class ArtefactSearch {
     ReadAtEvent at_event;
   };
 
-  enum class Stage : u8 { kOutsiders, kMembers };
+  enum class Pass : u8 { kOutsiders, kMembers };
 
-  struct Explanations {
-    bool any_reads;
+  struct Causes {
+    bool unbiased;
     bool shared_errors;
   };
 
-  struct Candidate {
+  struct Explanation {
     Artefact artefact;
     double log10_cost = 0;
     double log10_posterior = -std::numeric_limits<double>::infinity();
-    bool is_own = false;  ///< the intruder is a third chromosome, and no artefact
+    bool is_third_chromosome = false;  ///< the haplotype is true, and not an artefact
   };
 
-  static bool is_in_group(const View& view, const Artefact& artefact);
-  void look(int genotype, int artefact_haplotype);
-  /// With each of the shares in place of the artefact's own.
+  static bool is_in_group(const FragmentView& view, const Artefact& artefact);
+  void load_views(int genotype, int artefact_haplotype);
+  /// The likelihood of `views_` for each of `fractions`, in place of the artefact's own `share`.
   template <std::size_t kCount>
   [[nodiscard]] std::array<double, kCount> log10_likelihoods(const Artefact& artefact,
-                                                             std::array<double, kCount> shares) const;
+                                                             std::array<double, kCount> fractions) const;
   [[nodiscard]] double mapq_trust() const;
+  [[nodiscard]] u64 events_of(int genotype) const;
   [[nodiscard]] bool only_drops_a_member(int genotype) const;
-  /// The share of all reads that would slip from the set's members to the intruder.
+  /// The fraction of all reads that stutter would turn from the genotype's members into the artefact haplotype.
   double expected_stutter(const Artefact& artefact);
-  void add(const Artefact& artefact, double log10_cost, double likelihood, bool is_own = false);
-  void try_any_reads(Artefact artefact, u64 novel, double log10_alleles);
+  void add(const Artefact& artefact, double log10_cost, double likelihood, bool is_third_chromosome = false);
+  void try_unbiased_causes(Artefact artefact, u64 novel, double log10_alleles);
   void try_third_chromosome(Artefact artefact, double log10_odds, double likelihood);
   void try_shared_errors(Artefact artefact);
-  void try_artefact_haplotype(Artefact artefact, Explanations tried);
-  /// By haplotype: the fragments that favour it over the best set and the intruders taken so far.
+  void try_artefact_haplotype(Artefact artefact, Causes tried);
+  /// For each haplotype, the fragments that favour it over the current genotype and the artefacts taken so far.
   [[nodiscard]] std::array<int, kMaxHaplotypes> count_favouring() const;
-  void try_outsiders();
-  void try_replacements(Stage stage);
-  /// Takes the best candidate if it beats the explanation so far. False if the search cannot go on from it.
+  void try_replacements(Pass pass);
+  /// Takes `best_` if it beats the current explanation. Returns false if the search ends here.
   bool advance(std::vector<Artefact>& found);
 
   const model::ErrorModel* model_;
@@ -98,25 +101,25 @@ class ArtefactSearch {
   const HaplotypeGenotypes* genotypes_ = nullptr;
   const model::HaplotypePriors* priors_ = nullptr;
   GenotypePosteriors* posteriors_ = nullptr;
-  model::CopyNumberEvidence copies_;
+  model::CopyNumberEvidence copy_number_;
   int sample_ = 0;
-  Range own_;
-  int from_ = 0;                   ///< the best set so far
-  double log10_from_ = 0;          ///< the posterior of that set with the artefacts taken so far
-  u64 taken_ = 0;                  ///< the intruders of those
-  u64 relied_on_ = 0;              ///< the set's events that those have not paid for
-  std::vector<Mixture> mixtures_;  ///< with them
-  Mixture overall_;                ///< the same for the duplicated bases of a haplotype
-  double foreign_share_ = 0;
-  double log10_scale_ = 0;  ///< from prior times likelihood to posterior, with their costs
+  Range sample_fragments_;
+  int current_ = 0;                ///< the best genotype so far
+  double log10_current_ = 0;       ///< its posterior with the artefacts taken so far
+  u64 taken_ = 0;                  ///< a mask of their artefact haplotypes
+  u64 required_events_ = 0;        ///< the genotype's events that they have without paying a prior
+  std::vector<Mixture> mixtures_;  ///< their effect on each fragment
+  Mixture overall_;                ///< their effect on the number of duplicated bases
+  double foreign_fraction_ = 0;
+  double log10_scale_ = 0;  ///< turns prior times likelihood into a posterior, and includes their priors
   std::array<int, kMaxHaplotypes> favouring_{};
-  std::vector<View> views_;
-  u64 differences_ = 0;  ///< the events in which the intruder differs from the nearest member
+  std::vector<FragmentView> views_;
+  u64 differences_ = 0;  ///< the events in which the artefact haplotype differs from the nearest member
   std::vector<int> members_;
   GenotypeLikelihoods likelihoods_;
   std::vector<double> rescored_;
   model::LocusStutter stutter_;
-  Candidate best_;
+  Explanation best_;
 };
 
 }  // namespace plait::genotype

@@ -1,5 +1,5 @@
 #pragma once
-// Genotypes a window that may lie in a collapsed copy: the sample's own haplotypes, and the copy's on top of them.
+// Genotypes a window as the sample's haplotypes plus a collapsed paralog (docs/model.md, "Collapsed paralogs").
 
 #include <vector>
 
@@ -7,24 +7,24 @@
 
 namespace plait::genotype {
 
-/// Keeps its working memory from window to window.
+/// Reuses its memory from window to window.
 class CollapsedCopySearch {
  public:
-  /// Mixes the sample's posteriors with those that hold in a collapsed copy. `log10_own_fit` is the likelihood without
-  /// one. If the copy is the likelier, its haplotype goes to the front of the sample's artefacts, which end `found`.
-  void weigh(const ScoredWindow& window, const Fragments& fragments, int sample,
-             const model::CopyNumberEvidence& copies, double log10_own_fit, const model::HaplotypePriors& priors,
-             GenotypePosteriors& posteriors, std::vector<Artefact>& found);
+  /// Mixes the sample's posteriors with those under a paralog. `log10_fit` is the likelihood without one. If a paralog
+  /// is more probable, it is inserted before the sample's other artefacts, which are the last in `found`.
+  void search(const ScoredWindow& window, const Fragments& fragments, int sample,
+              const model::CopyNumberEvidence& copy_number, double log10_fit, const model::HaplotypePriors& priors,
+              GenotypePosteriors& posteriors, std::vector<Artefact>& found);
 
  private:
-  void find_common_haplotypes(const Fragments& fragments, Range own, int haplotypes);
-  /// Of the copy's share of the reads, `other_copies` may show any haplotype.
-  [[nodiscard]] double log10_likelihood(const Fragments& fragments, std::span<const int> members, const Artefact& copy,
-                                        double other_copies) const;
+  void find_common_haplotypes(const Fragments& fragments, Range range, int haplotypes);
+  /// Out of the paralog's fraction of the reads, `other_paralogs` may show any haplotype.
+  [[nodiscard]] double log10_likelihood(const Fragments& fragments, std::span<const int> members,
+                                        const Artefact& paralog, double other_paralogs) const;
 
   std::vector<int> common_;      ///< the reference, and the haplotypes that most fragments show
-  std::vector<double> on_all_;   ///< by fragment: its likelihood on all haplotypes, by their shares of the reads
-  std::vector<Log10Sum> terms_;  ///< by set
+  std::vector<double> on_all_;   ///< each fragment's likelihood on the mixture of all haplotypes
+  std::vector<Log10Sum> terms_;  ///< by genotype
 };
 
 }  // namespace plait::genotype

@@ -8,23 +8,24 @@
 namespace plait::genotype {
 namespace {
 
-/// No fragment is trusted to be in the right place beyond this mapping quality.
+/// MAPQ is capped at this, so that any fragment may be mismapped.
 constexpr u8 kMaxMappingQuality = 45;
-/// A misplaced fragment is like the reference, or it would not lie here. It gets one event that a haplotype lacks for
-/// nothing, and has each further one with this chance.
+/// A mismapped fragment resembles the reference, or it would not have mapped here. Its first difference from a
+/// haplotype is free, and each further one has this probability.
 constexpr double kFurtherDifference = 0.05;
-/// Most reads span a shorter duplication.
+/// In bases. Most reads span a shorter tandem duplication.
 constexpr int kShortestDuplication = 30;
 
-constexpr auto kChanceOfDifferences = [] {
-  std::array<double, kMaxEvents + 1> chances{1, 1};
-  for (int count = 2; count <= kMaxEvents; ++count) chances[count] = chances[count - 1] * kFurtherDifference;
-  return chances;
+constexpr auto kDifferenceProbabilities = [] {
+  std::array<double, kMaxEvents + 1> probabilities{1, 1};
+  for (int count = 2; count <= kMaxEvents; ++count)
+    probabilities[count] = probabilities[count - 1] * kFurtherDifference;
+  return probabilities;
 }();
 
 }  // namespace
 
-void Fragments::load(const ScoredWindow& window, int samples, bool weigh_mapping_quality) {
+void Fragments::load(const ScoredWindow& window, int samples, bool use_mapq) {
   haplotypes_ = window.haplotypes.size();
   starts_.assign(samples + 1, 0);
   reads_.clear();
@@ -43,7 +44,7 @@ void Fragments::load(const ScoredWindow& window, int samples, bool weigh_mapping
   }
   for (int first = 0, last = 0; first < size_of(window.reads); first = last) {
     while (last < size_of(window.reads) && window.reads[last].fragment == window.reads[first].fragment) ++last;
-    add(window, {first, last}, weigh_mapping_quality);
+    add(window, {first, last}, use_mapq);
     ++starts_[window.reads[first].sample + 1];
   }
   for (int sample = 0; sample < samples; ++sample) starts_[sample + 1] += starts_[sample];
@@ -82,7 +83,7 @@ double Fragments::log10_exposure(int sample, double duplicated) const {
   return -exposures_[sample].reads * std::log10(1 + (duplicated / exposures_[sample].starts));
 }
 
-void Fragments::add(const ScoredWindow& window, Range reads, bool weigh_mapping_quality) {
+void Fragments::add(const ScoredWindow& window, Range reads, bool use_mapq) {
   reads_.push_back(reads);
   likelihoods_.resize(likelihoods_.size() + haplotypes_, 1.0);
   const std::span<double> product = std::span(likelihoods_).last(haplotypes_);
@@ -90,18 +91,18 @@ void Fragments::add(const ScoredWindow& window, Range reads, bool weigh_mapping_
   u64 covered = 0;
   for (int read = reads.begin; read < reads.end; ++read) {
     covered |= covered_[read];
-    const std::span<const double> own = window.likelihoods.subspan(read * haplotypes_, haplotypes_);
-    for (std::size_t h = 0; h < haplotypes_; ++h) product[h] *= own[h];
+    const std::span<const double> of_read = window.likelihoods.subspan(read * haplotypes_, haplotypes_);
+    for (std::size_t h = 0; h < haplotypes_; ++h) product[h] *= of_read[h];
     mapq = std::min(mapq, window.reads[read].mapq);
   }
   const auto fittest = std::ranges::max_element(product);
   const double best = *fittest;
   const u64 shown = window.haplotypes[fittest - product.begin()];
-  const double misplaced =
-      pairhmm::phred_table<double>()[weigh_mapping_quality ? std::min(mapq, kMaxMappingQuality) : kMaxMappingQuality];
+  const double mismapped =
+      pairhmm::phred_table<double>()[use_mapq ? std::min(mapq, kMaxMappingQuality) : kMaxMappingQuality];
   for (std::size_t h = 0; h < haplotypes_; ++h) {
     const int differences = count_bits(shown & ~window.haplotypes[h] & covered);
-    product[h] = (product[h] / best) + std::max(kLeastLikelihood, misplaced * kChanceOfDifferences[differences]);
+    product[h] = (product[h] / best) + std::max(kMinLikelihood, mismapped * kDifferenceProbabilities[differences]);
   }
   bests_.push_back(*fittest);
 }

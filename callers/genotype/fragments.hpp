@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -8,18 +9,25 @@
 
 namespace plait::genotype {
 
-inline constexpr double kLeastLikelihood = 1e-15;
+/// The highest of a fragment's `likelihoods` on `haplotypes`, or 0 if there are none.
+inline double best_among(std::span<const double> likelihoods, std::span<const int> haplotypes) {
+  double best = 0;
+  for (const int haplotype : haplotypes) best = std::max(best, likelihoods[haplotype]);
+  return best;
+}
 
-/// A window's observations: a read and its mate count as one.
+inline constexpr double kMinLikelihood = 1e-15;
+
+/// A window's observations: a read and its mate count as one fragment (docs/model.md, "Fragment likelihood").
 class Fragments {
  public:
-  void load(const ScoredWindow& window, int samples, bool weigh_mapping_quality);
+  void load(const ScoredWindow& window, int samples, bool use_mapq);
 
   [[nodiscard]] Range of_sample(int sample) const { return {starts_[sample], starts_[sample + 1]}; }
   [[nodiscard]] Range reads(int fragment) const { return reads_[fragment]; }
   [[nodiscard]] u8 mapq(int fragment) const { return mapqs_[fragment]; }
 
-  /// The fragment's likelihood on each haplotype, up to a factor: at least kLeastLikelihood, and the best is 1 to 2.
+  /// The fragment's likelihood on each haplotype, up to a factor. All reach kMinLikelihood; the best is 1 to 2.
   [[nodiscard]] std::span<const double> likelihoods(int fragment) const {
     return std::span(likelihoods_).subspan(fragment * haplotypes_, haplotypes_);
   }
@@ -33,20 +41,20 @@ class Fragments {
   /// The likelihoods lie within this many powers of ten.
   [[nodiscard]] int orders_of_magnitude() const { return orders_; }
 
-  /// A read inside a tandem duplication fits it twice, and the pair-HMM adds the two up. That is fair only if the
-  /// duplication also pays for the further reads that it would give. Then the number of reads over the join tells one
-  /// copy from two, where no read spans it.
+  /// A read inside a tandem duplication fits both copies, and the pair-HMM adds the two. The haplotype must therefore
+  /// pay for the extra reads that it predicts. The number of reads over the junction then distinguishes a heterozygous
+  /// from a homozygous duplication, even if no read spans it.
   [[nodiscard]] bool have_duplications() const { return !duplicated_.empty(); }
-  /// The duplicated bases of some haplotypes, on average.
+  /// The mean number of duplicated bases on `haplotypes`.
   [[nodiscard]] double mean_duplicated(std::span<const int> haplotypes) const;
-  /// log10 of what the sample's likelihood is multiplied by, for haplotypes with so many duplicated bases.
+  /// log10 of that penalty on the sample's likelihood, for a mean of `duplicated` bases.
   [[nodiscard]] double log10_exposure(int sample, double duplicated) const;
 
  private:
   void find_duplications(const ScoredWindow& window, int samples);
-  void add(const ScoredWindow& window, Range reads, bool weigh_mapping_quality);
+  void add(const ScoredWindow& window, Range reads, bool use_mapq);
 
-  /// A sample's reads, and the number of places where one could start on the reference and lie in the window.
+  /// A sample's read count, and the number of reference positions where a read in the window could start.
   struct Exposure {
     int reads = 0;
     double starts = 0;

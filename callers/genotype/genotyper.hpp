@@ -1,5 +1,5 @@
 #pragma once
-// Genotypes a window as sets of haplotypes.
+// Computes posteriors over a window's haplotype genotypes and sums them to sites, as Octopus does (Cooke et al. 2021).
 
 #include <functional>
 #include <vector>
@@ -10,7 +10,7 @@
 
 namespace plait::genotype {
 
-/// What a window lost to the budgets of sets and alleles.
+/// What a window lost to the limits on haplotype genotypes and alleles.
 struct BudgetCuts {
   bool site_by_site = false;
   bool alleles = false;
@@ -22,20 +22,19 @@ struct GenotypeRequest {
   bool has_forced_sites = false;  ///< then the window is genotyped even if it has no site of its own
 };
 
-/// Keeps its working memory from window to window; use one for each thread.
+/// Reuses its memory from window to window; use one for each thread.
 class Genotyper {
  public:
   using Consumer = std::function<void(const ScoredWindow&, WindowGenotypes&)>;
 
   Genotyper(const model::ErrorModel& model, const GenotyperSettings& settings);
 
-  /// `consume` gets the genotyped window. One with too many genotypes or alleles is cut into its sites, and it gets
-  /// each.
+  /// Passes the genotyped window to `consume`. One with too many genotypes or alleles is passed site by site.
   BudgetCuts call(const ScoredWindow& window, const GenotypeRequest& request, const Consumer& consume);
 
  private:
-  /// False if the window has nothing to genotype.
-  bool weigh(const ScoredWindow& window, const GenotypeRequest& request);
+  /// Fills in `genotyped_`. Returns false if the window has nothing to genotype.
+  bool genotype_window(const ScoredWindow& window, const GenotypeRequest& request);
   void group_samples(const ScoredWindow& window, std::span<const int> ploidies);
   [[nodiscard]] Contamination contamination_in(const ScoredWindow& window, const model::HaplotypePriors& priors) const;
   [[nodiscard]] int choose_genotype(const Posteriors& final) const;
@@ -45,7 +44,7 @@ class Genotyper {
   GenotyperSettings settings_;
 
   std::vector<std::pair<int, model::Divergence>> kinds_;  ///< the ploidy and divergence of each group
-  WindowGenotypes now_;
+  WindowGenotypes genotyped_;
   GenotypeLikelihoods likelihoods_;
   ArtefactSearch artefact_search_;
   CollapsedCopySearch copy_search_;

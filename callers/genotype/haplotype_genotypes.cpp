@@ -15,27 +15,28 @@ void HaplotypeGenotypes::list(int haplotypes, int ploidy) {
                 [&](std::span<const int> members) { members_.insert(members_.end(), members.begin(), members.end()); });
 }
 
-template <class Stray>
-void GenotypeLikelihoods::add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample, Stray stray,
-                              std::span<double> log10s, Mixture overall) {
+template <class Foreign>
+void GenotypeLikelihoods::add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample,
+                              Foreign foreign, std::span<double> log10s, Mixture overall) {
   const int ploidy = genotypes.ploidy();
-  // A factor is within the fragments' least likelihood and 1e6, so this many of them stay in range.
-  const int factors = std::min(48, 290 / fragments.orders_of_magnitude());
-  const Range own = fragments.of_sample(sample);
-  for (int first = own.begin; first < own.end; first += factors) {
+  // A factor has at most 6 powers of ten above 1, and `orders_of_magnitude` below. A batch must fit in a double.
+  constexpr int kMaxOrders = 290;
+  const int factors = std::min(kMaxOrders / 6, kMaxOrders / fragments.orders_of_magnitude());
+  const Range range = fragments.of_sample(sample);
+  for (int first = range.begin; first < range.end; first += factors) {
     products_.assign(genotypes.count(), 1.0);
-    for (int fragment = first; fragment < std::min(own.end, first + factors); ++fragment) {
+    for (int fragment = first; fragment < std::min(range.end, first + factors); ++fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
-      const double elsewhere = stray(fragment);
-      // Two haplotypes are the rule, and their sets are in an order that needs no table.
+      const double on_foreign = foreign(fragment);
+      // The fast path for diploids: in VCF's order, their members need no table.
       double* product = products_.data();
       for (std::size_t second = 0; ploidy == 2 && second < likelihoods.size(); product += ++second) {
         const double on_second = likelihoods[second];
         for (std::size_t other = 0; other <= second; ++other)
-          product[other] *= elsewhere + likelihoods[other] + on_second;
+          product[other] *= on_foreign + likelihoods[other] + on_second;
       }
       for (int genotype = 0; ploidy != 2 && genotype < genotypes.count(); ++genotype) {
-        double sum = elsewhere;
+        double sum = on_foreign;
         for (const int member : genotypes.members(genotype)) sum += likelihoods[member];
         products_[genotype] *= sum;
       }
@@ -52,17 +53,17 @@ void GenotypeLikelihoods::compute_with_mixtures(const HaplotypeGenotypes& genoty
                                                 int sample, std::span<const Mixture> mixtures, Mixture overall,
                                                 std::vector<double>& log10s) {
   const int ploidy = genotypes.ploidy();
-  Log10Product own;
-  for (const Mixture& mixture : mixtures) own.multiply(mixture.own / ploidy);
-  log10s.assign(genotypes.count(), own.value());
+  Log10Product weights;
+  for (const Mixture& mixture : mixtures) weights.multiply(mixture.own / ploidy);
+  log10s.assign(genotypes.count(), weights.value());
   const int first = fragments.of_sample(sample).begin;
-  const auto stray = [&](int fragment) {
+  const auto foreign = [&](int fragment) {
     return ploidy * mixtures[fragment - first].other / mixtures[fragment - first].own;
   };
-  add(genotypes, fragments, sample, stray, log10s, overall);
+  add(genotypes, fragments, sample, foreign, log10s, overall);
 }
 
-// The contaminant has the reference, or else it varies here, and then any haplotype may be its own.
+// The contaminant either matches the reference, or varies here and may then have any of the haplotypes.
 void GenotypeLikelihoods::compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample,
                                   Contamination contamination, std::vector<double>& log10s) {
   log10s.assign(genotypes.count(), 0);

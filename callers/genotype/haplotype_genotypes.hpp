@@ -28,8 +28,7 @@ class HaplotypeGenotypes {
   std::vector<int> members_;
 };
 
-/// Reads that are not the sample's own make a fragment's likelihood `own` times the mean on a set's members, plus
-/// `other`.
+/// With artefacts, a fragment's likelihood is `own` times its mean over the genotype's haplotypes, plus `other`.
 struct Mixture {
   double own = 1;
   double other = 0;
@@ -37,11 +36,11 @@ struct Mixture {
 
 struct Contamination {
   double fraction = 0;      ///< of the fragments
-  double log10_varies = 0;  ///< the chance that the contaminant has a variant in the window
+  double log10_varies = 0;  ///< the prior that the contaminant has a variant in the window
 };
 
 /// A fragment is drawn from one of a genotype's haplotypes at random, and fragments are independent (Li 2011). This
-/// keeps its working memory from window to window.
+/// class reuses its memory from window to window.
 class GenotypeLikelihoods {
  public:
   /// Sets log10 of each genotype's likelihood for the sample.
@@ -53,10 +52,9 @@ class GenotypeLikelihoods {
                              std::span<const Mixture> mixtures, Mixture overall, std::vector<double>& log10s);
 
  private:
-  /// Adds log10 of the product over the fragments of `stray(fragment)` plus the sum of their likelihoods on the
-  /// members.
-  template <class Stray>
-  void add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample, Stray stray,
+  /// Adds log10 of the product, over fragments, of `foreign(fragment)` plus the sum of its likelihoods on the members.
+  template <class Foreign>
+  void add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample, Foreign foreign,
            std::span<double> log10s, Mixture overall = {});
 
   std::vector<double> products_;

@@ -7,7 +7,7 @@
 namespace plait::genotype {
 namespace {
 
-/// The prior of a genotype from the site's own events. A spanning deletion's prior stays with the deletion.
+/// The log10 prior of a genotype, from the site's own events. A spanning deletion's prior counts at its own site.
 double genotype_prior(const Site& site, std::span<const int> genotype, const model::HaplotypePriors& priors) {
   const auto events_of = [&](int allele) { return site.is_alternate(allele) ? site.alleles[allele] : 0; };
   double orderings = 1;
@@ -17,11 +17,21 @@ double genotype_prior(const Site& site, std::span<const int> genotype, const mod
   }
   double prior = std::log10(orderings);
   for (u64 left = site.events; left != 0; left &= left - 1) {
-    const int event = std::countr_zero(left);
+    const int event = lowest_bit(left);
     const auto copies = std::ranges::count_if(genotype, [&](int allele) { return has_bit(events_of(allele), event); });
     prior += priors.log10_of_event(event, static_cast<int>(copies));
   }
   return prior;
+}
+
+/// log10 of the summed posteriors of the genotypes that `is_counted` accepts.
+template <class Predicate>
+double log10_sum_if(std::span<const double> log10_posteriors, Predicate is_counted) {
+  Log10Sum sum;
+  for (int genotype = 0; genotype < size_of(log10_posteriors); ++genotype) {
+    if (is_counted(genotype)) sum.add(log10_posteriors[genotype]);
+  }
+  return sum.value();
 }
 
 }  // namespace
@@ -58,7 +68,6 @@ void SitePosteriors::start(const Site& site, const HaplotypeGenotypes& genotypes
     for (const int allele : alleles_) present |= bit(allele);
     has_variant_.push_back(std::ranges::any_of(alleles_, [&](int allele) { return site.is_alternate(allele); }));
   }
-  genotypes_ = size_of(log10_priors_);
 
   genotype_of_.clear();
   for (int index = 0; index < genotypes.count(); ++index) {
@@ -75,32 +84,20 @@ void SitePosteriors::start(const Site& site, const HaplotypeGenotypes& genotypes
 }
 
 void SitePosteriors::sum(const GenotypePosteriors& posteriors) {
-  sums_.assign(genotypes_, {});
+  sums_.assign(log10_priors_.size(), {});
   for (int index = 0; index < size_of(genotype_of_); ++index)
     sums_[genotype_of_[index]].add(posteriors.log10_posterior(index));
-  log10_posteriors_.clear();
-  Log10Sum no_variant;
-  for (int genotype = 0; genotype < genotypes_; ++genotype) {
-    log10_posteriors_.push_back(sums_[genotype].value());
-    if (!has_variant_[genotype]) no_variant.add(log10_posteriors_.back());
-  }
-  log10_no_variant_ = no_variant.value();
+  log10_posteriors_.resize(sums_.size());
+  std::ranges::transform(sums_, log10_posteriors_.begin(), &Log10Sum::value);
+  log10_no_variant_ = log10_sum_if(log10_posteriors_, [&](int genotype) { return !has_variant_[genotype]; });
 }
 
 double SitePosteriors::log10_other_than(int genotype) const {
-  Log10Sum others;
-  for (int other = 0; other < genotypes_; ++other) {
-    if (other != genotype) others.add(log10_posterior(other));
-  }
-  return others.value();
+  return log10_sum_if(log10_posteriors_, [&](int other) { return other != genotype; });
 }
 
 double SitePosteriors::log10_without(int allele) const {
-  Log10Sum lacking;
-  for (int genotype = 0; genotype < genotypes_; ++genotype) {
-    if (!has_bit(allele_sets_[genotype], allele)) lacking.add(log10_posterior(genotype));
-  }
-  return lacking.value();
+  return log10_sum_if(log10_posteriors_, [&](int genotype) { return !has_bit(allele_sets_[genotype], allele); });
 }
 
 }  // namespace plait::genotype

@@ -1,5 +1,5 @@
 #pragma once
-// Where likelihoods meet priors: one sample's posteriors of haplotype genotypes, and their sums at each site.
+// One sample's posteriors over haplotype genotypes, and their sums at each site (docs/model.md, "Genotypes").
 
 #include <algorithm>
 #include <vector>
@@ -30,7 +30,7 @@ class GenotypePosteriors {
     log10_posteriors_[genotype] = log10_sum(log10_posteriors_[genotype], log10_term);
   }
   void scale(double log10_factor);
-  /// Returns log10 of their sum before.
+  /// Returns log10 of their previous sum.
   double normalise();
 
  private:
@@ -51,13 +51,13 @@ class SitePosteriors {
   [[nodiscard]] int genotype_of(int haplotype_genotype) const { return genotype_of_[haplotype_genotype]; }
   [[nodiscard]] double log10_posterior(int genotype) const { return log10_posteriors_[genotype]; }
 
-  /// log10 of the chance that the sample has any other genotype.
+  /// log10 of the posterior that the sample has any other genotype.
   [[nodiscard]] double log10_other_than(int genotype) const;
 
-  /// log10 of the chance that the sample lacks the allele.
+  /// log10 of the posterior that the sample lacks the allele.
   [[nodiscard]] double log10_without(int allele) const;
 
-  /// log10 of the chance that the sample has only the reference and spanning deletions.
+  /// log10 of the posterior that the sample has only REF and spanning deletions.
   [[nodiscard]] double log10_no_variant() const { return log10_no_variant_; }
 
   /// log10 of the genotype's likelihood, up to a constant: the posterior with this site's prior taken out.
@@ -66,12 +66,11 @@ class SitePosteriors {
   }
 
  private:
-  int genotypes_ = 0;
   std::vector<int> genotype_of_;
   std::vector<double> log10_priors_;
   std::vector<double> log10_posteriors_;
   double log10_no_variant_ = 0;
-  std::vector<u64> allele_sets_;  ///< by genotype
+  std::vector<u64> allele_sets_;  ///< a mask of each genotype's alleles
   std::vector<bool> has_variant_;
   std::vector<Log10Sum> sums_;
   std::vector<int> alleles_;

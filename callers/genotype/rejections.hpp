@@ -1,12 +1,12 @@
 #pragma once
-// Finds the alleles that reads support well and that the model did not call, so that none is dropped in silence.
+// Finds well-supported alleles that were not called, so that none is dropped silently (docs/model.md).
 
 #include "callers/genotype/window_genotypes.hpp"
 
 namespace plait::genotype {
 
-/// Sets `genotyped.rejected`, once each sample has its set. An allele is supported well if it would be called were all
-/// reads the sample's own, or if a tenth of the fragments, and three, leave no doubt that they show it.
+/// Sets `genotyped.rejected`, once each sample's genotype is chosen. An allele is well supported if it would be called
+/// without the artefacts, or if at least three fragments, and a tenth of the depth, support it confidently.
 void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped);
 
 }  // namespace plait::genotype

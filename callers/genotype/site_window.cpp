@@ -8,7 +8,7 @@
 namespace plait::genotype {
 namespace {
 
-/// The events that spell an allele. Any one deletion over the site stands for them all.
+/// The events that make up an allele. For the spanning-deletion allele, any one deletion over the site will do.
 u64 events_of(const ScoredWindow& window, const Site& site, int allele) {
   if (site.alleles[allele] != Site::kSpanned) return site.alleles[allele];
   const u64 haplotype = window.haplotypes[std::ranges::find(site.allele_of, allele) - site.allele_of.begin()];
@@ -22,16 +22,15 @@ u64 events_of(const ScoredWindow& window, const Site& site, int allele) {
 
 ScoredWindow SiteWindow::cut(const ScoredWindow& window, const Site& site, int max_alleles) {
   const std::size_t count = site.allele_count;
-  by_allele_.assign(window.reads.size() * count, 0);
+  by_allele_.clear();
   std::vector<int> votes(count);
+  std::array<double, kMaxHaplotypes> buffer;
+  const std::size_t haplotypes = window.haplotypes.size();
   for (std::size_t read = 0; read < window.reads.size(); ++read) {
-    const std::span<double> own = std::span(by_allele_).subspan(read * count, count);
-    for (std::size_t h = 0; h < window.haplotypes.size(); ++h) {
-      own[site.allele_of[h]] =
-          std::max(own[site.allele_of[h]], window.likelihoods[(read * window.haplotypes.size()) + h]);
-    }
-    const auto best = std::ranges::max_element(own);
-    if (*best > kDecisiveRatio * own[0]) ++votes[best - own.begin()];
+    const auto row = best_by_allele(window.likelihoods.subspan(read * haplotypes, haplotypes), site, buffer);
+    by_allele_.insert(by_allele_.end(), row.begin(), row.end());
+    const auto best = std::ranges::max_element(row);
+    if (*best > kDecisiveRatio * row[0]) ++votes[best - row.begin()];
   }
   std::vector<int> alleles(count);
   std::iota(alleles.begin(), alleles.end(), 0);

@@ -6,14 +6,14 @@
 
 namespace plait::genotype {
 
-/// A window cut down to one site, for when it has too many sets of haplotypes. Each allele becomes one haplotype, on
-/// which a read has the best of its likelihoods on the haplotypes with that allele.
+/// A window reduced to one site, for when it has too many haplotype genotypes. Each allele becomes one haplotype, and a
+/// read's likelihood for it is the best over the original haplotypes with that allele.
 class SiteWindow {
  public:
-  /// Keeps the reference and the alleles that most reads favour. Valid until the next call.
+  /// Keeps the reference and the alleles that most reads favour. The result is valid until the next call.
   ScoredWindow cut(const ScoredWindow& window, const Site& site, int max_alleles);
 
-  /// Whether the last cut dropped an allele that two reads favour.
+  /// Whether the last cut dropped an allele that at least two reads favour.
   [[nodiscard]] bool lost_alleles() const { return lost_alleles_; }
 
  private:

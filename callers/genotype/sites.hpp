@@ -9,9 +9,9 @@
 
 namespace plait::genotype {
 
-/// The events that share a record, and what each haplotype has of them.
+/// The events that share one VCF record, and each haplotype's allele there.
 struct Site {
-  /// An allele is a set of the site's events: 0 is the reference, and this is a deletion that starts earlier.
+  /// An allele is a mask of the site's events. 0 is REF, and this value is a spanning deletion (`*`).
   static constexpr u64 kSpanned = ~u64{0};
 
   int pos = 0;
@@ -22,13 +22,18 @@ struct Site {
   std::array<u8, kMaxHaplotypes> allele_of{};  ///< by haplotype
 
   [[nodiscard]] bool is_alternate(int allele) const { return alleles[allele] != 0 && alleles[allele] != kSpanned; }
+  /// A mask of the alleles that `haplotypes` have.
+  [[nodiscard]] u64 alleles_on(std::span<const int> haplotypes) const {
+    u64 present = 0;
+    for (const int haplotype : haplotypes) present |= bit(allele_of[haplotype]);
+    return present;
+  }
 };
 
-/// The site of the events whose own records would start in `anchors`. Without `with_spanning`, a deletion over it
-/// counts as the reference.
+/// The site of the events whose POS is in `anchors`. Without `with_spanning`, a spanning deletion counts as REF.
 Site site_at(const ScoredWindow& window, Range anchors, bool with_spanning);
 
-/// The sites of one position that the window owns and some haplotype varies at, in order.
+/// Finds, in order, the single-position sites that the window owns and where some haplotype has an ALT.
 void find_sites(const ScoredWindow& window, bool with_spanning, std::vector<Site>& sites);
 
 /// REF and ALT for some of a site's alleles, of which the first is the reference.

@@ -23,10 +23,10 @@ struct GenotyperSettings {
 
 struct Posteriors {
   GenotypePosteriors haplotypes;
-  std::vector<SitePosteriors> sites;  ///< with spares at the end
+  std::vector<SitePosteriors> sites;  ///< may be longer than the window's sites, to reuse memory
 };
 
-/// An allele that a sample's reads support well, and that it was not given.
+/// An allele that a sample's reads support well, but that is not in its called genotype.
 struct RejectedAllele {
   int site = 0;
   int sample = 0;
@@ -45,12 +45,12 @@ struct SampleGroup {
 struct SampleGenotypes {
   const SampleGroup* group = nullptr;
   std::vector<double> log10_likelihoods;  ///< by haplotype genotype, without any prior
-  Posteriors plain;  ///< if every read is the sample's own. PL and QD come from these, and so stay on GATK's scale
-  Posteriors final;  ///< with the artefacts weighed in. GT, GQ and QUAL come from these
-  int chosen = 0;    ///< the haplotype genotype that is called
+  Posteriors plain;                       ///< without artefacts. PL and QD come from these, and so stay on GATK's scale
+  Posteriors final;                       ///< with artefacts. GT, GQ and QUAL come from these
+  int chosen = 0;                         ///< the haplotype genotype that is called
 };
 
-/// All that the genotyper worked out for a window.
+/// The genotyper's results for a window.
 struct WindowGenotypes {
   const model::LearntModel* model = nullptr;
   Fragments fragments;
@@ -60,7 +60,7 @@ struct WindowGenotypes {
   std::vector<Artefact> artefacts;
   std::vector<RejectedAllele> rejected;  ///< by sample and site, the best supported first
 
-  /// The haplotypes that the sample is called with.
+  /// The haplotypes of the sample's called genotype.
   [[nodiscard]] std::span<const int> members(int sample) const {
     return samples[sample].group->genotypes.members(samples[sample].chosen);
   }
@@ -68,9 +68,7 @@ struct WindowGenotypes {
   /// The reference and the alleles that any sample is called with, ascending.
   [[nodiscard]] std::vector<int> called_alleles(const Site& site) const {
     u64 present = 1;
-    for (int sample = 0; sample < size_of(samples); ++sample) {
-      for (const int member : members(sample)) present |= bit(site.allele_of[member]);
-    }
+    for (int sample = 0; sample < size_of(samples); ++sample) present |= site.alleles_on(members(sample));
     std::vector<int> alleles;
     for (; present != 0; present &= present - 1) alleles.push_back(lowest_bit(present));
     return alleles;

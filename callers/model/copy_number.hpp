@@ -1,9 +1,9 @@
 #pragma once
-// Whether a window lies in a stretch that the sample has more copies of than the reference.
+// Detects collapsed paralogs: regions of which the sample has more copies than the reference.
 //
-// A hidden Markov model runs over the bins around the window. A state is a depth and a rate of heterozygous SNPs. A
-// diverged haplotype has many hets at the usual depth, and a recent duplication a high depth with few. Only a collapsed
-// copy has both, and over kilobases.
+// An HMM runs forward-backward over the bins around a window (docs/model.md, "Collapsed paralogs"). A state is a depth
+// and a density of heterozygous SNPs. A diverged haplotype has dense SNPs at the usual depth, and a recent duplication
+// has high depth with few SNPs. Only a collapsed paralog has both, over kilobases.
 
 #include <array>
 #include <numeric>
@@ -13,15 +13,15 @@
 
 namespace plait::model {
 
-/// The depths of a collapsed stretch, as multiples of the expected one.
+/// The depths of the collapsed states, as multiples of the expected depth.
 inline constexpr std::array kCollapsedDepths = {1.5, 2.0, 3.0, 5.0, 12.0};
-/// The model looks at this many bins on each side of a window's middle.
+/// The HMM covers this many bins on each side of a window's middle.
 inline constexpr int kContextBins = 18;
 
-/// Posterior chances. Without any evidence they are 0.
+/// Posterior probabilities. All are 0 if the HMM did not run.
 struct CopyNumberEvidence {
   std::array<double, kCollapsedDepths.size()> collapsed{};
-  double duplicated = 0;  ///< further copies that differ no more than the sample's own chromosomes do
+  double duplicated = 0;  ///< of extra copies that differ no more than the sample's own chromosomes do
 
   [[nodiscard]] double any_collapsed() const { return std::accumulate(collapsed.begin(), collapsed.end(), 0.0); }
 };
@@ -29,14 +29,14 @@ struct CopyNumberEvidence {
 /// One sample's bins along a stretch of a contig.
 struct CoverageTrack {
   std::span<const CoverageBin> bins;
-  int first_bin = 0;  ///< the contig's number for `bins[0]`
+  int first_bin = 0;  ///< the index of `bins[0]` in the contig
   Bases ref;
   int origin = 0;  ///< the contig position of `ref[0]`
   std::string_view contig;
   int contig_length = 0;
 };
 
-/// For the bin of `range` that is likeliest to be collapsed. `heterozygosity` is the sample's, for each base.
+/// The evidence at the bin of `range` that is most likely collapsed. `heterozygosity` is the sample's, per base.
 CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, const EvenCoverage& coverage,
                                      double heterozygosity);
 

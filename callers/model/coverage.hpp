@@ -13,11 +13,11 @@ namespace plait::model {
 inline constexpr int kBinLength = 100;
 
 struct CoverageBin {
-  u32 bases;  ///< aligned, in reads of shotgun libraries with a trusted mapping quality
-  u32 hets;   ///< SNPs that some of the reads have and others lack
+  u32 bases;  ///< aligned bases from shotgun libraries, in reads with a trusted MAPQ
+  u32 hets;   ///< heterozygous SNPs
 };
 
-/// A bin's GC class is the share of G and C in it and this many bins on each side, about a fragment, in twentieths.
+/// A bin's GC class is the GC content, in steps of 5%, of the bin and this many on each side: about one fragment.
 inline constexpr int kGcFlankBins = 2;
 inline constexpr int kGcClasses = 20;
 
@@ -27,29 +27,29 @@ inline int gc_class(Bases ref, int origin, int bin) {
                            .padded(kGcFlankBins * kBinLength)
                            .shifted(-origin)
                            .within({0, size_of(ref)});
-  int strong = 0;
-  // Bytes are summed a bin at a time, which they can hold, so that the loop takes a whole vector in a step.
+  int gc_bases = 0;
+  // A bin's count fits in a byte, and summing bytes lets the compiler use full vectors. C and G have codes 1 and 2.
   for (int first = around.begin; first < around.end; first += kBinLength) {
     u8 in_bin = 0;
     for (const u8 base : ref.subspan(first, std::min(kBinLength, around.end - first)))
       in_bin += static_cast<u8>(base - 1) < 2 ? 1 : 0;
-    strong += in_bin;
+    gc_bases += in_bin;
   }
-  return strong * kGcClasses / (max_of(0, around.length()) + 1);
+  return gc_bases * kGcClasses / (max_of(0, around.length()) + 1);
 }
 
 /// The depth of a sample whose reads cover the genome evenly, once GC content is allowed for.
 struct EvenCoverage {
-  int median = 0;  ///< bases in a bin; 0 for exomes, amplicons and all else that is not even
+  int median = 0;  ///< aligned bases per bin; 0 for exomes, amplicons and other uneven libraries
   int spread = 0;  ///< the standard deviation of the logarithm of a kilobase's depth, in hundredths
   std::array<int, kGcClasses> gc_percents{};  ///< depth by GC class, in percent of the median
   /// The same for the contigs that are clearly deeper as a whole, such as chrM or a trisomic chromosome.
   std::map<std::string, int, std::less<>> deep_contigs;
 
-  /// In a bin of average GC content.
+  /// The expected aligned bases in a bin of average GC content.
   [[nodiscard]] double bases_on(std::string_view contig) const {
-    const auto own = deep_contigs.find(contig);
-    return own == deep_contigs.end() ? median : median * (own->second / 100.0);
+    const auto deep = deep_contigs.find(contig);
+    return deep == deep_contigs.end() ? median : median * (deep->second / 100.0);
   }
 
   friend bool operator==(const EvenCoverage&, const EvenCoverage&) = default;

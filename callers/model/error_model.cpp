@@ -31,16 +31,16 @@ Divergence ErrorModel::divergence(int sample) const {
 
 double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) const {
   const int copies = std::min(kMaxRepeatUnits, repeat.length / repeat.period);
-  double most = 0;
+  double highest = 0;
   for (int library = libraries_of_[sample].begin; library < libraries_of_[sample].end; ++library) {
     const GapTables& gaps = gap_tables_[library];
     const u8 extension = gaps.extension[repeat.period - 1];
-    const double any = plait::model::stutter_rate(
+    const double rate = plait::model::stutter_rate(
         repeat.period, copies, (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
-    const double further = probability_of(extension * repeat.period);
-    most = std::max(most, any * (1 - further) * std::pow(further, std::abs(gained_units) - 1));
+    const double another_unit = probability_of(extension * repeat.period);
+    highest = std::max(highest, rate * (1 - another_unit) * std::pow(another_unit, std::abs(gained_units) - 1));
   }
-  return most;
+  return highest;
 }
 
 double ErrorModel::log10_prior(const Event& event, Bases ref) const {

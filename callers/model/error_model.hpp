@@ -1,5 +1,5 @@
 #pragma once
-// How often reads err, and how often genomes vary, by context. docs/model.md gives the values.
+// Sequencing error rates and variant priors, by sequence context. docs/model.md gives the values.
 
 #include <cmath>
 #include <numbers>
@@ -9,10 +9,10 @@
 
 namespace plait::model {
 
-/// Phred values for a gap that starts at each base: of an insertion, of a deletion, and that either goes on.
+/// Three arrays of Phred values, by base: insertion opening, deletion opening and gap extension.
 using GapColumns = std::array<u8*, 3>;
 
-/// For each base of `ref`, a library's gap values in the most slippery repeat that it lies in.
+/// Gives each base of `ref` the library's gap penalties for the repeat over it that stutters most.
 PLAIT_HD inline void gap_profile(const GapTables& gaps, Bases ref, GapColumns profile) {
   for (int pos = 0; pos < size_of(ref); ++pos) profile[0][pos] = profile[1][pos] = kDefaultGapOpen;
   for (int pos = 0; pos < size_of(ref); ++pos) profile[2][pos] = kDefaultGapExtension;
@@ -28,22 +28,23 @@ PLAIT_HD inline void gap_profile(const GapTables& gaps, Bases ref, GapColumns pr
   });
 }
 
-/// Base qualities are held within these. Errors made before sequencing set the upper end, whatever the instrument says.
+/// Base qualities are clamped to this range. The maximum allows for errors made before sequencing.
 inline constexpr u8 kMinBaseQuality = 2;
 inline constexpr u8 kMaxBaseQuality = 40;
 
-/// A read's cost is minus log10 of the likelihood that its base qualities predict for it, in these units. Whole numbers
-/// have one sum in any order.
+/// A read's cost is -log10 of the likelihood that its base qualities predict, times this scale. Costs are integers so
+/// that their sum does not depend on the order of addition.
 inline constexpr int kCostScale = 1 << 20;
-/// The likelihood that a read comes from none of the haplotypes lies this many powers of ten under that.
+/// The likelihood that a read comes from none of the haplotypes is this many powers of ten below that prediction.
 inline constexpr int kUnexplained = 15;
 
 inline double unexplained_likelihood(int cost) {
+  constexpr double kMaxPowersOfTen = 100;
   return std::exp2(std::numbers::ln10 / std::numbers::ln2 *
-                   -std::min(100.0, kUnexplained + (cost * (1.0 / kCostScale))));
+                   -std::min(kMaxPowersOfTen, kUnexplained + (cost * (1.0 / kCostScale))));
 }
 
-/// How often a sample's two chromosomes differ at a base. The learnt indel priors scale with the second.
+/// Per-base heterozygosity. The learnt indel priors are scaled by `indel` over its default.
 struct Heterozygosity {
   double snp = 1e-3;
   double indel = 1.25e-4;
@@ -58,17 +59,17 @@ class ErrorModel {
   /// By library.
   [[nodiscard]] std::span<const GapTables> gap_tables() const { return gap_tables_; }
   [[nodiscard]] std::span<const Design> designs() const { return learnt_.designs; }
-  /// What a base adds to a read's cost, by quality.
+  /// A base's contribution to its read's cost, by base quality.
   [[nodiscard]] std::span<const int> base_costs() const { return base_costs_; }
 
-  /// log10 of the chance that a sample has one copy of the event.
+  /// log10 of the prior probability that a sample is heterozygous for the event.
   [[nodiscard]] double log10_prior(const Event& event, Bases ref) const;
 
   [[nodiscard]] double snp_heterozygosity() const { return snp_heterozygosity_; }
-  /// The sample's own, unless the user has given a heterozygosity.
+  /// The sample's learnt divergence, or none if the user has set the SNP heterozygosity.
   [[nodiscard]] Divergence divergence(int sample) const;
 
-  /// The share of reads that gain or lose so many units of a repeat, in the sample's library that slips most.
+  /// The fraction of reads that gain so many units (or lose, if negative), in the sample's library that stutters most.
   [[nodiscard]] double stutter_rate(int sample, Repeat repeat, int gained_units) const;
 
  private:

@@ -1,5 +1,5 @@
 #pragma once
-// The prior of a sample's haplotypes in a window. docs/model.md gives the formula.
+// The priors of a sample's haplotype genotypes in a window (docs/model.md, "Priors").
 
 #include <span>
 #include <vector>
@@ -17,20 +17,21 @@ class HaplotypePriors {
   /// `members` are `ploidy` of the window's haplotypes, ascending.
   [[nodiscard]] double log10_of_genotype(std::span<const int> members) const;
 
-  /// Of one more haplotype with these events, were it the sample's own. An artefact pays this too, so that a haplotype
-  /// of many events is no cheaper as an artefact.
+  /// The prior of one more true haplotype with these events. An artefact haplotype pays this too, so that a haplotype
+  /// with many events is no cheaper as an artefact.
   [[nodiscard]] double log10_of_haplotype(u64 events) const;
 
-  /// The same for a copy that the reference lacks, which differs from it at every fiftieth base or so.
-  [[nodiscard]] double log10_of_paralogue(u64 events) const;
+  /// The same for a paralog that the reference lacks, which differs from it at about one base in 50.
+  [[nodiscard]] double log10_of_paralog(u64 events) const;
 
-  /// That `copies` given chromosomes of a sample have the event and the others lack it, whatever lies near it.
+  /// The prior that `copies` particular chromosomes have the event and the others lack it, without clustering.
   [[nodiscard]] double log10_of_event(int event, int copies) const;
 
  private:
-  /// How many times likelier the events are than if each came alone, since they may be a cluster. Those in `everywhere`
-  /// are homozygous, and those in `first` and `second` lie on one of two chromosomes.
-  [[nodiscard]] double cluster_factor(u64 events, u64 everywhere, u64 first, u64 second) const;
+  /// How many times more probable clustering makes the events than if they were independent. `first` and `second` are
+  /// the events on only one chromosome of a diploid.
+  [[nodiscard]] double cluster_factor(u64 events, u64 homozygous, u64 first, u64 second) const;
+  [[nodiscard]] double plus_event_priors(double log10_prior, u64 events, double log10_divergence) const;
 
   std::span<const Event> events_;
   std::span<const u64> haplotypes_;
@@ -40,9 +41,9 @@ class HaplotypePriors {
   double log10_heterozygous_ = 0;  ///< the sample's divergence
   double log10_homozygous_ = 0;
   double log10_paralogous_ = 0;
-  u64 substitutions_ = 0;  ///< the SNPs and the indels outside repeats, whose rate follows the divergence
-  std::vector<double> event_priors_;
-  std::vector<double> copy_priors_;
+  u64 substitutions_ = 0;             ///< the SNPs and the indels outside repeats, whose rate follows the divergence
+  std::vector<double> event_priors_;  ///< log10, by event
+  std::vector<double> copy_priors_;   ///< log10, by number of copies
 };
 
 }  // namespace plait::model

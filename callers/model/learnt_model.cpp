@@ -7,28 +7,29 @@
 namespace plait::model {
 namespace {
 
-/// A Phred value that falls in a straight line from that of plain sequence, between two numbers of copies.
+/// A Phred value that falls linearly to `lowest` as a repeat grows from `from` to `to` units.
 struct Ramp {
   double from;
   double to;
   double lowest;
 
-  [[nodiscard]] u8 at(int copies, double plain) const {
-    return static_cast<u8>(std::lround(std::lerp(plain, lowest, std::clamp((copies - from) / (to - from), 0.0, 1.0))));
+  [[nodiscard]] u8 at(int copies, double outside_repeats) const {
+    return static_cast<u8>(
+        std::lround(std::lerp(outside_repeats, lowest, std::clamp((copies - from) / (to - from), 0.0, 1.0))));
   }
 };
 
-/// For units of one base, of two, and of more.
+/// For units of one base, two bases, and more. They follow GATK's DRAGstr.
 constexpr std::array<Ramp, 3> kOpenRamps = {{{4, 12, 27}, {2, 10, 28}, {2, 8, 31}}};
 constexpr std::array<Ramp, 3> kPriorRamps = {{{3, 12, 13}, {2, 9, 13}, {1, 6, 15}}};
 
 }  // namespace
 
-// A gap of n units may open wherever they fit, and must go on for all their bases and then end.
+// Sums over n: a gap of n units opens at any base of the repeat, extends over n * period bases, and then closes.
 double stutter_rate(int period, int copies, double open, double extension) {
-  const double goes_on = probability_of(extension);
-  const double one_unit = std::pow(goes_on, period - 1) * (1 - goes_on);
-  return copies * period * probability_of(open) * one_unit / (1 - std::pow(goes_on, period));
+  const double extends = probability_of(extension);
+  const double one_unit = std::pow(extends, period - 1) * (1 - extends);
+  return copies * period * probability_of(open) * one_unit / (1 - std::pow(extends, period));
 }
 
 LearntModel flat_model(std::span<const LibraryName> libraries) {
@@ -47,18 +48,18 @@ LearntModel flat_model(std::span<const LibraryName> libraries) {
   return model;
 }
 
-LearntModel default_model(std::span<const LibraryName> libraries, int stutter) {
+LearntModel default_model(std::span<const LibraryName> libraries, int stutter_shift) {
   LearntModel model = flat_model(libraries);
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
     const int shape = std::min(period, 3) - 1;
     Ramp open = kOpenRamps[shape];
-    open.lowest -= stutter;
+    open.lowest -= stutter_shift;
     for (int copies = 0; copies <= kMaxRepeatUnits; ++copies) {
       model.indel_priors.at(period, copies) = kPriorRamps[shape].at(copies, kDefaultIndelPrior);
       for (LibraryModel& library : model.libraries) {
         GapTables& gaps = library.gaps;
         gaps.insertion.at(period, copies) = gaps.deletion.at(period, copies) = open.at(copies, kDefaultGapOpen);
-        // Slipping by one more unit costs about the same for any period.
+        // Stutter by one more unit costs about the same for any unit length.
         gaps.extension[period - 1] = std::max(2, (kDefaultGapExtension + (period / 2)) / period);
       }
     }

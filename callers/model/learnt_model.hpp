@@ -1,5 +1,5 @@
 #pragma once
-// What is learnt from a file's reads. All values are whole numbers, exactly as the VCF header has them.
+// The parameters learnt from the reads. All values are integers, exactly as the VCF header stores them.
 
 #include <algorithm>
 #include <array>
@@ -13,12 +13,12 @@
 
 namespace plait::model {
 
-/// Repeats with more whole copies than this count as having this many.
+/// Repeats with more whole units than this count as having this many.
 inline constexpr int kMaxRepeatUnits = 24;
 
 template <class T>
 struct ByRepeat {
-  std::array<std::array<T, kMaxRepeatUnits + 1>, kMaxRepeatPeriod> rows{};  ///< [period - 1][whole copies]
+  std::array<std::array<T, kMaxRepeatUnits + 1>, kMaxRepeatPeriod> rows{};  ///< [period - 1][whole units]
 
   T& at(int period, int copies) { return rows[period - 1][std::min(copies, kMaxRepeatUnits)]; }
   [[nodiscard]] PLAIT_HD const T& at(int period, int copies) const {
@@ -30,8 +30,7 @@ struct ByRepeat {
   friend bool operator==(const ByRepeat&, const ByRepeat&) = default;
 };
 
-/// Phred values of the chances that a read opens a gap at one base of a repeat, and that a gap goes on for another
-/// base.
+/// Phred-scaled probabilities that a read opens a gap at one base of a repeat, and that a gap extends by one base.
 struct GapTables {
   ByRepeat<u8> insertion;
   ByRepeat<u8> deletion;
@@ -40,8 +39,7 @@ struct GapTables {
   friend bool operator==(const GapTables&, const GapTables&) = default;
 };
 
-/// Where a library's fragments come from: anywhere; around targets, as in a capture; or from between the same two ends,
-/// as amplicons and RAD loci do.
+/// Where a library's fragments lie: anywhere, around capture targets, or between fixed ends (amplicons, RAD-seq).
 enum class Design : u8 { kShotgun, kTargeted, kFixedEnds };
 inline constexpr std::array<std::string_view, 3> kDesignNames = {"shotgun", "targeted", "fixed-ends"};
 
@@ -52,7 +50,7 @@ struct LibraryModel {
   friend bool operator==(const LibraryModel&, const LibraryModel&) = default;
 };
 
-/// How many times as many variants a sample has as is usual in humans: a power of two from 1 to kMaxDivergence.
+/// A sample's variant rates as multiples of a human's. Each is a power of two from 1 to kMaxDivergence.
 struct Divergence {
   int heterozygous = 1;
   int homozygous = 1;
@@ -61,11 +59,11 @@ struct Divergence {
 };
 inline constexpr int kMaxDivergence = 256;
 
-/// Phred odds that the rarer allele of a site has some share of the reads, against its having half.
+/// Phred-scaled odds that a site's minor allele has this fraction of the reads rather than half.
 struct AlleleBalance {
   int third = 20;    ///< as in a trisomy
   int quarter = 27;  ///< as where one allele is amplified less
-  int tenth = 30;    ///< as a contaminant's has
+  int tenth = 30;    ///< as with contamination
 
   friend bool operator==(const AlleleBalance&, const AlleleBalance&) = default;
 };
@@ -75,7 +73,7 @@ inline constexpr int kMaxBalancePhred = 40;
 struct SampleProfile {
   Divergence divergence;
   AlleleBalance balance;
-  int best_mapq = kUniqueMappingQuality;  ///< what its aligner gives a read that fits one place only
+  int best_mapq = kUniqueMappingQuality;  ///< the MAPQ that its aligner gives a uniquely mapped read
   int chimeras = 27;  ///< Phred odds of false alleles in a tenth of the reads, against a human's heterozygous variant
   EvenCoverage coverage;
   bool is_missing = false;  ///< a stored model lacks it, or the design of one of the sample's libraries
@@ -95,13 +93,13 @@ struct SampleModel {
 struct LearntModel {
   std::vector<LibraryModel> libraries;
   std::vector<SampleModel> samples;
-  ByRepeat<u8> indel_priors;    ///< Phred values of the chance that a sample has one copy of a given one-unit indel
+  ByRepeat<u8> indel_priors;    ///< Phred-scaled prior that a sample is heterozygous for a given one-unit indel
   std::vector<Design> designs;  ///< by library
 
   friend bool operator==(const LearntModel&, const LearntModel&) = default;
 };
 
-/// Outside repeats, and the bounds of the values inside.
+/// Phred values outside repeats, and their lower bounds inside repeats.
 inline constexpr u8 kDefaultGapOpen = 45;
 inline constexpr u8 kDefaultGapExtension = 10;
 inline constexpr u8 kDefaultIndelPrior = 42;
@@ -109,14 +107,14 @@ inline constexpr u8 kLowestGapOpen = 12;
 inline constexpr u8 kLowestGapExtension = 1;
 inline constexpr u8 kLowestIndelPrior = 6;
 
-/// The share of a repeat's reads that have slipped, if each of its bases opens a gap with Phred value `open`.
+/// The fraction of reads that gain (or lose) units of a repeat, given the Phred-scaled gap opening and extension.
 double stutter_rate(int period, int copies, double open, double extension);
 
-/// What a fit starts from, and what a file without repeats ends with. Reads slip in long repeats `stutter` Phred units
-/// more often than is usual.
-LearntModel default_model(std::span<const LibraryName> libraries, int stutter = 0);
+/// The starting point of a fit, and its result for a file without repeats. `stutter_shift` lowers the Phred-scaled gap
+/// opening of long repeats.
+LearntModel default_model(std::span<const LibraryName> libraries, int stutter_shift = 0);
 
-/// The same values in and outside repeats.
+/// A model with the same values inside and outside repeats.
 LearntModel flat_model(std::span<const LibraryName> libraries);
 
 }  // namespace plait::model

@@ -8,22 +8,22 @@
 
 namespace plait::model {
 
-/// Tells which of a window's haplotypes a polymerase makes of another. It compares their bases, since a slip beside a
-/// SNP may be spelt with quite other events. It keeps its working memory from window to window.
+/// Finds which of a window's haplotypes can arise from another by stutter. It compares their bases, since stutter next
+/// to a SNP may be represented by quite different events. It reuses its memory from window to window.
 class LocusStutter {
  public:
   /// `window` must outlive the calls below.
   void start(const ScoredWindow& window);
 
-  /// The share of the sample's reads of haplotype `from` that the model expects to show `to`. It is 0 unless the two
-  /// differ by whole units of one repeat.
-  double expected_share(const ErrorModel& model, int sample, int from, int to);
+  /// The expected fraction of the sample's reads from haplotype `from` that show `to`. It is 0 unless the two differ by
+  /// whole units of one repeat.
+  double expected_fraction(const ErrorModel& model, int sample, int from, int to);
 
  private:
   Bases bases_of(int haplotype);
 
   const ScoredWindow* window_ = nullptr;
-  u64 spelt_ = 0;  ///< the haplotypes that `bases_` has
+  u64 built_ = 0;  ///< a mask of the haplotypes whose `bases_` are filled in
   std::array<Buffer<u8>, kMaxHaplotypes> bases_;
 };
 

@@ -13,11 +13,11 @@ void PloidyMap::set(int contig, Range range, int sample, int ploidy) {
   }
   for (auto change = changes_.find({contig, range.begin}); change->first.second < range.end; ++change)
     change->second[sample] = ploidy;
-  // A change that changes nothing would end a phase set and a reference block.
+  // A breakpoint with the same ploidies on both sides would needlessly end a phase set and a reference block.
   for (auto change = changes_.find({contig, range.begin});
-       change != changes_.end() && change->first <= Place(contig, range.end);) {
-    const bool idle = std::ranges::equal(change->second, at(contig, change->first.second - 1).ploidies);
-    change = idle ? changes_.erase(change) : std::next(change);
+       change != changes_.end() && change->first <= Position(contig, range.end);) {
+    const bool is_redundant = std::ranges::equal(change->second, at(contig, change->first.second - 1).ploidies);
+    change = is_redundant ? changes_.erase(change) : std::next(change);
   }
 }
 
@@ -25,7 +25,7 @@ PloidyMap::Stretch PloidyMap::at(int contig, int pos) const {
   const auto next = changes_.upper_bound({contig, pos});
   const bool ends = next != changes_.end() && next->first.first == contig;
   const bool changed = next != changes_.begin() && std::prev(next)->first.first == contig;
-  return {ends ? next->first.second : std::numeric_limits<int>::max(), changed ? std::prev(next)->second : otherwise_};
+  return {ends ? next->first.second : std::numeric_limits<int>::max(), changed ? std::prev(next)->second : defaults_};
 }
 
 int PloidyMap::highest(int contig, Range range) const {

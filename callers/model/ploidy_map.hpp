@@ -8,7 +8,7 @@
 
 namespace plait::model {
 
-/// How many chromosomes each sample has at each position. It may be none.
+/// Each sample's ploidy at each position. It may be 0.
 class PloidyMap {
  public:
   struct Stretch {
@@ -16,18 +16,18 @@ class PloidyMap {
     std::span<const int> ploidies;  ///< by sample
   };
 
-  PloidyMap(int samples, int ploidy) : otherwise_(samples, ploidy) {}
+  PloidyMap(int samples, int ploidy) : defaults_(samples, ploidy) {}
 
   /// Overrides what was set before.
   void set(int contig, Range range, int sample, int ploidy);
 
-  /// The ploidies at `pos`, and how far they hold.
+  /// The ploidies at `pos`, and the position where they next change.
   [[nodiscard]] Stretch at(int contig, int pos) const;
 
-  /// The highest of any sample in `range`.
+  /// The highest ploidy of any sample in `range`.
   [[nodiscard]] int highest(int contig, Range range) const;
 
-  /// Calls `visit(part, ploidies)` along `range`.
+  /// Calls `visit(part, ploidies)` for each part of `range` with constant ploidies.
   template <class Visit>
   void each_stretch(int contig, Range range, Visit visit) const {
     while (!range.empty()) {
@@ -38,10 +38,10 @@ class PloidyMap {
   }
 
  private:
-  using Place = std::pair<int, int>;
+  using Position = std::pair<int, int>;  ///< contig and offset
 
-  std::vector<int> otherwise_;
-  std::map<Place, std::vector<int>> changes_;  ///< each holds to the next on its contig, and differs from the last
+  std::vector<int> defaults_;
+  std::map<Position, std::vector<int>> changes_;  ///< each differs from the previous, and holds to its contig's next
 };
 
 }  // namespace plait::model

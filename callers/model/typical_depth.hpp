@@ -1,5 +1,5 @@
 #pragma once
-// How deep an evenly covered sample is. Reads from elsewhere come on top of that, and a sample's own do not.
+// The log-normal depth of an evenly covered sample. Mismapped reads add to that depth, and the sample's own do not.
 
 #include <map>
 
@@ -8,17 +8,16 @@
 namespace plait::model {
 
 struct TypicalDepth {
-  int median = 0;  ///< in fragments; 0 for exomes, amplicons and all else that has no typical depth
+  int median = 0;  ///< in fragments; 0 if there is no typical depth, as in exomes and amplicons
   int spread = 0;  ///< the standard deviation of the depth's logarithm, in hundredths
 
-  /// log10 of how much more usual it is to have `own` fragments than `all`. Near 0 where both are far from typical,
-  /// as on chrM.
-  [[nodiscard]] double log10_preference(double own, double all) const;
+  /// log10 of the density at `depth` over that at `other_depth`. Near 0 if both are far from typical, as on chrM.
+  [[nodiscard]] double log10_preference(double depth, double other_depth) const;
 
   friend bool operator==(const TypicalDepth&, const TypicalDepth&) = default;
 };
 
-/// From the number of places with each depth.
-TypicalDepth fit_depth(const std::map<int, i64>& places);
+/// `histogram` has the number of positions at each depth.
+TypicalDepth fit_depth(const std::map<int, i64>& histogram);
 
 }  // namespace plait::model
