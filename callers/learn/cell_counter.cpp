@@ -9,26 +9,26 @@
 namespace plait::learn {
 namespace {
 
-/// Most of a SNP's reads must have this base quality, or errors would pass for rare alleles.
+/// Most of a SNP's reads must have this base quality, or sequencing errors would look like rare alleles.
 constexpr int kMinSnpQuality = 25;
-/// This near the end of an aligned block, a mismatch may be a hidden indel.
+/// Within this many bases of the end of an aligned block, a mismatch may be a misaligned indel.
 constexpr int kMargin = 8;
-/// Pairs of reads are neighbours if they start this near each other.
+/// Read pairs are neighbours if they start within this many bases of each other.
 constexpr int kNeighbourhood = 100;
 
 struct Mismatch {
   std::pair<int, u8> allele;  ///< its position and base
-  bool is_good;
+  bool is_high_quality;
   u8 mapq;
 };
 
-/// Copies of one molecule share its errors, which would pass for rare alleles. So where a library's ends are not fixed,
-/// this keeps the first of the reads that have the same strand in pairs with the same two ends.
-std::vector<u32> without_duplicates(const reads::ReadSet& reads, std::span<const u32> chosen,
+/// PCR duplicates share their errors, which would look like rare alleles. This keeps the first of the reads with the
+/// same position, template length and strand, except in libraries with fixed ends.
+std::vector<u32> without_duplicates(const reads::ReadSet& reads, std::span<const u32> indices,
                                     const CellCensus& census) {
   std::set<std::tuple<u16, int, int, bool>> seen;
   std::vector<u32> kept;
-  std::ranges::copy_if(chosen, std::back_inserter(kept), [&](u32 index) {
+  std::ranges::copy_if(indices, std::back_inserter(kept), [&](u32 index) {
     const Read read = reads[index];
     return read.template_length == 0 || census.libraries.at(read.library).has_fixed_ends() ||
            seen.emplace(read.library, read.pos, read.template_length, read.has(flag::kReverse)).second;
@@ -36,7 +36,7 @@ std::vector<u32> without_duplicates(const reads::ReadSet& reads, std::span<const
   return kept;
 }
 
-/// `ends` are the position and the length of each pair.
+/// `ends` has the position and template length of each pair.
 void count_same_ends(std::vector<std::pair<int, int>>& ends, LibraryCell& cell) {
   std::ranges::sort(ends);
   auto low = ends.begin();
@@ -48,15 +48,15 @@ void count_same_ends(std::vector<std::pair<int, int>>& ends, LibraryCell& cell) 
     const auto same = static_cast<int>(last - first);
     const auto neighbours = static_cast<int>(high - low) - 1;
     if (neighbours == 0) continue;
-    cell.crowded_pairs += same;
+    cell.pairs_with_neighbours += same;
     cell.same_ends += same * (same - 1.0) / neighbours;
   }
 }
 
-void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, Range binned, LibraryCell& cell) {
+void count_library(const reads::ReadSet& reads, std::span<const u32> indices, Range binned, LibraryCell& cell) {
   cell.bases.resize(binned.length() / model::kBinLength);
   std::vector<std::pair<int, int>> ends;
-  for (const u32 index : chosen) {
+  for (const u32 index : indices) {
     const Read read = reads[index];
     cell.sample = read.sample;
     const Range aligned = reads::positions_of(read, read.kept, false).within(binned).shifted(-binned.begin);
@@ -67,23 +67,23 @@ void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, Ran
   count_same_ends(ends, cell);
 }
 
-void count_sample(const reads::ReadSet& reads, std::span<const u32> chosen, RefView ref, Range binned,
+void count_sample(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref, Range binned,
                   SampleCell& cell) {
   std::vector<int> depths(binned.length() + 1);
   std::vector<Mismatch> mismatches;
-  for (const u32 index : chosen) {
+  for (const u32 index : indices) {
     const Read read = reads[index];
     ++cell.reads_by_mapq[std::min<int>(read.mapq, kUniqueMappingQuality)];
     cell.paired_reads += read.has(flag::kPaired) ? 1 : 0;
     cell.discordant_reads += read.has(flag::kPaired) && !read.has(flag::kProperPair) ? 1 : 0;
-    reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
-      const int to_pos = piece.pos - piece.offset;
-      const Range own = piece.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
-      if (piece.kind != reads::CigarKind::kAligned || own.empty()) return;
-      ++depths[own.begin - binned.begin];
-      --depths[own.end - binned.begin];
-      reads::each_mismatch(read, piece, ref, [&](int pos, u8 base) {
-        if (own.contains(pos))
+    reads::each_cigar_segment(read, [&](const reads::CigarSegment& segment) {
+      const int to_pos = segment.pos - segment.offset;
+      const Range inner = segment.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
+      if (segment.kind != reads::CigarKind::kAligned || inner.empty()) return;
+      ++depths[inner.begin - binned.begin];
+      --depths[inner.end - binned.begin];
+      reads::each_mismatch(read, segment, ref, [&](int pos, u8 base) {
+        if (inner.contains(pos))
           mismatches.push_back({{pos - binned.begin, base}, read.quals[pos - to_pos] >= kMinSnpQuality, read.mapq});
       });
     });
@@ -91,15 +91,16 @@ void count_sample(const reads::ReadSet& reads, std::span<const u32> chosen, RefV
   std::partial_sum(depths.begin(), depths.end(), depths.begin());
   std::ranges::sort(mismatches, {}, &Mismatch::allele);
   for (auto first = mismatches.begin(), last = first; first != mismatches.end(); first = last) {
-    int good = 0;
+    int high_quality = 0;
     int mapqs = 0;
     for (; last != mismatches.end() && last->allele == first->allele; ++last) {
-      good += last->is_good ? 1 : 0;
+      high_quality += last->is_high_quality ? 1 : 0;
       mapqs += last->mapq;
     }
     const auto all = static_cast<int>(last - first);
     const int pos = first->allele.first;
-    if (good >= 2 && 2 * good > all) cell.snps.push_back({pos / model::kBinLength, all, depths[pos], mapqs / all});
+    if (high_quality >= 2 && 2 * high_quality > all)
+      cell.snps.push_back({pos / model::kBinLength, all, depths[pos], mapqs / all});
   }
 }
 
@@ -118,9 +119,9 @@ CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell) {
     by_sample[reads[index].sample].push_back(index);
   }
   const Range binned{bins.begin * model::kBinLength, bins.end * model::kBinLength};
-  for (const auto& [library, chosen] : by_library) count_library(reads, chosen, binned, census.libraries[library]);
-  for (const auto& [sample, chosen] : by_sample)
-    count_sample(reads, without_duplicates(reads, chosen, census), ref, binned, census.samples[sample]);
+  for (const auto& [library, indices] : by_library) count_library(reads, indices, binned, census.libraries[library]);
+  for (const auto& [sample, indices] : by_sample)
+    count_sample(reads, without_duplicates(reads, indices, census), ref, binned, census.samples[sample]);
   return census;
 }
 

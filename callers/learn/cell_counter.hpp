@@ -5,8 +5,7 @@
 
 namespace plait::learn {
 
-/// Counts depths, SNPs, mapping qualities and fragments' ends in the bins that lie wholly within `cell`. The census
-/// gets no contig.
+/// Counts depths, SNPs, MAPQs and fragment ends in the bins wholly within `cell`. The caller sets the result's contig.
 CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell);
 
 }  // namespace plait::learn

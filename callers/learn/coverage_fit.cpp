@@ -7,17 +7,17 @@ namespace plait::learn {
 namespace {
 
 constexpr int kBinsPerKilobase = 1000 / model::kBinLength;
-constexpr int kLeastKilobases = 15;
-constexpr int kLeastMedian = 8 * model::kBinLength;
+constexpr int kMinKilobases = 15;
+constexpr int kMinMedianBases = 8 * model::kBinLength;
 constexpr double kMaxKilobaseSpread = 0.25;
-/// A contig gets its own depth from 4 kb of bins, and a GC class from 3 kb, or else with its neighbours.
-constexpr int kLeastContigBins = 40;
-constexpr int kLeastClassBins = 30;
-constexpr double kDeepContig = 1.2;
+/// A contig needs this many bins to get its own depth. A GC class with too few is pooled with its neighbours.
+constexpr int kMinContigBins = 40;
+constexpr int kMinClassBins = 30;
+constexpr double kDeepContigRatio = 1.2;
 
 /// Reorders the values.
-double quantile(std::vector<double>& values, double share) {
-  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+double quantile(std::vector<double>& values, double fraction) {
+  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size()));
   std::ranges::nth_element(values, nth);
   return *nth;
 }
@@ -42,14 +42,14 @@ std::array<int, model::kGcClasses> fit_gc(std::span<const BinRun> runs, const Co
     ratios[run.gc_classes[bin]].push_back(run.bases[bin] / contigs.at(run.contig));
   });
   std::array<int, model::kGcClasses> percents{};
-  for (int own = 0; own < model::kGcClasses; ++own) {
+  for (int gc = 0; gc < model::kGcClasses; ++gc) {
     std::vector<double> pool;
-    for (int distance = 0; size_of(pool) < kLeastClassBins; ++distance) {
+    for (int distance = 0; size_of(pool) < kMinClassBins; ++distance) {
       for (int other = 0; other < model::kGcClasses; ++other) {
-        if (std::abs(other - own) == distance) pool.insert(pool.end(), ratios[other].begin(), ratios[other].end());
+        if (std::abs(other - gc) == distance) pool.insert(pool.end(), ratios[other].begin(), ratios[other].end());
       }
     }
-    percents[own] = percent_of(quantile(pool, 0.5));
+    percents[gc] = percent_of(quantile(pool, 0.5));
   }
   return percents;
 }
@@ -57,16 +57,16 @@ std::array<int, model::kGcClasses> fit_gc(std::span<const BinRun> runs, const Co
 }  // namespace
 
 double depth_ratio(const model::EvenCoverage& coverage, const BinRun& run, Range bins) {
-  double seen = 0;
+  double observed = 0;
   double expected = 0;
   for (int bin = bins.begin; bin < bins.end; ++bin) {
-    seen += run.bases[bin];
+    observed += run.bases[bin];
     expected += coverage.gc_percents[run.gc_classes[bin]] / 100.0;
   }
-  return seen / (expected * coverage.bases_on(run.contig));
+  return observed / (expected * coverage.bases_on(run.contig));
 }
 
-// Medians and quartiles are used throughout, so that the copies and deletions among the bins do not count.
+// Medians and quartiles are used throughout, so that duplications and deletions among the bins do not bias the fit.
 model::EvenCoverage fit_coverage(std::span<const BinRun> runs) {
   std::vector<double> all;
   std::map<std::string_view, std::vector<double>> by_contig;
@@ -74,16 +74,16 @@ model::EvenCoverage fit_coverage(std::span<const BinRun> runs) {
     all.push_back(run.bases[bin]);
     by_contig[run.contig].push_back(run.bases[bin]);
   });
-  if (size_of(all) < kLeastKilobases * kBinsPerKilobase) return {};
+  if (size_of(all) < kMinKilobases * kBinsPerKilobase) return {};
   model::EvenCoverage coverage;
   coverage.median = static_cast<int>(quantile(all, 0.5));
-  if (coverage.median < kLeastMedian) return {};
+  if (coverage.median < kMinMedianBases) return {};
 
   ContigDepths contigs;
   for (auto& [name, bins] : by_contig) {
-    const double ratio = size_of(bins) < kLeastContigBins ? 1 : quantile(bins, 0.5) / coverage.median;
-    contigs[name] = coverage.median * (std::max(ratio, 1 / ratio) < kDeepContig ? 1 : ratio);
-    if (ratio >= kDeepContig) coverage.deep_contigs.emplace(name, percent_of(ratio));
+    const double ratio = size_of(bins) < kMinContigBins ? 1 : quantile(bins, 0.5) / coverage.median;
+    contigs[name] = coverage.median * (std::max(ratio, 1 / ratio) < kDeepContigRatio ? 1 : ratio);
+    if (ratio >= kDeepContigRatio) coverage.deep_contigs.emplace(name, percent_of(ratio));
   }
   coverage.gc_percents = fit_gc(runs, contigs);
 
@@ -94,10 +94,11 @@ model::EvenCoverage fit_coverage(std::span<const BinRun> runs) {
       if (ratio > 0) kilobases.push_back(std::log(ratio * coverage.bases_on(run.contig) / contigs.at(run.contig)));
     }
   }
-  if (size_of(kilobases) < kLeastKilobases) return {};
-  constexpr double kQuartilesPerDeviation = 1.35;
-  // Chance alone gives about this much: a kilobase has one fragment for each 300 bases of reads.
-  const double by_chance = std::sqrt(300.0 / (kBinsPerKilobase * coverage.median));
+  if (size_of(kilobases) < kMinKilobases) return {};
+  constexpr double kQuartilesPerDeviation = 1.35;  // the interquartile range of a standard normal
+  constexpr double kBasesPerFragment = 300;
+  // Poisson noise in the number of fragments per kilobase sets a floor on the spread.
+  const double by_chance = std::sqrt(kBasesPerFragment / (kBinsPerKilobase * coverage.median));
   const double spread = (quantile(kilobases, 0.75) - quantile(kilobases, 0.25)) / kQuartilesPerDeviation;
   if (spread > kMaxKilobaseSpread) return {};
   coverage.spread = percent_of(std::max(spread, by_chance));

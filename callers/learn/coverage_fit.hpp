@@ -7,17 +7,17 @@
 
 namespace plait::learn {
 
-/// Neighbouring bins of one sample.
+/// Consecutive bins of one sample.
 struct BinRun {
   std::string_view contig;
   std::span<const u8> gc_classes;
   std::vector<u32> bases;
 };
 
-/// It has no median if the depth is too low or too uneven to count copies by, or if there are too few bins to tell.
+/// The result's median is 0 if depth is too low or too uneven to infer copy number, or if there are too few bins.
 model::EvenCoverage fit_coverage(std::span<const BinRun> runs);
 
-/// The depth of some of a run's bins, over what is expected there.
+/// Observed over expected depth in some of a run's bins.
 double depth_ratio(const model::EvenCoverage& coverage, const BinRun& run, Range bins);
 
 }  // namespace plait::learn

@@ -1,5 +1,5 @@
 #pragma once
-// Fits each library's design and each sample's profile to the cells that learning reads. docs/model.md has the method.
+// Fits library designs and sample profiles to cells, the intervals that learning samples (docs/model.md).
 
 #include <map>
 #include <vector>
@@ -8,33 +8,31 @@
 
 namespace plait::learn {
 
-/// A sample's reads at a SNP that at least two of them have.
+/// A sample's read counts at a SNP with at least two ALT reads.
 struct SnpReads {
   int bin = 0;  ///< in its cell
   int alternate = 0;
   int depth = 0;
-  int mapq = 0;  ///< the mean of the reads that have it
+  int mapq = 0;  ///< the mean over the ALT reads
 };
 
 struct LibraryCell {
   int sample = 0;
-  std::vector<u32> bases;  ///< by bin
-  /// The pairs of reads that have another starting near them, and the sum over those of the share of such neighbours
-  /// that have the same two ends.
-  int crowded_pairs = 0;
-  double same_ends = 0;
+  std::vector<u32> bases;         ///< by bin
+  int pairs_with_neighbours = 0;  ///< read pairs with another pair starting nearby
+  double same_ends = 0;           ///< summed over those: the fraction of the neighbours with the same two ends
 
-  [[nodiscard]] bool has_fixed_ends() const { return 2 * same_ends > crowded_pairs; }
+  [[nodiscard]] bool has_fixed_ends() const { return 2 * same_ends > pairs_with_neighbours; }
 };
 
 struct SampleCell {
   std::vector<SnpReads> snps;
   std::array<int, kUniqueMappingQuality + 1> reads_by_mapq{};
   int paired_reads = 0;
-  int discordant_reads = 0;  ///< those whose pair the aligner did not call proper
+  int discordant_reads = 0;  ///< paired reads without the proper-pair flag
 };
 
-/// The whole bins of one stretch of a contig.
+/// The counts in the whole bins of one cell.
 struct CellCensus {
   std::string contig;
   std::vector<u8> gc_classes;  ///< by bin

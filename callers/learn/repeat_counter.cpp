@@ -8,7 +8,7 @@
 namespace plait::learn {
 namespace {
 
-/// Nearer to a read's end than this, an aligner hides a slip as a mismatch or a clip.
+/// Within this many bases of a read's end, an aligner hides stutter as a mismatch or a soft clip.
 constexpr int kFlank = 12;
 
 struct Locus {
@@ -17,18 +17,18 @@ struct Locus {
 };
 
 struct Gap {
-  Range range;  ///< of its leftmost spelling, or as aligned if it is not callable
+  Range range;  ///< left-aligned, or as aligned if the gap is not callable
   int period = 0;
-  int units = 0;  ///< more than the reference, or fewer if negative
+  int units = 0;  ///< gained over the reference; negative if lost
 };
 
 void find_gaps(const Read& read, RefView ref, std::vector<Gap>& gaps) {
   gaps.clear();
-  reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
-    if (piece.is_placed()) return;
+  reads::each_cigar_segment(read, [&](const reads::CigarSegment& segment) {
+    if (segment.is_placed()) return;
     Event event;
-    if (!reads::event_of_gap(read, piece, ref, event)) {
-      gaps.push_back({piece.positions()});
+    if (!reads::event_of_gap(read, segment, ref, event)) {
+      gaps.push_back({segment.positions()});
       return;
     }
     const int period = repeat_of(event.shifted(-ref.origin), ref.bases).period;
@@ -36,7 +36,7 @@ void find_gaps(const Read& read, RefView ref, std::vector<Gap>& gaps) {
   });
 }
 
-/// Nothing if a gap of another kind touches the repeat.
+/// The units that a read gains at the repeat, or nothing if a gap of another kind touches it.
 std::optional<int> units_at(const Locus& locus, std::span<const Gap> gaps) {
   int units = 0;
   for (const Gap& gap : gaps) {
@@ -48,7 +48,7 @@ std::optional<int> units_at(const Locus& locus, std::span<const Gap> gaps) {
   return units;
 }
 
-/// `by_length` has the reads for each number of units.
+/// `by_length` has pairs of units gained and read count. This sorts it, the most common length first.
 RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
   std::ranges::sort(by_length, {},
                     [](std::pair<int, int> p) { return std::tuple(-p.second, std::abs(p.first), p.first); });
@@ -58,9 +58,11 @@ RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
   repeat.first_is_reference = first == 0;
   for (int rank = 1; rank < size_of(by_length); ++rank) {
     const auto [units, reads] = by_length[rank];
-    StutterCounts& stutter = rank == 1 ? repeat.second_way : repeat.others;
-    (units > first ? stutter.longer : stutter.shorter) += rank == 1 ? 1 : reads;
-    if (std::abs(units - first) > 1) stutter.far += rank == 1 ? 1 : reads;
+    // The second length is recorded as one change, and the others by their read counts.
+    StutterCounts& stutter = rank == 1 ? repeat.second_change : repeat.others;
+    const int weight = rank == 1 ? 1 : reads;
+    (units > first ? stutter.longer : stutter.shorter) += weight;
+    if (std::abs(units - first) > 1) stutter.multi_unit += weight;
     if (rank > 1) continue;
     repeat.second = reads;
     repeat.second_is_reference = units == 0;
@@ -68,13 +70,12 @@ RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
   return repeat;
 }
 
-/// The reads of one library.
-void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, RefView ref, std::span<const Locus> loci,
+void count_library(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref, std::span<const Locus> loci,
                    RepeatCensus& census) {
   std::vector<int> unchanged(loci.size());
   std::map<std::pair<std::size_t, int>, int> changed;  // reads, by locus and units
   std::vector<Gap> gaps;
-  for (const u32 index : chosen) {
+  for (const u32 index : indices) {
     const Read read = reads[index];
     const Range inner = reads::positions_of(read, read.kept, false).padded(-kFlank);
     find_gaps(read, ref, gaps);
@@ -94,9 +95,9 @@ void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, Ref
       by_length.emplace_back(next->first.second, next->second);
     if (by_length.empty()) continue;
     RepeatReads repeat = summary_of(by_length);
-    // One read cannot tell a slip from an allele.
+    // One read cannot distinguish stutter from an allele.
     if (repeat.first + repeat.second < 2) continue;
-    repeat.library = reads[chosen[0]].library;
+    repeat.library = reads[indices[0]].library;
     repeat.period = loci[number].period;
     repeat.copies = std::min(model::kMaxRepeatUnits, loci[number].range.length() / repeat.period);
     ++census[repeat];
@@ -105,16 +106,16 @@ void count_library(const reads::ReadSet& reads, std::span<const u32> chosen, Ref
 
 }  // namespace
 
-void count_repeats(const reads::ReadSet& reads, RefView ref, Range own, RepeatCensus& census) {
-  const Range searched = own.padded(kMaxReadLength).within(ref.range());
+void count_repeats(const reads::ReadSet& reads, RefView ref, Range owned, RepeatCensus& census) {
+  const Range searched = owned.padded(kMaxReadLength).within(ref.range());
   std::vector<Locus> loci;
   each_repeat(ref.of(searched), [&](Range range, int period) {
-    if (own.contains(searched.begin + range.begin)) loci.push_back({range.shifted(searched.begin), period});
+    if (owned.contains(searched.begin + range.begin)) loci.push_back({range.shifted(searched.begin), period});
   });
   std::ranges::sort(loci, {}, [](const Locus& locus) { return std::pair(locus.range.begin, locus.period); });
   std::map<int, std::vector<u32>> by_library;
   for (u32 index = 0; index < reads.size(); ++index) by_library[reads[index].library].push_back(index);
-  for (const auto& [library, chosen] : by_library) count_library(reads, chosen, ref, loci, census);
+  for (const auto& [library, indices] : by_library) count_library(reads, indices, ref, loci, census);
 }
 
 }  // namespace plait::learn

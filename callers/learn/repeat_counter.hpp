@@ -5,7 +5,7 @@
 
 namespace plait::learn {
 
-/// Adds, for each repeat that starts in `own`, the lengths that the reads across it show.
-void count_repeats(const reads::ReadSet& reads, RefView ref, Range own, RepeatCensus& census);
+/// Adds to `census` the lengths that spanning reads show at each repeat that starts in `owned`.
+void count_repeats(const reads::ReadSet& reads, RefView ref, Range owned, RepeatCensus& census);
 
 }  // namespace plait::learn

@@ -8,15 +8,15 @@ namespace plait::learn {
 namespace {
 
 constexpr int kRounds = 8;
-/// What a wider estimate is worth, in events, to the narrower one that shrinks to it.
+/// The weight, in events, of the broader estimate that a narrower one is shrunk towards.
 constexpr double kPseudoEvents = 3;
-/// The share of a repeat's variants that are one given one-unit indel.
-constexpr double kOneAlleleShare = 0.25;
-constexpr double kMaxStutterRate = 0.3;
-constexpr double kOwnRateChance = 0.002;
+/// The fraction of a repeat's variants that are one particular one-unit indel.
+constexpr double kOneAlleleFraction = 0.25;
+constexpr double kMaxStutterRate = 0.3;    ///< the fraction of reads, in each direction
+constexpr double kLocusRatePrior = 0.002;  ///< that a repeat stutters more than its class does
 
-u8 phred_within(double chance, u8 lowest, u8 highest) {
-  return static_cast<u8>(std::lround(std::clamp<double>(-10 * std::log10(chance), lowest, highest)));
+u8 phred_within(double probability, u8 lowest, u8 highest) {
+  return static_cast<u8>(std::lround(std::clamp<double>(-10 * std::log10(probability), lowest, highest)));
 }
 
 template <class Visit>
@@ -26,7 +26,22 @@ void each_class(Visit visit) {
   }
 }
 
-/// The rate of some event in each class of repeat.
+/// Observed and expected counts of some event.
+struct Evidence {
+  double observed = 0;
+  double expected = 0;
+
+  void add(const Evidence& other, double weight) {
+    observed += weight * other.observed;
+    expected += weight * other.expected;
+  }
+  /// Their ratio, shrunk towards `prior`.
+  [[nodiscard]] double factor(double prior) const {
+    return (observed + kPseudoEvents) / (expected + (kPseudoEvents / prior));
+  }
+};
+
+/// The rate of some event in each class of repeat, by unit length and number of units.
 class Rates {
  public:
   [[nodiscard]] double at(int period, int copies) const { return rates_.at(period, copies); }
@@ -35,13 +50,11 @@ class Rates {
   }
 
   void count(const RepeatReads& repeat, double events, double trials) {
-    Evidence& evidence = evidence_.at(repeat.period, repeat.copies);
-    evidence.seen += events;
-    evidence.expected += trials * defaults_.at(repeat.period, repeat.copies);
+    evidence_.at(repeat.period, repeat.copies).add({events, trials * defaults_.at(repeat.period, repeat.copies)}, 1);
   }
 
-  /// Scales each default by what was seen over what it predicted: in all classes, then among the class's neighbours,
-  /// then in the class itself, each shrunk to the one before. Starts the count anew.
+  /// Scales each default by observed over expected events. The ratio of a class is shrunk towards that of classes of
+  /// similar length, and theirs towards that of all classes. Resets the counts.
   void update() {
     Evidence all;
     each_class([&](int period, int copies) { all.add(evidence_.at(period, copies), 1); });
@@ -57,19 +70,6 @@ class Rates {
   }
 
  private:
-  struct Evidence {
-    double seen = 0;
-    double expected = 0;
-
-    void add(const Evidence& other, double weight) {
-      seen += weight * other.seen;
-      expected += weight * other.expected;
-    }
-    [[nodiscard]] double factor(double prior) const {
-      return (seen + kPseudoEvents) / (expected + (kPseudoEvents / prior));
-    }
-  };
-
   model::ByRepeat<double> defaults_;
   model::ByRepeat<double> rates_;
   model::ByRepeat<Evidence> evidence_;
@@ -85,95 +85,94 @@ class LibraryFit {
       shorter_.set_default(period, copies,
                            model::stutter_rate(period, copies, defaults.deletion.at(period, copies), extension));
     });
-    update_far_shares();
+    update_multi_unit_fractions();
   }
 
-  /// The chance that a read of `repeat` slips in one given way, or in none.
-  [[nodiscard]] double chance(const RepeatReads& repeat, const StutterCounts& way) const {
+  /// The probability that a read of `repeat` shows one particular `change`. An empty change means no stutter.
+  [[nodiscard]] double probability(const RepeatReads& repeat, const StutterCounts& change) const {
     const double longer = std::min(kMaxStutterRate, longer_.at(repeat.period, repeat.copies));
     const double shorter = std::min(kMaxStutterRate, shorter_.at(repeat.period, repeat.copies));
-    if (way == StutterCounts{}) return 1 - longer - shorter;
-    const double far = far_shares_[repeat.period - 1];
-    return (way.longer > 0 ? longer : shorter) * (way.far > 0 ? far / 2 : 1 - far);
+    if (change == StutterCounts{}) return 1 - longer - shorter;
+    const double multi_unit = multi_unit_fractions_[repeat.period - 1];
+    return (change.longer > 0 ? longer : shorter) * (change.multi_unit > 0 ? multi_unit / 2 : 1 - multi_unit);
   }
 
-  /// `slipped` is how many of `repeat.second` are taken for slips.
-  void count(const RepeatReads& repeat, double slipped, double repeats) {
+  /// Counts `repeats` alike, in each of which `stutter_reads` of the `repeat.second` reads are attributed to stutter.
+  void count(const RepeatReads& repeat, double stutter_reads, double repeats) {
     const auto total = [&](int StutterCounts::* kind) {
-      return repeats * (repeat.others.*kind + (slipped * repeat.second_way.*kind));
+      return repeats * (repeat.others.*kind + (stutter_reads * repeat.second_change.*kind));
     };
     const double reads = repeats * (repeat.first + repeat.second + repeat.others.longer + repeat.others.shorter);
     longer_.count(repeat, total(&StutterCounts::longer), reads);
     shorter_.count(repeat, total(&StutterCounts::shorter), reads);
-    stutter_[repeat.period - 1] += total(&StutterCounts::longer) + total(&StutterCounts::shorter);
-    far_stutter_[repeat.period - 1] += total(&StutterCounts::far);
+    multi_unit_[repeat.period - 1].add(
+        {total(&StutterCounts::multi_unit), total(&StutterCounts::longer) + total(&StutterCounts::shorter)}, 1);
   }
 
   void update() {
     longer_.update();
     shorter_.update();
-    update_far_shares();
+    update_multi_unit_fractions();
   }
 
   [[nodiscard]] model::GapTables tables() const {
     model::GapTables gaps = *defaults_;
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
-      gaps.extension[period - 1] = phred_within(std::pow(far_shares_[period - 1], 1.0 / period),
+      gaps.extension[period - 1] = phred_within(std::pow(multi_unit_fractions_[period - 1], 1.0 / period),
                                                 model::kLowestGapExtension, model::kDefaultGapExtension);
     }
     each_class([&](int period, int copies) {
       const double per_open = model::stutter_rate(period, copies, 0, gaps.extension[period - 1]);
-      gaps.insertion.at(period, copies) =
-          phred_within(longer_.at(period, copies) / per_open, model::kLowestGapOpen, model::kDefaultGapOpen);
-      gaps.deletion.at(period, copies) =
-          phred_within(shorter_.at(period, copies) / per_open, model::kLowestGapOpen, model::kDefaultGapOpen);
+      const auto opening = [&](const Rates& rates) {
+        return phred_within(rates.at(period, copies) / per_open, model::kLowestGapOpen, model::kDefaultGapOpen);
+      };
+      gaps.insertion.at(period, copies) = opening(longer_);
+      gaps.deletion.at(period, copies) = opening(shorter_);
     });
     return gaps;
   }
 
  private:
-  void update_far_shares() {
+  void update_multi_unit_fractions() {
     for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
       const double prior = probability_of(period * defaults_->extension[period - 1]);
-      far_shares_[period - 1] =
-          (far_stutter_[period - 1] + kPseudoEvents) / (stutter_[period - 1] + (kPseudoEvents / prior));
+      multi_unit_fractions_[period - 1] = multi_unit_[period - 1].factor(prior);
     }
-    stutter_ = far_stutter_ = {};
+    multi_unit_ = {};
   }
 
   const model::GapTables* defaults_;
   Rates longer_;
   Rates shorter_;
-  std::array<double, kMaxRepeatPeriod> far_shares_{};
-  std::array<double, kMaxRepeatPeriod> stutter_{};
-  std::array<double, kMaxRepeatPeriod> far_stutter_{};
+  std::array<double, kMaxRepeatPeriod> multi_unit_fractions_{};
+  std::array<Evidence, kMaxRepeatPeriod> multi_unit_{};  ///< reads with multi-unit stutter, against those with any
 };
 
-/// The posterior chance that the second length is an allele, when the share `varying` of such repeats are heterozygous.
-double chance_of_het(const RepeatReads& repeat, const LibraryFit& fit, double varying) {
+/// The posterior that the second length is an allele, if a fraction `variant_rate` of such repeats is heterozygous.
+double het_posterior(const RepeatReads& repeat, const LibraryFit& fit, double variant_rate) {
   if (repeat.second == 0) return 0;
-  const StutterCounts& way = repeat.second_way;
-  const double stays = fit.chance(repeat, {});
-  const double stutter = fit.chance(repeat, way);
-  const double stutter_back = fit.chance(repeat, {way.shorter, way.longer, way.far});
-  const double one_allele = varying * kOneAlleleShare;
-  const double hom_prior = repeat.first_is_reference ? 1 - varying : one_allele / 2;
+  const StutterCounts& change = repeat.second_change;
+  const double no_stutter = fit.probability(repeat, {});
+  const double stutter = fit.probability(repeat, change);
+  const double stutter_back = fit.probability(repeat, {change.shorter, change.longer, change.multi_unit});
+  const double one_allele = variant_rate * kOneAlleleFraction;
+  const double hom_prior = repeat.first_is_reference ? 1 - variant_rate : one_allele / 2;
   const double het_prior = one_allele * (repeat.first_is_reference || repeat.second_is_reference ? 1 : one_allele * 2);
   const auto log_likelihood = [&](double first, double second) {
     return (repeat.first * std::log(first)) + (repeat.second * std::log(second));
   };
   double log_odds = std::log(het_prior / hom_prior) +
-                    log_likelihood((stays + stutter_back) / 2 / stays, (stays + stutter) / 2 / stutter);
-  // The rates so far may be too low, and at great depth every slip would then pass for an allele and keep them so. A
-  // repeat may therefore slip to its second length as often as to all others together.
+                    log_likelihood((no_stutter + stutter_back) / 2 / no_stutter, (no_stutter + stutter) / 2 / stutter);
+  // If the current rates are too low, all stutter at high depth would look like alleles and keep them low. A repeat may
+  // therefore have its own rate, and stutter to its second length as often as to all others together.
   const int others = repeat.others.longer + repeat.others.shorter;
-  const double own_rate =
+  const double locus_rate =
       static_cast<double>(std::min(repeat.second, others)) / (repeat.first + std::min(repeat.second, others));
-  if (own_rate > stutter) {
-    const double both = stays + stutter;
-    log_odds = std::min(log_odds, std::log(het_prior / hom_prior / kOwnRateChance) +
-                                      log_likelihood((stays + stutter_back) / 2 / (both * (1 - own_rate)),
-                                                     (stays + stutter) / 2 / (both * own_rate)));
+  if (locus_rate > stutter) {
+    const double both = no_stutter + stutter;
+    log_odds = std::min(log_odds, std::log(het_prior / hom_prior / kLocusRatePrior) +
+                                      log_likelihood((no_stutter + stutter_back) / 2 / (both * (1 - locus_rate)),
+                                                     (no_stutter + stutter) / 2 / (both * locus_rate)));
   }
   return 1 / (1 + std::exp(-log_odds));
 }
@@ -184,30 +183,31 @@ model::LearntModel fit_model(const RepeatCensus& census, const model::LearntMode
   std::vector<LibraryFit> fits;
   fits.reserve(defaults.libraries.size());
   for (const model::LibraryModel& library : defaults.libraries) fits.emplace_back(library.gaps);
-  Rates varying;
+  Rates variant_rate;
   each_class([&](int period, int copies) {
-    varying.set_default(period, copies, probability_of(defaults.indel_priors.at(period, copies)) / kOneAlleleShare);
+    variant_rate.set_default(period, copies,
+                             probability_of(defaults.indel_priors.at(period, copies)) / kOneAlleleFraction);
   });
 
   for (int round = 0; round < kRounds; ++round) {
     for (const auto& [repeat, count] : census) {
       LibraryFit& fit = fits[repeat.library];
       const auto repeats = static_cast<double>(count);
-      const double het = chance_of_het(repeat, fit, varying.at(repeat.period, repeat.copies));
+      const double het = het_posterior(repeat, fit, variant_rate.at(repeat.period, repeat.copies));
       fit.count(repeat, (1 - het) * repeat.second, repeats);
-      // For each two repeats with one copy of a variant, one has two.
-      varying.count(repeat, repeats * (repeat.first_is_reference ? het : 1), repeats * 1.5);
+      // There is one homozygous variant for every two heterozygous ones, hence 1.5 trials.
+      variant_rate.count(repeat, repeats * (repeat.first_is_reference ? het : 1), repeats * 1.5);
     }
     for (LibraryFit& fit : fits) fit.update();
-    varying.update();
+    variant_rate.update();
   }
 
   model::LearntModel model = defaults;
   for (std::size_t library = 0; library < fits.size(); ++library)
     model.libraries[library].gaps = fits[library].tables();
   each_class([&](int period, int copies) {
-    model.indel_priors.at(period, copies) =
-        phred_within(varying.at(period, copies) * kOneAlleleShare, model::kLowestIndelPrior, model::kDefaultIndelPrior);
+    model.indel_priors.at(period, copies) = phred_within(variant_rate.at(period, copies) * kOneAlleleFraction,
+                                                         model::kLowestIndelPrior, model::kDefaultIndelPrior);
   });
   return model;
 }
