@@ -20,20 +20,20 @@ std::vector<T> picked(const std::vector<T>& items, std::span<const int> order) {
 }  // namespace
 
 void trim_alleles(Variant& record) {
-  std::vector<std::string*> spelt;
+  std::vector<std::string*> sequences;
   for (int allele = 0; allele < size_of(record.alleles); ++allele) {
-    if (allele == 0 || record.is_alternate(allele)) spelt.push_back(&record.alleles[allele]);
+    if (allele == 0 || record.is_alternate(allele)) sequences.push_back(&record.alleles[allele]);
   }
-  const auto share = [&](auto base_of) {
-    return spelt.size() > 1 && std::ranges::all_of(spelt, [&](const std::string* text) {
-             return text->size() > 1 && base_of(*text) == base_of(*spelt[0]);
+  const auto all_share = [&](auto base_of) {
+    return sequences.size() > 1 && std::ranges::all_of(sequences, [&](const std::string* text) {
+             return text->size() > 1 && base_of(*text) == base_of(*sequences[0]);
            });
   };
-  while (share([](const std::string& text) { return text.back(); })) {
-    for (std::string* text : spelt) text->pop_back();
+  while (all_share([](const std::string& text) { return text.back(); })) {
+    for (std::string* text : sequences) text->pop_back();
   }
-  for (; share([](const std::string& text) { return text.front(); }); ++record.pos) {
-    for (std::string* text : spelt) text->erase(0, 1);
+  for (; all_share([](const std::string& text) { return text.front(); }); ++record.pos) {
+    for (std::string* text : sequences) text->erase(0, 1);
   }
 }
 
@@ -58,7 +58,7 @@ void code_as_diploid(SampleCall& call, int alleles) {
   if (!call.genotype.empty()) call.genotype.push_back(call.genotype[0]);
   std::vector<int> old = std::exchange(call.likelihoods, {});
   if (old.empty()) return;
-  // Ploidy 0 has one genotype, and tells nothing about any allele.
+  // Ploidy 0 has a single PL, which says nothing about any allele.
   old.resize(alleles);
   each_multiset(alleles, 2, [&](std::span<const int> pair) {
     call.likelihoods.push_back(pair[0] == pair[1] ? old[pair[0]] : 2 * (old[pair[0]] + old[pair[1]]));

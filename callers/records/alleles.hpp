@@ -1,5 +1,5 @@
 #pragma once
-// Changes to how a finished record spells and lists its alleles.
+// Changes the representation and order of a finished record's alleles.
 
 #include <span>
 
@@ -7,13 +7,13 @@
 
 namespace plait::records {
 
-/// Removes the first and last bases that all spelt alleles share, as far as each keeps one.
+/// Trims the trailing and leading bases that all non-symbolic alleles share, leaving at least one base in each.
 void trim_alleles(Variant& record);
 
-/// Lists the alleles `order` in place of the old ones. They include all that are called, and one may stand twice.
+/// Keeps the alleles with the indices in `order`, which must include all called alleles and may repeat one.
 void relist_alleles(Variant& record, std::span<const int> order);
 
-/// Writes a haploid call over this many alleles as the homozygous diploid one. No heterozygote is the second likeliest.
+/// Rewrites a haploid call as a homozygous diploid one. A heterozygous genotype never gets the second-best PL.
 void code_as_diploid(SampleCall& call, int alleles);
 
 }  // namespace plait::records

@@ -2,19 +2,19 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
 
+#include "callers/records/record_likelihoods.hpp"
 #include "callers/records/statistics.hpp"
 #include "plait/detail/base/multisets.hpp"
 
 namespace plait::records {
 namespace {
 
-/// Several events on one haplotype multiply QUAL but not depth. GATK also keeps QD under this.
+/// Several variants on one haplotype multiply QUAL but not depth, so QD is capped. GATK also keeps it under this.
 constexpr double kMaxQualityByDepth = 35;
 
-/// `is_alt(allele)` says whose carriers count.
+/// QD counts the depth of the samples that carry an allele for which `is_alt` holds.
 template <class IsAlt>
 double quality_by_depth(const Variant& variant, double quality, IsAlt is_alt) {
   int depth = 0;
@@ -23,22 +23,6 @@ double quality_by_depth(const Variant& variant, double quality, IsAlt is_alt) {
       depth += std::accumulate(sample.allele_depths.begin(), sample.allele_depths.end(), 0);
   }
   return depth == 0 ? 0 : std::min(kMaxQualityByDepth, quality / depth);
-}
-
-/// The Phred odds against the best genotypes that lack the allele.
-double quality_of(const Variant& variant, int allele) {
-  double sum = 0;
-  for (const SampleCall& sample : variant.samples) {
-    if (sample.likelihoods.empty()) continue;
-    int best = std::numeric_limits<int>::max();
-    auto next = sample.likelihoods.begin();
-    each_multiset(size_of(variant.alleles), sample.ploidy, [&](std::span<const int> genotype) {
-      if (std::ranges::count(genotype, allele) == 0) best = std::min(best, *next);
-      ++next;
-    });
-    sum += best;
-  }
-  return sum;
 }
 
 template <class IsAlt>
@@ -67,14 +51,21 @@ std::vector<AlleleAnnotations> annotate_alleles(const Variant& variant,
                                                 std::span<const genotype::AlleleSupport> support) {
   std::vector<AlleleAnnotations> all(variant.alleles.size());
   count_by_allele(support, all);
+  // An allele's quality is the sum, over samples, of the best PL without it.
+  std::vector<double> qualities(all.size());
+  for (const SampleCall& sample : variant.samples) {
+    if (!sample.likelihoods.empty())
+      std::ranges::transform(qualities, best_pls_without(size_of(all), sample), qualities.begin(), std::plus());
+  }
   for (int allele = 1; allele < size_of(all); ++allele) {
-    const auto is_own = [&](int other) { return other == allele; };
-    all[allele].rank_sums = rank_sums_of(support, is_own);
-    all[allele].quality_by_depth = quality_by_depth(variant, quality_of(variant, allele), is_own);
+    const auto is_this_allele = [&](int other) { return other == allele; };
+    all[allele].rank_sums = rank_sums_of(support, is_this_allele);
+    all[allele].quality_by_depth = quality_by_depth(variant, qualities[allele], is_this_allele);
   }
   return all;
 }
 
+/// MLEAC counts each ALT in the samples' genotypes with the lowest PL, which ignore the priors.
 std::vector<int> mleac(const Variant& variant) {
   std::vector<int> counts(variant.alleles.size());
   for (const SampleCall& sample : variant.samples) {
@@ -102,7 +93,7 @@ std::optional<double> excess_het_of(const Variant& variant) {
 }  // namespace
 
 void annotate(Variant& variant, double quality, std::span<const genotype::AlleleSupport> all, bool by_allele) {
-  // GATK's scales are those of the reads that it keeps.
+  // To stay on GATK's scales, the annotations use only the reads that GATK would keep, if there are any.
   std::vector<genotype::AlleleSupport> support;
   support.reserve(all.size());
   std::ranges::copy_if(all, std::back_inserter(support), [](const genotype::AlleleSupport& s) {

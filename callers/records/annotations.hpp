@@ -1,4 +1,7 @@
 #pragma once
+// Computes a record's annotations. To add one, give it a member of `Annotations` (or of `SampleCall`, for FORMAT) in
+// include/plait/detail/types/variant.hpp, and set it in `annotate`. Then add one row to the table in
+// src/output/fields.cpp, which defines its header line and writes its value.
 
 #include <span>
 
@@ -7,13 +10,13 @@
 
 namespace plait::records {
 
-/// Sets the INFO values and the samples' strands, of a record whose samples are set. `quality` is what QD divides.
+/// Sets the INFO values and each sample's strand counts, once the calls are set. `quality` is the numerator of QD.
 void annotate(Variant& variant, double quality, std::span<const genotype::AlleleSupport> all, bool by_allele);
 
-/// Sets each allele's strands and squared MAPQs from these fragments.
+/// Sets each allele's strand counts and sum of squared MAPQs from `support`.
 void count_by_allele(std::span<const genotype::AlleleSupport> support, std::span<AlleleAnnotations> alleles);
 
-/// Sets those that follow from the calls alone, as they must be again when a record's alleles or ploidy change.
+/// Sets MLEAC and ExcessHet, which depend on the calls alone. Call it again when a record's alleles or ploidy change.
 void count_genotypes(Variant& variant);
 
 }  // namespace plait::records

@@ -21,9 +21,8 @@ int deleted_copies(std::span<const Variant> earlier, int sample, int pos) {
   return copies;
 }
 
-/// Where a window had to be cut through a deletion, the windows on both sides see the whole deletion and nearly always
-/// agree. A record conflicts with the deletions called before it if it has a `*` that none explains, or more new
-/// alleles than they leave chromosomes for.
+/// A record conflicts with earlier deletions if it has a `*` that none explains, or more ALTs than they leave
+/// chromosomes for. This is rare, since two windows that meet inside a deletion both see all of it.
 bool conflicts(const Variant& record, std::span<const Variant> earlier) {
   for (int sample = 0; sample < size_of(record.samples); ++sample) {
     const SampleCall& call = record.samples[sample];
@@ -37,13 +36,6 @@ bool conflicts(const Variant& record, std::span<const Variant> earlier) {
     if (spanned > deleted || changed + deleted > call.ploidy) return true;
   }
   return false;
-}
-
-/// Joint genotypers need PLs on every record of a gVCF, and read equal ones as no data.
-void fill_likelihoods(SampleCall& call, int alleles) {
-  const int ploidy = written_ploidy(call.ploidy);
-  if (call.genotype.empty() && multisets_fit(alleles, ploidy, kMaxGenotypes))
-    call.likelihoods.assign(multiset_count(alleles, ploidy), 0);
 }
 
 }  // namespace
@@ -62,10 +54,13 @@ void finish_genotypes(std::span<Variant> records, std::span<const Range> unresol
   for (Variant& record : records) {
     const auto next = std::ranges::upper_bound(unresolved, record.pos, {}, &Range::end);
     const bool is_unresolved = next != unresolved.end() && next->contains(record.pos);
+    const int alleles = size_of(record.alleles);
     for (SampleCall& call : record.samples) {
-      if (is_gvcf) fill_likelihoods(call, size_of(record.alleles));
+      // Joint genotypers need PLs on every record of a gVCF, and read equal PLs as no data.
+      if (is_gvcf && call.genotype.empty() && multisets_fit(alleles, written_ploidy(call.ploidy), kMaxGenotypes))
+        call.likelihoods.assign(multiset_count(alleles, written_ploidy(call.ploidy)), 0);
       if (is_unresolved && !record.has_alt(call)) call.quality = 0;
-      if (diploid_coding) code_as_diploid(call, size_of(record.alleles));
+      if (diploid_coding) code_as_diploid(call, alleles);
     }
     if (diploid_coding || record.forced) count_genotypes(record);
   }

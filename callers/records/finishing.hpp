@@ -1,5 +1,6 @@
 #pragma once
-// The last changes to a segment's records, which come in order from all its windows.
+// The last changes to a segment's records, once all its windows have given theirs in order. To add a FILTER, add it to
+// `VcfFilter` and `kVcfFilters` in include/plait/detail/types/filters.hpp, and then set it in `apply_filters`.
 
 #include <span>
 
@@ -7,10 +8,11 @@
 
 namespace plait::records {
 
-/// Sets every FILTER but the rejections, which come from the genotyper. A rejected record gets no other.
+/// Sets every FILTER except those of rejected alleles, which come from the genotyper. Such a record gets no other.
 void apply_filters(std::span<Variant> records, double min_quality);
 
-/// In the sorted ranges of `unresolved` windows, a sample without an ALT gets GQ 0. This also applies --diploid-coding.
+/// Applies --diploid-coding and fills in a gVCF's missing PLs. In the sorted `unresolved` ranges, a sample without an
+/// ALT gets GQ 0.
 void finish_genotypes(std::span<Variant> records, std::span<const Range> unresolved, bool is_gvcf, bool diploid_coding);
 
 }  // namespace plait::records

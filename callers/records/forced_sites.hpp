@@ -1,5 +1,5 @@
 #pragma once
-// Sites that the user wants a record for, whatever the reads show.
+// Force-called sites, which get a record whatever the reads show.
 
 #include <algorithm>
 #include <span>
@@ -13,25 +13,25 @@ namespace plait::records {
 
 struct ForcedSite {
   int contig = 0;
-  Range anchors;  ///< where the records of `events` would start; its own starts at the first
+  Range anchors;  ///< spans the POS of each of `events`; the site's own POS is the first
   std::string id;
   std::vector<std::string> alleles;  ///< REF first
   std::vector<Event> events;         ///< of all ALTs: left-aligned, in contig positions
-  bool beyond_limits = false;        ///< an ALT is none that plait can call, so no genotype is
+  bool beyond_limits = false;        ///< an ALT is beyond what plait can call, so the site gets no genotype
 
   /// Whether the ALT of a record that starts here is one of the site's.
   [[nodiscard]] bool has(std::string_view ref, std::string_view alt) const;
 };
 
-/// Of sites that are sorted, those that start in `range`.
+/// Those of the sorted `sites` that start in `range`.
 inline std::span<const ForcedSite> forced_sites_in(std::span<const ForcedSite> sites, int contig, Range range) {
   const auto place = [](const ForcedSite& site) { return std::pair(site.contig, site.anchors.begin); };
   return {std::ranges::lower_bound(sites, std::pair(contig, range.begin), {}, place),
           std::ranges::lower_bound(sites, std::pair(contig, range.end), {}, place)};
 }
 
-/// Makes a record that ends with kNonRefAllele list the site's ALTs first. One that it lacks gets the values of
-/// kNonRefAllele, which stays only if `keep_non_ref`.
+/// Reorders a record that ends with <NON_REF> so that the site's ALTs come first. An ALT that the record lacks gets the
+/// values of <NON_REF>, which itself stays only if `keep_non_ref`.
 void list_forced_alleles(const ForcedSite& site, bool keep_non_ref, Variant& record);
 
 }  // namespace plait::records

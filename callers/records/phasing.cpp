@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kMinLog10PhaseOdds = 2;
 
-/// The haplotypes may lack the other phase, so its posterior alone could be small with no evidence at all.
+/// The other phase may be missing from the haplotypes, so its low posterior means nothing without a shared fragment.
 bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
   return std::ranges::any_of(a.support, [&](const genotype::AlleleSupport& here) {
     if (here.read.sample != sample || here.allele == genotype::AlleleSupport::kUndecided) return false;
@@ -20,7 +20,7 @@ bool share_a_fragment(const SiteRecord& a, const SiteRecord& b, int sample) {
 double log10_phase_odds(const genotype::Site& a, const genotype::Site& b, const genotype::SampleGenotypes& sample) {
   const genotype::HaplotypeGenotypes& genotypes = sample.group->genotypes;
   const int chosen = sample.chosen;
-  // +1 if a set has the chosen alleles at the site in the same order, -1 if swapped, and 0 if it has others.
+  // +1 if a haplotype genotype has the called alleles at the site in the same order, -1 if swapped, and otherwise 0.
   const auto orientation = [&](const genotype::Site& site, int genotype) {
     const auto allele = [&](int of_genotype, int copy) { return site.allele_of[genotypes.members(of_genotype)[copy]]; };
     if (allele(genotype, 0) == allele(chosen, 0) && allele(genotype, 1) == allele(chosen, 1)) return 1;
@@ -35,7 +35,7 @@ double log10_phase_odds(const genotype::Site& a, const genotype::Site& b, const 
   return same.value() - switched.value();
 }
 
-/// Writes the genotypes of one phase set, the first of them ascending.
+/// Writes the genotypes of one phase set, oriented so that the first has its alleles in ascending order.
 void write_phase_set(const genotype::WindowGenotypes& genotyped, std::span<SiteRecord* const> linked, int sample) {
   if (linked.size() < 2) return;
   const std::span<const int> haplotypes = genotyped.members(sample);

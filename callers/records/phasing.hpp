@@ -6,8 +6,8 @@
 
 namespace plait::records {
 
-/// Phases the diploid samples' heterozygous calls as their chosen sets have them. A phase set goes on from one to the
-/// next if a fragment shows both and the other phase has a posterior under 1%.
+/// Phases the heterozygous calls of diploid samples as their called haplotypes have them. A phase set extends to the
+/// next call if a fragment covers both, and the other phase is at least 100 times less probable.
 void phase_records(const genotype::WindowGenotypes& genotyped, std::span<SiteRecord> records);
 
 }  // namespace plait::records

@@ -11,29 +11,29 @@
 namespace plait::records {
 namespace {
 
-/// Posteriors are over the alleles that were found. Reads seldom cross a long repeat, so the true length may not be
-/// among them: the chance of that, if the site lies in one.
-double chance_of_unseen_allele(Bases ref, int pos, int decided_fragments) {
-  constexpr int kLongRepeat = 32;
+/// The probability that the true allele is not among the candidates, which the posteriors do not allow for. It is 0
+/// except in a long repeat, which reads seldom span.
+double missing_allele_probability(Bases ref, int pos, int decided_fragments) {
+  constexpr int kLongRepeatBases = 32;
   constexpr double kChanceWithOneFragment = 0.05;
-  const Range around = Range{pos, pos + 1}.padded(kLongRepeat + 1).within({0, size_of(ref)});
+  const Range around = Range{pos, pos + 1}.padded(kLongRepeatBases + 1).within({0, size_of(ref)});
   bool in_long_repeat = false;
   each_repeat(ref.subspan(around.begin, around.length()), [&](Range repeat, int /*period*/) {
     in_long_repeat =
-        in_long_repeat || (repeat.length() >= kLongRepeat && repeat.padded(1).contains(pos - around.begin));
+        in_long_repeat || (repeat.length() >= kLongRepeatBases && repeat.padded(1).contains(pos - around.begin));
   });
   return in_long_repeat ? kChanceWithOneFragment / decided_fragments : 0;
 }
 
-/// Where a similar place trades reads with this one, a chromosome may lose all its reads or gain another's, and nothing
-/// in the window shows it. The chance of that, by the mean mapping quality on BWA's scale.
-double chance_of_mismapping(double mapq) {
-  constexpr double kDoubtful = 30;
-  constexpr double kNearlyUnique = 58;
+/// The probability that all of a haplotype's reads were mismapped to or from a paralog, which nothing in the window
+/// would show. `mapq` is the mean on BWA's scale.
+double mismapping_probability(double mapq) {
+  constexpr double kDoubtfulMapq = 30;
+  constexpr double kNearlyUniqueMapq = 58;
   constexpr double kPhredIfDoubtful = 10;
   constexpr double kPhredPerMapq = 0.75;
-  if (mapq >= kNearlyUnique) return 0;
-  return probability_of(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtful)));
+  if (mapq >= kNearlyUniqueMapq) return 0;
+  return probability_of(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtfulMapq)));
 }
 
 SampleCall call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
@@ -59,37 +59,39 @@ SampleCall call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, co
   std::ranges::sort(call.genotype);
   const double other =
       std::pow(10.0, posteriors.log10_other_than(posteriors.genotype_of(genotyped.samples[sample].chosen)));
-  const double unseen =
-      chance_of_unseen_allele(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
-  const double traded = chance_of_mismapping(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
-  call.quality = std::clamp(phred_of(std::max(1e-30, other + unseen + traded)), 0, kMaxGenotypeQuality);
+  const double missing =
+      missing_allele_probability(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
+  const double mismapped = mismapping_probability(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
+  constexpr double kMinError = 1e-30;  // keeps the logarithm finite
+  call.quality = std::clamp(phred_of(std::max(kMinError, other + missing + mismapped)), 0, kMaxGenotypeQuality);
   set_likelihoods(genotyped, draft, sample, call);
   return call;
 }
 
-/// Where nothing is called, the reference is no surer than its likelihood makes it, as in a block: the prior is that
-/// of any place, and this one was singled out.
+/// Caps the GQ of an uncalled site by its PLs, as in a reference block. The prior holds for a random position, but this
+/// one was picked for its evidence.
 void drop_prior_from_quality(SampleCall& call) {
   if (call.likelihoods.size() < 2) return;
-  const int own = multiset_index(call.genotype);
+  const int called = multiset_index(call.genotype);
   for (int index = 0; index < size_of(call.likelihoods); ++index) {
-    if (index != own) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[own], 0, call.quality);
+    if (index != called) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[called], 0, call.quality);
   }
 }
 
-/// The same for the site's alleles that the record does not list, of which the PLs say nothing.
-void doubt_for_unlisted_alleles(const genotype::WindowGenotypes& genotyped, int site, int sample, SampleCall& call) {
+/// Applies the same cap for the site's unlisted alleles, which have no PLs.
+void cap_quality_by_unlisted_alleles(const genotype::WindowGenotypes& genotyped, int site, int sample,
+                                     SampleCall& call) {
   const genotype::SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[site];
-  const int own = genotyped.samples[sample].final.sites[site].genotype_of(genotyped.samples[sample].chosen);
+  const int called = genotyped.samples[sample].final.sites[site].genotype_of(genotyped.samples[sample].chosen);
   for (int other = 0; other < multiset_count(genotyped.sites[site].allele_count, call.ploidy); ++other) {
-    const double odds = posteriors.log10_likelihood(other) - posteriors.log10_likelihood(own);
-    if (other != own && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of_log10(odds));
+    const double odds = posteriors.log10_likelihood(other) - posteriors.log10_likelihood(called);
+    if (other != called && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of_log10(odds));
   }
 }
 
-/// A record of rejected alleles does not list the called ones. Their fragments count for none of its alleles.
-void find_own_support(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int samples,
-                      SiteRecord& draft) {
+/// A record of rejected alleles does not list the called ones, whose fragments must count for none of its alleles.
+void find_record_support(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int samples,
+                         SiteRecord& draft) {
   const genotype::Site& site = genotyped.sites[draft.site];
   if (genotyped.rejected.empty()) {
     genotype::find_support(window, genotyped.fragments, samples, site, draft.alleles, draft.support);
@@ -104,8 +106,8 @@ void find_own_support(const ScoredWindow& window, const genotype::WindowGenotype
   }
 }
 
-/// Where nothing is called, a sample's rejected allele takes the place of one copy in its genotype, as it does in a
-/// record that GATK filters. QUAL and GQ still say how little the model believes it.
+/// In a record without a call, a sample's rejected allele replaces one copy in its GT, as in a record that GATK
+/// filters. QUAL and GQ still show how improbable the model finds it.
 void show_rejected_alleles(const genotype::WindowGenotypes& genotyped, SiteRecord& draft) {
   Variant& record = draft.record;
   int shown = -1;
@@ -160,11 +162,11 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
   SiteRecord draft;
   draft.site = site;
   draft.alleles = std::move(alleles);
-  find_own_support(window, genotyped, settings.samples, draft);
+  find_record_support(window, genotyped, settings.samples, draft);
   if (!extra_alleles.empty()) {
     draft.alleles.insert(draft.alleles.end(), extra_alleles.begin(), extra_alleles.end());
     draft.extra_alleles = size_of(extra_alleles);
-    genotype::support_extra_alleles(genotyped.fragments, genotyped.sites[site], draft.alleles, draft.own_alleles(),
+    genotype::support_extra_alleles(genotyped.fragments, genotyped.sites[site], draft.alleles, draft.vcf_alleles(),
                                     draft.support);
   }
   Variant& record = draft.record;
@@ -184,7 +186,7 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
     plain_quality -= 10 * std::min(0.0, genotyped.samples[sample].plain.sites[site].log10_no_variant());
   }
   if (draft.varies) {
-    // Another sample's call gives the record. This one's reads show the allele too, so it is not sure to lack it.
+    // Another sample has the ALT. A sample with a rejected allele here cannot be confidently homozygous reference.
     for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
       SampleCall& call = record.samples[rejected.sample];
       if (rejected.site == site && !record.has_alt(call)) call.quality = 0;
@@ -192,7 +194,7 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
   } else {
     std::ranges::for_each(record.samples, drop_prior_from_quality);
     for (int sample = 0; has_non_ref && sample < settings.samples; ++sample)
-      doubt_for_unlisted_alleles(genotyped, site, sample, record.samples[sample]);
+      cap_quality_by_unlisted_alleles(genotyped, site, sample, record.samples[sample]);
     show_rejected_alleles(genotyped, draft);
   }
 

@@ -9,21 +9,22 @@
 namespace plait::records {
 namespace {
 
-// std::lgamma writes a global.
+// std::lgamma is not thread-safe: it writes the global signgam.
 double log_factorial(int n) { return boost::math::lgamma(n + 1.0); }
 
 double phred_of_tail(double probability) {
-  return probability >= 1 ? 0 : -10 * std::log10(std::max(probability, 1e-300));
+  constexpr double kMinProbability = 1e-300;
+  return probability >= 1 ? 0 : -10 * std::log10(std::max(probability, kMinProbability));
 }
 
 }  // namespace
 
 double fisher_strand(StrandTable table) {
+  constexpr int kScaledReads = 200;
   const int total = table.ref_forward + table.ref_reverse + table.alt_forward + table.alt_reverse;
-  if (total > 400) {
-    for (int* cell : {&table.ref_forward, &table.ref_reverse, &table.alt_forward, &table.alt_reverse}) {
-      *cell = *cell * 200 / total;
-    }
+  if (total > 2 * kScaledReads) {
+    for (int* cell : {&table.ref_forward, &table.ref_reverse, &table.alt_forward, &table.alt_reverse})
+      *cell = *cell * kScaledReads / total;
   }
   double left = 0;
   double right = 0;

@@ -18,7 +18,8 @@ double strand_odds_ratio(StrandTable table);
 /// Sorts both.
 std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref);
 
-/// ExcessHet: the Phred value of the chance of at least this many heterozygotes under Hardy-Weinberg.
+/// ExcessHet: the Phred-scaled probability of at least this many heterozygotes under Hardy-Weinberg equilibrium
+/// (Wigginton et al. 2005).
 double excess_het(int hom_ref, int het, int hom_alt);
 
 }  // namespace plait::records

@@ -10,7 +10,7 @@
 namespace plait::records {
 namespace {
 
-/// A gVCF record lists an allele that is not called if a genotype with it is within this of the best likelihood.
+/// A gVCF record lists an uncalled allele if a genotype with it is within this many powers of ten of the best.
 constexpr double kLog10Plausible = 2;
 constexpr int kMaxListedAlternates = 6;
 
@@ -20,11 +20,11 @@ class WindowRecords {
                 const genotype::GenotyperSettings& settings)
       : window_(&window), genotyped_(&genotyped), settings_(&settings) {}
 
-  /// A record for each site that is called or given, and one for the alleles that it rejects.
-  void make_plain(std::span<const ForcedSite> forced) {
+  /// Makes a record for each called or force-called site, and another for a site's rejected alleles.
+  void make_site_records(std::span<const ForcedSite> forced) {
     std::vector<const ForcedSite*> forced_at(genotyped_->sites.size());
     for (const ForcedSite& site : forced) {
-      if (site.anchors.length() > 1 || !is_own(site)) continue;
+      if (site.anchors.length() > 1 || !is_owned(site)) continue;
       const Range anchors = site.anchors.shifted(-window_->origin);
       const auto index =
           std::ranges::find(genotyped_->sites, anchors.begin, &genotype::Site::pos) - genotyped_->sites.begin();
@@ -52,16 +52,16 @@ class WindowRecords {
     std::ranges::sort(std::span(gvcf).subspan(first), {}, &Variant::pos);
   }
 
-  /// Given alleles of several events, and phased SNPs, take the place of their parts' records.
+  /// Replaces the records of single events with force-called alleles of several events, and with MNPs of phased SNPs.
   void join(std::span<const ForcedSite> forced) {
     bool changed = false;
     for (const ForcedSite& site : forced) {
       // A window that is cut to one site cannot tell which of its neighbours' alleles a read has.
-      if (site.anchors.length() > 1 && is_own(site) && window_->owned.length() > 1)
+      if (site.anchors.length() > 1 && is_owned(site) && window_->owned.length() > 1)
         changed |= replace(site.anchors.shifted(-window_->origin), &site);
     }
     if (changed) sort_and_phase();
-    const std::vector<Range> runs = find_runs();
+    const std::vector<Range> runs = find_mnps();
     for (const Range run : runs) replace(run, nullptr);
     if (!runs.empty()) sort_and_phase();
   }
@@ -78,16 +78,16 @@ class WindowRecords {
   }
 
  private:
-  [[nodiscard]] bool is_own(const ForcedSite& site) const {
+  [[nodiscard]] bool is_owned(const ForcedSite& site) const {
     return !site.beyond_limits && window_->owned.contains(site.anchors.begin - window_->origin);
   }
 
-  /// The first `own` of `alleles` get the AD and PL that they have without the rest.
-  [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t own) const {
-    const std::span<const int> listed = alleles.first(own);
+  /// The first `vcf_alleles` of `alleles` keep the AD and PL that they have without the rest.
+  [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t vcf_alleles) const {
+    const std::span<const int> listed = alleles.first(vcf_alleles);
     SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, {listed.begin(), listed.end()}, true,
-                                   alleles.subspan(own));
-    // GenotypeGVCFs divides these sums by AD, so they leave out none of its fragments.
+                                   alleles.subspan(vcf_alleles));
+    // GenotypeGVCFs divides these sums by AD, so they must include every fragment that AD counts.
     if (settings_->allele_annotations) count_by_allele(draft.support, draft.record.info.by_allele);
     return std::move(draft.record);
   }
@@ -95,23 +95,23 @@ class WindowRecords {
   [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call) const {
     std::vector<int> alleles = call.alleles;
     add_rejected_alleles(call.site, alleles);
-    add_weak_alleles(call.site, true, alleles);
-    // A given site that shows no ALT has no call to keep.
-    const std::size_t own = call.varies || call.record.is_rejected() ? call.alleles.size() : alleles.size();
+    add_plausible_alleles(call.site, true, alleles);
+    // A force-called site without an ALT has no call to preserve.
+    const std::size_t vcf_alleles = call.varies || call.record.is_rejected() ? call.alleles.size() : alleles.size();
     Variant record = alleles != call.alleles || call.record.forced || settings_->allele_annotations
-                         ? gvcf_record(call.site, alleles, own)
+                         ? gvcf_record(call.site, alleles, vcf_alleles)
                          : with_non_ref(*genotyped_, call);
     copy_calls(call, record);
     return record;
   }
 
-  /// It has a record if it has rejected or weak alleles.
+  /// An uncalled site gets a gVCF record if it has rejected or plausible alleles.
   void add_uncalled_site(int site, std::vector<Variant>& gvcf) const {
     std::vector<int> alleles = genotyped_->called_alleles(genotyped_->sites[site]);
     const bool has_rejected = add_rejected_alleles(site, alleles);
-    const std::size_t before_weak = alleles.size();
-    if (add_weak_alleles(site, has_rejected, alleles) || has_rejected)
-      gvcf.push_back(gvcf_record(site, alleles, has_rejected ? before_weak : alleles.size()));
+    const std::size_t before_plausible = alleles.size();
+    if (add_plausible_alleles(site, has_rejected, alleles) || has_rejected)
+      gvcf.push_back(gvcf_record(site, alleles, has_rejected ? before_plausible : alleles.size()));
   }
 
   bool add_site(Range anchors) {
@@ -132,11 +132,11 @@ class WindowRecords {
     if (alleles.size() == 1 && forced == nullptr) return;
     SiteRecord draft = make_record(*window_, *genotyped_, *settings_, index, std::move(alleles), forced != nullptr);
     draft.record.forced = forced != nullptr;
-    // With the reference alone, fragments that show something else would count for it.
+    // If only REF were listed, fragments that show something else would count as REF.
     if (draft.varies || (forced != nullptr && draft.alleles.size() > 1)) drafts_.push_back(std::move(draft));
   }
 
-  /// As far as the limits on a record's alleles allow. False if it adds none.
+  /// Adds as many as the limits on a record's alleles allow. Returns false if it adds none.
   bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
     const std::size_t before = alleles.size();
     int ploidy = 0;
@@ -150,7 +150,7 @@ class WindowRecords {
     return alleles.size() > before;
   }
 
-  /// It stands apart from the site's call, if there is one, since FILTER speaks for all of a record's alleles.
+  /// Rejected alleles get a record apart from the site's call, since FILTER applies to all of a record's alleles.
   void add_rejected_record(int site) {
     if (genotyped_->rejected.empty() ||
         (!drafts_.empty() && drafts_.back().site == site && drafts_.back().record.is_rejected()))
@@ -183,24 +183,24 @@ class WindowRecords {
     phase_records(*genotyped_, drafts_);
   }
 
-  /// The two files must agree, whatever alleles they list.
+  /// The VCF and the gVCF must agree on the calls, whatever alleles they list.
   void copy_calls(const SiteRecord& from, Variant& record) const {
     record.forced = from.record.forced;
     record.quality = from.record.quality;
     record.filters = from.record.filters;
     for (int sample = 0; sample < settings_->samples; ++sample) {
       const SampleCall& call = from.record.samples[sample];
-      SampleCall& twin = record.samples[sample];
-      twin.genotype = call.genotype;
-      twin.quality = call.quality;
-      twin.phase_set = call.phase_set;
-      twin.phase_id = call.phase_id;
+      SampleCall& copy = record.samples[sample];
+      copy.genotype = call.genotype;
+      copy.quality = call.quality;
+      copy.phase_set = call.phase_set;
+      copy.phase_id = call.phase_id;
     }
     if (!settings_->phasing) unphase(record);
   }
 
   /// For each allele, the best likelihood of the first sample's genotypes that have it.
-  [[nodiscard]] std::vector<double> merits(int site) const {
+  [[nodiscard]] std::vector<double> best_likelihoods(int site) const {
     std::vector<double> best(genotyped_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
     int index = 0;
     each_multiset(size_of(best), size_of(genotyped_->members(0)), [&](std::span<const int> genotype) {
@@ -210,29 +210,29 @@ class WindowRecords {
     return best;
   }
 
-  /// Adds the plausible ALTs that a fragment favours, and to a site without a record at least the best of those.
-  bool add_weak_alleles(int index, bool has_record, std::vector<int>& alleles) const {
+  /// Adds the plausible ALTs that some fragment favours. A site without a record gets at least the best favoured ALT.
+  bool add_plausible_alleles(int index, bool has_record, std::vector<int>& alleles) const {
     const genotype::Site& site = genotyped_->sites[index];
     const int ploidy = size_of(genotyped_->members(0));
     if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
     std::vector<int> all(site.allele_count);
     std::iota(all.begin(), all.end(), 0);
-    const std::vector<double> merit = merits(index);
-    const auto is_open = [&](int allele) {
+    const std::vector<double> likelihoods = best_likelihoods(index);
+    const auto is_new_alt = [&](int allele) {
       return site.is_alternate(allele) && std::ranges::count(alleles, allele) == 0;
     };
-    const double plausible = std::ranges::max(merit) - kLog10Plausible;
+    const double plausible = std::ranges::max(likelihoods) - kLog10Plausible;
     if (has_record &&
-        std::ranges::none_of(all, [&](int allele) { return is_open(allele) && merit[allele] >= plausible; }))
+        std::ranges::none_of(all, [&](int allele) { return is_new_alt(allele) && likelihoods[allele] >= plausible; }))
       return false;
     std::vector<genotype::AlleleSupport> support;
     genotype::find_support(*window_, genotyped_->fragments, 1, site, all, support);
-    std::ranges::stable_sort(all, std::greater(), [&](int allele) { return merit[allele]; });
+    std::ranges::stable_sort(all, std::greater(), [&](int allele) { return likelihoods[allele]; });
     bool added = false;
     for (const int allele : all) {
-      if (!is_open(allele) || std::ranges::count(support, allele, &genotype::AlleleSupport::allele) == 0) continue;
+      if (!is_new_alt(allele) || std::ranges::count(support, allele, &genotype::AlleleSupport::allele) == 0) continue;
       if ((has_record || added) &&
-          (merit[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes)))
+          (likelihoods[allele] < plausible || !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes)))
         break;
       if (size_of(alleles) > std::min(kMaxListedAlternates, settings_->max_alternate_alleles)) break;
       alleles.push_back(allele);
@@ -241,7 +241,7 @@ class WindowRecords {
     return added;
   }
 
-  /// Whether one haplotype has an ALT of both, and each sample's phase is known.
+  /// Whether `next` extends the MNP: one haplotype has an ALT at both SNPs, and every sample's phase is known.
   [[nodiscard]] bool can_join(std::span<const SiteRecord> run, const SiteRecord& next) const {
     const auto is_snp = [](const Variant& record) {
       return !record.forced && std::ranges::all_of(record.alleles, [](const std::string& text) {
@@ -268,7 +268,7 @@ class WindowRecords {
     return together;
   }
 
-  [[nodiscard]] std::vector<Range> find_runs() const {
+  [[nodiscard]] std::vector<Range> find_mnps() const {
     std::vector<Range> runs;
     for (std::size_t first = 0, last = 1; settings_->max_mnp_distance > 0 && first < drafts_.size(); first = last++) {
       while (last < drafts_.size() && can_join(std::span(drafts_).subspan(first, last - first), drafts_[last])) ++last;
@@ -291,7 +291,7 @@ void make_records(const ScoredWindow& window, genotype::WindowGenotypes& genotyp
                   const genotype::GenotyperSettings& settings, std::span<const ForcedSite> forced,
                   std::vector<Variant>& vcf, std::vector<Variant>* gvcf) {
   WindowRecords records(window, genotyped, settings);
-  records.make_plain(forced);
+  records.make_site_records(forced);
   if (gvcf != nullptr) records.write_gvcf(*gvcf);
   records.join(forced);
   records.write(vcf);

@@ -1,5 +1,5 @@
 #pragma once
-// Which records a weighed window gives, and which alleles they list.
+// Decides which records a genotyped window gives, and which alleles they list.
 
 #include <span>
 #include <vector>
@@ -9,9 +9,9 @@
 
 namespace plait::records {
 
-/// Appends the window's records to `vcf`, in order. Each of the `forced` sites that some haplotype varies at gets one,
-/// which is marked as forced and ends with kNonRefAllele. `gvcf`, unless null, gets the same calls, never joined to
-/// MNPs, and the weak candidates, all with kNonRefAllele. It may add sites to `genotyped`.
+/// Appends the window's records to `vcf`, in order. Each `forced` site where some haplotype varies gets one, marked as
+/// forced and ending with <NON_REF>. `gvcf`, unless null, gets the same calls, never joined into MNPs, and the
+/// plausible uncalled alleles, all with <NON_REF>. Sites may be added to `genotyped`.
 void make_records(const ScoredWindow& window, genotype::WindowGenotypes& genotyped,
                   const genotype::GenotyperSettings& settings, std::span<const ForcedSite> forced,
                   std::vector<Variant>& vcf, std::vector<Variant>* gvcf);
