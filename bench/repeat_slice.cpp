@@ -120,10 +120,10 @@ Copy make_copy(const Options& options, SliceRecords& slice, int contig, int shif
   Copy copy{contig, shift, {}, {}};
   const std::unique_ptr<libdeflate_compressor, hts::Releaser<libdeflate_free_compressor>> deflater(
       libdeflate_alloc_compressor(options.level));
-  std::string deflated(files::kMaxText, 0);
+  std::string deflated(files::kMaxBlockData, 0);
   auto next = slice.records.begin();
   for (std::size_t begin = 0, end = 0; begin < slice.text.size(); begin = end) {
-    end = std::min(begin + files::kMaxText, slice.text.size());
+    end = std::min(begin + files::kMaxBlockData, slice.text.size());
     for (; next != slice.records.end() && next->end <= end; ++next)
       copy.ends.push_back((copy.bytes.size() << files::kOffsetShift) + (next->end - begin));
     if (!options.straddle && next != slice.records.end() && next->at > begin) end = next->at;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "callers/pairhmm/haplotype_path.hpp"
 #include "gpu/gpu_device.hpp"
 #include "plait/detail/exec/host_memory.hpp"

@@ -1,22 +1,22 @@
 # Sets PLAIT_WITH_CUDA and PLAIT_BACK_ENDS, and says what will be built.
-option(PLAIT_DEMO "Compile CUDA only for this machine's cards, and make no packages" OFF)
+option(PLAIT_DEMO "Compile CUDA only for this machine's GPUs, and make no packages" OFF)
 
-# The architectures of this machine's cards. Turing's PTX runs on any supported card, so it stands in where there is
+# The architectures of this machine's GPUs. Turing's PTX runs on any supported GPU, so it stands in where there is
 # none, and for one that this nvcc does not know.
 function(plait_local_architectures result)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
     OUTPUT_VARIABLE listed RESULT_VARIABLE failed ERROR_QUIET TIMEOUT 30)
   execute_process(COMMAND ${PLAIT_NVCC} --list-gpu-arch OUTPUT_VARIABLE known)
   string(REPLACE "." "" listed "${listed}")
-  string(REGEX MATCHALL "[0-9]+" cards "${listed}")
-  if(failed OR NOT cards)
-    set(cards 75)
+  string(REGEX MATCHALL "[0-9]+" gpus "${listed}")
+  if(failed OR NOT gpus)
+    set(gpus 75)
   endif()
-  foreach(card IN LISTS cards)
-    if(card LESS 75 OR NOT known MATCHES "compute_${card}\n")
-      set(card 75)
+  foreach(gpu IN LISTS gpus)
+    if(gpu LESS 75 OR NOT known MATCHES "compute_${gpu}\n")
+      set(gpu 75)
     endif()
-    list(APPEND chosen ${card})
+    list(APPEND chosen ${gpu})
   endforeach()
   list(REMOVE_DUPLICATES chosen)
   set(${result} ${chosen} PARENT_SCOPE)
@@ -55,7 +55,7 @@ if(PLAIT_WITH_CUDA)
       "message(FATAL_ERROR \"scripts/demo built for CUDA architecture ${architectures} only. Run scripts/build first.\")\n")
   else()
     if(NOT architectures)
-      # Machine code for Turing, Ampere and Ada, and Hopper; later cards compile Hopper's PTX when they first run it.
+      # Machine code for Turing, Ampere and Ada, and Hopper; later GPUs compile Hopper's PTX when they first run it.
       set(architectures 75-real 80-real 90)
     endif()
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "Compute capabilities to build for")
@@ -69,8 +69,8 @@ if(PLAIT_WITH_CUDA)
   # CMake before 3.25.2 does not know that nvcc has this flag.
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  string(REPLACE ";" " " cards "${CMAKE_CUDA_ARCHITECTURES}")
-  set(PLAIT_BACK_ENDS "cpu, gpu (CUDA ${CMAKE_CUDA_COMPILER_VERSION} for ${cards})")
+  string(REPLACE ";" " " gpus "${CMAKE_CUDA_ARCHITECTURES}")
+  set(PLAIT_BACK_ENDS "cpu, gpu (CUDA ${CMAKE_CUDA_COMPILER_VERSION} for ${gpus})")
   message(STATUS "plait: building the CPU and CUDA back ends, for ${CMAKE_CUDA_ARCHITECTURES}")
 else()
   set(PLAIT_BACK_ENDS "cpu")

@@ -1,7 +1,6 @@
 #include "callers/device/stages_on.hpp"
 #include "gpu/gpu_device.hpp"
-#include "gpu/kernels/assembly.cuh"
-#include "gpu/kernels/pair_hmm.cuh"
+#include "gpu/kernels/kernels.cuh"
 #include "gpu/runtime/queue_pool.cuh"
 
 namespace plait::gpu {
@@ -65,7 +64,7 @@ int count_gpus() {
         "Update the driver, build plait with an nvcc that nvidia-smi's CUDA version allows, or use --device cpu");
   }
   int gpus = 0;
-  runtime::check(cudaGetDeviceCount(&gpus), "looking for a card");
+  runtime::check(cudaGetDeviceCount(&gpus), "looking for a GPU");
   return gpus;
 }
 
@@ -75,7 +74,7 @@ std::vector<std::string> describe_gpus() {
   std::vector<std::string> lines(count_gpus());
   for (int index = 0; index < size_of(lines); ++index) {
     cudaDeviceProp gpu{};
-    runtime::check(cudaGetDeviceProperties(&gpu, index), "looking for a card");
+    runtime::check(cudaGetDeviceProperties(&gpu, index), "looking for a GPU");
     lines[index] = std::string(gpu.name) + ", compute capability " + std::to_string(gpu.major) + "." +
                    std::to_string(gpu.minor) + ", " + std::to_string(gpu.totalGlobalMem / 1'000'000'000) + " GB";
   }
@@ -86,23 +85,23 @@ std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options) {
   const int gpus = count_gpus();
   if (options.index >= gpus) {
     throw Error(Fault::kDevice, "GPU " + std::to_string(options.index),
-                "the visible cards are numbered from 0 to " + std::to_string(gpus - 1), "Give one of them to --gpu");
+                "the visible GPUs are numbered from 0 to " + std::to_string(gpus - 1), "Give one of them to --gpu");
   }
   cudaDeviceProp gpu{};
-  runtime::check(cudaGetDeviceProperties(&gpu, options.index), "looking for a card");
+  runtime::check(cudaGetDeviceProperties(&gpu, options.index), "looking for a GPU");
   // Threads sleep while they wait for the GPU, which leaves their cores to the others.
   runtime::check(cudaInitDevice(options.index, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid),
-                 "opening the card");
-  runtime::check(cudaSetDevice(options.index), "opening the card");
+                 "opening the GPU");
+  runtime::check(cudaSetDevice(options.index), "opening the GPU");
   if (const cudaError_t status = kernels::probe_kernels(); status != cudaSuccess) {
     throw Error(Fault::kDevice, gpu.name, cudaGetErrorString(status),
                 status == cudaErrorUnsupportedPtxVersion
-                    ? "The NVIDIA driver is too old to compile this build for the card: update it, or use --device cpu"
+                    ? "The NVIDIA driver is too old to compile this build for the GPU: update it, or use --device cpu"
                     : "plait needs compute capability 7.5 or later and a build for it; or use --device cpu");
   }
   std::size_t free = 0;
   std::size_t total = 0;
-  runtime::check(cudaMemGetInfo(&free, &total), "opening the card");
+  runtime::check(cudaMemGetInfo(&free, &total), "opening the GPU");
   constexpr std::size_t kLeastBudget = std::size_t{64} << 20;
   if (free < kLateDriverBytes + kLeastBudget || options.max_bytes < kDriverBytes + kLeastBudget)
     throw device::DeviceFull();

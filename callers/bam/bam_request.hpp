@@ -28,7 +28,7 @@ struct SegmentQuery {
 };
 
 /// A read group's sample and library, and whether its reads are used.
-struct GroupFate {
+struct ReadGroupInfo {
   enum Kind : u8 { kKnown, kUnknown, kLeftOut };
 
   u64 id_hash = 0;
@@ -37,9 +37,9 @@ struct GroupFate {
   Kind kind = kUnknown;
 };
 
-struct FileGroups {
+struct FileReadGroups {
   Extent groups;  ///< sorted by hash; empty if the RG tags do not matter
-  GroupFate otherwise;
+  ReadGroupInfo otherwise;
 };
 
 struct BamRequest {
@@ -47,8 +47,8 @@ struct BamRequest {
   std::span<const BgzfBlock> blocks;
   std::span<const RecordRun> runs;  ///< by segment, then by file, then in the file's order
   std::span<const SegmentQuery> segments;
-  std::span<const FileGroups> files;
-  std::span<const GroupFate> groups;
+  std::span<const FileReadGroups> files;
+  std::span<const ReadGroupInfo> groups;
   reads::ReadFilter filter;
 };
 

@@ -34,8 +34,8 @@ PLAIT_HD inline i64 span_of(const Record& record, const u8* cigar) {
 }
 
 /// False if the tags are malformed.
-PLAIT_HD inline bool find_group(const BamRequest& request, const FileGroups& file, const Record& record,
-                                GroupFate& fate) {
+PLAIT_HD inline bool find_group(const BamRequest& request, const FileReadGroups& file, const Record& record,
+                                ReadGroupInfo& fate) {
   fate = file.otherwise;
   if (file.groups.count == 0) return true;
   const Record::Tag tag = record.find_tag('R', 'G');
@@ -60,10 +60,10 @@ PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
   const u8* start = data.bytes + found.at;
   const Record record(start);
   const i64 span = span_of(record, start + record.cigar_at());
-  GroupFate group;
+  ReadGroupInfo group;
   if (span == 0 || !find_group(request, request.files[run.file], record, group)) return {Parsed::kFault};
   const int pos = record.pos();
-  if (pos >= query.loaded.end || pos + span <= query.loaded.begin || group.kind == GroupFate::kLeftOut) return {};
+  if (pos >= query.loaded.end || pos + span <= query.loaded.begin || group.kind == ReadGroupInfo::kLeftOut) return {};
 
   Parsed parsed{Parsed::kParsed, reads::FilterResult::kKept,
                 is_counted(pos, pos + span, query.own, query.counted_from)};
@@ -87,7 +87,7 @@ PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
   head.cigar = align_cigar(data.bytes, found.at + record.cigar_at(), record.cigar_count());
   read.cigar = {reinterpret_cast<const u32*>(data.bytes) + head.cigar.first, head.cigar.count};
   parsed.result = reads::filter_read(read, query.contig_length, request.filter.min_mapping_quality);
-  if (parsed.result == reads::FilterResult::kKept && group.kind == GroupFate::kUnknown)
+  if (parsed.result == reads::FilterResult::kKept && group.kind == ReadGroupInfo::kUnknown)
     parsed.result = reads::FilterResult::kUnknownReadGroup;
   return parsed;
 }

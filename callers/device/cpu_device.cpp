@@ -1,5 +1,3 @@
-#include "callers/device/cpu_device.hpp"
-
 #include "callers/device/stages_on.hpp"
 #include "callers/pairhmm/pair_hmm_simd.hpp"
 #include "plait/detail/exec/host_executor.hpp"

@@ -61,6 +61,9 @@ class Device {
   virtual std::unique_ptr<TileStages> start_tile(Arena& results) = 0;
 };
 
+/// Runs each tile's stages on the thread that asks for them.
+std::unique_ptr<Device> open_cpu_device();
+
 /// A tile needs more GPU memory than plait may take.
 struct DeviceFull : Error {
   DeviceFull() : Error(Fault::kDevice, "GPU", "it has too little free memory", "Free some, or use --device cpu") {}

@@ -223,7 +223,7 @@ void ArtefactSearch::try_artefact_haplotype(Artefact artefact, Causes tried) {
   log10_alleles =
       std::min(log10_alleles, posteriors_->log10_prior(current_) - posteriors_->log10_prior(artefact.genotype));
   if (tried.unbiased && parts_.has(model::Part::kForeignReads)) try_unbiased_causes(artefact, novel, log10_alleles);
-  if (tried.shared_errors && parts_.has(model::Part::kArtefacts)) try_shared_errors(artefact);
+  if (tried.shared_errors && parts_.has(model::Part::kSharedErrors)) try_shared_errors(artefact);
 }
 
 // Runs from 0, if the artefact's reads have a mean of kDoubtfulMapq, to 1 at the best MAPQ. An aligner with its own
@@ -282,7 +282,7 @@ void ArtefactSearch::try_unbiased_causes(Artefact artefact, u64 novel, double lo
     if (foreign_fraction_ + artefact.share <= kMaxForeignFraction)
       add(artefact,
           log10_alleles + log10_odds(kGainedPhreds, trust) +
-              (depth_weight * sample.depth.log10_preference(rest, covering)),
+              (depth_weight * sample.depth.log10_density_ratio(rest, covering)),
           likelihood);
     artefact.cause = VcfFilter::kLowFraction;
     if (index <= kTenthIndex && ploidy <= 2) add(artefact, log10_alleles + log10_tenth + kLog10Half, likelihood);
@@ -293,7 +293,7 @@ void ArtefactSearch::try_unbiased_causes(Artefact artefact, u64 novel, double lo
       // The haplotype that was dropped from the genotype may instead be true, but short of reads. If those were mapped
       // elsewhere, the remaining reads have the depth of one chromosome, not of two.
       Log10Sum odds;
-      if (ploidy == 2) odds.add(log10_odds(kLostPhreds, trust) + sample.depth.log10_preference(2 * rest, covering));
+      if (ploidy == 2) odds.add(log10_odds(kLostPhreds, trust) + sample.depth.log10_density_ratio(2 * rest, covering));
       if (index == kThirdIndex) odds.add(log10_third + kLog10Half);
       if (index == kQuarterIndex) odds.add((-balance.quarter / 10.0) + kLog10Half);
       posteriors_->add(current_, log10_scale_ + posteriors_->log10_prior(current_) + odds.value() + likelihood);
@@ -376,8 +376,8 @@ void ArtefactSearch::add(const Artefact& artefact, double log10_cost, double lik
 bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   const Artefact& artefact = best_.artefact;
   if (best_.is_third_chromosome || artefact.share == 0) return false;
-  found.emplace_back(artefact).is_taken = best_.log10_posterior > log10_current_;
-  if (!found.back().is_taken) return false;
+  found.emplace_back(artefact).is_accepted = best_.log10_posterior > log10_current_;
+  if (!found.back().is_accepted) return false;
 
   load_views(artefact.genotype, artefact.artefact_haplotype);
   for (std::size_t index = 0; index < views_.size(); ++index) {

@@ -32,7 +32,7 @@ struct Artefact {
   Group group = Group::kAll;  ///< kAll for every cause but a shared error
   double share = 0;
   VcfFilter cause = VcfFilter::kForeignReads;
-  bool is_taken = true;  ///< false for the best explanation that the search did not accept
+  bool is_accepted = true;  ///< false for the best explanation that the search did not accept
 };
 
 /// Reuses its memory from window to window.

@@ -38,7 +38,7 @@ class BlockLayout {
         record.range = {left.begin, left.begin + block.length};
         record.base = decode_base(ref[left.begin]);
         record.min_depth = block.min_depth;
-        confidence.call(part.is_called ? block.weakest : RefConfidenceCounts(), record.call);
+        confidence.call(part.is_called ? block.at_min_gq : RefConfidenceCounts(), record.call);
         record.call.depth = block.mean_depth;
         if (diploid_coding) records::code_as_diploid(record.call, 2);
         take_block(record);

@@ -89,7 +89,7 @@ struct RefBlock {
   int length = 0;
   int mean_depth = 0;
   int min_depth = 0;
-  RefConfidenceCounts weakest;  ///< at the first position with the lowest GQ
+  RefConfidenceCounts at_min_gq;  ///< at the first position with the lowest GQ
 };
 
 /// The block that starts at `counts[0]`. It ends where the GQ band changes, or where no-calls gain or lose coverage.

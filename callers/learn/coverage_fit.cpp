@@ -63,7 +63,7 @@ double depth_ratio(const model::EvenCoverage& coverage, const BinRun& run, Range
     observed += run.bases[bin];
     expected += coverage.gc_percents[run.gc_classes[bin]] / 100.0;
   }
-  return observed / (expected * coverage.bases_on(run.contig));
+  return observed / (expected * coverage.expected_bases(run.contig));
 }
 
 // Medians and quartiles are used throughout, so that duplications and deletions among the bins do not bias the fit.
@@ -91,7 +91,8 @@ model::EvenCoverage fit_coverage(std::span<const BinRun> runs) {
   for (const BinRun& run : runs) {
     for (int first = 0; first + kBinsPerKilobase <= size_of(run.bases); first += kBinsPerKilobase) {
       const double ratio = depth_ratio(coverage, run, {first, first + kBinsPerKilobase});
-      if (ratio > 0) kilobases.push_back(std::log(ratio * coverage.bases_on(run.contig) / contigs.at(run.contig)));
+      if (ratio > 0)
+        kilobases.push_back(std::log(ratio * coverage.expected_bases(run.contig) / contigs.at(run.contig)));
     }
   }
   if (size_of(kilobases) < kMinKilobases) return {};

@@ -96,7 +96,7 @@ CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, co
   const Range bins =
       Range{middle, middle + 1}.padded(kContextBins).within({track.first_bin, track.first_bin + size_of(track.bins)});
   const auto bin_at = [&](int bin) { return track.bins[bin - track.first_bin]; };
-  const double usual = coverage.bases_on(track.contig);
+  const double usual = coverage.expected_bases(track.contig);
   const auto expected = [&](int bin) {
     return usual * coverage.gc_percents[gc_class(track.ref, track.origin, bin)] / 100;
   };

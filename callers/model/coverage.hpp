@@ -47,7 +47,7 @@ struct EvenCoverage {
   std::map<std::string, int, std::less<>> deep_contigs;
 
   /// The expected aligned bases in a bin of average GC content.
-  [[nodiscard]] double bases_on(std::string_view contig) const {
+  [[nodiscard]] double expected_bases(std::string_view contig) const {
     const auto deep = deep_contigs.find(contig);
     return deep == deep_contigs.end() ? median : median * (deep->second / 100.0);
   }

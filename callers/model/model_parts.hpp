@@ -8,7 +8,7 @@
 namespace plait::model {
 
 /// The parts of the model that --without can switch off, to measure what each is worth.
-enum class Part : u8 { kRepeats, kFit, kMappingQuality, kForeignReads, kArtefacts, kCopies };
+enum class Part : u8 { kRepeats, kFit, kMappingQuality, kForeignReads, kSharedErrors, kPcrDuplicates };
 inline constexpr std::array<std::string_view, 6> kPartNames = {"repeats",       "fit",       "mapping-quality",
                                                                "foreign-reads", "artefacts", "copies"};
 

@@ -16,7 +16,7 @@ constexpr double kOutlierDensity = 0.01;
 
 }  // namespace
 
-double TypicalDepth::log10_preference(double depth, double other_depth) const {
+double TypicalDepth::log10_density_ratio(double depth, double other_depth) const {
   if (median == 0 || depth <= 0) return 0;
   const double deviation = spread / 100.0;
   const auto density = [&](double fragments) {

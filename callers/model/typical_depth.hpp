@@ -12,7 +12,7 @@ struct TypicalDepth {
   int spread = 0;  ///< the standard deviation of the depth's logarithm, in hundredths
 
   /// log10 of the density at `depth` over that at `other_depth`. Near 0 if both are far from typical, as on chrM.
-  [[nodiscard]] double log10_preference(double depth, double other_depth) const;
+  [[nodiscard]] double log10_density_ratio(double depth, double other_depth) const;
 
   friend bool operator==(const TypicalDepth&, const TypicalDepth&) = default;
 };

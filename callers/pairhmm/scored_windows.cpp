@@ -16,7 +16,7 @@ std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& bat
     floors_[read] = model::unexplained_likelihood(batch.costs[group.reads.first + read]);
   likelihoods_.resize(floors_.size() * group.haplotypes.count);
   if (!floors_.empty())
-    detail.redone_cells = to_likelihoods(result.pairs(batch.batch), group, result.sums, floors_, likelihoods_);
+    detail.fp64_cells = to_likelihoods(result.pairs(batch.batch), group, result.sums, floors_, likelihoods_);
   detail.has_unexplained_reads = has_unexplained_reads(window, group);
   if (!batch.batch.windows.empty()) {
     detail.input = batch.batch[index];

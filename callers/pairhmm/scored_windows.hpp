@@ -29,7 +29,7 @@ struct WindowDetail {
   AssemblyStatus status;
   stages::LeftOut left_out;
   bool has_unexplained_reads = false;  ///< many reads fit none of the haplotypes
-  u64 redone_cells = 0;                ///< in fp64
+  u64 fp64_cells = 0;                  ///< in fp64
 };
 
 class ScoredWindows {

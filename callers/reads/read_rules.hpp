@@ -39,7 +39,7 @@ class CandidateThreshold {
   }
 
   /// The greatest depth at which `reads` supporting reads are enough; negative if there is none.
-  [[nodiscard]] PLAIT_HD i64 deepest(int reads) const { return reads < least_ ? -1 : reads * parts_ / percent_; }
+  [[nodiscard]] PLAIT_HD i64 max_depth_for(int reads) const { return reads < least_ ? -1 : reads * parts_ / percent_; }
 
  private:
   static constexpr int kSnpPercent = 20;

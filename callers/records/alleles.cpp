@@ -47,7 +47,7 @@ void relist_alleles(Variant& record, std::span<const int> order) {
     const std::vector<int> old = std::exchange(call.likelihoods, {});
     if (old.empty() || !multisets_fit(size_of(order), call.ploidy, kMaxLikelihoods)) continue;
     each_multiset(size_of(order), call.ploidy, [&](std::span<const int> genotype) {
-      call.likelihoods.push_back(old[renamed_index(genotype, order)]);
+      call.likelihoods.push_back(old[remapped_index(genotype, order)]);
     });
   }
 }

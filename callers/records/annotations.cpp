@@ -102,7 +102,7 @@ void annotate(Variant& variant, double quality, std::span<const genotype::Allele
   if (support.empty()) support.assign(all.begin(), all.end());
   Annotations& info = variant.info;
   info.depth = size_of(all);
-  info.described = size_of(support);
+  info.annotated_fragments = size_of(support);
   for (const genotype::AlleleSupport& fragment : support) {
     info.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
     count_strand(fragment, info.strands);

@@ -76,7 +76,7 @@ void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecor
   const genotype::SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[draft.site];
   std::vector<double> likelihoods;
   each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> listed) {
-    likelihoods.push_back(posteriors.log10_likelihood(renamed_index(listed, draft.alleles)));
+    likelihoods.push_back(posteriors.log10_likelihood(remapped_index(listed, draft.alleles)));
   });
   const double best = std::ranges::max(std::span(likelihoods).first(multiset_count(draft.vcf_alleles(), call.ploidy)));
   call.likelihoods.resize(likelihoods.size());

@@ -158,7 +158,7 @@ PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceReq
   for (u32 first = 0, last = 0; first < count && !supported; first = last) {
     const u16 sample = sorted[first].sample;
     while (last < count && sorted[last].sample == sample) ++last;
-    supported = !is_deeper(tile, segment, allele.pos, threshold.deepest(static_cast<int>(last - first)),
+    supported = !is_deeper(tile, segment, allele.pos, threshold.max_depth_for(static_cast<int>(last - first)),
                            [&](const reads::ReadHead& head) { return head.sample == sample; });
   }
   if (!supported) return;

@@ -11,8 +11,8 @@ namespace plait::stages {
 
 /// Fragments that touch a window but are not used in it.
 struct LeftOut {
-  int copies = 0;
-  int too_deep = 0;
+  int duplicates = 0;
+  int downsampled = 0;
 };
 
 inline constexpr u32 kNoRead = ~0U;
@@ -163,9 +163,9 @@ PLAIT_HD inline LeftOut select_in_window(const reads::TileReads& tile, const Win
     while (last < entries.size() && entries[last].sample == entries[first].sample) ++last;
     FragmentSelector selector(tile, entries.subspan(first, last - first), &slots[used],
                               {table, std::size_t{2} * (last - first)});
-    if (rules.merge_duplicates) left_out.copies += selector.merge_duplicates(designs);
-    if (rules.max_per_start > 0) left_out.too_deep += selector.downsample_starts(rules.max_per_start);
-    left_out.too_deep += selector.downsample_depth(window.core, reads::max_depth(window.ploidy));
+    if (rules.merge_duplicates) left_out.duplicates += selector.merge_duplicates(designs);
+    if (rules.max_per_start > 0) left_out.downsampled += selector.downsample_starts(rules.max_per_start);
+    left_out.downsampled += selector.downsample_depth(window.core, reads::max_depth(window.ploidy));
     used += selector.count();
   }
   for (SelectedFragment& unused : slots.subspan(used)) unused.lead = kNoRead;

@@ -1,4 +1,4 @@
-#include "gpu/kernels/assembly.cuh"
+#include "gpu/kernels/kernels.cuh"
 
 namespace plait::gpu::kernels {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpu/kernels/pair_hmm.cuh"
+#include "gpu/kernels/kernels.cuh"
 #include "gpu/kernels/read_team.cuh"
 
 namespace plait::gpu::kernels {

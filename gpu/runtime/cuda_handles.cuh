@@ -21,8 +21,8 @@ inline constexpr unsigned kWholeWarp = 0xffffffffU;
 inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   throw Error(Fault::kDevice, "GPU", std::string(cudaGetErrorString(status)) + " while " + doing,
-              status == cudaErrorMemoryAllocation ? "Free memory on the card, or use --device cpu"
-                                                  : "Check the card with nvidia-smi, or use --device cpu");
+              status == cudaErrorMemoryAllocation ? "Free memory on the GPU, or use --device cpu"
+                                                  : "Check the GPU with nvidia-smi, or use --device cpu");
 }
 
 inline unsigned blocks_for(std::size_t items, unsigned per_block) { return (items + per_block - 1) / per_block; }

@@ -134,7 +134,7 @@ class GpuExecutor : public Arena {
   }
 
   /// A radix sort, key word by key word from the least significant. CUB's merge sort is not used, because in CUDA 13.0
-  /// it has a race between its kernels on Hopper GPUs.
+  /// it has a race between its kernels on Hopper GPUs (NVIDIA/cccl, report 5297).
   template <class Order, class T>
   void sort(std::span<T> items) {
     const std::size_t count = items.size();

@@ -33,7 +33,7 @@ class QueuePool {
   [[nodiscard]] std::size_t peak_bytes() const { return memory_.peak(); }
 
   Queue acquire(Arena& results) {
-    check(cudaSetDevice(gpu_), "opening the card");
+    check(cudaSetDevice(gpu_), "opening the GPU");
     Queue queue(take(), Release{this});
     queue->start(results);
     return queue;

@@ -12,8 +12,8 @@ Accuracy accuracy_of(const eval::Evaluation& evaluation, compare::Type type) {
   const auto value = [](const std::optional<compare::Estimate>& share) {
     return share ? std::optional(share->value) : std::nullopt;
   };
-  return {counts.truth_true.all,     counts.truth_false.all, counts.query_false.all,       value(counts.recall()),
-          value(counts.precision()), value(counts.f1()),     evaluation.meets_min_f1(type)};
+  return {counts.truth_tp.all,       counts.truth_fn.all, counts.query_fp.all,          value(counts.recall()),
+          value(counts.precision()), value(counts.f1()),  evaluation.meets_min_f1(type)};
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "src/cli/commands.hpp"
 
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "gpu/gpu_device.hpp"
 #include "plait/version.hpp"
 #include "src/cli/build_facts.hpp"
@@ -30,7 +30,7 @@ std::string gpu_lines() {
 }
 
 void add_devices_command(CLI::App& app) {
-  app.add_subcommand("devices", "List the CPU and the cards, and say why any is not usable")->callback([] {
+  app.add_subcommand("devices", "List the CPU and the GPUs, and say why any is not usable")->callback([] {
     std::string lines =
         fmt::format("cpu: {}, {} threads: usable\n", device::open_cpu_device()->name(), threads::allowed_cpus());
     try {

@@ -28,7 +28,7 @@ bool is_lack_of_threads(const std::exception& error) {
 [[noreturn]] void die_of_exception() {
   static std::mutex first_only;
   first_only.lock();
-  plait::files::remove_leftovers();
+  plait::files::remove_temporary_paths();
   int status = static_cast<int>(plait::Fault::kResource);
   try {
     if (!std::current_exception()) std::abort();

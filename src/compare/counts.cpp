@@ -38,34 +38,34 @@ void Counts::add(const Item& item, const Verdict& verdict) {
                     item.traits.zygosity == Zygosity::kHet ? 1U : 0U,
                     item.traits.zygosity == Zygosity::kHomAlt ? 1U : 0U};
   const bool truth = item.side == kTruth;
-  if (verdict.decision == Decision::kTrue) (truth ? truth_true : query_true) += one;
-  if (verdict.decision == Decision::kUnknown && !truth) query_unknown += one;
+  if (verdict.decision == Decision::kTrue) (truth ? truth_tp : query_tp) += one;
+  if (verdict.decision == Decision::kUnknown && !truth) query_unk += one;
   if (verdict.decision != Decision::kFalse) return;
-  (truth ? truth_false : query_false) += one;
+  (truth ? truth_fn : query_fp) += one;
   if (!truth && verdict.match_kind == MatchKind::kAllele) ++wrong_genotype;
   if (!truth && verdict.match_kind == MatchKind::kNearby) ++wrong_allele;
 }
 
 Counts& Counts::operator+=(const Counts& other) {
-  truth_true += other.truth_true;
-  truth_false += other.truth_false;
-  query_true += other.query_true;
-  query_false += other.query_false;
-  query_unknown += other.query_unknown;
+  truth_tp += other.truth_tp;
+  truth_fn += other.truth_fn;
+  query_tp += other.query_tp;
+  query_fp += other.query_fp;
+  query_unk += other.query_unk;
   wrong_genotype += other.wrong_genotype;
   wrong_allele += other.wrong_allele;
   return *this;
 }
 
-std::optional<Estimate> Counts::recall() const { return share_of_true(truth_true, truth_false); }
-std::optional<Estimate> Counts::precision() const { return share_of_true(query_true, query_false); }
+std::optional<Estimate> Counts::recall() const { return share_of_true(truth_tp, truth_fn); }
+std::optional<Estimate> Counts::precision() const { return share_of_true(query_tp, query_fp); }
 
 // F1 is 2J / (1 + J) for the share J of matches among matches and errors, which has a binomial interval.
 std::optional<Estimate> Counts::f1() const {
   const double r = recall().value_or(Estimate{}).value;
   const double p = precision().value_or(Estimate{}).value;
   const double value = r + p > 0 ? 2 * r * p / (r + p) : 0;
-  const auto trials = static_cast<double>(std::max(truth_true.all, query_true.all) + errors());
+  const auto trials = static_cast<double>(std::max(truth_tp.all, query_tp.all) + errors());
   const std::optional<Estimate> share = estimate(trials * value / (2 - value), trials);
   if (!share) return {};
   return Estimate{value, 2 * share->low / (1 + share->low), 2 * share->high / (1 + share->high)};

@@ -31,20 +31,20 @@ std::optional<Estimate> estimate(double successes, double trials);
 
 /// TP and FN of the truth, and TP, FP and UNK of the query. Recall counts truth records, and precision query records.
 struct Counts {
-  Records truth_true;
-  Records truth_false;
-  Records query_true;
-  Records query_false;
-  Records query_unknown;
+  Records truth_tp;
+  Records truth_fn;
+  Records query_tp;
+  Records query_fp;
+  Records query_unk;
   u64 wrong_genotype = 0;  ///< FP.gt: the FPs with an allele that the truth has
   u64 wrong_allele = 0;    ///< FP.al: the FPs near an FN
 
   void add(const Item& item, const Verdict& verdict);
   Counts& operator+=(const Counts& other);
 
-  [[nodiscard]] Records truth() const { return truth_true + truth_false; }
-  [[nodiscard]] Records query() const { return query_true + query_false + query_unknown; }
-  [[nodiscard]] u64 errors() const { return truth_false.all + query_false.all; }
+  [[nodiscard]] Records truth() const { return truth_tp + truth_fn; }
+  [[nodiscard]] Records query() const { return query_tp + query_fp + query_unk; }
+  [[nodiscard]] u64 errors() const { return truth_fn.all + query_fp.all; }
   [[nodiscard]] std::optional<Estimate> recall() const;
   [[nodiscard]] std::optional<Estimate> precision() const;
   /// 0 if nothing matched; empty only if neither side has a confident record.

@@ -55,7 +55,8 @@ void Tally::count_claims(const Call& call, const Verdict& verdict) {
   for (const Claim claim : kClaims) {
     const float phred = claim == kQuality ? call.quality : call.genotype_quality;
     if (std::isnan(phred) || phred < 0) continue;
-    ClaimBin& bin = claims[claim][static_cast<int>(std::min<float>(phred / ClaimBin::kWidth, ClaimBin::kCount - 1))];
+    CalibrationBin& bin =
+        claims[claim][static_cast<int>(std::min<float>(phred / CalibrationBin::kWidth, CalibrationBin::kCount - 1))];
     const bool allele_is_enough = claim == kQuality && verdict.match_kind == MatchKind::kAllele;
     ++bin.calls;
     bin.wrong += verdict.decision == Decision::kFalse && !allele_is_enough ? 1 : 0;
@@ -75,9 +76,9 @@ void Tally::add(const Tally& later) {
     }
   }
   for (const Claim claim : kClaims) {
-    for (int index = 0; index < ClaimBin::kCount; ++index) {
-      ClaimBin& bin = claims[claim][index];
-      const ClaimBin& other = later.claims[claim][index];
+    for (int index = 0; index < CalibrationBin::kCount; ++index) {
+      CalibrationBin& bin = claims[claim][index];
+      const CalibrationBin& other = later.claims[claim][index];
       bin = {bin.calls + other.calls, bin.wrong + other.wrong, bin.claimed + other.claimed};
     }
   }
@@ -109,8 +110,8 @@ std::vector<CurvePoint> Tally::curve(Filter filter, Type type) const {
   Counts kept;
   for (const auto& [threshold, counts] : std::views::reverse(by_score_[filter][type])) {
     kept += counts;
-    kept.truth_false = truth;
-    kept.truth_false -= kept.truth_true;
+    kept.truth_fn = truth;
+    kept.truth_fn -= kept.truth_tp;
     points.push_back({threshold, kept});
   }
   return points;

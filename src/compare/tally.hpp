@@ -12,7 +12,7 @@
 namespace plait::compare {
 
 /// A calibration bin: the confident query calls whose GQ or QUAL is in one range.
-struct ClaimBin {
+struct CalibrationBin {
   static constexpr int kWidth = 10;  ///< in Phred
   static constexpr int kCount = 7;   ///< the last has no upper end
 
@@ -59,7 +59,7 @@ class Tally {
   [[nodiscard]] std::vector<CurvePoint> curve(Filter filter, Type type) const;
 
   /// From the ALL comparison, since filters remove the low qualities.
-  std::array<std::array<ClaimBin, ClaimBin::kCount>, 2> claims{};
+  std::array<std::array<CalibrationBin, CalibrationBin::kCount>, 2> claims{};
   u64 complex_clusters = 0;
   u64 complex_records = 0;
   /// This and the phasing counts are from the PASS comparison.

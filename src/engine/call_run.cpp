@@ -31,7 +31,7 @@ void check_paths(const options::CallOptions& options, std::vector<std::string> m
     if (!path.empty() && !files::is_stream(path))
       outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
   }
-  files::refuse_to_overwrite(options.possible_input_files(), outputs);
+  files::require_no_overwrite(options.possible_input_files(), outputs);
   files::require_usable(options.input_files(), named);
   for (const std::string& path : {options.output, options.gvcf}) {
     if (!path.empty()) vcf::VcfWriter(path, options.indexing);
@@ -101,7 +101,7 @@ output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {
   report_.peak_host_bytes = threads::peak_host_memory_bytes();
   report_.peak_device_bytes = context_.device->peak_memory_bytes();
   if (stats_) stats_->write(output::to_json(report_));
-  const files::Uninterrupted together;
+  const files::DeferSignals together;
   for (vcf::VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
   if (stats_) stats_->commit();

@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "plait/error.hpp"
 #include "src/engine/learning.hpp"
 #include "src/io/regions/intervals.hpp"
@@ -129,7 +129,7 @@ reads::ReadRules CallSetup::read_rules() const {
   rules.keep_duplicates = options_.keep_duplicates;
   rules.soft_clips = !options_.no_soft_clips;
   rules.min_base_quality = options_.min_base_quality;
-  rules.merge_duplicates = options_.parts.has(model::Part::kCopies) && !options_.keep_duplicates;
+  rules.merge_duplicates = options_.parts.has(model::Part::kPcrDuplicates) && !options_.keep_duplicates;
   rules.max_per_start = options_.max_reads_per_start;
   rules.contamination = options_.contamination;
   return rules;

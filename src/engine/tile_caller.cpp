@@ -1,6 +1,6 @@
 #include "src/engine/tile_caller.hpp"
 
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "callers/records/window_records.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 #include "src/engine/tile_planner.hpp"
@@ -13,11 +13,11 @@ namespace {
 /// Counts the limits that the window reached, and returns their comma-separated names.
 std::string count_limits(const Window& window, const pairhmm::WindowDetail& detail, genotype::BudgetCuts cuts,
                          output::WorkCounts& work) {
-  work[output::Count::kRedoneCells] += detail.redone_cells;
+  work[output::Count::kRedoneCells] += detail.fp64_cells;
   if (detail.status.large_tier) ++work[output::Count::kLargeTierWindows];
   std::string limits;
   for (const auto& [name, count, reached] :
-       {std::tuple("downsampled", output::Count::kDownsampledWindows, detail.left_out.too_deep > 0),
+       {std::tuple("downsampled", output::Count::kDownsampledWindows, detail.left_out.downsampled > 0),
         {"cyclic", output::Count::kCyclicWindows, detail.status.cyclic},
         {"capped", output::Count::kCappedWindows, detail.status.capped || window.seeds_capped},
         {"site_by_site", output::Count::kSiteBySiteWindows, cuts.site_by_site},
@@ -46,10 +46,10 @@ void count_batch(const pairhmm::ScoredBatch& batch, bool on_gpu, output::WorkCou
 // A segment also spans the gaps between its pieces, which the planner does not count.
 static_assert((3 * kMaxTileBases) + (2 * kReferenceHalo) <= reads::kMaxTileReference);
 
-TileCaller::TileCaller(const CallContext& context, threads::Cores* cores, WindowWatcher watcher)
+TileCaller::TileCaller(const CallContext& context, threads::Cores* cores, WindowObserver observer)
     : context_(&context),
       cores_(cores),
-      watcher_(std::move(watcher)),
+      observer_(std::move(observer)),
       loader_(*context.reads, *context.reference, context.rules, context.realigns),
       finder_(context, loader_),
       genotyper_(*context.model, context.genotyper),
@@ -139,7 +139,7 @@ std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, con
 
 void TileCaller::genotype(const Segment& segment, const Window& window, ScoredWindow scored,
                           const pairhmm::WindowDetail& detail, TileOutput& output) {
-  if (watcher_.scored) watcher_.scored(window, scored, detail, loader_.decoded_reads());
+  if (observer_.scored) observer_.scored(window, scored, detail, loader_.decoded_reads());
   std::span<const model::CopyNumberEvidence> copy_numbers;
   if (!scored.haplotypes.empty() && context_->genotyper.parts.has(model::Part::kForeignReads))
     copy_numbers = finder_.copy_numbers(window, context_->reads->contigs()[segment.contig]);
@@ -149,7 +149,7 @@ void TileCaller::genotype(const Segment& segment, const Window& window, ScoredWi
     const std::span<const records::ForcedSite> forced =
         records::forced_sites_in(context_->forced, segment.contig, part);
     const auto take = [&](const ScoredWindow& part_window, genotype::WindowGenotypes& genotyped) {
-      if (watcher_.genotyped) watcher_.genotyped(part_window, genotyped);
+      if (observer_.genotyped) observer_.genotyped(part_window, genotyped);
       records::make_records(part_window, genotyped, context_->genotyper, forced, records_.vcf,
                             context_->output.gvcf ? &records_.gvcf : nullptr);
     };

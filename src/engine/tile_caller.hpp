@@ -10,7 +10,7 @@
 namespace plait::engine {
 
 /// Lets `plait explain` see each window when it is scored and when it is genotyped.
-struct WindowWatcher {
+struct WindowObserver {
   std::function<void(const Window&, const ScoredWindow&, const pairhmm::WindowDetail&, const reads::ReadSet&)> scored;
   std::function<void(const ScoredWindow&, const genotype::WindowGenotypes&)> genotyped;
 };
@@ -19,7 +19,7 @@ struct WindowWatcher {
 class TileCaller {
  public:
   /// If `cores` is not null, a core is held during the CPU-heavy part of each tile.
-  explicit TileCaller(const CallContext& context, threads::Cores* cores = nullptr, WindowWatcher watcher = {});
+  explicit TileCaller(const CallContext& context, threads::Cores* cores = nullptr, WindowObserver observer = {});
 
   /// A tile that does not fit on the device is halved, and one that cannot be halved runs on the CPU. The outputs of
   /// the parts are in order.
@@ -33,7 +33,7 @@ class TileCaller {
 
   const CallContext* context_;
   threads::Cores* cores_;
-  WindowWatcher watcher_;
+  WindowObserver observer_;
   Arena results_ = host_arena();
   load::TileLoader loader_;
   WindowFinder finder_;

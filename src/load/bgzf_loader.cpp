@@ -22,16 +22,16 @@ void BgzfLoader::add_groups(int file) {
   const auto& left_out = files_->groups_left_out(file);
   const auto fate_of = [&](const std::string& id) {
     const u64 hash = bam::hash_bytes({reinterpret_cast<const u8*>(id.data()), id.size()});
-    if (left_out.contains(id)) return bam::GroupFate{hash, 0, 0, bam::GroupFate::kLeftOut};
+    if (left_out.contains(id)) return bam::ReadGroupInfo{hash, 0, 0, bam::ReadGroupInfo::kLeftOut};
     const auto origin = files_->origin_of(file, id);
-    return origin ? bam::GroupFate{hash, origin->sample, origin->library, bam::GroupFate::kKnown}
-                  : bam::GroupFate{hash};
+    return origin ? bam::ReadGroupInfo{hash, origin->sample, origin->library, bam::ReadGroupInfo::kKnown}
+                  : bam::ReadGroupInfo{hash};
   };
   const std::size_t first = groups_.size();
   if (!left_out.empty() || files_->file(file).libraries().size() > 1) {
     for (const auto& [id, library] : files_->file(file).read_groups()) groups_.push_back(fate_of(id));
   }
-  std::ranges::sort(std::span(groups_).subspan(first), {}, &bam::GroupFate::id_hash);
+  std::ranges::sort(std::span(groups_).subspan(first), {}, &bam::ReadGroupInfo::id_hash);
   // No read group's ID has a tab, so this is the fate of an unknown group.
   file_groups_.push_back({extent_since(groups_, first), fate_of("\t")});
 }

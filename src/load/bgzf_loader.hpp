@@ -33,8 +33,8 @@ class BgzfLoader {
 
   const alignments::ReadFiles* files_;
   reads::ReadFilter filter_;
-  std::vector<bam::FileGroups> file_groups_;
-  std::vector<bam::GroupFate> groups_;
+  std::vector<bam::FileReadGroups> file_groups_;
+  std::vector<bam::ReadGroupInfo> groups_;
   Buffer<u8> bytes_;
   std::vector<bam::BgzfBlock> blocks_;
   std::vector<bam::RecordRun> runs_;

@@ -57,11 +57,9 @@ enum class OptionScope : u8 { kCaller, kRun, kCall };
 /// One member of `Values` as text. The command line, the library and the VCF header all use this form.
 template <class Values>
 struct Option {
-  using Scope = OptionScope;
-
   std::string name;  ///< without its dashes
   OptionKind kind;
-  Scope scope;
+  OptionScope scope;
   std::string group;
   std::string type_name;
   std::string help;

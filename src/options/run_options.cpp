@@ -40,10 +40,10 @@ std::vector<RunOption> list_run_options() {
             [](O& o, Text text) { o.read_indexes.emplace_back(text); });
   table.add("device", kValue, "auto|cpu|gpu", "Where to assemble and score; auto takes a GPU if there is one",
             [](O& o, Text text) { o.device = static_cast<DeviceChoice>(index_of(text, Names{"auto", "cpu", "gpu"})); });
-  table.add("gpu", kValue, "INT", "Which of the visible cards to use; default: 0",
+  table.add("gpu", kValue, "INT", "Which of the visible GPUs to use; default: 0",
             [](O& o, Text text) { o.gpu_options.index = number_of(text, 0, kAny); });
   table.add(
-      "gpu-memory", kValue, "GB", "The most that plait takes of the card; default: what is free",
+      "gpu-memory", kValue, "GB", "The most that plait takes of the GPU; default: what is free",
       [](O& o, Text text) { o.gpu_options.max_bytes = static_cast<std::size_t>(number_of(text, 1.2, 1e4) * 1e9); });
   table.add("read-on", kValue, "auto|host|device",
             "Where BAM files are inflated and decoded; auto takes the GPU, if one is in use", [](O& o, Text text) {

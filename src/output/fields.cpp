@@ -17,7 +17,7 @@ vcf::FieldValues one(std::optional<double> number) {
   return number ? vcf::FieldValues{{*number}, {}} : vcf::FieldValues();
 }
 vcf::FieldValues if_covered(const Variant& variant, double number) {
-  return variant.info.described > 0 ? one(number) : vcf::FieldValues();
+  return variant.info.annotated_fragments > 0 ? one(number) : vcf::FieldValues();
 }
 
 std::optional<double> root_mean(i64 squares, int count) {
@@ -141,13 +141,13 @@ constexpr std::array kInfoFields = {
   InfoField{{"MLEAF", "A", kFloat, "MLEAC divided by the alleles in the called genotypes", -4},
       kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? frequencies(v, v.info.mleac) : vcf::FieldValues(); }},
   InfoField{{"MQ", "1", kFloat, "Root mean square of the mapping qualities", 2},
-      kVcf, [](const Variant& v) { return one(root_mean(v.info.mapq_squares, v.info.described)); }},
+      kVcf, [](const Variant& v) { return one(root_mean(v.info.mapq_squares, v.info.annotated_fragments)); }},
   InfoField{{"MQRankSum", "1", kFloat, "Rank-sum z of mapping qualities, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.mapq); }},
   InfoField{{"QD", "1", kFloat, "QUAL before artefacts are weighed, for each fragment in the AD of the samples with an ALT; at most 35", 2},
       kVcf, [](const Variant& v) { return if_covered(v, v.info.quality_by_depth); }},
   InfoField{{"RAW_MQandDP", "2", kInteger, "The sum of the squared mapping qualities, and how many there are"},
-      kGvcf, [](const Variant& v) { return list(std::array<i64, 2>{v.info.mapq_squares, v.info.described}); }},
+      kGvcf, [](const Variant& v) { return list(std::array<i64, 2>{v.info.mapq_squares, v.info.annotated_fragments}); }},
   InfoField{{"ReadPosRankSum", "1", kFloat, "Rank-sum z of the distance to the nearer end of the read, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.read_position); }},
   InfoField{{"SOR", "1", kFloat, "Symmetric odds ratio for strand bias"},

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "callers/bam/inflate.hpp"
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "plait/detail/exec/host_memory.hpp"
 #include "plait/detail/exec/lanes.hpp"
 #include "src/commands/call/job.hpp"
@@ -159,8 +159,8 @@ void records(Input text) {
       bam::BgzfBlock{{18, static_cast<u32>(block.size() - 26)}, {0, size}, libdeflate_crc32(0, text.data(), size)}};
   const std::array runs = {bam::RecordRun{{0, size}, 0, 0}};
   const std::array queries = {bam::SegmentQuery{0, kRange.end, kRange, kRange, 0}};
-  const std::array groups = {bam::GroupFate{1, 0, 0, bam::GroupFate::kLeftOut}};
-  const std::array files = {bam::FileGroups{{0, size % 2}, {0, 0, 0, bam::GroupFate::kKnown}}};
+  const std::array groups = {bam::ReadGroupInfo{1, 0, 0, bam::ReadGroupInfo::kLeftOut}};
+  const std::array files = {bam::FileReadGroups{{0, size % 2}, {0, 0, 0, bam::ReadGroupInfo::kKnown}}};
   std::vector<u8> ref(kRange.length() + Arena::kSlack);
   sample_reference().fetch(sample_reference().contigs()[0], kRange, std::span(ref).first(kRange.length()));
   std::array segments = {reads::LoadedSegment{0, {0, kRange.end}, {}}};

@@ -83,28 +83,29 @@ Record record_over(const Lines& records, int pos) {
 }
 
 Lines passing(const Lines& records) {
-  Lines described;
+  Lines annotated_fragments;
   for (const std::string& line : records) {
-    if (const Record record(line); record.column(6) == "PASS") described.push_back(record.describe());
+    if (const Record record(line); record.column(6) == "PASS") annotated_fragments.push_back(record.describe());
   }
-  return described;
+  return annotated_fragments;
 }
 
 Lines filtered(const Lines& records) {
-  Lines described;
+  Lines annotated_fragments;
   for (const std::string& line : records) {
     if (const Record record(line); record.column(6) != "PASS")
-      described.push_back(record.column(1) + " " + record.column(6));
+      annotated_fragments.push_back(record.column(1) + " " + record.column(6));
   }
-  return described;
+  return annotated_fragments;
 }
 
 Lines planted(const DataSet& data) {
-  Lines described;
+  Lines annotated_fragments;
   for (const SimulatedContig& contig : data.contigs) {
-    for (const PlantedVariant& variant : contig.variants) described.push_back(describe(variant, contig.bases));
+    for (const PlantedVariant& variant : contig.variants)
+      annotated_fragments.push_back(describe(variant, contig.bases));
   }
-  return described;
+  return annotated_fragments;
 }
 
 }  // namespace plait::test

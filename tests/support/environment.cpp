@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "callers/pairhmm/pair_hmm_simd.hpp"
 #include "gpu/gpu_device.hpp"
 

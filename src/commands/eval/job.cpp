@@ -60,7 +60,7 @@ void check_min_f1(std::span<const double> min_f1) {
 void check_paths(const EvalOptions& options, std::span<const StratumFile> strata) {
   const std::vector<std::string> inputs = input_paths(options, strata);
   const std::vector<std::string> outputs = options.prefix.empty() ? std::vector<std::string>() : report_paths(options);
-  files::refuse_to_overwrite(inputs, outputs);
+  files::require_no_overwrite(inputs, outputs);
   if (options.prefix.ends_with('/')) {
     throw Error(Fault::kUsage, "-o " + options.prefix, "this names no files",
                 "Add the start of their names, as in out/HG002");
@@ -186,7 +186,7 @@ void evaluate(Evaluation& result) {
   for (const Report& report : reports(options))
     outputs.emplace_back(options.prefix + report.ending).write(report.content(result));
   writer.close();
-  const files::Uninterrupted together;
+  const files::DeferSignals together;
   writer.commit();
   for (files::PendingFile& file : outputs) file.commit();
 }
@@ -199,7 +199,7 @@ void check_log_path(const EvalOptions& options, const std::string& path) {
       files::is_pipe(options.strata_table) ? options.strata : stratum_files(options);
   std::vector<std::string> outputs = report_paths(options);
   outputs.insert(outputs.end(), {options.prefix + kVcfEnding + ".tbi", options.prefix + kVcfEnding + ".csi", path});
-  files::refuse_to_overwrite(input_paths(options, strata), outputs);
+  files::require_no_overwrite(input_paths(options, strata), outputs);
   files::require_usable({}, {&path, 1});
 }
 

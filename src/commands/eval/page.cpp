@@ -37,7 +37,7 @@ std::string headline(const Evaluation& evaluation) {
     for (const Type type : {kSnp, kIndel}) {
       const Counts c = evaluation.tally.of(filter, type);
       table.add_row(kTypeNames[type], kFilterNames[filter], share(c.recall(), true), share(c.precision(), true),
-                    share(c.f1(), true), c.truth().all, c.truth_false.all, c.query_false.all, c.wrong_genotype,
+                    share(c.f1(), true), c.truth().all, c.truth_fn.all, c.query_fp.all, c.wrong_genotype,
                     c.wrong_allele);
     }
   }
@@ -88,11 +88,11 @@ std::string breakdown(const std::string& title, const std::vector<Part>& parts) 
   for (const Part& part : parts) most = std::max(most, part.counts.errors());
   report::Table table({title, "Type", "Errors", "Truth", "FN", "FP", "Recall", "Precision", "F1"}, 3);
   for (const auto& [name, type, c] : parts) {
-    if (c.truth().all + c.query_false.all == 0) continue;
+    if (c.truth().all + c.query_fp.all == 0) continue;
     const std::string bar = fmt::format(R"(<span class="bar" style="width:{}px"></span>{})",
                                         kLongestBarPixels * c.errors() / most, c.errors());
-    table.add_row(name, kTypeNames[type], Cell{bar, std::to_string(c.errors())}, c.truth().all, c.truth_false.all,
-                  c.query_false.all, share(c.recall()), share(c.precision()), share(c.f1()));
+    table.add_row(name, kTypeNames[type], Cell{bar, std::to_string(c.errors())}, c.truth().all, c.truth_fn.all,
+                  c.query_fp.all, share(c.recall()), share(c.precision()), share(c.f1()));
   }
   return table.markup();
 }
@@ -118,19 +118,19 @@ std::string by_size(const Evaluation& evaluation) {
 }
 
 std::string calibration(const Tally& tally) {
-  constexpr double kHighestClaim = ClaimBin::kWidth * ClaimBin::kCount;
+  constexpr double kHighestClaim = CalibrationBin::kWidth * CalibrationBin::kCount;
   const auto phred = [](double chance) { return -10 * std::log10(std::max(chance, 1e-10)); };
   report::Chart chart{{"claimed (Phred)", 0, kHighestClaim}, {"observed (Phred)", 0, kHighestClaim}, {}, true};
   report::Table table({"Claim", "Calls", "Wrong", "Claimed wrong"}, 1);
   for (const Claim claim : kClaims) {
     report::Series& series = chart.series.emplace_back(report::Series{std::string(kClaimNames[claim]), {}, false});
-    for (int index = 0; index < ClaimBin::kCount; ++index) {
-      const ClaimBin& bin = tally.claims[claim][index];
+    for (int index = 0; index < CalibrationBin::kCount; ++index) {
+      const CalibrationBin& bin = tally.claims[claim][index];
       const auto observed = estimate(static_cast<double>(bin.wrong), static_cast<double>(bin.calls));
       if (!observed) continue;
-      const int from = index * ClaimBin::kWidth;
-      const std::string name = index + 1 < ClaimBin::kCount
-                                   ? fmt::format("{} {} to {}", series.name, from, from + ClaimBin::kWidth - 1)
+      const int from = index * CalibrationBin::kWidth;
+      const std::string name = index + 1 < CalibrationBin::kCount
+                                   ? fmt::format("{} {} to {}", series.name, from, from + CalibrationBin::kWidth - 1)
                                    : fmt::format("{} {} or more", series.name, from);
       series.points.push_back({phred(bin.claimed / static_cast<double>(bin.calls)), phred(observed->value),
                                fmt::format("{}: {} of {} wrong", name, bin.wrong, bin.calls), phred(observed->high),

@@ -43,7 +43,7 @@ Json row_of(const Evaluation& evaluation, const RowName& name, const Counts& cou
               {"QQ", name.threshold},
               {"METRIC.Recall", value_of(counts.recall())},
               {"METRIC.Precision", value_of(counts.precision())},
-              {"METRIC.Frac_NA", ratio(counts.query_unknown.all, counts.query().all)},
+              {"METRIC.Frac_NA", ratio(counts.query_unk.all, counts.query().all)},
               {"METRIC.F1_Score", value_of(counts.f1())},
               {"FP.gt", counts.wrong_genotype},
               {"FP.al", counts.wrong_allele},
@@ -60,12 +60,12 @@ Json row_of(const Evaluation& evaluation, const RowName& name, const Counts& cou
     row[title + ".het_hom_ratio"] = ratio(records.het, records.hom_alt);
   };
   add("TRUTH.TOTAL", counts.truth());
-  add("TRUTH.TP", counts.truth_true);
-  add("TRUTH.FN", counts.truth_false);
+  add("TRUTH.TP", counts.truth_tp);
+  add("TRUTH.FN", counts.truth_fn);
   add("QUERY.TOTAL", counts.query());
-  add("QUERY.TP", counts.query_true);
-  add("QUERY.FP", counts.query_false);
-  add("QUERY.UNK", counts.query_unknown);
+  add("QUERY.TP", counts.query_tp);
+  add("QUERY.FP", counts.query_fp);
+  add("QUERY.UNK", counts.query_unk);
   return row;
 }
 
@@ -177,9 +177,9 @@ std::string metrics_json(const Evaluation& evaluation) {
   Json calibration;
   for (const Claim claim : kClaims) {
     Json& bins = calibration[std::string(kClaimNames[claim])];
-    for (int from = 0; const ClaimBin& bin : tally.claims[claim]) {
+    for (int from = 0; const CalibrationBin& bin : tally.claims[claim]) {
       bins.push_back({{"from", from}, {"calls", bin.calls}, {"wrong", bin.wrong}, {"claimed_wrong", bin.claimed}});
-      from += ClaimBin::kWidth;
+      from += CalibrationBin::kWidth;
     }
   }
   return text_of(

@@ -19,9 +19,9 @@ std::string eval_table(const Evaluation& evaluation) {
   for (const Type type : {kSnp, kIndel}) {
     for (const Filter filter : kFilters) {
       const Counts c = evaluation.tally.of(filter, type);
-      text += fmt::format(kRow, kTypeNames[type], kFilterNames[filter], c.truth().all, c.truth_true.all,
-                          c.truth_false.all, c.query_false.all, c.wrong_genotype, c.wrong_allele, c.query_unknown.all,
-                          shown(c.recall()), shown(c.precision()), shown(c.f1()));
+      text += fmt::format(kRow, kTypeNames[type], kFilterNames[filter], c.truth().all, c.truth_tp.all, c.truth_fn.all,
+                          c.query_fp.all, c.wrong_genotype, c.wrong_allele, c.query_unk.all, shown(c.recall()),
+                          shown(c.precision()), shown(c.f1()));
     }
   }
   return text + fmt::format("\n{}\n", fmt::join(eval_remarks(evaluation), "\n"));

@@ -52,7 +52,7 @@ SampleFindings sample_findings(const ScoredWindow& window, const genotype::Windo
     const int haplotype = artefact.artefact_haplotype;
     const int allele = site.allele_of[haplotype];
     const bool has_uncalled_allele = allele != 0 && std::ranges::count(found.chosen, allele) == 0;
-    if (artefact.sample == sample && (artefact.is_taken || has_uncalled_allele))
+    if (artefact.sample == sample && (artefact.is_accepted || has_uncalled_allele))
       found.artefacts.emplace_back(artefact, select_events(window.events, window.haplotypes[haplotype], window.origin));
   }
   for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
@@ -127,9 +127,9 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
   findings.min_quality = context.genotyper.min_quality;
   findings.pileup = pile_up(site, context);
 
-  engine::WindowWatcher watcher;
-  watcher.scored = [&](const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
-                       const reads::ReadSet& reads) {
+  engine::WindowObserver observer;
+  observer.scored = [&](const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
+                        const reads::ReadSet& reads) {
     if (!window.owned.contains(site.pos)) return;
     WindowFindings& found = findings.window.emplace(window_findings(window, scored, detail, reads));
     // The assembler does not keep its graphs, so they are built again for each k that it tried.
@@ -138,7 +138,7 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
                             region_name(site.contig_info, window.ref) + ", k = " + std::to_string(k), window.ref.begin);
     }
   };
-  watcher.genotyped = [&](const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
+  observer.genotyped = [&](const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
       findings.chosen = chosen_haplotypes(window, genotyped);
     for (int index = 0; index < size_of(genotyped.sites); ++index) {
@@ -149,7 +149,7 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
   context.realigns = true;
   context.output.keeps_variants = true;
   for (const engine::TileOutput& output :
-       engine::TileCaller(context, nullptr, watcher).call({{{site.contig, {site.range}, 0}}, 0})) {
+       engine::TileCaller(context, nullptr, observer).call({{{site.contig, {site.range}, 0}}, 0})) {
     for (std::size_t index = 0; index < output.variants.size(); ++index) {
       findings.records.push_back(output.variants[index]);
       findings.lines.emplace_back(output.vcf.record(index)).pop_back();

@@ -37,7 +37,7 @@ std::string verdict_of_regions(const ExplainOptions& options, const SiteQuery& s
 std::string run_explain(const ExplainOptions& options) {
   if (options.site.empty() && options.regions.empty())
     throw Error(Fault::kUsage, "plait explain", "a site is required", kGiveASite);
-  files::refuse_to_overwrite(options.possible_input_files(), std::array{options.html, options.dot});
+  files::require_no_overwrite(options.possible_input_files(), std::array{options.html, options.dot});
   files::require_usable(options.input_files(), std::array{options.html, options.dot});
   engine::CallSetup setup(options);
   fasta::Reference reference(setup.reference());
@@ -57,7 +57,7 @@ std::string run_explain(const ExplainOptions& options) {
   const bool has_graph = findings.window && !findings.window->dot.empty();
   if (html) html->write(explain_page(findings));
   if (dot) dot->write(has_graph ? findings.window->dot : empty_dot("No graph was built at " + site.name));
-  const files::Uninterrupted together;
+  const files::DeferSignals together;
   if (html) html->commit();
   if (dot) dot->commit();
   return explain_text(findings) + outside;

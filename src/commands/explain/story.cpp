@@ -50,9 +50,10 @@ Chapter window_chapter(const SiteQuery& site, const WindowFindings& found) {
   Chapter chapter{"Window", {}};
   chapter.add("It reports {}, and assembles {} fragments on {}.", region_name(site.contig_info, found.window.owned),
               found.fragments, region_name(site.contig_info, found.window.ref));
-  if (found.left_out.copies > 0)
-    chapter.add("{} more have the same two ends as another, and were left out as copies.", found.left_out.copies);
-  if (found.left_out.too_deep > 0) chapter.add("{} more were left out to cap the depth.", found.left_out.too_deep);
+  if (found.left_out.duplicates > 0)
+    chapter.add("{} more have the same two ends as another, and were left out as copies.", found.left_out.duplicates);
+  if (found.left_out.downsampled > 0)
+    chapter.add("{} more were left out to cap the depth.", found.left_out.downsampled);
   chapter.add("{} candidate alleles go on haplotypes whatever the graph gives{}.", found.seeds.size(),
               found.window.seeds_capped ? "; there were more than the limit" : "");
   return chapter;

@@ -126,7 +126,7 @@ class EventTracer {
     const int decided = std::accumulate(best.favouring.begin(), best.favouring.end(), 0);
     const bool lost_support = !is_filtered && evidence_.kept > (2 * fragments) + 1;
     const auto& window = findings_->window;
-    if (lost_support && window && window->left_out.copies >= evidence_.kept / 2) {
+    if (lost_support && window && window->left_out.duplicates >= evidence_.kept / 2) {
       return because(kNotCalled, "reads",
                      "{} kept reads show it, but pairs with the same two ends count once as copies, which leaves {}",
                      evidence_.kept, fragments);

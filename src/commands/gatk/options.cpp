@@ -89,7 +89,7 @@ std::span<const Option> all_options() {
       flag("--diploid-coding", "--diploid-coding"),
       value("--stats", "--stats"),
 
-      ignored("--tmp-dir", Kind::kValue, "plait writes temporary files only beside its outputs"),
+      ignored("--tmp-dir", Kind::kValue, "plait writes temporary files beside its outputs, and in $TMPDIR"),
       ignored("--bam-writer-type", Kind::kValue, "plait writes all haplotypes that it scored"),
       ignored("--sequence-dictionary", Kind::kValue, "plait takes the contigs from the reads"),
       ignored("--java-options", Kind::kValue),

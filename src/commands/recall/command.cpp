@@ -15,7 +15,7 @@ void add_recall_command(CLI::App& app, const std::string& command_line) {
                   "The old calls, whose header gives the settings and the model; may be the output")
       ->type_name("FILE")
       ->required();
-  options::add_request_options(recall, *request, options::RunOption::Scope::kRun);
+  options::add_request_options(recall, *request, options::OptionScope::kRun);
   for (const char* name : {"--output", "--intervals"}) recall.get_option(name)->required();
   recall.add_option("--diff", options->diff, "List the calls that were gained, lost or changed")->type_name("TSV");
   recall.footer(

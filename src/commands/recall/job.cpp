@@ -41,8 +41,8 @@ void take_over_settings(const vcf::VcfReader& old, RecallOptions& options) {
   if (std::error_code ignored; std::filesystem::equivalent(options.model, options.old_file, ignored))
     options.model.clear();
   engine::check_paths(options, {options.diff});
-  files::refuse_to_overwrite(std::array{options.old_file},
-                             std::array{options.diff, options.stats, options.capped_windows, options.bam_output});
+  files::require_no_overwrite(std::array{options.old_file},
+                              std::array{options.diff, options.stats, options.capped_windows, options.bam_output});
   if (options.model.empty() && output::has_model(old.meta_lines())) options.model = options.old_file;
 }
 

@@ -62,7 +62,8 @@ void append_block(std::string_view text, std::string& bytes) {
 }
 
 void append_blocks(std::string_view text, std::string& bytes) {
-  for (std::size_t done = 0; done < text.size(); done += kMaxText) append_block(text.substr(done, kMaxText), bytes);
+  for (std::size_t done = 0; done < text.size(); done += kMaxBlockData)
+    append_block(text.substr(done, kMaxBlockData), bytes);
 }
 
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes) {

@@ -17,7 +17,7 @@ inline constexpr u32 kBlockHeaderBytes = 18;
 inline constexpr u32 kBlockFooterBytes = 8;
 inline constexpr u32 kMaxBlockBytes = 1 << 16;  ///< both compressed and decompressed
 /// The most uncompressed bytes that plait puts in a block.
-inline constexpr std::size_t kMaxText = 0xff00;
+inline constexpr std::size_t kMaxBlockData = 0xff00;
 
 /// A virtual offset is a block's file offset shifted left by this, plus an offset in its decompressed data.
 inline constexpr int kOffsetShift = 16;

@@ -41,7 +41,7 @@ void say_in_handler(std::string_view text) {
 extern "C" void clean_up_and_die(int signal_number) {
   waiting_signal = signal_number;
   if (holders > 0) return;
-  remove_leftovers();
+  remove_temporary_paths();
   say_in_handler("plait error: stopped by ");
   for (const auto& [number, name] : kStopSignals) {
     if (number == signal_number) say_in_handler(name);
@@ -53,7 +53,7 @@ extern "C" void clean_up_and_die(int signal_number) {
 
 }  // namespace
 
-void remove_leftovers() {
+void remove_temporary_paths() {
   for (const auto remove : {unlink, rmdir}) {
     for (const std::atomic<const char*>& slot : leftovers) {
       if (const char* path = slot.load(); path != nullptr) remove(path);
@@ -75,9 +75,9 @@ TemporaryPath::~TemporaryPath() {
   replace_leftover(path_.c_str(), nullptr);
 }
 
-Uninterrupted::Uninterrupted() { ++holders; }
+DeferSignals::DeferSignals() { ++holders; }
 
-Uninterrupted::~Uninterrupted() {
+DeferSignals::~DeferSignals() {
   if (--holders == 0 && waiting_signal != 0) std::raise(waiting_signal);
 }
 

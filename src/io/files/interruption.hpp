@@ -10,7 +10,7 @@ namespace plait::files {
 void clean_up_on_signals();
 
 /// Removes every TemporaryPath, for a process that will end without unwinding. It is safe in a signal handler.
-void remove_leftovers();
+void remove_temporary_paths();
 
 /// A file or an empty folder that is removed with this object, or when a signal ends the process.
 class TemporaryPath : boost::noncopyable {
@@ -23,10 +23,10 @@ class TemporaryPath : boost::noncopyable {
 };
 
 /// Defers those signals while it lives, so that outputs that belong together are renamed together.
-class Uninterrupted : boost::noncopyable {
+class DeferSignals : boost::noncopyable {
  public:
-  Uninterrupted();
-  ~Uninterrupted();
+  DeferSignals();
+  ~DeferSignals();
 };
 
 }  // namespace plait::files

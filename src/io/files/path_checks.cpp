@@ -25,7 +25,7 @@ std::string identity_of(const std::string& path, const char* standard_stream) {
 
 }  // namespace
 
-void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs) {
+void require_no_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs) {
   std::set<std::string> taken;
   for (const std::string& input : inputs) {
     // A terminal or a socket may be both standard input and standard output.

@@ -8,7 +8,7 @@
 namespace plait::files {
 
 /// Throws if an output is also an input, an input's index, or another output.
-void refuse_to_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs);
+void require_no_overwrite(std::span<const std::string> inputs, std::span<const std::string> outputs);
 
 /// Throws if an input cannot be opened, if two are one pipe, or if an output cannot be made.
 void require_usable(std::span<const std::string> inputs, std::span<const std::string> outputs);

@@ -44,7 +44,7 @@ PendingFile::PendingFile(std::string path) : path_(std::move(path)), target_(pat
   if (!exists && (errno == ENAMETOOLONG || errno == ELOOP)) fail();
   target_ = follow_links(path_);
   working_path_ = hidden_beside(target_);
-  const Uninterrupted atomic;
+  const DeferSignals atomic;
   // A file that replaces another is private until it gets that one's mode.
   const int descriptor = open(working_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
   if (descriptor < 0) fail();
@@ -100,7 +100,7 @@ void PendingFile::fail() const {
 
 void commit_with_index(PendingFile& file, PendingFile* index, std::initializer_list<const char*> index_endings) {
   if (file.is_direct()) return;
-  const Uninterrupted atomic;
+  const DeferSignals atomic;
   std::map<std::string, std::string> set_aside;
   try {
     for (const char* ending : index_endings) {

@@ -12,7 +12,7 @@ std::string ScratchFolder::file(const std::string& name) {
   if (leftovers_.empty()) {
     const char* chosen = secure_getenv("TMPDIR");
     path_ = std::filesystem::absolute(chosen == nullptr || *chosen == 0 ? "/tmp" : chosen) / "plait-XXXXXX";
-    const Uninterrupted atomic;
+    const DeferSignals atomic;
     if (mkdtemp(path_.data()) == nullptr) fail();
     leftovers_.emplace_front(path_);
   }

@@ -26,12 +26,11 @@ std::string_view unread_in_block(const BGZF& file) {
 /// ICU counts bytes in 32 bits.
 constexpr std::size_t kMaxDecodedBytes = std::numeric_limits<int>::max();
 
-/// Text in any Unicode encoding, as UTF-8. Bytes that are no text become U+FFFD.
-std::string to_utf8(std::string_view bytes) {
+/// Bytes that are no text in the encoding become U+FFFD.
+std::string to_utf8(std::string_view bytes, const char* encoding) {
   std::string text(std::min(kMaxDecodedBytes, 3 * bytes.size()), 0);
   UErrorCode status = U_ZERO_ERROR;
-  const int size = ucnv_convert("UTF-8", ucnv_detectUnicodeSignature(bytes.data(), size_of(bytes), nullptr, &status),
-                                text.data(), size_of(text), bytes.data(), size_of(bytes), &status);
+  const int size = ucnv_convert("UTF-8", encoding, text.data(), size_of(text), bytes.data(), size_of(bytes), &status);
   return U_FAILURE(status) != 0 ? "\ufffd" : text.substr(0, size);
 }
 
@@ -39,8 +38,6 @@ std::string to_utf8(std::string_view bytes) {
 
 LineReader::LineReader(std::string path) : path_(std::move(path)) {
   hts::Stream stream(files::open_input(path_));
-  htsFormat format{};
-  const bool is_known = !stream || hts_detect_format(stream.get(), &format) < 0 || format.format != unknown_format;
   hts::Bgzf file(stream ? bgzf_hopen(stream.get(), "r") : nullptr);
   if (file) std::ignore = stream.release();
   files::require_connection();
@@ -52,8 +49,11 @@ LineReader::LineReader(std::string path) : path_(std::move(path)) {
   std::error_code ignored;
   can_seek_ = bgzf_compression(file_.get()) != gzip &&
               (files::is_url(path_) || std::filesystem::is_regular_file(path_, ignored));
-  // htslib recognises all ASCII and UTF-8 text, so ordinary files are streamed without decoding.
-  if (!is_known) decode();
+  // ICU knows the byte-order marks. UTF-8 needs no decoding, so ordinary files are streamed as they are.
+  const std::string_view start = peek() == kEndOfFile ? "" : unread_in_block(*file_);
+  UErrorCode status = U_ZERO_ERROR;
+  const char* encoding = ucnv_detectUnicodeSignature(start.data(), size_of(start), nullptr, &status);
+  if (encoding != nullptr && encoding != std::string_view("UTF-8")) decode(encoding);
 }
 
 int LineReader::peek() {
@@ -77,11 +77,11 @@ void LineReader::take(std::size_t count) {
   }
 }
 
-void LineReader::decode() {
+void LineReader::decode(const char* encoding) {
   while (line_.size() <= kMaxDecodedBytes && peek() != kEndOfFile) take(unread_in_block(*file_).size());
   if (line_.size() > kMaxDecodedBytes)
     throw Error(Fault::kInput, path_, "this is not text in UTF-8, and is larger than 2 GiB", "Save it as UTF-8 text");
-  const std::string text = to_utf8(std::exchange(line_, {}));
+  const std::string text = to_utf8(std::exchange(line_, {}), encoding);
   if (text.find("\ufffd") != std::string::npos)
     throw Error(Fault::kInput, path_, "this is not text in UTF-8 or UTF-16", "Save it as UTF-8 text");
   const std::string copy = scratch_.file("text");

@@ -43,7 +43,7 @@ class LineReader {
  private:
   int peek();
   void take(std::size_t count);
-  void decode();
+  void decode(const char* encoding);
 
   std::string path_;
   files::ScratchFolder scratch_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 
 #include "plait/detail/base/limits.hpp"
@@ -15,41 +16,8 @@ constexpr std::string_view kFlooredFormat = "GT:DP:GQ\t";
 
 enum BlockKey : u8 { kGt, kAd, kDp, kGq, kMinDp, kPl, kEnd };
 
-/// The digits of each number under 10,000, without and with leading zeros.
-struct Digits {
-  std::array<std::array<char, 4>, 10'000> bare;
-  std::array<std::array<char, 4>, 10'000> padded;
-};
-
-int small_length(u32 number) noexcept {
-  return 1 + static_cast<int>(number >= 10) + static_cast<int>(number >= 100) + static_cast<int>(number >= 1000);
-}
-
-const Digits kDigits = []() noexcept {
-  Digits made{};
-  for (int number = 0; number < 10'000; ++number) {
-    for (int place = 3, left = number; place >= 0; --place, left /= 10)
-      made.padded[number][place] = static_cast<char>('0' + (left % 10));
-    const int zeros = 4 - small_length(number);
-    std::memcpy(made.bare[number].data(), made.padded[number].data() + zeros, 4 - zeros);
-  }
-  return made;
-}();
-
-/// Like all of these, it may write past the end that it returns.
-char* put_small(char* out, u32 number) {
-  std::memcpy(out, kDigits.bare[number].data(), 4);
-  return out + small_length(number);
-}
-
-char* put_large(char* out, u32 number) {
-  out = number < 100'000'000 ? put_small(out, number / 10'000) : put_large(out, number / 10'000);
-  std::memcpy(out, kDigits.padded[number % 10'000].data(), 4);
-  return out + 4;
-}
-
 [[gnu::always_inline]] inline char* put(char* out, u32 number, char after) {
-  out = number < 10'000 ? put_small(out, number) : put_large(out, number);
+  out = std::to_chars(out, out + kLongestNumber, number).ptr;
   *out = after;
   return out + 1;
 }

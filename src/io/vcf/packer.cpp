@@ -51,7 +51,7 @@ void VcfPacker::copy_text(std::string_view text, std::string_view bgzf_block) {
 }
 
 void VcfPacker::end_record(Range range) {
-  if (waiting_.size() >= files::kMaxText) compress(false);
+  if (waiting_.size() >= files::kMaxBlockData) compress(false);
   mark(range, encoding_.compressed ? (u64{size()} << files::kOffsetShift) + waiting_.size() : size());
 }
 
@@ -70,7 +70,7 @@ void VcfPacker::mark(Range range, u64 end) {
 
 void VcfPacker::compress(bool all) {
   const u64 end = (u64{size()} << files::kOffsetShift) + waiting_.size();
-  const std::size_t bytes = all ? waiting_.size() : waiting_.size() / files::kMaxText * files::kMaxText;
+  const std::size_t bytes = all ? waiting_.size() : waiting_.size() / files::kMaxBlockData * files::kMaxBlockData;
   files::append_blocks(std::string_view(waiting_).substr(0, bytes), packed_.bytes);
   waiting_.erase(0, bytes);
   // Indexes give the end of a block as the start of the next.

@@ -35,7 +35,7 @@ class EvidenceStage : public testing::Test, protected MadeTile {
   }
 
   /// The greatest depth at which so many copies of a read make a candidate among reads of the reference; 0 for none.
-  int deepest(const TileRead& variant, int copies) {
+  int max_depth_for(const TileRead& variant, int copies) {
     reads.clear();
     add(variant, copies);
     if (candidates().empty()) return 0;
@@ -72,26 +72,26 @@ class EvidenceStage : public testing::Test, protected MadeTile {
 };
 
 TEST_F(EvidenceStage, ASnpNeedsTwoReadsAndATenthOfTheDepth) {
-  EXPECT_EQ(deepest(snp(), 1), 0);
-  EXPECT_EQ(deepest(snp(), 2), 20);
-  EXPECT_EQ(deepest(snp(), 5), 50);
+  EXPECT_EQ(max_depth_for(snp(), 1), 0);
+  EXPECT_EQ(max_depth_for(snp(), 2), 20);
+  EXPECT_EQ(max_depth_for(snp(), 5), 50);
 }
 
 TEST_F(EvidenceStage, GapsAndClipsNeedSevenPercentAndLongGapsThree) {
-  EXPECT_EQ(deepest(read(1100, "25M2D25M"), 1), 0);
-  EXPECT_EQ(deepest(read(1100, "25M2D25M"), 2), 28);
-  EXPECT_EQ(deepest(clipped(10), 2), 28);
-  EXPECT_EQ(deepest(read(1100, "25M3D25M"), 2), 66);
-  EXPECT_EQ(deepest(read(1100, "25M3I25M", "AAA"), 2), 66);
+  EXPECT_EQ(max_depth_for(read(1100, "25M2D25M"), 1), 0);
+  EXPECT_EQ(max_depth_for(read(1100, "25M2D25M"), 2), 28);
+  EXPECT_EQ(max_depth_for(clipped(10), 2), 28);
+  EXPECT_EQ(max_depth_for(read(1100, "25M3D25M"), 2), 66);
+  EXPECT_EQ(max_depth_for(read(1100, "25M3I25M", "AAA"), 2), 66);
 }
 
 TEST_F(EvidenceStage, TheShareFollowsThePloidyAtTheSite) {
   ploidies = {{0, 1}};
-  EXPECT_EQ(deepest(snp(), 2), 20);
+  EXPECT_EQ(max_depth_for(snp(), 2), 20);
   ploidies = {{0, 2}, {125, 4}, {126, 2}};
-  EXPECT_EQ(deepest(snp(), 2), 40);
+  EXPECT_EQ(max_depth_for(snp(), 2), 40);
   ploidies = {{0, 4}, {125, 2}, {126, 4}};
-  EXPECT_EQ(deepest(snp(), 2), 20);
+  EXPECT_EQ(max_depth_for(snp(), 2), 20);
 }
 
 TEST_F(EvidenceStage, DepthIsThatOfTheReadsOverTheSiteWithTheirClips) {
@@ -157,10 +157,10 @@ TEST_F(EvidenceStage, ACandidateSpansTheRepeatThatItTouches) {
 
 TEST_F(EvidenceStage, OneReadDoesForAGapThatCanSlideSixteenBases) {
   plant(1125, std::string(16, 'G'));
-  EXPECT_EQ(deepest(read(1100, "30M1D30M"), 1), 0);
-  EXPECT_EQ(deepest(read(1100, "30M1I30M", "G"), 1), 14);
+  EXPECT_EQ(max_depth_for(read(1100, "30M1D30M"), 1), 0);
+  EXPECT_EQ(max_depth_for(read(1100, "30M1I30M", "G"), 1), 14);
   plant(1125, std::string(17, 'G'));
-  EXPECT_EQ(deepest(read(1100, "30M1D30M"), 1), 14);
+  EXPECT_EQ(max_depth_for(read(1100, "30M1D30M"), 1), 14);
 }
 
 TEST_F(EvidenceStage, AGapBehindAClipNeedsTwoReadsEvenInALongRepeat) {

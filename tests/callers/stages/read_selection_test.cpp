@@ -93,11 +93,11 @@ TEST_F(SelectionStage, PairsWithTheSameTwoEndsCountOnce) {
   add_pair(named(4, 1100), read(1151, "50M"));
   add_pair(named(5, 1101), read(1151, "50M"));
   EXPECT_THAT(selected(), ElementsAre("1@1100+1150", "4@1100+1151", "5@1101+1151"));
-  EXPECT_EQ(left_out.copies, 2);
-  EXPECT_EQ(left_out.too_deep, 0);
+  EXPECT_EQ(left_out.duplicates, 2);
+  EXPECT_EQ(left_out.downsampled, 0);
   rules.merge_duplicates = false;
   EXPECT_EQ(selected().size(), 5);
-  EXPECT_EQ(left_out.copies, 0);
+  EXPECT_EQ(left_out.duplicates, 0);
 }
 
 TEST_F(SelectionStage, SingleReadsAndOtherLibrariesAndSamplesAreNoCopies) {
@@ -121,7 +121,7 @@ TEST_F(SelectionStage, CopiesStayWhereTheyAreOverThreeQuartersOfTheFragments) {
   EXPECT_EQ(selected().size(), 1);
   add_pair(read(1100, "50M"), read(1200, "50M"));
   EXPECT_EQ(selected().size(), 5);
-  EXPECT_EQ(left_out.copies, 0);
+  EXPECT_EQ(left_out.duplicates, 0);
 }
 
 TEST_F(SelectionStage, KeepsTheFirstNamesAtEachStart) {
@@ -129,8 +129,8 @@ TEST_F(SelectionStage, KeepsTheFirstNamesAtEachStart) {
   add(named(9, 1101));
   rules.max_per_start = 2;
   EXPECT_THAT(selected(), ElementsAre("1@1100", "3@1100", "9@1101"));
-  EXPECT_EQ(left_out.too_deep, 2);
-  EXPECT_EQ(left_out.copies, 0);
+  EXPECT_EQ(left_out.downsampled, 2);
+  EXPECT_EQ(left_out.duplicates, 0);
 }
 
 TEST_F(SelectionStage, KeepsAHundredFragmentsAChromosomeAndAtLeastTwoHundred) {
@@ -140,7 +140,7 @@ TEST_F(SelectionStage, KeepsAHundredFragmentsAChromosomeAndAtLeastTwoHundred) {
     const auto fragments = selected();
     ASSERT_EQ(fragments.size(), kept);
     EXPECT_EQ(fragments.back(), std::to_string(kept) + "@1110");
-    EXPECT_EQ(left_out.too_deep, 350 - kept);
+    EXPECT_EQ(left_out.downsampled, 350 - kept);
   }
 }
 
@@ -160,8 +160,8 @@ TEST_F(SelectionStage, DoesNotDependOnTheOrderOfReadsAtAPosition) {
     add_pair(named(random.next(), random.between(1100, 1119)), read(random.between(1120, 1159), "50M"));
   rules.max_per_start = 15;
   const auto expected = selected();
-  ASSERT_GT(left_out.copies, 0);
-  ASSERT_GT(left_out.too_deep, 0);
+  ASSERT_GT(left_out.duplicates, 0);
+  ASSERT_GT(left_out.downsampled, 0);
   for (int round = 0; round < 3; ++round) {
     for (int last = size_of(reads) - 1; last > 0; --last) std::swap(reads[last], reads[random.between(0, last)]);
     EXPECT_EQ(selected(), expected);

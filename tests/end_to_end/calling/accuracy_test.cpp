@@ -22,8 +22,8 @@ TEST(Accuracy, OnRealReads) {
   }
   // Its truth is incomplete, so false positives mean nothing.
   const eval::Evaluation novaseq = call_and_score(real_data_folder() / "na12878-novaseq");
-  EXPECT_LE(totals(novaseq).truth_false.all, 2);
-  EXPECT_EQ(novaseq.tally.of(compare::kAll, compare::kSnp, 0).truth_false.all, 0) << "the misses have filtered records";
+  EXPECT_LE(totals(novaseq).truth_fn.all, 2);
+  EXPECT_EQ(novaseq.tally.of(compare::kAll, compare::kSnp, 0).truth_fn.all, 0) << "the misses have filtered records";
 }
 
 // Forward reads lose their phase in the C tract at 303 to 315, and the molecules differ in its length.
@@ -96,7 +96,7 @@ TEST_F(Libraries, WithUnflaggedCopiesNeedThemMerged) {
   library.copies = 0.5;
   library.damage = 0.1;
   write();
-  EXPECT_LT(3 * errors_on(folder.path()), errors_on(folder.path(), model::Part::kCopies));
+  EXPECT_LT(3 * errors_on(folder.path()), errors_on(folder.path(), model::Part::kPcrDuplicates));
 }
 
 TEST_F(Libraries, WithReadsFromElsewhereNeedThatExplanation) {
@@ -121,7 +121,7 @@ TEST_F(Libraries, WithPoorlyMappedReadsNeedThemWeighed) {
 TEST(Accuracy, RealReadsNeedTheArtefactsOfStrandsAndEnds) {
   SKIP_WITHOUT_REAL_DATA();
   const fs::path set = real_data_folder() / "na12878-platinum";
-  EXPECT_LT(errors_on(set), errors_on(set, model::Part::kArtefacts));
+  EXPECT_LT(errors_on(set), errors_on(set, model::Part::kSharedErrors));
 }
 
 TEST_F(Libraries, OfEveryReadLengthAndDepthWorkWithNoFlag) {

@@ -79,7 +79,7 @@ TEST_F(Calls, AdapterMakesNoCallAndOverlappingMatesCountOnce) {
   library.max_fragment = 90;
   library.errors = false;
   library.depth = 100;
-  options.parts.switch_off(model::Part::kCopies);
+  options.parts.switch_off(model::Part::kPcrDuplicates);
   contig.variants = {snp(1500, 3)};
   const Lines records = run();
   ASSERT_EQ(records.size(), 1);
@@ -156,7 +156,7 @@ TEST_F(Calls, UnflaggedCopiesOfOneMoleculeCountOnce) {
     read.bases[70] = one.bases[70] == 'A' ? 'G' : 'A';
   }
   EXPECT_THAT(call(data), IsEmpty());
-  options.parts.switch_off(model::Part::kCopies);
+  options.parts.switch_off(model::Part::kPcrDuplicates);
   EXPECT_EQ(call(data, options).size(), 1);
 }
 
@@ -171,7 +171,7 @@ TEST_F(Calls, NearbyVariantsReplayIntoTheTwoHaplotypes) {
   data.add(random, contig, library);
   data.write(folder.path());
   const eval::Evaluation evaluation = call_and_score(folder.path());
-  EXPECT_EQ(totals(evaluation).truth_true.all, contig.variants.size());
+  EXPECT_EQ(totals(evaluation).truth_tp.all, contig.variants.size());
   EXPECT_EQ(totals(evaluation).errors(), 0);
   EXPECT_GT(evaluation.tally.phased_pairs, 10);
   EXPECT_EQ(evaluation.tally.switches, 0);

@@ -29,9 +29,9 @@ class ForcedSites : public Calls {
     options.alleles = folder.write("sites.vcf", vcf_of(sites));
     if (data.contigs.empty()) data.add(random, contig, library);
     records = call(data, options);
-    Lines described;
-    for (const std::string& line : records) described.push_back(Record(line).describe());
-    return described;
+    Lines annotated_fragments;
+    for (const std::string& line : records) annotated_fragments.push_back(Record(line).describe());
+    return annotated_fragments;
   }
 
   TemporaryFolder folder;
@@ -55,8 +55,8 @@ TEST_F(ForcedSites, TellTheReferenceFromNoData) {
 
 TEST_F(ForcedSites, NeverCallTheReferenceWhereTheSampleHasAnotherAllele) {
   contig.variants = {{500, 1, other(500, 2), 3}, deletion(1000, 10, 3)};
-  const Lines described = genotype({site(500, 1, other(500)), site(1004, 1, other(1004))});
-  EXPECT_THAT(described,
+  const Lines annotated_fragments = genotype({site(500, 1, other(500)), site(1004, 1, other(1004))});
+  EXPECT_THAT(annotated_fragments,
               ElementsAre(site(500, 1, other(500) + "," + other(500, 2)) + " 2/2",
                           describe(contig.variants[1], contig.bases), site(1004, 1, other(1004) + ",*") + " 2/2"));
 }
@@ -78,11 +78,11 @@ TEST_F(ForcedSites, AtEveryBaseGetOneRecordEach) {
   contig.variants = {snp(1100, 1)};
   Lines sites;
   for (int pos = 1000; pos < 1600; ++pos) sites.push_back(site(pos, 1, other(pos)));
-  const Lines described = genotype(sites);
-  ASSERT_EQ(described.size(), sites.size());
+  const Lines annotated_fragments = genotype(sites);
+  ASSERT_EQ(annotated_fragments.size(), sites.size());
   for (std::size_t index = 0; index < sites.size(); ++index) {
-    EXPECT_THAT(described[index], testing::StartsWith(sites[index]));
-    EXPECT_EQ(described[index].ends_with(" 0/0"), index != 100) << described[index];
+    EXPECT_THAT(annotated_fragments[index], testing::StartsWith(sites[index]));
+    EXPECT_EQ(annotated_fragments[index].ends_with(" 0/0"), index != 100) << annotated_fragments[index];
   }
   const Lines whole = records;
   options.tile_size = 77;

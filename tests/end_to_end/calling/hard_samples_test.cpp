@@ -33,7 +33,7 @@ class HardSamples : public Calls, public testing::WithParamInterface<std::tuple<
     data.add(random, contig, library);
     data.write(folder.path());
     const compare::Counts counts = totals(call_and_score(folder.path(), options));
-    EXPECT_EQ(counts.truth_true.all, contig.variants.size());
+    EXPECT_EQ(counts.truth_tp.all, contig.variants.size());
     EXPECT_EQ(counts.errors(), 0);
   }
 

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "callers/device/cpu_device.hpp"
+#include "callers/device/device.hpp"
 #include "src/engine/pipeline.hpp"
 #include "tests/support/every_command.hpp"
 

@@ -129,8 +129,8 @@ TEST(EvalProperties, ARespeltSetScoresPerfectlyAndASpoiltOneNever) {
     const eval::Evaluation evaluation = comparison.run(truth, speller.records(respelt, seed % 3 == 0));
     ASSERT_EQ(totals(evaluation).errors(), 0)
         << shell("gzip -dc " + comparison.folder / "out.vcf.gz | grep -C1 :F[NP]:").out;
-    ASSERT_EQ(totals(evaluation).truth_true.all, truth.size());
-    ASSERT_EQ(totals(evaluation).query_true.all, respelt.size());
+    ASSERT_EQ(totals(evaluation).truth_tp.all, truth.size());
+    ASSERT_EQ(totals(evaluation).query_tp.all, respelt.size());
     for (int round = 0; round < 4; ++round) {
       Spellings spoilt = respelt;
       speller.spoil(spoilt[speller.random.between(0, size_of(spoilt) - 1)]);

@@ -130,15 +130,15 @@ TEST_F(Learning, RecoversASamplesDivergenceBalanceAndCoverage) {
   EXPECT_EQ(profile.best_mapq, 42);
   EXPECT_EQ(profile.chimeras, 20);
   EXPECT_NEAR(profile.coverage.median, 60 * model::kBinLength, 3 * model::kBinLength);
-  EXPECT_NEAR(profile.coverage.bases_on("deep"), 180 * model::kBinLength, 15 * model::kBinLength);
+  EXPECT_NEAR(profile.coverage.expected_bases("deep"), 180 * model::kBinLength, 15 * model::kBinLength);
 }
 
 TEST(TypicalDepth, PrefersTheUsualAndSaysNothingFarFromIt) {
   const model::TypicalDepth depth{30, 20};
-  EXPECT_GT(depth.log10_preference(30, 48), 1);
-  EXPECT_LT(depth.log10_preference(19, 30), -1);
-  EXPECT_NEAR(depth.log10_preference(140, 200), 0, 1e-6);
-  EXPECT_EQ(model::TypicalDepth{}.log10_preference(30, 48), 0);
+  EXPECT_GT(depth.log10_density_ratio(30, 48), 1);
+  EXPECT_LT(depth.log10_density_ratio(19, 30), -1);
+  EXPECT_NEAR(depth.log10_density_ratio(140, 200), 0, 1e-6);
+  EXPECT_EQ(model::TypicalDepth{}.log10_density_ratio(30, 48), 0);
 }
 
 TEST_F(Learning, TheHeaderGivesBackAnyNamesAndValues) {

@@ -50,7 +50,7 @@ void each_multiset(int items, int size, Visit visit) {
 }
 
 /// The index of the multiset whose members are `names[member]`.
-inline int renamed_index(std::span<const int> members, std::span<const int> names) {
+inline int remapped_index(std::span<const int> members, std::span<const int> names) {
   std::array<int, kMaxPloidy> renamed{};
   const std::span<int> used = std::span(renamed).first(members.size());
   std::ranges::transform(members, used.begin(), [&](int member) { return names[member]; });

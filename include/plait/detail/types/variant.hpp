@@ -58,7 +58,7 @@ struct Annotations {
   std::vector<int> mleac;  ///< MLEAC, for each ALT
   std::optional<double> excess_het;
   int depth = 0;
-  int described = 0;  ///< the number of fragments behind the values below, which are undefined if it is 0
+  int annotated_fragments = 0;  ///< the number of fragments behind the values below, which are undefined if it is 0
   std::int64_t mapq_squares = 0;
   double quality_by_depth = 0;
   StrandTable strands;

@@ -70,7 +70,7 @@ TEST_F(Eval, TellsWrongGenotypesFromWrongAlleles) {
       totals(run({"3 T A 0/1", "10 CA C 1/1", "44 G A 0/1"}, {"3 T A 1/1", "16 AA A 0/1", "44 G T 0/1"}));
   EXPECT_THAT(verdicts(kTruth), ElementsAre("3:FN:am", "10:FN:am", "44:FN:lm"));
   EXPECT_THAT(verdicts(kQuery), ElementsAre("3:FP:am", "16:FP:am", "44:FP:lm"));
-  EXPECT_EQ(std::tuple(counts.query_false.all, counts.wrong_genotype, counts.wrong_allele), std::tuple(3, 2, 1));
+  EXPECT_EQ(std::tuple(counts.query_fp.all, counts.wrong_genotype, counts.wrong_allele), std::tuple(3, 2, 1));
   run({"3 T A 0/1"}, {"44 G T 0/1"});
   EXPECT_THAT(verdicts(kQuery), ElementsAre("44:FP:."));
 }
@@ -150,7 +150,7 @@ TEST_F(Eval, CountsByKindAndRepeat) {
                                       {"tandem_repeat_10_19", Subtype::kI6},
                                       {"no_repeat", Subtype::kC1}}) {
     EXPECT_EQ(evaluation.tally.of(kPass, kIndel, stratum(evaluation, name)).truth().all, 1) << name;
-    EXPECT_EQ(evaluation.tally.of(kPass, subtype, stratum(evaluation, name)).query_true.all, 1) << name;
+    EXPECT_EQ(evaluation.tally.of(kPass, subtype, stratum(evaluation, name)).query_tp.all, 1) << name;
   }
 }
 
@@ -158,8 +158,8 @@ TEST_F(Eval, AddingAStratumChangesNoOther) {
   const auto extended = [&](const std::string& table) {
     options.strata_table = folder.write("strata.tsv", table);
     const Evaluation evaluation = run({"3 T A 0/1", "10 CA C 0/1", "44 G A 0/1"}, {"17 AA A 0/1", "44 G A 0/1"});
-    EXPECT_EQ(totals(evaluation, stratum(evaluation, "left")).truth_false.all, 1);
-    EXPECT_EQ(totals(evaluation, stratum(evaluation, "left")).truth_true.all, 1);
+    EXPECT_EQ(totals(evaluation, stratum(evaluation, "left")).truth_fn.all, 1);
+    EXPECT_EQ(totals(evaluation, stratum(evaluation, "left")).truth_tp.all, 1);
     EXPECT_EQ(evaluation.strata.at(stratum(evaluation, "left")).bases, 13);
     return split(read_file(folder / "out.extended.csv"), '\n');
   };
@@ -176,11 +176,11 @@ TEST_F(Eval, ACurveDropsATruthCallWithItsWeakestPart) {
       run({"3 TCG ACT 0/1", "44 G A 0/1"}, {"3 T A 0/1 50", "5 G T 0/1 12", "40 C T 0/1 20", "44 G A 0/1 30"});
   std::vector<std::tuple<float, u64, u64>> points;
   for (const CurvePoint& point : evaluation.tally.curve(kPass, kSnp)) {
-    points.emplace_back(point.threshold, point.counts.truth_false.all, point.counts.query_false.all);
+    points.emplace_back(point.threshold, point.counts.truth_fn.all, point.counts.query_fp.all);
   }
   EXPECT_THAT(points,
               ElementsAre(std::tuple(50, 2, 0), std::tuple(30, 1, 0), std::tuple(20, 1, 1), std::tuple(12, 0, 1)));
-  const ClaimBin& twenties = evaluation.tally.claims[kQuality][2];
+  const CalibrationBin& twenties = evaluation.tally.claims[kQuality][2];
   EXPECT_EQ(std::pair(twenties.calls, twenties.wrong), std::pair(u64{1}, u64{1}));
   EXPECT_NEAR(twenties.claimed, 0.01, 1e-9);
 }
@@ -191,9 +191,9 @@ TEST(Estimates, HaveWilsonIntervals) {
   EXPECT_NEAR(share.high, 0.3662, 1e-4);
   Counts counts;
   EXPECT_FALSE(counts.f1());
-  counts.truth_false.all = 10;
+  counts.truth_fn.all = 10;
   EXPECT_EQ(counts.f1().value_or(Estimate{1}).value, 0);
-  counts.truth_true.all = counts.query_true.all = 90;
+  counts.truth_tp.all = counts.query_tp.all = 90;
   const Estimate f1 = counts.f1().value_or(Estimate{});
   EXPECT_NEAR(f1.value, 180.0 / 190, 1e-9);
   EXPECT_NEAR(f1.low, 2 * 0.82563 / 1.82563, 1e-4);
@@ -207,7 +207,7 @@ TEST(EvalOfATangle, IsCountedAndStillMatchesItself) {
   const Evaluation evaluation = comparison.run(calls, calls);
   EXPECT_EQ(evaluation.tally.complex_clusters, 1);
   EXPECT_EQ(evaluation.tally.complex_records, 2 * calls.size());
-  EXPECT_EQ(totals(evaluation).truth_true.all, calls.size());
+  EXPECT_EQ(totals(evaluation).truth_tp.all, calls.size());
   EXPECT_EQ(totals(evaluation).errors(), 0);
 }
 
@@ -220,8 +220,8 @@ TEST(EvalOnRealCalls, CountsWhatVcfevalCounts) {
   std::array<u64, 4> expected{};
   for (std::string calls; table >> set >> calls >> expected[0] >> expected[1] >> expected[2] >> expected[3]; ++rows) {
     const Counts counts = totals(score(real_data_folder() / set, real_data_folder() / set / calls));
-    EXPECT_EQ(counts.truth_false.all, expected[0] + expected[2]) << set << " " << calls;
-    EXPECT_EQ(counts.query_false.all, expected[1] + expected[3]) << set << " " << calls;
+    EXPECT_EQ(counts.truth_fn.all, expected[0] + expected[2]) << set << " " << calls;
+    EXPECT_EQ(counts.query_fp.all, expected[1] + expected[3]) << set << " " << calls;
   }
   EXPECT_GT(rows, 0);
 }

@@ -9,6 +9,9 @@ namespace plait::gpu::kernels {
 const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const WindowBatchView& batch,
                                         const AssemblySettings& settings, int multiprocessors);
 
+/// Runs the pair-HMM on arrays in GPU memory, with the reads binned by length.
+void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
+
 /// Tests whether this build has code that the current GPU can run.
 cudaError_t probe_kernels();
 
