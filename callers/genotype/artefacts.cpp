@@ -286,7 +286,7 @@ void ArtefactSearch::try_unbiased_causes(Artefact artefact, u64 novel, double lo
           likelihood);
     artefact.cause = VcfFilter::kLowFraction;
     if (index <= kTenthIndex && ploidy <= 2) add(artefact, log10_alleles + log10_tenth + kLog10Half, likelihood);
-    artefact.cause = VcfFilter::kStutter;
+    artefact.cause = VcfFilter::kSlippage;
     if (stutter_fraction > 0) add(artefact, log10_more_stutter(artefact.share, stutter_fraction), likelihood);
 
     if (may_be_true_haplotype) {
@@ -397,7 +397,7 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   taken_ |= bit(artefact.artefact_haplotype);
   for (const int member : genotypes_->members(artefact.genotype)) {
     const bool is_stutter_source =
-        artefact.cause == VcfFilter::kStutter &&
+        artefact.cause == VcfFilter::kSlippage &&
         stutter_.expected_fraction(*model_, sample_, member, artefact.artefact_haplotype) > 0;
     required_events_ |=
         window_->haplotypes[member] & (is_stutter_source ? ~u64{0} : window_->haplotypes[artefact.artefact_haplotype]);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <numeric>
 #include <string_view>
 
 #include "plait/detail/base/limits.hpp"
@@ -28,7 +30,13 @@ inline constexpr std::array<std::string_view, 12> kFilterResultNames = {
     "kept",        "unmapped",     "secondary", "failed_qc", "duplicate",     "low_mapping_quality",
     "no_sequence", "no_qualities", "too_long",  "spliced",   "bad_alignment", "unknown_read_group"};
 
-using ReadCounts = std::array<u64, kFilterResultNames.size()>;
+/// Reads by FilterResult.
+struct ReadCounts : std::array<u64, kFilterResultNames.size()> {
+  [[nodiscard]] u64 kept() const { return front(); }
+  [[nodiscard]] u64 total() const { return std::accumulate(begin(), end(), u64{0}); }
+  [[nodiscard]] u64 dropped() const { return total() - kept(); }
+  [[nodiscard]] auto commonest_reason() const { return std::max_element(begin() + 1, end()) - begin(); }
+};
 
 /// The user's options for filtering single reads.
 struct ReadFilter {

@@ -94,24 +94,24 @@ std::optional<double> excess_het_of(const Variant& variant) {
 
 void annotate(Variant& variant, double quality, std::span<const genotype::AlleleSupport> all, bool by_allele) {
   // To stay on GATK's scales, the annotations use only the reads that GATK would keep, if there are any.
-  std::vector<genotype::AlleleSupport> support;
-  support.reserve(all.size());
-  std::ranges::copy_if(all, std::back_inserter(support), [](const genotype::AlleleSupport& s) {
+  std::vector<genotype::AlleleSupport> trusted;
+  trusted.reserve(all.size());
+  std::ranges::copy_if(all, std::back_inserter(trusted), [](const genotype::AlleleSupport& s) {
     return s.read.mapq >= kTrustedMappingQuality && s.fits;
   });
-  if (support.empty()) support.assign(all.begin(), all.end());
+  if (trusted.empty()) trusted.assign(all.begin(), all.end());
   Annotations& info = variant.info;
   info.depth = size_of(all);
-  info.annotated_fragments = size_of(support);
-  for (const genotype::AlleleSupport& fragment : support) {
+  info.annotated_fragments = size_of(trusted);
+  for (const genotype::AlleleSupport& fragment : trusted) {
     info.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
     count_strand(fragment, info.strands);
     count_strand(fragment, variant.samples[fragment.read.sample].strands);
   }
   const auto is_alt = [](int allele) { return allele > 0; };
   info.quality_by_depth = quality_by_depth(variant, quality, is_alt);
-  info.rank_sums = rank_sums_of(support, is_alt);
-  if (by_allele) info.by_allele = annotate_alleles(variant, support);
+  info.rank_sums = rank_sums_of(trusted, is_alt);
+  if (by_allele) info.by_allele = annotate_alleles(variant, trusted);
   count_genotypes(variant);
 }
 

@@ -1,7 +1,5 @@
 #pragma once
-// Computes a record's annotations. To add one, give it a member of `Annotations` (or of `SampleCall`, for FORMAT) in
-// include/plait/detail/types/variant.hpp, and set it in `annotate`. Then add one row to the table in
-// src/output/fields.cpp, which defines its header line and writes its value.
+// Computes a record's annotations. docs/architecture.md says how to add one.
 
 #include <span>
 
@@ -11,6 +9,7 @@
 namespace plait::records {
 
 /// Sets the INFO values and each sample's strand counts, once the calls are set. `quality` is the numerator of QD.
+/// `all` is the fragments of DP.
 void annotate(Variant& variant, double quality, std::span<const genotype::AlleleSupport> all, bool by_allele);
 
 /// Sets each allele's strand counts and sum of squared MAPQs from `support`.

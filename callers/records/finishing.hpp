@@ -1,6 +1,5 @@
 #pragma once
-// The last changes to a segment's records, once all its windows have given theirs in order. To add a FILTER, add it to
-// `VcfFilter` and `kVcfFilters` in include/plait/detail/types/filters.hpp, and then set it in `apply_filters`.
+// The last changes to a segment's records, once all its windows have given theirs in order.
 
 #include <span>
 

@@ -1,4 +1,4 @@
-#include "graph/oracle/alignment.hpp"
+#include "graph/oracle/steps.hpp"
 
 #include <algorithm>
 #include <array>

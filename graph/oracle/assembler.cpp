@@ -5,8 +5,7 @@
 #include <set>
 #include <string>
 
-#include "graph/oracle/alignment.hpp"
-#include "graph/oracle/branches.hpp"
+#include "graph/oracle/steps.hpp"
 #include "graph/rules.hpp"
 
 namespace plait::graph::oracle {

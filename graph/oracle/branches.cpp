@@ -1,4 +1,4 @@
-#include "graph/oracle/branches.hpp"
+#include "graph/oracle/steps.hpp"
 
 #include <algorithm>
 #include <set>

@@ -22,7 +22,7 @@ CallSummary call_regions(const CallRequest& request, const RecordCallback& on_re
     on_record(record);
   };
   const output::RunReport report = call::run_call(options, on_record ? call::VariantCallback(take) : nullptr);
-  return {report.samples, report.work.all_reads(), report.work.kept_reads(), report.work[output::Count::kRecords]};
+  return {report.samples, report.work.reads.total(), report.work.reads.kept(), report.work[output::Count::kRecords]};
 }
 
 }  // namespace plait

@@ -21,8 +21,7 @@ RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
 
 }  // namespace
 
-void check_paths(const options::CallOptions& options, std::vector<std::string> more_outputs) {
-  std::vector<std::string>& outputs = more_outputs;
+void check_paths(const options::CallOptions& options, std::vector<std::string> outputs) {
   outputs.insert(outputs.end(), {options.stats, options.capped_windows});
   std::vector<std::string> named = outputs;
   named.push_back(options.bam_output);

@@ -12,9 +12,9 @@
 
 namespace plait::engine {
 
-/// Throws if an input cannot be opened, or if an output (including `more_outputs`) cannot be written or is also an
+/// Throws if an input cannot be opened, or if an output (including `outputs`) cannot be written or is also an
 /// input or another output.
-void check_paths(const options::CallOptions& options, std::vector<std::string> more_outputs = {});
+void check_paths(const options::CallOptions& options, std::vector<std::string> outputs = {});
 
 class CallRun {
  public:

@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <numeric>
-
 #include "callers/learn/cell_counter.hpp"
 #include "callers/learn/repeat_counter.hpp"
 #include "callers/stages/read_selection.hpp"
@@ -64,7 +62,7 @@ class CellCounter {
         loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, results, kMaxCellReads);
     cell.range.end = std::max(cell.range.begin, end);
     CellCounts counts;
-    counts.reads = std::accumulate(results.begin(), results.end(), u64{0});
+    counts.reads = results.total();
     learn::count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
     count_depths(cell.range, counts);
     counts.bins = learn::count_cell(reads_, {ref_, around.begin}, cell.range);

@@ -21,7 +21,8 @@ output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& 
     write(output);
     total += output.work;
     total[output::Stage::kWrite] += watch.seconds();
-    if (const auto line = progress.advance(output.bytes, output.work.all_reads(), clock.seconds())) spdlog::info(*line);
+    if (const auto line = progress.advance(output.bytes, output.work.reads.total(), clock.seconds()))
+      spdlog::info(*line);
   };
   // A thread sleeps while the GPU works on its tile, so extra threads keep both the cores and the GPU busy.
   constexpr int kMaxExtraThreads = 12;

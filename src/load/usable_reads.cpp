@@ -3,7 +3,6 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "callers/reads/differences.hpp"
@@ -37,14 +36,13 @@ class ReadCensus {
         for (const u64 goal = records + portion; !stretch.empty() && records < goal;) {
           if (count_from(stretch.back(), goal)) stretch.pop_back();
         }
-        if (counted() >= kReadsToPass && 10 * usable() >= counted()) return;
+        if (results.total() >= kReadsToPass && 10 * usable() >= results.total()) return;
       }
       std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
     }
   }
 
-  [[nodiscard]] u64 counted() const { return std::accumulate(results.begin(), results.end(), u64{0}); }
-  [[nodiscard]] u64 usable() const { return results[static_cast<int>(reads::FilterResult::kKept)] - poor_reads; }
+  [[nodiscard]] u64 usable() const { return results.kept() - poor_reads; }
 
   int evidence_quality;  ///< the lowest base quality at which a mismatch counts as evidence
   u64 records = 0;       ///< including those of unselected samples, which `results` leaves out
@@ -110,10 +108,10 @@ std::string remedy_for(reads::FilterResult reason, const reads::ReadFilter& filt
 /// Names the most common reason.
 Error unusable_error(const std::string& path, const ReadCensus& census, const reads::ReadFilter& filter) {
   const reads::ReadCounts& results = census.results;
-  const auto reason = std::max_element(results.begin() + 1, results.end()) - results.begin();
+  const auto reason = results.commonest_reason();
   const auto cause = [&](u64 count, const std::string& what) {
     return fmt::format("nearly none of its reads can be used: {} of the {} that were looked at {}", count,
-                       census.counted(), what);
+                       census.results.total(), what);
   };
   if (census.poor_reads <= results[reason]) {
     return {Fault::kInput, path,
@@ -137,7 +135,7 @@ std::optional<Error> find_unusable_file(const alignments::ReadFiles& files, cons
     const std::string& path = files.file(file).path();
     ReadCensus census(files, file, reference, filter);
     census.take(stretches);
-    if (100 * census.usable() < census.counted()) return unusable_error(path, census, filter);
+    if (100 * census.usable() < census.results.total()) return unusable_error(path, census, filter);
     if (census.records == 0 && files.file(file).starts_with_unplaced_read()) {
       return Error(Fault::kInput, path, "none of its reads can be used: all are unmapped",
                    remedy_for(reads::FilterResult::kUnmapped, filter));

@@ -20,10 +20,6 @@ vcf::FieldValues if_covered(const Variant& variant, double number) {
   return variant.info.annotated_fragments > 0 ? one(number) : vcf::FieldValues();
 }
 
-std::optional<double> root_mean(i64 squares, int count) {
-  return count == 0 ? std::nullopt : std::optional(std::sqrt(static_cast<double>(squares) / count));
-}
-
 int called_alleles(const Variant& variant) {
   int called = 0;
   for (const SampleCall& call : variant.samples) called += size_of(call.genotype);
@@ -89,8 +85,8 @@ vcf::FieldValues strand_counts(const SampleColumn& sample) {
   return list(std::array{table.ref_forward, table.ref_reverse, table.alt_forward, table.alt_reverse});
 }
 
-// A row is the header's ID, Number, Type and Description (and a float's decimals, if not 3), then the files that have
-// the field, then its values. The formatter would spread each row over five lines or more.
+// A row is the header's ID, Number, Type and Description (and a float's decimals, if not 3; -4 means four significant
+// digits), then the files that have the field, then its values. The formatter would spread each row over five lines.
 // clang-format off
 /// Sorted by ID.
 constexpr std::array kInfoFields = {
@@ -141,7 +137,7 @@ constexpr std::array kInfoFields = {
   InfoField{{"MLEAF", "A", kFloat, "MLEAC divided by the alleles in the called genotypes", -4},
       kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? frequencies(v, v.info.mleac) : vcf::FieldValues(); }},
   InfoField{{"MQ", "1", kFloat, "Root mean square of the mapping qualities", 2},
-      kVcf, [](const Variant& v) { return one(root_mean(v.info.mapq_squares, v.info.annotated_fragments)); }},
+      kVcf, [](const Variant& v) { return one(v.info.rms_mapq()); }},
   InfoField{{"MQRankSum", "1", kFloat, "Rank-sum z of mapping qualities, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.mapq); }},
   InfoField{{"QD", "1", kFloat, "QUAL before artefacts are weighed, for each fragment in the AD of the samples with an ALT; at most 35", 2},

@@ -8,7 +8,8 @@
 
 namespace plait::output {
 
-/// Which kinds of output file have a field.
+/// Which files have a field. kBoth is VCF and gVCF, kStrands is a gVCF or a VCF with --strand-counts, the ByAllele
+/// scopes need --allele-annotations, and kDbsnp needs --dbsnp.
 enum class FieldScope : u8 { kBoth, kVcf, kGvcf, kStrands, kVcfByAllele, kGvcfByAllele, kDbsnp };
 
 struct SampleColumn {

@@ -2,9 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "plait/version.hpp"
 
@@ -28,7 +26,7 @@ std::string to_json(const RunReport& report) {
       {"tiles", report.tiles},
       {"tiles_halved", work[Count::kTilesHalved]},
       {"tiles_read", {{"on_device", work[Count::kTilesReadOnDevice]}, {"left_to_host", work[Count::kTilesLeftToHost]}}},
-      {"reads", {{"total", work.all_reads()}, {"kept", work.kept_reads()}, {"dropped", dropped}}},
+      {"reads", {{"total", work.reads.total()}, {"kept", work.reads.kept()}, {"dropped", dropped}}},
       {"windows",
        {{"total", work[Count::kWindows]},
         {"gpu", gpu_windows},
@@ -54,15 +52,15 @@ std::string to_json(const RunReport& report) {
 }
 
 void warn_if_most_are_dropped(const reads::ReadCounts& reads) {
-  const u64 all = std::accumulate(reads.begin(), reads.end(), u64{0});
-  if (2 * reads[static_cast<int>(reads::FilterResult::kKept)] >= all) return;
-  const auto reason = std::max_element(reads.begin() + 1, reads.end()) - reads.begin();
-  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], all, reads::kFilterResultNames[reason]);
+  if (2 * reads.kept() >= reads.total()) return;
+  const auto reason = reads.commonest_reason();
+  spdlog::warn("most reads were dropped: {} of {} as {}", reads[reason], reads.total(),
+               reads::kFilterResultNames[reason]);
 }
 
 void log_summary(const RunReport& report) {
   const WorkCounts& work = report.work;
-  if (work.all_reads() == 0) spdlog::warn("there are no reads in the regions that were called");
+  if (work.reads.total() == 0) spdlog::warn("there are no reads in the regions that were called");
   warn_if_most_are_dropped(work.reads);
   if (work[Count::kReadsWithoutMapq] > 0)
     spdlog::warn("some reads have MAPQ 255, which means that it is not known; they were used, as if it were {}",
@@ -73,10 +71,10 @@ void log_summary(const RunReport& report) {
     spdlog::warn("{} windows had a site with more alleles than this ploidy allows, and lost the rarest",
                  work[Count::kCutAlleleWindows]);
   }
-  spdlog::info("kept {} of {} reads, assembled {} windows, wrote {} records ({} pass)", work.kept_reads(),
-               work.all_reads(), work[Count::kWindows], work[Count::kRecords], work[Count::kPassingRecords]);
+  spdlog::info("kept {} of {} reads, assembled {} windows, wrote {} records ({} pass)", work.reads.kept(),
+               work.reads.total(), work[Count::kWindows], work[Count::kRecords], work[Count::kPassingRecords]);
   spdlog::info("took {:.2f} s ({:.2f} M reads/s) and {} MB of memory", report.wall_seconds,
-               static_cast<double>(work.all_reads()) / report.wall_seconds / 1e6, report.peak_host_bytes / 1'000'000);
+               static_cast<double>(work.reads.total()) / report.wall_seconds / 1e6, report.peak_host_bytes / 1'000'000);
 }
 
 }  // namespace plait::output

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <numeric>
 #include <string_view>
 
 #include "callers/reads/filter.hpp"
@@ -44,9 +43,6 @@ struct WorkCounts {
   u64& operator[](Count count) { return counts[static_cast<int>(count)]; }
   u64 operator[](Count count) const { return counts[static_cast<int>(count)]; }
   double& operator[](Stage stage) { return seconds[static_cast<int>(stage)]; }
-
-  [[nodiscard]] u64 kept_reads() const { return reads[static_cast<int>(reads::FilterResult::kKept)]; }
-  [[nodiscard]] u64 all_reads() const { return std::accumulate(reads.begin(), reads.end(), u64{0}); }
 
   WorkCounts& operator+=(const WorkCounts& other) {
     const auto add = [](auto& to, const auto& from) {

@@ -26,10 +26,9 @@ Chapter site_chapter(const SiteQuery& site) {
 }
 
 Chapter reads_chapter(const reads::ReadCounts& reads) {
-  const int dropped = dropped_of(reads);
   return {"Reads",
-          {fmt::format("{} reads lie over the site: {} kept, {} dropped{}.", reads[0] + dropped, reads[0], dropped,
-                       dropped > 0 ? " (" + reasons_of(reads) + ")" : "")}};
+          {fmt::format("{} reads lie over the site: {} kept, {} dropped{}.", reads.total(), reads.kept(),
+                       reads.dropped(), reads.dropped() > 0 ? " (" + reasons_of(reads) + ")" : "")}};
 }
 
 Chapter evidence_chapter(const Findings& findings) {
@@ -38,7 +37,7 @@ Chapter evidence_chapter(const Findings& findings) {
     std::string line = fmt::format("{} is in the alignments of {} kept reads ({} forward, {} reverse)",
                                    findings.site.allele_text(event), evidence.kept, evidence.kept - evidence.reverse,
                                    evidence.reverse);
-    if (dropped_of(evidence.dropped) > 0) line += " and of dropped ones (" + reasons_of(evidence.dropped) + ")";
+    if (evidence.dropped.total() > 0) line += " and of dropped ones (" + reasons_of(evidence.dropped) + ")";
     if (evidence.kept > 0) line += fmt::format("; a candidate needs {}", evidence.best_needed);
     chapter.lines.push_back(line + ".");
   }

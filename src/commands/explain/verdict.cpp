@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "callers/reads/differences.hpp"
 
@@ -32,7 +33,7 @@ bool has(const std::vector<Event>& events, const Event& event) {
 std::string why_no_reads(const Pileup& pileup) {
   if (pileup.in_primers > 0)
     return fmt::format("{} reads have a clipped primer there, and no other lies over it", pileup.in_primers);
-  if (dropped_of(pileup.reads) == 0) return "no read is aligned there";
+  if (pileup.reads.dropped() == 0) return "no read is aligned there";
   return fmt::format("all reads there were dropped ({})", reasons_of(pileup.reads));
 }
 
@@ -122,7 +123,8 @@ class EventTracer {
                      "{} fragments favour it, but more likely {}; that lowers its posterior from {:.3g} to {:.3g}{}",
                      fragments, cause, plain, final, filter);
     }
-    if (!is_filtered && dropped_of(evidence_.dropped) > evidence_.kept && evidence_.kept <= 2) return dropped();
+    if (!is_filtered && std::cmp_greater(evidence_.dropped.total(), evidence_.kept) && evidence_.kept <= 2)
+      return dropped();
     const int decided = std::accumulate(best.favouring.begin(), best.favouring.end(), 0);
     const bool lost_support = !is_filtered && evidence_.kept > (2 * fragments) + 1;
     const auto& window = findings_->window;
@@ -143,7 +145,7 @@ class EventTracer {
 
   [[nodiscard]] Outcome dropped() const {
     return because(kNotCalled, "reads", "{} reads that show it were dropped ({}), and {} kept",
-                   dropped_of(evidence_.dropped), reasons_of(evidence_.dropped), evidence_.kept);
+                   evidence_.dropped.total(), reasons_of(evidence_.dropped), evidence_.kept);
   }
 
   [[nodiscard]] Outcome lost_before_genotyping() const {
@@ -156,7 +158,7 @@ class EventTracer {
     const bool candidate = evidence_.kept > 0 && evidence_.best_reads >= evidence_.best_needed;
     if (candidate && window && window->window.seeds_capped)
       return {kNotCalled, "assembly", "the window has more alleles than its limit, and this was among the weakest"};
-    if (dropped_of(evidence_.dropped) > evidence_.kept) return dropped();
+    if (std::cmp_greater(evidence_.dropped.total(), evidence_.kept)) return dropped();
     std::string reason = evidence_.kept == 0
                              ? "no kept read's alignment shows it"
                              : fmt::format("{} kept reads show it, and a candidate needs {} of one sample",
@@ -187,7 +189,7 @@ std::vector<Event> observed_events(const Findings& findings) {
   events.reserve(findings.pileup.events.size());
   for (const auto& [event, evidence] : findings.pileup.events) events.push_back(event);
   std::ranges::stable_sort(events, std::greater(), [&](const Event& event) {
-    return findings.pileup.events.at(event).kept + dropped_of(findings.pileup.events.at(event).dropped);
+    return findings.pileup.events.at(event).kept + findings.pileup.events.at(event).dropped.total();
   });
   for (const SiteFindings& site : findings.sites) {
     for (const std::vector<Event>& allele : site.alleles) events.insert(events.end(), allele.begin(), allele.end());
@@ -224,10 +226,6 @@ bool is_split(const Findings& findings) {
 
 }  // namespace
 
-int dropped_of(const reads::ReadCounts& counts) {
-  return static_cast<int>(std::accumulate(counts.begin() + 1, counts.end(), u64{0}));
-}
-
 std::string reasons_of(const reads::ReadCounts& counts) {
   std::vector<std::string> reasons;
   for (std::size_t reason = 1; reason < counts.size(); ++reason) {
@@ -244,7 +242,7 @@ std::string artefact_of(const genotype::Artefact& artefact) {
       {VcfFilter::kCollapsedCopy, "come from a copy that the reference lacks, by the depth and the hets around them"},
       {VcfFilter::kForeignReads, "come from elsewhere"},
       {VcfFilter::kLowFraction, "are a contaminant's, or of some cells only"},
-      {VcfFilter::kStutter, "have slipped in the repeat"}};
+      {VcfFilter::kSlippage, "have slipped in the repeat"}};
   if (artefact.group == genotype::Artefact::Group::kAll)
     return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share, causes.at(artefact.cause));
   return fmt::format("about {:.0f}% of the {} share an error", 100 * artefact.share,

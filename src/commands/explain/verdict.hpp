@@ -12,6 +12,5 @@ std::string verdict_of(const Findings& findings);
 /// Phrases that the verdict and the story share.
 std::string reasons_of(const reads::ReadCounts& counts);
 std::string artefact_of(const genotype::Artefact& artefact);
-int dropped_of(const reads::ReadCounts& counts);
 
 }  // namespace plait::explain

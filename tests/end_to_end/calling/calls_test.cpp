@@ -215,7 +215,7 @@ TEST_F(CappedCalls, ACollapsedRepeatIsBoundedAndListed) {
     for (int pos = 300; pos < 700; pos += random.between(1, 3) * 10) paralogue.variants.push_back(snp(pos, 1));
   }
   const output::RunReport report = run_listing();
-  EXPECT_GT(report.work.kept_reads(), 50'000);
+  EXPECT_GT(report.work.reads.kept(), 50'000);
   EXPECT_LT(report.work[output::Count::kCells], report.work[output::Count::kWindows] * 1000 * 150 * 16 * 800)
       << "a thousand reads a window";
   EXPECT_THAT(read_file(options.capped_windows), testing::ContainsRegex("^c\t[0-9]+\t[0-9]+\tdownsampled"));

@@ -111,9 +111,9 @@ TEST_P(GvcfRules, EveryFieldIsDeclared) {
   for (const std::string& field : fields_of(read_records(files->options.gvcf)))
     EXPECT_THAT(header, HasSubstr(fmt::format("##{}=<ID={},", split(field, '/')[0], split(field, '/')[1])));
   for (const Record& record : files->gvcf) {
-    if (record.column(6) != "." && record.column(6) != "PASS") {
-      ASSERT_THAT(header, HasSubstr("##FILTER=<ID=" + record.column(6) + ","));
-    }
+    if (record.column(6) == ".") continue;
+    for (const std::string& filter : split(record.column(6), ';'))
+      ASSERT_THAT(header, HasSubstr("##FILTER=<ID=" + filter + ","));
   }
   EXPECT_THAT(header, HasSubstr("##ALT=<ID=NON_REF,"));
 }

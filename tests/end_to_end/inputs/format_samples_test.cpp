@@ -57,7 +57,7 @@ void expect_refused_without_loss(options::CallOptions options, u64 placed) {
     const output::WorkCounts work =
         engine::run_pipeline(engine::plan_tiles(whole.intervals(), bytes, {1, 1 << 19, 1 << 23, 0}), setup.prepare(), 1,
                              [&](const engine::TileOutput& output) { lines[reader] += output.vcf.bytes; });
-    EXPECT_EQ(work.all_reads(), placed);
+    EXPECT_EQ(work.reads.total(), placed);
     EXPECT_EQ(work[output::Count::kPassingRecords], 0);
   }
   EXPECT_EQ(lines[options::ReaderChoice::kDevice], lines[options::ReaderChoice::kHost]);
@@ -123,10 +123,10 @@ TEST_P(FormatSamples, AreReadInFullOrRefused) {
       expect_refused_without_loss(options, census.placed);
       continue;
     }
-    EXPECT_EQ(call::run_call(options).work.all_reads(), census.placed);
+    EXPECT_EQ(call::run_call(options).work.reads.total(), census.placed);
     const Lines on_host = read_records(options.output);
     options.reader = options::ReaderChoice::kDevice;
-    EXPECT_EQ(call::run_call(options).work.all_reads(), census.placed);
+    EXPECT_EQ(call::run_call(options).work.reads.total(), census.placed);
     EXPECT_EQ(read_records(options.output), on_host);
   }
   EXPECT_GT(read, 50);

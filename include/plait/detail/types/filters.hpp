@@ -7,7 +7,7 @@
 
 namespace plait {
 
-enum class VcfFilter : u8 { kLowQual, kConflict, kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kStutter };
+enum class VcfFilter : u8 { kLowQual, kConflict, kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kSlippage };
 
 struct FilterDefinition {
   const char* id;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <ranges>
@@ -54,6 +55,10 @@ struct AlleleAnnotations {
   double quality_by_depth = 0;
 };
 
+inline std::optional<double> root_mean(i64 squares, int count) {
+  return count == 0 ? std::nullopt : std::optional(std::sqrt(static_cast<double>(squares) / count));
+}
+
 struct Annotations {
   std::vector<int> mleac;  ///< MLEAC, for each ALT
   std::optional<double> excess_het;
@@ -64,6 +69,8 @@ struct Annotations {
   StrandTable strands;
   RankSums rank_sums;
   std::vector<AlleleAnnotations> by_allele;  ///< REF first; empty unless asked for
+
+  [[nodiscard]] std::optional<double> rms_mapq() const { return root_mean(mapq_squares, annotated_fragments); }
 };
 
 inline constexpr const char* kSpanningDeletion = "*";

@@ -47,12 +47,13 @@ struct WindowPlan {
   std::vector<Event> seeds;  ///< in window positions, counted from `Window::ref.begin`
 };
 
+/// What the genotyper knows of a read. `describe_slice` fills it in on the device.
 struct ReadSummary {
   u32 fragment = 0;  ///< mates are adjacent and share it
   u16 sample = 0;
   u8 mapq = 0;
   bool reverse = false;
-  u16 length = 0;  ///< the kept bases of the whole read
+  u16 length = 0;  ///< of the whole read after trimming, soft clips included
 };
 
 /// What a read shows at an event, for the annotations and the artefact model.
