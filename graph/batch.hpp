@@ -45,7 +45,7 @@ PLAIT_HD void pack_window(Lanes lanes, const WindowBatchView& batch, u32 index, 
   });
   lanes.each(size_of(events), [&](int event) { out.events[at.events + event] = events[event]; });
   lanes.each(assembly.haplotype_count, [&](int h) {
-    u8* next = &out.haplotype_bases[out.haplotypes[at.haplotypes + h].first];
+    u8* next = &out.haplotype_bases[out.haplotypes[at.haplotypes + h].first];  // NOLINT(misc-const-correctness)
     apply_events(ref, {0, size_of(ref)}, events, assembly.haplotypes[h], [&](u8 base) { *next++ = base; });
     out.haplotype_events[at.haplotypes + h] = assembly.haplotypes[h];
   });

@@ -42,7 +42,6 @@ class Genotyper {
 
   const model::ErrorModel* model_;
   GenotyperSettings settings_;
-
   std::vector<std::pair<int, model::Divergence>> kinds_;  ///< the ploidy and divergence of each group
   WindowGenotypes genotyped_;
   GenotypeLikelihoods likelihoods_;

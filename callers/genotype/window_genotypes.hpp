@@ -9,7 +9,6 @@ namespace plait::genotype {
 
 struct GenotyperSettings {
   int samples = 1;
-
   /// Records under this QUAL get the filter LowQual. At 3, a variant is as likely to be there as not.
   double min_quality = 3;
   model::ModelParts parts{};

@@ -35,7 +35,6 @@ WindowFindings window_findings(const Window& window, const ScoredWindow& scored,
 SampleFindings sample_findings(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index,
                                int sample) {
   const genotype::Site& site = genotyped.sites[index];
-
   SampleFindings found;
   std::vector<int> alleles(genotyped.members(sample).size());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {

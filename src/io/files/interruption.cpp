@@ -14,7 +14,7 @@ namespace {
 
 /// Lock-free slots that a signal handler can read. A path that finds no free slot is not removed after a signal.
 std::array<std::atomic<const char*>, 4096> leftovers;
-std::atomic<int> holders = 0;  ///< live Uninterrupted objects
+std::atomic<int> holders = 0;  ///< live DeferSignals objects
 std::atomic<int> waiting_signal = 0;
 
 void replace_leftover(const char* from, const char* to) {

@@ -30,7 +30,7 @@ constexpr std::size_t kMaxDecodedBytes = std::numeric_limits<int>::max();
 std::string to_utf8(std::string_view bytes, const char* encoding) {
   std::string text(std::min(kMaxDecodedBytes, 3 * bytes.size()), 0);
   UErrorCode status = U_ZERO_ERROR;
-  const int size = ucnv_convert("UTF-8", encoding, text.data(), size_of(text), bytes.data(), size_of(bytes), &status);
+  const int size = ucnv_convert("UTF-8", encoding, text.data(), size_of(text), bytes.begin(), size_of(bytes), &status);
   return U_FAILURE(status) != 0 ? "\ufffd" : text.substr(0, size);
 }
 
@@ -52,7 +52,7 @@ LineReader::LineReader(std::string path) : path_(std::move(path)) {
   // ICU knows the byte-order marks. UTF-8 needs no decoding, so ordinary files are streamed as they are.
   const std::string_view start = peek() == kEndOfFile ? "" : unread_in_block(*file_);
   UErrorCode status = U_ZERO_ERROR;
-  const char* encoding = ucnv_detectUnicodeSignature(start.data(), size_of(start), nullptr, &status);
+  const char* encoding = ucnv_detectUnicodeSignature(start.begin(), size_of(start), nullptr, &status);
   if (encoding != nullptr && encoding != std::string_view("UTF-8")) decode(encoding);
 }
 

@@ -52,7 +52,6 @@ std::string_view BlockEncoder::encode(const BlockRecord& block) {
 
 char* BlockEncoder::put_line(const BlockRecord& block, int quality) {
   const SampleCall& call = block.call;
-
   char* out = put(put(&bytes_[start_], block.range.begin + 1, '\t'), ".\t");
   *out++ = block.base;
   out = put(out, middle_);

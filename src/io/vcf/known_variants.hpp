@@ -9,7 +9,7 @@
 #include "plait/detail/types/variant.hpp"
 #include "src/io/vcf/reader.hpp"
 
-struct tbx_t;
+struct tbx_t;  // NOLINT(readability-identifier-naming): htslib's name
 
 namespace plait::vcf {
 

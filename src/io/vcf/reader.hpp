@@ -47,7 +47,6 @@ class VcfReader {
   std::unique_ptr<text::LineReader> text_;
   std::vector<std::string> meta_lines_;
   std::vector<std::string> samples_;
-
   std::string repaired_;
   bool is_repaired_ = false;
 };
