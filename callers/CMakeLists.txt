@@ -7,6 +7,7 @@ plait_folder(pairhmm USES stages LINKS PkgConfig::HWY)
 plait_folder(genotype USES model pairhmm)
 plait_folder(records USES genotype LINKS Boost::headers PkgConfig::HTS)
 plait_folder(gvcf USES records)
+plait_folder(cohort USES gvcf)
 plait_folder(device USES bam graph gvcf)
 
 # Highway makes each of these include itself, once for each instruction set.

@@ -21,7 +21,7 @@ GraphReport::GraphReport(const WindowInput& window, const AssemblySettings& sett
     return true;
   });
   std::map<std::string, int> pruned_counts;
-  std::map<u32, u32> kmers_by_sample;
+  u32 read_kmers = 0;
   for (const Slice& slice : window.slices) {
     const Bases bases = slice.bases.of(window.bases);
     const auto is_usable = [&](int i) { return slice.bases.of(window.quals)[i] >= settings.min_base_quality; };
@@ -29,13 +29,11 @@ GraphReport::GraphReport(const WindowInput& window, const AssemblySettings& sett
       const std::string text = decode_bases(bases.subspan(start, k));
       if (graph.find(kmer)->is_kept_novel()) edges.try_emplace(text, KmerEdge{text, graph.find(kmer)->weight});
       if (!edges.contains(text)) ++pruned_counts[text];
-      return ++kmers_by_sample[slice.sample] > 0;
+      return ++read_kmers > 0;
     });
   }
   for (const auto& [text, count] : pruned_counts) pruned.push_back({text, count});
-  if (!kmers_by_sample.empty())
-    least_needed = prune_threshold(std::ranges::min(std::views::values(kmers_by_sample)), size_of(window.ref) - k + 1,
-                                   settings.prune_percent);
+  least_needed = prune_threshold(read_kmers, size_of(window.ref) - k + 1, settings.prune_percent);
 
   BranchWalker(SerialLanes(), graph, window.ref, scratch->walk).run([&](const Branch& /*branch*/) { ++branches; });
   cyclic = scratch->walk.cyclic;

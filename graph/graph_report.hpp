@@ -11,7 +11,7 @@ namespace plait::graph {
 
 struct KmerEdge {
   std::string kmer;
-  int weight = 0;    ///< its count in the samples that keep it; if it was pruned, in all
+  int weight = 0;    ///< its count in the reads
   int ref_pos = -1;  ///< where the reference first has it, if anywhere
 };
 
@@ -19,7 +19,7 @@ struct GraphReport {
   int k = 0;
   std::map<std::string, KmerEdge> edges;
   std::vector<KmerEdge> pruned;
-  u32 least_needed = 0;  ///< the lowest count that kept a k-mer in any sample
+  u32 least_needed = 0;  ///< the lowest count that keeps a k-mer
   int branches = 0;
   bool cyclic = false;
 

@@ -68,6 +68,13 @@ class HaplotypeSearch {
     return count_bits(a) != count_bits(b) ? count_bits(a) < count_bits(b) : a < b;
   }
 
+  [[nodiscard]] PLAIT_HD bool spells_better(u64 a, u64 b) const {
+    int saving = 0;
+    for (u64 left = a ^ b; left != 0; left &= left - 1)
+      saving += (has_bit(b, lowest_bit(left)) ? 1 : -1) * alignment_cost(out_->events[lowest_bit(left)]);
+    return saving != 0 ? saving > 0 : simpler(a, b);
+  }
+
   PLAIT_HD void sort_events(EventList& events) {
     lanes_.once([&] {
       out_->event_count = events.count;
@@ -240,7 +247,7 @@ class HaplotypeSearch {
     return votes;
   }
 
-  /// Two sets of events may give the same sequence, and would split its posterior, so only the simpler is kept. The
+  /// Two sets of events may give the same sequence, and would split its posterior, so only the cheaper is kept. The
   /// beam is ascending, because each extension appends a higher bit.
   PLAIT_HD void write_distinct() {
     const int size = scratch_->beam_size;
@@ -258,7 +265,7 @@ class HaplotypeSearch {
         bool is_duplicate = false;
         for (int other = 0; other < size && !is_duplicate; ++other) {
           is_duplicate = scratch_->scores[other] == scratch_->scores[member] &&
-                         simpler(scratch_->beam[other], scratch_->beam[member]);
+                         spells_better(scratch_->beam[other], scratch_->beam[member]);
         }
         if (!is_duplicate) out_->haplotypes[out_->haplotype_count++] = scratch_->beam[member];
       }

@@ -18,7 +18,7 @@ struct Edge {
 
   u64 key;
   u32 tally;   ///< a counter while the graph is built, then 0 until a walk marks it
-  u16 weight;  ///< its count in the samples that keep it; 0 if it is pruned
+  u16 weight;  ///< its count in the reads; 0 if it is pruned
   u16 place;   ///< where it starts in the reference, kRepeated or kNovel
 
   [[nodiscard]] PLAIT_HD bool is_kept_novel() const { return place == kNovel && weight > 0; }
@@ -32,7 +32,7 @@ inline constexpr std::array kTableSlots = {1024, kFastTableSlots, 8192, kLargeTa
 
 struct GraphCounters {
   u32 distinct;
-  u32 sample_kmers;
+  u32 read_kmers;
   u32 repeated;
 };
 
@@ -48,10 +48,7 @@ class KmerGraph {
     lanes_.each(size_of(table_), [&](int slot) { table_[slot] = {Edge::kEmpty, 0, 0, Edge::kNovel}; });
     lanes_.once([&] { *counters_ = {}; });
     add_reference(window.ref);
-    for (int first = 0, last = 0; first < size_of(window.slices) && !overflowed(); first = last) {
-      while (last < size_of(window.slices) && window.slices[last].sample == window.slices[first].sample) ++last;
-      add_sample(window, window.slices.subspan(first, last - first), settings);
-    }
+    if (!overflowed()) add_reads(window, settings);
     return !overflowed();
   }
 
@@ -115,8 +112,8 @@ class KmerGraph {
     });
   }
 
-  PLAIT_HD void add_sample(const WindowInput& window, std::span<const Slice> slices, const AssemblySettings& settings) {
-    lanes_.once([&] { counters_->sample_kmers = 0; });
+  PLAIT_HD void add_reads(const WindowInput& window, const AssemblySettings& settings) {
+    const std::span<const Slice> slices = window.slices;
     lanes_.each(size_of(slices), [&](int index) {
       if (Lanes::add(counters_->distinct, 0) > capacity_) return;
       const std::span<const u8> quals = slices[index].bases.of(window.quals);
@@ -127,13 +124,13 @@ class KmerGraph {
             ++kmers;
             return count(kmer, 1);
           });
-      Lanes::add(counters_->sample_kmers, kmers);
+      Lanes::add(counters_->read_kmers, kmers);
     });
     const u32 needed =
-        prune_threshold(counters_->sample_kmers, size_of(window.ref) - shape_.k() + 1, settings.prune_percent);
+        prune_threshold(counters_->read_kmers, size_of(window.ref) - shape_.k() + 1, settings.prune_percent);
     lanes_.each(size_of(table_), [&](int slot) {
       Edge& edge = table_[slot];
-      if (edge.tally >= needed) edge.weight = static_cast<u16>(min_of(edge.weight + edge.tally, 0xffffU));
+      if (edge.tally >= needed) edge.weight = static_cast<u16>(min_of(edge.tally, 0xffffU));
       edge.tally = 0;
     });
   }

@@ -1,8 +1,7 @@
 #pragma once
 // The constants of assembly, shared by the fast assembler and by the oracle that it is tested against.
 
-#include "plait/detail/base/limits.hpp"
-#include "plait/detail/base/portable.hpp"
+#include "plait/detail/types/event.hpp"
 
 namespace plait::graph {
 
@@ -32,6 +31,11 @@ inline constexpr int kGapOpenCost = 6;
 inline constexpr int kGapExtendCost = 1;
 inline constexpr int kMaxAlignedLength = 400;
 inline constexpr int kMaxAlignedCells = 32768;
+
+/// What an event costs in an alignment. Of the sets of events that give one sequence, the cheapest is its spelling.
+PLAIT_HD inline int alignment_cost(const Event& event) {
+  return event.is_snp() ? kMismatchCost : kGapOpenCost + (kGapExtendCost * event.length());
+}
 
 /// The values of column - row that a block's alignment may take: all, or for a large block a band around those of its
 /// two corners. Empty if there is no room for one.
@@ -64,9 +68,9 @@ PLAIT_HD constexpr u32 vote_weight(int times_explained) {
   return 1U << (2 * (kMaxExplained - min_of(times_explained, kMaxExplained)));
 }
 
-/// The count that a k-mer needs in a sample whose reads gave `sample_kmers` to a window of `ref_kmers`.
-PLAIT_HD constexpr u32 prune_threshold(u32 sample_kmers, int ref_kmers, int percent) {
-  return max_of(2U, static_cast<u32>(u64{sample_kmers} * percent / (u64{100} * ref_kmers)));
+/// The count that a k-mer needs if the reads gave `read_kmers` to a window of `ref_kmers`.
+PLAIT_HD constexpr u32 prune_threshold(u32 read_kmers, int ref_kmers, int percent) {
+  return max_of(2U, static_cast<u32>(u64{read_kmers} * percent / (u64{100} * ref_kmers)));
 }
 
 }  // namespace plait::graph

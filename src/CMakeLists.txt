@@ -8,12 +8,13 @@ plait_folder(io/fasta USES text)
 plait_folder(io/alignments USES text)
 plait_folder(io/vcf USES text)
 plait_folder(io/regions USES vcf)
+plait_folder(io/gvcf_input USES vcf)
 
 # From files of reads to files of records.
 plait_folder(threads LINKS TBB::tbb)
 plait_folder(load USES alignments bam fasta)
 plait_folder(output USES alignments records vcf LINKS nlohmann_json::nlohmann_json PkgConfig::EDLIB)
-plait_folder(options USES fasta gpu output regions threads LINKS CLI11::CLI11)
+plait_folder(options USES cohort fasta gpu output regions threads LINKS CLI11::CLI11)
 plait_folder(engine USES learn load options)
 
 # The commands, and what they share.
@@ -22,9 +23,10 @@ plait_folder(report LINKS spdlog::spdlog)
 plait_folder(commands/call USES engine)
 plait_folder(commands/recall USES engine)
 plait_folder(commands/explain USES engine report)
+plait_folder(commands/joint USES engine gvcf_input report)
 plait_folder(commands/eval USES compare report LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
 plait_folder(commands/gatk USES text)
-plait_folder(api USES call eval)
+plait_folder(api USES call eval joint)
 plait_folder(cli USES api explain gatk recall)
 # The library does not need these, and CLI11 is slow to optimise.
 file(GLOB command_lines options/command_line.cpp commands/*/command.cpp commands/eval/happy_flags.cpp)
@@ -56,7 +58,7 @@ set(light_targets plait plait-describe plait_api plait_call plait_cli plait_expl
 if(PLAIT_SANITIZE)
   set_property(TARGET ${light_targets} plait_eval plait_recall APPEND PROPERTY COMPILE_OPTIONS -O0)
   # So here a program gets the optimised libraries before its own objects, which makes it up to twice as fast.
-  set(optimised graph stages pairhmm genotype records device load learn text vcf compare engine)
+  set(optimised graph stages pairhmm genotype records cohort gvcf_input device load learn text vcf compare engine)
   list(TRANSFORM optimised REPLACE .+ "$<TARGET_FILE:plait_\\0>")
   add_library(plait_optimised_first INTERFACE)
   target_link_options(plait_optimised_first INTERFACE LINKER:--whole-archive ${optimised} LINKER:--no-whole-archive)

@@ -19,6 +19,7 @@ struct ScoreRequest {
   reads::ReadRules rules;
   AssemblySettings assembly;
   bool with_reads = false;  ///< also download the slices' bases and the haplotypes'
+  int sample = 0;
 };
 
 /// The stages of one tile, in their order. One thread uses them. All arguments and results are in the host's memory.
@@ -34,11 +35,15 @@ class TileStages {
   /// The alternative to `read_bam`: takes reads that htslib decoded into a ReadSet. They must outlive the stages.
   virtual void take_reads(const reads::TileReads& reads) = 0;
 
+  /// The stages below see the reads of one sample. If the tile has several, this chooses it, and sets each segment's
+  /// reads. `segments` must be the same each time, and outlive the stages.
+  virtual void choose_sample(int sample, int samples, std::span<reads::LoadedSegment> segments) = 0;
+
   virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;
   /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM.
   virtual pairhmm::ScoredBatch score(const ScoreRequest& request) = 0;
 
-  /// The counts at each position, and the first sample's gVCF blocks. Each result is valid until the next call.
+  /// The counts at each position, and a gVCF's blocks. Each result is valid until the next call.
   virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;
   virtual std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) = 0;
 

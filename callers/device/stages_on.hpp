@@ -6,6 +6,7 @@
 #include "callers/gvcf/ref_counts.hpp"
 #include "callers/pairhmm/reads_at_events.hpp"
 #include "callers/stages/coverage_bins.hpp"
+#include "callers/stages/sample_reads.hpp"
 #include "graph/batch.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 
@@ -39,13 +40,28 @@ class StagesOn : public TileStages {
     segments_ = reads.segments;
   }
 
+  void choose_sample(int sample, int samples, std::span<reads::LoadedSegment> segments) override {
+    const auto stage = start("samples");
+    if (sample_starts_.empty()) {
+      by_sample_ = stages::group_by_sample(*executor_, tile_, samples);
+      sample_starts_ = download(by_sample_.starts);
+      executor_->wait();
+    }
+    const std::span<const u32> starts = sample_starts_.subspan(sample * segments.size(), segments.size() + 1);
+    for (std::size_t index = 0; index < segments.size(); ++index)
+      segments[index].reads = {starts[index] - starts[0], starts[index + 1] - starts[index]};
+    const Extent own{starts[0], starts.back() - starts[0]};
+    tile_.heads = own.of(by_sample_.heads);
+    tile_.segments = upload(segments);
+    loaded_as_ = own.of(by_sample_.loaded_as);
+  }
+
   stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) override {
     const auto stage = start("evidence");
     Executor& executor = *executor_;
     const stages::EvidenceRequest uploaded{upload(request.ploidies), upload(request.forced), upload(request.designs)};
     const auto observations = stages::find_observations(executor, tile_, uploaded);
-    const std::size_t bin_count =
-        stages::bin_index(segments_, request.covered_samples, 0, segments_[0].origin / model::kBinLength);
+    const std::size_t bin_count = request.wants_bins ? stages::bin_count(segments_) : 0;
     const auto bins = download(stages::count_coverage_bins(executor, tile_, uploaded.designs, observations, bin_count));
     const auto without_mapq = download(stages::count_without_mapq(executor, tile_));
     const auto candidates = fetch(stages::select_candidates(executor, tile_, uploaded, observations));
@@ -56,9 +72,13 @@ class StagesOn : public TileStages {
     const auto stage = start("windows");
     Executor& executor = *executor_;
     Stopwatch watch;
-    const stages::SlicePlan plan{upload(std::span(request.plan->windows)), upload(std::span(request.plan->seeds)),
-                                 upload(request.model->gap_tables()), upload(request.model->base_costs()),
-                                 request.rules.soft_clips};
+    const Range libraries = request.model->libraries_of(request.sample);
+    const stages::SlicePlan plan{upload(std::span(request.plan->windows)),
+                                 upload(std::span(request.plan->seeds)),
+                                 upload(request.model->gap_tables().subspan(libraries.begin, libraries.length())),
+                                 upload(request.model->base_costs()),
+                                 request.rules.soft_clips,
+                                 libraries.begin};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
     const stages::Selection selection =
@@ -84,6 +104,7 @@ class StagesOn : public TileStages {
     scored.cells = at_events.totals.cells;
     if (with_reads) {
       scored.batch = transferred(sliced.batch, [&](auto array) { return download(array); });
+      stages::number_as_loaded(executor, loaded_as_, sliced.sources);
       scored.sources = download(sliced.sources);
     }
     executor.wait();
@@ -99,8 +120,8 @@ class StagesOn : public TileStages {
   std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) override {
     const auto stage = start("reference blocks");
     const Range range = request.spans.front().range.hull(request.spans.back().range);
-    return fetch(gvcf::find_ref_blocks(*executor_, count_positions({request.segment, 0, range, request.contamination}),
-                                       request));
+    return fetch(
+        gvcf::find_ref_blocks(*executor_, count_positions({request.segment, range, request.contamination}), request));
   }
 
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
@@ -172,6 +193,9 @@ class StagesOn : public TileStages {
   reads::TileReads tile_;                           ///< in the executor's memory
   std::span<const reads::LoadedSegment> segments_;  ///< the host's copy of the tile's
   std::span<const gvcf::RepeatReach> repeats_;
+  stages::ReadsBySample by_sample_;
+  std::span<const u32> sample_starts_;  ///< the host's copy
+  std::span<const u32> loaded_as_;      ///< the chosen sample's part; empty if none was chosen
 };
 
 }  // namespace plait::device

@@ -23,14 +23,14 @@ int favoured_allele(std::span<const double> likelihoods, const Site& site, std::
 
 }  // namespace
 
-void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
+void find_support(const ScoredWindow& window, const Fragments& fragments, const Site& site,
                   std::span<const int> alleles, std::vector<AlleleSupport>& support) {
   u64 events = 0;
   for (const int allele : alleles) events |= site.is_alternate(allele) ? site.alleles[allele] : 0;
   if (events == 0) events = site.events | site.spanning;
   support.clear();
-  support.reserve(fragments.of_sample(samples - 1).end);
-  for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
+  support.reserve(fragments.count());
+  for (int fragment = 0; fragment < fragments.count(); ++fragment) {
     AlleleSupport found;
     if (!find_read_at(window, fragments, fragment, events, found)) continue;
     found.fragment = fragment;

@@ -49,7 +49,7 @@ inline bool find_read_at(const ScoredWindow& window, const Fragments& fragments,
 }
 
 /// Lists all fragments that cover a site, in order. `alleles` are those of the site's alleles that the record lists.
-void find_support(const ScoredWindow& window, const Fragments& fragments, int samples, const Site& site,
+void find_support(const ScoredWindow& window, const Fragments& fragments, const Site& site,
                   std::span<const int> alleles, std::vector<AlleleSupport>& support);
 
 /// Assigns undecided fragments to the extra alleles, `alleles[first_extra]` onwards, that `support` was found without.

@@ -9,7 +9,7 @@
 namespace plait::genotype {
 namespace {
 
-/// The limit for one sample in one window.
+/// The limit in one window.
 constexpr int kMaxArtefacts = 8;
 constexpr int kReadEndBases = 10;
 /// An outsider is tried as an artefact haplotype if this many fragments favour it.
@@ -80,7 +80,7 @@ std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& art
   for (std::size_t k = 0; fragments_->have_duplications() && k < kCount; ++k) {
     const double duplicated = std::lerp(fragments_->mean_duplicated(genotypes_->members(artefact.genotype)),
                                         fragments_->mean_duplicated({&artefact.artefact_haplotype, 1}), fractions[k]);
-    log10s[k] += fragments_->log10_exposure(sample_, overall_.other + (overall_.own * duplicated));
+    log10s[k] += fragments_->log10_exposure(overall_.other + (overall_.own * duplicated));
   }
   return log10s;
 }
@@ -97,14 +97,13 @@ double ArtefactSearch::search(const ScoredWindow& window, const Fragments& fragm
   stutter_.start(window);
   copy_number_ = copy_number;
   sample_ = sample;
-  sample_fragments_ = fragments.of_sample(sample);
   current_ = posteriors.likeliest();
   log10_current_ = posteriors.log10_posterior(current_);
   taken_ = 0;
   required_events_ = 0;
   overall_ = {};
   foreign_fraction_ = 0;
-  mixtures_.assign(sample_fragments_.length(), {});
+  mixtures_.assign(fragments_->count(), {});
   const double first_scale = log10_scale_ = -posteriors.log10_evidence();
 
   for (int round = 0; round < kMaxArtefacts; ++round) {
@@ -112,7 +111,7 @@ double ArtefactSearch::search(const ScoredWindow& window, const Fragments& fragm
     favouring_ = count_favouring();
     for (int h = 0; h < size_of(window.haplotypes); ++h) {
       if (favouring_[h] >= kMinOutsiderFragments)
-        try_artefact_haplotype({sample_, current_, h}, {.unbiased = true, .shared_errors = true});
+        try_artefact_haplotype({current_, h}, {.unbiased = true, .shared_errors = true});
     }
     try_replacements(Pass::kOutsiders);
     if (best_.log10_posterior <= log10_current_) try_replacements(Pass::kMembers);
@@ -126,7 +125,7 @@ std::array<int, kMaxHaplotypes> ArtefactSearch::count_favouring() const {
   const int haplotypes = size_of(window_->haplotypes);
   std::array<int, kMaxHaplotypes> favouring{};
   if (haplotypes == 2 && members.front() != members.back()) return favouring;
-  for (int fragment = sample_fragments_.begin; fragment < sample_fragments_.end; ++fragment) {
+  for (int fragment = 0; fragment < fragments_->count(); ++fragment) {
     const std::span<const double> likelihoods = fragments_->likelihoods(fragment);
     double explained = best_among(likelihoods, members);
     for (u64 left = taken_; left != 0; left &= left - 1) explained = std::max(explained, likelihoods[lowest_bit(left)]);
@@ -153,7 +152,7 @@ void ArtefactSearch::try_replacements(Pass pass) {
       members_[slot] = other;
       std::ranges::sort(members_);
       try_artefact_haplotype(
-          {sample_, multiset_index(members_), members[slot]},
+          {multiset_index(members_), members[slot]},
           {.unbiased = is_member || pass == Pass::kOutsiders, .shared_errors = pass == Pass::kMembers});
     }
   }
@@ -165,10 +164,10 @@ void ArtefactSearch::load_views(int genotype, int artefact_haplotype) {
     return window_->haplotypes[member] ^ window_->haplotypes[artefact_haplotype];
   };
   differences_ = difference(std::ranges::min(members, {}, [&](int member) { return count_bits(difference(member)); }));
-  views_.resize(sample_fragments_.length());
+  views_.resize(fragments_->count());
   FragmentView* view = views_.data();
   const double share = 1.0 / size_of(members);
-  for (int fragment = sample_fragments_.begin; fragment < sample_fragments_.end; ++fragment) {
+  for (int fragment = 0; fragment < fragments_->count(); ++fragment) {
     const std::span<const double> likelihoods = fragments_->likelihoods(fragment);
     double sum = 0;
     double best_member = 0;
@@ -178,7 +177,7 @@ void ArtefactSearch::load_views(int genotype, int artefact_haplotype) {
     }
     AlleleSupport support;
     find_read_at(*window_, *fragments_, fragment, differences_, support);
-    const Mixture mixture = mixtures_[fragment - sample_fragments_.begin];
+    const Mixture mixture = mixtures_[fragment];
     view->on_genotype = mixture.other + (mixture.own * sum * share);
     view->gain = mixture.own * (likelihoods[artefact_haplotype] - (sum * share));
     view->mapq = fragments_->mapq(fragment);
@@ -335,8 +334,7 @@ void ArtefactSearch::try_shared_errors(Artefact artefact) {
     for (u64 left = view.favours_artefact ? differences_ : 0; left != 0; left &= left - 1) {
       AlleleSupport support;
       support.at_event = view.at_event;
-      if (count_bits(differences_) > 1 &&
-          !find_read_at(*window_, *fragments_, sample_fragments_.begin + index, bit(lowest_bit(left)), support))
+      if (count_bits(differences_) > 1 && !find_read_at(*window_, *fragments_, index, bit(lowest_bit(left)), support))
         continue;
       const auto count_in = [&](Artefact::Group group) {
         ++sums[static_cast<int>(group)].first;
@@ -383,8 +381,7 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   for (std::size_t index = 0; index < views_.size(); ++index) {
     if (!is_in_group(views_[index], artefact)) continue;
     Mixture& mixture = mixtures_[index];
-    const double on_artefact =
-        fragments_->likelihoods(sample_fragments_.begin + static_cast<int>(index))[artefact.artefact_haplotype];
+    const double on_artefact = fragments_->likelihoods(static_cast<int>(index))[artefact.artefact_haplotype];
     mixture.other += mixture.own * artefact.share * on_artefact;
     mixture.own *= 1 - artefact.share;
   }
@@ -408,7 +405,7 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   log10_current_ = best_.log10_posterior;
 
   // The same artefacts can occur with any other genotype that has the required events, which may now be the best.
-  likelihoods_.compute_with_mixtures(*genotypes_, *fragments_, sample_, mixtures_, overall_, rescored_);
+  likelihoods_.compute_with_mixtures(*genotypes_, *fragments_, mixtures_, overall_, rescored_);
   const double scale = log10_current_ - posteriors_->log10_prior(current_) - rescored_[current_];
   for (int genotype = 0; genotype < genotypes_->count(); ++genotype) {
     if (genotype == artefact.genotype || (required_events_ & ~events_of(genotype)) != 0 ||

@@ -26,7 +26,6 @@ inline constexpr double kMinCopyNumberPosterior = 1e-9;
 struct Artefact {
   enum class Group : u8 { kAll, kForward, kReverse, kReadEnds };
 
-  int sample = 0;
   int genotype = 0;
   int artefact_haplotype = 0;
   Group group = Group::kAll;  ///< kAll for every cause but a shared error
@@ -103,7 +102,6 @@ class ArtefactSearch {
   GenotypePosteriors* posteriors_ = nullptr;
   model::CopyNumberEvidence copy_number_;
   int sample_ = 0;
-  Range sample_fragments_;
   int current_ = 0;                ///< the best genotype so far
   double log10_current_ = 0;       ///< its posterior with the artefacts taken so far
   u64 taken_ = 0;                  ///< a mask of their artefact haplotypes

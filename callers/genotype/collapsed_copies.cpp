@@ -20,18 +20,18 @@ constexpr double kLog10OwnHets = -1;
 }  // namespace
 
 // A few rounds of expectation-maximisation estimate each haplotype's fraction of the fragments.
-void CollapsedCopySearch::find_common_haplotypes(const Fragments& fragments, Range range, int haplotypes) {
+void CollapsedCopySearch::find_common_haplotypes(const Fragments& fragments, int haplotypes) {
   constexpr int kRounds = 12;
   std::array<double, kMaxHaplotypes> fractions{};
   fractions.fill(1.0 / haplotypes);
-  on_all_.resize(range.length());
+  on_all_.resize(fragments.count());
   for (int round = 0; round < kRounds; ++round) {
     std::array<double, kMaxHaplotypes> next{};
-    for (int fragment = range.begin; fragment < range.end; ++fragment) {
+    for (int fragment = 0; fragment < fragments.count(); ++fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
       const double total = std::inner_product(likelihoods.begin(), likelihoods.end(), fractions.begin(), 0.0);
-      on_all_[fragment - range.begin] = total;
-      const double weight = 1 / (total * range.length());
+      on_all_[fragment] = total;
+      const double weight = 1 / (total * fragments.count());
       for (int h = 0; h < haplotypes; ++h) next[h] += fractions[h] * likelihoods[h] * weight;
     }
     fractions = next;
@@ -44,11 +44,10 @@ void CollapsedCopySearch::find_common_haplotypes(const Fragments& fragments, Ran
 
 double CollapsedCopySearch::log10_likelihood(const Fragments& fragments, std::span<const int> members,
                                              const Artefact& paralog, double other_paralogs) const {
-  const Range range = fragments.of_sample(paralog.sample);
   const double by_member = (1 - paralog.share) / size_of(members);
   Log10Product product;
-  for (int index = 0; index < range.length(); ++index) {
-    const std::span<const double> likelihoods = fragments.likelihoods(range.begin + index);
+  for (int index = 0; index < fragments.count(); ++index) {
+    const std::span<const double> likelihoods = fragments.likelihoods(index);
     double on_genotype = 0;
     for (const int member : members) on_genotype += likelihoods[member];
     product.multiply((by_member * on_genotype) + (other_paralogs * on_all_[index]) +
@@ -57,27 +56,26 @@ double CollapsedCopySearch::log10_likelihood(const Fragments& fragments, std::sp
   if (!fragments.have_duplications()) return product.value();
   const double duplicated = std::lerp(fragments.mean_duplicated(members),
                                       fragments.mean_duplicated({&paralog.artefact_haplotype, 1}), paralog.share);
-  return product.value() + fragments.log10_exposure(paralog.sample, duplicated);
+  return product.value() + fragments.log10_exposure(duplicated);
 }
 
 // The copy-number HMM has already used the heterozygous SNPs to choose between a paralog and a diverged haplotype. The
 // two hypotheses are therefore weighted by their fit to the reads, and allele priors count only within each.
-void CollapsedCopySearch::search(const ScoredWindow& window, const Fragments& fragments, int sample,
+void CollapsedCopySearch::search(const ScoredWindow& window, const Fragments& fragments,
                                  const model::CopyNumberEvidence& copy_number, double log10_fit,
                                  const model::HaplotypePriors& priors, GenotypePosteriors& posteriors,
                                  std::vector<Artefact>& found) {
   const HaplotypeGenotypes& genotypes = posteriors.genotypes();
-  const Range range = fragments.of_sample(sample);
-  if (std::ranges::max(copy_number.collapsed) < kMinPosterior || range.empty() || genotypes.ploidy() == 0 ||
+  if (std::ranges::max(copy_number.collapsed) < kMinPosterior || fragments.count() == 0 || genotypes.ploidy() == 0 ||
       genotypes.ploidy() > kMaxParalogPloidy)
     return;
-  find_common_haplotypes(fragments, range, size_of(window.haplotypes));
+  find_common_haplotypes(fragments, size_of(window.haplotypes));
   std::array<double, kMaxHaplotypes> log10_paralog_priors{};
   for (const int h : common_) log10_paralog_priors[h] = priors.log10_of_paralog(window.haplotypes[h]);
 
   terms_.assign(genotypes.count(), {});
   Log10Sum total;
-  Artefact best{.sample = sample, .cause = VcfFilter::kCollapsedCopy};
+  Artefact best{.cause = VcfFilter::kCollapsedCopy};
   double best_term = -std::numeric_limits<double>::infinity();
   for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
     const std::span<const int> members = genotypes.members(genotype);
@@ -86,7 +84,7 @@ void CollapsedCopySearch::search(const ScoredWindow& window, const Fragments& fr
       if (copy_number.collapsed[level] < kMinPosterior) continue;
       const double share = 1 - (1 / model::kCollapsedDepths[level]);
       for (const int paralog : common_) {
-        const Artefact artefact{sample, genotype, paralog, Artefact::Group::kAll, share, VcfFilter::kCollapsedCopy};
+        const Artefact artefact{genotype, paralog, Artefact::Group::kAll, share, VcfFilter::kCollapsedCopy};
         const double term = std::log10(copy_number.collapsed[level]) + posteriors.log10_prior(genotype) +
                             log10_paralog_priors[paralog] +
                             log10_likelihood(fragments, members, artefact, share * kOtherParalogs[level]);
@@ -107,7 +105,7 @@ void CollapsedCopySearch::search(const ScoredWindow& window, const Fragments& fr
   for (int genotype = 0; genotype < genotypes.count(); ++genotype)
     posteriors.add(genotype, terms_[genotype].value() - total.value());
   posteriors.normalise();
-  if (log10_paralog > log10_none) found.insert(std::ranges::find(found, sample, &Artefact::sample), best);
+  if (log10_paralog > log10_none) found.insert(found.begin(), best);
 }
 
 }  // namespace plait::genotype

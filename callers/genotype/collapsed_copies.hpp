@@ -11,13 +11,13 @@ namespace plait::genotype {
 class CollapsedCopySearch {
  public:
   /// Mixes the sample's posteriors with those under a paralog. `log10_fit` is the likelihood without one. If a paralog
-  /// is more probable, it is inserted before the sample's other artefacts, which are the last in `found`.
-  void search(const ScoredWindow& window, const Fragments& fragments, int sample,
-              const model::CopyNumberEvidence& copy_number, double log10_fit, const model::HaplotypePriors& priors,
-              GenotypePosteriors& posteriors, std::vector<Artefact>& found);
+  /// is more probable, it is inserted before the other artefacts in `found`.
+  void search(const ScoredWindow& window, const Fragments& fragments, const model::CopyNumberEvidence& copy_number,
+              double log10_fit, const model::HaplotypePriors& priors, GenotypePosteriors& posteriors,
+              std::vector<Artefact>& found);
 
  private:
-  void find_common_haplotypes(const Fragments& fragments, Range range, int haplotypes);
+  void find_common_haplotypes(const Fragments& fragments, int haplotypes);
   /// Out of the paralog's fraction of the reads, `other_paralogs` may show any haplotype.
   [[nodiscard]] double log10_likelihood(const Fragments& fragments, std::span<const int> members,
                                         const Artefact& paralog, double other_paralogs) const;

@@ -25,9 +25,8 @@ constexpr auto kDifferenceProbabilities = [] {
 
 }  // namespace
 
-void Fragments::load(const ScoredWindow& window, int samples, bool use_mapq) {
+void Fragments::load(const ScoredWindow& window, bool use_mapq) {
   haplotypes_ = window.haplotypes.size();
-  starts_.assign(samples + 1, 0);
   reads_.clear();
   mapqs_.clear();
   likelihoods_.clear();
@@ -45,15 +44,13 @@ void Fragments::load(const ScoredWindow& window, int samples, bool use_mapq) {
   for (int first = 0, last = 0; first < size_of(window.reads); first = last) {
     while (last < size_of(window.reads) && window.reads[last].fragment == window.reads[first].fragment) ++last;
     add(window, {first, last}, use_mapq);
-    ++starts_[window.reads[first].sample + 1];
   }
-  for (int sample = 0; sample < samples; ++sample) starts_[sample + 1] += starts_[sample];
   const double least = likelihoods_.empty() ? 1 : std::ranges::min(likelihoods_);
   orders_ = 1 + static_cast<int>(std::max(0.0, -std::log10(least)));
-  find_duplications(window, samples);
+  find_duplications(window);
 }
 
-void Fragments::find_duplications(const ScoredWindow& window, int samples) {
+void Fragments::find_duplications(const ScoredWindow& window) {
   duplicated_.clear();
   for (int index = 0; index < size_of(window.events); ++index) {
     const Event& event = window.events[index];
@@ -64,13 +61,10 @@ void Fragments::find_duplications(const ScoredWindow& window, int samples) {
       duplicated_[h] += has_bit(window.haplotypes[h], index) ? event.alt_length : 0;
   }
   if (duplicated_.empty()) return;
-  exposures_.assign(samples, {});
-  for (const ReadSummary& read : window.reads) {
-    ++exposures_[read.sample].reads;
-    exposures_[read.sample].starts += read.length;
-  }
-  for (Exposure& exposure : exposures_)
-    exposure.starts = std::max(1.0, window.core_length + (exposure.starts / std::max(1, exposure.reads)));
+  read_count_ = size_of(window.reads);
+  double bases = 0;
+  for (const ReadSummary& read : window.reads) bases += read.length;
+  starts_ = std::max(1.0, window.core_length + (bases / std::max(1, read_count_)));
 }
 
 double Fragments::mean_duplicated(std::span<const int> haplotypes) const {
@@ -79,8 +73,8 @@ double Fragments::mean_duplicated(std::span<const int> haplotypes) const {
   return sum / size_of(haplotypes);
 }
 
-double Fragments::log10_exposure(int sample, double duplicated) const {
-  return -exposures_[sample].reads * std::log10(1 + (duplicated / exposures_[sample].starts));
+double Fragments::log10_exposure(double duplicated) const {
+  return -read_count_ * std::log10(1 + (duplicated / starts_));
 }
 
 void Fragments::add(const ScoredWindow& window, Range reads, bool use_mapq) {

@@ -21,9 +21,9 @@ inline constexpr double kMinLikelihood = 1e-15;
 /// A window's observations: a read and its mate count as one fragment (docs/model.md, "Fragment likelihood").
 class Fragments {
  public:
-  void load(const ScoredWindow& window, int samples, bool use_mapq);
+  void load(const ScoredWindow& window, bool use_mapq);
 
-  [[nodiscard]] Range of_sample(int sample) const { return {starts_[sample], starts_[sample + 1]}; }
+  [[nodiscard]] int count() const { return size_of(reads_); }
   [[nodiscard]] Range reads(int fragment) const { return reads_[fragment]; }
   [[nodiscard]] u8 mapq(int fragment) const { return mapqs_[fragment]; }
 
@@ -47,24 +47,18 @@ class Fragments {
   [[nodiscard]] bool have_duplications() const { return !duplicated_.empty(); }
   /// The mean number of duplicated bases on `haplotypes`.
   [[nodiscard]] double mean_duplicated(std::span<const int> haplotypes) const;
-  /// log10 of that penalty on the sample's likelihood, for a mean of `duplicated` bases.
-  [[nodiscard]] double log10_exposure(int sample, double duplicated) const;
+  /// log10 of that penalty on the likelihood, for a mean of `duplicated` bases.
+  [[nodiscard]] double log10_exposure(double duplicated) const;
 
  private:
-  void find_duplications(const ScoredWindow& window, int samples);
+  void find_duplications(const ScoredWindow& window);
   void add(const ScoredWindow& window, Range reads, bool use_mapq);
-
-  /// A sample's read count, and the number of reference positions where a read in the window could start.
-  struct Exposure {
-    int reads = 0;
-    double starts = 0;
-  };
 
   std::size_t haplotypes_ = 0;
   int orders_ = 1;
   std::vector<int> duplicated_;  ///< by haplotype; empty if none has a duplication
-  std::vector<Exposure> exposures_;
-  std::vector<int> starts_;
+  int read_count_ = 0;
+  double starts_ = 1;  ///< the number of reference positions where a read in the window could start
   std::vector<Range> reads_;
   std::vector<u8> mapqs_;  ///< the lower of the mates'
   Buffer<double> likelihoods_;

@@ -18,14 +18,11 @@ int max_haplotypes(int ploidy) {
 }  // namespace
 
 Genotyper::Genotyper(const model::ErrorModel& model, const GenotyperSettings& settings)
-    : model_(&model), settings_(settings), artefact_search_(model, settings.parts) {
-  genotyped_.model = &model.learnt();
-  genotyped_.samples.resize(settings.samples);
-}
+    : model_(&model), settings_(settings), artefact_search_(model, settings.parts) {}
 
 BudgetCuts Genotyper::call(const ScoredWindow& window, const GenotypeRequest& request, const Consumer& consume) {
   if (window.haplotypes.empty()) return {};
-  const int ploidy = std::ranges::max(request.ploidies);
+  const int ploidy = request.ploidy;
   if (multisets_fit(size_of(window.haplotypes), ploidy, kMaxGenotypes)) {
     if (!genotype_window(window, request)) return {};
     if (!has_too_many_alleles()) {
@@ -48,54 +45,33 @@ BudgetCuts Genotyper::call(const ScoredWindow& window, const GenotypeRequest& re
 bool Genotyper::genotype_window(const ScoredWindow& window, const GenotypeRequest& request) {
   find_sites(window, settings_.spanning_deletions, genotyped_.sites);
   if (genotyped_.sites.empty() && !request.has_forced_sites) return false;
-  genotyped_.fragments.load(window, settings_.samples, settings_.parts.has(model::Part::kMappingQuality));
-  group_samples(window, request.ploidies);
-  genotyped_.artefacts.clear();
-  for (int index = 0; index < settings_.samples; ++index) {
-    SampleGenotypes& sample = genotyped_.samples[index];
-    const SampleGroup& group = *sample.group;
-    likelihoods_.compute(group.genotypes, genotyped_.fragments, index, contamination_in(window, group.priors),
-                         sample.log10_likelihoods);
-    sample.plain.haplotypes.start(group.genotypes, group.log10_priors, sample.log10_likelihoods);
+  WindowGenotypes& out = genotyped_;
+  out.sample = &model_->learnt().samples[request.sample];
+  out.fragments.load(window, settings_.parts.has(model::Part::kMappingQuality));
+  out.genotypes.list(size_of(window.haplotypes), request.ploidy);
+  out.priors.start(window, *model_, request.ploidy, model_->divergence(request.sample));
+  out.log10_priors.resize(out.genotypes.count());
+  for (int genotype = 0; genotype < out.genotypes.count(); ++genotype)
+    out.log10_priors[genotype] = out.priors.log10_of_genotype(out.genotypes.members(genotype));
+  likelihoods_.compute(out.genotypes, out.fragments, contamination_in(window), out.log10_likelihoods);
+  out.plain.haplotypes.start(out.genotypes, out.log10_priors, out.log10_likelihoods);
 
-    GenotypePosteriors& posteriors = sample.final.haplotypes = sample.plain.haplotypes;
-    const model::CopyNumberEvidence copies =
-        request.copies.empty() ? model::CopyNumberEvidence() : request.copies[index];
-    const double fit = artefact_search_.search(window, genotyped_.fragments, index, group.priors, posteriors,
-                                               genotyped_.artefacts, copies);
-    copy_search_.search(window, genotyped_.fragments, index, copies, fit, group.priors, posteriors,
-                        genotyped_.artefacts);
-  }
-  for (int site = 0; site < size_of(genotyped_.sites); ++site) genotyped_.sum(site);
-  for (SampleGenotypes& sample : genotyped_.samples) sample.chosen = choose_genotype(sample.final);
-  find_rejected_alleles(window, genotyped_);
+  GenotypePosteriors& posteriors = out.final.haplotypes = out.plain.haplotypes;
+  out.artefacts.clear();
+  const double fit = artefact_search_.search(window, out.fragments, request.sample, out.priors, posteriors,
+                                             out.artefacts, request.copies);
+  copy_search_.search(window, out.fragments, request.copies, fit, out.priors, posteriors, out.artefacts);
+  for (int site = 0; site < size_of(out.sites); ++site) out.sum(site);
+  out.chosen = choose_genotype(out.final);
+  find_rejected_alleles(window, out);
   return true;
 }
 
-void Genotyper::group_samples(const ScoredWindow& window, std::span<const int> ploidies) {
-  const auto kind_of = [&](int sample) { return std::pair(ploidies[sample], model_->divergence(sample)); };
-  kinds_.clear();
-  for (int sample = 0; sample < size_of(ploidies); ++sample) {
-    if (std::ranges::count(kinds_, kind_of(sample)) == 0) kinds_.push_back(kind_of(sample));
-  }
-  genotyped_.groups.resize(kinds_.size());
-  for (int sample = 0; sample < size_of(ploidies); ++sample)
-    genotyped_.samples[sample].group = &genotyped_.groups[std::ranges::find(kinds_, kind_of(sample)) - kinds_.begin()];
-  for (std::size_t index = 0; index < kinds_.size(); ++index) {
-    SampleGroup& group = genotyped_.groups[index];
-    group.genotypes.list(size_of(window.haplotypes), kinds_[index].first);
-    group.priors.start(window, *model_, kinds_[index].first, kinds_[index].second);
-    group.log10_priors.resize(group.genotypes.count());
-    for (int genotype = 0; genotype < group.genotypes.count(); ++genotype)
-      group.log10_priors[genotype] = group.priors.log10_of_genotype(group.genotypes.members(genotype));
-  }
-}
-
 // The contaminant has a variant in the window with the prior of the window's most probable event.
-Contamination Genotyper::contamination_in(const ScoredWindow& window, const model::HaplotypePriors& priors) const {
+Contamination Genotyper::contamination_in(const ScoredWindow& window) const {
   Contamination contamination{settings_.contamination, -std::numeric_limits<double>::infinity()};
   for (int event = 0; contamination.fraction > 0 && event < size_of(window.events); ++event)
-    contamination.log10_varies = std::max(contamination.log10_varies, priors.log10_of_haplotype(bit(event)));
+    contamination.log10_varies = std::max(contamination.log10_varies, genotyped_.priors.log10_of_haplotype(bit(event)));
   return contamination;
 }
 

@@ -17,8 +17,9 @@ struct BudgetCuts {
 };
 
 struct GenotypeRequest {
-  std::span<const int> ploidies;                      ///< by sample
-  std::span<const model::CopyNumberEvidence> copies;  ///< by sample, or empty
+  int sample = 0;
+  int ploidy = 2;
+  model::CopyNumberEvidence copies{};
   bool has_forced_sites = false;  ///< then the window is genotyped even if it has no site of its own
 };
 
@@ -35,14 +36,12 @@ class Genotyper {
  private:
   /// Fills in `genotyped_`. Returns false if the window has nothing to genotype.
   bool genotype_window(const ScoredWindow& window, const GenotypeRequest& request);
-  void group_samples(const ScoredWindow& window, std::span<const int> ploidies);
-  [[nodiscard]] Contamination contamination_in(const ScoredWindow& window, const model::HaplotypePriors& priors) const;
+  [[nodiscard]] Contamination contamination_in(const ScoredWindow& window) const;
   [[nodiscard]] int choose_genotype(const Posteriors& final) const;
   [[nodiscard]] bool has_too_many_alleles() const;
 
   const model::ErrorModel* model_;
   GenotyperSettings settings_;
-  std::vector<std::pair<int, model::Divergence>> kinds_;  ///< the ploidy and divergence of each group
   WindowGenotypes genotyped_;
   GenotypeLikelihoods likelihoods_;
   ArtefactSearch artefact_search_;

@@ -16,16 +16,15 @@ void HaplotypeGenotypes::list(int haplotypes, int ploidy) {
 }
 
 template <class Foreign>
-void GenotypeLikelihoods::add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample,
-                              Foreign foreign, std::span<double> log10s, Mixture overall) {
+void GenotypeLikelihoods::add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, Foreign foreign,
+                              std::span<double> log10s, Mixture overall) {
   const int ploidy = genotypes.ploidy();
   // A factor has at most 6 powers of ten above 1, and `orders_of_magnitude` below. A batch must fit in a double.
   constexpr int kMaxOrders = 290;
   const int factors = std::min(kMaxOrders / 6, kMaxOrders / fragments.orders_of_magnitude());
-  const Range range = fragments.of_sample(sample);
-  for (int first = range.begin; first < range.end; first += factors) {
+  for (int first = 0; first < fragments.count(); first += factors) {
     products_.assign(genotypes.count(), 1.0);
-    for (int fragment = first; fragment < std::min(range.end, first + factors); ++fragment) {
+    for (int fragment = first; fragment < std::min(fragments.count(), first + factors); ++fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
       const double on_foreign = foreign(fragment);
       // The fast path for diploids: in VCF's order, their members need no table.
@@ -46,41 +45,38 @@ void GenotypeLikelihoods::add(const HaplotypeGenotypes& genotypes, const Fragmen
   }
   for (int genotype = 0; fragments.have_duplications() && genotype < genotypes.count(); ++genotype)
     log10s[genotype] += fragments.log10_exposure(
-        sample, overall.other + (overall.own * fragments.mean_duplicated(genotypes.members(genotype))));
+        overall.other + (overall.own * fragments.mean_duplicated(genotypes.members(genotype))));
 }
 
 void GenotypeLikelihoods::compute_with_mixtures(const HaplotypeGenotypes& genotypes, const Fragments& fragments,
-                                                int sample, std::span<const Mixture> mixtures, Mixture overall,
+                                                std::span<const Mixture> mixtures, Mixture overall,
                                                 std::vector<double>& log10s) {
   const int ploidy = genotypes.ploidy();
   Log10Product weights;
   for (const Mixture& mixture : mixtures) weights.multiply(mixture.own / ploidy);
   log10s.assign(genotypes.count(), weights.value());
-  const int first = fragments.of_sample(sample).begin;
-  const auto foreign = [&](int fragment) {
-    return ploidy * mixtures[fragment - first].other / mixtures[fragment - first].own;
-  };
-  add(genotypes, fragments, sample, foreign, log10s, overall);
+  const auto foreign = [&](int fragment) { return ploidy * mixtures[fragment].other / mixtures[fragment].own; };
+  add(genotypes, fragments, foreign, log10s, overall);
 }
 
 // The contaminant either matches the reference, or varies here and may then have any of the haplotypes.
-void GenotypeLikelihoods::compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample,
+void GenotypeLikelihoods::compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments,
                                   Contamination contamination, std::vector<double>& log10s) {
   log10s.assign(genotypes.count(), 0);
   if (genotypes.ploidy() == 0) return;
   const double weight = genotypes.ploidy() * contamination.fraction / (1 - contamination.fraction);
-  add(genotypes, fragments, sample, [&](int fragment) { return weight * fragments.likelihoods(fragment)[0]; }, log10s);
+  add(genotypes, fragments, [&](int fragment) { return weight * fragments.likelihoods(fragment)[0]; }, log10s);
   if (contamination.fraction > 0) {
     const auto on_any_haplotype = [&](int fragment) {
       const std::span<const double> likelihoods = fragments.likelihoods(fragment);
       return weight * std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0) / size_of(likelihoods);
     };
     if_contaminant_varies_.assign(genotypes.count(), contamination.log10_varies);
-    add(genotypes, fragments, sample, on_any_haplotype, if_contaminant_varies_);
+    add(genotypes, fragments, on_any_haplotype, if_contaminant_varies_);
     std::ranges::transform(log10s, if_contaminant_varies_, log10s.begin(), log10_sum);
   }
   // `add` took sums over the members and the contaminant, where a fragment's likelihood is their mean.
-  const double log10_divisor = fragments.of_sample(sample).length() * std::log10(genotypes.ploidy() + weight);
+  const double log10_divisor = fragments.count() * std::log10(genotypes.ploidy() + weight);
   for (double& log10 : log10s) log10 -= log10_divisor;
 }
 

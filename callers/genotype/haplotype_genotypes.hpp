@@ -43,19 +43,19 @@ struct Contamination {
 /// class reuses its memory from window to window.
 class GenotypeLikelihoods {
  public:
-  /// Sets log10 of each genotype's likelihood for the sample.
-  void compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample, Contamination contamination,
+  /// Sets log10 of each genotype's likelihood.
+  void compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments, Contamination contamination,
                std::vector<double>& log10s);
 
-  /// The same with a mixture for each of the sample's fragments, and an `overall` one for duplicated bases.
-  void compute_with_mixtures(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample,
+  /// The same with a mixture for each fragment, and an `overall` one for duplicated bases.
+  void compute_with_mixtures(const HaplotypeGenotypes& genotypes, const Fragments& fragments,
                              std::span<const Mixture> mixtures, Mixture overall, std::vector<double>& log10s);
 
  private:
   /// Adds log10 of the product, over fragments, of `foreign(fragment)` plus the sum of its likelihoods on the members.
   template <class Foreign>
-  void add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, int sample, Foreign foreign,
-           std::span<double> log10s, Mixture overall = {});
+  void add(const HaplotypeGenotypes& genotypes, const Fragments& fragments, Foreign foreign, std::span<double> log10s,
+           Mixture overall = {});
 
   std::vector<double> products_;
   std::vector<double> if_contaminant_varies_;

@@ -12,7 +12,7 @@ namespace plait::genotype {
 
 class GenotypePosteriors {
  public:
-  /// Bayes' rule. Each sample may have its own priors. `genotypes` and `log10_priors` must outlive the calls below.
+  /// Bayes' rule. `genotypes` and `log10_priors` must outlive the calls below.
   void start(const HaplotypeGenotypes& genotypes, std::span<const double> log10_priors,
              std::span<const double> log10_likelihoods);
 
@@ -43,7 +43,7 @@ class GenotypePosteriors {
 /// The posteriors of a site's genotypes: sums over the haplotype genotypes that have them.
 class SitePosteriors {
  public:
-  /// Lists the site's genotypes. Samples with the same ploidy and priors may copy the result.
+  /// Lists the site's genotypes.
   void start(const Site& site, const HaplotypeGenotypes& genotypes, const model::HaplotypePriors& priors);
   void sum(const GenotypePosteriors& posteriors);
 

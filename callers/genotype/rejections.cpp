@@ -12,11 +12,10 @@ constexpr int kMaxDepthPerConfidentFragment = 10;
 constexpr double kLog10Even = -0.3;  ///< a probability of one half
 
 /// Finds the fragments that fit some haplotype far better than the called ones. Only these can be confident.
-void find_discordant_fragments(const WindowGenotypes& genotyped, int sample, std::vector<int>& discordant) {
+void find_discordant_fragments(const WindowGenotypes& genotyped, std::vector<int>& discordant) {
   discordant.clear();
-  const Range range = genotyped.fragments.of_sample(sample);
-  const std::span<const int> members = genotyped.members(sample);
-  for (int fragment = range.begin; fragment < range.end; ++fragment) {
+  const std::span<const int> members = genotyped.members();
+  for (int fragment = 0; fragment < genotyped.fragments.count(); ++fragment) {
     const double best_member = best_among(genotyped.fragments.likelihoods(fragment), members);
     if (genotyped.fragments.best_of(fragment) > kConfidentRatio * best_member) discordant.push_back(fragment);
   }
@@ -36,19 +35,18 @@ std::array<int, kMaxHaplotypes> count_confident_fragments(const Fragments& fragm
   return counts;
 }
 
-int depth_at(const ScoredWindow& window, const Fragments& fragments, int sample, u64 events) {
+int depth_at(const ScoredWindow& window, const Fragments& fragments, u64 events) {
   int depth = 0;
   AlleleSupport support;
-  for (int fragment = fragments.of_sample(sample).begin; fragment < fragments.of_sample(sample).end; ++fragment)
+  for (int fragment = 0; fragment < fragments.count(); ++fragment)
     depth += find_read_at(window, fragments, fragment, events, support) ? 1 : 0;
   return depth;
 }
 
 /// A collapsed paralog accounts for the whole window. If no artefact has the allele, it simply has too few reads.
-VcfFilter cause_of(const WindowGenotypes& genotyped, int sample, const Site& site, int allele) {
+VcfFilter cause_of(const WindowGenotypes& genotyped, const Site& site, int allele) {
   const auto artefact = std::ranges::find_if(genotyped.artefacts, [&](const Artefact& one) {
-    return one.sample == sample &&
-           (one.cause == VcfFilter::kCollapsedCopy || site.allele_of[one.artefact_haplotype] == allele);
+    return one.cause == VcfFilter::kCollapsedCopy || site.allele_of[one.artefact_haplotype] == allele;
   });
   return artefact == genotyped.artefacts.end() ? VcfFilter::kLowFraction : artefact->cause;
 }
@@ -58,31 +56,28 @@ VcfFilter cause_of(const WindowGenotypes& genotyped, int sample, const Site& sit
 void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped) {
   genotyped.rejected.clear();
   std::vector<int> discordant;
-  for (int sample = 0; sample < size_of(genotyped.samples); ++sample) {
-    if (genotyped.members(sample).empty()) continue;
-    const GenotypePosteriors& plain = genotyped.samples[sample].plain.haplotypes;
-    const int plain_genotype = plain.likeliest();
-    find_discordant_fragments(genotyped, sample, discordant);
-    if (plain_genotype == genotyped.samples[sample].chosen && size_of(discordant) < kMinConfidentFragments) continue;
-    for (int index = 0; index < size_of(genotyped.sites); ++index) {
-      const Site& site = genotyped.sites[index];
-      const u64 called = site.alleles_on(genotyped.members(sample));
-      const u64 called_without_artefacts = site.alleles_on(plain.genotypes().members(plain_genotype));
-      const auto confident = count_confident_fragments(genotyped.fragments, site, called, discordant);
-      const std::size_t first = genotyped.rejected.size();
-      for (int allele = 1; allele < site.allele_count; ++allele) {
-        if (!site.is_alternate(allele) || has_bit(called, allele)) continue;
-        const bool is_called_without_artefacts =
-            has_bit(called_without_artefacts, allele) &&
-            genotyped.samples[sample].plain.sites[index].log10_without(allele) < kLog10Even;
-        if (is_called_without_artefacts || (confident[allele] >= kMinConfidentFragments &&
-                                            confident[allele] * kMaxDepthPerConfidentFragment >=
-                                                depth_at(window, genotyped.fragments, sample, site.alleles[allele])))
-          genotyped.rejected.push_back({index, sample, allele, cause_of(genotyped, sample, site, allele)});
-      }
-      std::ranges::stable_sort(std::span(genotyped.rejected).subspan(first), std::greater(),
-                               [&](const RejectedAllele& one) { return confident[one.allele]; });
+  if (genotyped.members().empty()) return;
+  const GenotypePosteriors& plain = genotyped.plain.haplotypes;
+  const int plain_genotype = plain.likeliest();
+  find_discordant_fragments(genotyped, discordant);
+  if (plain_genotype == genotyped.chosen && size_of(discordant) < kMinConfidentFragments) return;
+  for (int index = 0; index < size_of(genotyped.sites); ++index) {
+    const Site& site = genotyped.sites[index];
+    const u64 called = site.alleles_on(genotyped.members());
+    const u64 called_without_artefacts = site.alleles_on(plain.genotypes().members(plain_genotype));
+    const auto confident = count_confident_fragments(genotyped.fragments, site, called, discordant);
+    const std::size_t first = genotyped.rejected.size();
+    for (int allele = 1; allele < site.allele_count; ++allele) {
+      if (!site.is_alternate(allele) || has_bit(called, allele)) continue;
+      const bool is_called_without_artefacts =
+          has_bit(called_without_artefacts, allele) && genotyped.plain.sites[index].log10_without(allele) < kLog10Even;
+      if (is_called_without_artefacts || (confident[allele] >= kMinConfidentFragments &&
+                                          confident[allele] * kMaxDepthPerConfidentFragment >=
+                                              depth_at(window, genotyped.fragments, site.alleles[allele])))
+        genotyped.rejected.push_back({index, allele, cause_of(genotyped, site, allele)});
     }
+    std::ranges::stable_sort(std::span(genotyped.rejected).subspan(first), std::greater(),
+                             [&](const RejectedAllele& one) { return confident[one.allele]; });
   }
 }
 

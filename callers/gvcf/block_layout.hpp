@@ -22,7 +22,7 @@ class BlockLayout {
   /// Calls `take_variant(record)` and `take_block(record)` in order. `blocks` fill the spans; there are none if the
   /// segment has no reads.
   template <class TakeVariant, class TakeBlock>
-  void merge(std::span<const RefBlock> blocks, RefView ref, bool each_base, bool diploid_coding,
+  void merge(std::span<const RefBlock> blocks, RefView ref, const GqBands& bands, bool each_base, bool diploid_coding,
              TakeVariant take_variant, TakeBlock take_block) const {
     BlockRecord record;
     auto span = spans_.begin();
@@ -40,6 +40,8 @@ class BlockLayout {
         record.min_depth = block.min_depth;
         confidence.call(part.is_called ? block.at_min_gq : RefConfidenceCounts(), record.call);
         record.call.depth = block.mean_depth;
+        record.evidence = part.is_called && part.ploidy > 0 ? evidence_of(block, record.call.quality, each_base, bands)
+                                                            : std::nullopt;
         if (diploid_coding) records::code_as_diploid(record.call, 2);
         take_block(record);
       }
@@ -53,6 +55,17 @@ class BlockLayout {
     int ploidy = 0;
     bool is_called = false;
   };
+
+  /// A joint genotyper needs more than PL where there are few reads.
+  static std::optional<RefEvidence> evidence_of(const RefBlock& block, int quality, bool each_base,
+                                                const GqBands& bands) {
+    constexpr int kAmpleQuality = 30;
+    const RefConfidenceCounts& counts = block.at_min_gq;
+    if (quality >= kAmpleQuality || !(each_base || bands.is_exact(quality)) ||
+        (counts.against == 0 && block.min_depth <= counts.agree))
+      return {};
+    return RefEvidence{counts.agree, counts.against, counts.weight};
+  }
 
   void add_spans(int contig, Range range, bool is_called);
 

@@ -17,19 +17,17 @@ std::vector<Variant> reference_records(std::span<const records::ForcedSite* cons
     records[at].pos = sites[at]->anchors.begin;
     records[at].alleles = {sites[at]->alleles[0], kNonRefAllele};
   }
-  for (int sample = 0; sample < size_of(ploidies.at(sites[0]->contig, range.begin).ploidies); ++sample) {
-    const std::span<const RefConfidenceCounts> counts = count(sample, range);
-    for (std::size_t at = 0; at < sites.size(); ++at) {
-      const records::ForcedSite& site = *sites[at];
-      const RefConfidence& odds = RefConfidence::of(ploidies.at(site.contig, site.anchors.begin).ploidies[sample]);
-      RefConfidenceCounts weakest;
-      if (!counts.empty())
-        weakest = std::ranges::min(counts.subspan(site.anchors.begin - range.begin, site.anchors.length()), {},
-                                   [&](const RefConfidenceCounts& one) { return odds.quality(one); });
-      if (site.beyond_limits) weakest.agree = weakest.against = 0;
-      odds.call(weakest, records[at].samples.emplace_back());
-      records[at].info.depth += weakest.depth;
-    }
+  const std::span<const RefConfidenceCounts> counts = count(range);
+  for (std::size_t at = 0; at < sites.size(); ++at) {
+    const records::ForcedSite& site = *sites[at];
+    const RefConfidence& odds = RefConfidence::of(ploidies.at(site.contig, site.anchors.begin).ploidies[0]);
+    RefConfidenceCounts weakest;
+    if (!counts.empty())
+      weakest = std::ranges::min(counts.subspan(site.anchors.begin - range.begin, site.anchors.length()), {},
+                                 [&](const RefConfidenceCounts& one) { return odds.quality(one); });
+    if (site.beyond_limits) weakest.agree = weakest.against = 0;
+    odds.call(weakest, records[at].samples.emplace_back());
+    records[at].info.depth = weakest.depth;
   }
   return records;
 }

@@ -8,8 +8,8 @@
 
 namespace plait::gvcf {
 
-/// A sample's counts at each position of a range; none if it has no reads near there.
-using RefCounter = std::function<std::span<const RefConfidenceCounts>(int sample, Range)>;
+/// The counts at each position of a range; none if it has no reads near there.
+using RefCounter = std::function<std::span<const RefConfidenceCounts>(Range)>;
 
 /// Adds the force-called alleles (--alleles) to a segment's sorted `records`. A site for which no window made a record
 /// is genotyped by reference confidence.

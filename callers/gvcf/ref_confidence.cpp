@@ -42,6 +42,14 @@ void RefConfidence::call(const RefConfidenceCounts& counts, SampleCall& call) co
   }
 }
 
+int RefConfidence::phred_for_allele(const RefEvidence& evidence, int depth, int copies, bool is_snp) const {
+  RefConfidenceCounts counts{depth, evidence.agree, evidence.against, evidence.weight};
+  if (is_snp) counts.agree = std::max(evidence.agree, depth - evidence.against);
+  // A mismatch may have been to any of three bases.
+  counts.weight = std::max(counts.weight / 2, counts.weight - (kOneOfThree * counts.against));
+  return steps_[copies - 1].phred(counts);
+}
+
 GqBands::GqBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {
   if (bounds_.empty()) {
     constexpr int kLastSingleGqBand = 60;

@@ -11,6 +11,8 @@
 
 namespace plait::gvcf {
 
+inline constexpr int kOneOfThree = 5;  ///< Phred of 1/3, since an error gives one of three bases
+
 /// The cost per fragment of a genotype with some copies of <NON_REF>. Integers give the same result on every device.
 struct AltCopiesCost {
   static constexpr int kScale = 256;
@@ -41,6 +43,10 @@ class RefConfidence {
   /// Fills in a call over REF and <NON_REF>. `call` must be new, or come from an earlier use of this function.
   void call(const RefConfidenceCounts& counts, SampleCall& call) const;
 
+  /// The PL of so many copies of an allele that another sample has, which is negative if the reads favour it. A read
+  /// that cannot rule out an indel still rules out a SNP.
+  [[nodiscard]] int phred_for_allele(const RefEvidence& evidence, int depth, int copies, bool is_snp) const;
+
  private:
   explicit RefConfidence(int ploidy);
 
@@ -55,6 +61,11 @@ class GqBands {
   /// `bounds` are the ascending qualities at which a new band starts; none for GATK's default.
   explicit GqBands(std::vector<int> bounds = {});
 
+  /// Whether a block with this GQ has no position with another.
+  [[nodiscard]] bool is_exact(int quality) const {
+    return quality == 0 || bounds_[band_of_[quality] + 1] - bounds_[band_of_[quality]] == 1;
+  }
+
   /// From 0 to 100.
   [[nodiscard]] std::span<const int> bounds() const { return bounds_; }
   [[nodiscard]] const BandOfGq& table() const { return band_of_; }
@@ -66,7 +77,6 @@ class GqBands {
 
 struct RefCountRequest {
   int segment = 0;
-  int sample = 0;
   Range range;  ///< within the contig, and within kReadHalo of the segment
   double contamination = 0;
 };
@@ -83,6 +93,7 @@ struct RefBlockRequest {
   BandOfGq bands{};
   bool each_base = false;
   double contamination = 0;
+  bool keeps_evidence = false;
 };
 
 struct RefBlock {
@@ -93,11 +104,13 @@ struct RefBlock {
 };
 
 /// The block that starts at `counts[0]`. It ends where the GQ band changes, or where no-calls gain or lose coverage.
+/// With `keeps_evidence` it also ends where the fragments against the reference change among no-calls.
 PLAIT_HD inline RefBlock first_ref_block(std::span<const RefConfidenceCounts> counts, AltCopiesCost one_copy,
-                                         const BandOfGq& bands) {
+                                         const BandOfGq& bands, bool keeps_evidence = false) {
   const auto kind_of = [&](const RefConfidenceCounts& one, int quality) {
     if (quality > 0) return int{bands[quality]};
-    return one.depth > 0 ? -1 : -2;
+    if (one.depth == 0) return -1;
+    return keeps_evidence && one_copy.agree > 0 ? -2 - one.weight : -2;
   };
   const RefConfidenceCounts* weakest = counts.data();
   int lowest = one_copy.quality(counts[0]);

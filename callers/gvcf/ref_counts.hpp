@@ -13,7 +13,6 @@ namespace plait::gvcf {
 inline constexpr int kIndelMargin = 5;
 inline constexpr int kMaxCountedPeriod = 64;
 inline constexpr int kGapWeight = 20;  ///< the Phred odds that a gap or a soft clip is not an error
-inline constexpr int kOneOfThree = 5;  ///< Phred of 1/3, since an error gives one of three bases
 inline constexpr int kMaxWeight = 45;
 /// A matching base of this quality is right nine times in ten.
 inline constexpr int kMinAgreeingQuality = 10;
@@ -176,8 +175,7 @@ std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, con
                                      std::min(kMaxWeight, most)};
   executor.each(segment.reads.count, [=] PLAIT_STEP(u32 index) {
     const reads::ReadHead& head = tile.heads[segment.reads.first + index];
-    if (head.sample == request.sample && head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range))
-      counter.observe(tile.read_of(head));
+    if (head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range)) counter.observe(tile.read_of(head));
   });
   executor.scan(steps);
   // A read with a mismatch on the anchor of a gap was subtracted twice.

@@ -56,6 +56,7 @@ class ErrorModel {
 
   [[nodiscard]] const LearntModel& learnt() const { return learnt_; }
 
+  [[nodiscard]] Range libraries_of(int sample) const { return libraries_of_[sample]; }
   /// By library.
   [[nodiscard]] std::span<const GapTables> gap_tables() const { return gap_tables_; }
   [[nodiscard]] std::span<const Design> designs() const { return learnt_.designs; }

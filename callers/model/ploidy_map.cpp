@@ -28,11 +28,10 @@ PloidyMap::Stretch PloidyMap::at(int contig, int pos) const {
   return {ends ? next->first.second : std::numeric_limits<int>::max(), changed ? std::prev(next)->second : defaults_};
 }
 
-int PloidyMap::highest(int contig, Range range) const {
+int PloidyMap::highest(int contig, Range range, int sample) const {
   int highest = 0;
-  each_stretch(contig, range, [&](Range /*part*/, std::span<const int> ploidies) {
-    highest = std::max(highest, std::ranges::max(ploidies));
-  });
+  each_stretch(contig, range,
+               [&](Range /*part*/, std::span<const int> ploidies) { highest = std::max(highest, ploidies[sample]); });
   return highest;
 }
 

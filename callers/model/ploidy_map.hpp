@@ -24,8 +24,8 @@ class PloidyMap {
   /// The ploidies at `pos`, and the position where they next change.
   [[nodiscard]] Stretch at(int contig, int pos) const;
 
-  /// The highest ploidy of any sample in `range`.
-  [[nodiscard]] int highest(int contig, Range range) const;
+  /// The sample's highest ploidy in `range`.
+  [[nodiscard]] int highest(int contig, Range range, int sample) const;
 
   /// Calls `visit(part, ploidies)` for each part of `range` with constant ploidies.
   template <class Visit>

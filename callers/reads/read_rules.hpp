@@ -18,7 +18,7 @@ struct ReadRules : ReadFilter {
 /// The down-sampling depth. A fragment is kept while some part of the window that it covers is shallower than this.
 PLAIT_HD constexpr int max_depth(int ploidy) { return 100 * max_of(ploidy, 2); }
 
-/// An allele or soft clip (an empty event) is a candidate if one sample has it in two reads, and in a percentage of one
+/// An allele or soft clip (an empty event) is a candidate if it is in two reads, and in a percentage of one
 /// chromosome's depth. That is lower for indels, which aligners hide, and lowest for long ones, which are rarely
 /// errors. In a long repeat one read is enough: few reads span it, and a missed length would give an overconfident
 /// genotype.

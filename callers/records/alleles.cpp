@@ -52,6 +52,40 @@ void relist_alleles(Variant& record, std::span<const int> order) {
   }
 }
 
+void append_non_ref(Variant& record) {
+  record.alleles.emplace_back(kNonRefAllele);
+  for (SampleCall& call : record.samples) {
+    call.allele_depths.push_back(0);
+    if (!call.likelihoods.empty())
+      call.likelihoods.resize(multiset_count(size_of(record.alleles), call.ploidy), std::ranges::max(call.likelihoods));
+  }
+}
+
+void keep_local_alleles(Variant& record) {
+  for (SampleCall& call : record.samples) {
+    std::vector<int>& local = call.local_alleles = {0};
+    for (int allele = 1; allele < size_of(call.allele_depths); ++allele) {
+      if (call.allele_depths[allele] > 0 || std::ranges::count(call.genotype, allele) > 0) local.push_back(allele);
+    }
+    call.allele_depths = picked(call.allele_depths, local);
+    const std::vector<int> all = std::exchange(call.likelihoods, {});
+    if (all.empty()) continue;
+    each_multiset(size_of(local), call.ploidy, [&](std::span<const int> genotype) {
+      call.likelihoods.push_back(all[remapped_index(genotype, local)]);
+    });
+  }
+}
+
+void code_as_haploid(SampleCall& call, int alleles) {
+  call.ploidy = 1;
+  call.phase_set.reset();
+  call.genotype.resize(call.genotype.size() == 2 && call.genotype[0] == call.genotype[1] ? 1 : 0);
+  if (call.likelihoods.empty()) return;
+  for (int allele = 0; allele < alleles; ++allele)
+    call.likelihoods[allele] = call.likelihoods[multiset_index(std::array{allele, allele})];
+  call.likelihoods.resize(alleles);
+}
+
 void code_as_diploid(SampleCall& call, int alleles) {
   if (call.ploidy > 1) return;
   call.ploidy = 2;

@@ -51,25 +51,17 @@ std::vector<AlleleAnnotations> annotate_alleles(const Variant& variant,
                                                 std::span<const genotype::AlleleSupport> support) {
   std::vector<AlleleAnnotations> all(variant.alleles.size());
   count_by_allele(support, all);
-  // An allele's quality is the sum, over samples, of the best PL without it.
-  std::vector<double> qualities(all.size());
-  for (const SampleCall& sample : variant.samples) {
-    if (!sample.likelihoods.empty())
-      std::ranges::transform(qualities, best_pls_without(size_of(all), sample), qualities.begin(), std::plus());
-  }
-  for (int allele = 1; allele < size_of(all); ++allele) {
-    const auto is_this_allele = [&](int other) { return other == allele; };
-    all[allele].rank_sums = rank_sums_of(support, is_this_allele);
-    all[allele].quality_by_depth = quality_by_depth(variant, qualities[allele], is_this_allele);
-  }
+  for (int allele = 1; allele < size_of(all); ++allele)
+    all[allele].rank_sums = rank_sums_of(support, [&](int other) { return other == allele; });
   return all;
 }
 
 /// MLEAC counts each ALT in the samples' genotypes with the lowest PL, which ignore the priors.
 std::vector<int> mleac(const Variant& variant) {
   std::vector<int> counts(variant.alleles.size());
+  std::vector<int> genotype;
   for (const SampleCall& sample : variant.samples) {
-    std::vector<int> genotype = sample.genotype;
+    genotype = sample.genotype;
     if (!genotype.empty() && !sample.likelihoods.empty()) {
       std::ranges::fill(genotype, 0);
       for (auto steps = std::ranges::min_element(sample.likelihoods) - sample.likelihoods.begin(); steps > 0; --steps)
@@ -106,13 +98,26 @@ void annotate(Variant& variant, double quality, std::span<const genotype::Allele
   for (const genotype::AlleleSupport& fragment : trusted) {
     info.mapq_squares += i64{fragment.read.mapq} * fragment.read.mapq;
     count_strand(fragment, info.strands);
-    count_strand(fragment, variant.samples[fragment.read.sample].strands);
+    count_strand(fragment, variant.samples[0].strands);
   }
-  const auto is_alt = [](int allele) { return allele > 0; };
-  info.quality_by_depth = quality_by_depth(variant, quality, is_alt);
-  info.rank_sums = rank_sums_of(trusted, is_alt);
+  info.rank_sums = rank_sums_of(trusted, [](int allele) { return allele > 0; });
   if (by_allele) info.by_allele = annotate_alleles(variant, trusted);
+  set_quality_by_depth(variant, quality);
   count_genotypes(variant);
+}
+
+void set_quality_by_depth(Variant& variant, double quality) {
+  variant.info.quality_by_depth = quality_by_depth(variant, quality, [](int allele) { return allele > 0; });
+  std::vector<AlleleAnnotations>& all = variant.info.by_allele;
+  // An allele's quality is the sum, over samples, of the best PL without it.
+  std::vector<double> qualities(all.size());
+  for (const SampleCall& sample : variant.samples) {
+    if (!all.empty() && !sample.likelihoods.empty())
+      std::ranges::transform(qualities, best_pls_without(size_of(all), sample), qualities.begin(), std::plus());
+  }
+  for (int allele = 1; allele < size_of(all); ++allele)
+    all[allele].quality_by_depth =
+        quality_by_depth(variant, qualities[allele], [&](int other) { return other == allele; });
 }
 
 void count_by_allele(std::span<const genotype::AlleleSupport> support, std::span<AlleleAnnotations> alleles) {

@@ -8,9 +8,12 @@
 
 namespace plait::records {
 
-/// Sets the INFO values and each sample's strand counts, once the calls are set. `quality` is the numerator of QD.
+/// Sets the INFO values and each sample's strand counts, once the calls are set. `quality` is for QD, and
 /// `all` is the fragments of DP.
 void annotate(Variant& variant, double quality, std::span<const genotype::AlleleSupport> all, bool by_allele);
+
+/// Sets QD, of which `quality` is the numerator, and AS_QD if the record has allele-specific annotations.
+void set_quality_by_depth(Variant& variant, double quality);
 
 /// Sets each allele's strand counts and sum of squared MAPQs from `support`.
 void count_by_allele(std::span<const genotype::AlleleSupport> support, std::span<AlleleAnnotations> alleles);

@@ -29,14 +29,12 @@ void raise_extra_allele_pls(const genotype::WindowGenotypes& genotyped, const Si
 }
 
 /// A row per fragment, of its likelihoods for the listed alleles and then for <NON_REF>, which gets the lowest of them.
-std::vector<double> allele_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft,
-                                       int sample) {
+std::vector<double> allele_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
   const genotype::Site& site = genotyped.sites[draft.site];
   std::vector<double> rows;
   rows.reserve(draft.support.size() * (draft.alleles.size() + 1));
   std::array<double, kMaxHaplotypes> buffer;
   for (const genotype::AlleleSupport& fragment : draft.support) {
-    if (fragment.read.sample != sample) continue;
     const std::span<const double> best =
         genotype::best_by_allele(genotyped.fragments.likelihoods(fragment.fragment), site, buffer);
     for (const int allele : draft.alleles) rows.push_back(best[allele]);
@@ -71,9 +69,8 @@ std::vector<int> best_pls_without(int alleles, const SampleCall& call) {
   return best;
 }
 
-void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample,
-                     SampleCall& call) {
-  const genotype::SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[draft.site];
+void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
+  const genotype::SitePosteriors& posteriors = genotyped.plain.sites[draft.site];
   std::vector<double> likelihoods;
   each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> listed) {
     likelihoods.push_back(posteriors.log10_likelihood(remapped_index(listed, draft.alleles)));
@@ -87,10 +84,9 @@ void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecor
 
 // The listed PLs come from whole haplotypes, and <NON_REF> is on none. Fragments can only say how much worse it fits
 // than a listed allele. Each PL is that difference plus a neighbouring genotype's PL, which comes earlier in VCF.
-void add_non_ref_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample,
-                             SampleCall& call) {
+void add_non_ref_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
   const int non_ref = size_of(draft.alleles);
-  const std::vector<double> rows = allele_likelihoods(genotyped, draft, sample);
+  const std::vector<double> rows = allele_likelihoods(genotyped, draft);
   const auto log10_likelihood = [&](std::span<const int> genotype) {
     Log10Product product;
     for (std::size_t row = 0; row < rows.size(); row += non_ref + 1) {

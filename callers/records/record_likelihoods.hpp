@@ -9,10 +9,9 @@ namespace plait::records {
 std::vector<int> best_pls_without(int alleles, const SampleCall& call);
 
 /// Sets the PLs of the listed alleles, once the call has its ploidy and GQ. Extra alleles do not change the other PLs.
-void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample, SampleCall& call);
+void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call);
 
 /// Appends the PLs of the genotypes with <NON_REF> to those of the listed alleles.
-void add_non_ref_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample,
-                             SampleCall& call);
+void add_non_ref_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call);
 
 }  // namespace plait::records

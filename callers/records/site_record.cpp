@@ -36,53 +36,40 @@ double mismapping_probability(double mapq) {
   return probability_of(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtfulMapq)));
 }
 
-SampleCall call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, int sample) {
+SampleCall call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
   const genotype::Site& site = genotyped.sites[draft.site];
-  const genotype::SitePosteriors& posteriors = genotyped.samples[sample].final.sites[draft.site];
+  const genotype::SitePosteriors& posteriors = genotyped.final.sites[draft.site];
   SampleCall call;
-  call.ploidy = size_of(genotyped.members(sample));
+  call.ploidy = size_of(genotyped.members());
   call.allele_depths.resize(draft.alleles.size());
-  const int best_mapq = genotyped.model->samples[sample].profile.best_mapq;
+  const int best_mapq = genotyped.sample->profile.best_mapq;
   double mapqs = 0;
   for (const genotype::AlleleSupport& fragment : draft.support) {
-    if (fragment.read.sample != sample) continue;
     ++call.depth;
     mapqs += std::min<int>(fragment.read.mapq, best_mapq);
     if (fragment.allele != genotype::AlleleSupport::kUndecided) ++call.allele_depths[fragment.allele];
   }
   if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
 
-  for (const int member : genotyped.members(sample)) {
+  for (const int member : genotyped.members()) {
     const auto listed = std::ranges::find(draft.alleles, site.allele_of[member]);
     call.genotype.push_back(listed == draft.alleles.end() ? 0 : static_cast<int>(listed - draft.alleles.begin()));
   }
   std::ranges::sort(call.genotype);
-  const double other =
-      std::pow(10.0, posteriors.log10_other_than(posteriors.genotype_of(genotyped.samples[sample].chosen)));
+  const double other = std::pow(10.0, posteriors.log10_other_than(posteriors.genotype_of(genotyped.chosen)));
   const double missing =
       missing_allele_probability(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
   const double mismapped = mismapping_probability(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
   constexpr double kMinError = 1e-30;  // keeps the logarithm finite
   call.quality = std::clamp(phred_of(std::max(kMinError, other + missing + mismapped)), 0, kMaxGenotypeQuality);
-  set_likelihoods(genotyped, draft, sample, call);
+  set_likelihoods(genotyped, draft, call);
   return call;
 }
 
-/// Caps the GQ of an uncalled site by its PLs, as in a reference block. The prior holds for a random position, but this
-/// one was picked for its evidence.
-void drop_prior_from_quality(SampleCall& call) {
-  if (call.likelihoods.size() < 2) return;
-  const int called = multiset_index(call.genotype);
-  for (int index = 0; index < size_of(call.likelihoods); ++index) {
-    if (index != called) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[called], 0, call.quality);
-  }
-}
-
-/// Applies the same cap for the site's unlisted alleles, which have no PLs.
-void cap_quality_by_unlisted_alleles(const genotype::WindowGenotypes& genotyped, int site, int sample,
-                                     SampleCall& call) {
-  const genotype::SitePosteriors& posteriors = genotyped.samples[sample].plain.sites[site];
-  const int called = genotyped.samples[sample].final.sites[site].genotype_of(genotyped.samples[sample].chosen);
+/// Does as `drop_prior_from_quality` for the site's unlisted alleles, which have no PLs.
+void cap_quality_by_unlisted_alleles(const genotype::WindowGenotypes& genotyped, int site, SampleCall& call) {
+  const genotype::SitePosteriors& posteriors = genotyped.plain.sites[site];
+  const int called = genotyped.final.sites[site].genotype_of(genotyped.chosen);
   for (int other = 0; other < multiset_count(genotyped.sites[site].allele_count, call.ploidy); ++other) {
     const double odds = posteriors.log10_likelihood(other) - posteriors.log10_likelihood(called);
     if (other != called && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of_log10(odds));
@@ -90,47 +77,47 @@ void cap_quality_by_unlisted_alleles(const genotype::WindowGenotypes& genotyped,
 }
 
 /// A record of rejected alleles does not list the called ones, whose fragments must count for none of its alleles.
-void find_record_support(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int samples,
-                         SiteRecord& draft) {
+void find_record_support(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, SiteRecord& draft) {
   const genotype::Site& site = genotyped.sites[draft.site];
   if (genotyped.rejected.empty()) {
-    genotype::find_support(window, genotyped.fragments, samples, site, draft.alleles, draft.support);
+    genotype::find_support(window, genotyped.fragments, site, draft.alleles, draft.support);
     return;
   }
   std::vector<int> alleles = draft.alleles;
   std::ranges::copy_if(genotyped.called_alleles(site), std::back_inserter(alleles),
                        [&](int allele) { return std::ranges::count(draft.alleles, allele) == 0; });
-  genotype::find_support(window, genotyped.fragments, samples, site, alleles, draft.support);
+  genotype::find_support(window, genotyped.fragments, site, alleles, draft.support);
   for (genotype::AlleleSupport& fragment : draft.support) {
     if (fragment.allele >= size_of(draft.alleles)) fragment.allele = genotype::AlleleSupport::kUndecided;
   }
 }
 
-/// In a record without a call, a sample's rejected allele replaces one copy in its GT, as in a record that GATK
-/// filters. QUAL and GQ still show how improbable the model finds it.
-void show_rejected_alleles(const genotype::WindowGenotypes& genotyped, SiteRecord& draft) {
-  Variant& record = draft.record;
-  int shown = -1;
+/// In a record without a call, the best rejected allele replaces one copy in GT, as in a record that GATK filters. QUAL
+/// and GQ still show how improbable the model finds it.
+void show_rejected_allele(const genotype::WindowGenotypes& genotyped, SiteRecord& draft) {
+  SampleCall& call = draft.call();
   for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     const auto listed = std::ranges::find(draft.alleles, rejected.allele);
-    SampleCall& call = record.samples[rejected.sample];
-    if (rejected.site != draft.site || rejected.sample == shown || listed == draft.alleles.end() ||
-        call.genotype.empty())
-      continue;
-    if (std::exchange(shown, rejected.sample) < 0) {
-      record.filters.add(rejected.cause);
-      record.quality = 0;
-    }
-    const double log10_without =
-        std::min(0.0, genotyped.samples[rejected.sample].final.sites[draft.site].log10_without(rejected.allele));
-    record.quality -= 10 * log10_without;
+    if (rejected.site != draft.site || listed == draft.alleles.end() || call.genotype.empty()) continue;
+    const double log10_without = std::min(0.0, genotyped.final.sites[draft.site].log10_without(rejected.allele));
+    draft.record.filters.add(rejected.cause);
+    draft.record.quality = 0 - (10 * log10_without);
     call.genotype.front() = static_cast<int>(listed - draft.alleles.begin());
     std::ranges::sort(call.genotype);
     call.quality = std::min(phred_of_log10(log10_without), kMaxGenotypeQuality);
+    return;
   }
 }
 
 }  // namespace
+
+void drop_prior_from_quality(SampleCall& call) {
+  if (call.likelihoods.size() < 2) return;
+  const int called = multiset_index(call.genotype);
+  for (int index = 0; index < size_of(call.likelihoods); ++index) {
+    if (index != called) call.quality = std::clamp(call.likelihoods[index] - call.likelihoods[called], 0, call.quality);
+  }
+}
 
 std::vector<int> rejected_alleles(const genotype::WindowGenotypes& genotyped, int site) {
   std::vector<int> alleles;
@@ -147,11 +134,9 @@ std::vector<int> rejected_alleles(const genotype::WindowGenotypes& genotyped, in
 Variant with_non_ref(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
   Variant record = draft.record;
   record.alleles.emplace_back(kNonRefAllele);
-  for (int sample = 0; sample < size_of(record.samples); ++sample) {
-    SampleCall& call = record.samples[sample];
-    call.allele_depths.push_back(0);
-    if (!call.genotype.empty()) add_non_ref_likelihoods(genotyped, draft, sample, call);
-  }
+  SampleCall& call = record.samples[0];
+  call.allele_depths.push_back(0);
+  if (!call.genotype.empty()) add_non_ref_likelihoods(genotyped, draft, call);
   record.info.mleac.push_back(0);
   return record;
 }
@@ -162,7 +147,7 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
   SiteRecord draft;
   draft.site = site;
   draft.alleles = std::move(alleles);
-  find_record_support(window, genotyped, settings.samples, draft);
+  find_record_support(window, genotyped, draft);
   if (!extra_alleles.empty()) {
     draft.alleles.insert(draft.alleles.end(), extra_alleles.begin(), extra_alleles.end());
     draft.extra_alleles = size_of(extra_alleles);
@@ -176,26 +161,18 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
   if (has_non_ref) record.alleles.emplace_back(kNonRefAllele);
 
   double plain_quality = 0;
-  for (int sample = 0; sample < settings.samples; ++sample) {
-    SampleCall& call = record.samples.emplace_back(call_sample(window.ref, genotyped, draft, sample));
-    if (has_non_ref) call.allele_depths.push_back(0);
-    if (call.genotype.empty()) continue;
-    if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, sample, call);
-    draft.varies = draft.varies || record.has_alt(call);
-    record.quality -= 10 * std::min(0.0, genotyped.samples[sample].final.sites[site].log10_no_variant());
-    plain_quality -= 10 * std::min(0.0, genotyped.samples[sample].plain.sites[site].log10_no_variant());
+  SampleCall& call = record.samples.emplace_back(call_sample(window.ref, genotyped, draft));
+  if (has_non_ref) call.allele_depths.push_back(0);
+  if (!call.genotype.empty()) {
+    if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, call);
+    draft.varies = record.has_alt(call);
+    record.quality -= 10 * std::min(0.0, genotyped.final.sites[site].log10_no_variant());
+    plain_quality -= 10 * std::min(0.0, genotyped.plain.sites[site].log10_no_variant());
   }
-  if (draft.varies) {
-    // Another sample has the ALT. A sample with a rejected allele here cannot be confidently homozygous reference.
-    for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
-      SampleCall& call = record.samples[rejected.sample];
-      if (rejected.site == site && !record.has_alt(call)) call.quality = 0;
-    }
-  } else {
-    std::ranges::for_each(record.samples, drop_prior_from_quality);
-    for (int sample = 0; has_non_ref && sample < settings.samples; ++sample)
-      cap_quality_by_unlisted_alleles(genotyped, site, sample, record.samples[sample]);
-    show_rejected_alleles(genotyped, draft);
+  if (!draft.varies) {
+    drop_prior_from_quality(call);
+    if (has_non_ref) cap_quality_by_unlisted_alleles(genotyped, site, call);
+    show_rejected_allele(genotyped, draft);
   }
 
   annotate(record, plain_quality, draft.support, settings.allele_annotations);

@@ -17,12 +17,18 @@ struct SiteRecord {
   int extra_alleles = 0;     ///< how many at the end of `alleles` only a gVCF lists
   std::vector<genotype::AlleleSupport> support;
   Variant record;
-  bool varies = false;  ///< some sample is called with an ALT
+  bool varies = false;  ///< an ALT is called
 
+  [[nodiscard]] SampleCall& call() { return record.samples[0]; }
+  [[nodiscard]] const SampleCall& call() const { return record.samples[0]; }
   [[nodiscard]] int vcf_alleles() const { return size_of(alleles) - extra_alleles; }
 };
 
-/// The alleles that some sample's reads support well, and that no sample is called with.
+/// Caps the GQ of an uncalled site by its PLs, as in a reference block. The prior holds for a random position, but this
+/// one was picked for its evidence.
+void drop_prior_from_quality(SampleCall& call);
+
+/// The alleles that the reads support well, but that are not called.
 std::vector<int> rejected_alleles(const genotype::WindowGenotypes& genotyped, int site);
 
 /// `alleles` start with REF, and a called allele that they omit counts as REF. If none of their ALTs is called, GT

@@ -139,8 +139,7 @@ class WindowRecords {
   /// Adds as many as the limits on a record's alleles allow. Returns false if it adds none.
   bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
     const std::size_t before = alleles.size();
-    int ploidy = 0;
-    for (const genotype::SampleGroup& group : genotyped_->groups) ploidy = std::max(ploidy, group.genotypes.ploidy());
+    const int ploidy = genotyped_->genotypes.ploidy();
     for (const int allele : rejected_alleles(*genotyped_, site)) {
       if (size_of(alleles) > settings_->max_alternate_alleles ||
           !multisets_fit(size_of(alleles) + 2, ploidy, kMaxGenotypes))
@@ -171,10 +170,8 @@ class WindowRecords {
   }
 
   static void unphase(Variant& record) {
-    for (SampleCall& call : record.samples) {
-      std::ranges::sort(call.genotype);
-      call.phase_set.reset();
-    }
+    std::ranges::sort(record.samples[0].genotype);
+    record.samples[0].phase_set.reset();
   }
 
   void sort_and_phase() {
@@ -188,23 +185,20 @@ class WindowRecords {
     record.forced = from.record.forced;
     record.quality = from.record.quality;
     record.filters = from.record.filters;
-    for (int sample = 0; sample < settings_->samples; ++sample) {
-      const SampleCall& call = from.record.samples[sample];
-      SampleCall& copy = record.samples[sample];
-      copy.genotype = call.genotype;
-      copy.quality = call.quality;
-      copy.phase_set = call.phase_set;
-      copy.phase_id = call.phase_id;
-    }
+    SampleCall& copy = record.samples[0];
+    copy.genotype = from.call().genotype;
+    copy.quality = from.call().quality;
+    copy.phase_set = from.call().phase_set;
+    copy.phase_id = from.call().phase_id;
     if (!settings_->phasing) unphase(record);
   }
 
-  /// For each allele, the best likelihood of the first sample's genotypes that have it.
+  /// For each allele, the best likelihood of the genotypes that have it.
   [[nodiscard]] std::vector<double> best_likelihoods(int site) const {
     std::vector<double> best(genotyped_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
     int index = 0;
-    each_multiset(size_of(best), size_of(genotyped_->members(0)), [&](std::span<const int> genotype) {
-      const double likelihood = genotyped_->samples[0].plain.sites[site].log10_likelihood(index++);
+    each_multiset(size_of(best), size_of(genotyped_->members()), [&](std::span<const int> genotype) {
+      const double likelihood = genotyped_->plain.sites[site].log10_likelihood(index++);
       for (const int allele : genotype) best[allele] = std::max(best[allele], likelihood);
     });
     return best;
@@ -213,7 +207,7 @@ class WindowRecords {
   /// Adds the plausible ALTs that some fragment favours. A site without a record gets at least the best favoured ALT.
   bool add_plausible_alleles(int index, bool has_record, std::vector<int>& alleles) const {
     const genotype::Site& site = genotyped_->sites[index];
-    const int ploidy = size_of(genotyped_->members(0));
+    const int ploidy = size_of(genotyped_->members());
     if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
     std::vector<int> all(site.allele_count);
     std::iota(all.begin(), all.end(), 0);
@@ -226,7 +220,7 @@ class WindowRecords {
         std::ranges::none_of(all, [&](int allele) { return is_new_alt(allele) && likelihoods[allele] >= plausible; }))
       return false;
     std::vector<genotype::AlleleSupport> support;
-    genotype::find_support(*window_, genotyped_->fragments, 1, site, all, support);
+    genotype::find_support(*window_, genotyped_->fragments, site, all, support);
     std::ranges::stable_sort(all, std::greater(), [&](int allele) { return likelihoods[allele]; });
     bool added = false;
     for (const int allele : all) {
@@ -241,7 +235,7 @@ class WindowRecords {
     return added;
   }
 
-  /// Whether `next` extends the MNP: one haplotype has an ALT at both SNPs, and every sample's phase is known.
+  /// Whether `next` extends the MNP: one haplotype has an ALT at both SNPs, and the phase is known.
   [[nodiscard]] bool can_join(std::span<const SiteRecord> run, const SiteRecord& next) const {
     const auto is_snp = [](const Variant& record) {
       return !record.forced && std::ranges::all_of(record.alleles, [](const std::string& text) {
@@ -254,18 +248,14 @@ class WindowRecords {
     const SiteRecord& last = run.back();
     if (next.record.pos - last.record.pos > settings_->max_mnp_distance || !is_snp(last.record) || !is_snp(next.record))
       return false;
-    bool together = false;
-    for (int sample = 0; sample < settings_->samples; ++sample) {
-      const SampleCall& call = next.record.samples[sample];
-      for (const SiteRecord& earlier : run) {
-        const SampleCall& other = earlier.record.samples[sample];
-        if (is_het(call) && is_het(other) && (!call.phase_set || call.phase_set != other.phase_set)) return false;
-      }
-      for (const int member : genotyped_->members(sample))
-        together = together || (genotyped_->sites[last.site].allele_of[member] > 0 &&
-                                genotyped_->sites[next.site].allele_of[member] > 0);
+    const SampleCall& call = next.call();
+    for (const SiteRecord& earlier : run) {
+      if (is_het(call) && is_het(earlier.call()) && (!call.phase_set || call.phase_set != earlier.call().phase_set))
+        return false;
     }
-    return together;
+    return std::ranges::any_of(genotyped_->members(), [&](int member) {
+      return genotyped_->sites[last.site].allele_of[member] > 0 && genotyped_->sites[next.site].allele_of[member] > 0;
+    });
   }
 
   [[nodiscard]] std::vector<Range> find_mnps() const {

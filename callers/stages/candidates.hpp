@@ -8,7 +8,7 @@
 
 namespace plait::stages {
 
-/// The highest ploidy of any sample, from an index of the tile's reference on.
+/// The ploidy from an index of the tile's reference on.
 struct PloidyStep {
   u32 first;
   int ploidy;
@@ -24,15 +24,17 @@ struct EvidenceRequest {
   /// Sorted. A force-called SNP needs only one supporting read, and an indel, which aligners hide, only a read over it.
   std::span<const ForcedEvent> forced;
   std::span<const model::Design> designs;  ///< by library
-  int covered_samples = 0;                 ///< how many samples get coverage bins: all, or none
+  bool wants_bins = false;
 };
 
 /// Where a bin of a segment's contig lies among a tile's coverage bins. A segment may have two that are partial.
-PLAIT_HD inline std::size_t bin_index(std::span<const reads::LoadedSegment> segments, int sample, int segment,
-                                      int bin) {
-  const std::size_t per_sample = (segments[segments.size() - 1].ref.end() / model::kBinLength) + (2 * segments.size());
-  return (sample * per_sample) + (segments[segment].ref.first / model::kBinLength) + (std::size_t{2} * segment) +
+PLAIT_HD inline std::size_t bin_index(std::span<const reads::LoadedSegment> segments, int segment, int bin) {
+  return (segments[segment].ref.first / model::kBinLength) + (std::size_t{2} * segment) +
          (bin - (segments[segment].origin / model::kBinLength));
+}
+
+inline std::size_t bin_count(std::span<const reads::LoadedSegment> segments) {
+  return (segments.back().ref.end() / model::kBinLength) + (2 * segments.size());
 }
 
 struct FoundCandidate {

@@ -1,5 +1,5 @@
 #pragma once
-// Counts each sample's depth and heterozygous SNPs in the bins of a tile.
+// Counts the depth and heterozygous SNPs in the bins of a tile.
 
 #include "callers/stages/evidence.hpp"
 
@@ -13,24 +13,23 @@ PLAIT_HD inline void add_read_to_bins(const reads::TileReads& tile, u32 index, s
   const reads::ReadHead& head = tile.heads[index];
   const Range aligned = reads::positions_of(tile[index], head.kept, false).within(tile.ref_of(head.segment).range());
   for (int bin = aligned.begin / model::kBinLength; bin * model::kBinLength < aligned.end && !aligned.empty(); ++bin) {
-    atomic_add(bins[bin_index(tile.segments, head.sample, head.segment, bin)].bases,
+    atomic_add(bins[bin_index(tile.segments, head.segment, bin)].bases,
                aligned.within({bin * model::kBinLength, (bin + 1) * model::kBinLength}).length());
   }
 }
 
-/// Tests the allele and sample of the first observation in `sorted`.
+/// Tests the allele of the first observation in `sorted`.
 PLAIT_HD inline void add_if_het(const reads::TileReads& tile, std::span<const Observation> sorted,
                                 std::span<model::CoverageBin> bins) {
   const Observation snp = sorted[0];
   u32 reads = 1;
-  while (reads < sorted.size() && sorted[reads].key == snp.key && sorted[reads].sample == snp.sample) ++reads;
+  while (reads < sorted.size() && sorted[reads].key == snp.key) ++reads;
   if (reads < kLeastHetReads) return;
   const int segment = tile.heads[snp.read].segment;
   const int pos = allele_of(tile, snp, segment).pos;
-  model::CoverageBin& bin = bins[bin_index(tile.segments, snp.sample, segment, pos / model::kBinLength)];
+  model::CoverageBin& bin = bins[bin_index(tile.segments, segment, pos / model::kBinLength)];
   if (u64{reads} * kMostDepthPerHetRead * model::kBinLength >= bin.bases &&
-      is_deeper(tile, segment, pos, i64{reads} * 4 / 3,
-                [&](const reads::ReadHead& head) { return head.sample == snp.sample; }))
+      is_deeper(tile, segment, pos, i64{reads} * 4 / 3))
     atomic_add(bin.hets, 1);
 }
 
@@ -47,7 +46,7 @@ std::span<const model::CoverageBin> count_coverage_bins(Executor& executor, cons
       add_read_to_bins(tile, read, bins);
   });
   executor.each(sorted.size(), [=] PLAIT_STEP(u32 i) {
-    const bool is_first = i == 0 || sorted[i - 1].key != sorted[i].key || sorted[i - 1].sample != sorted[i].sample;
+    const bool is_first = i == 0 || sorted[i - 1].key != sorted[i].key;
     if (is_first && sorted[i].kind() == ObservationKind::kMismatch) add_if_het(tile, sorted.subspan(i), bins);
   });
   return bins;

@@ -21,7 +21,6 @@ enum class ObservationKind : u8 { kMismatch, kGap, kClip };
 struct Observation {
   u64 key;  ///< from the top: 24 bits of index in the tile's reference, 2 of kind, and 38 that identify the allele
   u32 read;
-  u16 sample;
   u16 piece;  ///< the index of its CIGAR segment
 
   [[nodiscard]] PLAIT_HD u32 place() const { return key >> 40; }
@@ -30,9 +29,9 @@ struct Observation {
 
 static_assert(reads::kMaxTileReference == 1 << 24);
 
-struct ByKeyAndSample {
-  static constexpr std::array kBits = {64, 16};
-  PLAIT_HD static std::array<u64, 2> key(const Observation& obs) { return {obs.key, obs.sample}; }
+struct ByKey {
+  static constexpr std::array kBits = {64};
+  PLAIT_HD static std::array<u64, 1> key(const Observation& obs) { return {obs.key}; }
 };
 
 PLAIT_HD inline u64 fingerprint(const Event& gap) {
@@ -49,7 +48,7 @@ PLAIT_HD inline void observe(const reads::TileReads& tile, u32 index, const Coll
   u16 piece_index = 0;
   const auto add = [&](int pos, ObservationKind kind, u64 allele) {
     const u64 place = tile.segments[segment].ref.first + (pos - ref.origin);
-    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, read.sample, piece_index});
+    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, piece_index});
   };
   reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
     if (piece.kind == reads::CigarKind::kAligned) {
@@ -101,15 +100,12 @@ PLAIT_HD inline Candidate candidate_of(ObservationKind kind, const Event& allele
   return {grown.within(ref.range()), allele, kind == ObservationKind::kClip, support};
 }
 
-/// Whether more than `depth` reads for which `counts(head)` holds cover `pos`. The nearest reads are tried first, so
+/// Whether more than `depth` reads cover `pos`. The nearest reads are tried first, so
 /// the time depends on `depth` and not on the coverage.
-template <class Counts>
-PLAIT_HD bool is_deeper(const reads::TileReads& tile, int segment, int pos, i64 depth, Counts counts) {
+PLAIT_HD inline bool is_deeper(const reads::TileReads& tile, int segment, int pos, i64 depth) {
   if (depth < 0) return true;
   const Extent in_segment = tile.segments[segment].reads;
-  const auto is_one_too_many = [&](const reads::ReadHead& head) {
-    return head.reach.contains(pos) && counts(head) && --depth < 0;
-  };
+  const auto is_one_too_many = [&](const reads::ReadHead& head) { return head.reach.contains(pos) && --depth < 0; };
   const u32 after = tile.first_from(segment, pos + 1);
   for (u32 read = after; read > in_segment.first && tile.heads[read - 1].pos + tile.reach_from_pos.end > pos; --read) {
     if (is_one_too_many(tile.heads[read - 1])) return true;
@@ -154,14 +150,9 @@ PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceReq
   const u32 step =
       partition_point(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= obs.place(); });
   const reads::CandidateThreshold threshold(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
-  bool supported = is_forced(request.forced, segment, allele);
-  for (u32 first = 0, last = 0; first < count && !supported; first = last) {
-    const u16 sample = sorted[first].sample;
-    while (last < count && sorted[last].sample == sample) ++last;
-    supported = !is_deeper(tile, segment, allele.pos, threshold.max_depth_for(static_cast<int>(last - first)),
-                           [&](const reads::ReadHead& head) { return head.sample == sample; });
-  }
-  if (!supported) return;
+  if (!is_forced(request.forced, segment, allele) &&
+      is_deeper(tile, segment, allele.pos, threshold.max_depth_for(static_cast<int>(count))))
+    return;
   Candidate candidate = candidate_of(obs.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
   if (candidate.is_clip) candidate.clip_length = second_longest_clip(tile, sorted.first(count));
   take({candidate, segment, obs.key});
@@ -200,8 +191,7 @@ void test_all_alleles(Executor& executor, const reads::TileReads& tile, const Ev
   });
   executor.each(request.forced.size(), [=] PLAIT_STEP(u32 i) {
     const ForcedEvent& forced = request.forced[i];
-    if (!forced.event.is_snp() &&
-        is_deeper(tile, forced.segment, forced.event.anchor(), 0, [](const reads::ReadHead&) { return true; }))
+    if (!forced.event.is_snp() && is_deeper(tile, forced.segment, forced.event.anchor(), 0))
       take({candidate_of(ObservationKind::kGap, forced.event, 0, tile.ref_of(forced.segment)), forced.segment, i});
   });
 }
@@ -213,7 +203,7 @@ std::span<const Observation> find_observations(Executor& executor, const reads::
   const std::span<Observation> sorted = without_lone_errors(
       executor, tile, request.forced,
       collect<Observation>(executor, 3 * tile.heads.size(), [&](auto take) { observe_all(executor, tile, take); }));
-  executor.template sort<ByKeyAndSample>(sorted);
+  executor.template sort<ByKey>(sorted);
   return sorted;
 }
 

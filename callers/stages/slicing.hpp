@@ -18,9 +18,10 @@ inline constexpr int kMinSliceLength = 10;
 struct SlicePlan {
   std::span<const Window> windows;
   std::span<const Event> seeds;
-  std::span<const model::GapTables> gap_tables;
+  std::span<const model::GapTables> gap_tables;  ///< by library, from `first_library`
   std::span<const int> base_costs;
   bool soft_clips = true;
+  int first_library = 0;
 };
 
 /// Where a slice of a batch was cut from.
@@ -100,7 +101,6 @@ PLAIT_HD inline void describe_slice(const reads::TileReads& tile, const SlicePla
       {static_cast<u32>(place.before.bases), static_cast<u32>(source.offsets.length())},
       reads::positions_of(read, source.offsets, false).shifted(-origin),
       place.window,
-      read.sample,
       reads::shown_events(read, tile.ref_of(window.segment), window.seeds.of(plan.seeds), origin)};
   source.reach = reads::positions_of(read, source.offsets, true);
   out.sources[place.before.slices] = source;
@@ -177,9 +177,10 @@ void fill_columns(Executor& executor, const reads::TileReads& tile, const SliceP
     atomic_add(out.costs[index],
                copy_bases(tile, source, plan.base_costs.data(), &columns.bases[first], &columns.quals[first], team));
     const Read read = tile[source.read];
-    copy_gap_values(
-        read, source.offsets, profiles.of(out.batch.windows[window].ref, read.library), plan.windows[window].ref.begin,
-        {&columns.insertion_quals[first], &columns.deletion_quals[first], &columns.extension_quals[first]}, team);
+    copy_gap_values(read, source.offsets, profiles.of(out.batch.windows[window].ref, read.library - plan.first_library),
+                    plan.windows[window].ref.begin,
+                    {&columns.insertion_quals[first], &columns.deletion_quals[first], &columns.extension_quals[first]},
+                    team);
   });
 }
 
@@ -225,7 +226,7 @@ SlicedBatch slice_fragments(Executor& executor, const reads::TileReads& tile, co
   // A batch is indexed with 32 bits.
   if (std::max(total.bases, total.slices * kMaxHaplotypes) > std::numeric_limits<u32>::max()) {
     throw Error(Fault::kResource, "the reads", "one tile has more than 4 Gb of them in its windows",
-                "Lower --tile-size, or call fewer samples together");
+                "Lower --tile-size");
   }
 
   const auto column = [&] { return executor.template keep<u8>(total.bases); };

@@ -141,7 +141,7 @@ void extend(std::set<u64>& beam, const std::vector<Event>& events, int event, Ba
   }
 }
 
-/// The simplest set of events for each sequence, ascending.
+/// The cheapest set of events for each sequence, ascending.
 std::vector<u64> distinct_sequences(const std::set<u64>& beam, const std::vector<Event>& events, Bases ref) {
   std::map<std::string, std::vector<u64>> by_sequence;
   for (const u64 haplotype : beam) {
@@ -149,8 +149,14 @@ std::vector<u64> distinct_sequences(const std::set<u64>& beam, const std::vector
     apply_events(ref, {0, size_of(ref)}, events, haplotype, [&](u8 base) { text += decode_base(base); });
     by_sequence[text].push_back(haplotype);
   }
+  const auto cost = [&](u64 haplotype) {
+    int sum = 0;
+    for (int event = 0; event < size_of(events); ++event)
+      sum += has_bit(haplotype, event) ? alignment_cost(events[event]) : 0;
+    return std::pair(sum, complexity(haplotype));
+  };
   std::set<u64> simplest;
-  for (const auto& [text, haplotypes] : by_sequence) simplest.insert(std::ranges::min(haplotypes, {}, complexity));
+  for (const auto& [text, haplotypes] : by_sequence) simplest.insert(std::ranges::min(haplotypes, {}, cost));
   return {simplest.begin(), simplest.end()};
 }
 

@@ -17,7 +17,7 @@ class DeBruijnGraph {
  public:
   struct KmerEdge {
     std::string kmer;
-    int weight = 0;           ///< its count in the samples that keep it
+    int weight = 0;           ///< its count in the reads, or 0 if it is pruned
     std::vector<int> places;  ///< where the reference has it
   };
 
@@ -80,21 +80,19 @@ class DeBruijnGraph {
     std::map<std::string, KmerEdge> kmers;
     for (const auto& [kmer, places] : kmers_of(decode_bases(window.ref), k)) kmers[kmer].places = places;
 
-    std::map<u32, std::map<std::string, u32>> counts_by_sample;
+    std::map<std::string, u32> counts;
     for (const Slice& read : window.slices) {
       std::string text = decode_bases(read.bases.of(window.bases));
       for (int i = 0; i < size_of(text); ++i) {
         if (read.bases.of(window.quals)[i] < settings.min_base_quality) text[i] = 'N';
       }
-      for (const auto& [kmer, places] : kmers_of(text, k)) counts_by_sample[read.sample][kmer] += places.size();
+      for (const auto& [kmer, places] : kmers_of(text, k)) counts[kmer] += places.size();
     }
 
-    for (const auto& [sample, counts] : counts_by_sample) {
-      u32 total = 0;
-      for (const auto& [kmer, count] : counts) total += count;
-      const u32 needed = prune_threshold(total, size_of(window.ref) - k + 1, settings.prune_percent);
-      for (const auto& [kmer, count] : counts) kmers[kmer].weight += count >= needed ? static_cast<int>(count) : 0;
-    }
+    u32 total = 0;
+    for (const auto& [kmer, count] : counts) total += count;
+    const u32 needed = prune_threshold(total, size_of(window.ref) - k + 1, settings.prune_percent);
+    for (const auto& [kmer, count] : counts) kmers[kmer].weight = count >= needed ? static_cast<int>(count) : 0;
     return kmers;
   }
 

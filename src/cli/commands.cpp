@@ -7,6 +7,7 @@
 #include "src/commands/call/job.hpp"
 #include "src/commands/eval/job.hpp"
 #include "src/commands/explain/job.hpp"
+#include "src/commands/joint/job.hpp"
 #include "src/commands/recall/job.hpp"
 #include "src/threads/resources.hpp"
 
@@ -50,6 +51,7 @@ void add_commands(CLI::App& app, const std::string& command_line) {
                                         "\nback ends: " + built_back_ends());
   app.require_subcommand(1);
   call::add_call_command(app, command_line);
+  joint::add_joint_command(app, command_line);
   recall::add_recall_command(app, command_line);
   app.add_subcommand("HaplotypeCaller", "Call with the command line of GATK's HaplotypeCaller")
       ->footer("plait HaplotypeCaller --help lists the options, and what each becomes.");

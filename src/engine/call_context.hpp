@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "callers/cohort/cohort.hpp"
 #include "callers/device/device.hpp"
 #include "callers/genotype/window_genotypes.hpp"
 #include "callers/model/ploidy_map.hpp"
@@ -37,6 +38,8 @@ struct CallContext {
   reads::ReadRules rules;
   AssemblySettings assembly;
   genotype::GenotyperSettings genotyper;
+  const cohort::Cohort* cohort = nullptr;  ///< null for one sample
+  int cohort_mnp_distance = 0;             ///< a cohort's SNPs are joined after it is genotyped
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM files
   bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads

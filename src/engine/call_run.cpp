@@ -70,7 +70,12 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   // A GPU needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
   TileSizes sizes{report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
                   (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
-  if (output.gvcf) sizes.fixed_bases = (sizes.fixed_bases + kTileGrid - 1) / kTileGrid * kTileGrid;
+  // Each sample of a cohort is a batch of its own. A larger tile would take too much memory.
+  constexpr u64 kMostSamplesToScale = 4;
+  for (u64* size : {&sizes.min_bytes, &sizes.max_bytes})
+    *size *= std::min<u64>(report_.samples.size(), kMostSamplesToScale);
+  if (output.gvcf || context_.cohort != nullptr)
+    sizes.fixed_bases = (sizes.fixed_bases + kTileGrid - 1) / kTileGrid * kTileGrid;
   // Records that are written even without reads also count towards a tile's size.
   constexpr u64 kBytesPerLine = 16;
   const auto bytes = [&](Interval interval) {

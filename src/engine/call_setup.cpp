@@ -37,16 +37,31 @@ bool may_open_late(const options::CallerOptions& options) {
 
 }  // namespace
 
-RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs) {
+RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs,
+                         const std::string& source) {
   const auto included = [&](std::span<const std::string> arguments) {
-    return RegionSet(regions::parse_intervals(arguments, contigs, {.padding = options.padding}));
+    return RegionSet(
+        regions::parse_intervals(arguments, contigs, {.contig_source = source, .padding = options.padding}));
   };
   RegionSet wanted = included(options.intersect_regions ? std::span<const std::string>() : options.regions);
   for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
     wanted = wanted.within(included(std::span(options.regions).subspan(index, 1)));
   if (options.excluded.empty()) return wanted;
-  const regions::IntervalRules rules{.flag = "-XL", .padding = options.exclusion_padding.value_or(options.padding)};
+  const regions::IntervalRules rules{
+      .flag = "-XL", .contig_source = source, .padding = options.exclusion_padding.value_or(options.padding)};
   return wanted.within(RegionSet(regions::parse_intervals(options.excluded, contigs, rules)).complement(contigs));
+}
+
+output::VcfStyle style_of(const options::CallSettings& settings, int samples) {
+  output::VcfStyle style;
+  style.by_allele = settings.allele_annotations;
+  style.known_ids = !settings.dbsnp.empty();
+  style.is_cohort = samples > 1;
+  style.has_pedigree = !settings.pedigree.empty();
+  style.sites_only = settings.sites_only;
+  style.strand_counts = settings.strand_counts;
+  style.omitted_fields = settings.omitted_fields;
+  return style;
 }
 
 CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderCheck& check)
@@ -59,7 +74,9 @@ CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderChe
                load::require_same_build(reference_, path, contigs);
                if (check) check(path, contigs);
              }),
-      ploidies_(options::ploidies_of(options_, reads_.contigs(), reads_.samples())) {
+      pedigree_(options::read_pedigree(options_.pedigree, reads_.samples())),
+      ploidies_(options::ploidies_of(options_, reads_.contigs(), reads_.samples(), pedigree_)),
+      cohort_(options::cohort_of(options_, reads_.contigs(), pedigree_)) {
   load::require_same_bases(reference_, reads_);
   if (!options_.alleles.empty()) forced_ = options::read_forced_sites(options_.alleles, reads_.contigs(), reference_);
   if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
@@ -104,8 +121,7 @@ CallContext CallSetup::prepare() {
   context.forced = forced_;
   context.known = known_ ? &*known_ : nullptr;
   context.rules = read_rules();
-  context.genotyper = {.samples = size_of(reads_.samples()),
-                       .min_quality = options_.min_quality,
+  context.genotyper = {.min_quality = options_.min_quality,
                        .parts = options_.parts,
                        .contamination = options_.contamination,
                        .max_alternate_alleles = options_.max_alternate_alleles,
@@ -113,7 +129,12 @@ CallContext CallSetup::prepare() {
                        .phasing = !options_.no_phasing,
                        .spanning_deletions = !options_.no_spanning_deletions,
                        .allele_annotations = options_.allele_annotations};
-  if (context.genotyper.samples * std::min(2, options_.ploidy) > 2) context.assembly.max_haplotypes = kMaxHaplotypes;
+  if (reads_.samples().size() > 1) {
+    cohort_.sources.assign(reads_.samples().begin(), reads_.samples().end());
+    cohort_.model = context.model;
+    context.cohort = &cohort_;
+    context.cohort_mnp_distance = std::exchange(context.genotyper.max_mnp_distance, 0);
+  }
   if (options_.min_base_quality > 0) context.assembly.min_base_quality = options_.min_base_quality;
   context.output.vcf = style(false);
   context.output.bands = gvcf::GqBands(options_.gq_bands);
@@ -141,16 +162,12 @@ output::VcfStyle CallSetup::style(bool gvcf) const {
                 fmt::format("a gVCF is of one sample, and there are {}", reads_.samples().size()),
                 "Choose one with --sample-name, such as " + reads_.samples().front());
   }
-  output::VcfStyle style;
+  output::VcfStyle style = style_of(options_, size_of(reads_.samples()));
   style.gvcf = gvcf;
-  style.by_allele = options_.allele_annotations;
-  style.known_ids = known_.has_value();
-  style.sites_only = options_.sites_only && !gvcf;
-  style.strand_counts = options_.strand_counts && !gvcf;
+  if (gvcf) style.sites_only = style.strand_counts = style.has_pedigree = false;
   style.blocks.each_base = options_.bp_resolution;
   if (const gvcf::GqBands bands(options_.gq_bands); options_.floor_blocks)
     style.blocks.floors.assign(bands.bounds().begin(), bands.bounds().end());
-  style.omitted_fields = options_.omitted_fields;
   return style;
 }
 

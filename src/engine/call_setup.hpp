@@ -7,11 +7,16 @@
 
 #include "src/engine/call_context.hpp"
 #include "src/options/call_options.hpp"
+#include "src/options/pedigree_file.hpp"
 
 namespace plait::engine {
 
-/// The -L regions minus the -XL regions, each with its padding.
-RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs);
+/// The -L regions minus the -XL regions, each with its padding. `source` says where the contigs are from, for messages.
+RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs,
+                         const std::string& source = "the reads' header");
+
+/// The fields that the settings give a VCF of so many samples.
+output::VcfStyle style_of(const options::CallSettings& settings, int samples);
 
 class CallSetup {
  public:
@@ -40,7 +45,9 @@ class CallSetup {
   std::unique_ptr<device::Device> device_;
   fasta::Reference reference_;
   alignments::ReadFiles reads_;
+  options::Pedigree pedigree_;
   model::PloidyMap ploidies_;
+  cohort::Cohort cohort_;
   std::vector<records::ForcedSite> forced_;
   std::optional<vcf::KnownVariants> known_;
   std::optional<model::ErrorModel> model_;

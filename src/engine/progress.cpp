@@ -13,8 +13,8 @@ std::optional<std::string> Progress::advance(u64 bytes, u64 reads, double second
   due_ = seconds + std::clamp(seconds / 10, kMinIntervalSeconds, kMaxIntervalSeconds);
   const double done = static_cast<double>(bytes_) / static_cast<double>(total_bytes_);
   const i64 left = std::llround(seconds * (1 - done) / done);
-  return fmt::format("{:.0f}% done, {:.2f} M reads/s, {}:{:02}:{:02} left", 100 * done,
-                     static_cast<double>(reads_) / seconds / 1e6, left / 3600, left / 60 % 60, left % 60);
+  return fmt::format("{:.0f}% done, {:.2f} M {}/s, {}:{:02}:{:02} left", 100 * done,
+                     static_cast<double>(reads_) / seconds / 1e6, unit_, left / 3600, left / 60 % 60, left % 60);
 }
 
 }  // namespace plait::engine

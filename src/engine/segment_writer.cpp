@@ -39,16 +39,18 @@ void SegmentWriter::finish(const Segment& segment, int index, device::TileStages
   const OutputRules& rules = context_->output;
   const auto forced =
       records::forced_sites_in(context_->forced, segment.contig, segment.range().padded(kMaxCandidateSpan));
-  const auto count = [&](int sample, Range range) {
-    return has_reads(index) ? stages->ref_counts({index, sample, range, context_->rules.contamination})
+  const auto count = [&](Range range) {
+    return has_reads(index) ? stages->ref_counts({index, range, context_->rules.contamination})
                             : std::span<const RefConfidenceCounts>();
   };
   std::vector<Variant*> all;
   for (const bool is_gvcf : {false, true}) {
     if (!(is_gvcf ? rules.gvcf : rules.vcf)) continue;
     std::vector<Variant>& variants = is_gvcf ? records.gvcf : records.vcf;
-    gvcf::add_forced_records(forced, is_gvcf, *context_->ploidies, count, variants);
-    records::apply_filters(variants, context_->genotyper.min_quality);
+    if (context_->cohort == nullptr) {
+      gvcf::add_forced_records(forced, is_gvcf, *context_->ploidies, count, variants);
+      records::apply_filters(variants, context_->genotyper.min_quality);
+    }
     records::finish_genotypes(variants, records.unresolved, is_gvcf, rules.diploid_coding);
     for (Variant& record : variants) all.push_back(&record);
   }
@@ -64,14 +66,14 @@ void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileSt
   std::span<const gvcf::RefBlock> blocks;
   if (has_reads(index) && !spans.empty()) {
     const threads::Waiting waiting(cores_);
-    blocks =
-        stages.ref_blocks({index, spans, rules.bands.table(), style.blocks.each_base, context_->rules.contamination});
+    blocks = stages.ref_blocks({index, spans, rules.bands.table(), style.blocks.each_base,
+                                context_->rules.contamination, style.blocks.floors.empty()});
   }
   const std::string& contig = context_->reads->contigs()[segment.contig].name;
   gvcf_.set_contig(contig);
   vcf::BlockEncoder encoder(contig, style.blocks, style.encoding.bcf);
   layout_.merge(
-      blocks, loader_->fetch_ref(index), style.blocks.each_base, rules.diploid_coding,
+      blocks, loader_->fetch_ref(index), rules.bands, style.blocks.each_base, rules.diploid_coding,
       [&](const Variant& record) { gvcf_.add(output::record_of(record, style)); },
       [&](const BlockRecord& block) { gvcf_.add_encoded(encoder.encode(block), block.range); });
 }

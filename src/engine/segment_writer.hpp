@@ -33,6 +33,7 @@ class SegmentWriter {
   SegmentWriter(const CallContext& context, load::TileLoader& loader, threads::Cores* cores);
 
   /// `index` is the segment's index in its tile. `stages` may be null without a gVCF and force-called sites.
+  /// A cohort's records come with their filters and force-called sites.
   void write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
              TileOutput& output);
   /// Moves what was written since the last call to `output`.

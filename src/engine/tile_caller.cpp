@@ -3,6 +3,7 @@
 #include "callers/device/device.hpp"
 #include "callers/records/window_records.hpp"
 #include "plait/detail/base/stopwatch.hpp"
+#include "src/engine/cohort_cells.hpp"
 #include "src/engine/tile_planner.hpp"
 
 #include <tuple>
@@ -30,15 +31,19 @@ std::string count_limits(const Window& window, const pairhmm::WindowDetail& deta
   return limits;
 }
 
-void count_batch(const pairhmm::ScoredBatch& batch, bool on_gpu, output::WorkCounts& work) {
+void count_batch(const pairhmm::ScoredBatch& batch, output::WorkCounts& work) {
   work[output::Stage::kWindows] += batch.slicing_seconds;
-  work[output::Stage::kAssemble] = batch.assembly_seconds;
-  work[output::Stage::kLikelihoods] = batch.pair_hmm_seconds;
-  work[output::Count::kWindows] = batch.result.outcomes.size();
-  work[output::Count::kHaplotypes] = batch.result.haplotype_events.size();
-  work[output::Count::kCells] = batch.cells;
-  work[output::Count::kGpuWindows] = on_gpu ? work[output::Count::kWindows] : 0;
-  work[output::Count::kGpuCells] = on_gpu ? batch.cells - work[output::Count::kRedoneCells] : 0;
+  work[output::Stage::kAssemble] += batch.assembly_seconds;
+  work[output::Stage::kLikelihoods] += batch.pair_hmm_seconds;
+  work[output::Count::kWindows] += batch.result.outcomes.size();
+  work[output::Count::kHaplotypes] += batch.result.haplotype_events.size();
+  work[output::Count::kCells] += batch.cells;
+}
+
+void count_gpu_work(const device::Device& device, output::WorkCounts& work) {
+  if (!device.is_gpu()) return;
+  work[output::Count::kGpuWindows] = work[output::Count::kWindows];
+  work[output::Count::kGpuCells] = work[output::Count::kCells] - work[output::Count::kRedoneCells];
 }
 
 }  // namespace
@@ -74,47 +79,115 @@ std::vector<TileOutput> TileCaller::call(const Tile& tile) {
 }
 
 TileOutput TileCaller::call_on(device::Device& device, const Tile& tile) {
+  if (context_->cohort != nullptr) return call_cohort_on(device, tile);
   TileOutput output;
   output.bytes = tile.bytes;
   output::WorkCounts& work = output.work;
-  Stopwatch watch;
   std::unique_ptr<device::TileStages> stages = load(device, tile, work);
-  work[output::Stage::kLoad] += watch.lap() - work[output::Stage::kDeviceWait];
-  finder_.find_candidates(tile, *stages, work);
-  work[output::Stage::kEvidence] += watch.lap();
-  const WindowPlan& plan = finder_.cut_windows(tile);
-  work[output::Stage::kWindows] += watch.lap();
-  const pairhmm::ScoredBatch batch =
-      plan.windows.empty()
-          ? pairhmm::ScoredBatch()
-          : stages->score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns});
+  const pairhmm::ScoredBatch batch = score(tile, 0, *stages, work);
   // Only a gVCF and force-called sites need the reads again. Otherwise another tile can have the GPU's memory now.
   if (!context_->output.gvcf && context_->forced.empty()) stages.reset();
 
   const threads::Busy busy(cores_);
-  watch.lap();
-  int next = 0;
   for (int index = 0; index < size_of(tile.segments); ++index) {
-    const Segment& segment = tile.segments[index];
-    for (auto* records : {&records_.vcf, &records_.gvcf}) records->clear();
-    records_.unresolved.clear();
-    for (; next < size_of(plan.windows) && plan.windows[next].segment == index; ++next) {
-      const auto [scored, detail] =
-          scored_windows_.take(batch, next, plan.windows[next], segment.contig, loader_.ref_of(index));
-      genotype(segment, plan.windows[next], scored, detail, output);
+    genotype_segment(tile.segments[index], index, 0, batch, output);
+    const Stopwatch watch;
+    writer_.write(tile.segments[index], index, stages.get(), records_, output);
+    if (index + 1 == size_of(tile.segments)) writer_.flush(output);
+    work[output::Stage::kWrite] += watch.seconds();
+  }
+  count_gpu_work(device, work);
+  return output;
+}
+
+TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) {
+  TileOutput output;
+  output.bytes = tile.bytes;
+  output::WorkCounts& work = output.work;
+  const int samples = context_->cohort->size();
+  const Tile whole = with_whole_cells(tile, context_->reads->contigs());
+  std::unique_ptr<device::TileStages> stages = load(device, whole, work);
+  std::vector<CohortCells> segments;
+  segments.reserve(tile.segments.size());
+  for (int index = 0; index < size_of(tile.segments); ++index)
+    segments.emplace_back(*context_, tile.segments[index], loader_.ref_of(index));
+  for (int sample = 0; sample < samples; ++sample) {
+    stages->choose_sample(sample, samples, loader_.segments());
+    const pairhmm::ScoredBatch batch = score(whole, sample, *stages, work);
+    const threads::Busy busy(cores_);
+    for (int index = 0; index < size_of(segments); ++index) {
+      genotype_segment(whole.segments[index], index, sample, batch, output);
+      segments[index].add_records(std::move(records_));
     }
+  }
+  std::erase_if(output.windows, [&](const output::WindowOutput& window) {
+    return std::ranges::none_of(tile.segments, [&](const Segment& segment) {
+      return segment.contig == window.owned.contig && segment.wants(window.owned.range);
+    });
+  });
+  std::ranges::stable_sort(output.windows, {}, [](const output::WindowOutput& window) {
+    return std::pair(window.owned.contig, window.owned.range.begin);
+  });
+
+  Stopwatch watch;
+  std::ranges::for_each(segments, &CohortCells::find_sites);
+  for (int sample = 0; sample < samples; ++sample) {
+    stages->choose_sample(sample, samples, loader_.segments());
+    for (int index = 0; index < size_of(segments); ++index) {
+      const Range range = segments[index].counted();
+      const bool has_counts = !range.empty() && loader_.segments()[index].reads.count > 0;
+      segments[index].add_counts(sample, has_counts ? stages->ref_counts({index, range, context_->rules.contamination})
+                                                    : std::span<const RefConfidenceCounts>());
+    }
+  }
+  stages.reset();
+  const threads::Busy busy(cores_);
+  for (int index = 0; index < size_of(segments); ++index) {
+    records_ = {segments[index].genotype(work), {}, {}};
     work[output::Stage::kGenotype] += watch.lap();
-    writer_.write(segment, index, stages.get(), records_, output);
+    writer_.write(tile.segments[index], index, nullptr, records_, output);
+    if (index + 1 == size_of(segments)) writer_.flush(output);
     work[output::Stage::kWrite] += watch.lap();
   }
-  writer_.flush(output);
-  work[output::Stage::kWrite] += watch.lap();
-  count_batch(batch, device.is_gpu(), work);
+  count_gpu_work(device, work);
   return output;
+}
+
+pairhmm::ScoredBatch TileCaller::score(const Tile& tile, int sample, device::TileStages& stages,
+                                       output::WorkCounts& work) {
+  Stopwatch watch;
+  finder_.find_candidates(tile, sample, stages, work);
+  work[output::Stage::kEvidence] += watch.lap();
+  const WindowPlan& plan = finder_.cut_windows(tile);
+  work[output::Stage::kWindows] += watch.lap();
+  if (plan.windows.empty()) return {};
+  const pairhmm::ScoredBatch batch =
+      stages.score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns, sample});
+  count_batch(batch, work);
+  return batch;
+}
+
+void TileCaller::genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
+                                  TileOutput& output) {
+  const Stopwatch watch;
+  for (auto* records : {&records_.vcf, &records_.gvcf}) records->clear();
+  records_.unresolved.clear();
+  const std::vector<Window>& windows = finder_.plan().windows;
+  for (const Window& window : std::ranges::equal_range(windows, index, {}, &Window::segment)) {
+    const auto [scored, detail] = scored_windows_.take(batch, static_cast<int>(&window - windows.data()), window,
+                                                       segment.contig, loader_.ref_of(index));
+    genotype(segment, sample, window, scored, detail, output);
+  }
+  output.work[output::Stage::kGenotype] += watch.seconds();
 }
 
 std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, const Tile& tile,
                                                      output::WorkCounts& work) {
+  const Stopwatch watch;
+  const auto loaded = [&](std::unique_ptr<device::TileStages> stages) {
+    work[output::Stage::kLoad] += watch.seconds() - work[output::Stage::kDeviceWait];
+    return stages;
+  };
   const auto start_stages = [&] {
     const Stopwatch waiting;
     std::unique_ptr<device::TileStages> stages = device.start_tile(results_);
@@ -127,39 +200,41 @@ std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, con
   if (const std::optional<bam::BamRequest> request = tries_device ? loader_.compressed_reads() : std::nullopt) {
     if (auto stages = start_stages(); stages->read_bam(*request, loader_.ref(), loader_.segments(), work.reads)) {
       ++work[output::Count::kTilesReadOnDevice];
-      return stages;
+      return loaded(std::move(stages));
     }
   }
   if (is_for_device) ++work[output::Count::kTilesLeftToHost];
   const reads::TileReads reads = loader_.decode_reads(work.reads);
   std::unique_ptr<device::TileStages> stages = start_stages();
   stages->take_reads(reads);
-  return stages;
+  return loaded(std::move(stages));
 }
 
-void TileCaller::genotype(const Segment& segment, const Window& window, ScoredWindow scored,
+void TileCaller::genotype(const Segment& segment, int sample, const Window& window, ScoredWindow scored,
                           const pairhmm::WindowDetail& detail, TileOutput& output) {
-  if (observer_.scored) observer_.scored(window, scored, detail, loader_.decoded_reads());
-  std::span<const model::CopyNumberEvidence> copy_numbers;
+  if (observer_.scored) observer_.scored(sample, window, scored, detail, loader_.decoded_reads());
+  model::CopyNumberEvidence copies;
   if (!scored.haplotypes.empty() && context_->genotyper.parts.has(model::Part::kForeignReads))
-    copy_numbers = finder_.copy_numbers(window, context_->reads->contigs()[segment.contig]);
+    copies = finder_.copy_number(window, context_->reads->contigs()[segment.contig]);
   genotype::BudgetCuts cuts;
   context_->ploidies->each_stretch(segment.contig, window.owned, [&](Range part, std::span<const int> ploidies) {
     scored.owned = part.shifted(-scored.origin);
     const std::span<const records::ForcedSite> forced =
         records::forced_sites_in(context_->forced, segment.contig, part);
     const auto take = [&](const ScoredWindow& part_window, genotype::WindowGenotypes& genotyped) {
-      if (observer_.genotyped) observer_.genotyped(part_window, genotyped);
+      if (observer_.genotyped) observer_.genotyped(sample, part_window, genotyped);
       records::make_records(part_window, genotyped, context_->genotyper, forced, records_.vcf,
-                            context_->output.gvcf ? &records_.gvcf : nullptr);
+                            context_->output.gvcf || context_->cohort != nullptr ? &records_.gvcf : nullptr);
     };
-    const genotype::BudgetCuts part_cuts = genotyper_.call(scored, {ploidies, copy_numbers, !forced.empty()}, take);
+    const genotype::BudgetCuts part_cuts =
+        genotyper_.call(scored, {sample, ploidies[sample], copies, !forced.empty()}, take);
     cuts = {cuts.site_by_site || part_cuts.site_by_site, cuts.alleles || part_cuts.alleles};
   });
   if (detail.status.capped || window.seeds_capped || cuts.alleles || detail.has_unexplained_reads)
     records_.unresolved.push_back(window.owned);
 
-  output::WindowOutput report{{segment.contig, window.owned}, count_limits(window, detail, cuts, output.work), {}};
+  output::WindowOutput report{
+      {segment.contig, window.owned}, count_limits(window, detail, cuts, output.work), {}, sample};
   if (!segment.wants(window.owned)) return;
   if (context_->realigns) report.rows = output::realign(scored, detail, loader_.decoded_reads());
   if (!report.limits.empty() || !report.rows.empty()) output.windows.push_back(std::move(report));

@@ -11,8 +11,10 @@ namespace plait::engine {
 
 /// Lets `plait explain` see each window when it is scored and when it is genotyped.
 struct WindowObserver {
-  std::function<void(const Window&, const ScoredWindow&, const pairhmm::WindowDetail&, const reads::ReadSet&)> scored;
-  std::function<void(const ScoredWindow&, const genotype::WindowGenotypes&)> genotyped;
+  std::function<void(int sample, const Window&, const ScoredWindow&, const pairhmm::WindowDetail&,
+                     const reads::ReadSet&)>
+      scored;
+  std::function<void(int sample, const ScoredWindow&, const genotype::WindowGenotypes&)> genotyped;
 };
 
 /// Calls one tile at a time, from the files to packed records. Each thread has its own, and reuses its memory.
@@ -27,9 +29,15 @@ class TileCaller {
 
  private:
   TileOutput call_on(device::Device& device, const Tile& tile);
+  TileOutput call_cohort_on(device::Device& device, const Tile& tile);
+  /// Finds one sample's windows, assembles them, and scores their reads.
+  pairhmm::ScoredBatch score(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
+  /// Fills `records_` from the batch's windows in one segment.
+  void genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
+                        TileOutput& output);
   std::unique_ptr<device::TileStages> load(device::Device& device, const Tile& tile, output::WorkCounts& work);
-  void genotype(const Segment& segment, const Window& window, ScoredWindow scored, const pairhmm::WindowDetail& detail,
-                TileOutput& output);
+  void genotype(const Segment& segment, int sample, const Window& window, ScoredWindow scored,
+                const pairhmm::WindowDetail& detail, TileOutput& output);
 
   const CallContext* context_;
   threads::Cores* cores_;

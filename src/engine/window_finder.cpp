@@ -6,7 +6,8 @@
 
 namespace plait::engine {
 
-void WindowFinder::find_candidates(const Tile& tile, device::TileStages& stages, output::WorkCounts& work) {
+void WindowFinder::find_candidates(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work) {
+  sample_ = sample;
   const std::span<const reads::LoadedSegment> segments = loader_->segments();
   std::vector<stages::PloidyStep> ploidies;
   std::vector<stages::ForcedEvent> forced;
@@ -15,7 +16,7 @@ void WindowFinder::find_candidates(const Tile& tile, device::TileStages& stages,
     const Segment& segment = tile.segments[index];
     const RefView ref = loader_->ref_of(index);
     context_->ploidies->each_stretch(segment.contig, ref.range(), [&](Range part, std::span<const int> by_sample) {
-      ploidies.push_back({segments[index].ref.first + (part.begin - ref.origin), std::ranges::max(by_sample)});
+      ploidies.push_back({segments[index].ref.first + (part.begin - ref.origin), by_sample[sample]});
     });
     const std::size_t first = forced.size();
     for (const records::ForcedSite& site :
@@ -24,13 +25,10 @@ void WindowFinder::find_candidates(const Tile& tile, device::TileStages& stages,
     }
     std::ranges::sort(std::span(forced).subspan(first), std::less(), &stages::ForcedEvent::event);
   }
-  const std::vector<model::SampleModel>& samples = context_->model->learnt().samples;
-  const bool any_even =
-      std::ranges::any_of(samples, [](const model::SampleModel& s) { return s.profile.coverage.median > 0; });
+  const bool is_even = context_->model->learnt().samples[sample].profile.coverage.median > 0;
   const stages::TileEvidence evidence =
-      ploidies.empty()
-          ? stages::TileEvidence()
-          : stages.find_candidates({ploidies, forced, context_->model->designs(), any_even ? size_of(samples) : 0});
+      ploidies.empty() ? stages::TileEvidence()
+                       : stages.find_candidates({ploidies, forced, context_->model->designs(), is_even});
   bins_ = evidence.bins;
   work[output::Count::kReadsWithoutMapq] += evidence.reads_without_mapq;
   candidates_.arrange(evidence.candidates, size_of(segments));
@@ -45,28 +43,24 @@ const WindowPlan& WindowFinder::cut_windows(const Tile& tile) {
                            plan_);
   }
   for (Window& window : plan_.windows)
-    window.ploidy = context_->ploidies->highest(tile.segments[window.segment].contig, window.owned);
+    window.ploidy = context_->ploidies->highest(tile.segments[window.segment].contig, window.owned, sample_);
   return plan_;
 }
 
-std::span<const model::CopyNumberEvidence> WindowFinder::copy_numbers(const Window& window, const Contig& contig) {
-  copy_numbers_.clear();
+model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, const Contig& contig) const {
+  if (bins_.empty()) return {};
   const model::ErrorModel& model = *context_->model;
   const RefView ref = loader_->ref_of(window.segment);
   const Range bins{ref.origin / model::kBinLength, ((ref.range().end - 1) / model::kBinLength) + 1};
-  for (int sample = 0; !bins_.empty() && sample < size_of(model.learnt().samples); ++sample) {
-    const model::CoverageTrack track{
-        bins_.subspan(stages::bin_index(loader_->segments(), sample, window.segment, bins.begin), bins.length()),
-        bins.begin,
-        ref.bases,
-        ref.origin,
-        contig.name,
-        contig.length};
-    copy_numbers_.push_back(
-        model::infer_copy_number(track, window.owned, model.learnt().samples[sample].profile.coverage,
-                                 model.snp_heterozygosity() * model.divergence(sample).heterozygous));
-  }
-  return copy_numbers_;
+  const model::CoverageTrack track{
+      bins_.subspan(stages::bin_index(loader_->segments(), window.segment, bins.begin), bins.length()),
+      bins.begin,
+      ref.bases,
+      ref.origin,
+      contig.name,
+      contig.length};
+  return model::infer_copy_number(track, window.owned, model.learnt().samples[sample_].profile.coverage,
+                                  model.snp_heterozygosity() * model.divergence(sample_).heterozygous);
 }
 
 }  // namespace plait::engine

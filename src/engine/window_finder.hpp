@@ -6,24 +6,25 @@
 
 namespace plait::engine {
 
-/// Finds a tile's active windows from the evidence of its reads. Its results are valid until the next tile.
+/// Finds one sample's active windows in a tile from the evidence of its reads. They are valid until the next call.
 class WindowFinder {
  public:
   WindowFinder(const CallContext& context, const load::TileLoader& loader) : context_(&context), loader_(&loader) {}
 
-  void find_candidates(const Tile& tile, device::TileStages& stages, output::WorkCounts& work);
+  void find_candidates(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
   const WindowPlan& cut_windows(const Tile& tile);
+  [[nodiscard]] const WindowPlan& plan() const { return plan_; }
 
-  /// Each sample's copy-number evidence at a window; empty if none has even coverage. It is valid until the next call.
-  std::span<const model::CopyNumberEvidence> copy_numbers(const Window& window, const Contig& contig);
+  /// It is empty unless the sample has even coverage.
+  [[nodiscard]] model::CopyNumberEvidence copy_number(const Window& window, const Contig& contig) const;
 
  private:
   const CallContext* context_;
   const load::TileLoader* loader_;
+  int sample_ = 0;
   stages::Candidates candidates_;
   std::span<const model::CoverageBin> bins_;
   WindowPlan plan_;
-  std::vector<model::CopyNumberEvidence> copy_numbers_;
 };
 
 }  // namespace plait::engine

@@ -37,7 +37,7 @@ struct CallerOptions : CallSettings {
     std::vector<std::string> files = reads;
     files.insert(files.end(), read_indexes.begin(), read_indexes.end());
     files.insert(files.end(), path_lists.begin(), path_lists.end());
-    files.insert(files.end(), {reference, model, ploidy_regions, alleles, dbsnp});
+    files.insert(files.end(), {reference, model, ploidy_regions, pedigree, alleles, dbsnp});
     return files;
   }
 

@@ -63,6 +63,11 @@ std::vector<Setting> list_settings() {
              set_sexes);
   table.flag("diploid-coding", &S::diploid_coding, "Write haploid calls as homozygous diploid ones");
   table.number("contamination", &S::contamination, 0.0, 0.5, "The share of reads that are someone else's");
+  table.always_stored = false;
+  table.path("ped", &S::pedigree, "FILE", "A pedigree, for Mendelian priors, DQ, and the ploidy of X and Y");
+  table.flag("independent-samples", &S::independent_samples,
+             "Take no prior from the other samples' allele frequencies and haplotypes");
+  table.always_stored = true;
 
   table.group = "Records";
   table.path("alleles", &S::alleles, "VCF", "Also write a record for each of these sites");

@@ -18,6 +18,8 @@ struct CallSettings {
   int ploidy = 2;
   std::string ploidy_regions;
   std::vector<std::string> sexes;  ///< male or female, each for all samples or after SAMPLE=
+  std::string pedigree;
+  bool independent_samples = false;
   bool diploid_coding = false;
   std::string alleles;
   std::string dbsnp;

@@ -1,11 +1,9 @@
 #include "src/options/command_line.hpp"
 
 namespace plait::options {
-namespace {
-
-void add_run_option(CLI::App& command, const RunOption& option, CallRequest& request) {
+void add_run_option(CLI::App& command, const RunOption& option, NamedValues& values) {
   const std::string names = (option.name == "output" ? "-O,--" : "--") + option.name;
-  const auto take = [&option, &request](const std::string& text) { request.options.emplace_back(option.name, text); };
+  const auto take = [&option, &values](const std::string& text) { values.emplace_back(option.name, text); };
   CLI::Option* added = nullptr;
   if (option.kind == OptionKind::kFlag) {
     added = command.add_flag_function(
@@ -16,8 +14,6 @@ void add_run_option(CLI::App& command, const RunOption& option, CallRequest& req
   }
   added->group(option.group);
 }
-
-}  // namespace
 
 void add_request_options(CLI::App& command, CallRequest& request, OptionScope scope) {
   command.add_option("-R,--reference", request.reference, "FASTA, plain or compressed")->type_name("FILE")->required();
@@ -38,7 +34,7 @@ void add_request_options(CLI::App& command, CallRequest& request, OptionScope sc
       ->allow_extra_args(false);
   for (const OptionScope listed : {OptionScope::kRun, OptionScope::kCall, OptionScope::kCaller}) {
     for (const RunOption& option : all_run_options()) {
-      if (option.scope == listed && listed <= scope) add_run_option(command, option, request);
+      if (option.scope == listed && listed <= scope) add_run_option(command, option, request.options);
     }
   }
 }

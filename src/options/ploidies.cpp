@@ -11,6 +11,8 @@
 namespace plait::options {
 namespace {
 
+using cohort::Sex;
+
 /// A sex chromosome of a known build, with its pseudoautosomal regions.
 struct SexChromosome {
   const char* build;
@@ -32,8 +34,8 @@ bool is_named(const std::string& name, bool y) {
   return y ? name == "Y" || name == "chrY" : name == "X" || name == "chrX";
 }
 
-/// Whether each sample is male. A sex given for one sample overrides that given for all.
-std::vector<bool> males_of(std::span<const std::string> sexes, std::span<const std::string> samples) {
+/// A sex given for one sample overrides that given for all.
+std::vector<Sex> sexes_of(std::span<const std::string> sexes, std::span<const std::string> samples) {
   std::map<std::string, std::string> by_sample;
   for (const std::string& text : sexes) {
     const std::size_t equals = text.rfind('=');
@@ -47,48 +49,67 @@ std::vector<bool> males_of(std::span<const std::string> sexes, std::span<const s
                   "Write SAMPLE=male or SAMPLE=female for each sample");
     }
   }
-  std::vector<bool> males;
+  std::vector<Sex> result;
   for (const std::string& sample : samples) {
     const auto given = by_sample.find(by_sample.contains(sample) ? sample : "");
     if (given == by_sample.end())
       throw Error(Fault::kUsage, "--sex", "it gives none for " + sample, "Add --sex " + sample + "=male or =female");
-    males.push_back(given->second == "male");
+    result.push_back(given->second == "male" ? Sex::kMale : Sex::kFemale);
   }
-  return males;
+  return result;
 }
 
-void set_chromosome(int contig, const SexChromosome& known, const std::vector<bool>& males, model::PloidyMap& map) {
-  for (int sample = 0; sample < size_of(males); ++sample) {
-    if (males[sample]) {
+void set_chromosome(int contig, const SexChromosome& known, std::span<const Sex> sexes, model::PloidyMap& map) {
+  for (int sample = 0; sample < size_of(sexes); ++sample) {
+    if (sexes[sample] == Sex::kMale) {
       map.set(contig, {0, known.length}, sample, 1);
       for (const Range region : known.pseudoautosomal) map.set(contig, region, sample, 2);
-    } else if (known.is_y) {
+    } else if (sexes[sample] == Sex::kFemale && known.is_y) {
       map.set(contig, {0, known.length}, sample, 0);
     }
   }
 }
 
+/// Nothing for an autosome. An X or Y of another build has no `build`, and no pseudoautosomal regions.
+std::optional<SexChromosome> sex_chromosome(const Contig& contig) {
+  const auto* known = std::ranges::find(kSexChromosomes, contig.length, &SexChromosome::length);
+  if (known != kSexChromosomes.end() && !is_named(contig.name, !known->is_y)) return *known;
+  if (!is_named(contig.name, false) && !is_named(contig.name, true)) return {};
+  return SexChromosome{nullptr, is_named(contig.name, true), contig.length, {}};
+}
+
+void set_pedigree_sexes(std::span<const Contig> contigs, std::span<const Sex> sexes, model::PloidyMap& map) {
+  for (int index = 0; index < size_of(contigs); ++index) {
+    if (const std::optional<SexChromosome> found = sex_chromosome(contigs[index]))
+      set_chromosome(index, *found, sexes, map);
+  }
+}
+
 void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, std::span<const std::string> samples,
-               model::PloidyMap& map) {
+               std::span<const Sex> in_pedigree, model::PloidyMap& map) {
   constexpr const char* kRemedy = "Give the ploidies with --ploidy-regions";
   if (settings.ploidy != 2) throw Error(Fault::kUsage, "--sex", "it is for diploid samples", kRemedy);
-  const std::vector<bool> males = males_of(settings.sexes, samples);
+  const std::vector<Sex> sexes = sexes_of(settings.sexes, samples);
+  for (std::size_t sample = 0; sample < in_pedigree.size(); ++sample) {
+    if (in_pedigree[sample] != Sex::kUnknown && in_pedigree[sample] != sexes[sample])
+      throw Error(Fault::kUsage, "--sex", "the pedigree gives " + samples[sample] + " the other sex",
+                  "Correct one of them");
+  }
   const char* build = nullptr;
   for (int index = 0; index < size_of(contigs); ++index) {
     const Contig& contig = contigs[index];
-    const auto* known = std::ranges::find(kSexChromosomes, contig.length, &SexChromosome::length);
-    if (known != kSexChromosomes.end() && !is_named(contig.name, !known->is_y)) {
-      set_chromosome(index, *known, males, map);
+    const std::optional<SexChromosome> known = sex_chromosome(contig);
+    if (known && known->build != nullptr) {
+      set_chromosome(index, *known, sexes, map);
       build = known->build;
-    } else if (is_named(contig.name, false) || is_named(contig.name, true)) {
+    } else if (known) {
       throw Error(
           Fault::kUsage, "--sex",
           fmt::format("{} has {} bases, as in none of GRCh37, GRCh38 and T2T-CHM13", contig.name, contig.length),
           kRemedy);
     }
   }
-  if (build == nullptr)
-    throw Error(Fault::kUsage, "--sex", "the reads' header has no human X or Y chromosome", kRemedy);
+  if (build == nullptr) throw Error(Fault::kUsage, "--sex", "there is no human X or Y chromosome", kRemedy);
   spdlog::info("--sex uses the pseudoautosomal regions of {}", build);
 }
 
@@ -119,11 +140,41 @@ void set_regions(const std::string& path, std::span<const Contig> contigs, int s
 }  // namespace
 
 model::PloidyMap ploidies_of(const CallSettings& settings, std::span<const Contig> contigs,
-                             std::span<const std::string> samples) {
+                             std::span<const std::string> samples, const Pedigree& pedigree) {
   model::PloidyMap map(size_of(samples), settings.ploidy);
-  if (!settings.sexes.empty()) set_sexes(settings, contigs, samples, map);
+  if (!settings.pedigree.empty() && settings.ploidy != 2)
+    throw Error(Fault::kUsage, "--ped", "it is for diploid samples", "Leave out --ploidy");
+  for (const Contig& contig : contigs) {
+    const std::optional<SexChromosome> found = settings.pedigree.empty() ? std::nullopt : sex_chromosome(contig);
+    if (found && found->build == nullptr && settings.ploidy_regions.empty())
+      spdlog::warn(
+          "{} is of no known build, so all of it is haploid in males. Give any pseudoautosomal regions ploidy 2 with "
+          "--ploidy-regions",
+          contig.name);
+  }
+  set_pedigree_sexes(contigs, pedigree.sexes, map);
+  if (!settings.sexes.empty()) set_sexes(settings, contigs, samples, pedigree.sexes, map);
   if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, size_of(samples), map);
   return map;
+}
+
+cohort::Cohort cohort_of(const CallSettings& settings, std::span<const Contig> contigs, const Pedigree& pedigree) {
+  cohort::Cohort cohort;
+  cohort.families = pedigree.families;
+  cohort.independent_samples = settings.independent_samples;
+  cohort.min_quality = settings.min_quality;
+  cohort.max_alternate_alleles = settings.max_alternate_alleles;
+  cohort.spanning_deletions = !settings.no_spanning_deletions;
+  cohort.allele_annotations = settings.allele_annotations;
+  if (cohort.families.empty()) return cohort;
+  set_pedigree_sexes(contigs, std::array{Sex::kMale, Sex::kFemale}, cohort.ploidy_by_sex);
+  if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, 2, cohort.ploidy_by_sex);
+  constexpr std::array<std::string_view, 4> kMitochondria = {"M", "MT", "chrM", "chrMT"};
+  for (int index = 0; index < size_of(contigs); ++index) {
+    if (std::ranges::count(kMitochondria, contigs[index].name) == 0) continue;
+    for (const int sex : {0, 1}) cohort.ploidy_by_sex.set(index, {0, contigs[index].length}, sex, 0);
+  }
+  return cohort;
 }
 
 }  // namespace plait::options

@@ -106,16 +106,9 @@ std::span<const RunOption> all_run_options() {
   return options;
 }
 
-CallOptions options_of(const CallRequest& request) {
-  if (request.reference.empty() || request.reads.empty() || std::ranges::count(request.reads, "") > 0)
-    throw Error(Fault::kUsage, "plait call", "the reference and the reads are required", "Name their files");
-  CallOptions options;
-  options.reference = request.reference;
-  options.reads = request.reads;
-  options.regions = request.regions;
-  options.command_line = request.command_line;
+void set_options(const NamedValues& values, CallOptions& options) {
   std::map<std::string, std::string> so_far;
-  for (const auto& [name, text] : request.options) {
+  for (const auto& [name, text] : values) {
     const auto option = std::ranges::find(all_run_options(), name, &RunOption::name);
     if (option == all_run_options().end())
       throw Error(Fault::kUsage, "--" + name, "there is no such option", "See plait call --help");
@@ -128,6 +121,17 @@ CallOptions options_of(const CallRequest& request) {
       throw Error(Fault::kUsage, "--" + name, error.what(), "See --help");
     }
   }
+}
+
+CallOptions options_of(const CallRequest& request) {
+  if (request.reference.empty() || request.reads.empty() || std::ranges::count(request.reads, "") > 0)
+    throw Error(Fault::kUsage, "plait call", "the reference and the reads are required", "Name their files");
+  CallOptions options;
+  options.reference = request.reference;
+  options.reads = request.reads;
+  options.regions = request.regions;
+  options.command_line = request.command_line;
+  set_options(request.options, options);
   expand_lists(options.reads, options.path_lists);
   expand_lists(options.read_indexes, options.path_lists);
   return options;

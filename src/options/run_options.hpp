@@ -11,7 +11,13 @@ using RunOption = Option<CallOptions>;
 /// All options, including the settings, except the reference, the reads and the regions.
 std::span<const RunOption> all_run_options();
 
-/// Throws for an unknown option or a bad value. `log-level` takes effect at once, and lists of files are read.
+/// Options by their long names, with their values.
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+/// Throws for an unknown option or a bad value. `log-level` takes effect at once.
+void set_options(const NamedValues& values, CallOptions& options);
+
+/// The same for a whole request, whose lists of files are read.
 CallOptions options_of(const CallRequest& request);
 
 }  // namespace plait::options

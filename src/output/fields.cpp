@@ -4,6 +4,7 @@
 
 #include "callers/records/statistics.hpp"
 
+#include <numeric>
 #include <utility>
 
 namespace plait::output {
@@ -16,8 +17,13 @@ vcf::FieldValues list(const auto& numbers) { return {{numbers.begin(), numbers.e
 vcf::FieldValues one(std::optional<double> number) {
   return number ? vcf::FieldValues{{*number}, {}} : vcf::FieldValues();
 }
-vcf::FieldValues if_covered(const Variant& variant, double number) {
-  return variant.info.annotated_fragments > 0 ? one(number) : vcf::FieldValues();
+/// A joined record has annotations only as far as its gVCFs do.
+vcf::FieldValues if_covered(const Variant& variant, double number, bool is_known) {
+  return variant.info.annotated_fragments > 0 || is_known ? one(number) : vcf::FieldValues();
+}
+bool has_strands(const Variant& variant) {
+  const StrandTable& table = variant.info.strands;
+  return table.ref_forward + table.ref_reverse + table.alt_forward + table.alt_reverse > 0;
 }
 
 int called_alleles(const Variant& variant) {
@@ -38,6 +44,24 @@ vcf::FieldValues frequencies(const Variant& variant, const std::vector<int>& cou
   vcf::FieldValues values = list(counts);
   for (double& value : values.numbers) value /= std::max(1, called_alleles(variant));
   return values;
+}
+
+/// One less the observed heterozygotes over the expected. As in GATK, it needs ten diploid calls.
+std::optional<double> inbreeding_coefficient(const Variant& variant) {
+  constexpr int kLeastCalls = 10;
+  std::vector<double> copies(variant.alleles.size());
+  int calls = 0;
+  int hets = 0;
+  for (const SampleCall& call : variant.samples) {
+    if (call.genotype.size() != 2) continue;
+    ++calls;
+    hets += call.genotype[0] == call.genotype[1] ? 0 : 1;
+    for (const int allele : call.genotype) ++copies[allele];
+  }
+  if (calls < kLeastCalls) return {};
+  const double expected =
+      calls - (std::inner_product(copies.begin(), copies.end(), copies.begin(), 0.0) / (4.0 * calls));
+  return expected > 0 ? std::optional(1 - (hets / expected)) : std::nullopt;
 }
 
 vcf::FieldValues by_alt(const Variant& variant, auto number_of) {
@@ -78,6 +102,23 @@ vcf::FieldValues physical_phase(const SampleColumn& sample) {
   const bool first = sample.variant.is_alternate(genotype[0]);
   const bool on_first = first == sample.variant.is_alternate(genotype[1]) ? genotype[0] > genotype[1] : first;
   return {{}, on_first ? "1|0" : "0|1"};
+}
+
+vcf::FieldValues list_or_missing(std::span<const int> numbers) {
+  return numbers.empty() ? one(vcf::kMissingNumber) : list(numbers);
+}
+
+/// AD and PL give way to LAD and LPL in a sample that has local alleles.
+template <bool kIsLocal>
+vcf::FieldValues allele_depths(const SampleColumn& sample) {
+  return sample.call.local_alleles.empty() == kIsLocal ? vcf::FieldValues()
+                                                       : list_or_missing(sample.call.allele_depths);
+}
+
+template <bool kIsLocal>
+vcf::FieldValues likelihoods(const SampleColumn& sample) {
+  if (sample.call.local_alleles.empty() == kIsLocal) return {};
+  return list_or_missing(sample.has_numbers() ? sample.call.likelihoods : std::span<const int>());
 }
 
 vcf::FieldValues strand_counts(const SampleColumn& sample) {
@@ -131,7 +172,9 @@ constexpr std::array kInfoFields = {
   InfoField{{"ExcessHet", "1", kFloat, "Phred value of the exact test for too many heterozygotes"},
       kBoth, [](const Variant& v) { return one(v.info.excess_het); }},
   InfoField{{"FS", "1", kFloat, "Phred value of Fisher's exact test for strand bias"},
-      kVcf, [](const Variant& v) { return if_covered(v, records::fisher_strand(v.info.strands)); }},
+      kVcf, [](const Variant& v) { return if_covered(v, records::fisher_strand(v.info.strands), has_strands(v)); }},
+  InfoField{{"InbreedingCoeff", "1", kFloat, "One less the heterozygous calls over those that Hardy-Weinberg equilibrium predicts", 4},
+      kCohort, [](const Variant& v) { return one(inbreeding_coefficient(v)); }},
   InfoField{{"MLEAC", "A", kInteger, "Copies of each ALT in the genotypes with the best likelihood"},
       kBoth, [](const Variant& v) { return called_alleles(v) > 0 ? list(v.info.mleac) : vcf::FieldValues(); }},
   InfoField{{"MLEAF", "A", kFloat, "MLEAC divided by the alleles in the called genotypes", -4},
@@ -141,24 +184,32 @@ constexpr std::array kInfoFields = {
   InfoField{{"MQRankSum", "1", kFloat, "Rank-sum z of mapping qualities, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.mapq); }},
   InfoField{{"QD", "1", kFloat, "QUAL before artefacts are weighed, for each fragment in the AD of the samples with an ALT; at most 35", 2},
-      kVcf, [](const Variant& v) { return if_covered(v, v.info.quality_by_depth); }},
+      kVcf, [](const Variant& v) { return if_covered(v, v.info.quality_by_depth, v.info.quality_by_depth > 0); }},
   InfoField{{"RAW_MQandDP", "2", kInteger, "The sum of the squared mapping qualities, and how many there are"},
       kGvcf, [](const Variant& v) { return list(std::array<i64, 2>{v.info.mapq_squares, v.info.annotated_fragments}); }},
   InfoField{{"ReadPosRankSum", "1", kFloat, "Rank-sum z of the distance to the nearer end of the read, ALT against REF"},
       kBoth, [](const Variant& v) { return one(v.info.rank_sums.read_position); }},
   InfoField{{"SOR", "1", kFloat, "Symmetric odds ratio for strand bias"},
-      kVcf, [](const Variant& v) { return if_covered(v, records::strand_odds_ratio(v.info.strands)); }},
+      kVcf, [](const Variant& v) { return if_covered(v, records::strand_odds_ratio(v.info.strands), has_strands(v)); }},
 };
 
 constexpr std::array kFormatFields = {
   FormatField{{"GT", "1", kGenotype, "Genotype"},
       kBoth, [](const SampleColumn& s) { return genotype_of(s.call); }},
+  FormatField{{"LAA", ".", kInteger, "The ALTs that LAD and LPL are of, counted from 1"},
+      kLocal, [](const SampleColumn& s) { return list_or_missing(std::span(s.call.local_alleles).subspan(1)); }},
+  FormatField{{"LAD", "LR", kInteger, "AD of REF and the ALTs in LAA"},
+      kLocal, allele_depths<true>},
   FormatField{{"AD", "R", kInteger, "Fragments that favour each allele"},
-      kBoth, [](const SampleColumn& s) { return s.call.allele_depths.empty() ? one(vcf::kMissingNumber) : list(s.call.allele_depths); }},
+      kBoth, allele_depths<false>},
   FormatField{{"DP", "1", kInteger, "Fragments over the site, after filtering and down-sampling; in a block, their mean"},
       kBoth, [](const SampleColumn& s) { return one(s.call.depth); }},
+  FormatField{{"DQ", "1", kInteger, "Phred confidence that the child has an allele that neither parent has; at 3 that is as likely as not"},
+      kPedigree, [](const SampleColumn& s) { return one(s.call.de_novo_quality); }},
   FormatField{{"GQ", "1", kInteger, "Phred value of the chance that the genotype is wrong, at most 99; without a prior where nothing is called"},
       kBoth, [](const SampleColumn& s) { return one(s.has_numbers() ? s.call.quality : vcf::kMissingNumber); }},
+  FormatField{{"LPL", "LG", kInteger, "PL of the genotypes of REF and the ALTs in LAA"},
+      kLocal, likelihoods<true>},
   FormatField{{"MIN_DP", "1", kInteger, "The lowest depth in the block"},
       kGvcf, nullptr},
   FormatField{{"PGT", "1", kString, "Which haplotype of the phase set has the ALT"},
@@ -166,9 +217,11 @@ constexpr std::array kFormatFields = {
   FormatField{{"PID", "1", kString, "Phase set: the POS, REF and ALT of its first record"},
       kGvcf, [](const SampleColumn& s) { return vcf::FieldValues{{}, s.call.phase_set ? s.call.phase_id : ""}; }},
   FormatField{{"PL", "G", kInteger, "Phred-scaled genotype likelihoods, without the site's prior and before artefacts are weighed"},
-      kBoth, [](const SampleColumn& s) { return s.has_numbers() && !s.call.likelihoods.empty() ? list(s.call.likelihoods) : one(vcf::kMissingNumber); }},
+      kBoth, likelihoods<false>},
   FormatField{{"PS", "1", kInteger, "Phase set: the POS of its first record"},
       kBoth, [](const SampleColumn& s) { return s.call.phase_set ? one(*s.call.phase_set + 1) : vcf::FieldValues(); }},
+  FormatField{{"RC", "3", kInteger, "At a block's lowest GQ: fragments that rule out any variant, fragments against the reference, and their summed Phred weight"},
+      kGvcf, nullptr},
   FormatField{{"SB", "4", kInteger, "Forward and reverse fragments for REF, then for the ALTs"},
       kStrands, strand_counts},
 };

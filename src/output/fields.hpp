@@ -8,9 +8,20 @@
 
 namespace plait::output {
 
-/// Which files have a field. kBoth is VCF and gVCF, kStrands is a gVCF or a VCF with --strand-counts, the ByAllele
-/// scopes need --allele-annotations, and kDbsnp needs --dbsnp.
-enum class FieldScope : u8 { kBoth, kVcf, kGvcf, kStrands, kVcfByAllele, kGvcfByAllele, kDbsnp };
+/// Which files have a field.
+enum class FieldScope : u8 {
+  kBoth,  ///< VCF and gVCF
+  kVcf,
+  kGvcf,
+  kStrands,       ///< a gVCF, or a VCF with --strand-counts
+  kVcfByAllele,   ///< with --allele-annotations
+  kGvcfByAllele,  ///< the same
+  kDbsnp,
+  kCohort,    ///< a VCF of several samples
+  kPedigree,  ///< with --ped
+  kLocal,     ///< with --local-alleles
+  kEnd,
+};
 
 struct SampleColumn {
   const Variant& variant;

@@ -77,9 +77,8 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
   if (haplotypes.empty() || window.reads.empty()) return rows;
 
   genotype::Fragments fragments;
-  const int samples = window.reads.back().sample + 1;
-  fragments.load(window, samples, false);
-  for (int fragment = 0; fragment < fragments.of_sample(samples - 1).end; ++fragment) {
+  fragments.load(window, false);
+  for (int fragment = 0; fragment < fragments.count(); ++fragment) {
     const std::span<const double> likelihoods = fragments.likelihoods(fragment);
     const double best = std::ranges::max(likelihoods);
     const auto is_rival = [&](double other) { return genotype::kDecisiveRatio * other >= best; };

@@ -16,7 +16,10 @@ bool has_scope(const VcfStyle& style, FieldScope scope) {
                                style.gvcf || style.strand_counts,
                                style.by_allele && !style.gvcf,
                                style.by_allele && style.gvcf,
-                               style.known_ids};
+                               style.known_ids,
+                               style.is_cohort,
+                               style.has_pedigree,
+                               style.local_alleles};
   return by_scope[static_cast<int>(scope)];
 }
 
@@ -55,7 +58,7 @@ std::string field_definitions(const VcfStyle& style, double min_quality) {
     for (const auto& row : fields)
       text += row.scope == scope && has_scope(style, scope) ? vcf::definition_line(kind, row.field) : "";
   };
-  for (int scope = 0; scope <= static_cast<int>(FieldScope::kDbsnp); ++scope) {
+  for (int scope = 0; scope < static_cast<int>(FieldScope::kEnd); ++scope) {
     define("INFO", static_cast<FieldScope>(scope), info_fields());
     define("FORMAT", static_cast<FieldScope>(scope), format_fields());
   }

@@ -12,6 +12,9 @@ struct VcfStyle {
   bool gvcf = false;
   bool by_allele = false;
   bool known_ids = false;
+  bool is_cohort = false;
+  bool has_pedigree = false;
+  bool local_alleles = false;
   bool sites_only = false;
   bool strand_counts = false;               ///< SB in a VCF; a gVCF always has it
   std::vector<std::string> omitted_fields;  ///< of `omittable_fields`

@@ -22,9 +22,11 @@ std::string cigar_of(const std::string& columns) {
   return cigar;
 }
 
-std::string sam_line(const AlignedRow& row, const Contig& contig, Range window) {
+/// In a cohort a haplotype's name ends with the read group of its `sample`, which is otherwise -1.
+std::string sam_line(const AlignedRow& row, const Contig& contig, Range window, int sample) {
   const bool is_read = !row.name.empty();
-  const std::string haplotype = fmt::format("{}:h{}", window.begin + 1, row.haplotype);
+  const std::string haplotype =
+      fmt::format("{}:h{}{}", window.begin + 1, row.haplotype, sample < 0 ? "" : ":" + std::to_string(sample));
   std::string quals = is_read ? "" : "*";
   for (const u8 quality : row.quals) quals += static_cast<char>('!' + quality);
   return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t*\t0\t0\t{}\t{}\tRG:Z:{}{}",
@@ -38,7 +40,7 @@ std::string sam_line(const AlignedRow& row, const Contig& contig, Range window) 
 
 WindowFiles::WindowFiles(const alignments::ReadFiles& reads, const std::string& capped_path,
                          const std::string& bam_path, bool with_bam_index, const std::string& command_line)
-    : contigs_(reads.contigs()) {
+    : contigs_(reads.contigs()), samples_(reads.samples()), last_(samples_.size(), {-1, {}}) {
   if (!capped_path.empty()) capped_.emplace(capped_path);
   if (bam_path.empty()) return;
   std::string header = fmt::format("@RG\tID:{0}\tSM:{0}\n", kHaplotypeGroup);
@@ -50,13 +52,16 @@ WindowFiles::WindowFiles(const alignments::ReadFiles& reads, const std::string& 
 
 void WindowFiles::write(std::span<const WindowOutput> windows) {
   for (const WindowOutput& window : windows) {
-    if (window.owned == std::exchange(last_, window.owned)) continue;
+    if (window.owned == std::exchange(last_[window.sample], window.owned)) continue;
     const auto [contig, range] = window.owned;
+    const std::string sample = samples_.size() > 1 ? samples_[window.sample] : "";
     if (capped_ && !window.limits.empty())
-      capped_lines_ += fmt::format("{}\t{}\t{}\t{}\n", contigs_[contig].name, range.begin, range.end, window.limits);
+      capped_lines_ += fmt::format("{}\t{}\t{}\t{}{}{}\n", contigs_[contig].name, range.begin, range.end, window.limits,
+                                   sample.empty() ? "" : "\t", sample);
     write_rows_before({contig, range.begin - kMaxWindowLength});
     for (const AlignedRow& row : window.rows)
-      waiting_.emplace(std::pair(contig, row.pos), sam_line(row, contigs_[contig], range));
+      waiting_.emplace(std::pair(contig, row.pos),
+                       sam_line(row, contigs_[contig], range, samples_.size() > 1 ? window.sample : -1));
   }
 }
 

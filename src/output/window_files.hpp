@@ -14,6 +14,7 @@ struct WindowOutput {
   Interval owned;
   std::string limits;  ///< comma-separated names
   std::vector<AlignedRow> rows;
+  int sample = 0;
 };
 
 /// The per-window outputs: --capped-windows and --bam-output.
@@ -36,7 +37,8 @@ class WindowFiles {
   std::string capped_lines_;
   std::optional<alignments::BamWriter> bam_;
   std::multimap<std::pair<int, int>, std::string> waiting_;  ///< SAM lines held until no window can precede them
-  Interval last_{-1, {}};
+  std::span<const std::string> samples_;
+  std::vector<Interval> last_;  ///< by sample
 };
 
 }  // namespace plait::output

@@ -115,13 +115,14 @@ TEST_P(Assembler, RejoinsALongDeadEndThatHasAVariantInItsLastBases) {
   EXPECT_THAT(result.events, testing::ElementsAreArray(events));
 }
 
-TEST_P(Assembler, PrunesByEachSamplesOwnDepth) {
-  WindowMaker window(batch, ref);
-  window.add_reads(ref, 100, 0);
-  window.add_reads(with({snp_at(50)}), 4, 0);
-  window.add_reads(ref, 6, 1);
-  window.add_reads(with({snp_at(150)}), 3, 1);
-  window.add_reads(with({snp_at(250)}), 1, 1);
+TEST_P(Assembler, PrunesByTheWindowsOwnDepth) {
+  WindowMaker deep(batch, ref);
+  deep.add_reads(ref, 100);
+  deep.add_reads(with({snp_at(50)}), 4);
+  WindowMaker shallow(batch, ref);
+  shallow.add_reads(ref, 6);
+  shallow.add_reads(with({snp_at(150)}), 3);
+  shallow.add_reads(with({snp_at(250)}), 1);
   run();
   EXPECT_THAT(result.events, ElementsAre(snp_at(150)));
 }

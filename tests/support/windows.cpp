@@ -88,7 +88,7 @@ WindowMaker::WindowMaker(WindowBatch& batch, const std::string& ref) : batch_(&b
                            extent_since(batch.seeds, batch.seeds.size())});
 }
 
-void WindowMaker::add_read(const std::string& bases, Range aligned, u32 sample, u64 shown_seeds) {
+void WindowMaker::add_read(const std::string& bases, Range aligned, u64 shown_seeds) {
   BaseColumns& columns = batch_->columns;
   const std::size_t first = columns.bases.size();
   for (const char base : bases) {
@@ -99,13 +99,13 @@ void WindowMaker::add_read(const std::string& bases, Range aligned, u32 sample, 
     columns.extension_quals.push_back(10);
   }
   batch_->slices.push_back(
-      {extent_since(columns.bases, first), aligned, static_cast<u32>(batch_->windows.size() - 1), sample, shown_seeds});
+      {extent_since(columns.bases, first), aligned, static_cast<u32>(batch_->windows.size() - 1), shown_seeds});
   ++batch_->windows.back().slices.count;
 }
 
-void WindowMaker::add_reads(const std::string& bases, int count, u32 sample) {
+void WindowMaker::add_reads(const std::string& bases, int count) {
   const Range whole{0, static_cast<int>(batch_->windows.back().ref.count)};
-  for (; count > 0; --count) add_read(bases, whole, sample);
+  for (; count > 0; --count) add_read(bases, whole);
 }
 
 void WindowMaker::add_seed(const Event& seed) {
@@ -139,7 +139,7 @@ void add_random_window(Random& random, WindowBatch& batch) {
       u64 shown = 0;
       for (int seed = 0; seed < seeds; ++seed) shown |= part.contains(events[seed].pos) ? haplotype & bit(seed) : 0;
       const std::string bases = with_errors(random, text.substr(part.begin, part.length()), error_rate);
-      for (int twin = 0; twin < duplicates; ++twin) window.add_read(bases, part, copy / 2, shown);
+      for (int twin = 0; twin < duplicates; ++twin) window.add_read(bases, part, shown);
     }
   }
 }

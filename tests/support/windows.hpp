@@ -27,15 +27,15 @@ class WindowMaker {
   WindowMaker(WindowBatch& batch, const std::string& ref);
 
   /// The read has Q30, but for Q5 at its lower-case bases. Samples must come in order.
-  void add_read(const std::string& bases, Range aligned = {}, u32 sample = 0, u64 shown_seeds = 0);
-  void add_reads(const std::string& bases, int count, u32 sample = 0);
+  void add_read(const std::string& bases, Range aligned = {}, u64 shown_seeds = 0);
+  void add_reads(const std::string& bases, int count);
   void add_seed(const Event& seed);
 
  private:
   WindowBatch* batch_;
 };
 
-/// A window that may have repeats, Ns, dense and long variants, seeds, several samples, noise and great depth.
+/// A window that may have repeats, Ns, dense and long variants, seeds, noise and great depth.
 void add_random_window(Random& random, WindowBatch& batch);
 
 }  // namespace plait::test

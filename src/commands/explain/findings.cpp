@@ -32,31 +32,28 @@ WindowFindings window_findings(const Window& window, const ScoredWindow& scored,
   return found;
 }
 
-SampleFindings sample_findings(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index,
-                               int sample) {
+SampleFindings sample_findings(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int index) {
   const genotype::Site& site = genotyped.sites[index];
   SampleFindings found;
-  std::vector<int> alleles(genotyped.members(sample).size());
+  std::vector<int> alleles(genotyped.members().size());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
     const auto posterior = [&](const genotype::Posteriors& of) {
       return std::pow(10.0, of.sites[index].log10_posterior(multiset_index(alleles)));
     };
-    const auto& posteriors = genotyped.samples[sample];
-    found.genotypes.push_back({alleles, posterior(posteriors.plain), posterior(posteriors.final)});
+    found.genotypes.push_back({alleles, posterior(genotyped.plain), posterior(genotyped.final)});
   }
   std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypePosterior::final);
-  for (const int member : genotyped.members(sample)) found.chosen.push_back(site.allele_of[member]);
+  for (const int member : genotyped.members()) found.chosen.push_back(site.allele_of[member]);
   std::ranges::sort(found.chosen);
   for (const genotype::Artefact& artefact : genotyped.artefacts) {
     const int haplotype = artefact.artefact_haplotype;
     const int allele = site.allele_of[haplotype];
     const bool has_uncalled_allele = allele != 0 && std::ranges::count(found.chosen, allele) == 0;
-    if (artefact.sample == sample && (artefact.is_accepted || has_uncalled_allele))
+    if (artefact.is_accepted || has_uncalled_allele)
       found.artefacts.emplace_back(artefact, select_events(window.events, window.haplotypes[haplotype], window.origin));
   }
   for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
-    if (rejected.site == index && rejected.sample == sample)
-      found.rejected.emplace_back(rejected.allele, rejected.cause);
+    if (rejected.site == index) found.rejected.emplace_back(rejected.allele, rejected.cause);
   }
   return found;
 }
@@ -72,20 +69,16 @@ SiteFindings site_findings(const ScoredWindow& window, const genotype::WindowGen
     if (site.alleles[allele] == genotype::Site::kSpanned) found.spanned = allele;
     double log10_prior = 0;
     for (u64 left = events; left != 0; left &= left - 1)
-      log10_prior += genotyped.samples[0].group->priors.log10_of_haplotype(bit(lowest_bit(left)));
+      log10_prior += genotyped.priors.log10_of_haplotype(bit(lowest_bit(left)));
     found.priors.push_back(std::pow(10.0, log10_prior));
     all.push_back(allele);
   }
-  const int samples = size_of(genotyped.samples);
-  for (int sample = 0; sample < samples; ++sample) {
-    found.samples.push_back(sample_findings(window, genotyped, index, sample));
-    found.samples.back().favouring.resize(all.size());
-  }
+  found.sample = sample_findings(window, genotyped, index);
+  found.sample.favouring.resize(all.size());
   std::vector<genotype::AlleleSupport> support;
-  genotype::find_support(window, genotyped.fragments, samples, site, all, support);
+  genotype::find_support(window, genotyped.fragments, site, all, support);
   for (const genotype::AlleleSupport& fragment : support) {
-    if (fragment.allele != genotype::AlleleSupport::kUndecided)
-      ++found.samples[fragment.read.sample].favouring[fragment.allele];
+    if (fragment.allele != genotype::AlleleSupport::kUndecided) ++found.sample.favouring[fragment.allele];
   }
   return found;
 }
@@ -93,11 +86,29 @@ SiteFindings site_findings(const ScoredWindow& window, const genotype::WindowGen
 std::vector<std::vector<Event>> chosen_haplotypes(const ScoredWindow& window,
                                                   const genotype::WindowGenotypes& genotyped) {
   std::vector<std::vector<Event>> chosen;
-  for (int sample = 0; sample < size_of(genotyped.samples); ++sample) {
-    for (const int member : genotyped.members(sample))
-      chosen.push_back(select_events(window.events, window.haplotypes[member], window.origin));
-  }
+  for (const int member : genotyped.members())
+    chosen.push_back(select_events(window.events, window.haplotypes[member], window.origin));
   return chosen;
+}
+
+/// Ranks a sample by whether it is called with the queried allele, or rejects it, and then by the fragments that favour
+/// it. Without a queried allele, any ALT counts.
+std::tuple<bool, bool, int, bool> nearness(const SiteQuery& query, const Findings& own) {
+  std::tuple nearest(false, false, 0, own.window.has_value());
+  for (const SiteFindings& site : own.sites) {
+    for (int allele = 1; allele < size_of(site.alleles); ++allele) {
+      const std::vector<Event>& events = site.alleles[allele];
+      const auto is_asked = [&](const Event& event) { return std::ranges::count(query.events, event) > 0; };
+      if (events.empty() ||
+          (!query.events.empty() && std::ranges::none_of(events, is_asked) && !query.is_represented_by(events)))
+        continue;
+      nearest =
+          std::max(nearest, {std::ranges::count(site.sample.chosen, allele) > 0,
+                             std::ranges::count(site.sample.rejected, allele, &std::pair<int, VcfFilter>::first) > 0,
+                             site.sample.favouring[allele], true});
+    }
+  }
+  return nearest;
 }
 
 /// Switches the queried allele to the window's representation of it, if the window has one.
@@ -126,23 +137,24 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
   findings.min_quality = context.genotyper.min_quality;
   findings.pileup = pile_up(site, context);
 
+  std::vector<Findings> by_sample(findings.samples.size());
   engine::WindowObserver observer;
-  observer.scored = [&](const Window& window, const ScoredWindow& scored, const pairhmm::WindowDetail& detail,
-                        const reads::ReadSet& reads) {
+  observer.scored = [&](int sample, const Window& window, const ScoredWindow& scored,
+                        const pairhmm::WindowDetail& detail, const reads::ReadSet& reads) {
     if (!window.owned.contains(site.pos)) return;
-    WindowFindings& found = findings.window.emplace(window_findings(window, scored, detail, reads));
+    WindowFindings& found = by_sample[sample].window.emplace(window_findings(window, scored, detail, reads));
     // The assembler does not keep its graphs, so they are built again for each k that it tried.
     for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
       found.dot = graph_dot(found.rounds.emplace_back(detail.input, context.assembly.at_ploidy(window.ploidy), k),
                             region_name(site.contig_info, window.ref) + ", k = " + std::to_string(k), window.ref.begin);
     }
   };
-  observer.genotyped = [&](const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
+  observer.genotyped = [&](int sample, const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
     if (window.owned.length() > 1 && window.owned.contains(site.pos - window.origin))
-      findings.chosen = chosen_haplotypes(window, genotyped);
+      by_sample[sample].chosen = chosen_haplotypes(window, genotyped);
     for (int index = 0; index < size_of(genotyped.sites); ++index) {
       if (site.range.contains(window.origin + genotyped.sites[index].pos))
-        findings.sites.push_back(site_findings(window, genotyped, index));
+        by_sample[sample].sites.push_back(site_findings(window, genotyped, index));
     }
   };
   context.realigns = true;
@@ -154,6 +166,11 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
       findings.lines.emplace_back(output.vcf.record(index)).pop_back();
     }
   }
+  const auto shown = std::ranges::max_element(by_sample, {}, [&](const Findings& own) { return nearness(site, own); });
+  findings.sample = static_cast<int>(shown - by_sample.begin());
+  findings.window = std::move(shown->window);
+  findings.sites = std::move(shown->sites);
+  findings.chosen = std::move(shown->chosen);
   adopt_representation(findings);
   return findings;
 }

@@ -63,13 +63,15 @@ struct SiteFindings {
   int pos = 0;
   std::vector<std::vector<Event>> alleles;  ///< the reference has no events
   int spanned = -1;                         ///< the allele that is a spanning deletion
-  std::vector<SampleFindings> samples;
+  SampleFindings sample;
   std::vector<double> priors;  ///< for each allele, on one chromosome
 };
 
 struct Findings {
   SiteQuery site;
   std::vector<std::string> samples;
+  /// The sample that `window`, `sites` and `chosen` are of: the one whose own call comes nearest to the allele.
+  int sample = 0;
   Pileup pileup;
   std::optional<WindowFindings> window;
   std::vector<SiteFindings> sites;  ///< those in the query's range

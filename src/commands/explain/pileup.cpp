@@ -57,10 +57,10 @@ Pileup pile_up(const SiteQuery& site, const engine::CallContext& context) {
     }
   }
   for (const auto& [event, samples] : by_sample) {
-    const int ploidy = context.ploidies->highest(site.contig, {event.pos, event.pos + 1});
-    const reads::CandidateThreshold threshold(event, site.ref(), ploidy);
-    for (const auto& [sample, reads] : samples)
-      consider_sample(event, sample, reads, kept, threshold, pileup.events[event]);
+    for (const auto& [sample, reads] : samples) {
+      const int ploidy = context.ploidies->at(site.contig, event.pos).ploidies[sample];
+      consider_sample(event, sample, reads, kept, {event, site.ref(), ploidy}, pileup.events[event]);
+    }
   }
 
   reads::ReadSet dropped;

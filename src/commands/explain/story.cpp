@@ -123,8 +123,7 @@ Chapter genotypes_chapter(const Findings& findings) {
                     site.priors[allele]);
       }
     }
-    for (std::size_t sample = 0; sample < site.samples.size(); ++sample)
-      describe_sample(findings, findings.samples[sample], site.samples[sample], chapter);
+    describe_sample(findings, findings.samples[findings.sample], site.sample, chapter);
   }
   if (findings.sites.empty()) chapter.add("No haplotype has an allele that starts here.");
   return chapter;
@@ -150,6 +149,13 @@ std::string haplotype_text(const Findings& findings, const WindowFindings& windo
 std::vector<Chapter> story_of(const Findings& findings) {
   std::vector chapters = {site_chapter(findings.site), reads_chapter(findings.pileup.reads),
                           evidence_chapter(findings)};
+  if (findings.samples.size() > 1) {
+    chapters.push_back(
+        {"Samples",
+         {fmt::format("Each of the {} samples is called alone, and then all are genotyped together. What follows is of "
+                      "{}, whose own call comes nearest to the allele. --sample-name shows another alone.",
+                      findings.samples.size(), findings.samples[findings.sample])}});
+  }
   if (!findings.window) {
     chapters.push_back({"Window", {"No candidate allele or soft clip is near enough to open a window here."}});
     return chapters;

@@ -56,6 +56,12 @@ class EventTracer {
       if (!record.is_rejected() && carrier(record) >= 0) return of_record(record);
       has_rejected_record = has_rejected_record || record.is_rejected();
     }
+    if (findings_->samples.size() > 1 && carries(site_->sample.chosen)) {
+      return because(
+          kNotCalled, "the cohort",
+          "{} alone would have it with a posterior of {:.3g}, but the other samples make it less likely than not",
+          findings_->samples[findings_->sample], posterior(site_->sample, &GenotypePosterior::final));
+    }
     return lost_in_genotyping(has_rejected_record);
   }
 
@@ -64,10 +70,26 @@ class EventTracer {
     return std::ranges::any_of(genotype, [&](int allele) { return has(site_->alleles[allele], event_); });
   }
 
-  /// The first sample that has the allele in this record, or -1.
+  /// Whether an ALT of a record at the event's anchor has the event.
+  [[nodiscard]] bool spells(const Variant& record, int allele) const {
+    if (!record.is_alternate(allele)) return false;
+    const auto [ref, alt] = minimal_allele(record.alleles[0], record.alleles[allele]);
+    if (event_.is_snp()) return alt[0] == decode_base(event_.alt_base(0));
+    if (size_of(alt) - size_of(ref) != event_.alt_length - event_.ref_length) return false;
+    for (int index = 0; index < event_.alt_length; ++index) {
+      if (alt[index + event_.pos - record.pos] != decode_base(event_.alt_base(index))) return false;
+    }
+    return true;
+  }
+
+  /// A sample that has the allele in this record, or -1. The one that is shown comes first.
   [[nodiscard]] int carrier(const Variant& record) const {
-    for (int sample = 0; sample < size_of(site_->samples); ++sample) {
-      if (carries(site_->samples[sample].chosen) && !record.samples[sample].genotype.empty()) return sample;
+    if (record.samples.size() == 1)
+      return carries(site_->sample.chosen) && !record.samples[0].genotype.empty() ? 0 : -1;
+    for (int step = 0; step < size_of(record.samples); ++step) {
+      const int sample = (findings_->sample + step) % size_of(record.samples);
+      if (std::ranges::any_of(record.samples[sample].genotype, [&](int allele) { return spells(record, allele); }))
+        return sample;
     }
     return -1;
   }
@@ -100,15 +122,10 @@ class EventTracer {
   }
 
   [[nodiscard]] Outcome lost_in_genotyping(bool has_rejected_record) const {
-    const auto rejection_in = [&](const SampleFindings& sample) {
-      return std::ranges::find_if(sample.rejected, [&](const auto& one) { return carries({one.first}); });
-    };
-    const SampleFindings& best = *std::ranges::max_element(site_->samples, {}, [&](const SampleFindings& s) {
-      return std::pair(rejection_in(s) != s.rejected.end(), posterior(s, &GenotypePosterior::plain));
-    });
+    const SampleFindings& best = site_->sample;
     const double plain = posterior(best, &GenotypePosterior::plain);
     const double final = posterior(best, &GenotypePosterior::final);
-    const auto rejection = rejection_in(best);
+    const auto rejection = std::ranges::find_if(best.rejected, [&](const auto& one) { return carries({one.first}); });
     const bool is_filtered = has_rejected_record && rejection != best.rejected.end();
     const char* result = is_filtered ? kFiltered : kNotCalled;
     const std::string filter = is_filtered ? fmt::format(" ({})", name_of(rejection->second)) : "";

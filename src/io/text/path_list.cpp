@@ -14,15 +14,6 @@
 namespace plait::text {
 namespace {
 
-/// Strips quotes and a spreadsheet's empty columns. Inner spaces and commas belong to the path.
-std::string listed_path(std::string_view line) {
-  constexpr std::string_view kMargin = ",; \t";
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(kMargin)));
-  line = trimmed(line.substr(0, line.find_last_not_of(kMargin) + 1));
-  if (line.size() > 1 && line.starts_with('\'') && line.ends_with('\'')) line = line.substr(1, line.size() - 2);
-  return split_cells(line, '\n').front();
-}
-
 bool is_list_title(std::string_view cell) {
   constexpr std::array<std::string_view, 7> kTitles = {"BAM", "CRAM", "FILE", "FILENAME", "INPUT", "PATH", "READ"};
   std::string word = upper_case(cell);
@@ -31,6 +22,14 @@ bool is_list_title(std::string_view cell) {
 }
 
 }  // namespace
+
+std::string listed_path(std::string_view line) {
+  constexpr std::string_view kMargin = ",; \t";
+  line.remove_prefix(std::min(line.size(), line.find_first_not_of(kMargin)));
+  line = trimmed(line.substr(0, line.find_last_not_of(kMargin) + 1));
+  if (line.size() > 1 && line.starts_with('\'') && line.ends_with('\'')) line = line.substr(1, line.size() - 2);
+  return split_cells(line, '\n').front();
+}
 
 bool is_path_list(const std::string& path) {
   const std::string name = name_without_added_endings(path);

@@ -11,10 +11,10 @@ namespace plait::vcf {
 namespace {
 
 constexpr int kLongestNumber = 12;
-constexpr std::string_view kBlockFormat = "GT:DP:GQ:MIN_DP:PL\t";
-constexpr std::string_view kFlooredFormat = "GT:DP:GQ\t";
+constexpr std::string_view kBlockFormat = "GT:DP:GQ:MIN_DP:PL";
+constexpr std::string_view kFlooredFormat = "GT:DP:GQ";
 
-enum BlockKey : u8 { kGt, kAd, kDp, kGq, kMinDp, kPl, kEnd };
+enum BlockKey : u8 { kGt, kAd, kDp, kGq, kMinDp, kPl, kEvidence, kEnd };
 
 [[gnu::always_inline]] inline char* put(char* out, u32 number, char after) {
   out = std::to_chars(out, out + kLongestNumber, number).ptr;
@@ -33,11 +33,11 @@ BlockEncoder::BlockEncoder(const std::string& contig, const BlockStyle& style, c
     : style_(&style),
       bytes_(contig + '\t'),
       start_(bytes_.size()),
-      middle_('\t' + style.non_ref_symbol + (style.each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL\t" : "\t.\t.\tEND=")) {
+      middle_('\t' + style.non_ref_symbol + (style.each_base ? "\t.\t.\t.\tGT:AD:DP:GQ:MIN_DP:PL" : "\t.\t.\tEND=")) {
   bytes_.resize(start_ + middle_.size() + (std::size_t{kLongestNumber} * ((2 * kMaxPloidy) + 32)));
   if (bcf == nullptr) return;
   bcf_contig_ = bcf->contig(contig);
-  for (const char* id : {"GT", "AD", "DP", "GQ", "MIN_DP", "PL"}) bcf_keys_.push_back(bcf->key(id, true));
+  for (const char* id : {"GT", "AD", "DP", "GQ", "MIN_DP", "PL", "RC"}) bcf_keys_.push_back(bcf->key(id, true));
   bcf_keys_.push_back(bcf->key("END", false));
   // ALT, and an empty FILTER.
   middle_.assign(bytes_.data(), BcfEncoder::put_text(bytes_.data(), style.non_ref_symbol)) += '\0';
@@ -56,6 +56,8 @@ char* BlockEncoder::put_line(const BlockRecord& block, int quality) {
   *out++ = block.base;
   out = put(out, middle_);
   if (!style_->each_base) out = put(put(out, block.range.end, '\t'), is_floored() ? kFlooredFormat : kBlockFormat);
+  if (block.evidence && !is_floored()) out = put(out, ":RC");
+  *out++ = '\t';
   for (int left = written_ploidy(call.ploidy); left > 0; --left) {
     *out++ = call.genotype.empty() ? '.' : '0';
     *out++ = '/';
@@ -65,6 +67,10 @@ char* BlockEncoder::put_line(const BlockRecord& block, int quality) {
   if (style_->each_base) out = put(put(out, call.allele_depths[0], ','), call.allele_depths[1], ':');
   out = put(put(put(out, call.depth, ':'), quality, ':'), block.min_depth, ':');
   for (const int likelihood : call.likelihoods) out = put(out, likelihood, ',');
+  if (block.evidence) {
+    out[-1] = ':';
+    out = put(put(put(out, block.evidence->agree, ','), block.evidence->against, ','), block.evidence->weight, ',');
+  }
   out[-1] = '\n';
   return out;
 }
@@ -93,6 +99,8 @@ char* BlockEncoder::put_bcf(const BlockRecord& block, int quality) {
   if (!is_floored()) {
     put_field(kMinDp, {&block.min_depth, 1});
     put_field(kPl, call.likelihoods);
+    if (block.evidence)
+      put_field(kEvidence, std::array{block.evidence->agree, block.evidence->against, block.evidence->weight});
   }
   BcfEncoder::put_fixed_fields(bytes_.data(), samples, out, bcf_contig_, block.range, kMissingNumber,
                                {2, info, fields, 1});

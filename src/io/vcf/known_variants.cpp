@@ -1,16 +1,12 @@
 #include "src/io/vcf/known_variants.hpp"
 
-#include <htslib/tbx.h>
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 
 #include "plait/error.hpp"
-#include "src/io/files/bgzf.hpp"
-#include "src/io/files/path_checks.hpp"
-#include "src/io/files/remote_file.hpp"
+#include "src/io/hts/handles.hpp"
 #include "src/io/text/fields.hpp"
 
 namespace plait::vcf {
@@ -26,32 +22,6 @@ bool shares_an_allele(const RecordView& known, const Variant& record) {
   return false;
 }
 
-tbx_t* load_tabix_index(const std::string& path) {
-  if (!files::is_url(path)) return tbx_index_load3(path.c_str(), nullptr, HTS_IDX_SILENT_FAIL);
-  files::ScratchFolder scratch;
-  const std::string copy = files::download_index(path, {".csi", ".tbi"}, scratch);
-  return copy.empty() ? nullptr : tbx_index_load3(path.c_str(), copy.c_str(), HTS_IDX_SILENT_FAIL);
-}
-
-/// Detects a stale index: no record may follow the last chunk of its last contig.
-bool ends_with_its_index(const std::string& path, const tbx_t* index) {
-  const hts::Silence silence;
-  const int last = hts_idx_nseq(index->idx) - 1;
-  VcfReader reader(path);
-  try {
-    constexpr int kAnyEnd = std::numeric_limits<int>::max();
-    const hts::Iterator query(last < 0 ? nullptr : tbx_itr_queryi(index, last, 0, kAnyEnd));
-    const u64 end = query && query->n_off > 0 ? query->off[query->n_off - 1].v : 0;
-    if (!files::is_url(path) && end >> files::kOffsetShift > std::filesystem::file_size(path)) return false;
-    if (end > 0) reader.text()->seek(end);
-    return !reader.next();
-  } catch (const files::ConnectionLost&) {
-    throw;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 }  // namespace
 
 KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs) : path_(std::move(path)) {
@@ -60,15 +30,14 @@ KnownVariants::KnownVariants(std::string path, std::span<const Contig> contigs) 
     throw Error(Fault::kInput, path_, "variants cannot be looked up in it",
                 "Give VCF that is plain or compressed with bgzip (not gzip)");
   }
-  if (reader.text()->is_bgzf()) tabix_ = std::unique_ptr<tbx_t, hts::Releaser<tbx_destroy>>(load_tabix_index(path_));
-  if (tabix_ && !ends_with_its_index(path_, tabix_.get())) {
-    throw Error(Fault::kInput, path_,
-                "its index belongs to another file, or one of them is damaged: their last records differ",
-                "Make the index again with tabix, or delete it");
+  if (reader.text()->is_bgzf()) {
+    const hts::Silence silence;
+    tabix_ = TabixLookup::load(path_);
   }
   if (!tabix_) build_sparse_index();
   const auto has = [&](const Contig& contig) {
-    return tabix_ ? tbx_name2id(tabix_.get(), contig.name.c_str()) >= 0 : offsets_.contains(contig.name);
+    return tabix_ ? tabix_->offset_before(contig.name, {0, std::numeric_limits<int>::max()}).has_value()
+                  : offsets_.contains(contig.name);
   };
   if (const std::optional<RecordView> first = reader.next(); first && std::ranges::none_of(contigs, has)) {
     throw Error(Fault::kInput, path_,
@@ -103,17 +72,11 @@ void KnownVariants::build_sparse_index() {
 }
 
 std::optional<u64> KnownVariants::offset_before(const std::string& contig, int pos) const {
-  if (!tabix_) {
-    const auto entries = offsets_.find(contig);
-    if (entries == offsets_.end()) return {};
-    const auto after = entries->second.upper_bound(pos);
-    return (after == entries->second.begin() ? after : std::prev(after))->second;
-  }
-  const int index = tbx_name2id(tabix_.get(), contig.c_str());
-  if (index < 0) return {};
-  const hts::Iterator query(tbx_itr_queryi(tabix_.get(), index, pos, pos + 1));
-  if (!query) throw Error(Fault::kInput, path_, "its index cannot be searched", "Make it again with tabix");
-  return query->n_off > 0 ? std::optional(query->off[0].u) : std::nullopt;
+  if (tabix_) return tabix_->offset_before(contig, {pos, pos + 1});
+  const auto entries = offsets_.find(contig);
+  if (entries == offsets_.end()) return {};
+  const auto after = entries->second.upper_bound(pos);
+  return (after == entries->second.begin() ? after : std::prev(after))->second;
 }
 
 void KnownVariants::Reader::name(const std::string& contig, std::span<Variant* const> records) {

@@ -8,8 +8,7 @@
 #include "plait/detail/types/contig.hpp"
 #include "plait/detail/types/variant.hpp"
 #include "src/io/vcf/reader.hpp"
-
-struct tbx_t;  // NOLINT(readability-identifier-naming): htslib's name
+#include "src/io/vcf/tabix_lookup.hpp"
 
 namespace plait::vcf {
 
@@ -38,7 +37,7 @@ class KnownVariants {
   [[nodiscard]] std::optional<u64> offset_before(const std::string& contig, int pos) const;
 
   std::string path_;
-  std::shared_ptr<tbx_t> tabix_;                       ///< null without an index
+  std::optional<TabixLookup> tabix_;
   std::map<std::string, std::map<int, u64>> offsets_;  ///< a sparse index: the first record at some positions
 };
 

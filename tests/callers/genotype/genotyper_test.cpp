@@ -20,9 +20,9 @@ using testing::IsEmpty;
 class Genotyping : public testing::Test {
  protected:
   /// Reads that fit the haplotypes whose bits are set in `fits`, and are 1,000 times less likely on the others.
-  void add_reads(int count, u64 fits, u16 sample = 0, u64 covered = ~u64{0}) {
+  void add_reads(int count, u64 fits, u64 covered = ~u64{0}) {
     for (; count > 0; --count) {
-      reads.push_back({static_cast<u32>(reads.size()), sample, 60, count % 2 == 0});
+      reads.push_back({static_cast<u32>(reads.size()), 0, 60, count % 2 == 0});
       for (int h = 0; h < size_of(haplotypes); ++h) likelihoods.push_back(has_bit(fits, h) ? 1 : 1e-3);
       for (int e = 0; e < size_of(events); ++e) at_events.push_back({20, 30, has_bit(covered, e)});
     }
@@ -30,10 +30,9 @@ class Genotyping : public testing::Test {
 
   std::vector<Variant> call(const genotype::GenotyperSettings& settings = {}, int ploidy = 2) {
     std::vector<Variant> records;
-    const model::ErrorModel model(model::default_model(std::array<LibraryName, 3>{{{"a", ""}, {"b", ""}, {"c", ""}}}));
+    const model::ErrorModel model(model::default_model(std::array{LibraryName{"a", ""}}));
     cuts = genotype::Genotyper(model, settings)
-               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events},
-                     {std::vector(settings.samples, ploidy), {}},
+               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, {0, ploidy},
                      [&](const ScoredWindow& window, genotype::WindowGenotypes& genotyped) {
                        records::make_records(window, genotyped, settings, {}, records, nullptr);
                      });
@@ -126,25 +125,16 @@ TEST_F(Genotyping, JoinsAllelesOfOnePositionInOneRecord) {
 TEST_F(Genotyping, PhasesOnlyWhatAFragmentLinks) {
   events = {Event::snp(4, 2), Event::snp(12, 0)};
   haplotypes = {0, 1, 2, 3};
-  add_reads(8, 0b1010, 0, 0b01);
-  add_reads(8, 0b0101, 0, 0b01);
-  add_reads(8, 0b1100, 0, 0b10);
-  add_reads(8, 0b0011, 0, 0b10);
+  add_reads(8, 0b1010, 0b01);
+  add_reads(8, 0b0101, 0b01);
+  add_reads(8, 0b1100, 0b10);
+  add_reads(8, 0b0011, 0b10);
   for (const Variant& record : call()) EXPECT_FALSE(record.samples[0].phase_set.has_value());
   add_reads(2, 0b0010);
   const std::vector<Variant> records = call();
   EXPECT_THAT(records.at(0).samples[0].genotype, ElementsAre(0, 1));
   EXPECT_THAT(records.at(1).samples[0].genotype, ElementsAre(1, 0));
   EXPECT_EQ(records[1].samples[0].phase_set, 1004);
-}
-
-TEST_F(Genotyping, CallsEachSampleAndLeavesOneWithoutReadsUncalled) {
-  add_reads(10, 0b01, 0);
-  add_reads(10, 0b10, 2);
-  const Variant record = call({.samples = 3}).at(0);
-  EXPECT_THAT(record.samples[0].genotype, ElementsAre(0, 0));
-  EXPECT_THAT(record.samples[1].genotype, IsEmpty());
-  EXPECT_THAT(record.samples[2].genotype, ElementsAre(1, 1));
 }
 
 TEST_F(Genotyping, TakesAnyPloidy) {
@@ -215,11 +205,11 @@ TEST_F(Genotyping, KeepsLikelihoodsApartFromPriors) {
   add_reads(2, 0b01);
   add_reads(1, 0b10);
   genotype::Fragments fragments;
-  fragments.load({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, 1, true);
+  fragments.load({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, true);
   genotype::HaplotypeGenotypes genotypes;
   genotypes.list(2, 2);
   std::vector<double> log10s;
-  genotype::GenotypeLikelihoods().compute(genotypes, fragments, 0, {}, log10s);
+  genotype::GenotypeLikelihoods().compute(genotypes, fragments, {}, log10s);
   // Each read has 1 on its own haplotype, 0.001 on the other, and a half on a heterozygote.
   EXPECT_THAT(log10s, testing::Pointwise(testing::DoubleNear(0.05), {-3.0, 3 * std::log10(0.5), -6.0}));
 

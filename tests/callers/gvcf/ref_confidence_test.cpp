@@ -18,7 +18,7 @@ class RefCounting : public testing::Test, protected MadeTile {
   std::string counted(int RefConfidenceCounts::* field) {
     const reads::TileReads tile = load();
     const auto seen = gvcf::count_ref_positions(executor, tile, gvcf::find_repeats(executor, tile), tile.segments[0],
-                                                {0, 0, range, contamination});
+                                                {0, range, contamination});
     EXPECT_EQ(size_of(seen), range.length());
     std::string text;
     for (int first = 0, last = 0; first < size_of(seen); first = last) {
@@ -42,7 +42,6 @@ class RefCounting : public testing::Test, protected MadeTile {
 TEST_F(RefCounting, AReadAgreesExceptWithinFiveBasesOfItsEnds) {
   add(read(1100, "50M"));
   add(read(1130, "50M"), 2);
-  add(read(1100, "50M").with(&Read::sample, 1));
   EXPECT_EQ(depth(), "1100-1130:1 1130-1150:3 1150-1180:2");
   EXPECT_EQ(agree(), "1105-1135:1 1135-1145:3 1145-1175:2");
   EXPECT_EQ(against(), "");

@@ -4,6 +4,7 @@
 
 #include "callers/stages/candidates.hpp"
 #include "callers/stages/coverage_bins.hpp"
+#include "callers/stages/sample_reads.hpp"
 #include "tests/support/made_tile.hpp"
 #include "tests/support/windows.hpp"
 
@@ -43,15 +44,14 @@ class EvidenceStage : public testing::Test, protected MadeTile {
     return size_of(reads) - 1;
   }
 
-  /// The bases and heterozygous SNPs of a sample's three bins.
-  std::vector<std::pair<u32, u32>> bins(int sample = 0) {
+  /// The bases and heterozygous SNPs of three bins.
+  std::vector<std::pair<u32, u32>> bins() {
     const reads::TileReads tile = load();
     const auto seen = stages::find_observations(executor, tile, {ploidies, forced, designs});
-    const auto all =
-        stages::count_coverage_bins(executor, tile, designs, seen, stages::bin_index(tile.segments, 2, 0, 10));
+    const auto all = stages::count_coverage_bins(executor, tile, designs, seen, stages::bin_count(tile.segments));
     std::vector<std::pair<u32, u32>> own;
     for (const int bin : {10, 11, 12}) {
-      const model::CoverageBin counted = all[stages::bin_index(tile.segments, sample, 0, bin)];
+      const model::CoverageBin counted = all[stages::bin_index(tile.segments, 0, bin)];
       own.emplace_back(counted.bases, counted.hets);
     }
     return own;
@@ -105,15 +105,14 @@ TEST_F(EvidenceStage, DepthIsThatOfTheReadsOverTheSiteWithTheirClips) {
   EXPECT_THAT(found(), IsEmpty());
 }
 
-TEST_F(EvidenceStage, EachSampleIsJudgedByItsOwnReads) {
-  add(snp());
-  add(snp().with(&Read::sample, 1));
-  EXPECT_THAT(found(), IsEmpty());
-  add(read(1100, "50M"), 50);
-  add(snp().with(&Read::sample, 1));
-  EXPECT_THAT(found(), ElementsAre("1125:1>A x3"));
-  add(read(1100, "50M").with(&Read::sample, 1), 19);
-  EXPECT_THAT(found(), IsEmpty());
+TEST_F(EvidenceStage, ACohortsReadsAreGroupedBySampleInTheirOrder) {
+  add(read(1100, "50M").with(&Read::sample, 2));
+  add(read(1110, "50M"));
+  add(read(1120, "50M").with(&Read::sample, 2));
+  const stages::ReadsBySample grouped = stages::group_by_sample(executor, load(), 3);
+  EXPECT_THAT(grouped.starts, ElementsAre(0, 1, 1, 3));
+  EXPECT_THAT(grouped.loaded_as, ElementsAre(1, 0, 2));
+  EXPECT_EQ(grouped.heads[2].pos, 1120);
 }
 
 TEST_F(EvidenceStage, ErrorsThatDisagreeAreNoAllele) {
@@ -235,9 +234,7 @@ TEST_F(EvidenceStage, BinsHoldTheAlignedBasesOfTrustedShotgunReads) {
   add(read(1180, "10S30M", std::string(10, 'A')).with(&Read::mapq, 20));
   add(read(1100, "50M").with(&Read::mapq, 19));
   add(read(1100, "50M").with(&Read::library, 1));
-  add(read(1250, "50M").with(&Read::sample, 1));
-  EXPECT_THAT(bins(0), ElementsAre(Pair(60, 0), Pair(60, 0), Pair(10, 0)));
-  EXPECT_THAT(bins(1), ElementsAre(Pair(0, 0), Pair(0, 0), Pair(50, 0)));
+  EXPECT_THAT(bins(), ElementsAre(Pair(60, 0), Pair(60, 0), Pair(10, 0)));
 }
 
 TEST_F(EvidenceStage, AHetHasThreeReadsAndFromASeventhToUnderThreeQuartersOfTheDepth) {

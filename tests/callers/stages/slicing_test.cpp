@@ -63,7 +63,7 @@ TEST_F(SlicingStage, CutsAReadToTheSpan) {
   add(read(1090, "100M").with(&Read::mapq, 37).with(&Read::flags, flag::kReverse).with(&Read::sample, 2));
   ASSERT_THAT(slice(), ElementsAre(letters({1115, 1165})));
   EXPECT_EQ(sliced.batch.slices[0].aligned, (Range{15, 65}));
-  EXPECT_EQ(sliced.batch.slices[0].sample, 2);
+  EXPECT_EQ(sliced.summaries[0].sample, 2);
   EXPECT_EQ(sliced.sources[0].offsets, (Range{25, 75}));
   EXPECT_THAT(sliced.summaries, ElementsAre(testing::FieldsAre(0, 2, 37, true, 100)));
 }

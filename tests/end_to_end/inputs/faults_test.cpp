@@ -135,6 +135,9 @@ class SmallStages final : public device::TileStages {
     return cpu_->read_bam(request, ref, segments, counts);
   }
   void take_reads(const reads::TileReads& reads) override { cpu_->take_reads(reads); }
+  void choose_sample(int sample, int samples, std::span<reads::LoadedSegment> segments) override {
+    cpu_->choose_sample(sample, samples, segments);
+  }
   stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) override {
     return cpu_->find_candidates(request);
   }

@@ -37,6 +37,12 @@ struct SampleCall {
   std::vector<int> likelihoods;  ///< PL, in VCF's order of genotypes; may be empty
   StrandTable strands;
   std::string phase_id;  ///< the set's first record, as POS_REF_ALT
+
+  // Only a cohort's calls have the rest.
+  std::optional<int> de_novo_quality;  ///< DQ, of a child with both parents in the cohort
+  bool breaks_mendel = false;          ///< without the pedigree, the child's confident call contradicts its parents'
+  /// If there are any, AD and PL are of these alleles alone. They ascend from REF.
+  std::vector<int> local_alleles;
 };
 
 /// Rank-sum tests of ALT against REF fragments; absent if either allele has none.
@@ -125,12 +131,21 @@ struct Variant {
   }
 };
 
+/// The fragments at a block's position of lowest GQ: those that rule out any variant, those that contradict the
+/// reference, and the sum of the Phred odds that the latter are not errors.
+struct RefEvidence {
+  int agree = 0;
+  int against = 0;
+  int weight = 0;
+};
+
 /// One reference block of a gVCF.
 struct BlockRecord {
   Range range;
   char base = 'N';
   int min_depth = 0;
-  SampleCall call;  ///< over the reference and kNonRefAllele
+  SampleCall call;                      ///< over the reference and kNonRefAllele
+  std::optional<RefEvidence> evidence;  ///< only where GQ is low, and PL does not tell it
 };
 
 }  // namespace plait

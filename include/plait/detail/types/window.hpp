@@ -8,7 +8,7 @@
 
 namespace plait {
 
-/// A place where enough reads of some sample disagree with the reference. Positions are the contig's.
+/// A place where enough reads disagree with the reference. Positions are the contig's.
 struct Candidate {
   Range span;  ///< the allele or clip with the repeat around it
   Event allele;
@@ -38,7 +38,7 @@ struct Window {
   int segment = 0;
   Extent seeds;  ///< in WindowPlan::seeds
   bool seeds_capped = false;
-  int ploidy = 2;         ///< the highest of any sample in `owned`
+  int ploidy = 2;         ///< the highest in `owned`
   int clipped_reads = 0;  ///< the most that are soft-clipped at one place in `owned`
 };
 
@@ -71,7 +71,7 @@ struct ScoredWindow {
   Bases ref;
   std::span<const Event> events;
   std::span<const u64> haplotypes;         ///< sets of events; the first is the reference
-  std::span<const ReadSummary> reads;      ///< sorted by sample
+  std::span<const ReadSummary> reads;      ///< of one sample
   std::span<const double> likelihoods;     ///< [read][haplotype]: at least 1e-100, and not logarithms
   std::span<const ReadAtEvent> at_events;  ///< [read][event]
   int core_length = 0;                     ///< the reads are those that touch a stretch of this length

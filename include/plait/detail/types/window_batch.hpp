@@ -13,7 +13,6 @@ struct Slice {
   Extent bases;   ///< in BaseColumnsOf
   Range aligned;  ///< window positions that its alignment covers, without soft clips
   u32 window = 0;
-  u32 sample = 0;
   u64 shown_seeds = 0;  ///< the window's seeds that its alignment shows
 };
 
@@ -46,9 +45,9 @@ BaseColumnsView transferred(const BaseColumnsView& c, Move move) {
 
 struct BatchWindow {
   Extent ref;
-  Extent slices;   ///< sorted by sample
-  Extent seeds;    ///< distinct, left-aligned events in window positions that must be put on haplotypes
-  int ploidy = 2;  ///< the highest of any sample there
+  Extent slices;  ///< of one sample
+  Extent seeds;   ///< distinct, left-aligned events in window positions that must be put on haplotypes
+  int ploidy = 2;
 };
 
 /// One window of a batch, as the assembler sees it.
@@ -84,7 +83,7 @@ WindowBatchView transferred(const WindowBatchView& batch, Move move) {
 struct AssemblySettings {
   /// Haplotypes per window, the reference included: 2 to kMaxHaplotypes.
   int max_haplotypes = 16;
-  /// A k-mer is pruned unless a sample has it twice, and in this percentage of its mean k-mer depth.
+  /// A k-mer is pruned unless the reads have it twice, and in this percentage of their mean k-mer depth.
   int prune_percent = 10;
   /// K-mers with a base of lower quality are skipped.
   int min_base_quality = 10;

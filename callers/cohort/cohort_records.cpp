@@ -1,0 +1,293 @@
+#include "callers/cohort/cohort_records.hpp"
+
+#include <numeric>
+
+#include "callers/records/annotations.hpp"
+#include "callers/records/site_record.hpp"
+#include "plait/detail/base/multisets.hpp"
+
+namespace plait::cohort {
+namespace {
+
+/// A sample with more genotypes than this has no PL.
+constexpr i64 kMaxLikelihoods = 100'000;
+
+int quality_of(double error) {
+  return error < probability_of(kMaxGenotypeQuality) ? kMaxGenotypeQuality : std::max(0, phred_of(error));
+}
+
+std::optional<double> median_of(std::vector<double> values) {
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+RankSums medians_of(std::span<const RankSums> all) {
+  RankSums medians;
+  for (const auto kind : {&RankSums::mapq, &RankSums::base_quality, &RankSums::read_position}) {
+    std::vector<double> values;
+    for (const RankSums& sums : all) {
+      if (const std::optional<double>& value = sums.*kind) values.push_back(*value);
+    }
+    medians.*kind = median_of(std::move(values));
+  }
+  return medians;
+}
+
+/// Builds one record over some of a site's alleles.
+class RecordMaker {
+ public:
+  RecordMaker(const Cohort& cohort, int contig, const SiteEvidence& evidence, std::vector<int> listed)
+      : evidence_(&evidence), listed_(std::move(listed)), pos_(evidence.site().range.begin) {
+    record_.contig = contig;
+    record_.pos = pos_;
+    record_.samples.reserve(cohort.size());
+    spell_alleles();
+    if (cohort.allele_annotations) record_.info.by_allele.resize(listed_.size());
+    allele_rank_sums_.resize(record_.info.by_allele.size());
+  }
+
+  [[nodiscard]] int column_of(int allele) const {
+    const auto found = std::ranges::find(listed_, allele);
+    return found == listed_.end() ? 0 : static_cast<int>(found - listed_.begin());
+  }
+
+  /// Adds a sample with these of the record's alleles, or none for no call.
+  SampleCall& add(const SampleEvidence& sample, std::span<const int> genotype) {
+    SampleCall& call = record_.samples.emplace_back();
+    call.ploidy = sample.ploidy;
+    call.genotype.assign(genotype.begin(), genotype.end());
+    std::ranges::sort(call.genotype);
+    call.allele_depths.resize(listed_.size());
+    sample.record == nullptr ? add_block(*sample.block, call) : add_record(*sample.record, call);
+    record_.info.depth += call.depth;
+    if (genotype.empty() || !multisets_fit(size_of(listed_), call.ploidy, kMaxLikelihoods)) return call;
+    evidence_->find_pls(sample, listed_, call.likelihoods);
+    const int best = std::ranges::min(call.likelihoods);
+    for (int& likelihood : call.likelihoods) likelihood -= best;
+    return call;
+  }
+
+  Variant finish(double plain_quality) {
+    record_.info.rank_sums = medians_of(rank_sums_);
+    for (std::size_t allele = 1; allele < allele_rank_sums_.size(); ++allele)
+      record_.info.by_allele[allele].rank_sums = medians_of(allele_rank_sums_[allele]);
+    records::set_quality_by_depth(record_, plain_quality);
+    records::count_genotypes(record_);
+    return std::move(record_);
+  }
+
+ private:
+  void spell_alleles() {
+    const CohortSite& site = evidence_->site();
+    std::string ref;
+    for (const int allele : listed_) {
+      if (allele != kSpanned && site.alleles[allele].ref.size() > ref.size()) ref = site.alleles[allele].ref;
+    }
+    // A force-called site may have no ALT.
+    if (ref.empty() && site.forced != nullptr) ref = site.forced->alleles[0];
+    for (const int allele : listed_) {
+      if (allele == kSpanned) {
+        record_.alleles.emplace_back(kSpanningDeletion);
+      } else {
+        record_.alleles.push_back(site.alleles[allele].alt + ref.substr(site.alleles[allele].ref.size()));
+      }
+    }
+  }
+
+  /// A block does not say which allele its contradicting fragments have, so they count for the called or the only ALT.
+  void add_block(const RefCall& block, SampleCall& call) const {
+    call.depth = block.depth;
+    if (block.likelihoods.empty()) return;
+    call.allele_depths[0] = block.depth;
+    if (!block.evidence) return;
+    const int against = block.evidence->against;
+    call.allele_depths[0] =
+        evidence_->site().has_only_snps() ? std::max(0, block.depth - against) : block.evidence->agree;
+    const int alt =
+        call.genotype.empty() || call.genotype.back() == 0 ? (listed_.size() == 2 ? 1 : 0) : call.genotype.back();
+    if (alt > 0) call.allele_depths[alt] = against;
+  }
+
+  void add_record(const Variant& own, SampleCall& call) {
+    const SampleCall& source = own.samples[0];
+    const Alleles columns = evidence_->columns_of(own, listed_);
+    const auto is_listed = [&](int allele) { return columns[allele] >= 0 && columns[allele] < size_of(listed_); };
+    call.depth = source.depth;
+    for (int allele = 0; allele < size_of(source.allele_depths); ++allele) {
+      if (is_listed(allele)) call.allele_depths[columns[allele]] += source.allele_depths[allele];
+    }
+    if (own.pos != pos_) return;
+
+    std::vector<int> phased;
+    for (const int allele : source.genotype) phased.push_back(columns[allele]);
+    if (source.phase_set && std::ranges::is_permutation(phased, call.genotype) &&
+        call.genotype.front() != call.genotype.back()) {
+      call.genotype = std::move(phased);
+      call.phase_set = source.phase_set;
+    }
+    Annotations& info = record_.info;
+    call.strands = source.strands;
+    for (const auto count :
+         {&StrandTable::ref_forward, &StrandTable::ref_reverse, &StrandTable::alt_forward, &StrandTable::alt_reverse})
+      info.strands.*count += source.strands.*count;
+    info.mapq_squares += own.info.mapq_squares;
+    info.annotated_fragments += own.info.annotated_fragments;
+    rank_sums_.push_back(own.info.rank_sums);
+    for (int allele = 0; !info.by_allele.empty() && allele < size_of(own.info.by_allele); ++allele) {
+      if (!is_listed(allele) || (allele > 0 && columns[allele] == 0)) continue;
+      const AlleleAnnotations& from = own.info.by_allele[allele];
+      AlleleAnnotations& to = info.by_allele[columns[allele]];
+      to.forward += from.forward;
+      to.reverse += from.reverse;
+      to.mapq_squares += from.mapq_squares;
+      allele_rank_sums_[columns[allele]].push_back(from.rank_sums);
+    }
+  }
+
+  const SiteEvidence* evidence_;
+  std::vector<int> listed_;
+  int pos_;
+  Variant record_;
+  std::vector<RankSums> rank_sums_;
+  std::vector<std::vector<RankSums>> allele_rank_sums_;
+};
+
+/// The site's index of the allele that the sample rejected, or -1.
+int rejected_allele(const CohortSite& site, const SampleEvidence& sample) {
+  if (sample.rejection == nullptr) return -1;
+  for (const int allele : sample.rejection->samples[0].genotype) {
+    if (sample.rejection->is_alternate(allele)) return site.index_of(*sample.rejection, allele);
+  }
+  return -1;
+}
+
+/// How many of the call's copies of REF are `*`. A record whose own caller wrote an ALT and no `*` stays as it is.
+int spanned_copies(const SampleEvidence& sample, const GenotypeCall& call, int deleted, int pos) {
+  if (deleted == 0 ||
+      (sample.starts_at(pos) && sample.record->has_alt(sample.record->samples[0]) && !sample.record->is_rejected() &&
+       std::ranges::count(sample.record->alleles, kSpanningDeletion) == 0))
+    return 0;
+  return std::min(deleted, static_cast<int>(std::ranges::count(call.alleles, 0)));
+}
+
+/// Whether the sample's own record deletes the site on every chromosome, though no record of the cohort does.
+bool is_deleted_unseen(const SampleEvidence& sample, int deleted, int pos) {
+  return deleted == 0 && sample.record != nullptr && sample.record->pos < pos &&
+         deleted_copies(*sample.record, sample.record->samples[0].genotype, pos) == sample.ploidy;
+}
+
+int genotype_quality(const Cohort& cohort, const SampleEvidence& sample, const GenotypeCall& call,
+                     int deletion_quality) {
+  const bool has_alt = call.alleles.back() > 0;
+  // A sample that rejected an allele here cannot be confidently homozygous reference.
+  if (!has_alt && sample.rejection != nullptr) return 0;
+  if (has_alt && !cohort.shares_frequencies() && !call.used_relatives &&
+      std::ranges::equal(sample.own_genotype, call.alleles))
+    return sample.record->samples[0].quality;
+  return std::min(quality_of(call.error + sample.doubt), deletion_quality);
+}
+
+Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evidence, const SiteCalls& calls,
+                      const DeletedCopies& deleted, std::vector<int> listed) {
+  const int pos = evidence.site().range.begin;
+  std::vector<int> spanned(cohort.size());
+  for (int sample = 0; cohort.spanning_deletions && sample < cohort.size(); ++sample)
+    spanned[sample] = spanned_copies(evidence.samples()[sample], calls.samples[sample], deleted.copies[sample], pos);
+  if (std::ranges::max(spanned) > 0) listed.push_back(kSpanned);
+  RecordMaker maker(cohort, contig, evidence, std::move(listed));
+  bool only_conflicts = true;
+  bool varies = false;
+  std::vector<int> genotype;
+  for (int index = 0; index < cohort.size(); ++index) {
+    const SampleEvidence& sample = evidence.samples()[index];
+    const GenotypeCall& call = calls.samples[index];
+    genotype.clear();
+    if (!is_deleted_unseen(sample, deleted.copies[index], pos)) {
+      for (const int allele : call.alleles)
+        genotype.push_back(maker.column_of(size_of(genotype) < spanned[index] ? kSpanned : allele));
+    }
+    SampleCall& written = maker.add(sample, genotype);
+    if (genotype.empty()) continue;
+    written.quality = genotype_quality(cohort, sample, call, deleted.qualities[index]);
+    written.breaks_mendel = call.breaks_mendel;
+    // DQ is rounded down, so that 3 is never less likely than not.
+    if (call.new_allele) {
+      const double wrong = std::max(1 - *call.new_allele + sample.doubt, probability_of(kMaxGenotypeQuality));
+      written.de_novo_quality = std::max(0, static_cast<int>((-10 * std::log10(wrong)) + 1e-9));
+    }
+    if (call.alleles.back() == 0) continue;
+    varies = true;
+    only_conflicts = only_conflicts && sample.starts_at(pos) && sample.record->filters.has(VcfFilter::kConflict);
+  }
+  Variant record = maker.finish(calls.plain_quality);
+  record.quality = calls.quality;
+  if (record.quality < cohort.min_quality) record.filters.add(VcfFilter::kLowQual);
+  if (varies && only_conflicts) record.filters.add(VcfFilter::kConflict);
+  if (const records::ForcedSite* forced = evidence.site().forced) {
+    record.forced = true;
+    record.id = forced->id;
+  }
+  for (int index = 0; !varies && index < cohort.size(); ++index) {
+    SampleCall& call = record.samples[index];
+    const SampleEvidence& sample = evidence.samples()[index];
+    if (!call.genotype.empty()) records::drop_prior_from_quality(call);
+    if (record.alleles.size() == 1)
+      call.quality = sample.record == nullptr ? sample.block->quality : sample.record->samples[0].quality;
+  }
+  return record;
+}
+
+/// GT shows one copy of each sample's rejected allele, with that sample's own GQ. Called ALTs count as REF here.
+Variant rejected_record(const Cohort& cohort, int contig, const SiteEvidence& evidence, const SiteCalls& calls,
+                        std::vector<int> listed) {
+  RecordMaker maker(cohort, contig, evidence, std::move(listed));
+  const Variant* best = nullptr;
+  for (int index = 0; index < cohort.size(); ++index) {
+    SampleEvidence sample = evidence.samples()[index];
+    const int shown = maker.column_of(rejected_allele(evidence.site(), sample));
+    std::vector<int> genotype(calls.samples[index].alleles.size());
+    if (shown == 0 || genotype.empty()) {
+      maker.add(sample, genotype).quality = quality_of(calls.samples[index].error + sample.doubt);
+      continue;
+    }
+    sample.record = sample.rejection;
+    genotype.back() = shown;
+    maker.add(sample, genotype).quality = sample.rejection->samples[0].quality;
+    if (best == nullptr || sample.rejection->quality > best->quality) best = sample.rejection;
+  }
+  Variant record = maker.finish(0);
+  if (best == nullptr) return {};
+  record.quality = best->quality;
+  record.filters = best->filters;
+  return record;
+}
+
+}  // namespace
+
+std::vector<Variant> records_of(const Cohort& cohort, int contig, const SiteEvidence& evidence, const SiteCalls& calls,
+                                const DeletedCopies& deleted) {
+  const CohortSite& site = evidence.site();
+  u64 called = 0;
+  u64 rejected = 0;
+  for (int sample = 0; sample < cohort.size(); ++sample) {
+    for (const int allele : calls.samples[sample].alleles) called |= bit(allele);
+    if (!calls.samples[sample].alleles.empty())
+      rejected |= bit(std::max(0, rejected_allele(site, evidence.samples()[sample])));
+  }
+  for (int allele = 1; allele < size_of(site.alleles); ++allele)
+    called |= site.alleles[allele].is_forced ? bit(allele) : 0;
+  const auto list_of = [](u64 alleles) {
+    std::vector<int> listed;
+    for (u64 left = alleles | 1; left != 0; left &= left - 1) listed.push_back(lowest_bit(left));
+    return listed;
+  };
+  std::vector<Variant> records;
+  if (called > 1 || site.forced != nullptr)
+    records.push_back(called_record(cohort, contig, evidence, calls, deleted, list_of(called)));
+  if ((rejected & ~called) > 1)
+    records.push_back(rejected_record(cohort, contig, evidence, calls, list_of(rejected & ~called)));
+  return records;
+}
+
+}  // namespace plait::cohort
