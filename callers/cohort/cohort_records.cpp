@@ -9,9 +9,6 @@
 namespace plait::cohort {
 namespace {
 
-/// A sample with more genotypes than this has no PL.
-constexpr i64 kMaxLikelihoods = 100'000;
-
 int quality_of(double error) {
   return error < probability_of(kMaxGenotypeQuality) ? kMaxGenotypeQuality : std::max(0, phred_of(error));
 }
@@ -164,10 +161,8 @@ int rejected_allele(const CohortSite& site, const SampleEvidence& sample) {
 
 /// How many of the call's copies of REF are `*`. A record whose own caller wrote an ALT and no `*` stays as it is.
 int spanned_copies(const SampleEvidence& sample, const GenotypeCall& call, int deleted, int pos) {
-  if (deleted == 0 ||
-      (sample.starts_at(pos) && sample.record->has_alt(sample.record->samples[0]) && !sample.record->is_rejected() &&
-       std::ranges::count(sample.record->alleles, kSpanningDeletion) == 0))
-    return 0;
+  if (deleted == 0) return 0;
+  if (const auto [alts, spanned] = sample.own_copies(pos); alts > 0 && spanned == 0) return 0;
   return std::min(deleted, static_cast<int>(std::ranges::count(call.alleles, 0)));
 }
 

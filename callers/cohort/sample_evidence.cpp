@@ -37,17 +37,25 @@ bool deletes(const Variant& record, int allele, int pos) {
   return Range{record.pos + size_of(alt), record.pos + size_of(ref)}.contains(pos);
 }
 
-/// GT, or else the genotype with the best likelihood, for a file without GT.
+}  // namespace
+
 std::vector<int> likeliest_genotype(const Variant& record) {
   const SampleCall& call = record.samples[0];
   if (record.is_rejected()) return {};
   return call.genotype.empty() ? best_by_likelihood(call, size_of(record.alleles)) : call.genotype;
 }
 
-}  // namespace
-
 int deleted_copies(const Variant& record, std::span<const int> genotype, int pos) {
   return static_cast<int>(std::ranges::count_if(genotype, [&](int allele) { return deletes(record, allele, pos); }));
+}
+
+std::pair<int, int> SampleEvidence::own_copies(int pos) const {
+  std::pair copies(0, 0);
+  for (const int allele : starts_at(pos) ? likeliest_genotype(*record) : std::vector<int>()) {
+    copies.first += record->is_alternate(allele) ? 1 : 0;
+    copies.second += record->alleles[allele] == kSpanningDeletion ? 1 : 0;
+  }
+  return copies;
 }
 
 Genotypes::Genotypes(int alleles, int ploidy) : ploidy_(ploidy) {
@@ -249,10 +257,11 @@ void SiteEvidence::follow_own_call(SampleEvidence& sample, std::span<double> phr
       own == 0 && (record.is_rejected() || (plain_odds < 0 && odds - plain_odds > kUnexplainedEvidence));
   for (int genotype = 0; genotype < size_of(phreds); ++genotype) {
     if (genotype == own) continue;
+    const double wanted = genotype == 0 ? std::max(odds, odds_of(std::max(1.0, record.quality))) : odds;
     const double shortfall =
-        odds - (is_artefact ? phreds[genotype] - phreds[own] : posterior(genotype) - posterior(own));
+        wanted - (is_artefact ? phreds[genotype] - phreds[own] : posterior(genotype) - posterior(own));
     // Less than this is only rounding.
-    if (shortfall > 1 || shortfall >= odds) phreds[genotype] += shortfall;
+    if (shortfall > 1 || shortfall >= wanted) phreds[genotype] += shortfall;
   }
   if (own != 0) sample.quality_lost_to_artefacts = std::max(0.0, posterior(0) - posterior(own) - record.quality);
 }

@@ -39,6 +39,8 @@ struct SampleEvidence {
   std::size_t first_likelihood = 0;
 
   [[nodiscard]] bool starts_at(int pos) const { return record != nullptr && record->pos == pos; }
+  /// The copies of ALTs and of `*` in the likeliest genotype of the sample's record at `pos`, if it has one.
+  [[nodiscard]] std::pair<int, int> own_copies(int pos) const;
 };
 
 /// The genotypes of some alleles at one ploidy, in VCF's order.
@@ -112,6 +114,9 @@ class SiteEvidence {
   std::vector<float> likelihoods_;
   std::vector<double> reference_phreds_;
 };
+
+/// GT, or the genotype with the best likelihood in a file without GT. It is empty for a record of rejected alleles.
+std::vector<int> likeliest_genotype(const Variant& record);
 
 /// How many of the chromosomes in `genotype` have the base at `pos` deleted by one of the record's alleles.
 int deleted_copies(const Variant& record, std::span<const int> genotype, int pos);

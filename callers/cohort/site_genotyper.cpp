@@ -119,11 +119,7 @@ class SiteGenotyper {
     const Genotypes& genotypes = evidence_->genotypes(one.ploidy);
     if (deleted_[sample] > 0) {
       // The sample's own record may know better, if its caller writes no `*`.
-      const int own =
-          one.starts_at(evidence_->site().range.begin)
-              ? static_cast<int>(std::ranges::count_if(one.record->samples[0].genotype,
-                                                       [&](int allele) { return one.record->is_alternate(allele); }))
-              : 0;
+      const int own = one.own_copies(evidence_->site().range.begin).first;
       for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
         if (alt_copies(genotypes[genotype]) > std::max(own, one.ploidy - deleted_[sample])) weights_[genotype] = 0;
       }

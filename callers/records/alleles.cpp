@@ -7,9 +7,6 @@
 namespace plait::records {
 namespace {
 
-/// A record with more genotypes than this has no PL.
-constexpr i64 kMaxLikelihoods = 100'000;
-
 template <class T>
 std::vector<T> picked(const std::vector<T>& items, std::span<const int> order) {
   std::vector<T> result(items.empty() ? 0 : order.size());

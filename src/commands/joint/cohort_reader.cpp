@@ -18,8 +18,8 @@ constexpr int kRunGap = 100'000;
 /// A chunk has about this much text for each sample. Each chunk inflates one BGZF block of every file a second time.
 constexpr double kBytesPerSample = 500'000;
 constexpr double kLeastChunkBytes = 100e6;
-/// What a 30x gVCF with default bands has, rounded up.
-constexpr double kUsualBytesPerBase = 10;
+/// What a 30x gVCF with default bands has.
+constexpr double kUsualBytesPerBase = 14;
 constexpr int kMaxChunkCells = 50;
 
 std::vector<Interval> runs_of(const RegionSet& wanted) {
@@ -200,10 +200,14 @@ std::vector<int> CohortReader::add_blocks(const cohort::Cell& cell, std::span<co
       const std::span<const int> ploidies = inputs_.ploidies->at(cell.contig, pos).ploidies;
       const std::optional<vcf::RecordView> line = chunks_[file].block_at(pos);
       if (!line) {
+        const auto has_record = [&](int sample) {
+          return std::ranges::any_of(samples[sample].records,
+                                     [&](const Variant& record) { return record.pos <= pos && pos < record.end(); });
+        };
+        const int gap = std::ranges::none_of(own, has_record) ? 1 : 0;
         for (const int sample : own) {
           samples[sample].blocks[site].ploidy = ploidies[sample];
-          const auto covers = [&](const Variant& record) { return record.pos <= pos && pos < record.end(); };
-          uncovered[sample] += std::ranges::none_of(samples[sample].records, covers) ? 1 : 0;
+          uncovered[sample] += gap;
         }
         continue;
       }

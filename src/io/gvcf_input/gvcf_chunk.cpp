@@ -1,5 +1,6 @@
 #include "src/io/gvcf_input/gvcf_chunk.hpp"
 
+#include <cstring>
 #include <filesystem>
 
 #include "plait/error.hpp"
@@ -43,11 +44,20 @@ class BlockAppender {
   std::vector<Start> starts_;
 };
 
+/// For texts of a few bytes, a loop that the compiler can see is much faster than a call of memcmp.
+[[gnu::always_inline]] inline bool has_at(std::string_view line, std::size_t place, std::string_view text) {
+  if (line.size() < place + text.size()) return false;
+  bool same = true;
+  for (std::size_t index = 0; index < text.size(); ++index) same &= line[place + index] == text[index];
+  return same;
+}
+
 /// `rest` is a line from after POS. The usual block has no ID and one base of REF.
 bool is_block(std::string_view rest) {
-  constexpr std::size_t kUsualAlt = 5;
-  if (rest.starts_with("\t.\t") && rest.size() > kUsualAlt && rest[kUsualAlt - 1] == '\t' &&
-      rest.substr(kUsualAlt).starts_with("<NON_REF>\t"))
+  constexpr std::string_view kUsualAlt = "\t<NON_REF>\t";
+  constexpr std::size_t kAfterRef = 4;
+  if (rest.size() > kAfterRef + kUsualAlt.size() && has_at(rest, 0, "\t.\t") &&
+      std::memcmp(&rest[kAfterRef], kUsualAlt.data(), kUsualAlt.size()) == 0)
     return true;
   return vcf::is_non_ref(text::nth_field(rest, '\t', 3));
 }
@@ -75,10 +85,10 @@ void GvcfChunk::read(const GvcfFile& file, const Contig& contig, Range range, in
       if (start >= text_.size()) break;
       end = text_.size();
     }
-    std::string_view line = std::string_view(text_).substr(start, end - start);
+    std::string_view line(&text_[start], end - start);
     if (line.ends_with('\r')) line.remove_suffix(1);
-    if (line.starts_with(prefix)) {
-      if (!add_line(line.substr(prefix.size()), start, line.size(), range, bookmark)) break;
+    if (has_at(line, 0, prefix)) {
+      if (!add_line({line.begin() + prefix.size(), line.end()}, start, line.size(), range, bookmark)) break;
     } else if (!line.empty() && !line.starts_with('#')) {
       if (blocks_.empty() && variants_.empty())
         throw Error(Fault::kInput, file.path, "its index does not lead to " + contig.name,
@@ -95,10 +105,11 @@ void GvcfChunk::read(const GvcfFile& file, const Contig& contig, Range range, in
 
 bool GvcfChunk::add_line(std::string_view line, std::size_t start, std::size_t length, Range range,
                          Bookmark& bookmark) {
-  int position = 0;
+  u32 position = 0;
   const auto [after, error] = std::from_chars(line.begin(), line.end(), position);
-  const Line added{position - 1, static_cast<u32>(length), start};
-  if (error != std::errc() || position < 1 || after == line.end() || *after != '\t' || position > contig_->length)
+  const Line added{static_cast<int>(position - 1), static_cast<u32>(length), start};
+  if (error != std::errc() || position < 1 || after == line.end() || *after != '\t' ||
+      std::cmp_greater(position, contig_->length))
     refuse_record(file_->path, record_of(added), "lies at no position of its contig");
   if ((!blocks_.empty() && added.pos < blocks_.back().pos) || (!variants_.empty() && added.pos < variants_.back().pos))
     refuse_record(file_->path, record_of(added), "is out of order",

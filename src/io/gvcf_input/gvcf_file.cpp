@@ -30,19 +30,41 @@ std::vector<Contig> contigs_of(const vcf::VcfReader& reader) {
   return contigs;
 }
 
-/// Copies `record` and all after it to a bgzipped file with an index.
-void copy_records(vcf::VcfReader& reader, std::optional<vcf::RecordView> record, const std::string& path) {
+/// Tells a gVCF from a plain VCF by its first records, since GenotypeGVCFs' output keeps a gVCF's header.
+class GvcfCheck {
+ public:
+  GvcfCheck(vcf::VcfReader& reader, const std::string& path) : reader_(&reader), path_(&path) {}
+
+  /// Throws once it is clear that the file is no gVCF.
+  std::optional<vcf::RecordView> next() {
+    constexpr int kMostRecordsWithoutNonRef = 1000;
+    const std::optional<vcf::RecordView> record = reader_->next(true);
+    is_gvcf_ = is_gvcf_ || (record ? has_non_ref(*record) : records_ == 0 && has_line(*reader_, "##INFO=<ID=END"));
+    if (is_gvcf_ || (record && ++records_ < kMostRecordsWithoutNonRef)) return record;
+    throw Error(Fault::kInput, *path_, "this is a plain VCF and not a gVCF: its records have no <NON_REF> or <*>",
+                "Give a gVCF, as from plait call --gvcf, HaplotypeCaller -ERC GVCF or DeepVariant's --output_gvcf");
+  }
+  [[nodiscard]] bool has_passed() const { return is_gvcf_; }
+
+ private:
+  vcf::VcfReader* reader_;
+  const std::string* path_;
+  int records_ = 0;
+  bool is_gvcf_ = false;
+};
+
+/// Copies the records to a bgzipped file with an index.
+void copy_records(vcf::VcfReader& reader, GvcfCheck& check, const std::string& path) {
   constexpr std::size_t kBatchBytes = 1 << 20;
   vcf::VcfWriter writer(path);
   writer.start(vcf::kVcfHeaderStart + vcf::column_titles({}), std::array{Contig{"", std::numeric_limits<int>::max()}});
   vcf::VcfPacker packer(writer.encoding());
   std::set<std::string> seen;
   std::string contig;
-  for (int last = 0; record; record = reader.next(true)) {
+  for (int last = 0; const std::optional<vcf::RecordView> record = check.next();) {
     if (record->contig != contig) last = seen.emplace(contig = record->contig).second ? 0 : record->range.begin + 1;
     if (record->range.begin < std::exchange(last, record->range.begin))
       throw Error(Fault::kInput, reader.place(), "the records are not sorted", "Sort them with bcftools sort");
-    require_non_ref(*record, reader.place());
     packer.copy(*record);
     if (packer.size() > kBatchBytes) writer.write(packer.take());
   }
@@ -89,20 +111,19 @@ void GvcfFiles::open(const ListedGvcf& listed, int index) {
 
   const bool is_in_place =
       !files::is_url(file.path) && reader.text() != nullptr && reader.text()->is_bgzf() && reader.text()->can_seek();
-  const std::optional<vcf::RecordView> first = reader.next(true);
-  if (first) require_non_ref(*first, reader.place());
-  if (!first && !has_line(reader, "##INFO=<ID=END"))
-    throw Error(Fault::kInput, file.path, "this is an empty VCF, not a gVCF", kGvcfRemedy);
+  GvcfCheck check(reader, file.path);
   const std::vector<std::string> beside = files::index_names(file.path, {".tbi", ".csi"});
   indexes_[index] = listed.index;
-  if (is_in_place && reader.is_verbatim() && (!listed.index.empty() || std::ranges::any_of(beside, files::exists)))
+  if (is_in_place && reader.is_verbatim() && (!listed.index.empty() || std::ranges::any_of(beside, files::exists))) {
+    while (!check.has_passed()) check.next();
     return;
+  }
 
   std::unique_lock lock(mutex_);
   file.bgzf_path = scratch_.file(std::to_string(index) + ".vcf.gz");
   indexes_[index] = scratch_.file(std::to_string(index) + ".vcf.gz.csi");
   lock.unlock();
-  copy_records(reader, first, file.bgzf_path);
+  copy_records(reader, check, file.bgzf_path);
 }
 
 void GvcfFiles::note_contigs(std::vector<Contig> contigs, int file) {

@@ -25,7 +25,10 @@ class Column {
     if (sample.values.empty()) refuse_record(path, record, "lacks a sample's column");
     for (std::string_view keys = sample.keys, values = sample.values; !values.empty() && !keys.empty();) {
       const std::string_view value = text::take_field(values, ':');
-      const auto* key = std::ranges::find(kKeys, text::take_field(keys, ':'));
+      const std::string_view name = text::take_field(keys, ':');
+      const auto* key = std::ranges::find_if(kKeys, [&](std::string_view known) {
+        return known.size() == name.size() && known.back() == name.back() && known == name;
+      });
       if (key != kKeys.end() && value != ".") values_[key - kKeys.begin()] = value;
     }
     genotype_ = vcf::SampleView{"GT", values_[kGt]}.genotype();
@@ -172,7 +175,8 @@ std::vector<std::string> alleles_of(const std::string& path, const vcf::RecordVi
   std::vector<std::string> alleles = {text::upper_case(record.ref)};
   for (std::string_view left = record.alts; !left.empty();)
     alleles.push_back(text::upper_case(text::take_field(left, ',')));
-  alleles.back() = kNonRefAllele;
+  if (has_non_ref(record)) alleles.pop_back();
+  alleles.emplace_back(kNonRefAllele);
   for (std::size_t index = 0; index + 1 < alleles.size(); ++index) {
     const std::string& allele = alleles[index];
     const bool has_bases = !allele.empty() && allele.find_first_not_of("ACGTNRYKMSWBDHV") == std::string::npos;
@@ -189,14 +193,12 @@ void refuse_record(const std::string& path, const vcf::RecordView& record, const
   throw Error(Fault::kInput, path, fmt::format("the record at {}:{} {}", record.contig, record.pos, cause), remedy);
 }
 
-void require_non_ref(const vcf::RecordView& record, const std::string& place) {
-  if (!vcf::is_non_ref(record.alts.substr(record.alts.rfind(',') + 1)))
-    refuse_record(place, record, "has no <NON_REF> or <*>, so this is a plain VCF and not a gVCF", kGvcfRemedy);
+bool has_non_ref(const vcf::RecordView& record) {
+  return vcf::is_non_ref(record.alts.substr(record.alts.rfind(',') + 1));
 }
 
 void read_variant(const std::string& path, const vcf::RecordView& record, int samples,
                   const std::function<void(int, Variant)>& take) {
-  require_non_ref(record, path);
   Variant shared;
   shared.pos = record.range.begin;
   shared.alleles = alleles_of(path, record);
@@ -206,10 +208,18 @@ void read_variant(const std::string& path, const vcf::RecordView& record, int sa
                                           [](const FilterDefinition& one) { return std::string_view(one.id); });
     if (known != kVcfFilters.end()) shared.filters.add(static_cast<VcfFilter>(known - kVcfFilters.begin()));
   }
-  Annotations info = annotations_of(record.info, size_of(shared.alleles));
+  const int alleles = size_of(shared.alleles);
+  const int written = alleles - (has_non_ref(record) ? 0 : 1);
+  Annotations info = annotations_of(record.info, alleles);
   record.each_sample(samples, [&](int sample, const vcf::SampleView& values) {
-    SampleCall call = call_of(Column(path, record, values), size_of(shared.alleles), path, record);
+    SampleCall call = call_of(Column(path, record, values), written, path, record);
     if (call.likelihoods.empty() && samples > 1) return;
+    // A missing <NON_REF> fits as badly as any genotype.
+    call.allele_depths.resize(alleles);
+    if (written < alleles && !call.likelihoods.empty()) {
+      const bool fits = multisets_fit(alleles, call.ploidy, kMaxLikelihoods);
+      call.likelihoods.resize(fits ? multiset_count(alleles, call.ploidy) : 0, std::ranges::max(call.likelihoods));
+    }
     Variant variant = shared;
     variant.info = std::exchange(info, {});
     variant.samples.push_back(std::move(call));
@@ -233,6 +243,8 @@ RefCall read_block(const std::string& path, const vcf::RecordView& record, const
     block.likelihoods.push_back(block.quality * (copies > 1 && copies == block.ploidy ? kAllCopiesPerQuality : copies));
   if (const Numbers counts = column.numbers(Column::kRc); counts.size() == 3)
     block.evidence = {counts[0], counts[1], counts[2]};
+  // DeepVariant's blocks may favour <NON_REF> for reads that gave it no allele to call.
+  if (!block.evidence && block.likelihoods[0] > std::ranges::min(block.likelihoods)) block.likelihoods.clear();
   return block;
 }
 

@@ -8,11 +8,8 @@
 
 namespace plait::gvcf_input {
 
-inline constexpr const char* kGvcfRemedy =
-    "Give a gVCF, as from plait call --gvcf, HaplotypeCaller -ERC GVCF or DeepVariant's --output_gvcf";
-
-/// Throws unless the record's last ALT is <NON_REF> or <*>.
-void require_non_ref(const vcf::RecordView& record, const std::string& place);
+/// Whether the last ALT is <NON_REF> or <*>. DeepVariant leaves it out of some records with many alleles.
+bool has_non_ref(const vcf::RecordView& record);
 
 /// The error for a record of the file at `path`.
 [[noreturn]] void refuse_record(const std::string& path, const vcf::RecordView& record, const std::string& cause,

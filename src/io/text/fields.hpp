@@ -21,7 +21,12 @@ std::optional<Number> number_in(std::string_view text) {
 
 /// Returns the text before the first `separator`, and removes both from `text`.
 inline std::string_view take_field(std::string_view& text, char separator) {
-  const std::string_view field = text.substr(0, text.find(separator));
+  // Most fields end within a few bytes, sooner than a call of memchr would return.
+  constexpr std::size_t kShort = 12;
+  std::size_t length = 0;
+  while (length < std::min(kShort, text.size()) && text[length] != separator) ++length;
+  if (length == kShort) length = std::min(text.size(), text.find(separator, kShort));
+  const std::string_view field(text.data(), length);
   text.remove_prefix(std::min(text.size(), field.size() + 1));
   return field;
 }

@@ -27,5 +27,7 @@ inline constexpr int kMaxHaplotypes = 32;
 inline constexpr int kMaxPloidy = 64;
 /// A window with more haplotype genotypes is genotyped site by site, with as many alleles as this allows.
 inline constexpr int kMaxGenotypes = 20'000;
+/// A sample with more genotypes than this in a record has no PL.
+inline constexpr int kMaxLikelihoods = 100'000;
 
 }  // namespace plait
