@@ -176,8 +176,8 @@ void QcReport::write(const std::string& command_line) {
   for (const QcWarning& warning : results_.warnings | std::views::take(kMostLoggedWarnings))
     spdlog::warn("{}", warning.text);
   if (results_.all_warnings > kMostLoggedWarnings)
-    spdlog::warn("{} more warnings of this kind: see {}", results_.all_warnings - kMostLoggedWarnings,
-                 files_[0].path());
+    spdlog::warn("{} more duplicates or contradictions of the PED were found: see {}",
+                 results_.all_warnings - kMostLoggedWarnings, files_[0].path());
   constexpr std::array kWriters = {qc_page, qc_json, multiqc_samples, multiqc_pairs};
   for (std::size_t index = 0; index < kWriters.size(); ++index) files_[index].write(kWriters[index](results_));
 }

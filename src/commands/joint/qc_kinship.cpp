@@ -32,8 +32,7 @@ bool is_common(std::span<const Dosage> dosages) {
 
 std::optional<double> PairCounts::kinship() const {
   if (fewer_hets() == 0) return {};
-  const int squared_distance = first_het + second_het - (2 * both_het) + (4 * ibs0);
-  return 0.5 - (squared_distance / (4.0 * fewer_hets()));
+  return 0.5 - (squared_distance() / (4.0 * fewer_hets()));
 }
 
 double PairCounts::standard_error() const {

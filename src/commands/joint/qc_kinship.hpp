@@ -35,6 +35,8 @@ struct PairCounts {
   int ibs0 = 0;  ///< opposite homozygotes
 
   [[nodiscard]] int fewer_hets() const { return min_of(first_het, second_het); }
+  /// The sum of the squared differences in copies of the ALT.
+  [[nodiscard]] int squared_distance() const { return first_het + second_het - (2 * both_het) + (4 * ibs0); }
   /// There is none unless both samples have a het.
   [[nodiscard]] std::optional<double> kinship() const;
   /// The standard error of `kinship` for unrelated samples at unlinked markers. That of relatives is smaller.

@@ -81,7 +81,10 @@ Relation relation_of(const PairQc& pair, const QcResults& results) {
   if (is_deep && results.stretches >= kLeastStretchesForDegrees && hets >= kLeastHetsForDegrees)
     return degree_of(pair.counts, kinship);
   if (kinship < kSameGenotypesKinship || hets < kLeastHetsForDuplicates) return Relation::kTooFewSites;
-  return is_deep && results.stretches >= kLeastStretchesForDuplicates ? Relation::kDuplicate : Relation::kSameGenotypes;
+  if (results.stretches >= kLeastStretchesForDuplicates)
+    return is_deep ? Relation::kDuplicate : Relation::kSameGenotypes;
+  // A small region has few haplotypes, so that strangers are often nearly the same there.
+  return pair.counts.squared_distance() == 0 ? Relation::kSameGenotypes : Relation::kTooFewSites;
 }
 
 Finding finding_of(const PairQc& pair, bool has_pedigree) {
@@ -201,11 +204,11 @@ void note_limits(QcResults& results) {
 void note_relatives(QcResults& results) {
   const auto same = std::ranges::find(results.pairs, Relation::kSameGenotypes, &PairQc::relation);
   if (same != results.pairs.end()) {
-    results.notes.push_back(fmt::format(
-        "In {} of the listed pairs, such as {} and {}, the genotypes are the same. There are too few sites to tell "
-        "duplicates from samples that share both haplotypes here.",
-        std::ranges::count(results.pairs, Relation::kSameGenotypes, &PairQc::relation),
-        results.samples[same->first].name, results.samples[same->second].name));
+    results.notes.push_back(
+        fmt::format("In {} of the listed pairs, such as {} and {}, the confident genotypes agree. They may be "
+                    "duplicates, but there are too few sites to tell.",
+                    std::ranges::count(results.pairs, Relation::kSameGenotypes, &PairQc::relation),
+                    results.samples[same->first].name, results.samples[same->second].name));
   }
   const auto relatives = std::ranges::count_if(results.pairs, [](const PairQc& pair) {
     return pair.relation >= Relation::kParentChild && pair.relation <= Relation::kSecondDegree;

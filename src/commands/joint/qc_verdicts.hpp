@@ -42,7 +42,7 @@ struct SampleQc {
 /// What a pair looks like.
 enum class Relation : u8 {
   kTooFewSites,
-  kSameGenotypes,  ///< in too small a part of the genome to be called duplicates
+  kSameGenotypes,  ///< at too few or too shallow sites to be called duplicates
   kSameReads,
   kDuplicate,
   kParentChild,
