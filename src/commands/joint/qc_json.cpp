@@ -47,7 +47,7 @@ Json json_of(const PairQc& pair, std::span<const SampleQc> samples) {
           {"ibs0", pair.counts.ibs0},
           {"ibs0_rate", or_null(pair.ibs0_rate())},
           {"relation", name_of(pair.relation)},
-          {"warning", or_null(pair.finding)}};
+          {"warning_kind", or_null(pair.finding)}};
 }
 
 Json json_of(const TrioQc& trio, std::span<const SampleQc> samples) {
@@ -55,7 +55,7 @@ Json json_of(const TrioQc& trio, std::span<const SampleQc> samples) {
           {"mother", samples[trio.mother].name}, {"sites", trio.sites},
           {"mendelian_errors", trio.errors},     {"mendelian_error_rate", or_null(trio.error_rate())},
           {"new_mutations", trio.new_mutations}, {"father_ibs0", trio.father_ibs0},
-          {"mother_ibs0", trio.mother_ibs0},     {"warning", or_null(trio.finding)}};
+          {"mother_ibs0", trio.mother_ibs0},     {"warning_kind", or_null(trio.finding)}};
 }
 
 Json json_of(const QcWarning& warning, std::span<const SampleQc> samples) {
@@ -73,7 +73,7 @@ std::string multiqc_row_name(std::string_view text, std::string_view cut_at) {
 }
 
 struct MultiQcColumn {
-  const char* key;
+  const char* key;  ///< MultiQC makes it a CSS class too, so it must not be one of Bootstrap's, such as `warning`
   const char* title;
   const char* description;
   const char* format;  ///< Python's
@@ -97,7 +97,7 @@ constexpr std::array<MultiQcColumn, 6> kPairColumns = {{
     {"ibs0_rate", "IBS0", "The share of the SNPs at which the two share no allele", "{:.2%}"},
     {"sites", "SNPs", "The SNPs at which both have a confident call", "{:,.0f}"},
     {"relation", "Looks like", "What the genotypes show", "{}"},
-    {"warning", "Warning", "A duplicate, or a contradiction of the PED", "{}"},
+    {"warning_kind", "Warning", "A duplicate, or a contradiction of the PED", "{}"},
 }};
 
 /// `rows` has an object for each row's name. Values that are null, or of no column, are left out.

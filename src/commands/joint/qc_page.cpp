@@ -92,8 +92,8 @@ std::string pairs_part(const QcResults& results) {
   std::string markup = report::element("h2", "Kinship");
   markup += report::note(fmt::format(
       "Measured at {} SNPs. Kinship is 0.5 for duplicates, 0.25 for siblings and for parent and child, 0.125 for the "
-      "second degree, and 0 or less for strangers. IBS0 is where two samples share no allele, which parent and child "
-      "always do.",
+      "second degree, and 0 or less for strangers. IBS0 is where two samples share no allele. Parent and child have "
+      "almost none.",
       results.markers));
   if (results.samples.size() > kMostSamplesForAllPairs) {
     markup += report::note(

@@ -22,7 +22,8 @@ class CohortQc : public testing::Test {
  protected:
   void start(const Lines& samples, const std::string& ped = "") {
     std::ofstream(folder / "ped") << ped;
-    report.emplace(folder / "qc", samples, options::read_pedigree(ped.empty() ? "" : folder / "ped", samples));
+    report = std::make_unique<joint::QcReport>(folder / "qc", samples,
+                                               options::read_pedigree(ped.empty() ? "" : folder / "ped", samples));
   }
 
   /// Each record lies `spacing` bases after the last.
@@ -91,7 +92,7 @@ class CohortQc : public testing::Test {
   Random random{5};
   int spacing = 1'000'000;
   int last_pos = 0;
-  std::optional<joint::QcReport> report;
+  std::unique_ptr<joint::QcReport> report;
   nlohmann::json json;
 };
 
@@ -203,7 +204,7 @@ TEST_F(CohortQc, CountsTheErrorsOfTrios) {
   add(record({"A", "AT"}, {{0, 0}, {0, 0}, {0, 0}, {0, 0}}));
   finish();
   EXPECT_EQ(json["trios"][0], R"({"child": "true", "father": "pa", "mother": "ma", "sites": 100, "mendelian_errors": 2,
-    "mendelian_error_rate": 0.02, "new_mutations": 2, "father_ibs0": 0, "mother_ibs0": 0, "warning": null})"_json);
+    "mendelian_error_rate": 0.02, "new_mutations": 2, "father_ibs0": 0, "mother_ibs0": 0, "warning_kind": null})"_json);
   EXPECT_THAT(warnings(), ElementsAre("mendelian_errors false pa ma"));
 }
 
