@@ -8,11 +8,14 @@ validate(config, "../schemas/config.schema.yaml")
 
 SAMPLES = read_samples(config["samples"])
 SHARDS = range(1, config["shards"] + 1)
+JOINT_SHARDS = range(1, config["joint_shards"] + 1)
+IS_JOINT = config["joint"] and len(SAMPLES) > 1
 
 
 wildcard_constraints:
     sample="|".join(re.escape(sample) for sample in SAMPLES),
     shard="|".join(map(str, SHARDS)),
+    joint_shard="|".join(map(str, JOINT_SHARDS)),
 
 
 def reads_of(wildcards: "Wildcards") -> list[str]:
@@ -25,7 +28,7 @@ def cell_of(title: str) -> Callable:
 
 
 def call_options(wildcards: "Wildcards") -> list[str]:
-    """What every `plait call` of a sample shares."""
+    """What every `plait call` of a sample shares. A change calls it again, so nothing here is from another row."""
     row = SAMPLES[wildcards.sample]
     options = ["-R", config["reference"], "--sample-name", row["sample"], "--device", config["device"]]
     for path in reads_of(wildcards):
@@ -35,6 +38,29 @@ def call_options(wildcards: "Wildcards") -> list[str]:
     if "sex" in row:
         options += ["--sex", row["sex"]]
     return options + shlex.split(config["options"])
+
+
+def joint_options(wildcards: "Wildcards") -> list[str]:
+    """What every `plait joint` shares."""
+    options = ["-R", config["reference"]]
+    if "regions" in config:
+        options += ["-L", config["regions"]]
+    if "ped" in config:
+        options += ["--ped", config["ped"]]
+    return options + shlex.split(config["joint_options"])
+
+
+def qc_prefix(wildcards: "Wildcards", output: "OutputFiles") -> str:
+    return output.qc[0].removesuffix(".html")
+
+
+def joint_memory_mb() -> int:
+    return 4000 + 4 * len(SAMPLES)
+
+
+def joint_minutes(shards: int) -> int:
+    """An hour, and half an hour of one CPU for each genome."""
+    return 60 + 30 * len(SAMPLES) // (shards * config["threads"])
 
 
 def eval_options(wildcards: "Wildcards") -> list[str]:

@@ -31,13 +31,16 @@ rule run_statistics:
     conda:
         "../envs/tools.yaml"
     shell:
-        "jq --null-input --from-file {input.program:q} {input.stats:q} >{output:q} 2>{log:q}"
+        # A large cohort has more files than one program takes as arguments.
+        "(printf '%s\\0' {input.stats:q} | xargs -0 jq '.file = input_filename' |"
+        " jq --null-input --from-file {input.program:q}) >{output:q} 2>{log:q}"
 
 
 rule multiqc:
     input:
         "results/stats/plait_mqc.json",
         expand("results/eval/{sample}.summary.csv", sample=[name for name, row in SAMPLES.items() if "truth" in row]),
+        [path for path in QC_FILES if IS_JOINT and path.endswith("_mqc.json")],
     output:
         "results/multiqc.html",
     log:

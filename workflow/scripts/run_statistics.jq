@@ -1,4 +1,4 @@
-# From files of --stats, each in a folder named after its sample, to a table for MultiQC.
+# From the objects of --stats to a table for MultiQC. Each has its path as `file`, in a folder named after its sample.
 {
   id: "plait",
   section_name: "plait runs",
@@ -6,7 +6,7 @@
   plot_type: "table",
   pconfig: {id: "plait_runs"},
   data: (
-    [inputs | .sample = (input_filename | split("/") | .[-2])]
+    [inputs | .sample = (.file | split("/") | .[-2])]
     | group_by(.sample)
     | map({
         key: .[0].sample,
