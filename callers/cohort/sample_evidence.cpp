@@ -130,6 +130,7 @@ void SiteEvidence::find_source(const SampleGvcf& gvcf, int index, SampleEvidence
   if (sample.record == nullptr) {
     sample.ploidy = sample.block->ploidy;
     sample.has_data = !sample.block->likelihoods.empty();
+    sample.doubt = sample.block->is_unresolved ? 1 : 0;
   } else {
     sample.ploidy = sample.record->samples[0].ploidy;
     sample.has_data = !sample.record->samples[0].likelihoods.empty();

@@ -31,7 +31,7 @@ struct SampleEvidence {
 
   /// The sample's own call, if it has one at this site, over the site's alleles and ascending.
   Alleles own_genotype;
-  /// The part of that call's chance of error that is not from too few reads, but from artefacts and mismapping.
+  /// The part of a call's chance of error that is not from too few reads, but from artefacts and mismapping.
   double doubt = 0;
   /// The Phred posterior of no ALT from the likelihoods alone, less the call's own QUAL.
   double quality_lost_to_artefacts = 0;

@@ -16,7 +16,6 @@ std::span<const RefBlock> find_ref_blocks(Executor& executor, std::span<const Re
   const BandOfGq* bands = executor.upload_scratch(std::span(&request.bands, 1)).data();
   const int origin = request.spans.front().range.begin;
   const bool each_base = request.each_base;
-  const bool keeps_evidence = request.keeps_evidence;
   RefBlock* spread = executor.template scratch<RefBlock>(counts.size()).data();
   const std::span<u32> firsts = executor.template scratch<u32>(spans.size() + 1);
   executor.each(spans.size(), [=] PLAIT_STEP(u32 index) {
@@ -25,7 +24,7 @@ std::span<const RefBlock> find_ref_blocks(Executor& executor, std::span<const Re
     u32 count = 0;
     for (int pos = part.begin; pos < part.end;) {
       const RefBlock block =
-          first_ref_block(counts.subspan(pos, each_base ? 1 : part.end - pos), span.one_copy, *bands, keeps_evidence);
+          first_ref_block(counts.subspan(pos, each_base ? 1 : part.end - pos), span.one_copy, *bands);
       spread[part.begin + count++] = block;
       pos += block.length;
     }

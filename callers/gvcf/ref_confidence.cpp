@@ -44,7 +44,9 @@ void RefConfidence::call(const RefConfidenceCounts& counts, SampleCall& call) co
 
 int RefConfidence::phred_for_allele(const RefEvidence& evidence, int depth, int copies, bool is_snp) const {
   RefConfidenceCounts counts{depth, evidence.agree, evidence.against, evidence.weight};
-  if (is_snp) counts.agree = std::max(evidence.agree, depth - evidence.against);
+  // The other fragments may also be poorly mapped or have a poor base, so only a few of them count.
+  constexpr int kMostUnsureFragments = 4;
+  if (is_snp) counts.agree += std::clamp(depth - evidence.against - evidence.agree, 0, kMostUnsureFragments);
   // A mismatch may have been to any of three bases.
   counts.weight = std::max(counts.weight / 2, counts.weight - (kOneOfThree * counts.against));
   return steps_[copies - 1].phred(counts);

@@ -93,7 +93,6 @@ struct RefBlockRequest {
   BandOfGq bands{};
   bool each_base = false;
   double contamination = 0;
-  bool keeps_evidence = false;
 };
 
 struct RefBlock {
@@ -103,14 +102,14 @@ struct RefBlock {
   RefConfidenceCounts at_min_gq;  ///< at the first position with the lowest GQ
 };
 
-/// The block that starts at `counts[0]`. It ends where the GQ band changes, or where no-calls gain or lose coverage.
-/// With `keeps_evidence` it also ends where the fragments against the reference change among no-calls.
+/// The block that starts at `counts[0]`. It ends where the GQ band changes, or where no-calls gain or lose coverage
+/// or fragments against the reference, which a joint genotyper needs at their own positions.
 PLAIT_HD inline RefBlock first_ref_block(std::span<const RefConfidenceCounts> counts, AltCopiesCost one_copy,
-                                         const BandOfGq& bands, bool keeps_evidence = false) {
+                                         const BandOfGq& bands) {
   const auto kind_of = [&](const RefConfidenceCounts& one, int quality) {
     if (quality > 0) return int{bands[quality]};
     if (one.depth == 0) return -1;
-    return keeps_evidence && one_copy.agree > 0 ? -2 - one.weight : -2;
+    return one_copy.agree > 0 ? -2 - one.weight : -2;
   };
   const RefConfidenceCounts* weakest = counts.data();
   int lowest = one_copy.quality(counts[0]);

@@ -92,10 +92,10 @@ void CohortCells::add_counts(int sample, std::span<const RefConfidenceCounts> co
           std::ranges::min(counts.subspan(anchors.begin - counted_.begin, anchors.length()), {},
                            [&](const RefConfidenceCounts& one) { return confidence.quality(one); });
       block.depth = weakest.depth;
-      // A record covers its whole REF, as in a gVCF, but only a deletion that the sample has hides the counts.
-      if (weakest.depth == 0 || block.ploidy == 0 || lies_in(samples_[sample].unresolved, pos)) continue;
+      if (weakest.depth == 0 || block.ploidy == 0) continue;
+      block.is_unresolved = lies_in(samples_[sample].unresolved, pos);
       confidence.call(weakest, call);
-      block.quality = call.quality;
+      block.quality = block.is_unresolved ? 0 : call.quality;
       block.likelihoods.assign(call.likelihoods.begin(), call.likelihoods.end());
       block.evidence = {weakest.agree, weakest.against, weakest.weight};
     }

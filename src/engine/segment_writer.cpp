@@ -66,8 +66,8 @@ void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileSt
   std::span<const gvcf::RefBlock> blocks;
   if (has_reads(index) && !spans.empty()) {
     const threads::Waiting waiting(cores_);
-    blocks = stages.ref_blocks({index, spans, rules.bands.table(), style.blocks.each_base,
-                                context_->rules.contamination, style.blocks.floors.empty()});
+    blocks =
+        stages.ref_blocks({index, spans, rules.bands.table(), style.blocks.each_base, context_->rules.contamination});
   }
   const std::string& contig = context_->reads->contigs()[segment.contig].name;
   gvcf_.set_contig(contig);

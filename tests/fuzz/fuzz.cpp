@@ -12,6 +12,7 @@
 #include "callers/device/device.hpp"
 #include "plait/detail/exec/host_memory.hpp"
 #include "plait/detail/exec/lanes.hpp"
+#include "plait/joint.hpp"
 #include "src/commands/call/job.hpp"
 #include "src/commands/explain/site_query.hpp"
 #include "src/commands/gatk/arguments.hpp"
@@ -117,6 +118,19 @@ void calls(Input text) {
   recall::read_old_file(path, RegionSet::union_of({{0, {100, 900}}}), contigs, sample_reference());
 }
 
+/// The records of two gVCFs, of one sample and of two, and after a zero their pedigree.
+void gvcf(Input text) {
+  const std::size_t end = text.find('\0');
+  const std::string header = "##contig=<ID=c,length=30000>\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t";
+  JointRequest request;
+  request.gvcfs = {saved("a.g.vcf", "##source=plait\n" + header + "a\n" + text.substr(0, end)),
+                   saved("b.g.vcf", header + "b\tc\n" + text.substr(0, end))};
+  request.options = {
+      {"threads", "1"}, {"allele-annotations", "true"}, {"local-alleles", text.size() % 2 == 0 ? "true" : "false"}};
+  if (end != std::string::npos) request.options.emplace_back("ped", saved("x.ped", text.substr(end + 1)));
+  genotype_gvcfs(request, [](const CallRecord& record) { require(std::isfinite(record.quality)); });
+}
+
 /// After a zero comes the index, if there is one.
 void fasta(Input text) {
   const std::size_t end = text.find('\0');
@@ -206,7 +220,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace plait::fuzz;
   static const std::map<std::string, void (*)(Input)> targets = {
       {"regions", regions}, {"tables", tables},   {"arguments", arguments}, {"header", header}, {"calls", calls},
-      {"fasta", fasta},     {"deflate", deflate}, {"records", records},     {"bam", whole_bam}};
+      {"fasta", fasta},     {"deflate", deflate}, {"records", records},     {"bam", whole_bam}, {"gvcf", gvcf}};
   static const char* const name = secure_getenv("PLAIT_FUZZ");
   spdlog::set_level(spdlog::level::off);
   const plait::hts::Silence silence;

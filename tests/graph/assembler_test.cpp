@@ -115,6 +115,26 @@ TEST_P(Assembler, RejoinsALongDeadEndThatHasAVariantInItsLastBases) {
   EXPECT_THAT(result.events, testing::ElementsAreArray(events));
 }
 
+TEST_P(Assembler, SpellsAHaplotypeAsItsCheapestAlignmentWhateverTheReadsShow) {
+  ref.replace(98, 9, "GCAAACCCT");
+  // AAACCC becomes CAAACC by two SNPs, or by an insertion and a deletion, which come first.
+  const std::vector snps = {Event::snp(100, encode_base('C')), Event::snp(103, encode_base('A'))};
+  WindowMaker window(batch, ref);
+  window.add_seed(insertion(99, "C"));
+  window.add_seed(Event::deletion(103, 1));
+  window.add_reads(with(snps), 10);
+  run();
+  const auto mask_of = [&](const std::vector<Event>& events) {
+    u64 mask = 0;
+    for (const Event& event : events)
+      mask |= bit(static_cast<int>(std::ranges::find(result.events, event) - result.events.begin()));
+    return mask;
+  };
+  EXPECT_THAT(result.haplotype_events, testing::Contains(mask_of(snps)));
+  EXPECT_THAT(result.haplotype_events,
+              testing::Not(testing::Contains(mask_of({insertion(99, "C"), Event::deletion(103, 1)}))));
+}
+
 TEST_P(Assembler, PrunesByTheWindowsOwnDepth) {
   WindowMaker deep(batch, ref);
   deep.add_reads(ref, 100);

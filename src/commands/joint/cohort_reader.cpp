@@ -195,35 +195,33 @@ std::vector<int> CohortReader::add_blocks(const cohort::Cell& cell, std::span<co
   in_parallel(size_of(chunks_), [&](int file) {
     const std::span<const int> own = inputs_.samples->of_files[file];
     for (const int sample : own) samples[sample].blocks.resize(sites.size());
-    for (std::size_t site = 0; site < sites.size(); ++site) {
-      const int pos = sites[site].range.begin;
-      const std::span<const int> ploidies = inputs_.ploidies->at(cell.contig, pos).ploidies;
-      const std::optional<vcf::RecordView> line = chunks_[file].block_at(pos);
-      if (!line) {
-        const auto has_record = [&](int sample) {
-          return std::ranges::any_of(samples[sample].records,
-                                     [&](const Variant& record) { return record.pos <= pos && pos < record.end(); });
-        };
-        const int gap = std::ranges::none_of(own, has_record) ? 1 : 0;
-        for (const int sample : own) {
-          samples[sample].blocks[site].ploidy = ploidies[sample];
-          uncovered[sample] += gap;
-        }
-        continue;
-      }
-      check_ref(file, *line);
-      line->each_sample(size_of(own), [&](int column, const vcf::SampleView& values) {
-        RefCall& block = samples[own[column]].blocks[site] =
-            gvcf_input::read_block(inputs_.files->files()[file].path, *line, values);
-        const int ploidy = ploidies[own[column]];
-        if (ploidy == 0) block = {0, 0, 0, {}, {}};
-        if (ploidy != 1 || block.ploidy != 2) return;
-        block.ploidy = 1;
-        if (!block.likelihoods.empty()) block.likelihoods.erase(block.likelihoods.begin() + 1);
-      });
-    }
+    int gaps = 0;
+    for (std::size_t site = 0; site < sites.size(); ++site)
+      gaps += add_block(file, cell.contig, sites[site].range.begin, site, samples) ? 0 : 1;
+    for (const int sample : own) uncovered[sample] = gaps;
   });
   return uncovered;
+}
+
+bool CohortReader::add_block(int file, int contig, int pos, std::size_t site, std::span<SampleGvcf> samples) const {
+  const std::span<const int> own = inputs_.samples->of_files[file];
+  const std::span<const int> ploidies = inputs_.ploidies->at(contig, pos).ploidies;
+  const std::optional<vcf::RecordView> line = chunks_[file].block_at(pos);
+  if (!line) {
+    for (const int sample : own) samples[sample].blocks[site].ploidy = ploidies[sample];
+    const auto covers = [&](const Variant& record) { return record.pos <= pos && pos < record.end(); };
+    return std::ranges::any_of(own, [&](int sample) { return std::ranges::any_of(samples[sample].records, covers); });
+  }
+  check_ref(file, *line);
+  line->each_sample(size_of(own), [&](int column, const vcf::SampleView& values) {
+    RefCall& block = samples[own[column]].blocks[site];
+    const int ploidy = ploidies[own[column]];
+    if (ploidy > 0) block = gvcf_input::read_block(inputs_.files->files()[file].path, *line, values);
+    if (ploidy > 1 || block.ploidy != 2) return;
+    block.ploidy = ploidy;
+    if (!block.likelihoods.empty()) block.likelihoods.erase(block.likelihoods.begin() + 1);
+  });
+  return true;
 }
 
 }  // namespace plait::joint

@@ -45,12 +45,14 @@ class CohortReader {
   /// These two are for a cell of the last chunk, and any threads may call them. The first leaves `blocks` empty.
   [[nodiscard]] std::vector<SampleGvcf> samples_in(const cohort::Cell& cell) const;
   /// Returns, by sample, how many of the sites no line of its file covers.
-  std::vector<int> add_blocks(const cohort::Cell& cell, std::span<const cohort::CohortSite> sites,
-                              std::span<SampleGvcf> samples) const;
+  [[nodiscard]] std::vector<int> add_blocks(const cohort::Cell& cell, std::span<const cohort::CohortSite> sites,
+                                            std::span<SampleGvcf> samples) const;
 
  private:
   void read_file(int file, Interval chunk);
   void fit_ploidy(int sample, Variant& record) const;
+  /// Sets the block at `pos`, the `site`-th, for each of a file's samples. False if no line of the file covers it.
+  [[nodiscard]] bool add_block(int file, int contig, int pos, std::size_t site, std::span<SampleGvcf> samples) const;
   void check_ref(int file, const vcf::RecordView& record) const;
 
   ReaderInputs inputs_;

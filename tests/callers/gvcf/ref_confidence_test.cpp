@@ -249,5 +249,14 @@ TEST_F(RefBlocking, EachPieceHasItsOwnBlocksAndPloidy) {
   EXPECT_THAT(depths, ElementsAre(1, 2, 3, 3, 1, 2, 3));
 }
 
+TEST(RefBlocks, KeepAFragmentAgainstTheReferenceAtItsOwnPosition) {
+  const std::vector<RefConfidenceCounts> counts = {{3, 0, 0, 0}, {4, 0, 0, 0}, {4, 3, 1, 35}, {4, 0, 0, 0}};
+  const gvcf::GqBands bands;
+  const gvcf::AltCopiesCost called = gvcf::RefConfidence::of(2).one_copy();
+  EXPECT_EQ(gvcf::first_ref_block(counts, called, bands.table()).length, 2);
+  EXPECT_EQ(gvcf::first_ref_block(std::span(counts).subspan(2), called, bands.table()).length, 1);
+  EXPECT_EQ(gvcf::first_ref_block(counts, {}, bands.table()).length, 4);
+}
+
 }  // namespace
 }  // namespace plait::test

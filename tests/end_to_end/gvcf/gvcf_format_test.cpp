@@ -71,7 +71,9 @@ TEST_P(GvcfRules, BlocksHaveTheirFieldsAndEndOnTheGrid) {
   for (const Record& record : files->gvcf) {
     if (!record.is_block()) continue;
     ASSERT_EQ(record.column(7), "END=" + std::to_string(record.last()));
-    ASSERT_EQ(record.column(8), "GT:DP:GQ:MIN_DP:PL");
+    const bool has_counts = !record.format("RC").empty();
+    ASSERT_EQ(record.column(8), has_counts ? "GT:DP:GQ:MIN_DP:PL:RC" : "GT:DP:GQ:MIN_DP:PL");
+    ASSERT_TRUE(!has_counts || (std::stoi(record.format("GQ")) < 30 && record.format("MIN_DP") != "0"));
     ASSERT_LE(std::stoi(record.format("MIN_DP")), std::stoi(record.format("DP")));
     ASSERT_EQ(record.format("GT"), record.format("GQ") == "0" ? "./." : "0/0");
     ASSERT_EQ((record.pos() - 1) / 10'000, (record.last() - 1) / 10'000) << "GLnexus drops spans of 100,000";
@@ -178,16 +180,21 @@ TEST_P(GvcfRules, BcftoolsTakesIt) {
 
 INSTANTIATE_TEST_SUITE_P(On, GvcfRules, testing::Values("sample", "real"), [](const auto& test) { return test.param; });
 
-TEST(GvcfFields, AreThoseOfGatksFiles) {
+TEST(GvcfFields, AreThoseOfGatksFilesAndRc) {
   SKIP_WITHOUT_REAL_DATA();
   options::CallOptions options = options_for(real_data_folder() / "na12878-platinum");
   const auto gatk = [](const char* name) {
     return fields_of(read_records(real_data_folder() / "gatk-formats" / name));
   };
   EXPECT_THAT(fields_of(call(options)), IsSupersetOf(gatk("gatk.vcf.gz")));
-  EXPECT_EQ(fields_of(call_gvcf(options)), gatk("gatk.g.vcf.gz"));
+  const auto with_counts = [&](const char* name) {
+    auto fields = gatk(name);
+    fields.insert("FORMAT/RC");
+    return fields;
+  };
+  EXPECT_EQ(fields_of(call_gvcf(options)), with_counts("gatk.g.vcf.gz"));
   options.allele_annotations = true;
-  EXPECT_EQ(fields_of(call_gvcf(options)), gatk("gatk.allele-specific.g.vcf.gz"));
+  EXPECT_EQ(fields_of(call_gvcf(options)), with_counts("gatk.allele-specific.g.vcf.gz"));
 }
 
 using Gvcf = InSample;

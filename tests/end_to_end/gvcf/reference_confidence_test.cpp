@@ -45,7 +45,7 @@ TEST_F(ReferenceConfidence, ComesOnlyFromReadsThatCrossARepeat) {
 
 TEST_F(ReferenceConfidence, DoesNotComeFromReadsThatMayBelongElsewhere) {
   add_reads(30, {1000, 1150}, 8);
-  EXPECT_EQ(record_over(gvcf(), 1075).column(9), "./.:30:0:30:0,0,0");
+  EXPECT_EQ(record_over(gvcf(), 1075).column(9), "./.:30:0:30:0,0,0:0,0,0");
 }
 
 TEST_F(ReferenceConfidence, AWeakCandidateIsARecordOfTheGvcfAlone) {

@@ -15,6 +15,7 @@ struct RefCall {
   /// PL by copies of <NON_REF>. It is empty if the sample has no data there.
   boost::container::small_vector<int, 3> likelihoods;
   std::optional<RefEvidence> evidence;
+  bool is_unresolved = false;  ///< in a window that was capped or left reads unexplained, so that GQ is 0
 };
 
 struct SampleGvcf {
