@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "callers/gvcf/ref_confidence.hpp"
 #include "callers/records/annotations.hpp"
 #include "callers/records/site_record.hpp"
 #include "plait/detail/base/multisets.hpp"
@@ -98,12 +99,12 @@ class RecordMaker {
     if (block.likelihoods.empty()) return;
     call.allele_depths[0] = block.depth;
     if (!block.evidence) return;
-    const int against = block.evidence->against;
-    call.allele_depths[0] =
-        evidence_->site().has_only_snps() ? std::max(0, block.depth - against) : block.evidence->agree;
+    const RefConfidenceCounts counts =
+        gvcf::counts_for_allele(*block.evidence, block.depth, evidence_->site().has_only_snps());
+    call.allele_depths[0] = counts.agree;
     const int alt =
         call.genotype.empty() || call.genotype.back() == 0 ? (listed_.size() == 2 ? 1 : 0) : call.genotype.back();
-    if (alt > 0) call.allele_depths[alt] = against;
+    if (alt > 0) call.allele_depths[alt] = counts.against;
   }
 
   void add_record(const Variant& own, SampleCall& call) {
@@ -150,11 +151,16 @@ class RecordMaker {
   std::vector<std::vector<RankSums>> allele_rank_sums_;
 };
 
-/// The site's index of the allele that the sample rejected, or -1.
-int rejected_allele(const CohortSite& site, const SampleEvidence& sample) {
-  if (sample.rejection == nullptr) return -1;
-  for (const int allele : sample.rejection->samples[0].genotype) {
-    if (sample.rejection->is_alternate(allele)) return site.index_of(*sample.rejection, allele);
+/// The site's index of an allele that the sample rejected, or else that its own call has and the cohort's lacks; or -1.
+int dropped_allele(const CohortSite& site, const SampleEvidence& sample, const GenotypeCall& call) {
+  if (call.alleles.empty()) return -1;
+  if (sample.rejection != nullptr) {
+    for (const int allele : sample.rejection->samples[0].genotype) {
+      if (sample.rejection->is_alternate(allele)) return site.index_of(*sample.rejection, allele);
+    }
+  }
+  for (const int allele : sample.own_genotype) {
+    if (allele > 0 && std::ranges::count(call.alleles, allele) == 0) return allele;
   }
   return -1;
 }
@@ -211,6 +217,9 @@ Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evid
       const double wrong = std::max(1 - *call.new_allele + sample.doubt, probability_of(kMaxGenotypeQuality));
       written.de_novo_quality = std::max(0, static_cast<int>((-10 * std::log10(wrong)) + 1e-9));
     }
+    // The prior of a sample alone holds for a random position, and another sample varies at this one.
+    if (call.alleles.back() == 0 && !cohort.shares_frequencies() && !call.used_relatives && spanned[index] == 0)
+      records::drop_prior_from_quality(written);
     if (call.alleles.back() == 0) continue;
     varies = true;
     only_conflicts = only_conflicts && sample.starts_at(pos) && sample.record->filters.has(VcfFilter::kConflict);
@@ -233,28 +242,35 @@ Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evid
   return record;
 }
 
-/// GT shows one copy of each sample's rejected allele, with that sample's own GQ. Called ALTs count as REF here.
+/// GT shows one copy of each sample's dropped allele, and called ALTs count as REF. The record has the FILTER and QUAL
+/// of the best rejection. If only the cohort speaks against its alleles, it is LowQual with QUAL 0.
 Variant rejected_record(const Cohort& cohort, int contig, const SiteEvidence& evidence, const SiteCalls& calls,
                         std::vector<int> listed) {
   RecordMaker maker(cohort, contig, evidence, std::move(listed));
   const Variant* best = nullptr;
   for (int index = 0; index < cohort.size(); ++index) {
     SampleEvidence sample = evidence.samples()[index];
-    const int shown = maker.column_of(rejected_allele(evidence.site(), sample));
+    const int shown = maker.column_of(dropped_allele(evidence.site(), sample, calls.samples[index]));
     std::vector<int> genotype(calls.samples[index].alleles.size());
-    if (shown == 0 || genotype.empty()) {
-      maker.add(sample, genotype).quality = quality_of(calls.samples[index].error + sample.doubt);
-      continue;
+    int quality = quality_of(calls.samples[index].error + sample.doubt);
+    if (shown > 0) {
+      genotype.back() = shown;
+      quality = 0;
     }
-    sample.record = sample.rejection;
-    genotype.back() = shown;
-    maker.add(sample, genotype).quality = sample.rejection->samples[0].quality;
-    if (best == nullptr || sample.rejection->quality > best->quality) best = sample.rejection;
+    if (shown > 0 && sample.rejection != nullptr) {
+      sample.record = sample.rejection;
+      quality = sample.rejection->samples[0].quality;
+      if (best == nullptr || sample.rejection->quality > best->quality) best = sample.rejection;
+    }
+    maker.add(sample, genotype).quality = quality;
   }
   Variant record = maker.finish(0);
-  if (best == nullptr) return {};
-  record.quality = best->quality;
-  record.filters = best->filters;
+  if (best == nullptr) {
+    record.filters.add(VcfFilter::kLowQual);
+  } else {
+    record.quality = best->quality;
+    record.filters = best->filters;
+  }
   return record;
 }
 
@@ -267,8 +283,7 @@ std::vector<Variant> records_of(const Cohort& cohort, int contig, const SiteEvid
   u64 rejected = 0;
   for (int sample = 0; sample < cohort.size(); ++sample) {
     for (const int allele : calls.samples[sample].alleles) called |= bit(allele);
-    if (!calls.samples[sample].alleles.empty())
-      rejected |= bit(std::max(0, rejected_allele(site, evidence.samples()[sample])));
+    rejected |= bit(std::max(0, dropped_allele(site, evidence.samples()[sample], calls.samples[sample])));
   }
   for (int allele = 1; allele < size_of(site.alleles); ++allele)
     called |= site.alleles[allele].is_forced ? bit(allele) : 0;

@@ -11,7 +11,8 @@ struct DeletedCopies {
   std::vector<int> qualities;
 };
 
-/// The site's record, if an ALT is called or force-called, and then one for the alleles that were only rejected.
+/// The site's record, if an ALT is called or force-called, and then one for the alleles that were only rejected or
+/// overruled.
 std::vector<Variant> records_of(const Cohort& cohort, int contig, const SiteEvidence& evidence, const SiteCalls& calls,
                                 const DeletedCopies& deleted);
 

@@ -16,6 +16,10 @@ constexpr int kMinCarrierEvidence = 10;
 /// The prior of each further change in a complex allele, such as an MNP.
 constexpr double kFurtherChange = 0.02;
 
+/// The share of the reads that a recurring error has, and log10 of the odds from which an allele is taken for one.
+constexpr double kErrorFraction = 0.2;
+constexpr double kLog10Unbalanced = 3;
+
 /// An allele, and what the samples' records say of it.
 struct AlleleTally {
   SiteAllele allele;
@@ -23,6 +27,7 @@ struct AlleleTally {
   int shown = 0;   ///< the samples that have it in GT
   int called = 0;  ///< those of them that did not reject it
   int copies = 0;
+  double log10_imbalance = 0;  ///< the odds of kErrorFraction against a half, in the reads of likely heterozygotes
 };
 
 struct SiteTally {
@@ -89,6 +94,11 @@ void add_record(const Cohort& cohort, int sample, const Variant& record, SiteTal
     tally.called += is_shown ? 1 : 0;
     tally.evidence += evidence;
     tally.copies += static_cast<int>(std::ranges::count(best, allele));
+    if (call.ploidy == 2 && std::ranges::count(best, allele) == 1) {
+      const int own = call.allele_depths[allele];
+      const int others = std::reduce(call.allele_depths.begin(), call.allele_depths.end()) - own;
+      tally.log10_imbalance += (own * std::log10(2 * kErrorFraction)) + (others * std::log10(2 * (1 - kErrorFraction)));
+    }
     tally.allele.carriers += evidence >= kMinCarrierEvidence ? 1 : 0;
   }
 }
@@ -122,6 +132,7 @@ CohortSite site_of(const Cohort& cohort, const Cell& cell, int pos, SiteTally& t
   double others = 0;
   for (AlleleTally& one : tally.alleles) {
     others += one.allele.frequency = (one.copies + one.allele.prior) / chromosomes;
+    one.allele.is_unbalanced = one.log10_imbalance > kLog10Unbalanced;
     site.range.end = std::max(site.range.end, pos + size_of(one.allele.ref));
     site.alleles.push_back(std::move(one.allele));
   }

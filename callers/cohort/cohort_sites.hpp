@@ -16,6 +16,8 @@ struct SiteAllele {
   double frequency = 0;  ///< a first guess, from each record's genotype with the best likelihood
   int carriers = 0;      ///< the samples whose reads alone suggest it
   bool is_forced = false;
+  /// Its diploid carriers together have it in far too few of their reads, as with an error that recurs in many samples.
+  bool is_unbalanced = false;
 
   /// The bases that it deletes, for a site at `pos`.
   [[nodiscard]] Range deleted(int pos) const { return {pos + size_of(alt), pos + size_of(ref)}; }

@@ -200,9 +200,9 @@ void SiteEvidence::find_pls(const SampleEvidence& sample, std::span<const int> l
 void SiteEvidence::find_block_pls(const RefCall& block, std::span<const int> listed, std::vector<int>& pls) const {
   Alleles by_copies(block.likelihoods.begin(), block.likelihoods.end());
   if (block.evidence) {
-    const gvcf::RefConfidence& confidence = gvcf::RefConfidence::of(block.ploidy);
+    const RefConfidenceCounts counts = gvcf::counts_for_allele(*block.evidence, block.depth, has_only_snps_);
     for (int copies = 1; copies <= block.ploidy; ++copies)
-      by_copies[copies] = confidence.phred_for_allele(*block.evidence, block.depth, copies, has_only_snps_);
+      by_copies[copies] = gvcf::RefConfidence::of(block.ploidy).phred(counts, copies);
   }
   if (listed.size() == 2) {
     pls.assign(by_copies.begin(), by_copies.end());
@@ -259,8 +259,11 @@ void SiteEvidence::follow_own_call(SampleEvidence& sample, std::span<double> phr
   for (int genotype = 0; genotype < size_of(phreds); ++genotype) {
     if (genotype == own) continue;
     const double wanted = genotype == 0 ? std::max(odds, odds_of(std::max(1.0, record.quality))) : odds;
-    const double shortfall =
-        wanted - (is_artefact ? phreds[genotype] - phreds[own] : posterior(genotype) - posterior(own));
+    const bool recurs =
+        is_artefact || std::ranges::any_of(genotypes(sample.ploidy)[genotype], [&](int allele) {
+          return site_->alleles[allele].is_unbalanced && std::ranges::count(sample.own_genotype, allele) == 0;
+        });
+    const double shortfall = wanted - (recurs ? phreds[genotype] - phreds[own] : posterior(genotype) - posterior(own));
     // Less than this is only rounding.
     if (shortfall > 1 || shortfall >= wanted) phreds[genotype] += shortfall;
   }

@@ -42,14 +42,18 @@ void RefConfidence::call(const RefConfidenceCounts& counts, SampleCall& call) co
   }
 }
 
-int RefConfidence::phred_for_allele(const RefEvidence& evidence, int depth, int copies, bool is_snp) const {
-  RefConfidenceCounts counts{depth, evidence.agree, evidence.against, evidence.weight};
-  // The other fragments may also be poorly mapped or have a poor base, so only a few of them count.
+RefConfidenceCounts counts_for_allele(const RefEvidence& evidence, int depth, bool is_snp) {
+  // With two fragments and a tenth of the depth, the allele would have been a candidate and have a record. Any more
+  // fragments than that show something else, such as the soft clips of a neighbouring insertion.
+  constexpr int kDepthPerHiddenFragment = 10;
+  const int against = std::min(evidence.against, std::max(1, (depth - 1) / kDepthPerHiddenFragment));
+  const int weight = against == 0 ? 0 : static_cast<int>(i64{evidence.weight} * against / evidence.against);
+  // A fragment that cannot rule out an indel may still rule out a SNP. It may also be poorly mapped, so only a few
+  // count.
   constexpr int kMostUnsureFragments = 4;
-  if (is_snp) counts.agree += std::clamp(depth - evidence.against - evidence.agree, 0, kMostUnsureFragments);
+  const int unsure = is_snp ? std::clamp(depth - evidence.against - evidence.agree, 0, kMostUnsureFragments) : 0;
   // A mismatch may have been to any of three bases.
-  counts.weight = std::max(counts.weight / 2, counts.weight - (kOneOfThree * counts.against));
-  return steps_[copies - 1].phred(counts);
+  return {depth, evidence.agree + unsure, against, std::max(weight / 2, weight - (kOneOfThree * against))};
 }
 
 GqBands::GqBands(std::vector<int> bounds) : bounds_(std::move(bounds)) {

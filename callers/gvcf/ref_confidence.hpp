@@ -43,15 +43,19 @@ class RefConfidence {
   /// Fills in a call over REF and <NON_REF>. `call` must be new, or come from an earlier use of this function.
   void call(const RefConfidenceCounts& counts, SampleCall& call) const;
 
-  /// The PL of so many copies of an allele that another sample has, which is negative if the reads favour it. A read
-  /// that cannot rule out an indel still rules out a SNP.
-  [[nodiscard]] int phred_for_allele(const RefEvidence& evidence, int depth, int copies, bool is_snp) const;
+  /// The PL of so many copies of an ALT, which is negative if the fragments favour it.
+  [[nodiscard]] int phred(const RefConfidenceCounts& counts, int copies) const {
+    return steps_[copies - 1].phred(counts);
+  }
 
  private:
   explicit RefConfidence(int ploidy);
 
   std::vector<AltCopiesCost> steps_;  ///< for 1 to `ploidy` copies
 };
+
+/// The fragments of a block that bear on an allele which another sample has.
+RefConfidenceCounts counts_for_allele(const RefEvidence& evidence, int depth, bool is_snp);
 
 using BandOfGq = std::array<u8, kMaxGenotypeQuality + 1>;
 

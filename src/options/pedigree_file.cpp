@@ -53,19 +53,25 @@ bool is_header(std::span<const std::string> cells, const std::string& place) {
   throw Error(Fault::kInput, place, "father, mother and sex are not columns 3, 4 and 5", kColumns);
 }
 
-People read_rows(const std::string& path) {
+std::vector<std::string> cells_of(std::string_view line) {
+  std::vector<std::string> cells = text::split_row(line);
+  // Columns may be lined up with several tabs, or with tabs and spaces.
+  const std::vector<std::string_view> words = text::split_fields(line);
+  if (words.size() >= 5 && sex_in(words[4]) && (cells.size() < 5 || cells[1].empty() || !sex_in(cells[4])))
+    cells.assign(words.begin(), words.end());
+  return cells;
+}
+
+People read_rows(const std::string& path, const std::map<std::string, int>& samples) {
   People people;
+  const auto is_name_or_unknown = [&](const std::string& cell) { return samples.contains(cell) || is_unknown(cell); };
   text::LineReader lines(path);
   while (const std::optional<std::string_view> line = lines.next()) {
-    std::vector<std::string> cells = text::split_row(*line);
-    // Columns may be lined up with several tabs, or with tabs and spaces.
-    if (const auto words = text::split_fields(*line);
-        words.size() >= 5 && (cells.size() < 5 || cells[1].empty() || !sex_in(cells[4])) && sex_in(words[4]))
-      cells.assign(words.begin(), words.end());
+    const std::vector<std::string> cells = cells_of(*line);
     if (cells.empty() || cells[0].starts_with('#') || is_header(cells, lines.place())) continue;
     const std::optional<Sex> sex = cells.size() < 5 ? Sex::kUnknown : sex_in(cells[4]);
     // A title may stand above the rows.
-    if (people.empty() && (cells.size() < 5 || !sex) && std::ranges::none_of(cells, is_unknown)) continue;
+    if (people.empty() && (cells.size() < 5 || !sex) && std::ranges::none_of(cells, is_name_or_unknown)) continue;
     if (cells.size() < 4 || is_unknown(cells[1]))
       throw Error(Fault::kInput, lines.place(), "this row has too few columns", kColumns);
     if (!sex)
@@ -164,12 +170,12 @@ std::vector<cohort::Family> families_of(const std::string& path, const People& p
 Pedigree read_pedigree(const std::string& path, std::span<const std::string> samples) {
   Pedigree pedigree{{}, {}, std::vector(samples.size(), Sex::kUnknown)};
   if (path.empty()) return pedigree;
-  People people = read_rows(path);
-  add_parents(path, people);
   std::map<std::string, int> indices;
+  for (int sample = 0; sample < size_of(samples); ++sample) indices[samples[sample]] = sample;
+  People people = read_rows(path, indices);
+  add_parents(path, people);
   std::vector<std::string_view> unlisted;
   for (int sample = 0; sample < size_of(samples); ++sample) {
-    indices[samples[sample]] = sample;
     if (const auto row = people.find(samples[sample]); row != people.end()) {
       pedigree.sexes[sample] = row->second.sex;
     } else {

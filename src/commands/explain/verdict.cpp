@@ -53,12 +53,14 @@ class EventTracer {
     bool has_rejected_record = false;
     for (const Variant& record : findings_->records) {
       if (record.pos != site_->pos) continue;
-      if (!record.is_rejected() && carrier(record) >= 0) return of_record(record);
+      // A cohort's record of overruled calls has no QUAL.
+      const bool is_overruled = record.samples.size() > 1 && record.quality == 0;
+      if (!record.is_rejected() && !is_overruled && carrier(record) >= 0) return of_record(record);
       has_rejected_record = has_rejected_record || record.is_rejected();
     }
     if (findings_->samples.size() > 1 && carries(site_->sample.chosen)) {
       return because(
-          kNotCalled, "the cohort",
+          kFiltered, "the cohort",
           "{} alone would have it with a posterior of {:.3g}, but the other samples make it less likely than not",
           findings_->samples[findings_->sample], posterior(site_->sample, &GenotypePosterior::final));
     }

@@ -124,6 +124,24 @@ TEST_F(CohortPriors, DoNotLiftAnArtefactThatEverySampleRejected) {
   EXPECT_THAT(join(), IsEmpty());
 }
 
+TEST_F(CohortPriors, DoNotLiftAnErrorThatRecursInAFifthOfEverySamplesReads) {
+  source = "##source=plait 0.1.0\n";
+  const std::string weak = variant(100, "A G", "0/0:22,5,0:0:23,0,604,89,619,708", "0.50\tLowQual");
+  add_others(20, weak);
+  EXPECT_THAT(join(), IsEmpty());
+  request.gvcfs.resize(1);
+  add_others(20, variant(100, "A G", "0/1:15,15,0:50:400,0,400,450,450,900", "50\tPASS"));
+  EXPECT_THAT(genotypes(join(), 1), ElementsAre("100 A G 0/1"));
+}
+
+TEST_F(CohortPriors, FilterAWeakSingletonThatTheyOverrule) {
+  source = "##source=plait 0.1.0\n";
+  add("a", variant(100, "A G", "0/1:4,2,0:8:39,0,100,50,110,160", "8.00\tPASS"));
+  add_others(60, block(1, 200));
+  const Record record = join().at(0);
+  EXPECT_EQ(record.column(6) + " " + record.format("GT") + " " + record.format("GQ"), "LowQual 0/1 0");
+}
+
 TEST_F(CohortPriors, KeepTheDoubtOfACallWhoseReadsMayBeMismapped) {
   source = "##source=plait 0.1.0\n";
   add("a", variant(100, "A G", "0/1:15,15,0:10:400,0,400,450,450,900", "9.50\tPASS"));

@@ -131,9 +131,9 @@ TEST_F(SmallCohort, OpensInPlink) {
   if (shell("command -v plink2").status != 0) GTEST_SKIP() << "plink2 is needed";
   make_gvcfs();
   for (const std::string option : {"", "--local-alleles"}) {
-    EXPECT_EQ(ok("plait joint -R ref.fa -V all.list --ped trio.ped -O all.vcf.gz " + option +
-                 "\nplink2 --vcf all.vcf.gz --allow-extra-chr --memory 1000 --threads 1 --freq counts >/dev/null\n"
-                 "awk 'NR > 1 { print $(NF - 1), $NF }' plink2.acount"),
+    ok("plait joint -R ref.fa -V all.list --ped trio.ped -O all.vcf.gz " + option +
+       "\nplink2 --vcf all.vcf.gz --allow-extra-chr --memory 1000 --threads 1 --freq counts");
+    EXPECT_EQ(ok("awk 'NR > 1 { print $(NF - 1), $NF }' plink2.acount"),
               ok("bcftools query -f '%AC %AN\\n' all.vcf.gz"));
   }
 }

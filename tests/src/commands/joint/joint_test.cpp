@@ -84,8 +84,11 @@ TEST_F(Joining, ReadsBlocksWithoutPlAndKeepsDeepVariantsWeakCalls) {
 
 TEST_F(Joining, UsesTheFragmentsThatALowDepthBlockCounts) {
   add("a", "c\t100\t.\tA\t<NON_REF>\t.\t.\tEND=100\tGT:DP:GQ:MIN_DP:PL:RC\t./.:4:0:4:0,0,0:2,1,40\n");
+  add("b", "c\t100\t.\tA\t<NON_REF>\t.\t.\tEND=100\tGT:DP:GQ:MIN_DP:PL:RC\t./.:30:0:30:0,0,0:18,9,180\n");
   add_others(8, snp(100, 15, 15));
   const Record record = join().at(0);
+  // Nine reads of this allele would have given the sample a record of it.
+  EXPECT_EQ(record.format("GT", 1), "0/0");
   EXPECT_EQ(record.format("GT") + " " + record.format("AD") + " " + record.format("PL"), "0/1 3,1 23,0,48");
 }
 
