@@ -112,6 +112,7 @@ class RecordMaker {
     const Alleles columns = evidence_->columns_of(own, listed_);
     const auto is_listed = [&](int allele) { return columns[allele] >= 0 && columns[allele] < size_of(listed_); };
     call.depth = source.depth;
+    if (source.allele_depths.empty()) call.allele_depths.clear();
     for (int allele = 0; allele < size_of(source.allele_depths); ++allele) {
       if (is_listed(allele)) call.allele_depths[columns[allele]] += source.allele_depths[allele];
     }
@@ -172,10 +173,12 @@ int spanned_copies(const SampleEvidence& sample, const GenotypeCall& call, int d
   return std::min(deleted, static_cast<int>(std::ranges::count(call.alleles, 0)));
 }
 
-/// Whether the sample's own record deletes the site on every chromosome, though no record of the cohort does.
+/// Whether the sample's own record deletes the site where the cell's records do not: on every chromosome, or from
+/// beyond the cell's halo. The sample then gets no call.
 bool is_deleted_unseen(const SampleEvidence& sample, int deleted, int pos) {
-  return deleted == 0 && sample.record != nullptr && sample.record->pos < pos &&
-         deleted_copies(*sample.record, sample.record->samples[0].genotype, pos) == sample.ploidy;
+  if (sample.record == nullptr || sample.record->pos == pos) return false;
+  const int own = deleted_copies(*sample.record, likeliest_genotype(*sample.record), pos);
+  return own > deleted && (pos - sample.record->pos > kCellHalo || (deleted == 0 && own == sample.ploidy));
 }
 
 int genotype_quality(const Cohort& cohort, const SampleEvidence& sample, const GenotypeCall& call,

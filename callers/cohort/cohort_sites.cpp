@@ -13,8 +13,9 @@ namespace {
 /// An uncalled allele is genotyped if the samples' Phred evidence for it adds up to within this of its prior.
 constexpr int kPlausibleMargin = 10;
 constexpr int kMinCarrierEvidence = 10;
-/// The prior of each further change in a complex allele, such as an MNP.
+/// The prior of each further change in a complex allele, such as an MNP, and of the most complex one.
 constexpr double kFurtherChange = 0.02;
+constexpr double kLeastPrior = 1e-10;
 
 /// The share of the reads that a recurring error has, and log10 of the odds from which an allele is taken for one.
 constexpr double kErrorFraction = 0.2;
@@ -63,7 +64,8 @@ double prior_of(const model::ErrorModel& model, const SiteAllele& allele, int po
   Event event = Event::snp(start, known(0));
   if (gained < 0) event = Event::deletion(start + common, length);
   if (gained > 0) event = Event::insertion(start + common, length, [&](int index) { return known(common + index); });
-  return std::pow(10.0, model.log10_prior(event, ref.bases)) * std::pow(kFurtherChange, std::max(0, changes - 1));
+  const double first = std::pow(10.0, model.log10_prior(event, ref.bases));
+  return std::max(std::min(first, kLeastPrior), first * std::pow(kFurtherChange, std::max(0, changes - 1)));
 }
 
 void add_record(const Cohort& cohort, int sample, const Variant& record, SiteTally& site) {
@@ -94,7 +96,7 @@ void add_record(const Cohort& cohort, int sample, const Variant& record, SiteTal
     tally.called += is_shown ? 1 : 0;
     tally.evidence += evidence;
     tally.copies += static_cast<int>(std::ranges::count(best, allele));
-    if (call.ploidy == 2 && std::ranges::count(best, allele) == 1) {
+    if (call.ploidy == 2 && !call.allele_depths.empty() && std::ranges::count(best, allele) == 1) {
       const int own = call.allele_depths[allele];
       const int others = std::reduce(call.allele_depths.begin(), call.allele_depths.end()) - own;
       tally.log10_imbalance += (own * std::log10(2 * kErrorFraction)) + (others * std::log10(2 * (1 - kErrorFraction)));

@@ -37,6 +37,15 @@ bool deletes(const Variant& record, int allele, int pos) {
   return Range{record.pos + size_of(alt), record.pos + size_of(ref)}.contains(pos);
 }
 
+/// Whether the sample has an allele that starts earlier and replaces the base at `pos`, as an MNP does.
+bool replaces(const Variant& record, int pos) {
+  const std::size_t offset = pos - record.pos;
+  return std::ranges::any_of(likeliest_genotype(record), [&](int allele) {
+    const auto [ref, alt] = minimal_allele(record.alleles[0], record.alleles[allele]);
+    return record.is_alternate(allele) && offset < std::min(ref.size(), alt.size()) && alt[offset] != ref[offset];
+  });
+}
+
 }  // namespace
 
 std::vector<int> likeliest_genotype(const Variant& record) {
@@ -87,7 +96,8 @@ SiteEvidence::SiteEvidence(const CohortSite& site, int index, std::span<const Sa
     if (!sample.has_data) continue;
     find_pls(sample, all, pls);
     if (pls.size() > 1 && std::ranges::min(pls) == std::ranges::max(pls))
-      sample.has_data = sample.record != nullptr && !sample.record->samples[0].genotype.empty();
+      sample.has_data = sample.record != nullptr && sample.record->samples[0].depth > 0 &&
+                        !sample.record->samples[0].genotype.empty();
     phreds.assign(pls.begin(), pls.end());
     if (sample.has_data && sample.starts_at(site.range.begin) && samples[number].has_own_calls)
       follow_own_call(sample, phreds);
@@ -114,6 +124,7 @@ void SiteEvidence::find_source(const SampleGvcf& gvcf, int index, SampleEvidence
   const int pos = site_->range.begin;
   sample.block = &gvcf.blocks[index];
   bool is_deleted = false;
+  bool is_replaced = false;
   for (auto record = std::ranges::upper_bound(gvcf.records, pos, {}, &Variant::pos); record != gvcf.records.begin();) {
     --record;
     if (record->pos == pos) {
@@ -123,6 +134,7 @@ void SiteEvidence::find_source(const SampleGvcf& gvcf, int index, SampleEvidence
                (pos - record->pos > kCellHalo && !sample.block->likelihoods.empty())) {
       break;
     } else if (record->end() > pos) {
+      is_replaced = is_replaced || replaces(*record, pos);
       is_deleted = deleted_copies(*record, likeliest_genotype(*record), pos) > 0;
       if (is_deleted || (sample.record == nullptr && sample.block->likelihoods.empty())) sample.record = &*record;
     }
@@ -135,8 +147,8 @@ void SiteEvidence::find_source(const SampleGvcf& gvcf, int index, SampleEvidence
     sample.ploidy = sample.record->samples[0].ploidy;
     sample.has_data = !sample.record->samples[0].likelihoods.empty();
   }
-  sample.has_data =
-      sample.has_data && sample.ploidy > 0 && multisets_fit(size_of(site_->alleles), sample.ploidy, kMaxGenotypes);
+  sample.has_data = sample.has_data && !is_replaced && sample.ploidy > 0 &&
+                    multisets_fit(size_of(site_->alleles), sample.ploidy, kMaxGenotypes);
   if (sample.has_data && sample.starts_at(pos) && site_->cut_alleles > 0) {
     sample.has_data = std::ranges::none_of(likeliest_genotype(*sample.record), [&](int allele) {
       return sample.record->is_alternate(allele) && site_->index_of(*sample.record, allele) < 0;

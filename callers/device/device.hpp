@@ -36,7 +36,7 @@ class TileStages {
   virtual void take_reads(const reads::TileReads& reads) = 0;
 
   /// The stages below see the reads of one sample. If the tile has several, this chooses it, and sets each segment's
-  /// reads. `segments` must be the same each time, and outlive the stages.
+  /// reads. The results for the sample before are freed. `segments` must be the same each time, and outlive the stages.
   virtual void choose_sample(int sample, int samples, std::span<reads::LoadedSegment> segments) = 0;
 
   virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;

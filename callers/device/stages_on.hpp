@@ -45,8 +45,10 @@ class StagesOn : public TileStages {
     if (sample_starts_.empty()) {
       by_sample_ = stages::group_by_sample(*executor_, tile_, samples);
       sample_starts_ = download(by_sample_.starts);
-      executor_->wait();
+      repeats_ = gvcf::find_repeats(*executor_, tile_);
+      executor_->set_mark();
     }
+    executor_->rewind();
     const std::span<const u32> starts = sample_starts_.subspan(sample * segments.size(), segments.size() + 1);
     for (std::size_t index = 0; index < segments.size(); ++index)
       segments[index].reads = {starts[index] - starts[0], starts[index + 1] - starts[index]};

@@ -40,8 +40,9 @@ class BlockLayout {
         record.min_depth = block.min_depth;
         confidence.call(part.is_called ? block.at_min_gq : RefConfidenceCounts(), record.call);
         record.call.depth = block.mean_depth;
-        record.evidence = part.is_called && part.ploidy > 0 ? evidence_of(block, record.call.quality, each_base, bands)
-                                                            : std::nullopt;
+        record.evidence = part.is_called && part.ploidy > (diploid_coding ? 1 : 0)
+                              ? evidence_of(block, record.call.quality, each_base, bands)
+                              : std::nullopt;
         if (diploid_coding) records::code_as_diploid(record.call, 2);
         take_block(record);
       }

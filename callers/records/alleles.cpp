@@ -61,8 +61,10 @@ void append_non_ref(Variant& record) {
 void keep_local_alleles(Variant& record) {
   for (SampleCall& call : record.samples) {
     std::vector<int>& local = call.local_alleles = {0};
-    for (int allele = 1; allele < size_of(call.allele_depths); ++allele) {
-      if (call.allele_depths[allele] > 0 || std::ranges::count(call.genotype, allele) > 0) local.push_back(allele);
+    for (int allele = 1; allele < size_of(record.alleles); ++allele) {
+      if ((!call.allele_depths.empty() && call.allele_depths[allele] > 0) ||
+          std::ranges::count(call.genotype, allele) > 0)
+        local.push_back(allele);
     }
     call.allele_depths = picked(call.allele_depths, local);
     const std::vector<int> all = std::exchange(call.likelihoods, {});

@@ -58,6 +58,7 @@ __global__ __launch_bounds__(runtime::kWarp) void assemble_tier(const __grid_con
 const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const WindowBatchView& batch,
                                         const AssemblySettings& settings, int multiprocessors) {
   const u32 count = batch.windows.size();
+  if (count == 0) return nullptr;
   std::array<WorkList, kTiers> lists{};
   for (WorkList& list : lists) list.windows = executor.scratch<u32>(count).data();
   lists[0].count = count;

@@ -68,6 +68,15 @@ class GpuExecutor : public Arena {
     downloaded_scratch_.drop_scratch();
   }
 
+  void set_mark() {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+    for (Arena* arena : {static_cast<Arena*>(this), results_, &downloaded_scratch_}) arena->set_mark();
+  }
+
+  void rewind() {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+    wait();
+    for (Arena* arena : {static_cast<Arena*>(this), results_, &downloaded_scratch_}) arena->rewind();
+  }
+
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   void wait() { stream_.wait(); }
 

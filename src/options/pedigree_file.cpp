@@ -36,20 +36,19 @@ std::optional<Sex> sex_in(std::string_view cell) {
 
 /// Whether a row is the columns' titles. Throws if they are in another order than PED's.
 bool is_header(std::span<const std::string> cells, const std::string& place) {
-  const auto column_of = [&](std::initializer_list<std::string_view> starts) {
-    return std::ranges::find_if(cells,
-                                [&](const std::string& cell) {
-                                  const std::string title = text::upper_case(cell);
-                                  return std::ranges::any_of(
-                                      starts, [&](std::string_view start) { return title.starts_with(start); });
-                                }) -
-           cells.begin();
+  const auto is_title = [&](std::size_t column, std::initializer_list<std::string_view> starts) {
+    return std::ranges::any_of(
+        starts, [&](std::string_view start) { return text::upper_case(cells[column]).starts_with(start); });
   };
-  const auto father = column_of({"FATHER", "PAT", "DAD", "SIRE", "PID"});
-  const auto mother = column_of({"MOTHER", "MAT", "MOM", "MUM", "DAM", "MID"});
-  const auto sex = column_of({"SEX", "GENDER"});
-  if (std::max({father, mother, sex}) == std::ssize(cells)) return false;
-  if (std::tuple(father, mother, sex) == std::tuple(2, 3, 4)) return true;
+  // A bit for each column that has the title.
+  std::array<u64, 3> columns{};
+  for (int column = 0; column < std::min(size_of(cells), 64); ++column) {
+    columns[0] |= is_title(column, {"FATHER", "PAT", "DAD", "SIRE", "PID"}) ? bit(column) : 0;
+    columns[1] |= is_title(column, {"MOTHER", "MAT", "MOM", "MUM", "DAM", "MID"}) ? bit(column) : 0;
+    columns[2] |= is_title(column, {"SEX", "GENDER"}) ? bit(column) : 0;
+  }
+  if (std::ranges::count(columns, 0) > 0) return false;
+  if (has_bit(columns[0], 2) && has_bit(columns[1], 3) && has_bit(columns[2], 4)) return true;
   throw Error(Fault::kInput, place, "father, mother and sex are not columns 3, 4 and 5", kColumns);
 }
 

@@ -148,7 +148,11 @@ void CohortReader::read_file(int file, Interval chunk) {
     gvcf_input::read_variant(source.path, line, size_of(samples), [&](int column, Variant record) {
       record.contig = chunk.contig;
       fit_ploidy(samples[column], record);
-      records_[samples[column]].push_back(std::move(record));
+      std::vector<Variant>& own = records_[samples[column]];
+      if (!own.empty() && own.back().pos == record.pos && !own.back().is_rejected() && !record.is_rejected())
+        gvcf_input::refuse_record(source.path, line, "is the second at that position",
+                                  "Join such records with bcftools norm -m +any");
+      own.push_back(std::move(record));
     });
   });
 }

@@ -1,5 +1,7 @@
 #include "src/io/gvcf_input/gvcf_list.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <filesystem>
 
 #include "src/io/files/path_checks.hpp"
@@ -34,6 +36,7 @@ bool is_file(const std::string& cell) {
 
 void read_list(const std::string& list, std::vector<ListedGvcf>& gvcfs) {
   const std::size_t first = gvcfs.size();
+  std::vector<std::string> titles;
   text::LineReader lines(list);
   while (const std::optional<std::string_view> line = lines.next()) {
     // A path may have spaces and commas of its own.
@@ -43,8 +46,11 @@ void read_list(const std::string& list, std::vector<ListedGvcf>& gvcfs) {
     const bool has_name = cells.size() > 1 && (is_file(cells[1]) || has_variant_name(cells[1]));
     const std::string& path = cells[has_name ? 1 : 0];
     // Titles may stand above the rows.
-    if (gvcfs.size() == first && !is_file(path) && !has_variant_name(path) && std::ranges::none_of(cells, is_file))
+    if (gvcfs.size() == first && !is_file(path) && !has_variant_name(path) && std::ranges::none_of(cells, is_file)) {
+      titles.push_back(fmt::format("{} names no file, and is taken for a title: '{}'", lines.place(),
+                                   text::shortened(cells[0], 40)));
       continue;
+    }
     if (!is_file(path)) throw Error(Fault::kInput, lines.place(), "there is no file '" + path + "'", kListRemedy);
     if (has_name && is_file(cells[0]) && has_variant_name(cells[0]))
       throw Error(Fault::kInput, lines.place(), "this line names two files", kListRemedy);
@@ -55,6 +61,7 @@ void read_list(const std::string& list, std::vector<ListedGvcf>& gvcfs) {
   }
   if (gvcfs.size() == first)
     throw Error(Fault::kInput, list, "this is neither a gVCF with its header nor a list that names one", kListRemedy);
+  for (const std::string& title : titles) spdlog::warn(title);
 }
 
 }  // namespace

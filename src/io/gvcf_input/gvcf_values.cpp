@@ -121,8 +121,7 @@ SampleCall call_of(const Column& column, int alleles, const std::string& path, c
   // In a file of several samples, one that is within a block has no AD.
   call.depth = column.number(Column::kMinDp)
                    .value_or(column.number(Column::kDp).value_or(std::reduce(depths.begin(), depths.end())));
-  if (depths.empty()) call.allele_depths = {call.depth};
-  call.allele_depths.resize(alleles);
+  if (depths.empty() && column.number(Column::kMinDp)) call.allele_depths = {call.depth};
   if (const Numbers strands = column.numbers(Column::kSb); strands.size() == 4)
     call.strands = {strands[0], strands[1], strands[2], strands[3]};
   return call;
@@ -214,8 +213,8 @@ void read_variant(const std::string& path, const vcf::RecordView& record, int sa
   record.each_sample(samples, [&](int sample, const vcf::SampleView& values) {
     SampleCall call = call_of(Column(path, record, values), written, path, record);
     if (call.likelihoods.empty() && samples > 1) return;
+    if (!call.allele_depths.empty()) call.allele_depths.resize(alleles);
     // A missing <NON_REF> fits as badly as any genotype.
-    call.allele_depths.resize(alleles);
     if (written < alleles && !call.likelihoods.empty()) {
       const bool fits = multisets_fit(alleles, call.ploidy, kMaxLikelihoods);
       call.likelihoods.resize(fits ? multiset_count(alleles, call.ploidy) : 0, std::ranges::max(call.likelihoods));

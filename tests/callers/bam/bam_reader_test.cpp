@@ -128,7 +128,7 @@ using GpuMemoryLimit = InSample;
 TEST_F(GpuMemoryLimit, IsChosenByNumber) {
   SKIP_WITHOUT_DEVICE("gpu");
   ok("call --device gpu --gpu 0 -O a.vcf");
-  expect_refusal("call --device gpu --gpu 99 -O out/a.vcf", Fault::kDevice, HasSubstr("GPU 99: the visible cards are"));
+  expect_refusal("call --device gpu --gpu 99 -O out/a.vcf", Fault::kDevice, HasSubstr("GPU 99: the visible GPUs are"));
 }
 
 TEST_F(GpuMemoryLimit, WithTooLittleMemoryLeavesTilesToTheHost) {

@@ -122,7 +122,7 @@ TEST_F(Families, ComeFromAPedFileAsPeopleSaveIt) {
        {"\xef\xbb\xbf"
         "FID,IID,PAT,MAT,SEX,PHENO\r\n,,,,,\r\nf,child,father,mother,M,2\r\nf,father,,,male,1\r\n",
         "Our families\n\n#FID IID\nf\tchild\tfather\tmother\t1\t-9\tA\tC\nf\tmother\tNA\t.\tF\n",
-        "Family;Sample;Father;Mother;Sex\n\"f 1\";\"child\";\"father\";\"mother\";1.0\n",
+        "Family;Patient;Paternal ID;Mother;Sex\n\"f 1\";\"child\";\"father\";\"mother\";1.0\n",
         "f\t\tchild\t\tfather\tmother   1\nf\t\tchild\t\tfather\tmother   1\n", "f child father mother\n"})
     EXPECT_EQ(join_with(ped).at(0).column(9), clean) << ped;
   for (const auto& [ped, cause] :

@@ -118,7 +118,7 @@ TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
     EXPECT_TRUE(report.on_gpu);
     EXPECT_EQ(read_records(options.output), whole);
     EXPECT_LE(20 * report.work[output::Count::kRedoneCells], report.work[output::Count::kCells])
-        << "95% of cells end on the card";
+        << "95% of cells end on the GPU";
     fmt::print("{}: {} records, {} windows ({} in the large tier), {} cells ({} redone on the host)\n",
                options.reads[0], whole.size(), report.work[output::Count::kWindows],
                report.work[output::Count::kLargeTierWindows], report.work[output::Count::kCells],

@@ -47,6 +47,17 @@ class Arena {
 
   void drop_scratch() { scratch_ = 0; }
 
+  /// `rewind` frees all arrays that were allocated since `set_mark`, and all scratch arrays.
+  void set_mark() { mark_ = {kept_, pieces_.size()}; }
+  void rewind() {
+    for (; pieces_.size() > mark_.pieces; pieces_.pop_back()) {
+      in_pieces_ -= rounded(pieces_.back().size());
+      source_->give_back(pieces_.back());
+    }
+    kept_ = mark_.kept;
+    scratch_ = 0;
+  }
+
   void clear() {
     drop_pieces();
     kept_ = scratch_ = 0;
@@ -86,6 +97,10 @@ class Arena {
   std::size_t scratch_ = 0;
   std::size_t in_pieces_ = 0;
   std::size_t needed_ = 0;
+  struct {
+    std::size_t kept = 0;
+    std::size_t pieces = 0;
+  } mark_;
 };
 
 }  // namespace plait

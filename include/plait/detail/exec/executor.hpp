@@ -25,6 +25,9 @@ concept StepExecutor = LaneGroup<typename E::Lanes> && requires(E executor, std:
   { executor.template keep<u32>(count) } -> std::same_as<std::span<u32>>;
   { executor.template scratch<u32>(count) } -> std::same_as<std::span<u32>>;
   executor.drop_scratch();
+  // Frees the kept arrays and the downloads since the mark too.
+  executor.set_mark();
+  executor.rewind();
   { executor.zero(array) } -> std::same_as<std::span<u32>>;
 
   // Copies from and to the host, kept or scratch. The host executor copies nothing, so the source must live as long as

@@ -25,6 +25,8 @@ class HostExecutor {
     return memory_->scratch<T>(count);
   }
   void drop_scratch() { memory_->drop_scratch(); }
+  void set_mark() { memory_->set_mark(); }
+  void rewind() { memory_->rewind(); }
 
   template <class T>
   static std::span<T> zero(std::span<T> items) {

@@ -22,8 +22,9 @@ TEST_F(Joining, LeavesASampleWithoutReadsUncalledAndOutOfAn) {
   add("d", block(1, 99));
   add("e", block(1, 200, "./.:19:0:19:32,0,422"));
   add("f", block(1, 200));
+  add("g", variant(100, "A G", "0/0:0,0,0:0:0,0,0,0,0,0"));
   const std::vector<Record> records = join();
-  EXPECT_THAT(genotypes(records, 6), ElementsAre("100 A G 0/1 ./. ./. ./. ./. 0/0"));
+  EXPECT_THAT(genotypes(records, 7), ElementsAre("100 A G 0/1 ./. ./. ./. ./. 0/0 ./."));
   EXPECT_EQ(records.at(0).info("AN"), "4");
 }
 
@@ -50,6 +51,22 @@ TEST_F(Joining, KeepsACallUnderAnotherSamplesDeletionEvenAcrossTheEdgeOfACell) {
     EXPECT_THAT(genotypes(join({{"no-spanning-deletions", "true"}}), 3),
                 ElementsAre(fmt::format("{} T C 0/0 0/1 0/0", pos + 3)));
   }
+}
+
+TEST_F(Joining, CallsNoReferenceUnderASamplesOwnMnpOrVeryLongDeletion) {
+  const std::string long_ref(3000, 'A');
+  add("a",
+      variant(100, std::string(30, 'A') + " " + std::string(30, 'C'), kHom) + variant(8000, long_ref + " A", kHet));
+  add("b", block(1, 100) + variant(101, "A C", kHet) + block(102, 10'500) + variant(10'501, "A C", kHet));
+  Lines calls;
+  for (const Record& record : join()) calls.push_back(record.column(1) + " " + record.format("GT"));
+  EXPECT_THAT(calls, ElementsAre("100 1/1", "101 ./.", "8000 0/1", "10501 ./."));
+}
+
+TEST_F(Joining, InventsNoAd) {
+  add("a", "c\t100\t.\tA\tG,<NON_REF>\t.\t.\t.\tGT:DP:PL\t0/1:30:400,0,400,450,450,900\n");
+  EXPECT_EQ(join().at(0).column(9), "0/1:.:30:99:400,0,400");
+  EXPECT_EQ(join({{"local-alleles", "true"}, {"qc", folder / "qc"}}).at(0).column(9), "0/1:1:.:30:99:400,0,400");
 }
 
 TEST_F(Joining, WritesNoSpanningDeletionWhoseDeletionIsNotCalled) {
@@ -156,6 +173,7 @@ TEST_F(Joining, RefusesABadFileByItsName) {
            {header("b") + variant(100, "C G", kHet), "its REF at position 100 is C"},
            {header("a") + block(1, 200), "its sample a is given twice"},
            {header("b") + block(50, 200) + block(1, 49), "not sorted"},
+           {header("b") + variant(100, "A G", kHet) + variant(100, "AC A", kHet), "the second at that position"},
            {header("b") + variant(100, "A G", "0/1:1,1,0:9:9,0,9"), "c:100 has 3 PLs"},
            {header("b") + variant(100, "A G", "0/3:1,1,0:9:9,0,9,9,9,9"), "an allele that it does not list"},
            {header("b") + block(1, 200, "0/0:x:9:x:0,9,90"), "has the MIN_DP 'x'"},
