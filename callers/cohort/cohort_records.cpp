@@ -102,8 +102,8 @@ class RecordMaker {
     const RefConfidenceCounts counts =
         gvcf::counts_for_allele(*block.evidence, block.depth, evidence_->site().has_only_snps());
     call.allele_depths[0] = counts.agree;
-    const int alt =
-        call.genotype.empty() || call.genotype.back() == 0 ? (listed_.size() == 2 ? 1 : 0) : call.genotype.back();
+    const int called = call.genotype.empty() ? 0 : call.genotype.back();
+    const int alt = listed_.size() == 2 ? 1 : called;
     if (alt > 0) call.allele_depths[alt] = counts.against;
   }
 
@@ -118,8 +118,8 @@ class RecordMaker {
     }
     if (own.pos != pos_) return;
 
-    std::vector<int> phased;
-    for (const int allele : source.genotype) phased.push_back(columns[allele]);
+    std::vector<int> phased = source.genotype;
+    for (int& allele : phased) allele = columns[allele];
     if (source.phase_set && std::ranges::is_permutation(phased, call.genotype) &&
         call.genotype.front() != call.genotype.back()) {
       call.genotype = std::move(phased);
@@ -192,6 +192,23 @@ int genotype_quality(const Cohort& cohort, const SampleEvidence& sample, const G
   return std::min(quality_of(call.error + sample.doubt), deletion_quality);
 }
 
+/// DQ is rounded down, so that 3 is never less likely than not.
+int de_novo_quality(double new_allele, double doubt) {
+  const double wrong = std::max(1 - new_allele + doubt, probability_of(kMaxGenotypeQuality));
+  return std::max(0, static_cast<int>((-10 * std::log10(wrong)) + 1e-9));
+}
+
+/// Where no sample has an ALT, GQ is the confidence in the reference, without a prior.
+void set_reference_qualities(const SiteEvidence& evidence, Variant& record) {
+  for (std::size_t index = 0; index < record.samples.size(); ++index) {
+    SampleCall& call = record.samples[index];
+    const SampleEvidence& sample = evidence.samples()[index];
+    if (!call.genotype.empty()) records::drop_prior_from_quality(call);
+    if (record.alleles.size() == 1)
+      call.quality = sample.record == nullptr ? sample.block->quality : sample.record->samples[0].quality;
+  }
+}
+
 Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evidence, const SiteCalls& calls,
                       const DeletedCopies& deleted, std::vector<int> listed) {
   const int pos = evidence.site().range.begin;
@@ -206,20 +223,15 @@ Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evid
   for (int index = 0; index < cohort.size(); ++index) {
     const SampleEvidence& sample = evidence.samples()[index];
     const GenotypeCall& call = calls.samples[index];
-    genotype.clear();
-    if (!is_deleted_unseen(sample, deleted.copies[index], pos)) {
-      for (const int allele : call.alleles)
-        genotype.push_back(maker.column_of(size_of(genotype) < spanned[index] ? kSpanned : allele));
-    }
+    genotype.assign(call.alleles.begin(), call.alleles.end());
+    std::fill_n(genotype.begin(), spanned[index], kSpanned);
+    for (int& allele : genotype) allele = maker.column_of(allele);
+    if (is_deleted_unseen(sample, deleted.copies[index], pos)) genotype.clear();
     SampleCall& written = maker.add(sample, genotype);
     if (genotype.empty()) continue;
     written.quality = genotype_quality(cohort, sample, call, deleted.qualities[index]);
     written.breaks_mendel = call.breaks_mendel;
-    // DQ is rounded down, so that 3 is never less likely than not.
-    if (call.new_allele) {
-      const double wrong = std::max(1 - *call.new_allele + sample.doubt, probability_of(kMaxGenotypeQuality));
-      written.de_novo_quality = std::max(0, static_cast<int>((-10 * std::log10(wrong)) + 1e-9));
-    }
+    if (call.new_allele) written.de_novo_quality = de_novo_quality(*call.new_allele, sample.doubt);
     // The prior of a sample alone holds for a random position, and another sample varies at this one.
     if (call.alleles.back() == 0 && !cohort.shares_frequencies() && !call.used_relatives && spanned[index] == 0)
       records::drop_prior_from_quality(written);
@@ -235,13 +247,7 @@ Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evid
     record.forced = true;
     record.id = forced->id;
   }
-  for (int index = 0; !varies && index < cohort.size(); ++index) {
-    SampleCall& call = record.samples[index];
-    const SampleEvidence& sample = evidence.samples()[index];
-    if (!call.genotype.empty()) records::drop_prior_from_quality(call);
-    if (record.alleles.size() == 1)
-      call.quality = sample.record == nullptr ? sample.block->quality : sample.record->samples[0].quality;
-  }
+  if (!varies) set_reference_qualities(evidence, record);
   return record;
 }
 

@@ -55,14 +55,22 @@ std::vector<float> correlations(std::span<const float> dosages, int alleles) {
   return squares;
 }
 
+/// 1 or 2 if the sample has that ploidy at every allele where it has data, or else 0.
+int steady_ploidy(std::span<const LinkedAllele> alleles, int sample) {
+  u64 seen = 0;
+  for (const LinkedAllele& allele : alleles) seen |= bit(std::min(3, size_of(allele.likelihoods.of(sample)) - 1));
+  for (const int ploidy : {1, 2}) {
+    if ((seen & ~bit(0)) == bit(ploidy)) return ploidy;
+  }
+  return 0;
+}
+
 }  // namespace
 
 Linkage::Linkage(std::span<const LinkedAllele> alleles, int samples) : ploidies_(samples), autozygosity_(samples) {
   if (alleles.empty()) return;
   for (int sample = 0; sample < samples; ++sample) {
-    u64 seen = 0;
-    for (const LinkedAllele& allele : alleles) seen |= bit(std::min(3, size_of(allele.likelihoods.of(sample)) - 1));
-    for (const int ploidy : {1, 2}) ploidies_[sample] += (seen & ~bit(0)) == bit(ploidy) ? ploidy : 0;
+    ploidies_[sample] = steady_ploidy(alleles, sample);
     diploid_samples_ += ploidies_[sample] == 2 ? 1 : 0;
   }
   nodes_.resize(alleles.size());

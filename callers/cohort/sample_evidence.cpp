@@ -46,6 +46,39 @@ bool replaces(const Variant& record, int pos) {
   });
 }
 
+/// A record at `pos` comes first, then a deletion over it that the sample has, then its block, then any other record.
+/// Returns whether the base is replaced by an allele that starts earlier.
+bool choose_record(const SampleGvcf& gvcf, int pos, SampleEvidence& sample) {
+  bool is_deleted = false;
+  bool is_replaced = false;
+  for (auto record = std::ranges::upper_bound(gvcf.records, pos, {}, &Variant::pos); record != gvcf.records.begin();) {
+    --record;
+    if (record->pos == pos) {
+      if (record->is_rejected()) sample.rejection = &*record;
+      if (sample.record == nullptr || !record->is_rejected()) sample.record = &*record;
+    } else if (sample.starts_at(pos) || is_deleted ||
+               (pos - record->pos > kCellHalo && !sample.block->likelihoods.empty())) {
+      break;
+    } else if (record->end() > pos) {
+      is_replaced = is_replaced || replaces(*record, pos);
+      is_deleted = deleted_copies(*record, likeliest_genotype(*record), pos) > 0;
+      if (is_deleted || (sample.record == nullptr && sample.block->likelihoods.empty())) sample.record = &*record;
+    }
+  }
+  return is_replaced;
+}
+
+/// The record's GT over the site's alleles, ascending. Rejected alleles count as REF.
+Alleles genotype_at(const CohortSite& site, const Variant& record) {
+  Alleles genotype;
+  for (const int allele : record.samples[0].genotype) {
+    const bool counts = record.is_alternate(allele) && !record.is_rejected();
+    genotype.push_back(counts ? std::max(0, site.index_of(record, allele)) : 0);
+  }
+  std::ranges::sort(genotype);
+  return genotype;
+}
+
 }  // namespace
 
 std::vector<int> likeliest_genotype(const Variant& record) {
@@ -119,26 +152,10 @@ std::span<const float> SiteEvidence::likelihoods(int sample) const {
   return std::span(likelihoods_).subspan(one.first_likelihood, genotypes(one.ploidy).count());
 }
 
-// A record at the site comes first, then a deletion over it that the sample has, then a block, then any other record.
 void SiteEvidence::find_source(const SampleGvcf& gvcf, int index, SampleEvidence& sample) const {
   const int pos = site_->range.begin;
   sample.block = &gvcf.blocks[index];
-  bool is_deleted = false;
-  bool is_replaced = false;
-  for (auto record = std::ranges::upper_bound(gvcf.records, pos, {}, &Variant::pos); record != gvcf.records.begin();) {
-    --record;
-    if (record->pos == pos) {
-      if (record->is_rejected()) sample.rejection = &*record;
-      if (sample.record == nullptr || !record->is_rejected()) sample.record = &*record;
-    } else if (sample.starts_at(pos) || is_deleted ||
-               (pos - record->pos > kCellHalo && !sample.block->likelihoods.empty())) {
-      break;
-    } else if (record->end() > pos) {
-      is_replaced = is_replaced || replaces(*record, pos);
-      is_deleted = deleted_copies(*record, likeliest_genotype(*record), pos) > 0;
-      if (is_deleted || (sample.record == nullptr && sample.block->likelihoods.empty())) sample.record = &*record;
-    }
-  }
+  const bool is_replaced = choose_record(gvcf, pos, sample);
   if (sample.record == nullptr) {
     sample.ploidy = sample.block->ploidy;
     sample.has_data = !sample.block->likelihoods.empty();
@@ -185,7 +202,7 @@ void SiteEvidence::find_pls(const SampleEvidence& sample, std::span<const int> l
   // The record's alleles that count are numbered again from 0, with <NON_REF> last.
   Alleles own(columns);
   std::ranges::sort(own);
-  own.erase(std::unique(own.begin(), own.end()), own.end());
+  own.erase(std::ranges::unique(own).begin(), own.end());
   if (own.front() < 0) own.erase(own.begin());
   const auto own_index = [&](int column) {
     return static_cast<int>(std::min(std::ranges::find(own, column), own.end() - 1) - own.begin());
@@ -244,11 +261,7 @@ void SiteEvidence::follow_own_call(SampleEvidence& sample, std::span<double> phr
   const Variant& record = *sample.record;
   const SampleCall& call = record.samples[0];
   if (call.genotype.empty()) return;
-  for (const int allele : call.genotype) {
-    const bool counts = record.is_alternate(allele) && !record.is_rejected();
-    sample.own_genotype.push_back(counts ? std::max(0, site_->index_of(record, allele)) : 0);
-  }
-  std::ranges::sort(sample.own_genotype);
+  sample.own_genotype = genotype_at(*site_, record);
   const int own = multiset_index(as_span(sample.own_genotype));
   const auto posterior = [&](int genotype) { return phreds[genotype] + phred(prior_alone(sample.ploidy, genotype)); };
   Log10Sum rivals;

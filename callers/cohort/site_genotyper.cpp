@@ -43,7 +43,9 @@ class SiteGenotyper {
   void call_family(const Family& family) {
     const int male = ploidy_by_sex_[0];
     const int female = ploidy_by_sex_[1];
-    if (!(female == 2 && (male == 1 || male == 2)) && !(female == 0 && male == 1)) return;
+    const bool is_autosome = female == 2 && male == 2;
+    const bool is_x_or_y = male == 1 && (female == 2 || female == 0);
+    if (!is_autosome && !is_x_or_y) return;
     std::vector<int> samples(family.members.size(), -1);
     std::vector<int> with_data;
     for (std::size_t member = 0; member < samples.size(); ++member) {

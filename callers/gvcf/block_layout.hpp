@@ -33,6 +33,7 @@ class BlockLayout {
         continue;
       }
       const RefConfidence& confidence = RefConfidence::of(part.ploidy);
+      const bool has_evidence = part.is_called && part.ploidy > (diploid_coding ? 1 : 0);
       for (Range left = span++->range; !left.empty(); left.begin = record.range.end) {
         const RefBlock block = blocks.empty() ? RefBlock{each_base ? 1 : left.length(), 0, 0, {}} : *next++;
         record.range = {left.begin, left.begin + block.length};
@@ -40,9 +41,7 @@ class BlockLayout {
         record.min_depth = block.min_depth;
         confidence.call(part.is_called ? block.at_min_gq : RefConfidenceCounts(), record.call);
         record.call.depth = block.mean_depth;
-        record.evidence = part.is_called && part.ploidy > (diploid_coding ? 1 : 0)
-                              ? evidence_of(block, record.call.quality, each_base, bands)
-                              : std::nullopt;
+        record.evidence = has_evidence ? evidence_of(block, record.call.quality, each_base, bands) : std::nullopt;
         if (diploid_coding) records::code_as_diploid(record.call, 2);
         take_block(record);
       }

@@ -16,17 +16,23 @@ constexpr int kNoMore = std::numeric_limits<int>::max();
 /// Appends a file's BGZF blocks to a text, and remembers where each came from.
 class BlockAppender {
  public:
-  BlockAppender(const std::string& path, u64 offset, std::string& text)
-      : reader_(path), size_(std::filesystem::file_size(path)), next_(offset >> files::kOffsetShift), text_(&text) {}
+  BlockAppender(const GvcfFile& file, u64 offset, std::string& text)
+      : name_(&file.path),
+        reader_(file.bgzf_path),
+        size_(std::filesystem::file_size(file.bgzf_path)),
+        next_(offset >> files::kOffsetShift),
+        text_(&text) {}
 
-  /// False at the end of the file.
-  bool append() {
-    if (next_ >= size_) return false;
-    reader_.read(next_);
-    starts_.emplace_back(text_->size(), next_);
-    next_ += reader_.bytes().size();
-    *text_ += reader_.text();
-    return true;
+  /// Appends until the text has the whole line that begins at `start`. Returns its end, or npos after the last line.
+  std::size_t line_end(std::size_t start) {
+    for (std::size_t searched = start;;) {
+      if (const std::size_t end = text_->find('\n', searched); end != std::string::npos) return end;
+      searched = std::max(searched, text_->size());
+      if (searched - start > text::kMaxLineBytes)
+        throw Error(Fault::kInput, *name_, "a line is longer than 256 MiB", "Check that this is the right file");
+      if (next_ >= size_) return start < text_->size() ? text_->size() : std::string::npos;
+      append();
+    }
   }
 
   [[nodiscard]] u64 offset_of(std::size_t place) const {
@@ -37,6 +43,14 @@ class BlockAppender {
  private:
   using Start = std::pair<std::size_t, u64>;
 
+  void append() {
+    reader_.read(next_);
+    starts_.emplace_back(text_->size(), next_);
+    next_ += reader_.bytes().size();
+    *text_ += reader_.text();
+  }
+
+  const std::string* name_;
   files::BgzfReader reader_;
   u64 size_;
   u64 next_;
@@ -72,19 +86,10 @@ void GvcfChunk::read(const GvcfFile& file, const Contig& contig, Range range, in
   contig_ = &contig;
   bookmark.next_pos = kNoMore;
   if (!bookmark.offset) return;
-  BlockAppender appender(file.bgzf_path, *bookmark.offset, text_);
+  BlockAppender appender(file, *bookmark.offset, text_);
   const std::string prefix = contig.name + '\t';
   std::size_t start = *bookmark.offset & (bit(files::kOffsetShift) - 1);
-  for (std::size_t searched = start;;) {
-    std::size_t end = text_.find('\n', searched);
-    if (end == std::string::npos) {
-      searched = std::max(searched, text_.size());
-      if (searched - start > text::kMaxLineBytes)
-        throw Error(Fault::kInput, file.path, "a line is longer than 256 MiB", "Check that this is the right file");
-      if (appender.append()) continue;
-      if (start >= text_.size()) break;
-      end = text_.size();
-    }
+  for (std::size_t end = 0; (end = appender.line_end(start)) != std::string::npos; start = end + 1) {
     std::string_view line(&text_[start], end - start);
     if (line.ends_with('\r')) line.remove_suffix(1);
     if (has_at(line, 0, prefix)) {
@@ -95,7 +100,6 @@ void GvcfChunk::read(const GvcfFile& file, const Contig& contig, Range range, in
                     "Make the index again with tabix");
       break;
     }
-    searched = start = end + 1;
   }
   const std::size_t resume = first_reaching(next_begin, bookmark.next_pos == kNoMore ? std::string::npos : start);
   bookmark.offset = resume == std::string::npos ? std::nullopt : std::optional(appender.offset_of(resume));

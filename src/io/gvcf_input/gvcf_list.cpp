@@ -34,6 +34,17 @@ bool is_file(const std::string& cell) {
   return files::is_url(cell) || std::filesystem::is_regular_file(cell, ignored);
 }
 
+ListedGvcf gvcf_of_row(std::span<const std::string> cells, bool has_name, const std::string& place) {
+  const std::string& path = cells[has_name ? 1 : 0];
+  if (!is_file(path)) throw Error(Fault::kInput, place, "there is no file '" + path + "'", kListRemedy);
+  if (has_name && is_file(cells[0]) && has_variant_name(cells[0]))
+    throw Error(Fault::kInput, place, "this line names two files", kListRemedy);
+  if (!has_name && cells.size() > 1)
+    throw Error(Fault::kInput, place, "the path is followed by '" + cells[1] + "'", kListRemedy);
+  const bool has_index = cells.size() > 2 && (cells[2].ends_with(".tbi") || cells[2].ends_with(".csi"));
+  return {path, has_name ? cells[0] : "", has_index ? cells[2] : ""};
+}
+
 void read_list(const std::string& list, std::vector<ListedGvcf>& gvcfs) {
   const std::size_t first = gvcfs.size();
   std::vector<std::string> titles;
@@ -51,13 +62,7 @@ void read_list(const std::string& list, std::vector<ListedGvcf>& gvcfs) {
                                    text::shortened(cells[0], 40)));
       continue;
     }
-    if (!is_file(path)) throw Error(Fault::kInput, lines.place(), "there is no file '" + path + "'", kListRemedy);
-    if (has_name && is_file(cells[0]) && has_variant_name(cells[0]))
-      throw Error(Fault::kInput, lines.place(), "this line names two files", kListRemedy);
-    if (!has_name && cells.size() > 1)
-      throw Error(Fault::kInput, lines.place(), "the path is followed by '" + cells[1] + "'", kListRemedy);
-    const bool has_index = cells.size() > 2 && (cells[2].ends_with(".tbi") || cells[2].ends_with(".csi"));
-    gvcfs.push_back({path, has_name ? cells[0] : "", has_index ? cells[2] : ""});
+    gvcfs.push_back(gvcf_of_row(cells, has_name, lines.place()));
   }
   if (gvcfs.size() == first)
     throw Error(Fault::kInput, list, "this is neither a gVCF with its header nor a list that names one", kListRemedy);

@@ -26,7 +26,7 @@ inline std::string_view take_field(std::string_view& text, char separator) {
   std::size_t length = 0;
   while (length < std::min(kShort, text.size()) && text[length] != separator) ++length;
   if (length == kShort) length = std::min(text.size(), text.find(separator, kShort));
-  const std::string_view field(text.data(), length);
+  const std::string_view field(text.begin(), text.begin() + length);
   text.remove_prefix(std::min(text.size(), field.size() + 1));
   return field;
 }

@@ -56,7 +56,8 @@ std::optional<TabixLookup> TabixLookup::load(const std::string& path, const std:
 
 std::vector<std::string> TabixLookup::contigs() const {
   int count = 0;
-  const std::unique_ptr<const char*, hts::Releaser<free>> names(tbx_seqnames(index_.get(), &count));
+  const auto free_list = [](const char** list) { hts_free(static_cast<void*>(list)); };
+  const std::unique_ptr<const char*, decltype(free_list)> names(tbx_seqnames(index_.get(), &count));
   return {names.get(), names.get() + count};
 }
 

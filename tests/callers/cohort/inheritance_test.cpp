@@ -119,8 +119,7 @@ TEST_F(Families, ComeFromAPedFileAsPeopleSaveIt) {
   add("mother", block(1, 1000));
   const std::string clean = join_with(trio).at(0).column(9);
   for (const char* ped :
-       {"\xef\xbb\xbf"
-        "FID,IID,PAT,MAT,SEX,PHENO\r\n,,,,,\r\nf,child,father,mother,M,2\r\nf,father,,,male,1\r\n",
+       {"\ufeffFID,IID,PAT,MAT,SEX,PHENO\r\n,,,,,\r\nf,child,father,mother,M,2\r\nf,father,,,male,1\r\n",
         "Our families\n\n#FID IID\nf\tchild\tfather\tmother\t1\t-9\tA\tC\nf\tmother\tNA\t.\tF\n",
         "Family;Patient;Paternal ID;Mother;Sex\n\"f 1\";\"child\";\"father\";\"mother\";1.0\n",
         "f\t\tchild\t\tfather\tmother   1\nf\t\tchild\t\tfather\tmother   1\n", "f child father mother\n"})

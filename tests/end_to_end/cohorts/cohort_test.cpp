@@ -146,7 +146,7 @@ TEST_F(OneGvcf, JoinedAloneKeepsItsCalls) {
     if (!real_data_folder().empty()) sets.push_back(real_data_folder() / name);
   }
   const auto calls_in = [&](const std::string& name) {
-    return split(ok("bcftools query -i 'FILTER=\"PASS\"' -f '%POS %REF %ALT %QUAL[ %GT %GQ]\\n' " + name), '\n');
+    return split(ok(R"(bcftools query -i 'FILTER="PASS"' -f '%POS %REF %ALT %QUAL[ %GT %GQ]\n' )" + name), '\n');
   };
   for (const fs::path& set : sets) {
     ok(fmt::format(
