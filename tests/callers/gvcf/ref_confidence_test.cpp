@@ -235,8 +235,13 @@ TEST_F(RefBlocking, ABlockHoldsOneBandWithItsMeanAndLeastDepthAndFirstWeakestPos
 }
 
 TEST_F(RefBlocking, PositionsWithoutReadsWithoutACallAndWithAWeakCallStayApart) {
-  const auto found = blocks({{0, 0}, {0, 0}, {2, 0}, {6, 5, 1, 35}, {1, 0}, {1, 1}}, {piece({500, 506})});
+  const auto found = blocks({{0, 0}, {0, 0}, {2, 0}, {6, 0}, {1, 0}, {1, 1}}, {piece({500, 506})});
   EXPECT_THAT(lengths(found), ElementsAre(2, 3, 1));
+}
+
+TEST_F(RefBlocking, NoCallsStayApartWhereTheWeightAgainstTheReferenceChanges) {
+  const auto found = blocks({{2, 0}, {6, 5, 1, 35}, {5, 4, 1, 35}, {6, 5, 1, 40}, {1, 0}}, {piece({500, 505})});
+  EXPECT_THAT(lengths(found), ElementsAre(1, 2, 1, 1));
 }
 
 TEST_F(RefBlocking, EachPieceHasItsOwnBlocksAndPloidy) {
