@@ -47,7 +47,7 @@ void inflate_blocks(Executor& executor, const Inflated& data) {
 /// Returns a head for every record. Those that were filtered out have length 0.
 template <StepExecutor Executor>
 std::span<reads::ReadHead> parse_records(Executor& executor, const Inflated& data, std::span<const FoundRecord> records,
-                                         u32* dropped) {
+                                         u32* dropped, Collector<reads::DroppedRead> list) {
   const std::span<reads::ReadHead> heads = executor.template scratch<reads::ReadHead>(records.size());
   executor.each(records.size(), [=] PLAIT_STEP(u32 index) {
     const FoundRecord found = records[index];
@@ -62,6 +62,13 @@ std::span<reads::ReadHead> parse_records(Executor& executor, const Inflated& dat
     if (parsed.fate == Parsed::kFault) atomic_add(*data.faults, 1);
     if (parsed.result != reads::FilterResult::kKept) {
       if (parsed.is_counted) atomic_add(dropped[static_cast<int>(parsed.result)], 1);
+      const reads::ReadHead& head = parsed.head;
+      if (data.request.filter.is_listed(parsed.result))
+        list({{head.pos, parsed.end},
+              head.segment,
+              head.sample,
+              head.library,
+              parsed.result == reads::FilterResult::kDuplicate});
       parsed.head.length = 0;
     }
     parsed.head.is_counted = parsed.is_counted;
@@ -157,8 +164,11 @@ std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& r
   const auto records = find_records(executor, data, stripe_starts, first_stripes.back());
   if (!records) return {};
 
-  const std::span<u32> dropped = executor.zero(executor.template scratch<u32>(counts.size()));
-  const std::span<reads::ReadHead> parsed = parse_records(executor, data, *records, dropped.data());
+  // The last counts the reads that are listed.
+  const std::span<u32> dropped = executor.zero(executor.template scratch<u32>(counts.size() + 1));
+  const Collector<reads::DroppedRead> list{
+      executor.template keep<reads::DroppedRead>(request.filter.lists_dropped ? records->size() : 0), &dropped.back()};
+  const std::span<reads::ReadHead> parsed = parse_records(executor, data, *records, dropped.data(), list);
   if (request.files.size() > 1) executor.template sort<ByPosition>(parsed);
   const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
@@ -175,7 +185,8 @@ std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& r
                        executor.template keep<u32>(total.cigar_elements).data(),
                        executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data()};
   copy_reads(executor, data, parsed, before, out);
-  reads::TileReads tile{{}, tile_ref, out.heads, out.cigars, out.bases, out.quals, {}};
+  reads::TileReads tile{{},        tile_ref,  out.heads, out.cigars,
+                        out.bases, out.quals, {},        list.room.first(by_result.back())};
   finish_reads(executor, out, request.filter.soft_clips, segments, tile);
   for (std::size_t result = 0; result < counts.size(); ++result) counts[result] += by_result[result];
   counts[static_cast<int>(reads::FilterResult::kKept)] += total.counted;

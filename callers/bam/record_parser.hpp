@@ -15,6 +15,7 @@ struct Parsed {
   reads::FilterResult result = reads::FilterResult::kKept;
   bool is_counted = false;
   reads::ReadHead head{};
+  int end = 0;  ///< of its alignment, but at most that of the segment
 };
 
 /// The record's length on the reference, at least 1. It is 0 if the CIGAR disagrees with SEQ or is in a CG tag.
@@ -67,12 +68,13 @@ PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
 
   Parsed parsed{Parsed::kParsed, reads::FilterResult::kKept,
                 is_counted(pos, pos + span, query.own, query.counted_from)};
+  parsed.end = static_cast<int>(min_of<i64>(pos + span, query.own.end));
   reads::ReadHead& head = parsed.head;
   head.pos = pos;
   head.mate_pos = record.mate_contig() == query.contig ? record.mate_pos() : -1;
   head.template_length = record.template_length();
   head.flags = record.flags() & (request.filter.keep_duplicates ? ~flag::kDuplicate : ~0);
-  head.sample = group.sample;
+  head.sample = group.kind == ReadGroupInfo::kKnown ? group.sample : reads::kNoSample;
   head.library = group.library;
   head.segment = run.segment;
   head.length = record.length();

@@ -6,6 +6,8 @@
 #include <string>
 
 #include "callers/bam/bam_request.hpp"
+#include "callers/callable/survey.hpp"
+#include "callers/fractions/allele_counts.hpp"
 #include "callers/gvcf/ref_confidence.hpp"
 #include "callers/pairhmm/scored_windows.hpp"
 #include "callers/stages/candidates.hpp"
@@ -46,6 +48,15 @@ class TileStages {
   /// The counts at each position, and a gVCF's blocks. Each result is valid until the next call.
   virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;
   virtual std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) = 0;
+
+  /// For --qc: a segment's depths, and the states of its bases. The result is valid until the next call.
+  virtual callable::Survey survey(const callable::SurveyRequest& request) = 0;
+
+  /// For calls at low fractions: the alleles that the alignments show often enough, in any order, and then their counts
+  /// over all reads. Each result is valid until the next call.
+  virtual std::span<const fractions::SeenAllele> find_seen_alleles(
+      std::span<const fractions::SegmentSearch> searches) = 0;
+  virtual std::span<const fractions::AlleleCounts> count_seen_alleles(const fractions::CountRequest& request) = 0;
 
   /// Parts of `score` on their own, for tests and benchmarks. The second returns its computing time in seconds.
   virtual BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "callers/bam/bam_reader.hpp"
+#include "callers/callable/survey_steps.hpp"
 #include "callers/device/device.hpp"
+#include "callers/fractions/allele_pileup.hpp"
 #include "callers/gvcf/ref_blocks.hpp"
 #include "callers/gvcf/ref_counts.hpp"
 #include "callers/pairhmm/reads_at_events.hpp"
@@ -36,7 +38,8 @@ class StagesOn : public TileStages {
              upload(std::span(reads.cigars, last.cigar.end())).data(),
              upload(std::span(reads.bases, last.first_base + last.length)).data(),
              upload(std::span(reads.quals, last.first_base + last.length)).data(),
-             reads.reach_from_pos};
+             reads.reach_from_pos,
+             upload(reads.dropped)};
     segments_ = reads.segments;
   }
 
@@ -124,6 +127,30 @@ class StagesOn : public TileStages {
     const Range range = request.spans.front().range.hull(request.spans.back().range);
     return fetch(
         gvcf::find_ref_blocks(*executor_, count_positions({request.segment, range, request.contamination}), request));
+  }
+
+  callable::Survey survey(const callable::SurveyRequest& request) override {
+    const auto stage = start("survey");
+    Executor& executor = *executor_;
+    const Range range = request.pieces.front().range.hull(request.pieces.back().range);
+    const auto counts = count_positions({request.segment, range, request.contamination});
+    const callable::Survey found =
+        callable::survey_segment(executor, tile_, segments_[request.segment], counts, request);
+    return {executor.download_scratch(found.depths), executor.download_scratch(found.runs),
+            executor.download_scratch(found.histogram), fetch(found.libraries)};
+  }
+
+  std::span<const fractions::SeenAllele> find_seen_alleles(
+      std::span<const fractions::SegmentSearch> searches) override {
+    const auto stage = start("low fractions");
+    return fetch(fractions::find_seen_alleles(*executor_, tile_, executor_->upload_scratch(searches)));
+  }
+
+  std::span<const fractions::AlleleCounts> count_seen_alleles(const fractions::CountRequest& request) override {
+    const auto stage = start("low fractions");
+    return fetch(fractions::count_seen_alleles(*executor_, tile_,
+                                               {executor_->upload_scratch(request.alleles),
+                                                executor_->upload_scratch(request.designs), request.merge_duplicates}));
   }
 
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {

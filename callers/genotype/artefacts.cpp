@@ -87,7 +87,8 @@ std::array<double, kCount> ArtefactSearch::log10_likelihoods(const Artefact& art
 
 double ArtefactSearch::search(const ScoredWindow& window, const Fragments& fragments, int sample,
                               const model::HaplotypePriors& priors, GenotypePosteriors& posteriors,
-                              std::vector<Artefact>& found, const model::CopyNumberEvidence& copy_number) {
+                              std::vector<Artefact>& found, const model::CopyNumberEvidence& copy_number,
+                              const Contaminant& contaminant) {
   genotypes_ = &posteriors.genotypes();
   if (genotypes_->ploidy() == 0) return 0;
   window_ = &window;
@@ -105,6 +106,11 @@ double ArtefactSearch::search(const ScoredWindow& window, const Fragments& fragm
   foreign_fraction_ = 0;
   mixtures_.assign(fragments_->count(), {});
   const double first_scale = log10_scale_ = -posteriors.log10_evidence();
+  if (contaminant.fraction > 0) {
+    for (int fragment = 0; fragment < fragments.count(); ++fragment)
+      mixtures_[fragment] = contaminant.mixture(fragments, fragment);
+    log10_scale_ += contaminant.log10_prior;
+  }
 
   for (int round = 0; round < kMaxArtefacts; ++round) {
     best_ = {};
@@ -247,7 +253,7 @@ double ArtefactSearch::mapq_trust() const {
 // on just the ALT reads is no evidence in itself: a true allele that a paralog shares lowers their MAPQ too.
 void ArtefactSearch::try_unbiased_causes(Artefact artefact, u64 novel, double log10_alleles) {
   const model::SampleModel& sample = model_->learnt().samples[sample_];
-  const model::AlleleBalance balance = sample.profile.balance;
+  const model::AlleleBalance balance = model_->balance(sample_);
   const std::span<const int> members = genotypes_->members(artefact.genotype);
   const int ploidy = size_of(members);
   std::array fractions = kFractions;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "callers/genotype/allele_support.hpp"
+#include "callers/genotype/contaminant.hpp"
 #include "callers/genotype/posteriors.hpp"
 #include "callers/model/copy_number.hpp"
 #include "callers/model/locus_stutter.hpp"
@@ -43,7 +44,7 @@ class ArtefactSearch {
   /// the best one not accepted. Returns the log10 likelihood of the best genotype, summed over its explanations.
   double search(const ScoredWindow& window, const Fragments& fragments, int sample,
                 const model::HaplotypePriors& priors, GenotypePosteriors& posteriors, std::vector<Artefact>& found,
-                const model::CopyNumberEvidence& copy_number = {});
+                const model::CopyNumberEvidence& copy_number = {}, const Contaminant& contaminant = {});
 
  private:
   /// A fragment's values for one genotype and one artefact haplotype.

@@ -1,7 +1,6 @@
 #include "callers/genotype/genotyper.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "callers/genotype/rejections.hpp"
 #include "plait/detail/base/multisets.hpp"
@@ -53,26 +52,22 @@ bool Genotyper::genotype_window(const ScoredWindow& window, const GenotypeReques
   out.log10_priors.resize(out.genotypes.count());
   for (int genotype = 0; genotype < out.genotypes.count(); ++genotype)
     out.log10_priors[genotype] = out.priors.log10_of_genotype(out.genotypes.members(genotype));
-  likelihoods_.compute(out.genotypes, out.fragments, contamination_in(window), out.log10_likelihoods);
+  likelihoods_.compute(out.genotypes, out.fragments, out.log10_likelihoods);
+  Contaminant contaminant;
+  if (const double fraction = model_->contamination(request.sample); fraction > 0 && request.ploidy > 0)
+    contaminant = contaminated_.compute(window, out.genotypes, out.fragments, out.priors, out.log10_priors, fraction,
+                                        out.log10_likelihoods);
   out.plain.haplotypes.start(out.genotypes, out.log10_priors, out.log10_likelihoods);
 
   GenotypePosteriors& posteriors = out.final.haplotypes = out.plain.haplotypes;
   out.artefacts.clear();
   const double fit = artefact_search_.search(window, out.fragments, request.sample, out.priors, posteriors,
-                                             out.artefacts, request.copies);
+                                             out.artefacts, request.copies, contaminant);
   copy_search_.search(window, out.fragments, request.copies, fit, out.priors, posteriors, out.artefacts);
   for (int site = 0; site < size_of(out.sites); ++site) out.sum(site);
   out.chosen = choose_genotype(out.final);
   find_rejected_alleles(window, out);
   return true;
-}
-
-// The contaminant has a variant in the window with the prior of the window's most probable event.
-Contamination Genotyper::contamination_in(const ScoredWindow& window) const {
-  Contamination contamination{settings_.contamination, -std::numeric_limits<double>::infinity()};
-  for (int event = 0; contamination.fraction > 0 && event < size_of(window.events); ++event)
-    contamination.log10_varies = std::max(contamination.log10_varies, genotyped_.priors.log10_of_haplotype(bit(event)));
-  return contamination;
 }
 
 // The most probable haplotype genotype would be penalised for every uncertain phase. Genotypes are therefore ranked by

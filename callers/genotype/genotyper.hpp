@@ -36,7 +36,6 @@ class Genotyper {
  private:
   /// Fills in `genotyped_`. Returns false if the window has nothing to genotype.
   bool genotype_window(const ScoredWindow& window, const GenotypeRequest& request);
-  [[nodiscard]] Contamination contamination_in(const ScoredWindow& window) const;
   [[nodiscard]] int choose_genotype(const Posteriors& final) const;
   [[nodiscard]] bool has_too_many_alleles() const;
 
@@ -44,6 +43,7 @@ class Genotyper {
   GenotyperSettings settings_;
   WindowGenotypes genotyped_;
   GenotypeLikelihoods likelihoods_;
+  ContaminatedLikelihoods contaminated_;
   ArtefactSearch artefact_search_;
   CollapsedCopySearch copy_search_;
   SiteWindow site_window_;

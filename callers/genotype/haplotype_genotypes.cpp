@@ -1,7 +1,6 @@
 #include "callers/genotype/haplotype_genotypes.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "plait/detail/base/multisets.hpp"
 
@@ -59,24 +58,13 @@ void GenotypeLikelihoods::compute_with_mixtures(const HaplotypeGenotypes& genoty
   add(genotypes, fragments, foreign, log10s, overall);
 }
 
-// The contaminant either matches the reference, or varies here and may then have any of the haplotypes.
 void GenotypeLikelihoods::compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments,
-                                  Contamination contamination, std::vector<double>& log10s) {
+                                  std::vector<double>& log10s) {
   log10s.assign(genotypes.count(), 0);
   if (genotypes.ploidy() == 0) return;
-  const double weight = genotypes.ploidy() * contamination.fraction / (1 - contamination.fraction);
-  add(genotypes, fragments, [&](int fragment) { return weight * fragments.likelihoods(fragment)[0]; }, log10s);
-  if (contamination.fraction > 0) {
-    const auto on_any_haplotype = [&](int fragment) {
-      const std::span<const double> likelihoods = fragments.likelihoods(fragment);
-      return weight * std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0) / size_of(likelihoods);
-    };
-    if_contaminant_varies_.assign(genotypes.count(), contamination.log10_varies);
-    add(genotypes, fragments, on_any_haplotype, if_contaminant_varies_);
-    std::ranges::transform(log10s, if_contaminant_varies_, log10s.begin(), log10_sum);
-  }
-  // `add` took sums over the members and the contaminant, where a fragment's likelihood is their mean.
-  const double log10_divisor = fragments.count() * std::log10(genotypes.ploidy() + weight);
+  add(genotypes, fragments, [](int /*fragment*/) { return 0.0; }, log10s);
+  // `add` took sums over the members, where a fragment's likelihood is their mean.
+  const double log10_divisor = fragments.count() * std::log10(genotypes.ploidy());
   for (double& log10 : log10s) log10 -= log10_divisor;
 }
 

@@ -34,18 +34,12 @@ struct Mixture {
   double other = 0;
 };
 
-struct Contamination {
-  double fraction = 0;      ///< of the fragments
-  double log10_varies = 0;  ///< the prior that the contaminant has a variant in the window
-};
-
 /// A fragment is drawn from one of a genotype's haplotypes at random, and fragments are independent (Li 2011). This
 /// class reuses its memory from window to window.
 class GenotypeLikelihoods {
  public:
   /// Sets log10 of each genotype's likelihood.
-  void compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments, Contamination contamination,
-               std::vector<double>& log10s);
+  void compute(const HaplotypeGenotypes& genotypes, const Fragments& fragments, std::vector<double>& log10s);
 
   /// The same with a mixture for each fragment, and an `overall` one for duplicated bases.
   void compute_with_mixtures(const HaplotypeGenotypes& genotypes, const Fragments& fragments,
@@ -58,7 +52,6 @@ class GenotypeLikelihoods {
            Mixture overall = {});
 
   std::vector<double> products_;
-  std::vector<double> if_contaminant_varies_;
 };
 
 }  // namespace plait::genotype

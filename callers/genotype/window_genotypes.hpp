@@ -11,7 +11,6 @@ struct GenotyperSettings {
   /// Records under this QUAL get the filter LowQual. At 3, a variant is as likely to be there as not.
   double min_quality = 3;
   model::ModelParts parts{};
-  double contamination = 0;
   int max_alternate_alleles = kMaxHaplotypes;
   int max_mnp_distance = 0;
   bool phasing = true;

@@ -4,6 +4,7 @@
 
 #include "callers/gvcf/ref_confidence.hpp"
 #include "callers/reads/differences.hpp"
+#include "callers/reads/mates.hpp"
 #include "callers/reads/tile_reads.hpp"
 #include "plait/detail/base/phred.hpp"
 
@@ -22,13 +23,6 @@ struct RepeatReach {
   int back;
   int ahead;  ///< 0 outside repeats
 };
-
-/// Where the mate starts if that is within the read, or else the read's end. The overlap is counted only once.
-PLAIT_HD inline int mate_start(const Read& read, Range aligned) {
-  const bool has_mate = read.has(flag::kPaired) && !read.has(flag::kMateUnmapped | flag::kSupplementary);
-  const bool follows = read.mate_pos > read.pos || (read.mate_pos == read.pos && !read.has(flag::kFirstOfPair));
-  return has_mate && follows ? min_of(read.mate_pos, aligned.end) : aligned.end;
-}
 
 /// Whether eight bases all match the reference, are not N, and have at least kMinAgreeingQuality.
 PLAIT_HD inline bool all_match(u64 bases, u64 quals, u64 ref) {
@@ -64,7 +58,7 @@ struct RefConfidenceCounter {
   PLAIT_HD void observe(const Read& read) const {
     const Range aligned = reads::positions_of(read, read.kept, false).within(ref.range());
     if (aligned.empty()) return;
-    const Range counted{aligned.begin, mate_start(read, aligned)};
+    const Range counted{aligned.begin, reads::mate_start(read, aligned)};
     const Range spanned{sure_from(aligned.begin), sure_until(aligned.end)};
     Range sure = read.mapq < kTrustedMappingQuality ? Range{} : spanned;
     if (counted.end < aligned.end) sure.end = min_of(sure.end, sure_from(counted.end));

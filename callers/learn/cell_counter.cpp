@@ -76,10 +76,8 @@ void count_sample(const reads::ReadSet& reads, std::span<const u32> indices, Ref
     ++cell.reads_by_mapq[std::min<int>(read.mapq, kUniqueMappingQuality)];
     cell.paired_reads += read.has(flag::kPaired) ? 1 : 0;
     cell.discordant_reads += read.has(flag::kPaired) && !read.has(flag::kProperPair) ? 1 : 0;
-    reads::each_cigar_segment(read, [&](const reads::CigarSegment& segment) {
+    each_inner_stretch(read, binned, kMargin, [&](const reads::CigarSegment& segment, Range inner) {
       const int to_pos = segment.pos - segment.offset;
-      const Range inner = segment.offsets().within(read.kept).padded(-kMargin).shifted(to_pos).within(binned);
-      if (segment.kind != reads::CigarKind::kAligned || inner.empty()) return;
       ++depths[inner.begin - binned.begin];
       --depths[inner.end - binned.begin];
       reads::each_mismatch(read, segment, ref, [&](int pos, u8 base) {
@@ -106,7 +104,8 @@ void count_sample(const reads::ReadSet& reads, std::span<const u32> indices, Ref
 
 }  // namespace
 
-CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell) {
+CellCensus count_cell(const reads::ReadSet& reads, std::span<const int> groups, RefView ref, Range cell,
+                      bool with_base_errors) {
   CellCensus census;
   const Range bins{(cell.begin + model::kBinLength - 1) / model::kBinLength, cell.end / model::kBinLength};
   if (bins.empty()) return census;
@@ -120,8 +119,13 @@ CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell) {
   }
   const Range binned{bins.begin * model::kBinLength, bins.end * model::kBinLength};
   for (const auto& [library, indices] : by_library) count_library(reads, indices, binned, census.libraries[library]);
-  for (const auto& [sample, indices] : by_sample)
-    count_sample(reads, without_duplicates(reads, indices, census), ref, binned, census.samples[sample]);
+  for (const auto& [sample, indices] : by_sample) {
+    const std::vector<u32> distinct = without_duplicates(reads, indices, census);
+    SampleCell& counts = census.samples[sample];
+    count_sample(reads, distinct, ref, binned, counts);
+    counts.alleles = count_alleles(reads, distinct, groups, ref, binned);
+    if (with_base_errors) counts.base_errors = count_base_errors(reads, distinct, ref, binned);
+  }
   return census;
 }
 

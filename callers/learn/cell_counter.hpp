@@ -6,6 +6,8 @@
 namespace plait::learn {
 
 /// Counts depths, SNPs, MAPQs and fragment ends in the bins wholly within `cell`. The caller sets the result's contig.
-CellCensus count_cell(const reads::ReadSet& reads, RefView ref, Range cell);
+/// `groups` has each read's read group, or is empty.
+CellCensus count_cell(const reads::ReadSet& reads, std::span<const int> groups, RefView ref, Range cell,
+                      bool with_base_errors);
 
 }  // namespace plait::learn

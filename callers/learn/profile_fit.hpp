@@ -4,6 +4,8 @@
 #include <map>
 #include <vector>
 
+#include "callers/learn/allele_counter.hpp"
+#include "callers/learn/base_error_fit.hpp"
 #include "callers/model/learnt_model.hpp"
 
 namespace plait::learn {
@@ -30,6 +32,8 @@ struct SampleCell {
   std::array<int, kUniqueMappingQuality + 1> reads_by_mapq{};
   int paired_reads = 0;
   int discordant_reads = 0;  ///< paired reads without the proper-pair flag
+  AlleleCensus alleles;
+  BaseErrorCensus base_errors;
 };
 
 /// The counts in the whole bins of one cell.

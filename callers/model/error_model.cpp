@@ -7,10 +7,11 @@
 
 namespace plait::model {
 
-ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
+ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity, std::optional<double> contamination)
     : learnt_(std::move(learnt)),
       snp_heterozygosity_(heterozygosity.snp),
-      log10_indel_scale_(std::log10(heterozygosity.indel / Heterozygosity().indel)) {
+      log10_indel_scale_(std::log10(heterozygosity.indel / Heterozygosity().indel)),
+      contamination_(contamination) {
   for (int quality = kMinBaseQuality; quality <= kMaxBaseQuality; ++quality) {
     const double error = probability_of(quality);
     const double typical = ((1 - error) * std::log10(1 - error)) + (error * std::log10(error / 3));
@@ -27,6 +28,19 @@ ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity)
 
 Divergence ErrorModel::divergence(int sample) const {
   return snp_heterozygosity_ == Heterozygosity().snp ? learnt_.samples[sample].profile.divergence : Divergence();
+}
+
+double ErrorModel::contamination(int sample) const {
+  const double found = learnt_.samples[sample].checks.contamination_fraction().value_or(0);
+  return contamination_.value_or(found >= kLeastAppliedContamination ? found : 0);
+}
+
+AlleleBalance ErrorModel::balance(int sample) const {
+  AlleleBalance balance = learnt_.samples[sample].profile.balance;
+  if (contamination(sample) < kLeastAppliedContamination) return balance;
+  balance.quarter = std::max(balance.quarter, AlleleBalance().quarter);
+  balance.tenth = std::max(balance.tenth, AlleleBalance().tenth);
+  return balance;
 }
 
 double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) const {

@@ -52,7 +52,8 @@ struct Heterozygosity {
 
 class ErrorModel {
  public:
-  explicit ErrorModel(LearntModel learnt, Heterozygosity heterozygosity = {});
+  /// A `contamination` that is given holds for all samples, in place of their estimates.
+  explicit ErrorModel(LearntModel learnt, Heterozygosity heterozygosity = {}, std::optional<double> contamination = {});
 
   [[nodiscard]] const LearntModel& learnt() const { return learnt_; }
 
@@ -70,6 +71,11 @@ class ErrorModel {
   /// The sample's learnt divergence, or none if the user has set the SNP heterozygosity.
   [[nodiscard]] Divergence divergence(int sample) const;
 
+  /// The fraction of the sample's fragments that genotyping takes for another individual's.
+  [[nodiscard]] double contamination(int sample) const;
+  /// The learnt balance, without the skewed sites that the contamination explains.
+  [[nodiscard]] AlleleBalance balance(int sample) const;
+
   /// The fraction of reads that gain so many units (or lose, if negative), in the sample's library that stutters most.
   [[nodiscard]] double stutter_rate(int sample, Repeat repeat, int gained_units) const;
 
@@ -77,6 +83,7 @@ class ErrorModel {
   LearntModel learnt_;
   double snp_heterozygosity_;
   double log10_indel_scale_;
+  std::optional<double> contamination_;
   std::vector<GapTables> gap_tables_;
   std::vector<Range> libraries_of_;  ///< by sample
   std::array<int, kMaxBaseQuality + 1> base_costs_{};

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "callers/model/base_errors.hpp"
 #include "callers/model/coverage.hpp"
+#include "callers/model/sample_checks.hpp"
 #include "callers/model/typical_depth.hpp"
 #include "plait/detail/types/read.hpp"
 #include "plait/detail/types/repeats.hpp"
@@ -85,6 +87,8 @@ struct SampleModel {
   std::string name;
   TypicalDepth depth;
   SampleProfile profile;
+  SampleChecks checks{};
+  std::optional<BaseErrors> base_errors{};  ///< learnt only for calls at low fractions
 
   friend bool operator==(const SampleModel&, const SampleModel&) = default;
 };

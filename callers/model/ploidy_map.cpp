@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace plait::model {
 
@@ -19,6 +20,15 @@ void PloidyMap::set(int contig, Range range, int sample, int ploidy) {
     const bool is_redundant = std::ranges::equal(change->second, at(contig, change->first.second - 1).ploidies);
     change = is_redundant ? changes_.erase(change) : std::next(change);
   }
+}
+
+void PloidyMap::fix(Interval interval, int ploidy) {
+  fixed_.emplace_back(interval, ploidy);
+  for (int sample = 0; sample < size_of(defaults_); ++sample) set(interval.contig, interval.range, sample, ploidy);
+}
+
+void PloidyMap::restore_fixed() {
+  for (const auto& [interval, ploidy] : std::exchange(fixed_, {})) fix(interval, ploidy);
 }
 
 PloidyMap::Stretch PloidyMap::at(int contig, int pos) const {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "plait/detail/base/portable.hpp"
+#include "plait/detail/types/contig.hpp"
 
 namespace plait::model {
 
@@ -20,6 +20,10 @@ class PloidyMap {
 
   /// Overrides what was set before.
   void set(int contig, Range range, int sample, int ploidy);
+
+  /// Sets all samples' ploidy, and remembers it for `restore_fixed`, which undoes any later `set` there.
+  void fix(Interval interval, int ploidy);
+  void restore_fixed();
 
   /// The ploidies at `pos`, and the position where they next change.
   [[nodiscard]] Stretch at(int contig, int pos) const;
@@ -41,6 +45,7 @@ class PloidyMap {
   using Position = std::pair<int, int>;  ///< contig and offset
 
   std::vector<int> defaults_;
+  std::vector<std::pair<Interval, int>> fixed_;
   std::map<Position, std::vector<int>> changes_;  ///< each differs from the previous, and holds to its contig's next
 };
 

@@ -43,7 +43,12 @@ struct ReadFilter {
   int min_mapping_quality = kMinMappingQuality;
   bool keep_duplicates = false;
   bool soft_clips = true;
-  int min_base_quality = 0;  ///< lower base qualities become kUninformativeQuality
+  int min_base_quality = 0;    ///< lower base qualities become kUninformativeQuality
+  bool lists_dropped = false;  ///< whether the loaders list the reads that `is_listed`, for --qc
+
+  [[nodiscard]] PLAIT_HD bool is_listed(FilterResult result) const {
+    return lists_dropped && (result == FilterResult::kDuplicate || result == FilterResult::kLowMappingQuality);
+  }
 };
 
 /// BAM's value for a missing MAPQ, and in the first base quality for missing qualities.

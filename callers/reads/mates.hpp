@@ -12,6 +12,13 @@ PLAIT_HD inline bool are_mates(u16 flags, u16 other_flags) {
          ((flags ^ other_flags) & flag::kFirstOfPair) != 0;
 }
 
+/// Where the mate starts if that is within the read, or else the read's end. The overlap is counted only once.
+PLAIT_HD inline int mate_start(const Read& read, Range aligned) {
+  const bool has_mate = read.has(flag::kPaired) && !read.has(flag::kMateUnmapped | flag::kSupplementary);
+  const bool follows = read.mate_pos > read.pos || (read.mate_pos == read.pos && !read.has(flag::kFirstOfPair));
+  return has_mate && follows ? min_of(read.mate_pos, aligned.end) : aligned.end;
+}
+
 /// The part of `mate` outside its overlap with `lead`. If it extends on both sides, the longer side is taken.
 PLAIT_HD inline Range beyond(Range mate, Range lead) {
   const Range left{mate.begin, min_of(mate.end, lead.begin)};

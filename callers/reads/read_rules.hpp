@@ -11,8 +11,6 @@ struct ReadRules : ReadFilter {
   bool merge_duplicates = true;
   /// Fragments of a sample that may start at one position; 0 for any number.
   int max_per_start = 0;
-  /// The fraction of fragments that come from another individual.
-  double contamination = 0;
 };
 
 /// The down-sampling depth. A fragment is kept while some part of the window that it covers is shallower than this.

@@ -19,7 +19,7 @@ class ReadSet {
   Read operator[](u32 i) const { return view({}, {})[i]; }
 
   [[nodiscard]] TileReads view(std::span<const LoadedSegment> segments, Bases ref) const {
-    return {segments, ref, heads_, cigars_.data(), bases_.data(), quals_.data(), reach_from_pos_};
+    return {segments, ref, heads_, cigars_.data(), bases_.data(), quals_.data(), reach_from_pos_, dropped_};
   }
 
   void start_segment(int segment) { segment_ = segment; }
@@ -52,7 +52,12 @@ class ReadSet {
     reach_from_pos_ = reach_from_pos_.hull(head.reach.shifted(-head.pos));
   }
 
+  void add_dropped(const Read& read, int end, bool is_duplicate) {
+    dropped_.push_back({{read.pos, end}, segment_, read.sample, read.library, is_duplicate});
+  }
+
   void clear() {
+    dropped_.clear();
     heads_.clear();
     names_.clear();
     cigars_.clear();
@@ -65,6 +70,7 @@ class ReadSet {
   bool keeps_names_;
   std::vector<std::string> names_;
   Buffer<ReadHead> heads_;
+  std::vector<DroppedRead> dropped_;
   Buffer<u32> cigars_;
   Buffer<u8> bases_;
   Buffer<u8> quals_;

@@ -30,6 +30,18 @@ struct ReadHead {
 };
 static_assert(sizeof(ReadHead) == 64);
 
+/// The sample of a dropped read whose read group is unknown.
+inline constexpr u16 kNoSample = 0xffff;
+
+/// A read that was dropped as a duplicate, or else for its MAPQ.
+struct DroppedRead {
+  Range span;
+  u16 segment;
+  u16 sample;
+  u16 library;
+  bool is_duplicate;
+};
+
 /// A segment's part of the tile's arrays. One without reads may have no reference.
 struct LoadedSegment {
   int origin = 0;  ///< the contig position of its first reference base
@@ -44,7 +56,8 @@ struct TileReads {
   const u32* cigars = nullptr;
   const u8* bases = nullptr;
   const u8* quals = nullptr;
-  Range reach_from_pos;  ///< the hull of all reads' `reach`, relative to their positions
+  Range reach_from_pos;                    ///< the hull of all reads' `reach`, relative to their positions
+  std::span<const DroppedRead> dropped{};  ///< of all samples and in any order; empty without ReadFilter::lists_dropped
 
   [[nodiscard]] PLAIT_HD Read read_of(const ReadHead& head) const {
     return {head.pos,

@@ -7,6 +7,7 @@
 #include "src/commands/call/job.hpp"
 #include "src/commands/eval/job.hpp"
 #include "src/commands/explain/job.hpp"
+#include "src/commands/gather_qc/command.hpp"
 #include "src/commands/joint/job.hpp"
 #include "src/commands/recall/job.hpp"
 #include "src/threads/resources.hpp"
@@ -57,6 +58,7 @@ void add_commands(CLI::App& app, const std::string& command_line) {
       ->footer("plait HaplotypeCaller --help lists the options, and what each becomes.");
   explain::add_explain_command(app);
   eval::add_eval_command(app, command_line, built_commit());
+  gather_qc::add_gather_qc_command(app);
   add_devices_command(app);
 }
 

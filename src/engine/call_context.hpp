@@ -4,6 +4,7 @@
 
 #include "callers/cohort/cohort.hpp"
 #include "callers/device/device.hpp"
+#include "callers/fractions/allele_verdict.hpp"
 #include "callers/genotype/window_genotypes.hpp"
 #include "callers/model/ploidy_map.hpp"
 #include "callers/records/forced_sites.hpp"
@@ -12,6 +13,7 @@
 #include "src/io/fasta/reference.hpp"
 #include "src/io/vcf/known_variants.hpp"
 #include "src/output/vcf_style.hpp"
+#include "src/qc/plan.hpp"
 
 namespace plait::engine {
 
@@ -24,6 +26,17 @@ struct OutputRules {
   bool passing_only = false;
   bool keeps_variants = false;         ///< whether TileOutput::variants is filled
   const RegionSet* written = nullptr;  ///< where the whole output has records; a gVCF needs it
+  const qc::Plan* qc = nullptr;        ///< null without --qc, which needs tiles that are cut on kTileGrid
+
+  /// Callable bases are those that the gVCF has, or would have, a confident call for.
+  [[nodiscard]] bool needs_gvcf_records() const { return gvcf || qc != nullptr; }
+};
+
+/// The settings of --min-fraction and --mitochondria.
+struct LowFractions {
+  double min_fraction = 0;                           ///< 0 for none outside the circular contig
+  int circle = -1;                                   ///< the circular contig, if any
+  std::vector<fractions::TestedAllele> at_junction;  ///< the alleles near its two ends
 };
 
 /// What all threads of a run share.
@@ -40,6 +53,7 @@ struct CallContext {
   genotype::GenotyperSettings genotyper;
   const cohort::Cohort* cohort = nullptr;  ///< null for one sample
   int cohort_mnp_distance = 0;             ///< a cohort's SNPs are joined after it is genotyped
+  std::optional<LowFractions> low_fractions;
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM files
   bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads

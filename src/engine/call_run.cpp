@@ -42,14 +42,36 @@ CallRun::CallRun(const options::CallOptions& options)
       setup_(options,
              [&](const std::string& path, std::span<const Contig> contigs) {
                vcf::require_vcf_names(path, contigs);
-               if (!std::exchange(has_regions_, true)) wanted_ = chosen_regions(options, contigs);
+               if (!std::exchange(has_regions_, true)) read_regions(contigs);
              }),
       window_files_(setup_.reads(), options.capped_windows, options.bam_output, !options.no_bam_index,
                     options.command_line) {
   wanted_ = on_the_reference(wanted_, setup_);
+  if (!options.qc.empty()) check_paths(options, qc::possible_paths(options.qc, setup_.reads().samples()));
   if (!options.stats.empty()) stats_.emplace(options.stats);
   report_.threads = setup_.threads();
   report_.samples.assign(setup_.reads().samples().begin(), setup_.reads().samples().end());
+}
+
+void CallRun::read_regions(std::span<const Contig> contigs) {
+  wanted_ = chosen_regions(*options_, contigs, "the reads' header",
+                           [&](Interval interval, std::string_view name, const std::string& /*place*/) {
+                             if (!options_->qc.empty()) targets_.push_back({interval, std::string(name)});
+                           });
+}
+
+void CallRun::start_qc() {
+  const alignments::ReadFiles& reads = setup_.reads();
+  qc::Results results{options_->command_line, qc::make_plan(reads.contigs(), wanted_, std::move(targets_)), {}};
+  for (int sample = 0; sample < size_of(reads.samples()); ++sample) {
+    qc::SampleResults& own = results.samples.emplace_back(qc::SampleResults{
+        reads.samples()[sample], {}, context_.model->learnt().samples[sample].checks, setup_.findings()[sample], {}});
+    for (const LibraryName& name : std::ranges::equal_range(reads.libraries(), own.name, {}, &LibraryName::sample))
+      own.libraries.push_back(name.library.empty() ? "unnamed" : name.library);
+  }
+  const auto shard = options_->is_shard ? std::optional(qc::Shard{options_->shard, options_->shards}) : std::nullopt;
+  context_.output.qc = &qc_.emplace(options_->qc, std::move(results), shard).plan();
+  context_.rules.lists_dropped = true;
 }
 
 CallContext& CallRun::prepare() {
@@ -58,6 +80,7 @@ CallContext& CallRun::prepare() {
   context_ = setup_.prepare();
   context_.realigns = !options_->bam_output.empty();
   context_.output.written = &wanted_;
+  if (!options_->qc.empty()) start_qc();
   report_.work[output::Stage::kLearn] = watch.seconds();
   report_.on_gpu = context_.device->is_gpu();
   report_.device_name = context_.device->name();
@@ -74,13 +97,14 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   constexpr u64 kMostSamplesToScale = 4;
   for (u64* size : {&sizes.min_bytes, &sizes.max_bytes})
     *size *= std::min<u64>(report_.samples.size(), kMostSamplesToScale);
-  if (output.gvcf || context_.cohort != nullptr)
+  if (output.gvcf || qc_ || context_.cohort != nullptr)
     sizes.fixed_bases = (sizes.fixed_bases + kTileGrid - 1) / kTileGrid * kTileGrid;
   // Records that are written even without reads also count towards a tile's size.
   constexpr u64 kBytesPerLine = 16;
   const auto bytes = [&](Interval interval) {
     u64 lines = records::forced_sites_in(context_.forced, interval.contig, interval.range).size();
-    if (output.gvcf) lines += 1 + (interval.range.length() / (output.gvcf->blocks.each_base ? 1 : kTileGrid));
+    if (output.gvcf || qc_)
+      lines += 1 + (interval.range.length() / (output.gvcf && output.gvcf->blocks.each_base ? 1 : kTileGrid));
     return setup_.reads().bytes(interval) + (kBytesPerLine * lines);
   };
   return plan_tiles(intervals, bytes, sizes);
@@ -92,6 +116,7 @@ void CallRun::call(std::span<const Interval> intervals, const std::function<void
   const auto write_all = [&](const TileOutput& output) {
     write(output);
     window_files_.write(output.windows);
+    for (const qc::SegmentSurvey& survey : output.surveys) qc_->add(survey);
   };
   report_.work += run_pipeline(tiles, context_, report_.threads, write_all);
 }
@@ -99,6 +124,7 @@ void CallRun::call(std::span<const Interval> intervals, const std::function<void
 output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {
   const Stopwatch closing;
   window_files_.close();
+  if (qc_) qc_->close();
   for (vcf::VcfWriter* writer : writers) writer->close();
   report_.work[output::Stage::kWrite] += closing.seconds();
   report_.wall_seconds = clock_.seconds();
@@ -108,6 +134,7 @@ output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {
   const files::DeferSignals together;
   for (vcf::VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
+  if (qc_) qc_->commit();
   if (stats_) stats_->commit();
   return report_;
 }

@@ -1,5 +1,5 @@
 #pragma once
-// What `call` and `recall` share: the regions, the tiles, the report and the per-window files.
+// What `call` and `recall` share: the regions, the tiles, the report, and the files other than the VCF and gVCF.
 
 #include <functional>
 #include <optional>
@@ -9,6 +9,7 @@
 #include "src/engine/segment_writer.hpp"
 #include "src/output/run_report.hpp"
 #include "src/output/window_files.hpp"
+#include "src/qc/qc_files.hpp"
 
 namespace plait::engine {
 
@@ -38,13 +39,18 @@ class CallRun {
   output::RunReport finish(std::span<vcf::VcfWriter* const> writers);
 
  private:
+  void read_regions(std::span<const Contig> contigs);
+  void start_qc();
+
   Stopwatch clock_;
   const options::CallOptions* options_;
   bool has_regions_ = false;  ///< regions may come from a pipe, so they are read only once
   RegionSet wanted_{{}};
+  std::vector<qc::Target> targets_;
   CallSetup setup_;
   std::optional<files::PendingFile> stats_;
   output::WindowFiles window_files_;
+  std::optional<qc::QcFiles> qc_;
   CallContext context_;
   output::RunReport report_;
 };

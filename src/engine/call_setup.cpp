@@ -5,9 +5,10 @@
 #include <future>
 
 #include "callers/device/device.hpp"
+#include "callers/model/sex_chromosomes.hpp"
 #include "plait/error.hpp"
-#include "src/engine/learning.hpp"
-#include "src/io/regions/intervals.hpp"
+#include "src/engine/low_fractions.hpp"
+#include "src/learning/learning.hpp"
 #include "src/load/reference_checks.hpp"
 #include "src/load/usable_reads.hpp"
 #include "src/options/forced_alleles.hpp"
@@ -35,13 +36,23 @@ bool may_open_late(const options::CallerOptions& options) {
          std::ranges::all_of(options.reads, alignments::AlignmentFile::has_index);
 }
 
+/// -1 without --mitochondria.
+int circular_contig(const std::string& name, std::span<const Contig> contigs) {
+  if (name.empty()) return -1;
+  const auto found = std::ranges::find(contigs, name, &Contig::name);
+  if (found != contigs.end()) return static_cast<int>(found - contigs.begin());
+  const auto likely = std::ranges::find_if(contigs, model::is_mitochondrial, &Contig::name);
+  throw Error(Fault::kUsage, "--mitochondria", "the reads' header has no contig " + name,
+              likely == contigs.end() ? "" : "Try " + likely->name);
+}
+
 }  // namespace
 
 RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs,
-                         const std::string& source) {
+                         const std::string& source, const regions::RowVisitor& each_target) {
   const auto included = [&](std::span<const std::string> arguments) {
-    return RegionSet(
-        regions::parse_intervals(arguments, contigs, {.contig_source = source, .padding = options.padding}));
+    return RegionSet(regions::parse_intervals(
+        arguments, contigs, {.contig_source = source, .padding = options.padding, .visit = each_target}));
   };
   RegionSet wanted = included(options.intersect_regions ? std::span<const std::string>() : options.regions);
   for (std::size_t index = 0; options.intersect_regions && index < options.regions.size(); ++index)
@@ -58,6 +69,7 @@ output::VcfStyle style_of(const options::CallSettings& settings, int samples) {
   style.known_ids = !settings.dbsnp.empty();
   style.is_cohort = samples > 1;
   style.has_pedigree = !settings.pedigree.empty();
+  style.low_fractions = settings.has_low_fractions();
   style.sites_only = settings.sites_only;
   style.strand_counts = settings.strand_counts;
   style.omitted_fields = settings.omitted_fields;
@@ -76,7 +88,12 @@ CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderChe
              }),
       pedigree_(options::read_pedigree(options_.pedigree, reads_.samples())),
       ploidies_(options::ploidies_of(options_, reads_.contigs(), reads_.samples(), pedigree_)),
-      cohort_(options::cohort_of(options_, reads_.contigs(), pedigree_)) {
+      cohort_(options::cohort_of(options_, reads_.contigs(), pedigree_)),
+      circle_(circular_contig(options_.mitochondria, reads_.contigs())) {
+  if (circle_ >= 0) {
+    const std::array whole = {Interval{circle_, {0, reads_.contigs()[circle_].length}}};
+    load::require_contigs(reference_, reads_, whole);
+  }
   load::require_same_bases(reference_, reads_);
   if (!options_.alleles.empty()) forced_ = options::read_forced_sites(options_.alleles, reads_.contigs(), reference_);
   if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
@@ -88,13 +105,16 @@ std::optional<Error> CallSetup::unusable_file() const {
 
 model::LearntModel CallSetup::find_model() const {
   const auto libraries = reads_.libraries();
-  const LearningRules rules{options_.keep_duplicates, options_.stutter()};
+  const learning::LearningRules rules{options_.keep_duplicates, options_.stutter(), options_.ploidy,
+                                      options_.has_low_fractions(), options_.mitochondria};
   model::LearntModel model = model::default_model(libraries, rules.stutter);
   if (!options_.model.empty()) {
     model = output::read_model(options_.model, libraries);
-    refresh_depths(reads_, reference_, threads_, model, rules);
+    learning::refresh_depths(reads_, reference_, threads_, model, rules);
   } else if (options_.parts.has(model::Part::kFit)) {
-    model = learn_model(reads_, reference_, threads_, rules);
+    model = learning::learn_model(reads_, reference_, threads_, rules);
+  } else if (rules.with_base_errors) {
+    for (model::SampleModel& sample : model.samples) sample.base_errors = model::BaseErrors::usual();
   }
   if (options_.parts.has(model::Part::kRepeats)) return model;
   model::LearntModel flat = model::flat_model(libraries);
@@ -103,13 +123,33 @@ model::LearntModel CallSetup::find_model() const {
   return flat;
 }
 
+void CallSetup::use_checks(const model::LearntModel& model) {
+  const std::vector<options::SexClaim> sexes = options::sex_claims(options_, reads_.samples(), pedigree_);
+  options::set_inferred_sexes(reads_.contigs(), sexes, model, ploidies_);
+  const bool has_human_x = std::ranges::any_of(reads_.contigs(), [](const Contig& contig) {
+    const std::optional<model::SexChromosome> known = model::sex_chromosome(contig);
+    return known && known->build != nullptr && !known->is_y;
+  });
+  for (std::size_t sample = 0; sample < sexes.size(); ++sample) {
+    const cohort::Sex sex = sexes[sample].sex;
+    const std::optional<bool> is_male =
+        sex == cohort::Sex::kUnknown ? std::nullopt : std::optional(sex == cohort::Sex::kMale);
+    findings_.push_back(
+        learning::findings_of(model.samples[sample].checks,
+                              {options_.contamination, is_male, sexes[sample].is_auto, has_human_x, options_.ploidy}));
+  }
+  learning::log_findings(reads_.samples(), findings_);
+}
+
 CallContext CallSetup::prepare() {
   // Starting CUDA takes about as long as learning.
   std::future<model::LearntModel> model = std::async(std::launch::async, [this] { return find_model(); });
   if (!device_) device_ = open_device(options_.device, options_.gpu_options);
   CallContext context;
   context.model =
-      &model_.emplace(model.get(), model::Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity});
+      &model_.emplace(model.get(), model::Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity},
+                      options_.contamination);
+  use_checks(context.model->learnt());
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);
 
   context.reads = &reads_;
@@ -123,7 +163,6 @@ CallContext CallSetup::prepare() {
   context.rules = read_rules();
   context.genotyper = {.min_quality = options_.min_quality,
                        .parts = options_.parts,
-                       .contamination = options_.contamination,
                        .max_alternate_alleles = options_.max_alternate_alleles,
                        .max_mnp_distance = options_.max_mnp_distance,
                        .phasing = !options_.no_phasing,
@@ -140,6 +179,8 @@ CallContext CallSetup::prepare() {
   context.output.bands = gvcf::GqBands(options_.gq_bands);
   context.output.diploid_coding = options_.diploid_coding;
   context.output.passing_only = options_.passing_only;
+  if (options_.has_low_fractions()) context.low_fractions = {options_.min_fraction, circle_, {}};
+  if (circle_ >= 0) context.low_fractions->at_junction = test_junction_alleles(context);
   return context;
 }
 
@@ -152,7 +193,6 @@ reads::ReadRules CallSetup::read_rules() const {
   rules.min_base_quality = options_.min_base_quality;
   rules.merge_duplicates = options_.parts.has(model::Part::kPcrDuplicates) && !options_.keep_duplicates;
   rules.max_per_start = options_.max_reads_per_start;
-  rules.contamination = options_.contamination;
   return rules;
 }
 

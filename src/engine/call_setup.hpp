@@ -6,14 +6,17 @@
 #include <vector>
 
 #include "src/engine/call_context.hpp"
+#include "src/io/regions/intervals.hpp"
+#include "src/learning/findings.hpp"
 #include "src/options/call_options.hpp"
 #include "src/options/pedigree_file.hpp"
 
 namespace plait::engine {
 
 /// The -L regions minus the -XL regions, each with its padding. `source` says where the contigs are from, for messages.
+/// `each_target` sees the intervals of -L before they are merged.
 RegionSet chosen_regions(const options::CallerOptions& options, std::span<const Contig> contigs,
-                         const std::string& source = "the reads' header");
+                         const std::string& source = "the reads' header", const regions::RowVisitor& each_target = {});
 
 /// The fields that the settings give a VCF of so many samples.
 output::VcfStyle style_of(const options::CallSettings& settings, int samples);
@@ -35,9 +38,13 @@ class CallSetup {
   [[nodiscard]] const alignments::ReadFiles& reads() const { return reads_; }
   [[nodiscard]] const fasta::Reference& reference() const { return reference_; }
   [[nodiscard]] int threads() const { return threads_; }
+  /// By sample, after `prepare`.
+  [[nodiscard]] std::span<const std::vector<learning::Finding>> findings() const { return findings_; }
 
  private:
   [[nodiscard]] model::LearntModel find_model() const;
+  /// Applies --sex auto, and logs what the checks of the samples found.
+  void use_checks(const model::LearntModel& model);
   [[nodiscard]] reads::ReadRules read_rules() const;
 
   options::CallerOptions options_;
@@ -48,9 +55,11 @@ class CallSetup {
   options::Pedigree pedigree_;
   model::PloidyMap ploidies_;
   cohort::Cohort cohort_;
+  int circle_;
   std::vector<records::ForcedSite> forced_;
   std::optional<vcf::KnownVariants> known_;
   std::optional<model::ErrorModel> model_;
+  std::vector<std::vector<learning::Finding>> findings_;
 };
 
 }  // namespace plait::engine

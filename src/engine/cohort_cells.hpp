@@ -17,6 +17,7 @@ class CohortCells {
 
   /// Each of these steps takes all samples in order before the next begins.
   void add_records(SegmentRecords records);
+  [[nodiscard]] const SegmentRecords& records_of(int sample) const { return samples_[sample]; }
   void find_sites();
   /// The range over which `add_counts` needs them; empty if there is no site.
   [[nodiscard]] Range counted() const { return counted_; }

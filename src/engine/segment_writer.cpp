@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "callers/fractions/fraction_records.hpp"
 #include "callers/gvcf/forced_records.hpp"
 #include "callers/records/finishing.hpp"
 
@@ -22,9 +23,13 @@ void SegmentWriter::write(const Segment& segment, int index, device::TileStages*
   const OutputRules& rules = context_->output;
   if (!rules.vcf) records.vcf.clear();
   finish(segment, index, stages, records);
+  const std::size_t samples = rules.qc == nullptr ? 0 : context_->reads->samples().size();
+  const std::span<qc::SegmentSurvey> surveys = std::span(output.surveys).subspan(index * samples, samples);
+  if (samples == 1) surveys[0].apply_calls(records.gvcf, records.unresolved);
   vcf_.set_contig(context_->reads->contigs()[segment.contig].name);
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
     if (!segment.wants({record.pos, record.pos + 1})) continue;
+    for (qc::SegmentSurvey& survey : surveys) survey.count_record(record);
     if (rules.vcf && rules.passing_only && !record.passes() && !record.forced) continue;
     if (rules.vcf) vcf_.add(output::record_of(record, *rules.vcf));
     if (rules.keeps_variants) output.variants.push_back(record);
@@ -40,18 +45,19 @@ void SegmentWriter::finish(const Segment& segment, int index, device::TileStages
   const auto forced =
       records::forced_sites_in(context_->forced, segment.contig, segment.range().padded(kMaxCandidateSpan));
   const auto count = [&](Range range) {
-    return has_reads(index) ? stages->ref_counts({index, range, context_->rules.contamination})
+    return has_reads(index) ? stages->ref_counts({index, range, context_->model->contamination(0)})
                             : std::span<const RefConfidenceCounts>();
   };
   std::vector<Variant*> all;
   for (const bool is_gvcf : {false, true}) {
-    if (!(is_gvcf ? rules.gvcf : rules.vcf)) continue;
+    if (is_gvcf ? !rules.needs_gvcf_records() : !rules.vcf) continue;
     std::vector<Variant>& variants = is_gvcf ? records.gvcf : records.vcf;
     if (context_->cohort == nullptr) {
       gvcf::add_forced_records(forced, is_gvcf, *context_->ploidies, count, variants);
       records::apply_filters(variants, context_->genotyper.min_quality);
     }
     records::finish_genotypes(variants, records.unresolved, is_gvcf, rules.diploid_coding);
+    if (!is_gvcf && context_->low_fractions) fractions::add_fraction_records(records.tested, segment.contig, variants);
     for (Variant& record : variants) all.push_back(&record);
   }
   if (!known_) return;
@@ -66,8 +72,8 @@ void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileSt
   std::span<const gvcf::RefBlock> blocks;
   if (has_reads(index) && !spans.empty()) {
     const threads::Waiting waiting(cores_);
-    blocks =
-        stages.ref_blocks({index, spans, rules.bands.table(), style.blocks.each_base, context_->rules.contamination});
+    blocks = stages.ref_blocks(
+        {index, spans, rules.bands.table(), style.blocks.each_base, context_->model->contamination(0)});
   }
   const std::string& contig = context_->reads->contigs()[segment.contig].name;
   gvcf_.set_contig(contig);

@@ -5,6 +5,7 @@
 #include "src/load/tile_loader.hpp"
 #include "src/output/window_files.hpp"
 #include "src/output/work_counts.hpp"
+#include "src/qc/segment_survey.hpp"
 #include "src/threads/cores.hpp"
 
 namespace plait::engine {
@@ -14,6 +15,7 @@ struct SegmentRecords {
   std::vector<Variant> vcf;
   std::vector<Variant> gvcf;
   std::vector<Range> unresolved;  ///< owned ranges of the windows that were capped or left reads unexplained
+  std::vector<fractions::TestedAllele> tested;  ///< the alleles that were tested for low fractions
 };
 
 struct TileOutput {
@@ -22,6 +24,7 @@ struct TileOutput {
   /// Filled only with `keeps_variants`: the VCF's records or, without a VCF, the gVCF's variant records.
   std::vector<Variant> variants;
   std::vector<output::WindowOutput> windows;
+  std::vector<qc::SegmentSurvey> surveys;  ///< with --qc: by segment, and then by sample
   output::WorkCounts work;
   u64 bytes = 0;
 };

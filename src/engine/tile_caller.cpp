@@ -4,6 +4,7 @@
 #include "callers/records/window_records.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 #include "src/engine/cohort_cells.hpp"
+#include "src/engine/low_fractions.hpp"
 #include "src/engine/tile_planner.hpp"
 
 #include <tuple>
@@ -85,12 +86,15 @@ TileOutput TileCaller::call_on(device::Device& device, const Tile& tile) {
   output::WorkCounts& work = output.work;
   std::unique_ptr<device::TileStages> stages = load(device, tile, work);
   const pairhmm::ScoredBatch batch = score(tile, 0, *stages, work);
+  survey(tile, 0, *stages, output);
+  auto tested = test_tile_alleles(*context_, tile, loader_, *stages);
   // Only a gVCF and force-called sites need the reads again. Otherwise another tile can have the GPU's memory now.
   if (!context_->output.gvcf && context_->forced.empty()) stages.reset();
 
   const threads::Busy busy(cores_);
   for (int index = 0; index < size_of(tile.segments); ++index) {
     genotype_segment(tile.segments[index], index, 0, batch, output);
+    records_.tested = std::move(tested[index]);
     const Stopwatch watch;
     writer_.write(tile.segments[index], index, stages.get(), records_, output);
     if (index + 1 == size_of(tile.segments)) writer_.flush(output);
@@ -114,10 +118,13 @@ TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) 
   for (int sample = 0; sample < samples; ++sample) {
     stages->choose_sample(sample, samples, loader_.segments());
     const pairhmm::ScoredBatch batch = score(whole, sample, *stages, work);
+    survey(tile, sample, *stages, output);
     const threads::Busy busy(cores_);
     for (int index = 0; index < size_of(segments); ++index) {
       genotype_segment(whole.segments[index], index, sample, batch, output);
       segments[index].add_records(std::move(records_));
+      const SegmentRecords& own = segments[index].records_of(sample);
+      if (!output.surveys.empty()) output.surveys[(index * samples) + sample].apply_calls(own.gvcf, own.unresolved);
     }
   }
   std::erase_if(output.windows, [&](const output::WindowOutput& window) {
@@ -136,14 +143,16 @@ TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) 
     for (int index = 0; index < size_of(segments); ++index) {
       const Range range = segments[index].counted();
       const bool has_counts = !range.empty() && loader_.segments()[index].reads.count > 0;
-      segments[index].add_counts(sample, has_counts ? stages->ref_counts({index, range, context_->rules.contamination})
-                                                    : std::span<const RefConfidenceCounts>());
+      segments[index].add_counts(sample,
+                                 has_counts ? stages->ref_counts({index, range, context_->model->contamination(sample)})
+                                            : std::span<const RefConfidenceCounts>());
     }
   }
+  auto tested = test_tile_alleles(*context_, tile, loader_, *stages);
   stages.reset();
   const threads::Busy busy(cores_);
   for (int index = 0; index < size_of(segments); ++index) {
-    records_ = {segments[index].genotype(work), {}, {}};
+    records_ = {segments[index].genotype(work), {}, {}, std::move(tested[index])};
     work[output::Stage::kGenotype] += watch.lap();
     writer_.write(tile.segments[index], index, nullptr, records_, output);
     if (index + 1 == size_of(segments)) writer_.flush(output);
@@ -165,6 +174,23 @@ pairhmm::ScoredBatch TileCaller::score(const Tile& tile, int sample, device::Til
       stages.score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns, sample});
   count_batch(batch, work);
   return batch;
+}
+
+void TileCaller::survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output) {
+  if (context_->output.qc == nullptr) return;
+  const Stopwatch watch;
+  const std::size_t samples = context_->reads->samples().size();
+  output.surveys.resize(tile.segments.size() * samples);
+  for (int index = 0; index < size_of(tile.segments); ++index) {
+    qc::SegmentSurvey& own = output.surveys[(index * samples) + sample] = {*context_->output.qc, *context_->ploidies,
+                                                                           tile.segments[index], sample};
+    if (loader_.segments()[index].ref.count > 0) {
+      own.count_reads(stages, index, *context_->model);
+    } else {
+      own.count_nothing(loader_.fetch_ref(index));
+    }
+  }
+  output.work[output::Stage::kEvidence] += watch.seconds();
 }
 
 void TileCaller::genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
@@ -223,8 +249,9 @@ void TileCaller::genotype(const Segment& segment, int sample, const Window& wind
         records::forced_sites_in(context_->forced, segment.contig, part);
     const auto take = [&](const ScoredWindow& part_window, genotype::WindowGenotypes& genotyped) {
       if (observer_.genotyped) observer_.genotyped(sample, part_window, genotyped);
-      records::make_records(part_window, genotyped, context_->genotyper, forced, records_.vcf,
-                            context_->output.gvcf || context_->cohort != nullptr ? &records_.gvcf : nullptr);
+      records::make_records(
+          part_window, genotyped, context_->genotyper, forced, records_.vcf,
+          context_->output.needs_gvcf_records() || context_->cohort != nullptr ? &records_.gvcf : nullptr);
     };
     const genotype::BudgetCuts part_cuts =
         genotyper_.call(scored, {sample, ploidies[sample], copies, !forced.empty()}, take);

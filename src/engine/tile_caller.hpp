@@ -32,6 +32,8 @@ class TileCaller {
   TileOutput call_cohort_on(device::Device& device, const Tile& tile);
   /// Finds one sample's windows, assembles them, and scores their reads.
   pairhmm::ScoredBatch score(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
+  /// With --qc, counts one sample's reads in each segment. The tile is as it was planned.
+  void survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output);
   /// Fills `records_` from the batch's windows in one segment.
   void genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
                         TileOutput& output);

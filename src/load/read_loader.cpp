@@ -30,13 +30,12 @@ std::optional<reads::FilterResult> filter_record(const alignments::ReadFiles& fi
   const reads::FilterResult result =
       reads::filter_read(read, files.contigs()[record.contig()].length, filter.min_mapping_quality);
   const bool one_library = files.file(file).libraries().size() == 1;
-  if (result != reads::FilterResult::kKept || (one_library && files.libraries().size() == 1 && files.size() == 1))
-    return result;
+  const bool needs_origin = result == reads::FilterResult::kKept || filter.is_listed(result);
+  if (!needs_origin || (one_library && files.libraries().size() == 1 && files.size() == 1)) return result;
   const auto origin = files.origin_of(file, one_library ? "" : record.read_group());
-  if (!origin) return reads::FilterResult::kUnknownReadGroup;
-  read.sample = origin->sample;
-  read.library = origin->library;
-  return reads::FilterResult::kKept;
+  read.sample = origin ? origin->sample : reads::kNoSample;
+  read.library = origin ? origin->library : 0;
+  return origin || result != reads::FilterResult::kKept ? result : reads::FilterResult::kUnknownReadGroup;
 }
 
 ReadLoader::ReadLoader(const alignments::ReadFiles& files, const std::string& reference_path,
@@ -85,7 +84,7 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
 }
 
 int ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts,
-                     u32 enough) {
+                     u32 enough, std::vector<int>* groups) {
   const Range range = segment.range();
   int end = range.end;
   int last = -1;
@@ -97,10 +96,22 @@ int ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadS
     }
     if (bam::is_counted(read.pos, read.pos >= range.begin ? read.pos + 1 : record.end(), range, segment.counted_from))
       ++counts[static_cast<int>(result)];
-    if (result == reads::FilterResult::kKept) add_read(record, read, ref, filter_, reads);
+    if (filter_.is_listed(result))
+      reads.add_dropped(read, static_cast<int>(std::min<i64>(record.end(), range.end)),
+                        result == reads::FilterResult::kDuplicate);
+    if (result != reads::FilterResult::kKept) return true;
+    add_read(record, read, ref, filter_, reads);
+    if (groups != nullptr)
+      groups->push_back(files_->group_of(static_cast<int>(&record - cursors_.data()), record.read_group()));
     return true;
   });
   return end;
+}
+
+void ReadLoader::each_kept(Interval interval, const std::function<bool(const Read&)>& visit) {
+  each_record(interval, [&](const auto& /*record*/, const Read& read, reads::FilterResult result) {
+    return result != reads::FilterResult::kKept || visit(read);
+  });
 }
 
 std::vector<reads::FilterResult> ReadLoader::load_dropped(Interval interval, RefView ref, reads::ReadSet& reads) {

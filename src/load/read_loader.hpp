@@ -27,8 +27,12 @@ class ReadLoader {
 
   /// Appends the reads within `halo` of the segment that pass the filter, and counts those over the segment itself.
   /// Once `reads` holds `enough`, it stops at the next start position. Returns that position, or the segment's end.
+  /// If `groups` is not null, it gets each read's index among the files' read groups.
   int load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts,
-           u32 enough = ~0U);
+           u32 enough = ~0U, std::vector<int>* groups = nullptr);
+
+  /// Calls `visit` for each read that passes the filter, without its bases, until that returns false.
+  void each_kept(Interval interval, const std::function<bool(const Read&)>& visit);
 
   /// Appends the reads that fail the filter but have a valid alignment, and returns the reason for each.
   std::vector<reads::FilterResult> load_dropped(Interval interval, RefView ref, reads::ReadSet& reads);

@@ -4,22 +4,31 @@
 
 namespace plait::load {
 
-std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const fasta::Reference& reference, int count,
-                                  int step) {
+std::vector<Stretch> stretches_of(std::span<const Interval> intervals, int count, int step) {
   i64 total = 0;
-  for (const Contig& contig : contigs) total += contig.length;
+  for (const Interval& interval : intervals) total += interval.range.length();
   const i64 size = ((total / count / step) + 1) * step;
   std::vector<Stretch> stretches(count);
   i64 before = 0;
-  for (int contig = 0; contig < size_of(contigs); before += contigs[contig++].length) {
-    for (i64 begin = 0; begin < contigs[contig].length && reference.has(contigs[contig].name);) {
-      const i64 stretch = (before + begin) / size;
-      const i64 end = std::min<i64>(contigs[contig].length, ((stretch + 1) * size) - before);
-      stretches[stretch].push_back({contig, {static_cast<int>(begin), static_cast<int>(end)}});
-      begin = end;
+  for (auto [contig, left] : intervals) {
+    while (!left.empty()) {
+      const auto length = static_cast<int>(std::min<i64>(left.length(), size - (before % size)));
+      stretches[before / size].push_back({contig, {left.begin, left.begin + length}});
+      left.begin += length;
+      before += length;
     }
   }
   for (Stretch& stretch : stretches) std::ranges::reverse(stretch);
+  return stretches;
+}
+
+std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const fasta::Reference& reference, int count,
+                                  int step) {
+  std::vector<Interval> whole(contigs.size());
+  for (int contig = 0; contig < size_of(contigs); ++contig) whole[contig] = {contig, {0, contigs[contig].length}};
+  std::vector<Stretch> stretches = stretches_of(whole, count, step);
+  for (Stretch& stretch : stretches)
+    std::erase_if(stretch, [&](const Interval& part) { return !reference.has(contigs[part.contig].name); });
   return stretches;
 }
 

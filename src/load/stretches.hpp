@@ -16,4 +16,7 @@ using Stretch = std::vector<Interval>;
 std::vector<Stretch> stretches_of(std::span<const Contig> contigs, const fasta::Reference& reference, int count,
                                   int step);
 
+/// The same for some intervals alone.
+std::vector<Stretch> stretches_of(std::span<const Interval> intervals, int count, int step);
+
 }  // namespace plait::load

@@ -55,12 +55,14 @@ struct CallOptions : CallerOptions {
   std::string gvcf;
   vcf::Indexing indexing = vcf::Indexing::kCompressed;
   std::string stats;
+  std::string qc;  ///< a prefix
   std::string capped_windows;
   std::string bam_output;
   bool no_bam_index = false;
   int tile_size = 0;  ///< in bases; 0 sizes tiles by their bytes of reads
   int shard = 0;      ///< from 0
   int shards = 1;
+  bool is_shard = false;  ///< --shard was given, if only as 1/1
   bool model_only = false;
 };
 

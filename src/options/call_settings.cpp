@@ -14,7 +14,7 @@ namespace {
 constexpr std::array<std::string_view, 4> kPcrModels = {"none", "conservative", "aggressive", "hostile"};
 
 void set_sexes(CallSettings& settings, std::string_view text) {
-  constexpr std::array<std::string_view, 2> kSexes = {"male", "female"};
+  constexpr std::array<std::string_view, 3> kSexes = {"male", "female", kFromReads};
   for (settings.sexes.clear(); !text.empty();) {
     const std::string& sex = settings.sexes.emplace_back(text::take_field(text, ','));
     index_of(sex.substr(sex.rfind('=') + 1), kSexes);
@@ -59,11 +59,17 @@ std::vector<Setting> list_settings() {
       [](S& s, std::string_view text) { s.sample_name = text; }, [](const S& s) { return s.sample_name; });
   table.number("ploidy", &S::ploidy, 1, kMaxPloidy, "Chromosomes of each sample");
   table.path("ploidy-regions", &S::ploidy_regions, "BED", "Regions with another ploidy, which stands in column 4");
-  table.list("sex", &S::sexes, "[SAMPLE=]male|female", "Set the ploidy of X and Y on GRCh37, GRCh38 or T2T-CHM13",
+  table.list("sex", &S::sexes, "[SAMPLE=]male|female|auto", "Set the ploidy of X and Y on GRCh37, GRCh38 or T2T-CHM13",
              set_sexes);
   table.flag("diploid-coding", &S::diploid_coding, "Write haploid calls as homozygous diploid ones");
-  table.number("contamination", &S::contamination, 0.0, 0.5, "The share of reads that are someone else's");
   table.always_stored = false;
+  table.add(
+      "contamination", kValue, "FLOAT|auto",
+      "The share of reads that are someone else's; default: auto, which estimates it",
+      [](S& s, std::string_view text) {
+        s.contamination = text == kFromReads ? std::nullopt : std::optional(number_of(text, 0.0, 0.5));
+      },
+      [](const S& s) { return s.contamination ? fmt::to_string(*s.contamination) : std::string(kFromReads); });
   table.path("ped", &S::pedigree, "FILE", "A pedigree, for Mendelian priors, DQ, and the ploidy of X and Y");
   table.flag("independent-samples", &S::independent_samples,
              "Take no prior from the other samples' allele frequencies and haplotypes");
@@ -85,6 +91,13 @@ std::vector<Setting> list_settings() {
              "The GQs at which a gVCF starts a new block; default: 1 to 60, 70, 80, 90, 99", set_bands);
   table.flag("bp-resolution", &S::bp_resolution, "Give a gVCF a record for each base");
   table.always_stored = false;
+  table.add(
+      "min-fraction", kValue, "FLOAT", "Also call alleles down to this share of the fragments, and write FORMAT/AF",
+      [](S& s, std::string_view text) { s.min_fraction = text == "0" ? 0 : number_of(text, 0.001, 0.5); },
+      [](const S& s) { return fmt::to_string(s.min_fraction); });
+  table.add(
+      "mitochondria", kValue, "CONTIG", "Call this contig as a circle, with heteroplasmy down to 2%",
+      [](S& s, std::string_view text) { s.mitochondria = text; }, [](const S& s) { return s.mitochondria; });
   table.flag("floor-blocks", &S::floor_blocks, "Give a gVCF's blocks only GT, DP and the lowest GQ of their band");
   table.flag("strand-counts", &S::strand_counts, "Give the VCF the field SB, as a gVCF has it");
   table.list("omit-fields", &S::omitted_fields, "FIELD,...",

@@ -2,6 +2,7 @@
 // Everything that can change the records, besides the reads, the reference and the learnt model.
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,18 +13,23 @@
 
 namespace plait::options {
 
+/// The value of --sex and --contamination that leaves them to the reads.
+inline constexpr std::string_view kFromReads = "auto";
+
 /// docs/usage.md explains them. An empty path is no file.
 struct CallSettings {
   std::string sample_name;
   int ploidy = 2;
   std::string ploidy_regions;
-  std::vector<std::string> sexes;  ///< male or female, each for all samples or after SAMPLE=
+  std::vector<std::string> sexes;  ///< male, female or auto, each for all samples or after SAMPLE=
   std::string pedigree;
   bool independent_samples = false;
   bool diploid_coding = false;
   std::string alleles;
   std::string dbsnp;
-  double contamination = 0;
+  std::optional<double> contamination;  ///< none to estimate it
+  double min_fraction = 0;              ///< 0 for germline calls only
+  std::string mitochondria;
   int max_mnp_distance = 0;
   int max_alternate_alleles = kMaxHaplotypes - 1;
   double min_quality = 3;
@@ -46,6 +52,8 @@ struct CallSettings {
   double indel_heterozygosity = model::Heterozygosity().indel;
   std::string pcr_indel_model = "conservative";
   model::ModelParts parts;
+
+  [[nodiscard]] bool has_low_fractions() const { return min_fraction > 0 || !mitochondria.empty(); }
 
   /// By how many Phred units --pcr-indel-model makes stutter likelier than usual, for `default_model`.
   [[nodiscard]] int stutter() const;

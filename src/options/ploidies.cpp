@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "callers/model/sex_chromosomes.hpp"
 #include "plait/error.hpp"
 #include "src/io/regions/intervals.hpp"
 #include "src/io/text/table_cells.hpp"
@@ -12,30 +13,11 @@ namespace plait::options {
 namespace {
 
 using cohort::Sex;
+using model::sex_chromosome;
+using model::SexChromosome;
 
-/// A sex chromosome of a known build, with its pseudoautosomal regions.
-struct SexChromosome {
-  const char* build;
-  bool is_y;
-  int length;
-  std::array<Range, 2> pseudoautosomal;
-};
-
-constexpr std::array<SexChromosome, 6> kSexChromosomes = {{
-    {"GRCh37", false, 155'270'560, {{{60'000, 2'699'520}, {154'931'043, 155'260'560}}}},
-    {"GRCh37", true, 59'373'566, {{{10'000, 2'649'520}, {59'034'049, 59'363'566}}}},
-    {"GRCh38", false, 156'040'895, {{{10'000, 2'781'479}, {155'701'382, 156'030'895}}}},
-    {"GRCh38", true, 57'227'415, {{{10'000, 2'781'479}, {56'887'902, 57'217'415}}}},
-    {"T2T-CHM13", false, 154'259'566, {{{0, 2'394'410}, {153'925'834, 154'259'566}}}},
-    {"T2T-CHM13", true, 62'460'029, {{{0, 2'458'320}, {62'122'809, 62'460'029}}}},
-}};
-
-bool is_named(const std::string& name, bool y) {
-  return y ? name == "Y" || name == "chrY" : name == "X" || name == "chrX";
-}
-
-/// A sex given for one sample overrides that given for all.
-std::vector<Sex> sexes_of(std::span<const std::string> sexes, std::span<const std::string> samples) {
+/// Male, female or auto for each sample. A sex given for one sample overrides that given for all.
+std::vector<std::string> sex_options(std::span<const std::string> sexes, std::span<const std::string> samples) {
   std::map<std::string, std::string> by_sample;
   for (const std::string& text : sexes) {
     const std::size_t equals = text.rfind('=');
@@ -49,33 +31,47 @@ std::vector<Sex> sexes_of(std::span<const std::string> sexes, std::span<const st
                   "Write SAMPLE=male or SAMPLE=female for each sample");
     }
   }
-  std::vector<Sex> result;
+  std::vector<std::string> result;
   for (const std::string& sample : samples) {
     const auto given = by_sample.find(by_sample.contains(sample) ? sample : "");
     if (given == by_sample.end())
       throw Error(Fault::kUsage, "--sex", "it gives none for " + sample, "Add --sex " + sample + "=male or =female");
-    result.push_back(given->second == "male" ? Sex::kMale : Sex::kFemale);
+    result.push_back(given->second);
   }
   return result;
 }
 
+/// `auto` is unknown.
+std::vector<Sex> sexes_of(std::span<const std::string> sexes, std::span<const std::string> samples) {
+  std::vector<Sex> result(samples.size(), Sex::kUnknown);
+  for (int sample = 0; const std::string& sex : sex_options(sexes, samples)) {
+    if (sex != kFromReads) result[sample] = sex == "male" ? Sex::kMale : Sex::kFemale;
+    ++sample;
+  }
+  return result;
+}
+
+void set_copies(int contig, const SexChromosome& known, int sample, int copies, model::PloidyMap& map) {
+  map.set(contig, {0, known.length}, sample, copies);
+  for (const Range region : known.pseudoautosomal) map.set(contig, region, sample, copies > 0 ? 2 : 0);
+}
+
 void set_chromosome(int contig, const SexChromosome& known, std::span<const Sex> sexes, model::PloidyMap& map) {
   for (int sample = 0; sample < size_of(sexes); ++sample) {
-    if (sexes[sample] == Sex::kMale) {
-      map.set(contig, {0, known.length}, sample, 1);
-      for (const Range region : known.pseudoautosomal) map.set(contig, region, sample, 2);
-    } else if (sexes[sample] == Sex::kFemale && known.is_y) {
-      map.set(contig, {0, known.length}, sample, 0);
-    }
+    if (sexes[sample] == Sex::kMale) set_copies(contig, known, sample, 1, map);
+    if (sexes[sample] == Sex::kFemale && known.is_y) set_copies(contig, known, sample, 0, map);
   }
 }
 
-/// Nothing for an autosome. An X or Y of another build has no `build`, and no pseudoautosomal regions.
-std::optional<SexChromosome> sex_chromosome(const Contig& contig) {
-  const auto* known = std::ranges::find(kSexChromosomes, contig.length, &SexChromosome::length);
-  if (known != kSexChromosomes.end() && !is_named(contig.name, !known->is_y)) return *known;
-  if (!is_named(contig.name, false) && !is_named(contig.name, true)) return {};
-  return SexChromosome{nullptr, is_named(contig.name, true), contig.length, {}};
+/// A third copy is called as in a trisomy. Y is left without calls only beside two X, since the depth of Y is less
+/// sure.
+void set_karyotype(std::span<const Contig> contigs, int sample, model::Karyotype karyotype, model::PloidyMap& map) {
+  for (int index = 0; index < size_of(contigs); ++index) {
+    const std::optional<SexChromosome> known = sex_chromosome(contigs[index]);
+    if (!known || known->build == nullptr) continue;
+    const int y = karyotype.is_male().value_or(true) ? 1 : 0;
+    set_copies(index, *known, sample, known->is_y ? y : std::min(karyotype.x, 2), map);
+  }
 }
 
 void set_pedigree_sexes(std::span<const Contig> contigs, std::span<const Sex> sexes, model::PloidyMap& map) {
@@ -91,10 +87,11 @@ void set_sexes(const CallSettings& settings, std::span<const Contig> contigs, st
   if (settings.ploidy != 2) throw Error(Fault::kUsage, "--sex", "it is for diploid samples", kRemedy);
   const std::vector<Sex> sexes = sexes_of(settings.sexes, samples);
   for (std::size_t sample = 0; sample < in_pedigree.size(); ++sample) {
-    if (in_pedigree[sample] != Sex::kUnknown && in_pedigree[sample] != sexes[sample])
+    if (in_pedigree[sample] != Sex::kUnknown && sexes[sample] != Sex::kUnknown && in_pedigree[sample] != sexes[sample])
       throw Error(Fault::kUsage, "--sex", "the pedigree gives " + samples[sample] + " the other sex",
                   "Correct one of them");
   }
+  if (std::ranges::count(sexes, Sex::kUnknown) == size_of(sexes)) return;
   const char* build = nullptr;
   for (int index = 0; index < size_of(contigs); ++index) {
     const Contig& contig = contigs[index];
@@ -124,7 +121,7 @@ int ploidy_in(std::string_view cell, const std::string& place) {
   return static_cast<int>(ploidy);
 }
 
-void set_regions(const std::string& path, std::span<const Contig> contigs, int samples, model::PloidyMap& map) {
+void set_regions(const std::string& path, std::span<const Contig> contigs, model::PloidyMap& map) {
   model::PloidyMap listed(1, -1);
   regions::each_bed_row(path, contigs, [&](Interval interval, std::string_view name, const std::string& place) {
     const int ploidy = ploidy_in(name, place);
@@ -133,7 +130,7 @@ void set_regions(const std::string& path, std::span<const Contig> contigs, int s
         throw Error(Fault::kInput, place, "the region overlaps one with another ploidy", "Correct one of them");
     });
     listed.set(interval.contig, interval.range, 0, ploidy);
-    for (int sample = 0; sample < samples; ++sample) map.set(interval.contig, interval.range, sample, ploidy);
+    map.fix(interval, ploidy);
   });
 }
 
@@ -154,8 +151,30 @@ model::PloidyMap ploidies_of(const CallSettings& settings, std::span<const Conti
   }
   set_pedigree_sexes(contigs, pedigree.sexes, map);
   if (!settings.sexes.empty()) set_sexes(settings, contigs, samples, pedigree.sexes, map);
-  if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, size_of(samples), map);
+  if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, map);
   return map;
+}
+
+std::vector<SexClaim> sex_claims(const CallSettings& settings, std::span<const std::string> samples,
+                                 const Pedigree& pedigree) {
+  std::vector<SexClaim> claims(samples.size());
+  const std::vector<Sex> given = settings.sexes.empty() ? std::vector<Sex>() : sexes_of(settings.sexes, samples);
+  for (std::size_t sample = 0; sample < claims.size(); ++sample) {
+    SexClaim& claim = claims[sample];
+    if (sample < pedigree.sexes.size()) claim.sex = pedigree.sexes[sample];
+    if (!given.empty() && given[sample] != Sex::kUnknown) claim.sex = given[sample];
+    claim.is_auto = !given.empty() && claim.sex == Sex::kUnknown;
+  }
+  return claims;
+}
+
+void set_inferred_sexes(std::span<const Contig> contigs, std::span<const SexClaim> claims,
+                        const model::LearntModel& model, model::PloidyMap& map) {
+  for (int sample = 0; sample < size_of(claims); ++sample) {
+    const std::optional<model::Karyotype> karyotype = model.samples[sample].checks.karyotype();
+    if (claims[sample].is_auto && karyotype) set_karyotype(contigs, sample, *karyotype, map);
+  }
+  if (std::ranges::any_of(claims, &SexClaim::is_auto)) map.restore_fixed();
 }
 
 cohort::Cohort cohort_of(const CallSettings& settings, std::span<const Contig> contigs, const Pedigree& pedigree) {
@@ -168,10 +187,9 @@ cohort::Cohort cohort_of(const CallSettings& settings, std::span<const Contig> c
   cohort.allele_annotations = settings.allele_annotations;
   if (cohort.families.empty()) return cohort;
   set_pedigree_sexes(contigs, std::array{Sex::kMale, Sex::kFemale}, cohort.ploidy_by_sex);
-  if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, 2, cohort.ploidy_by_sex);
-  constexpr std::array<std::string_view, 4> kMitochondria = {"M", "MT", "chrM", "chrMT"};
+  if (!settings.ploidy_regions.empty()) set_regions(settings.ploidy_regions, contigs, cohort.ploidy_by_sex);
   for (int index = 0; index < size_of(contigs); ++index) {
-    if (std::ranges::count(kMitochondria, contigs[index].name) == 0) continue;
+    if (!model::is_mitochondrial(contigs[index].name)) continue;
     for (const int sex : {0, 1}) cohort.ploidy_by_sex.set(index, {0, contigs[index].length}, sex, 0);
   }
   return cohort;

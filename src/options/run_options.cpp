@@ -20,6 +20,7 @@ void set_shard(CallOptions& options, Text text) {
   if (text.find('/') == Text::npos) throw std::invalid_argument(fmt::format("'{}' is not I/N, as in 2/8", text));
   const Text index = text::take_field(text, '/');
   options.shards = number_of(text, 1, kMaxShards);
+  options.is_shard = true;
   options.shard = number_of(index, 1, options.shards) - 1;
 }
 
@@ -82,6 +83,8 @@ std::vector<RunOption> list_run_options() {
 
   table.scope = OptionScope::kCall;
   table.path("gvcf", &O::gvcf, "FILE", "Write a gVCF of one sample, beside the VCF or alone");
+  table.path("qc", &O::qc, "PREFIX",
+             "Write the callable bases, depths, sample checks and a report, as PREFIX.qc.html and others");
   table.add("shard", kValue, "I/N",
             "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
   table.flag("model-only", &O::model_only, "Write the header alone, for --model");

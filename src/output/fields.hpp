@@ -17,9 +17,10 @@ enum class FieldScope : u8 {
   kVcfByAllele,   ///< with --allele-annotations
   kGvcfByAllele,  ///< the same
   kDbsnp,
-  kCohort,    ///< a VCF of several samples
-  kPedigree,  ///< with --ped
-  kLocal,     ///< with --local-alleles
+  kCohort,     ///< a VCF of several samples
+  kPedigree,   ///< with --ped
+  kLocal,      ///< with --local-alleles
+  kFractions,  ///< a VCF with --min-fraction or --mitochondria
   kEnd,
 };
 

@@ -10,14 +10,19 @@
 namespace plait::output {
 namespace {
 
-/// Version 2 added the profile and design lines. The other lines are unchanged, and keep version 1.
+/// Version 2 added the profile and design lines, and version 3 those of checks and base errors. Each line keeps the
+/// version that added it.
 constexpr int kModelVersion = 1;
 constexpr int kProfileVersion = 2;
+constexpr int kChecksVersion = 3;
 constexpr std::string_view kPriorsKey = "##plaitIndelPriors=<";
 constexpr std::string_view kGapsKey = "##plaitGaps=<";
 constexpr std::string_view kDepthKey = "##plaitDepth=<";
 constexpr std::string_view kProfileKey = "##plaitProfile=<";
 constexpr std::string_view kDesignKey = "##plaitDesign=<";
+constexpr std::string_view kChecksKey = "##plaitChecks=<";
+constexpr std::string_view kBaseErrorsKey = "##plaitBaseErrors=<";
+constexpr std::string_view kUnknown = ".";
 /// An exclusive upper bound for depths and percentages, which have no limit of their own.
 constexpr int kBeyondAnyDepth = std::numeric_limits<int>::max();
 
@@ -46,6 +51,21 @@ class ModelLine {
   }
 
   [[nodiscard]] int number(std::string_view key, Range allowed) const { return number(key, field(key), allowed); }
+
+  [[nodiscard]] std::optional<int> number_if_known(std::string_view key, Range allowed) const {
+    return field(key) == kUnknown ? std::nullopt : std::optional(number(key, allowed));
+  }
+
+  /// Parses space-separated names.
+  [[nodiscard]] std::vector<std::string> names(std::string_view key) const {
+    std::vector<std::string> all;
+    for (std::string_view text = field(key); !text.empty();) {
+      const std::optional<std::string> name = vcf::percent_decoded(text::take_field(text, ' '));
+      if (!name) fail(key);
+      all.push_back(*name);
+    }
+    return all;
+  }
 
   template <class Row>
   void read_row(std::string_view key, Range allowed, Row& row) const {
@@ -150,6 +170,51 @@ void read_profiles(const std::string& path, const vcf::VcfReader& file, model::L
   }
 }
 
+void read_checks(const std::string& path, const vcf::VcfReader& file, model::LearntModel& model) {
+  constexpr Range kPercents{0, kBeyondAnyDepth};
+  for (model::SampleModel& sample : model.samples) sample.checks.is_missing = true;
+  for (const std::string_view text : file.meta_lines()) {
+    if (!text.starts_with(kChecksKey) && !text.starts_with(kBaseErrorsKey)) continue;
+    const ModelLine line(path, text, kChecksVersion);
+    const auto sample = std::ranges::find(model.samples, line.name("ID"), &model::SampleModel::name);
+    if (sample == model.samples.end()) continue;
+    if (text.starts_with(kChecksKey)) {
+      sample->checks = {line.number_if_known("Contamination", {0, (model::kContaminationScale / 2) + 1}),
+                        line.number_if_known("X", kPercents),
+                        line.number_if_known("Y", kPercents),
+                        line.number_if_known("NuclearDepth", {0, kBeyondAnyDepth}),
+                        line.names("ForeignGroups"),
+                        false};
+    } else {
+      model::BaseErrors& errors = sample->base_errors.emplace();
+      errors.shape = line.number("Shape", {1, model::kMaxErrorShape + 1});
+      line.read_row("Phred", {1, model::kMaxErrorPhred + 1}, errors.phreds);
+    }
+  }
+}
+
+std::string check_lines(const model::SampleModel& sample) {
+  const auto or_unknown = [](std::optional<int> value) {
+    return value ? std::to_string(*value) : std::string(kUnknown);
+  };
+  const std::string start = fmt::format(R"(ID={},Version="{}")", vcf::percent_encoded(sample.name), kChecksVersion);
+  std::string text;
+  if (const model::SampleChecks& checks = sample.checks; !checks.is_missing) {
+    std::vector<std::string> groups = checks.foreign_groups;
+    for (std::string& group : groups) group = vcf::percent_encoded(group);
+    text += fmt::format(R"({}{},Contamination="{}",X="{}",Y="{}",NuclearDepth="{}",ForeignGroups="{}">)", kChecksKey,
+                        start, or_unknown(checks.contamination), or_unknown(checks.x_percent),
+                        or_unknown(checks.y_percent), or_unknown(checks.nuclear_depth), fmt::join(groups, " ")) +
+            "\n";
+  }
+  if (sample.base_errors) {
+    text += fmt::format(R"({}{},Shape="{}",Phred="{}">)", kBaseErrorsKey, start, sample.base_errors->shape,
+                        fmt::join(sample.base_errors->phreds, " ")) +
+            "\n";
+  }
+  return text;
+}
+
 model::LearntModel stored_model(const std::string& path, const vcf::VcfReader& file) {
   model::LearntModel model;
   int prior_lines = 0;
@@ -191,7 +256,7 @@ std::string model_header_lines(const model::LearntModel& model) {
             text_of(gaps.insertion), text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
         "\n";
   }
-  for (const auto& [name, depth, profile] : model.samples) {
+  for (const auto& [name, depth, profile, checks, errors] : model.samples) {
     text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, vcf::percent_encoded(name),
                         kModelVersion, depth.median, depth.spread) +
             "\n";
@@ -208,7 +273,7 @@ std::string profile_header_lines(const model::LearntModel& model) {
                         model::kDesignNames[static_cast<int>(model.designs[library])]) +
             "\n";
   }
-  for (const auto& [name, depth, profile] : model.samples) {
+  for (const auto& [name, depth, profile, checks, errors] : model.samples) {
     const model::EvenCoverage& coverage = profile.coverage;
     std::vector<std::string> contigs;
     contigs.reserve(coverage.deep_contigs.size());
@@ -222,6 +287,7 @@ std::string profile_header_lines(const model::LearntModel& model) {
                         fmt::join(coverage.gc_percents, " "), fmt::join(contigs, " ")) +
             "\n";
   }
+  for (const model::SampleModel& sample : model.samples) text += check_lines(sample);
   return text;
 }
 
@@ -256,6 +322,7 @@ model::LearntModel read_model(const std::string& path, std::span<const LibraryNa
     wanted.gaps = nearest.gaps;
   }
   read_profiles(path, file, model);
+  read_checks(path, file, model);
   return model;
 }
 

@@ -19,7 +19,8 @@ bool has_scope(const VcfStyle& style, FieldScope scope) {
                                style.known_ids,
                                style.is_cohort,
                                style.has_pedigree,
-                               style.local_alleles};
+                               style.local_alleles,
+                               style.low_fractions && !style.gvcf};
   return by_scope[static_cast<int>(scope)];
 }
 
@@ -41,7 +42,7 @@ std::span<const std::string_view> omittable_fields() {
   static const std::vector<std::string_view> names = [] {
     std::vector<std::string_view> all;
     for (const InfoField& info : info_fields()) {
-      if (info.values != nullptr && info.scope != FieldScope::kDbsnp) all.emplace_back(info.field.id);
+      if (info.values != nullptr && info.field.type != vcf::FieldType::kFlag) all.emplace_back(info.field.id);
     }
     all.insert(all.end(), {"FORMAT/AD", "FORMAT/DP", "FORMAT/SB"});
     return all;

@@ -15,6 +15,7 @@ struct VcfStyle {
   bool is_cohort = false;
   bool has_pedigree = false;
   bool local_alleles = false;
+  bool low_fractions = false;
   bool sites_only = false;
   bool strand_counts = false;               ///< SB in a VCF; a gVCF always has it
   std::vector<std::string> omitted_fields;  ///< of `omittable_fields`

@@ -13,7 +13,7 @@ namespace {
 
 // The edges of the plot area, in pixels.
 constexpr double kLeft = 66;
-constexpr double kRight = 480;
+constexpr double kRightMargin = 20;
 constexpr double kTop = 30;
 constexpr double kBottom = 300;
 /// These colours are safe for colour-blind readers.
@@ -40,23 +40,28 @@ std::vector<double> ticks_of(const Axis& axis) {
 }  // namespace
 
 std::string draw(const Chart& chart) {
-  const auto x = [&](double value) { return place(chart.x, value, kLeft, kRight); };
+  const double right = chart.width - kRightMargin;
+  const auto x = [&](double value) { return place(chart.x, value, kLeft, right); };
   const auto y = [&](double value) { return place(chart.y, value, kBottom, kTop); };
   std::string svg =
-      fmt::format(R"(<svg role="img" aria-label="{} against {}" width="500" height="345" viewBox="0 0 500 345">)",
-                  escaped(chart.y.title), escaped(chart.x.title));
+      fmt::format(R"(<svg role="img" aria-label="{0} against {1}" width="{2}" height="345" viewBox="0 0 {2} 345">)",
+                  escaped(chart.y.title), escaped(chart.x.title), chart.width);
   const auto line = [&](double x1, double y1, double x2, double y2, const char* colour) {
     svg += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}"/>)", x1, y1, x2, y2, colour);
   };
-  for (const double tick : ticks_of(chart.x)) {
+  for (const ChartPoint& mark : chart.marks) {
+    line(x(mark.x), kTop, x(mark.x), kBottom, "#c5cad1");
+    svg += svg_label(x(mark.x), kBottom + 16, "", mark.tip);
+  }
+  for (const double tick : chart.marks.empty() ? ticks_of(chart.x) : std::vector<double>()) {
     line(x(tick), kTop, x(tick), kBottom, "#e3e6ea");
     svg += svg_label(x(tick), kBottom + 16, R"(text-anchor="middle")", fmt::format("{:.6g}", tick));
   }
   for (const double tick : ticks_of(chart.y)) {
-    line(kLeft, y(tick), kRight, y(tick), "#e3e6ea");
+    line(kLeft, y(tick), right, y(tick), "#e3e6ea");
     svg += svg_label(kLeft - 6, y(tick) + 4, R"(text-anchor="end")", fmt::format("{:.6g}", tick));
   }
-  svg += svg_label((kLeft + kRight) / 2, kBottom + 36, R"(text-anchor="middle")", chart.x.title);
+  svg += svg_label((kLeft + right) / 2, kBottom + 36, R"(text-anchor="middle")", chart.x.title);
   svg += svg_label(-(kTop + kBottom) / 2, 12, R"svg(text-anchor="middle" transform="rotate(-90)")svg", chart.y.title);
   if (chart.diagonal) line(x(chart.x.low), y(chart.x.low), x(chart.x.high), y(chart.x.high), "#8a93a0");
 

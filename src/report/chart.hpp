@@ -28,8 +28,10 @@ struct Axis {
 struct Chart {
   Axis x;
   Axis y;
-  std::vector<Series> series;  ///< at most four
-  bool diagonal = false;       ///< draws y = x
+  std::vector<Series> series;       ///< at most four
+  bool diagonal = false;            ///< draws y = x
+  int width = 500;                  ///< in pixels
+  std::vector<ChartPoint> marks{};  ///< labelled places along x, which replace its ticks
 };
 
 /// Returns an `<svg>` element. Values outside an axis's range are clamped to it.

@@ -85,4 +85,13 @@ void Table::add_cells(const std::vector<Cell>& cells) {
   markup_ += "</tr>\n";
 }
 
+Table::Cell decimal_cell(std::optional<double> value, int decimals) {
+  if (!value) return {"-", "-1e9"};
+  return {fmt::format("{:.{}f}", *value, decimals), fmt::format("{:.6g}", *value)};
+}
+
+Table::Cell percent_cell(std::optional<double> share) {
+  return share ? decimal_cell(100 * *share, 2) : decimal_cell({}, 0);
+}
+
 }  // namespace plait::report

@@ -2,6 +2,7 @@
 // Building blocks of self-contained HTML pages. Parameters named `text` are escaped; those named `markup` are not.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,13 @@ std::string escaped(std::string_view text);
 
 /// A whole page. Its content security policy forbids loading any other resource.
 std::string page(std::string_view title_text, std::string_view body_markup, std::string_view more_style = "");
+
+/// For pages that open with paragraphs of the classes `verdict met` and `verdict unmet`.
+inline constexpr const char* kVerdictStyle = R"(
+.verdict { margin: .4em 0; padding: .5em 1em; border-left: 4px solid }
+.met { background: #e0f4ed; border-color: #009e73 } .unmet { background: #fbe7d9; border-color: #d55e00 }
+.open { background: #f3f5f7; border-color: #8a93a0 } circle { fill-opacity: .6 } td b { color: #a84a00 }
+)";
 
 /// `name` may be followed by attributes.
 std::string element(std::string_view name, std::string_view text);
@@ -46,5 +54,9 @@ class Table {
   std::string markup_;
   int left_columns_;
 };
+
+/// A missing value shows as a dash, and sorts first.
+Table::Cell decimal_cell(std::optional<double> value, int decimals);
+Table::Cell percent_cell(std::optional<double> share);
 
 }  // namespace plait::report

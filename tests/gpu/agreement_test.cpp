@@ -67,5 +67,17 @@ TEST_F(Gpu, WritesTheExpectedRecordsForTheSample) {
   EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
 }
 
+TEST_F(Gpu, WritesTheCpusCallableBasesAndFractions) {
+  const TemporaryFolder folder;
+  options::CallOptions options = options_for(sample_folder());
+  options.min_fraction = 0.05;
+  options.qc = folder / "cpu";
+  const Lines on_cpu = call(options);
+  options.device = options::DeviceChoice::kGpu;
+  options.qc = folder / "gpu";
+  EXPECT_EQ(call(options), on_cpu);
+  EXPECT_EQ(read_file(folder / "gpu.callable.bed.gz"), read_file(folder / "cpu.callable.bed.gz"));
+}
+
 }  // namespace
 }  // namespace plait::test

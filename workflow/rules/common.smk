@@ -11,6 +11,14 @@ SHARDS = range(1, config["shards"] + 1)
 JOINT_SHARDS = range(1, config["joint_shards"] + 1)
 IS_JOINT = config["joint"] and len(SAMPLES) > 1
 
+# The endings of the files of `plait call --qc`: first those that MultiQC reads.
+MULTIQC_ENDINGS = [".qc_mqc.json", ".mosdepth.summary.txt", ".mosdepth.global.dist.txt"]
+SAMPLE_QC_ENDINGS = [".qc.html", ".qc.json", ".callable.bed.gz", ".callable.bed.gz.tbi"]
+if "regions" in config:
+    MULTIQC_ENDINGS += [".mosdepth.region.dist.txt"]
+    SAMPLE_QC_ENDINGS += [".targets.tsv", ".genes.tsv"]
+SAMPLE_QC_FILES = multiext("results/qc/{sample}", *SAMPLE_QC_ENDINGS, *MULTIQC_ENDINGS)
+
 
 wildcard_constraints:
     sample="|".join(re.escape(sample) for sample in SAMPLES),
@@ -52,6 +60,14 @@ def joint_options(wildcards: "Wildcards") -> list[str]:
 
 def qc_prefix(wildcards: "Wildcards", output: "OutputFiles") -> str:
     return output.qc[0].removesuffix(".html")
+
+
+def sample_qc_prefix(wildcards: "Wildcards", output: "OutputFiles") -> str:
+    return output.qc[0].rpartition(".qc.")[0]
+
+
+def shard_qc_prefixes(wildcards: "Wildcards", input: "InputFiles") -> list[str]:
+    return [path.removesuffix(".qc.shard") for path in input.qc if path.endswith(".qc.shard")]
 
 
 def joint_memory_mb() -> int:

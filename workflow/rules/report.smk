@@ -39,6 +39,7 @@ rule run_statistics:
 rule multiqc:
     input:
         "results/stats/plait_mqc.json",
+        expand("results/qc/{sample}{ending}", sample=SAMPLES, ending=MULTIQC_ENDINGS),
         expand("results/eval/{sample}.summary.csv", sample=[name for name, row in SAMPLES.items() if "truth" in row]),
         [path for path in QC_FILES if IS_JOINT and path.endswith("_mqc.json")],
     output:

@@ -1,3 +1,6 @@
+SHARD_QC_ENDINGS = [".qc.shard", ".callable.bed.gz", ".callable.bed.gz.tbi"]
+
+
 rule learn:
     input:
         reference=config["reference"],
@@ -27,6 +30,7 @@ rule call_shard:
     output:
         vcf=temp("results/shards/{sample}/{shard}.vcf.gz"),
         gvcf=temp("results/shards/{sample}/{shard}.g.vcf.gz"),
+        qc=temp(multiext("results/shards/{sample}/{shard}", *SHARD_QC_ENDINGS)),
         stats="results/shards/{sample}/{shard}.json",
     log:
         "logs/call/{sample}.{shard}.log",
@@ -34,6 +38,7 @@ rule call_shard:
         plait=config["plait"],
         options=call_options,
         shards=config["shards"],
+        qc=sample_qc_prefix,
     threads: config["threads"]
     resources:
         mem_mb=8000,
@@ -43,19 +48,25 @@ rule call_shard:
     shell:
         "{params.plait:q} call {params.options:q} --threads {threads} --model {input.model:q}"
         " --shard {wildcards.shard}/{params.shards} --index none"
-        " -O {output.vcf:q} --gvcf {output.gvcf:q} --stats {output.stats:q} 2>{log:q}"
+        " -O {output.vcf:q} --gvcf {output.gvcf:q} --qc {params.qc:q} --stats {output.stats:q} 2>{log:q}"
 
 
 rule gather:
     input:
         vcf=expand("results/shards/{{sample}}/{shard}.vcf.gz", shard=SHARDS),
         gvcf=expand("results/shards/{{sample}}/{shard}.g.vcf.gz", shard=SHARDS),
+        qc=expand("results/shards/{{sample}}/{shard}{ending}", shard=SHARDS, ending=SHARD_QC_ENDINGS),
     output:
         vcf="results/calls/{sample}.vcf.gz",
         gvcf="results/calls/{sample}.g.vcf.gz",
         indexes=multiext("results/calls/{sample}", ".vcf.gz.tbi", ".g.vcf.gz.tbi"),
+        qc=SAMPLE_QC_FILES,
     log:
         "logs/gather/{sample}.log",
+    params:
+        plait=config["plait"],
+        qc=sample_qc_prefix,
+        shards=shard_qc_prefixes,
     resources:
         mem_mb=1000,
         runtime=60,
@@ -64,4 +75,5 @@ rule gather:
     shell:
         # --naive copies the records' bytes, where bcftools would otherwise format their numbers again.
         "(bcftools concat --naive -o {output.vcf:q} {input.vcf:q} && bcftools index --tbi {output.vcf:q} &&"
-        " bcftools concat --naive -o {output.gvcf:q} {input.gvcf:q} && bcftools index --tbi {output.gvcf:q}) 2>{log:q}"
+        " bcftools concat --naive -o {output.gvcf:q} {input.gvcf:q} && bcftools index --tbi {output.gvcf:q} &&"
+        " {params.plait:q} gather-qc -O {params.qc:q} {params.shards:q}) 2>{log:q}"

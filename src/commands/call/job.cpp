@@ -22,6 +22,7 @@ void check_outputs(const options::CallOptions& options, bool has_vcf) {
            "Leave it out, or write a VCF too");
   if (!has_vcf && options.sites_only)
     reject("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
+  if (options.model_only && !options.qc.empty()) reject("--qc", "--model-only calls nothing", "Leave one of them out");
   if (options.gvcf.empty() && options.bp_resolution) reject("--bp-resolution", "it is for a gVCF", "Add --gvcf");
   if (options.gvcf.empty() && options.floor_blocks) spdlog::info("--floor-blocks has no effect: a VCF has no blocks");
   if (options.bp_resolution && options.floor_blocks)

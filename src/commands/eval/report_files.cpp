@@ -2,12 +2,11 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <iomanip>
 #include <nlohmann/json.hpp>
 #include <ranges>
-#include <sstream>
 
 #include "plait/version.hpp"
+#include "src/io/text/table_cells.hpp"
 
 namespace plait::eval {
 namespace {
@@ -111,20 +110,13 @@ void add_curve(const Evaluation& evaluation, Filter filter, Type type, Rows& row
     rows.push_back(row_of(evaluation, {filter, type, "*", 0, point.threshold}, point.counts));
 }
 
-/// Quotes a CSV cell, and prefixes `'` to text that a spreadsheet would run as a formula.
-std::string csv_text(std::string text) {
-  if (text.find_first_of("=+-@\t") == 0) text.insert(0, "'");
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  return (std::ostringstream() << std::quoted(text, '"', '"')).str();
-}
-
 std::string csv_of(const Rows& rows) {
   std::string csv;
   for (const auto& column : rows.front().items()) csv += column.key() + ",";
   csv.back() = '\n';
   for (const Json& row : rows) {
     for (const Json& value : row) {
-      if (value.is_string()) csv += csv_text(value.get<std::string>());
+      if (value.is_string()) csv += text::spreadsheet_cell(value.get<std::string>(), ',');
       if (value.is_number_integer()) csv += std::to_string(value.get<i64>());
       if (value.is_number_float()) csv += fmt::format("{:.6f}", value.get<double>());
       csv += ',';

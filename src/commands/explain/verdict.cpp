@@ -48,6 +48,17 @@ class EventTracer {
   }
 
   [[nodiscard]] Outcome outcome() const {
+    const Outcome germline = germline_outcome();
+    for (const Variant& record : findings_->records) {
+      if (!record.is_minor || record.pos != event_.anchor() || !spells(record, 1)) continue;
+      if (germline.result == kNotCalled || (germline.result == kFiltered && record.passes()))
+        return of_minor_record(record);
+    }
+    return germline;
+  }
+
+ private:
+  [[nodiscard]] Outcome germline_outcome() const {
     const auto has_event = [&](const std::vector<Event>& allele) { return has(allele, event_); };
     if (site_ == nullptr || std::ranges::none_of(site_->alleles, has_event)) return lost_before_genotyping();
     bool has_rejected_record = false;
@@ -67,7 +78,14 @@ class EventTracer {
     return lost_in_genotyping(has_rejected_record);
   }
 
- private:
+  [[nodiscard]] Outcome of_minor_record(const Variant& record) const {
+    const auto call = std::ranges::find_if(record.samples, [&](const SampleCall& one) { return record.has_alt(one); });
+    return because(record.passes() ? kCalled : kFiltered, "its fraction",
+                   "{} has it in {} of {} fragments, with QUAL {:.2f} ({})",
+                   findings_->samples[call - record.samples.begin()], call->allele_depths[1], call->depth,
+                   record.quality, output::filter_text(record));
+  }
+
   [[nodiscard]] bool carries(const std::vector<int>& genotype) const {
     return std::ranges::any_of(genotype, [&](int allele) { return has(site_->alleles[allele], event_); });
   }

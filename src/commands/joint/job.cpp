@@ -225,6 +225,9 @@ JointSummary join_files(const JointOptions& options, int threads, const VariantC
       engine::shard_of(engine::chosen_regions(options, contigs, source), length_of, options.shard, options.shards);
 
   const options::Pedigree pedigree = options::read_pedigree(options.pedigree, samples.names);
+  if (std::ranges::any_of(options::sex_claims(options, samples.names, pedigree), &options::SexClaim::is_auto))
+    throw Error(Fault::kUsage, "--sex auto", "it needs the reads",
+                "Give it to plait call, whose gVCFs then have the ploidies");
   const model::PloidyMap ploidies = options::ploidies_of(options, contigs, samples.names, pedigree);
   const model::ErrorModel model(model::default_model({}), {options.heterozygosity, options.indel_heterozygosity});
   JointRun run{&options,

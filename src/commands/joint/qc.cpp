@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "plait/detail/base/bases.hpp"
+#include "callers/records/substitution.hpp"
 #include "src/commands/joint/qc_json.hpp"
 #include "src/commands/joint/qc_page.hpp"
 
@@ -13,17 +13,7 @@ namespace {
 constexpr int kLikelyNewMutationPhred = 3;
 constexpr int kMostLoggedWarnings = 10;
 
-enum class Substitution : u8 { kNone, kTransition, kTransversion };
-
-Substitution substitution_of(const Variant& record, int allele) {
-  if (!record.is_alternate(allele)) return Substitution::kNone;
-  const auto [ref, alt] = minimal_allele(record.alleles[0], record.alleles[allele]);
-  if (ref.size() != 1 || alt.size() != 1) return Substitution::kNone;
-  const u8 from = encode_base(ref[0]);
-  const u8 to = encode_base(alt[0]);
-  if (from == kN || to == kN) return Substitution::kNone;
-  return (from ^ to) == 2 ? Substitution::kTransition : Substitution::kTransversion;
-}
+using records::Substitution;
 
 bool is_autosome(std::string_view contig) {
   constexpr std::array<std::string_view, 4> kOthers = {"X", "Y", "M", "MT"};
@@ -101,7 +91,7 @@ QcSite qc_site_of(const Variant& record, const std::string& contig) {
   std::vector<AlleleUse> alleles;
   alleles.reserve(record.alleles.size());
   for (int allele = 0; allele < size_of(record.alleles); ++allele)
-    alleles.push_back({record.is_alternate(allele), substitution_of(record, allele)});
+    alleles.push_back({record.is_alternate(allele), records::substitution_of(record, allele)});
   const auto is_plain = [&](int allele) { return allele == 0 || alleles[allele].is_alternate; };
   site.calls.reserve(record.samples.size());
   for (int sample = 0; sample < size_of(record.samples); ++sample) {

@@ -2,21 +2,21 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "plait/version.hpp"
-#include "src/report/html.hpp"
+#include "src/report/multiqc.hpp"
 
 namespace plait::joint {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using report::Json;
+using report::multiqc_row_name;
+using report::MultiQcColumn;
+using report::or_null;
 
 /// From 500 rows on, MultiQC draws a plot instead of a table, and leaves out the columns of text.
 constexpr int kMostMultiQcPairs = 499;
-
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 Json or_null(Finding finding) { return finding == Finding::kNone ? Json() : Json(name_of(finding)); }
 
@@ -64,21 +64,6 @@ Json json_of(const QcWarning& warning, std::span<const SampleQc> samples) {
   return {{"kind", name_of(warning.finding)}, {"samples", names}, {"text", warning.text}};
 }
 
-/// MultiQC puts a row's name into its page as markup, after it has cut the name like a file's at any of `cut_at`.
-std::string multiqc_row_name(std::string_view text, std::string_view cut_at) {
-  std::string markup;
-  for (const char c : report::escaped(text))
-    markup += cut_at.find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
-  return markup;
-}
-
-struct MultiQcColumn {
-  const char* key;  ///< MultiQC makes it a CSS class too, so it must not be one of Bootstrap's, such as `warning`
-  const char* title;
-  const char* description;
-  const char* format;  ///< Python's
-};
-
 constexpr std::array<MultiQcColumn, 9> kSampleColumns = {{
     {"variants", "Variants", "Passing records where the sample has an ALT", "{:,.0f}"},
     {"missing_rate", "Missing", "The share of passing records without a call", "{:.2%}"},
@@ -99,26 +84,6 @@ constexpr std::array<MultiQcColumn, 6> kPairColumns = {{
     {"relation", "Looks like", "What the genotypes show", "{}"},
     {"warning_kind", "Warning", "A duplicate, or a contradiction of the PED", "{}"},
 }};
-
-/// `rows` has an object for each row's name. Values that are null, or of no column, are left out.
-std::string multiqc_table(const std::string& subject, const std::string& description, const char* row_title,
-                          std::span<const MultiQcColumn> columns, Json rows) {
-  const std::string id = "plait_cohort_" + subject;
-  Json table = {{"id", id}, {"section_name", "plait cohort: " + subject}, {"description", description}};
-  table["plot_type"] = "table";
-  table["pconfig"] = {{"id", id + "_table"}, {"col1_header", row_title}, {"sortRows", false}};
-  for (const auto& [key, title, meaning, format] : columns)
-    table["headers"][key] = {{"title", title}, {"description", meaning}, {"format", format}};
-  for (Json& row : rows) {
-    Json shown = Json::object();
-    for (const MultiQcColumn& column : columns) {
-      if (!row[column.key].is_null()) shown[column.key] = row[column.key];
-    }
-    row = std::move(shown);
-  }
-  table["data"] = std::move(rows);
-  return table.dump(2) + "\n";
-}
 
 }  // namespace
 
@@ -150,7 +115,7 @@ std::string qc_json(const QcResults& results) {
                {"trios", array_of(results.trios)}};
   for (const SampleQc& sample : results.samples) json["samples"][sample.name] = json_of(sample);
   json["pairs"] = array_of(results.pairs);
-  return json.dump(2) + "\n";
+  return report::json_text(json);
 }
 
 std::string multiqc_samples(const QcResults& results) {
@@ -163,7 +128,9 @@ std::string multiqc_samples(const QcResults& results) {
   for (int sample = 0; sample < size_of(results.samples); ++sample)
     (rows[name_in_table(sample)] = json_of(results.samples[sample]))["warnings"] = warnings[sample];
   for (const TrioQc& trio : results.trios) rows[name_in_table(trio.child)].update(json_of(trio, results.samples));
-  return multiqc_table("samples", "Counts over the passing records.", "Sample", kSampleColumns, std::move(rows));
+  return report::multiqc_file(
+      {"plait_cohort_samples", "plait cohort: samples", "Counts over the passing records.", "Sample", kSampleColumns},
+      std::move(rows));
 }
 
 std::string multiqc_pairs(const QcResults& results) {
@@ -175,7 +142,8 @@ std::string multiqc_pairs(const QcResults& results) {
   }
   const std::string description =
       fmt::format("These are {} pairs: those with a warning, and then the most closely related.", rows.size());
-  return multiqc_table("pairs", description, "Pair", kPairColumns, std::move(rows));
+  return report::multiqc_file({"plait_cohort_pairs", "plait cohort: pairs", description, "Pair", kPairColumns},
+                              std::move(rows));
 }
 
 }  // namespace plait::joint

@@ -15,20 +15,8 @@ constexpr int kMostWarningsOnPage = 50;
 /// All pairs of kMostSamplesForAllPairs samples fit.
 constexpr int kMostPairsOnPage = 5000;
 
-constexpr const char* kQcStyle = R"(
-.verdict { margin: .4em 0; padding: .5em 1em; border-left: 4px solid }
-.met { background: #e0f4ed; border-color: #009e73 } .unmet { background: #fbe7d9; border-color: #d55e00 }
-circle { fill-opacity: .6 } td b { color: #a84a00 }
-)";
-
-report::Table::Cell decimal_cell(std::optional<double> value, int decimals) {
-  if (!value) return {"-", "-1e9"};
-  return {fmt::format("{:.{}f}", *value, decimals), fmt::format("{:.6g}", *value)};
-}
-
-report::Table::Cell percent_cell(std::optional<double> share) {
-  return share ? decimal_cell(100 * *share, 2) : decimal_cell({}, 0);
-}
+using report::decimal_cell;
+using report::percent_cell;
 
 report::Table::Cell finding_cell(Finding finding) {
   std::string text(name_of(finding));
@@ -142,7 +130,7 @@ std::string qc_page(const QcResults& results) {
   body += verdicts_part(results) + samples_part(results) + pairs_part(results) + trios_part(results);
   body += report::element("h2", "How this report was made");
   body += report::note(fmt::format("plait {}: {}", kVersion, results.command_line));
-  return report::page("Quality of the cohort", body, kQcStyle);
+  return report::page("Quality of the cohort", body, report::kVerdictStyle);
 }
 
 }  // namespace plait::joint

@@ -1,9 +1,12 @@
 #include "src/io/alignments/read_files.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <filesystem>
 #include <limits>
 
 #include "plait/error.hpp"
+#include "src/io/files/path_checks.hpp"
 
 namespace plait::alignments {
 
@@ -37,6 +40,31 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
     if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
   }
   for (Source& source : sources_) assign_read_groups(source);
+  name_read_groups();
+}
+
+void ReadFiles::name_read_groups() {
+  std::map<std::string_view, int> uses;
+  for (const Source& source : sources_) {
+    for (const auto& [id, origin] : source.by_group) ++uses[id];
+  }
+  for (Source& source : sources_) {
+    const std::string& path = source.file->path();
+    const std::string file_name = files::is_url(path) ? path.substr(0, path.find('?')) : path;
+    const auto add = [&](const std::string& id, std::string name) {
+      source.group_indices[id] = size_of(group_names_);
+      group_names_.push_back(std::move(name));
+    };
+    for (const auto& [id, origin] : source.by_group)
+      add(id, uses[id] > 1 ? fmt::format("{} of {}", id, file_name) : id);
+    if (source.file->read_groups().empty()) add("", file_name);
+  }
+}
+
+int ReadFiles::group_of(int file, std::string_view read_group) const {
+  const auto& indices = sources_[file].group_indices;
+  const auto found = indices.size() == 1 ? indices.begin() : indices.find(read_group);
+  return found == indices.end() ? -1 : found->second;
 }
 
 void ReadFiles::assign_read_groups(Source& source) const {

@@ -41,6 +41,11 @@ class ReadFiles {
   /// An unknown read group gets the first library of a single-sample file, and nothing in any other file.
   [[nodiscard]] std::optional<Origin> origin_of(int file, std::string_view read_group) const;
 
+  /// Each file's read groups are distinct, and a file without any is one. These are their names for messages.
+  [[nodiscard]] std::span<const std::string> group_names() const { return group_names_; }
+  /// The index among those, or -1 for an unknown one.
+  [[nodiscard]] int group_of(int file, std::string_view read_group) const;
+
   /// The read groups of samples that were not selected. Their reads are skipped without being counted.
   [[nodiscard]] const std::set<std::string, std::less<>>& groups_left_out(int file) const {
     return sources_[file].left_out;
@@ -50,12 +55,14 @@ class ReadFiles {
   struct Source {
     std::unique_ptr<AlignmentFile> file;
     std::map<std::string, Origin, std::less<>> by_group;
+    std::map<std::string, int, std::less<>> group_indices;  ///< a file without read groups has one with an empty ID
     std::optional<Origin> fallback;
     std::set<std::string, std::less<>> left_out;
   };
 
   void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check);
   void assign_read_groups(Source& source) const;
+  void name_read_groups();
   void require_distinct_unnamed_samples() const;
   void require_same_contigs(const std::string& path, std::span<const Contig> others) const;
   [[nodiscard]] Origin origin_of(const LibraryName& name) const;
@@ -63,6 +70,7 @@ class ReadFiles {
   std::vector<Source> sources_;
   std::vector<std::string> samples_;
   std::vector<LibraryName> libraries_;
+  std::vector<std::string> group_names_;
 };
 
 }  // namespace plait::alignments

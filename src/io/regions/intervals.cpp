@@ -66,8 +66,7 @@ std::optional<i64> parse_number(std::string_view text) {
 
 class IntervalParser {
  public:
-  IntervalParser(std::span<const Contig> contigs, const IntervalRules& rules, RowVisitor visit = {})
-      : contigs_(contigs), rules_(&rules), visit_(std::move(visit)) {
+  IntervalParser(std::span<const Contig> contigs, const IntervalRules& rules) : contigs_(contigs), rules_(&rules) {
     for (int index = 0; index < size_of(contigs); ++index) by_name_.emplace(contigs[index].name, index);
   }
 
@@ -118,7 +117,7 @@ class IntervalParser {
          fmt::format("Use the names that it has, such as '{}'", contigs_.front().name));
   }
 
-  void add(std::string_view name, i64 begin, i64 end) {
+  void add(std::string_view name, i64 begin, i64 end, std::string_view row_name = "") {
     const auto known = by_name_.find(name);
     if (known == by_name_.end()) {
       // A row on chrY may be skipped if the reference lacks it, but `20` for `chr20` is a naming mismatch.
@@ -141,6 +140,7 @@ class IntervalParser {
     found_.push_back({known->second,
                       {static_cast<int>(std::max<i64>(0, begin - padding)),
                        static_cast<int>(std::min<i64>(end + padding, length))}});
+    if (rules_->visit) rules_->visit(found_.back(), row_name, place_);
   }
 
   void add_region(std::string_view text) {
@@ -185,10 +185,12 @@ class IntervalParser {
             ? std::max<i64>(first - 1 + size_of(fields[3]),
                             vcf::end_in(fields.size() > kInfoColumn ? fields[kInfoColumn] : "").value_or(0))
             : position(fields[2]);
-    const std::size_t before = found_.size();
-    add(fields[0], format == Format::kBed ? first : first - 1, last);
-    if (visit_ && found_.size() > before)
-      visit_(found_.back(), fields.size() > 3 ? std::string_view(fields[3]) : "", place_);
+    // An interval_list has the strand before the name.
+    const std::size_t name_column =
+        format == Format::kPicard && fields.size() > 4 && (fields[3] == "+" || fields[3] == "-") ? 4 : 3;
+    const bool has_name = format != Format::kVcf && fields.size() > name_column;
+    add(fields[0], format == Format::kBed ? first : first - 1, last,
+        has_name ? std::string_view(fields[name_column]) : "");
   }
 
   /// Matches comments, Picard's header, UCSC and Excel directives, and a first line of column titles.
@@ -216,7 +218,6 @@ class IntervalParser {
 
   std::span<const Contig> contigs_;
   const IntervalRules* rules_;
-  RowVisitor visit_;
   std::unordered_map<std::string_view, int> by_name_;
   std::unordered_map<int, i64> other_builds_;  ///< contigs to which the file's header gives another length
   std::vector<Interval> found_;
@@ -241,8 +242,8 @@ std::vector<Interval> parse_intervals(std::span<const std::string> arguments, st
 }
 
 void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit) {
-  const IntervalRules rules;
-  IntervalParser(contigs, rules, visit).add_file(path, format_of(path).value_or(Format::kBed));
+  const IntervalRules rules{.visit = visit};
+  IntervalParser(contigs, rules).add_file(path, format_of(path).value_or(Format::kBed));
 }
 
 }  // namespace plait::regions

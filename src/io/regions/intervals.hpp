@@ -9,13 +9,17 @@
 
 namespace plait::regions {
 
+/// Receives a row's interval, its name (BED's fourth column), and its file and line for messages.
+using RowVisitor = std::function<void(Interval, std::string_view, const std::string&)>;
+
 /// What differs between the commands that take regions.
 struct IntervalRules {
   std::string flag = "-L";
   std::string contig_source = "the reads' header";
   /// For files that cover a whole build: rows on unknown contigs are skipped, and an unknown extension means BED.
   bool genome_wide = false;
-  int padding = 0;  ///< bases added on both sides of each interval
+  int padding = 0;     ///< bases added on both sides of each interval
+  RowVisitor visit{};  ///< if set, it sees each interval before they are merged
 };
 
 /// The union of regions and interval files, sorted and merged; every contig whole if there are no `arguments`.
@@ -23,9 +27,6 @@ struct IntervalRules {
 /// one region a line (.list, .intervals), and may be gzipped. GATK's region `unmapped` has no bases.
 std::vector<Interval> parse_intervals(std::span<const std::string> arguments, std::span<const Contig> contigs,
                                       const IntervalRules& rules = {});
-
-/// Receives a row's interval, its fourth column, and its file and line for messages.
-using RowVisitor = std::function<void(Interval, std::string_view, const std::string&)>;
 
 /// The rows of a BED file, in their order and unmerged. Throws for a contig that is not among `contigs`.
 void each_bed_row(const std::string& path, std::span<const Contig> contigs, const RowVisitor& visit);

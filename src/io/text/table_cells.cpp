@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iomanip>
+#include <sstream>
 
 #include "src/io/text/fields.hpp"
 
@@ -98,6 +100,12 @@ std::optional<i64> whole_number(std::string_view text) {
                              text.find_first_not_of('0', 1) == std::string_view::npos;
   if ((!text.empty() && !zero_fraction) || digits.size() > kMaxDigits) return {};
   return std::stoll(digits);
+}
+
+std::string spreadsheet_cell(std::string text, char separator) {
+  if (text.find_first_of("=+-@\t") == 0) text.insert(0, "'");
+  if (text.find_first_of(std::string("\"\r\n") + separator) == std::string::npos) return text;
+  return (std::ostringstream() << std::quoted(text, '"', '"')).str();
 }
 
 }  // namespace plait::text

@@ -26,4 +26,7 @@ std::string name_without_added_endings(std::string_view path);
 /// Accepts `1000`, `1,000`, `1 000`, `1'000` and `1000.0`. Rejects `1.000` (ambiguous) and `1.2E+08` (maybe rounded).
 std::optional<i64> whole_number(std::string_view text);
 
+/// A cell to write. It is quoted if need be, and text that a spreadsheet would run as a formula gets the prefix `'`.
+std::string spreadsheet_cell(std::string text, char separator);
+
 }  // namespace plait::text

@@ -209,7 +209,7 @@ TEST_F(Genotyping, KeepsLikelihoodsApartFromPriors) {
   genotype::HaplotypeGenotypes genotypes;
   genotypes.list(2, 2);
   std::vector<double> log10s;
-  genotype::GenotypeLikelihoods().compute(genotypes, fragments, {}, log10s);
+  genotype::GenotypeLikelihoods().compute(genotypes, fragments, log10s);
   // Each read has 1 on its own haplotype, 0.001 on the other, and a half on a heterozygote.
   EXPECT_THAT(log10s, testing::Pointwise(testing::DoubleNear(0.05), {-3.0, 3 * std::log10(0.5), -6.0}));
 

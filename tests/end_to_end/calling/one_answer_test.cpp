@@ -177,6 +177,26 @@ TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
   });
 }
 
+TEST_P(OneAnswer, OnTheGpuForLowFractionsAndCallableBases) {
+  SKIP_WITHOUT_DEVICE("gpu");
+  for_each_set([](options::CallOptions options, const Lines& /*whole*/) {
+    const TemporaryFolder folder;
+    options.min_fraction = 0.02;
+    options.qc = folder / "a";
+    const auto results = [&](options::DeviceChoice device, options::ReaderChoice reader) {
+      options.device = device;
+      options.reader = reader;
+      Lines all = call(options);
+      for (const char* file : {"a.callable.bed.gz", "a.qc.json", "a.mosdepth.global.dist.txt"})
+        all.push_back(read_file(folder / file));
+      return all;
+    };
+    const Lines on_cpu = results(options::DeviceChoice::kCpu, options::ReaderChoice::kHost);
+    EXPECT_EQ(results(options::DeviceChoice::kGpu, options::ReaderChoice::kDevice), on_cpu);
+    EXPECT_EQ(results(options::DeviceChoice::kGpu, options::ReaderChoice::kHost), on_cpu);
+  });
+}
+
 TEST_P(OneAnswer, RecordsAreNormalisedAndWhole) {
   if (shell("command -v bcftools").status != 0) GTEST_SKIP() << "bcftools is not installed";
   for_each_set([](options::CallOptions options, const Lines& whole) {

@@ -151,6 +151,14 @@ class SmallStages final : public device::TileStages {
   std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) override {
     return cpu_->ref_blocks(request);
   }
+  callable::Survey survey(const callable::SurveyRequest& request) override { return cpu_->survey(request); }
+  std::span<const fractions::SeenAllele> find_seen_alleles(
+      std::span<const fractions::SegmentSearch> searches) override {
+    return cpu_->find_seen_alleles(searches);
+  }
+  std::span<const fractions::AlleleCounts> count_seen_alleles(const fractions::CountRequest& request) override {
+    return cpu_->count_seen_alleles(request);
+  }
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
     return cpu_->assemble_and_score(batch, settings);
   }

@@ -50,7 +50,9 @@ TEST_F(Workflow, CallsEvaluatesAndReportsACohort) {
   EXPECT_TRUE(fs::exists(folder / "results/eval/SAMPLE.html"));
   EXPECT_FALSE(fs::exists(folder / "results/eval/007.html"));
   const std::string report = read_file(folder / "results/multiqc.html");
-  EXPECT_THAT(report, AllOf(HasSubstr("plait runs"), HasSubstr("hap.py")));
+  EXPECT_THAT(report, AllOf(HasSubstr("plait runs"), HasSubstr("hap.py"), HasSubstr("plait: sample checks"),
+                            HasSubstr("mosdepth")));
+  EXPECT_EQ(ok("zcat results/qc/SAMPLE.callable.bed.gz"), ok("call -O one.vcf --qc one; zcat one.callable.bed.gz"));
   for (const char* table : {"both.samples_mqc.json", "both.pairs_mqc.json"})
     EXPECT_THAT(report, HasSubstr(nlohmann::json::parse(read_file(folder / table)).at("section_name")));
   const auto runs = nlohmann::json::parse(read_file(folder / "results/stats/plait_mqc.json"))["data"];

@@ -7,7 +7,16 @@
 
 namespace plait {
 
-enum class VcfFilter : u8 { kLowQual, kConflict, kCollapsedCopy, kForeignReads, kLowFraction, kSharedError, kSlippage };
+enum class VcfFilter : u8 {
+  kLowQual,
+  kConflict,
+  kCollapsedCopy,
+  kForeignReads,
+  kLowFraction,
+  kSharedError,
+  kSlippage,
+  kNearIndel
+};
 
 struct FilterDefinition {
   const char* id;
@@ -31,6 +40,7 @@ inline constexpr std::array kVcfFilters = {
         true},
     FilterDefinition{"SharedError", "The ALT is on poor bases of one strand, or at the ends of reads", true},
     FilterDefinition{"Slippage", "The ALT is a length that reads slip to in this repeat", true},
+    FilterDefinition{"NearIndel", "The minor ALT is beside a commoner indel, whose reads are often misaligned", true},
 };
 
 constexpr const char* name_of(VcfFilter filter) { return kVcfFilters[static_cast<int>(filter)].id; }

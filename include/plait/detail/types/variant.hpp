@@ -36,7 +36,8 @@ struct SampleCall {
   int quality = 0;
   std::vector<int> likelihoods;  ///< PL, in VCF's order of genotypes; may be empty
   StrandTable strands;
-  std::string phase_id;  ///< the set's first record, as POS_REF_ALT
+  std::string phase_id;           ///< the set's first record, as POS_REF_ALT
+  std::vector<double> fractions;  ///< FORMAT/AF of each ALT, NaN if unknown; empty without calls at low fractions
 
   // Only a cohort's calls have the rest.
   std::optional<int> de_novo_quality;  ///< DQ, of a child with both parents in the cohort
@@ -108,8 +109,10 @@ struct Variant {
   std::vector<std::string> alleles;  ///< REF first; kNonRefAllele, if there, last
   double quality = 0;
   FilterSet filters;
-  bool forced = false;  ///< it is the record of a force-called site (--alleles)
-  bool known = false;   ///< its ID is from dbSNP
+  bool forced = false;             ///< it is the record of a force-called site (--alleles)
+  bool known = false;              ///< its ID is from dbSNP
+  bool is_minor = false;           ///< it was called by its fraction of the reads, and not as part of a genotype
+  bool fits_nuclear_copy = false;  ///< a mitochondrial ALT has no more fragments than a copy in the nucleus would give
   std::string id;
   Annotations info;
   std::vector<SampleCall> samples;

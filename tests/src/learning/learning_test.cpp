@@ -1,6 +1,6 @@
 // What is learnt from a file, and its way through a header and back.
 
-#include "src/engine/learning.hpp"
+#include "src/learning/learning.hpp"
 
 #include <numeric>
 
@@ -17,8 +17,8 @@ class Learning : public testing::Test {
  protected:
   model::LearntModel learn(const std::string& name = "reads.bam", int threads = 2) {
     data.write(folder.path(), name);
-    return engine::learn_model(alignments::ReadFiles(std::array{folder / name}), fasta::Reference(folder / "ref.fa"),
-                               threads);
+    return learning::learn_model(alignments::ReadFiles(std::array{folder / name}), fasta::Reference(folder / "ref.fa"),
+                                 threads);
   }
 
   /// Repeats of two periods and two lengths in turn, each between bases that end it.
@@ -149,6 +149,8 @@ TEST_F(Learning, TheHeaderGivesBackAnyNamesAndValues) {
   model::SampleProfile& profile =
       model.samples[1].profile = {{8, 32}, {3, 14, 25}, 42, 19, {2950, 9, {}, {{"M: \"1\"", 5400}}}};
   std::iota(profile.coverage.gc_percents.begin(), profile.coverage.gc_percents.end(), 90);
+  model.samples[1].checks = {1234, 51, {}, 33, {"lane 1", "\"2\",>"}, false};
+  model.samples[1].base_errors = model::BaseErrors::usual();
   model.designs = {model::Design::kTargeted, model::Design::kShotgun, model::Design::kFixedEnds};
   const std::string path = folder.write("old.vcf", output::model_header_lines(model) + "#CHROM\tPOS\tID\n");
   EXPECT_EQ(output::read_model(path, names), model);
@@ -176,6 +178,15 @@ TEST(StoredModels, OfVersionTwoStillOpen) {
   EXPECT_FALSE(profile.is_missing);
   EXPECT_EQ(profile.divergence, (model::Divergence{1, 1}));
   EXPECT_EQ(profile.coverage.median, 2997);
+}
+
+TEST(StoredModels, OfVersionThreeStillOpen) {
+  const model::LearntModel model =
+      output::read_model(sample_folder() / "model-3.vcf", std::array{LibraryName{"SAMPLE", ""}});
+  EXPECT_THAT(read_file(sample_folder() / "model-3.vcf"), HasSubstr(output::model_header_lines(model)));
+  EXPECT_EQ(model.samples.at(0).checks.contamination, 0);
+  EXPECT_FALSE(model.samples[0].checks.x_percent);
+  EXPECT_TRUE(model.samples[0].base_errors);
 }
 
 using ModelOption = InSample;
