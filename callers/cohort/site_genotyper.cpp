@@ -8,6 +8,15 @@
 namespace plait::cohort {
 namespace {
 
+/// For each member, whether it is the child of a couple.
+std::vector<bool> children_of(const Family& family) {
+  std::vector<bool> is_child(family.members.size());
+  for (const Couple& couple : family.couples) {
+    for (const int child : couple.children) is_child[child] = true;
+  }
+  return is_child;
+}
+
 /// The mutation rate over the heterozygosity, which for humans are 1.2e-8 and 1e-3 a base.
 constexpr double kMutationPerHeterozygosity = 1.2e-5;
 /// The share of gametes that look as if they came from anyone, as under a deletion that the parent passed on, or with
@@ -63,10 +72,7 @@ class SiteGenotyper {
     }
     const std::vector<int> alleles = likeliest_alleles(presence);
     priors_.leave_out(with_data);
-    std::vector<bool> is_child(samples.size());
-    for (const Couple& couple : family.couples) {
-      for (const int child : couple.children) is_child[child] = true;
-    }
+    const std::vector<bool> is_child = children_of(family);
     std::vector<Relative> members;
     members.reserve(samples.size());
     for (std::size_t member = 0; member < samples.size(); ++member)

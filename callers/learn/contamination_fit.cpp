@@ -26,6 +26,8 @@ constexpr double kHetCountShape = 5;
 constexpr double kHomCountShape = 1.5;
 /// Sites of any fraction, as mismapping gives them, are expected at this rate for each heterozygous one.
 constexpr double kOddSitesPerHet = 0.03;
+/// More sites than those of about a human megabase weigh only as much.
+constexpr double kMostDiversity = 750;
 /// The gain in log likelihood that shows contamination, and the loss that rules a fraction out.
 constexpr double kShowingGain = 4.5;
 constexpr double kOverwhelmingGain = 13.5;
@@ -64,7 +66,7 @@ class SiteMixture {
       for (const SnpSite& site : cell.sites) {
         const int depth = site.all.depth();
         if (depth < kMinSiteDepth) continue;
-        const int alt = depth > kMaxSiteDepth ? (site.all.alt * kMaxSiteDepth + (depth / 2)) / depth : site.all.alt;
+        const int alt = depth > kMaxSiteDepth ? ((site.all.alt * kMaxSiteDepth) + (depth / 2)) / depth : site.all.alt;
         if (alt >= 2) ++by_reads[{std::min(depth, kMaxSiteDepth) - alt, alt}];
         if (4 * site.all.alt > 3 * depth) ++homozygous[site.alt][site.ref];
       }
@@ -72,6 +74,7 @@ class SiteMixture {
     sites_.assign(by_reads.begin(), by_reads.end());
     set_error_rate(counts, homozygous);
     count_true_sites();
+    limit_weight();
     if (true_sites_ > 0) add_clean_kinds();
   }
 
@@ -121,9 +124,9 @@ class SiteMixture {
     int heterozygous = 0;
     for (const auto& [reads, count] : sites_) {
       if (10 * reads.alt < 3 * reads.depth()) continue;
-      depths_[reads.depth()] += count;
-      true_sites_ += count;
-      heterozygous += 10 * reads.alt <= 7 * reads.depth() ? count : 0;
+      depths_[reads.depth()] += static_cast<int>(count);
+      true_sites_ += static_cast<int>(count);
+      heterozygous += 10 * reads.alt <= 7 * reads.depth() ? static_cast<int>(count) : 0;
     }
     const int homozygous = true_sites_ - heterozygous;
     // A neutral population gives half as many homozygous sites as heterozygous ones. Far more are fixed differences
@@ -136,6 +139,15 @@ class SiteMixture {
                               : std::max((heterozygous / 2.0) + varying_homozygous_, homozygous / 2.0);
   }
 
+  /// No mixture fits real reads exactly. With ever more sites, a slightly better fit of the mismapped ones would
+  /// outweigh the priors on the numbers of sites, and so pass for a contaminant.
+  void limit_weight() {
+    const double weight = std::min(1.0, kMostDiversity / diversity_);
+    for (auto& [reads, count] : sites_) count *= weight;
+    diversity_ *= weight;
+    varying_homozygous_ *= weight;
+  }
+
   void add_clean_kinds() {
     // Thirds are those of a trisomy or a duplication, and the next two those of biased capture.
     for (const double fraction : {0.5, 1.0 / 3, 2.0 / 3, 0.42, 0.58}) {
@@ -144,8 +156,10 @@ class SiteMixture {
     }
     for (const double fraction : {1 - error_, error_, 0.005})
       clean_.push_back(component(at_fraction(fraction, kErrorShape)));
-    for (const SiteKind kind : {SiteKind{1, 1}, SiteKind{1, 8}})
+    // Mismapped reads give alleles of any fraction, most of them minor, and REF to a few homozygous sites.
+    for (const SiteKind kind : {SiteKind{1, 1}, SiteKind{1, 8}, SiteKind{4, 30}})
       clean_.push_back(component(expecting(kind, 1, kOddSitesPerHet * diversity_)));
+    clean_.push_back(component(expecting({15, 1}, 1, kOddSitesPerHet * varying_homozygous_ / 2)));
   }
 
   [[nodiscard]] Component component(SiteKind kind) const {
@@ -203,8 +217,8 @@ class SiteMixture {
   }
 
   int ploidy_;
-  std::vector<std::pair<AlleleReads, int>> sites_;  ///< with their numbers
-  std::map<int, int> depths_;                       ///< of the sites that the sample itself varies at
+  std::vector<std::pair<AlleleReads, double>> sites_;  ///< with their numbers
+  std::map<int, int> depths_;                          ///< of the sites that the sample itself varies at
   int true_sites_ = 0;
   double diversity_ = 0;           ///< the sites at which two chromosomes of the population differ
   double varying_homozygous_ = 0;  ///< the homozygous sites at which the population varies

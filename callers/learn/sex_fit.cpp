@@ -71,7 +71,7 @@ double level_of_y(std::span<const DepthProbe> probes, double autosomal_level) {
     return share >= kLowest && share <= kHighest && probe.effective_bins() >= kMinBins;
   });
   const auto with_reads = std::ranges::count_if(probes, [](const DepthProbe& probe) { return probe.fragments() > 0; });
-  return showing.empty() || kProbesPerShowing * size_of(showing) < with_reads ? 0 : middle_level(showing);
+  return showing.empty() || kProbesPerShowing * std::ssize(showing) < with_reads ? 0 : middle_level(showing);
 }
 
 }  // namespace plait::learn

@@ -88,7 +88,7 @@ struct SampleModel {
   TypicalDepth depth;
   SampleProfile profile;
   SampleChecks checks{};
-  std::optional<BaseErrors> base_errors{};  ///< learnt only for calls at low fractions
+  std::optional<BaseErrors> base_errors = std::nullopt;  ///< learnt only for calls at low fractions
 
   friend bool operator==(const SampleModel&, const SampleModel&) = default;
 };

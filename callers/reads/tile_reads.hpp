@@ -56,8 +56,8 @@ struct TileReads {
   const u32* cigars = nullptr;
   const u8* bases = nullptr;
   const u8* quals = nullptr;
-  Range reach_from_pos;                    ///< the hull of all reads' `reach`, relative to their positions
-  std::span<const DroppedRead> dropped{};  ///< of all samples and in any order; empty without ReadFilter::lists_dropped
+  Range reach_from_pos;                  ///< the hull of all reads' `reach`, relative to their positions
+  std::span<const DroppedRead> dropped;  ///< of all samples and in any order; empty without ReadFilter::lists_dropped
 
   [[nodiscard]] PLAIT_HD Read read_of(const ReadHead& head) const {
     return {head.pos,

@@ -37,6 +37,8 @@ struct LowFractions {
   double min_fraction = 0;                           ///< 0 for none outside the circular contig
   int circle = -1;                                   ///< the circular contig, if any
   std::vector<fractions::TestedAllele> at_junction;  ///< the alleles near its two ends
+
+  [[nodiscard]] bool are_called() const { return min_fraction > 0 || circle >= 0; }
 };
 
 /// What all threads of a run share.
@@ -53,7 +55,7 @@ struct CallContext {
   genotype::GenotyperSettings genotyper;
   const cohort::Cohort* cohort = nullptr;  ///< null for one sample
   int cohort_mnp_distance = 0;             ///< a cohort's SNPs are joined after it is genotyped
-  std::optional<LowFractions> low_fractions;
+  LowFractions low_fractions;
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM files
   bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads

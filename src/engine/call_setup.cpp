@@ -179,8 +179,8 @@ CallContext CallSetup::prepare() {
   context.output.bands = gvcf::GqBands(options_.gq_bands);
   context.output.diploid_coding = options_.diploid_coding;
   context.output.passing_only = options_.passing_only;
-  if (options_.has_low_fractions()) context.low_fractions = {options_.min_fraction, circle_, {}};
-  if (circle_ >= 0) context.low_fractions->at_junction = test_junction_alleles(context);
+  context.low_fractions = {options_.min_fraction, circle_, {}};
+  if (circle_ >= 0) context.low_fractions.at_junction = test_junction_alleles(context);
   return context;
 }
 

@@ -16,7 +16,7 @@ constexpr double kHeteroplasmy = 0.02;
 int junction_reach(const Contig& contig) { return std::min(kMaxReadLength, contig.length / 2); }
 
 fractions::FractionRules rules_on(const CallContext& context, int contig) {
-  const LowFractions& wanted = *context.low_fractions;
+  const LowFractions& wanted = context.low_fractions;
   fractions::FractionRules rules{
       wanted.min_fraction, context.genotyper.min_quality,
       contig == wanted.circle || model::is_mitochondrial(context.reads->contigs()[contig].name)};
@@ -74,12 +74,12 @@ void sort_alleles(std::vector<TestedAllele>& alleles) {
 std::vector<std::vector<TestedAllele>> test_tile_alleles(const CallContext& context, const Tile& tile,
                                                          load::TileLoader& loader, device::TileStages& stages) {
   std::vector<std::vector<TestedAllele>> tested(tile.segments.size());
-  if (!context.low_fractions) return tested;
+  if (!context.low_fractions.are_called()) return tested;
   std::vector<SearchedSegment> searched;
   for (int index = 0; const Segment& segment : tile.segments) {
     Range range = segment.range().padded(fractions::kNeighbourReach);
     const Contig& contig = context.reads->contigs()[segment.contig];
-    if (segment.contig == context.low_fractions->circle)
+    if (segment.contig == context.low_fractions.circle)
       range = range.within(Range{0, contig.length}.padded(-junction_reach(contig)));
     searched.push_back({range, loader.ref_of(index++), rules_on(context, segment.contig)});
   }
@@ -91,8 +91,8 @@ std::vector<std::vector<TestedAllele>> test_tile_alleles(const CallContext& cont
     });
   }
   for (std::size_t index = 0; index < tested.size(); ++index) {
-    if (tile.segments[index].contig == context.low_fractions->circle)
-      std::ranges::copy(context.low_fractions->at_junction, std::back_inserter(tested[index]));
+    if (tile.segments[index].contig == context.low_fractions.circle)
+      std::ranges::copy(context.low_fractions.at_junction, std::back_inserter(tested[index]));
     sort_alleles(tested[index]);
     fractions::filter_near_indels(tested[index]);
   }
@@ -100,7 +100,7 @@ std::vector<std::vector<TestedAllele>> test_tile_alleles(const CallContext& cont
 }
 
 std::vector<TestedAllele> test_junction_alleles(const CallContext& context) {
-  const int index = context.low_fractions->circle;
+  const int index = context.low_fractions.circle;
   const Contig& contig = context.reads->contigs()[index];
   const int length = contig.length;
   const int reach = junction_reach(contig);

@@ -57,7 +57,8 @@ void SegmentWriter::finish(const Segment& segment, int index, device::TileStages
       records::apply_filters(variants, context_->genotyper.min_quality);
     }
     records::finish_genotypes(variants, records.unresolved, is_gvcf, rules.diploid_coding);
-    if (!is_gvcf && context_->low_fractions) fractions::add_fraction_records(records.tested, segment.contig, variants);
+    if (!is_gvcf && context_->low_fractions.are_called())
+      fractions::add_fraction_records(records.tested, segment.contig, variants);
     for (Variant& record : variants) all.push_back(&record);
   }
   if (!known_) return;

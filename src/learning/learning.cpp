@@ -182,7 +182,8 @@ int median_of(const std::map<int, i64>& histogram) {
   i64 above = 0;
   for (const auto& [value, count] : histogram) above += count;
   for (const auto& [value, count] : histogram) {
-    if ((above -= 2 * count) <= 0) return value;
+    above -= 2 * count;
+    if (above <= 0) return value;
   }
   return 0;
 }

@@ -11,7 +11,7 @@ struct LearningRules {
   int stutter = 0;  ///< for `default_model`
   int ploidy = 2;
   bool with_base_errors = false;
-  std::string mitochondria{};  ///< a contig that is mitochondrial whatever its name
+  std::string mitochondria;  ///< a contig that is mitochondrial whatever its name
 };
 
 /// Fits the model to a bounded sample of the genome (docs/model.md, "What is learnt"). The sample depends only on the

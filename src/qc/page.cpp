@@ -74,8 +74,7 @@ std::string genome_chart(const Plan& plan, const Tally& tally) {
                       {"mean depth", 0, 1},
                       {{"", {}}},
                       false,
-                      kWidth,
-                      contig_marks(plan)};
+                      kWidth};
   std::vector<double> covered;
   for (const auto& [bin, depths] : tally.chart) {
     chart.series[0].points.push_back({bin + 0.5, depths.mean(), ""});
@@ -84,7 +83,7 @@ std::string genome_chart(const Plan& plan, const Tally& tally) {
   std::ranges::sort(covered);
   if (!covered.empty())
     chart.y.high = kHeadroom * std::min(covered.back(), kMostTimesMedian * covered[covered.size() / 2]);
-  return report::draw(chart);
+  return report::draw(chart, contig_marks(plan));
 }
 
 std::string histogram_chart(const ContigTally& total) {

@@ -39,7 +39,7 @@ std::vector<double> ticks_of(const Axis& axis) {
 
 }  // namespace
 
-std::string draw(const Chart& chart) {
+std::string draw(const Chart& chart, std::span<const ChartPoint> marks) {
   const double right = chart.width - kRightMargin;
   const auto x = [&](double value) { return place(chart.x, value, kLeft, right); };
   const auto y = [&](double value) { return place(chart.y, value, kBottom, kTop); };
@@ -49,11 +49,11 @@ std::string draw(const Chart& chart) {
   const auto line = [&](double x1, double y1, double x2, double y2, const char* colour) {
     svg += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}"/>)", x1, y1, x2, y2, colour);
   };
-  for (const ChartPoint& mark : chart.marks) {
+  for (const ChartPoint& mark : marks) {
     line(x(mark.x), kTop, x(mark.x), kBottom, "#c5cad1");
     svg += svg_label(x(mark.x), kBottom + 16, "", mark.tip);
   }
-  for (const double tick : chart.marks.empty() ? ticks_of(chart.x) : std::vector<double>()) {
+  for (const double tick : marks.empty() ? ticks_of(chart.x) : std::vector<double>()) {
     line(x(tick), kTop, x(tick), kBottom, "#e3e6ea");
     svg += svg_label(x(tick), kBottom + 16, R"(text-anchor="middle")", fmt::format("{:.6g}", tick));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,13 +29,13 @@ struct Axis {
 struct Chart {
   Axis x;
   Axis y;
-  std::vector<Series> series;       ///< at most four
-  bool diagonal = false;            ///< draws y = x
-  int width = 500;                  ///< in pixels
-  std::vector<ChartPoint> marks{};  ///< labelled places along x, which replace its ticks
+  std::vector<Series> series;  ///< at most four
+  bool diagonal = false;       ///< draws y = x
+  int width = 500;             ///< in pixels
 };
 
-/// Returns an `<svg>` element. Values outside an axis's range are clamped to it.
-std::string draw(const Chart& chart);
+/// Returns an `<svg>` element. Values outside an axis's range are clamped to it. `marks` are labelled places along x,
+/// which replace its ticks.
+std::string draw(const Chart& chart, std::span<const ChartPoint> marks = {});
 
 }  // namespace plait::report

@@ -48,7 +48,7 @@ class EventTracer {
   }
 
   [[nodiscard]] Outcome outcome() const {
-    const Outcome germline = germline_outcome();
+    Outcome germline = germline_outcome();
     for (const Variant& record : findings_->records) {
       if (!record.is_minor || record.pos != event_.anchor() || !spells(record, 1)) continue;
       if (germline.result == kNotCalled || (germline.result == kFiltered && record.passes()))

@@ -17,6 +17,7 @@ struct Request {
 void gather(const Request& request) {
   qc::GatheredShards gathered = qc::read_shards(request.shards);
   std::vector<std::string> samples;
+  samples.reserve(gathered.results.samples.size());
   for (const qc::SampleResults& sample : gathered.results.samples) samples.push_back(sample.name);
   std::vector<std::string> beds;
   for (const std::string& prefix : gathered.prefixes)

@@ -18,8 +18,8 @@ struct IntervalRules {
   std::string contig_source = "the reads' header";
   /// For files that cover a whole build: rows on unknown contigs are skipped, and an unknown extension means BED.
   bool genome_wide = false;
-  int padding = 0;     ///< bases added on both sides of each interval
-  RowVisitor visit{};  ///< if set, it sees each interval before they are merged
+  int padding = 0;             ///< bases added on both sides of each interval
+  RowVisitor visit = nullptr;  ///< if set, it sees each interval before they are merged
 };
 
 /// The union of regions and interval files, sorted and merged; every contig whole if there are no `arguments`.
