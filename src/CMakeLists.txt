@@ -1,3 +1,5 @@
+plait_folder(threads LINKS TBB::tbb)
+
 # File formats. They know nothing of calling.
 plait_folder(io/hts LINKS PkgConfig::HTS)
 # Under clang, htslib's header would store numbers through misaligned pointers.
@@ -5,13 +7,12 @@ target_compile_definitions(plait_hts INTERFACE HTS_ALLOW_UNALIGNED=0)
 plait_folder(io/files USES hts LINKS PkgConfig::DEFLATE PkgConfig::ISAL spdlog::spdlog)
 plait_folder(io/text USES files LINKS PkgConfig::ICU)
 plait_folder(io/fasta USES text)
-plait_folder(io/alignments USES text)
+plait_folder(io/alignments USES text threads)
 plait_folder(io/vcf USES text)
 plait_folder(io/regions USES vcf)
 plait_folder(io/gvcf_input USES vcf)
 
 # From files of reads to files of records.
-plait_folder(threads LINKS TBB::tbb)
 plait_folder(load USES alignments bam fasta)
 plait_folder(output USES alignments records vcf LINKS nlohmann_json::nlohmann_json PkgConfig::EDLIB)
 plait_folder(options USES cohort fasta gpu output regions threads LINKS CLI11::CLI11)

@@ -14,6 +14,7 @@
 #include "src/options/forced_alleles.hpp"
 #include "src/options/ploidies.hpp"
 #include "src/output/model_header.hpp"
+#include "src/threads/ordered.hpp"
 #include "src/threads/resources.hpp"
 
 namespace plait::engine {
@@ -81,11 +82,7 @@ CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderChe
       threads_(options_.threads > 0 ? options_.threads : threads::allowed_cpus()),
       device_(may_open_late(options_) ? nullptr : open_device(options_.device, options_.gpu_options)),
       reference_(options_.reference),
-      reads_(options_.reads, options_.read_indexes, options_.sample_name,
-             [&](const std::string& path, std::span<const Contig> contigs) {
-               load::require_same_build(reference_, path, contigs);
-               if (check) check(path, contigs);
-             }),
+      reads_(open_reads(check)),
       pedigree_(options::read_pedigree(options_.pedigree, reads_.samples())),
       ploidies_(options::ploidies_of(options_, reads_.contigs(), reads_.samples(), pedigree_)),
       cohort_(options::cohort_of(options_, reads_.contigs(), pedigree_)),
@@ -97,6 +94,17 @@ CallSetup::CallSetup(options::CallerOptions options, const alignments::HeaderChe
   load::require_same_bases(reference_, reads_);
   if (!options_.alleles.empty()) forced_ = options::read_forced_sites(options_.alleles, reads_.contigs(), reference_);
   if (!options_.dbsnp.empty()) known_.emplace(options_.dbsnp, reads_.contigs());
+}
+
+// A file without an index gets one here, on the run's threads.
+alignments::ReadFiles CallSetup::open_reads(const alignments::HeaderCheck& check) {
+  const auto check_header = [&](const std::string& path, std::span<const Contig> contigs) {
+    load::require_same_build(reference_, path, contigs);
+    if (check) check(path, contigs);
+  };
+  return threads::with_threads(threads_, [&] {
+    return alignments::ReadFiles(options_.reads, options_.read_indexes, options_.sample_name, check_header);
+  });
 }
 
 std::optional<Error> CallSetup::unusable_file() const {

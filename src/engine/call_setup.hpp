@@ -42,6 +42,7 @@ class CallSetup {
   [[nodiscard]] std::span<const std::vector<learning::Finding>> findings() const { return findings_; }
 
  private:
+  alignments::ReadFiles open_reads(const alignments::HeaderCheck& check);
   [[nodiscard]] model::LearntModel find_model() const;
   /// Applies --sex auto, and logs what the checks of the samples found.
   void use_checks(const model::LearntModel& model);

@@ -15,9 +15,9 @@ namespace plait::threads {
 
 /// Runs `body` with exactly this many threads for its parallel work.
 template <class Body>
-void with_threads(int threads, Body body) {
+auto with_threads(int threads, Body body) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  tbb::task_arena(threads).execute(body);
+  return tbb::task_arena(threads).execute(body);
 }
 
 /// Per-thread state, which each thread constructs on first use.

@@ -11,6 +11,7 @@
 
 #include "plait/error.hpp"
 #include "src/io/alignments/alignment_handles.hpp"
+#include "src/io/alignments/bam_indexer.hpp"
 #include "src/io/files/bgzf.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/text/fields.hpp"
@@ -93,6 +94,9 @@ void AlignmentFile::make_index() {
   if (readable_path_ == path_)
     spdlog::info("{} has no index: making a temporary one, which samtools index would save", path_);
   index_name_ = index_path_ = scratch_.file("index");
+  if (!handles_->is_cram() && index_bam(readable_path_, bgzf_tell(handles_->file->fp.bgzf), contigs_, index_path_))
+    return;
+  // htslib indexes CRAM, and tells what is wrong with a BAM file.
   constexpr int kCannotSave = -4;
 #ifdef __SANITIZE_ADDRESS__
   // htslib leaks its copy of the header when it fails.
