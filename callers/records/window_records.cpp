@@ -39,14 +39,14 @@ class WindowRecords {
     sort_and_phase();
   }
 
-  void write_gvcf(std::vector<Variant>& gvcf) const {
+  void write_gvcf(GvcfDetail detail, std::vector<Variant>& gvcf) const {
     const std::size_t first = gvcf.size();
     for (int site = 0; site < size_of(genotyped_->sites); ++site) {
       const auto call = std::ranges::find(drafts_, site, &SiteRecord::site);
       if (call == drafts_.end()) {
         add_uncalled_site(site, gvcf);
       } else {
-        gvcf.push_back(gvcf_record_of(*call));
+        gvcf.push_back(gvcf_record_of(*call, detail));
       }
     }
     std::ranges::sort(std::span(gvcf).subspan(first), {}, &Variant::pos);
@@ -92,15 +92,29 @@ class WindowRecords {
     return std::move(draft.record);
   }
 
-  [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call) const {
+  [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call, GvcfDetail detail) const {
     std::vector<int> alleles = call.alleles;
     add_rejected_alleles(call.site, alleles);
     add_plausible_alleles(call.site, true, alleles);
+    if (detail == GvcfDetail::kCallsOnly) return bare_call(call, alleles);
     // A force-called site without an ALT has no call to preserve.
     const std::size_t vcf_alleles = call.varies || call.record.is_rejected() ? call.alleles.size() : alleles.size();
     Variant record = alleles != call.alleles || call.record.forced || settings_->allele_annotations
                          ? gvcf_record(call.site, alleles, vcf_alleles)
                          : with_non_ref(*genotyped_, call);
+    copy_calls(call, record);
+    return record;
+  }
+
+  [[nodiscard]] Variant bare_call(const SiteRecord& call, const std::vector<int>& alleles) const {
+    Variant record;
+    record.pos = call.record.pos;
+    record.alleles = alleles == call.alleles
+                         ? call.record.alleles
+                         : genotype::allele_strings(*window_, genotyped_->sites[call.site], alleles);
+    SampleCall& own = record.samples.emplace_back();
+    own.ploidy = call.call().ploidy;
+    own.depth = call.call().depth;
     copy_calls(call, record);
     return record;
   }
@@ -279,10 +293,10 @@ class WindowRecords {
 
 void make_records(const ScoredWindow& window, genotype::WindowGenotypes& genotyped,
                   const genotype::GenotyperSettings& settings, std::span<const ForcedSite> forced,
-                  std::vector<Variant>& vcf, std::vector<Variant>* gvcf) {
+                  std::vector<Variant>& vcf, std::vector<Variant>* gvcf, GvcfDetail detail) {
   WindowRecords records(window, genotyped, settings);
   records.make_site_records(forced);
-  if (gvcf != nullptr) records.write_gvcf(*gvcf);
+  if (gvcf != nullptr) records.write_gvcf(detail, *gvcf);
   records.join(forced);
   records.write(vcf);
 }

@@ -32,6 +32,13 @@ std::string count_limits(const Window& window, const pairhmm::WindowDetail& deta
   return limits;
 }
 
+/// Force-calling and diploid coding rewrite a record's PLs.
+records::GvcfDetail gvcf_detail(const CallContext& context) {
+  const bool needs_all =
+      context.output.gvcf || context.cohort != nullptr || !context.forced.empty() || context.output.diploid_coding;
+  return needs_all ? records::GvcfDetail::kWhole : records::GvcfDetail::kCallsOnly;
+}
+
 void count_batch(const pairhmm::ScoredBatch& batch, output::WorkCounts& work) {
   work[output::Stage::kWindows] += batch.slicing_seconds;
   work[output::Stage::kAssemble] += batch.assembly_seconds;
@@ -251,7 +258,8 @@ void TileCaller::genotype(const Segment& segment, int sample, const Window& wind
       if (observer_.genotyped) observer_.genotyped(sample, part_window, genotyped);
       records::make_records(
           part_window, genotyped, context_->genotyper, forced, records_.vcf,
-          context_->output.needs_gvcf_records() || context_->cohort != nullptr ? &records_.gvcf : nullptr);
+          context_->output.needs_gvcf_records() || context_->cohort != nullptr ? &records_.gvcf : nullptr,
+          gvcf_detail(*context_));
     };
     const genotype::BudgetCuts part_cuts =
         genotyper_.call(scored, {sample, ploidies[sample], copies, !forced.empty()}, take);

@@ -1,7 +1,6 @@
 #include "src/qc/tally.hpp"
 
 #include <numeric>
-#include <set>
 
 #include "callers/records/substitution.hpp"
 
@@ -61,12 +60,15 @@ void VariantTally::count(const Variant& record, int sample) {
   const SampleCall& call = record.samples[sample];
   if (!record.passes() || record.is_minor || !record.has_alt(call)) return;
   ++records;
-  std::set<int> alleles(call.genotype.begin(), call.genotype.end());
-  std::erase_if(alleles, [&](int allele) { return allele > 0 && !record.is_alternate(allele); });
-  het += alleles.size() > 1 ? 1 : 0;
-  hom_alt += alleles.size() == 1 && std::ranges::count(call.genotype, *alleles.begin()) > 1 ? 1 : 0;
+  const std::vector<int>& genotype = call.genotype;
+  const auto is_explicit = [&](int allele) { return allele == 0 || record.is_alternate(allele); };
+  const auto copies_of_first = std::ranges::count(genotype, *std::ranges::find_if(genotype, is_explicit));
+  const bool is_het = std::ranges::count_if(genotype, is_explicit) > copies_of_first;
+  het += is_het ? 1 : 0;
+  hom_alt += !is_het && copies_of_first > 1 ? 1 : 0;
   const int depth = std::reduce(call.allele_depths.begin(), call.allele_depths.end());
-  for (const int allele : alleles) {
+  for (int allele = 1; allele < size_of(record.alleles); ++allele) {
+    if (std::ranges::count(genotype, allele) == 0) continue;
     const records::Substitution change = records::substitution_of(record, allele);
     if (change == records::Substitution::kNone) continue;
     ++(change == records::Substitution::kTransition ? transitions : transversions);

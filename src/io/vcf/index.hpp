@@ -1,5 +1,5 @@
 #pragma once
-// The indexes that VcfWriter builds as it writes. Only writer.cpp includes this.
+// The indexes that VcfWriter and BedWriter build as they write. Only their sources include this.
 
 #include <htslib/tbx.h>
 
@@ -26,11 +26,12 @@ class VcfIndex : boost::noncopyable {
   virtual void save(const files::PendingFile& file) = 0;
 };
 
-/// A TBI or CSI index. `start` is the virtual offset of the first record, and `bcf` is null for bgzipped VCF.
+/// A TBI or CSI index. `start` is the virtual offset of the first record, and `bcf` is null for bgzipped text.
 class TabixIndex final : public VcfIndex {
  public:
-  TabixIndex(bool is_csi, u64 start, const BcfEncoder* bcf)
-      : bcf_(bcf),
+  TabixIndex(bool is_csi, u64 start, const BcfEncoder* bcf, const tbx_conf_t& columns = tbx_conf_vcf)
+      : columns_(columns),
+        bcf_(bcf),
         format_(is_csi ? HTS_FMT_CSI : HTS_FMT_TBI),
         index_(hts_idx_init(0, format_, start, hts::kCsiShift, /*n_lvls=*/is_csi ? 6 : 5)),
         end_(start) {
@@ -49,9 +50,9 @@ class TabixIndex final : public VcfIndex {
   }
 
   void save(const files::PendingFile& file) override {
-    const tbx_conf_t& vcf = tbx_conf_vcf;
     std::string meta;
-    for (const int value : {vcf.preset, vcf.sc, vcf.bc, vcf.ec, vcf.meta_char, vcf.line_skip, size_of(names_)})
+    for (const int value : {columns_.preset, columns_.sc, columns_.bc, columns_.ec, columns_.meta_char,
+                            columns_.line_skip, size_of(names_)})
       append_little_endian(value, meta);
     meta += names_;
     if (hts_idx_finish(index_.get(), end_) != 0 ||
@@ -63,6 +64,7 @@ class TabixIndex final : public VcfIndex {
   }
 
  private:
+  tbx_conf_t columns_;
   const BcfEncoder* bcf_;
   int format_;
   hts::Index index_;
