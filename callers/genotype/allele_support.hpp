@@ -8,9 +8,6 @@
 
 namespace plait::genotype {
 
-/// A fragment supports an allele that explains it this many times better than the next: 10^0.2, as for GATK's AD.
-inline constexpr double kDecisiveRatio = 1.585;
-
 /// A fragment that covers a site, represented by the first of its reads that does.
 struct AlleleSupport {
   static constexpr int kUndecided = -1;

@@ -98,7 +98,8 @@ void Fragments::add(const ScoredWindow& window, Range reads, bool use_mapq) {
     const int differences = count_bits(shown & ~window.haplotypes[h] & covered);
     product[h] = (product[h] / best) + std::max(kMinLikelihood, mismapped * kDifferenceProbabilities[differences]);
   }
-  bests_.push_back(*fittest);
+  bests_.push_back(
+      {*fittest, rivals_among(product, *fittest, kDecisiveRatio), static_cast<int>(fittest - product.begin())});
 }
 
 }  // namespace plait::genotype

@@ -16,7 +16,17 @@ inline double best_among(std::span<const double> likelihoods, std::span<const in
   return best;
 }
 
+/// A mask of the haplotypes that `best` does not beat by more than `ratio` times.
+inline u64 rivals_among(std::span<const double> likelihoods, double best, double ratio) {
+  u64 rivals = 0;
+  for (int h = size_of(likelihoods) - 1; h >= 0; --h) rivals = (2 * rivals) + (best > ratio * likelihoods[h] ? 0 : 1);
+  return rivals;
+}
+
 inline constexpr double kMinLikelihood = 1e-15;
+
+/// A fragment supports an allele that explains it this many times better than the next: 10^0.2, as for GATK's AD.
+inline constexpr double kDecisiveRatio = 1.585;
 
 /// A window's observations: a read and its mate count as one fragment (docs/model.md, "Fragment likelihood").
 class Fragments {
@@ -24,6 +34,7 @@ class Fragments {
   void load(const ScoredWindow& window, bool use_mapq);
 
   [[nodiscard]] int count() const { return size_of(reads_); }
+  [[nodiscard]] int haplotypes() const { return static_cast<int>(haplotypes_); }
   [[nodiscard]] Range reads(int fragment) const { return reads_[fragment]; }
   [[nodiscard]] u8 mapq(int fragment) const { return mapqs_[fragment]; }
 
@@ -32,7 +43,10 @@ class Fragments {
     return std::span(likelihoods_).subspan(fragment * haplotypes_, haplotypes_);
   }
 
-  [[nodiscard]] double best_of(int fragment) const { return bests_[fragment]; }
+  [[nodiscard]] double best_of(int fragment) const { return bests_[fragment].likelihood; }
+  [[nodiscard]] int fittest(int fragment) const { return bests_[fragment].haplotype; }
+  /// A mask of the fittest haplotype and those within kDecisiveRatio of it.
+  [[nodiscard]] u64 rivals(int fragment) const { return bests_[fragment].rivals; }
 
   /// For a read of the window: the events that it covers, and its best likelihood.
   [[nodiscard]] u64 covered(int read) const { return covered_[read]; }
@@ -51,6 +65,12 @@ class Fragments {
   [[nodiscard]] double log10_exposure(double duplicated) const;
 
  private:
+  struct Best {
+    double likelihood;
+    u64 rivals;
+    int haplotype;
+  };
+
   void find_duplications(const ScoredWindow& window);
   void add(const ScoredWindow& window, Range reads, bool use_mapq);
 
@@ -62,7 +82,7 @@ class Fragments {
   std::vector<Range> reads_;
   std::vector<u8> mapqs_;  ///< the lower of the mates'
   Buffer<double> likelihoods_;
-  Buffer<double> bests_;
+  Buffer<Best> bests_;
   Buffer<u64> covered_;
   Buffer<double> best_likelihoods_;
 };

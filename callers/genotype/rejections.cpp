@@ -11,26 +11,32 @@ constexpr int kMinConfidentFragments = 3;
 constexpr int kMaxDepthPerConfidentFragment = 10;
 constexpr double kLog10Even = -0.3;  ///< a probability of one half
 
+struct Discordant {
+  int fragment;
+  u64 rivals;  ///< the haplotypes that fit it within kConfidentRatio of the best
+};
+
 /// Finds the fragments that fit some haplotype far better than the called ones. Only these can be confident.
-void find_discordant_fragments(const WindowGenotypes& genotyped, std::vector<int>& discordant) {
+void find_discordant_fragments(const WindowGenotypes& genotyped, std::vector<Discordant>& discordant) {
   discordant.clear();
   const std::span<const int> members = genotyped.members();
   for (int fragment = 0; fragment < genotyped.fragments.count(); ++fragment) {
-    const double best_member = best_among(genotyped.fragments.likelihoods(fragment), members);
-    if (genotyped.fragments.best_of(fragment) > kConfidentRatio * best_member) discordant.push_back(fragment);
+    const std::span<const double> likelihoods = genotyped.fragments.likelihoods(fragment);
+    const double best = genotyped.fragments.best_of(fragment);
+    if (best > kConfidentRatio * best_among(likelihoods, members))
+      discordant.push_back({fragment, rivals_among(likelihoods, best, kConfidentRatio)});
   }
 }
 
 std::array<int, kMaxHaplotypes> count_confident_fragments(const Fragments& fragments, const Site& site, u64 called,
-                                                          std::span<const int> discordant) {
+                                                          std::span<const Discordant> discordant) {
   std::array<int, kMaxHaplotypes> counts{};
   std::array<double, kMaxHaplotypes> buffer;
-  for (const int fragment : discordant) {
+  const u64 with_called = site.haplotypes_with(called, fragments.haplotypes());
+  for (const auto [fragment, rivals] : discordant) {
+    if ((rivals & with_called) != 0) continue;
     const std::span<const double> best = best_by_allele(fragments.likelihoods(fragment), site, buffer);
-    double best_called = 0;
-    for (u64 left = called; left != 0; left &= left - 1) best_called = std::max(best_called, best[lowest_bit(left)]);
-    const auto winner = std::ranges::max_element(best);
-    if (*winner > kConfidentRatio * best_called) ++counts[winner - best.begin()];
+    ++counts[std::ranges::max_element(best) - best.begin()];
   }
   return counts;
 }
@@ -55,7 +61,7 @@ VcfFilter cause_of(const WindowGenotypes& genotyped, const Site& site, int allel
 
 void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped) {
   genotyped.rejected.clear();
-  std::vector<int> discordant;
+  std::vector<Discordant> discordant;
   if (genotyped.members().empty()) return;
   const GenotypePosteriors& plain = genotyped.plain.haplotypes;
   const int plain_genotype = plain.likeliest();

@@ -28,6 +28,12 @@ struct Site {
     for (const int haplotype : haplotypes) present |= bit(allele_of[haplotype]);
     return present;
   }
+  /// A mask of the haplotypes that have one of a mask of alleles, among the window's `haplotypes`.
+  [[nodiscard]] u64 haplotypes_with(u64 allele_mask, int haplotypes) const {
+    u64 having = 0;
+    for (int h = 0; h < haplotypes; ++h) having |= has_bit(allele_mask, allele_of[h]) ? bit(h) : 0;
+    return having;
+  }
 };
 
 /// The site of the events whose POS is in `anchors`. Without `with_spanning`, a spanning deletion counts as REF.

@@ -23,6 +23,8 @@ constexpr double kDenseHetBins = 0.7;
 constexpr double kMaxHetBins = 0.99;
 /// The floor on a depth's relative likelihood, which limits the evidence from any one bin.
 constexpr double kOutlierLikelihood = 3e-3;
+/// A likelihood below this natural logarithm does not change a bit of its sum with that floor.
+constexpr double kLogNothing = -45;
 /// The HMM runs only if this many bins on one side of the window are this much deeper than expected.
 constexpr int kPrecheckBins = 6;
 constexpr double kPrecheckDepth = 1.15;
@@ -37,7 +39,7 @@ ByState step(ByState probabilities, const ByState& emissions) {
   std::ranges::transform(probabilities, emissions, probabilities.begin(), std::multiplies());
   normalise(probabilities);
   std::ranges::transform(probabilities, kStatePriors, probabilities.begin(), [](double probability, double prior) {
-    return std::lerp(probability, prior, kSwitchProbability);
+    return probability + (kSwitchProbability * (prior - probability));
   });
   return probabilities;
 }
@@ -62,7 +64,8 @@ class BinModel {
     const double best = std::ranges::max(logs);
     ByState probabilities{};
     for (std::size_t level = 0; level < logs.size(); ++level) {
-      const double of_depth = kOutlierLikelihood + std::exp(logs[level] - best);
+      const double of_depth =
+          kOutlierLikelihood + (logs[level] - best < kLogNothing ? 0 : std::exp(logs[level] - best));
       probabilities[2 * level] = of_depth * (has_het ? usual_het_bins_ : 1 - usual_het_bins_);
       probabilities[(2 * level) + 1] = of_depth * (has_het ? dense_het_bins_ : 1 - dense_het_bins_);
     }
@@ -111,14 +114,15 @@ CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, co
     return {};
 
   const BinModel model(coverage, heterozygosity);
+  const Range window_bins = Range{range.begin / kBinLength, ((range.end - 1) / kBinLength) + 1}.shifted(-bins.begin);
   std::array<ByState, (2 * kContextBins) + 1> emissions;
   std::array<ByState, (2 * kContextBins) + 1> from_left;
   for (int index = 0; index < bins.length(); ++index) {
     const CoverageBin bin = bin_at(bins.begin + index);
     emissions[index] = model.emissions(bin.bases / expected(bins.begin + index), bin.hets > 0);
-    from_left[index] = index == 0 ? kStatePriors : step(from_left[index - 1], emissions[index - 1]);
+    if (index < window_bins.end)
+      from_left[index] = index == 0 ? kStatePriors : step(from_left[index - 1], emissions[index - 1]);
   }
-  const Range window_bins = Range{range.begin / kBinLength, ((range.end - 1) / kBinLength) + 1}.shifted(-bins.begin);
   CopyNumberEvidence best;
   ByState from_right = kStatePriors;
   for (int index = bins.length() - 1; index >= std::max(0, window_bins.begin); --index) {

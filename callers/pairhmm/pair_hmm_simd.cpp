@@ -169,15 +169,26 @@ class ReadVector {
     std::array<Vector, kRows> deletions;
   };
 
+  /// A copy of a row's constants. The compiler keeps it in registers, since no store to a cell can change it.
+  struct Transitions {
+    Vector from_insertion;
+    Vector from_deletion;
+    Vector insertion_extend;
+    Vector deletion_extend;
+  };
+
   /// Advances the cells by kRows rows, starting from the row above `rows`.
   static HWY_INLINE void sweep(const Rows* HWY_RESTRICT rows, Vector corner, std::span<const Step> path,
                                Cell* HWY_RESTRICT cell) {
     const Vector floor = hn::Set(Tag(), Scale<Real>::kFloor);
     std::array<Column, kSlots + 1> saved;
     Column now;
+    std::array<Transitions, kRows> transitions;
     for (int r = 0; r < kRows; ++r) {
       saved[Step::kStart].diagonals[r] = now.diagonals[r] = r == 0 ? corner : get(rows[r - 1].edge);
       saved[Step::kStart].deletions[r] = now.deletions[r] = hn::Zero(Tag());
+      transitions[r] = {get(rows[r].from_insertion), get(rows[r].from_deletion), get(rows[r].insertion_extend),
+                        get(rows[r].deletion_extend)};
     }
     for (const Step* next = path.data(); next != path.data() + path.size();) {
       Step step{};
@@ -187,12 +198,12 @@ class ReadVector {
         Vector through = get(cell->through);
         Vector insertion = get(cell->insertion);
         for (int r = 0; r < kRows; ++r) {
-          const Rows& row = rows[r];
-          const Vector match = fused(get(row.emissions[step.base()]), now.diagonals[r], floor);
+          const Transitions& row = transitions[r];
+          const Vector match = fused(get(rows[r].emissions[step.base()]), now.diagonals[r], floor);
           now.diagonals[r] = through;
-          through = fused(now.deletions[r], get(row.from_deletion), fused(insertion, get(row.from_insertion), match));
-          insertion = fused(insertion, get(row.insertion_extend), match);
-          now.deletions[r] = fused(now.deletions[r], get(row.deletion_extend), match);
+          through = fused(now.deletions[r], row.from_deletion, fused(insertion, row.from_insertion, match));
+          insertion = fused(insertion, row.insertion_extend, match);
+          now.deletions[r] = fused(now.deletions[r], row.deletion_extend, match);
         }
         store(through, cell->through);
         store(insertion, cell->insertion);

@@ -7,15 +7,29 @@
 #include "callers/records/annotations.hpp"
 #include "callers/records/record_likelihoods.hpp"
 #include "plait/detail/base/multisets.hpp"
+#include "plait/detail/exec/executor.hpp"
 
 namespace plait::records {
 namespace {
+
+/// False only if no repeat covers all of `range`, which must have 8 bases more than the longest period.
+bool may_be_repeat(Bases ref, Range range) {
+  if (range.begin < 0 || range.end > size_of(ref)) return false;
+  for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
+    if (load_word(&ref[range.begin]) == load_word(&ref[range.begin + period])) return true;
+  }
+  return false;
+}
 
 /// The probability that the true allele is not among the candidates, which the posteriors do not allow for. It is 0
 /// except in a long repeat, which reads seldom span.
 double missing_allele_probability(Bases ref, int pos, int decided_fragments) {
   constexpr int kLongRepeatBases = 32;
   constexpr double kChanceWithOneFragment = 0.05;
+  // A long repeat that touches the position has half of its least length on one side of it.
+  constexpr int kHalf = kLongRepeatBases / 2;
+  static_assert(kHalf >= kMaxRepeatPeriod + 8);
+  if (!may_be_repeat(ref, {pos - kHalf, pos}) && !may_be_repeat(ref, {pos + 1, pos + 1 + kHalf})) return 0;
   const Range around = Range{pos, pos + 1}.padded(kLongRepeatBases + 1).within({0, size_of(ref)});
   bool in_long_repeat = false;
   each_repeat(ref.subspan(around.begin, around.length()), [&](Range repeat, int /*period*/) {

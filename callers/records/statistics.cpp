@@ -2,9 +2,12 @@
 
 #include <htslib/kfunc.h>
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
+
+#include "plait/detail/base/limits.hpp"
 
 namespace plait::records {
 namespace {
@@ -40,22 +43,30 @@ double strand_odds_ratio(StrandTable table) {
   return std::log(((ref / alt) + (alt / ref)) * std::min(ref, 1 / ref) / std::min(alt, 1 / alt));
 }
 
-std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref) {
+// The values are qualities and distances in a read, so counting them is cheaper than sorting them.
+std::optional<double> rank_sum(std::span<const int> alt, std::span<const int> ref) {
   if (alt.empty() || ref.empty()) return {};
-  std::ranges::sort(alt);
-  std::ranges::sort(ref);
-  double wins = 0;
-  double ties = 0;
-  for (std::size_t a = 0, r = 0; a < alt.size() || r < ref.size();) {
-    const int value = r == ref.size() || (a < alt.size() && alt[a] < ref[r]) ? alt[a] : ref[r];
-    const auto lower_ref = static_cast<double>(r);
-    double alts = 0;
-    double refs = 0;
-    for (; a < alt.size() && alt[a] == value; ++a) ++alts;
-    for (; r < ref.size() && ref[r] == value; ++r) ++refs;
-    wins += alts * (lower_ref + (refs / 2));
-    ties += ((alts + refs) * (alts + refs) * (alts + refs)) - (alts + refs);
+  const int lowest = std::min(std::ranges::min(alt), std::ranges::min(ref));
+  const int highest = std::max(std::ranges::max(alt), std::ranges::max(ref));
+  if (lowest == highest) return 0.0;
+  struct Counts {
+    int alts;
+    int refs;
+  };
+  boost::container::small_vector<Counts, kMaxReadLength / 2> by_value(highest - lowest + 1);
+  for (const int value : alt) ++by_value[value - lowest].alts;
+  for (const int value : ref) ++by_value[value - lowest].refs;
+  i64 lower_refs = 0;
+  i64 twice_wins = 0;
+  i64 tied = 0;
+  for (const auto [alts, refs] : by_value) {
+    const i64 both = alts + refs;
+    twice_wins += alts * ((2 * lower_refs) + refs);
+    tied += (both * both * both) - both;
+    lower_refs += refs;
   }
+  const double wins = static_cast<double>(twice_wins) / 2;
+  const auto ties = static_cast<double>(tied);
   const auto pairs = static_cast<double>(alt.size() * ref.size());
   const auto n = static_cast<double>(alt.size() + ref.size());
   const double variance = pairs / 12 * (n + 1 - (ties / (n * (n - 1))));

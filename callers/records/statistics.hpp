@@ -15,8 +15,7 @@ double fisher_strand(StrandTable table);
 double strand_odds_ratio(StrandTable table);
 
 /// The Mann-Whitney z of `alt` against `ref`, corrected for ties and continuity; nothing if either is empty.
-/// Sorts both.
-std::optional<double> rank_sum(std::span<int> alt, std::span<int> ref);
+std::optional<double> rank_sum(std::span<const int> alt, std::span<const int> ref);
 
 /// ExcessHet: the Phred-scaled probability of at least this many heterozygotes under Hardy-Weinberg equilibrium
 /// (Wigginton et al. 2005).

@@ -44,7 +44,7 @@ class CellCounter {
               bool with_base_errors)
       : files_(&files),
         reference_(reference),
-        loader_(files, reference.indexed_path(), rules),
+        loader_(files, reference.indexed_path(), rules, /*with_groups=*/true),
         rules_(rules),
         with_base_errors_(with_base_errors) {}
 
@@ -71,8 +71,8 @@ class CellCounter {
     groups_.clear();
     const bool has_groups = files_->group_names().size() > files_->samples().size();
     reads::ReadCounts results{};
-    const int end = loader_.load({cell.contig, {cell.range}, 0}, 0, {ref_, around.begin}, reads_, results,
-                                 kMaxCellReads, has_groups ? &groups_ : nullptr);
+    const int end = loader_.load_on(cell.range, {ref_, around.begin}, reads_, results, kMaxCellReads,
+                                    has_groups ? &groups_ : nullptr);
     cell.range.end = std::max(cell.range.begin, end);
     CellCounts counts;
     counts.reads = results.total();

@@ -39,32 +39,43 @@ std::optional<reads::FilterResult> filter_record(const alignments::ReadFiles& fi
 }
 
 ReadLoader::ReadLoader(const alignments::ReadFiles& files, const std::string& reference_path,
-                       const reads::ReadFilter& filter)
+                       const reads::ReadFilter& filter, bool with_groups)
     : files_(&files), filter_(filter) {
-  for (int file = 0; file < files.size(); ++file) cursors_.emplace_back(files.file(file), reference_path);
+  for (int file = 0; file < files.size(); ++file) {
+    const bool has_groups = files.file(file).read_groups().size() > 1;
+    cursors_.emplace_back(files.file(file), reference_path, files.is_mixed(file) || (with_groups && has_groups));
+  }
 }
 
-// A k-way merge by position, through a heap of the files that have a record waiting. Ties go to the earlier file.
-template <class Visit>
-void ReadLoader::each_record(Interval interval, Visit visit) {
-  const auto place = [&](int file) { return std::pair(cursors_[file].read().pos, file); };
-  std::vector<int> waiting;
+void ReadLoader::seek(Interval interval) {
+  waiting_.clear();
   for (int file = 0; file < size_of(cursors_); ++file) {
     cursors_[file].seek(interval);
-    if (cursors_[file].advance()) waiting.push_back(file);
+    if (cursors_[file].advance()) waiting_.emplace_back(cursors_[file].read().pos, file);
   }
-  std::ranges::make_heap(waiting, std::greater(), place);
-  for (Read read; !waiting.empty();) {
-    std::ranges::pop_heap(waiting, std::greater(), place);
-    const int file = waiting.back();
+  std::ranges::make_heap(waiting_, std::greater());
+}
+
+template <class Visit>
+void ReadLoader::each_waiting(int end, Visit visit) {
+  for (Read read; !waiting_.empty() && waiting_.front().first < end;) {
+    const int file = waiting_.front().second;
     const std::optional<reads::FilterResult> result = filter_record(*files_, file, cursors_[file], filter_, read);
     if (result && !visit(cursors_[file], read, *result)) return;
+    std::ranges::pop_heap(waiting_, std::greater());
     if (cursors_[file].advance()) {
-      std::ranges::push_heap(waiting, std::greater(), place);
+      waiting_.back().first = cursors_[file].read().pos;
+      std::ranges::push_heap(waiting_, std::greater());
     } else {
-      waiting.pop_back();
+      waiting_.pop_back();
     }
   }
+}
+
+template <class Visit>
+void ReadLoader::each_record(Interval interval, Visit visit) {
+  seek(interval);
+  each_waiting(interval.range.end, visit);
 }
 
 std::optional<int> ReadLoader::first_covered(Interval interval) {
@@ -83,25 +94,36 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
   return first_covered({segment.contig, segment.range().padded(kReadHalo)}).has_value();
 }
 
-int ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts,
-                     u32 enough, std::vector<int>* groups) {
+void ReadLoader::take(const alignments::RecordCursor& record, const Read& read, reads::FilterResult result, Range range,
+                      int counted_from, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) const {
+  if (bam::is_counted(read.pos, read.pos >= range.begin ? read.pos + 1 : record.end(), range, counted_from))
+    ++counts[static_cast<int>(result)];
+  if (filter_.is_listed(result))
+    reads.add_dropped(read, static_cast<int>(std::min<i64>(record.end(), range.end)),
+                      result == reads::FilterResult::kDuplicate);
+  if (result == reads::FilterResult::kKept) add_read(record, read, ref, filter_, reads);
+}
+
+void ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) {
   const Range range = segment.range();
+  each_record({segment.contig, range.padded(halo)},
+              [&](const alignments::RecordCursor& record, const Read& read, reads::FilterResult result) {
+                take(record, read, result, range, segment.counted_from, ref, reads, counts);
+                return true;
+              });
+}
+
+int ReadLoader::load_on(Range range, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts, u32 enough,
+                        std::vector<int>* groups) {
   int end = range.end;
   int last = -1;
-  each_record({segment.contig, range.padded(halo)}, [&](const alignments::RecordCursor& record, const Read& read,
-                                                        reads::FilterResult result) {
+  each_waiting(range.end, [&](const alignments::RecordCursor& record, const Read& read, reads::FilterResult result) {
     if (std::exchange(last, read.pos) != read.pos && reads.size() >= enough) {
       end = read.pos;
       return false;
     }
-    if (bam::is_counted(read.pos, read.pos >= range.begin ? read.pos + 1 : record.end(), range, segment.counted_from))
-      ++counts[static_cast<int>(result)];
-    if (filter_.is_listed(result))
-      reads.add_dropped(read, static_cast<int>(std::min<i64>(record.end(), range.end)),
-                        result == reads::FilterResult::kDuplicate);
-    if (result != reads::FilterResult::kKept) return true;
-    add_read(record, read, ref, filter_, reads);
-    if (groups != nullptr)
+    take(record, read, result, range, 0, ref, reads, counts);
+    if (groups != nullptr && result == reads::FilterResult::kKept)
       groups->push_back(files_->group_of(static_cast<int>(&record - cursors_.data()), record.read_group()));
     return true;
   });

@@ -86,7 +86,7 @@ void require_same_bases(const fasta::Reference& reference, const alignments::Rea
     thread_reference.fetch(contig, around, bases);
     reads::ReadSet sample;
     reads::ReadCounts ignored{};
-    loader.load({index, {cell}, 0}, 0, {bases, around.begin}, sample, ignored, kCheckedReads);
+    loader.load_on(cell, {bases, around.begin}, sample, ignored, kCheckedReads);
     Agreement agreement;
     for (u32 read = 0; read < sample.size(); ++read) agreement.add(sample[read], {bases, around.begin});
     // No aligner gives a high MAPQ where half of the bases differ.

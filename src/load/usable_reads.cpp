@@ -28,7 +28,7 @@ class ReadCensus {
         files_(&files),
         file_(file),
         filter_(filter),
-        cursor_(files.file(file), reference.indexed_path()) {}
+        cursor_(files.file(file), reference.indexed_path(), files.is_mixed(file)) {}
 
   void take(std::vector<Stretch> stretches) {
     for (u64 portion = kFirstPortion; !stretches.empty() && records < kMaxCensusRecords; portion *= 2) {

@@ -38,6 +38,11 @@ class ReadFiles {
     u16 library = 0;
   };
 
+  /// Whether only a read's group tells which library it is of, or that its sample was not selected.
+  [[nodiscard]] bool is_mixed(int index) const {
+    return file(index).libraries().size() > 1 || !groups_left_out(index).empty();
+  }
+
   /// An unknown read group gets the first library of a single-sample file, and nothing in any other file.
   [[nodiscard]] std::optional<Origin> origin_of(int file, std::string_view read_group) const;
 

@@ -41,7 +41,7 @@ struct RecordCursor::Handles : AlignmentFile::Handles {
   hts::Iterator query;
 };
 
-RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path)
+RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path, bool with_read_groups)
     : file_(&file), handles_(std::make_unique<Handles>(file.readable_path_, file.path())) {
   if (!handles_->record) throw std::bad_alloc();
   if (!handles_->is_cram()) return;
@@ -50,6 +50,11 @@ RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& referen
     throw Error(Fault::kInput, file.path(), "it cannot be decoded with " + reference_path,
                 "Give the FASTA file that it was compressed with");
   }
+  // SAM_RGAUX alone would miss an RG that is stored as a tag, as it is if the header lacked it when the file was
+  // written.
+  constexpr int kFieldsWithoutTags = SAM_QNAME | SAM_FLAG | SAM_RNAME | SAM_POS | SAM_MAPQ | SAM_CIGAR | SAM_RNEXT |
+                                     SAM_PNEXT | SAM_TLEN | SAM_SEQ | SAM_QUAL;
+  if (!with_read_groups) hts_set_opt(handles_->file.get(), CRAM_OPT_REQUIRED_FIELDS, kFieldsWithoutTags);
   forget_other_references(cram_fd_get_header(handles_->file->fp.cram));
   file.load_index(*handles_);
 }

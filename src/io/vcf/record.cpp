@@ -1,11 +1,23 @@
 #include "src/io/vcf/record.hpp"
 
-#include <spdlog/fmt/fmt.h>
+#include <spdlog/fmt/compile.h>
 
 #include <array>
+#include <charconv>
+#include <limits>
 #include <utility>
 
 namespace plait::vcf {
+namespace {
+
+/// `decimals` is as in Field.
+void append_float(double number, int decimals, std::string& text) {
+  std::array<char, std::numeric_limits<double>::max_exponent10 + 32> digits;
+  const std::chars_format format = decimals < 0 ? std::chars_format::general : std::chars_format::fixed;
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, format, std::abs(decimals)).ptr);
+}
+
+}  // namespace
 
 // printf rounds the exact value. Scaling may round it to a tie, and the product's error (from fma) breaks that tie.
 double rounded(double value, int decimals) {
@@ -34,17 +46,21 @@ void append_text(const Field& field, const FieldValues& values, std::string& tex
       const fmt::format_int digits(static_cast<i64>(number));
       text.append(digits.data(), digits.size());
     } else {
-      fmt::format_to(std::back_inserter(text), fmt::runtime(field.decimals < 0 ? "{:.{}g}" : "{:.{}f}"), number,
-                     std::abs(field.decimals));
+      append_float(number, field.decimals, text);
     }
   }
 }
 
 void append_line(std::string_view contig, const VcfRecord& record, std::string& text) {
-  fmt::format_to(std::back_inserter(text), "{}\t{}\t{}\t{}\t{}{}\t{:.{}f}\t{}\t", contig, record.range.begin + 1,
-                 record.id.empty() ? "." : record.id, record.alleles[0],
-                 fmt::join(record.alleles.begin() + 1, record.alleles.end(), ","),
-                 record.alleles.size() == 1 ? "." : "", record.quality, kQualDecimals, fmt::join(record.filters, ";"));
+  fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\t{}\t{}\t{}\t"), contig, record.range.begin + 1,
+                 record.id.empty() ? "." : record.id, record.alleles[0]);
+  for (const char* separator = ""; const std::string_view allele : std::span(record.alleles).subspan(1))
+    text.append(std::exchange(separator, ",")).append(allele);
+  append_float(record.quality, kQualDecimals, text += record.alleles.size() == 1 ? ".\t" : "\t");
+  text += '\t';
+  for (const char* separator = ""; const char* filter : record.filters)
+    text.append(std::exchange(separator, ";")).append(filter);
+  text += '\t';
   for (const char* separator = ""; const auto& [field, values] : record.info) {
     text.append(std::exchange(separator, ";")).append(field->id);
     if (field->type != FieldType::kFlag) append_text(*field, values, text += '=');
