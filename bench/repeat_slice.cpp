@@ -1,4 +1,5 @@
 // Makes a large BAM file and its reference by laying copies of one real slice end to end.
+// Copies of a second, hard slice can be spread among them.
 
 #include <htslib/hts_endian.h>
 #include <libdeflate.h>
@@ -21,10 +22,16 @@
 namespace plait {
 namespace {
 
-struct Options {
+struct SliceSource {
   std::string reads;
   std::string reference;
   std::string region;
+};
+
+struct Options {
+  SliceSource plain;
+  SliceSource hard;  ///< its paths are empty if there is none
+  double hard_share = 0.03;
   std::filesystem::path folder;
   int contigs = 64;
   int copies = 19;
@@ -38,14 +45,43 @@ void require(bool done, const std::string& what) {
 
 std::string contig_name(int index) { return "copy" + std::to_string(index + 1); }
 
-void write_reference(const Options& options, const Contig& contig, Range slice) {
-  std::vector<u8> codes(slice.length());
-  fasta::Reference(options.reference).fetch(contig, slice, codes);
-  std::string bases;
-  for (int copy = 0; copy < options.copies; ++copy) bases += decode_bases(codes);
+/// One copy of a slice in the genome.
+struct Place {
+  int slice = 0;
+  int contig = 0;
+  int shift = 0;
+};
+
+struct Layout {
+  std::vector<Place> places;  ///< in order
+  std::vector<int> contig_lengths;
+};
+
+/// A copy of the hard slice comes whenever that keeps its share of the bases within `hard_share`.
+Layout lay_out(const Options& options, std::span<const std::string> bases) {
+  Layout layout{{}, std::vector<int>(options.contigs)};
+  std::array<double, 2> laid{};
+  const auto lay = [&](int slice, int contig) {
+    layout.places.push_back({slice, contig, layout.contig_lengths[contig]});
+    layout.contig_lengths[contig] += size_of(bases[slice]);
+    laid[slice] += size_of(bases[slice]);
+  };
+  for (int copy = 0; copy < options.contigs * options.copies; ++copy) {
+    lay(0, copy / options.copies);
+    if (bases.size() == 1) continue;
+    const double hard = laid[1] + size_of(bases[1]);
+    if (hard <= options.hard_share * (laid[0] + hard)) lay(1, copy / options.copies);
+  }
+  return layout;
+}
+
+void write_reference(const Options& options, const Layout& layout, std::span<const std::string> slices) {
   const std::string path = options.folder / "ref.fa";
   std::ofstream fasta(path);
   for (int index = 0; index < options.contigs; ++index) {
+    std::string bases;
+    for (const Place& place : std::ranges::equal_range(layout.places, index, {}, &Place::contig))
+      bases += slices[place.slice];
     fasta << '>' << contig_name(index) << '\n';
     for (std::size_t pos = 0; pos < bases.size(); pos += 60) fasta << std::string_view(bases).substr(pos, 60) << '\n';
   }
@@ -85,29 +121,46 @@ struct SliceRecords {
   }
 };
 
-SliceRecords read_slice(htsFile* file, sam_hdr_t* header, Interval slice) {
-  SliceRecords all;
-  const hts::SamRecord record(bam_init1());
-  int status = 0;
-  while ((status = sam_read1(file, header, record.get())) >= 0) {
-    const bam1_core_t& core = record->core;
-    if (core.tid == slice.contig && core.pos >= slice.range.begin && bam_endpos(record.get()) <= slice.range.end)
-      all.add(*record, slice);
+/// The first slice gives the file its header.
+struct Slices {
+  std::vector<std::string> bases;
+  std::vector<SliceRecords> records;
+  hts::SamHeader header;
+
+  void add(const SliceSource& source) {
+    const alignments::AlignmentFile file(source.reads);
+    const Interval slice = regions::parse_intervals(std::span(&source.region, 1), file.contigs()).at(0);
+    std::vector<u8> codes(slice.range.length());
+    fasta::Reference(source.reference).fetch(file.contigs()[slice.contig], slice.range, codes);
+    bases.push_back(decode_bases(codes));
+
+    const hts::File input(hts_open(source.reads.c_str(), "r"));
+    hts::SamHeader own(input ? sam_hdr_read(input.get()) : nullptr);
+    require(own != nullptr, "read " + source.reads);
+    SliceRecords& all = records.emplace_back();
+    const hts::SamRecord record(bam_init1());
+    int status = 0;
+    while ((status = sam_read1(input.get(), own.get(), record.get())) >= 0) {
+      const bam1_core_t& core = record->core;
+      if (core.tid == slice.contig && core.pos >= slice.range.begin && bam_endpos(record.get()) <= slice.range.end)
+        all.add(*record, slice);
+    }
+    require(status == -1, "read " + source.reads);
+    if (!header) header = std::move(own);
   }
-  require(status == -1, "read the slice");
-  return all;
-}
+};
 
 /// One copy of the slice as BGZF blocks.
 struct Copy {
-  int contig = 0;
-  int shift = 0;
+  Place place;
   std::string bytes;
   std::vector<u64> ends;  ///< of each record, as an offset from the first block
 };
 
 /// `slice` is the thread's own.
-Copy make_copy(const Options& options, SliceRecords& slice, int contig, int shift) {
+Copy make_copy(const Options& options, SliceRecords& slice, Place place) {
+  const int contig = place.contig;
+  const int shift = place.shift;
   for (const SliceRecords::Record& record : slice.records) {
     u8* start = reinterpret_cast<u8*>(&slice.text[record.at]);
     const Range range = record.range.shifted(shift);
@@ -117,7 +170,7 @@ Copy make_copy(const Options& options, SliceRecords& slice, int contig, int shif
     i32_to_le(record.mate_pos < 0 ? -1 : contig, start + 24);
     i32_to_le(record.mate_pos < 0 ? -1 : record.mate_pos + shift, start + 28);
   }
-  Copy copy{contig, shift, {}, {}};
+  Copy copy{place, {}, {}};
   const std::unique_ptr<libdeflate_compressor, hts::Releaser<libdeflate_free_compressor>> deflater(
       libdeflate_alloc_compressor(options.level));
   std::string deflated(files::kMaxBlockData, 0);
@@ -138,24 +191,19 @@ Copy make_copy(const Options& options, SliceRecords& slice, int contig, int shif
   return copy;
 }
 
-void write_header(const Options& options, sam_hdr_t* header, Range slice, const std::string& path) {
+void write_header(const Options& options, sam_hdr_t* header, const Layout& layout, const std::string& path) {
   require(sam_hdr_remove_lines(header, "SQ", nullptr, nullptr) == 0, "edit the header");
-  const std::string length = std::to_string(i64{slice.length()} * options.copies);
   for (int index = 0; index < options.contigs; ++index) {
-    const std::string line = "@SQ\tSN:" + contig_name(index) + "\tLN:" + length;
+    const std::string line = "@SQ\tSN:" + contig_name(index) + "\tLN:" + std::to_string(layout.contig_lengths[index]);
     require(sam_hdr_add_lines(header, line.c_str(), 0) == 0, "edit the header");
   }
   hts::File output(hts_open(path.c_str(), "wb"));
   require(output && sam_hdr_write(output.get(), header) == 0 && hts_close(output.release()) == 0, "write " + path);
 }
 
-u64 write_reads(const Options& options, Interval slice) {
-  const hts::File input(hts_open(options.reads.c_str(), "r"));
-  const hts::SamHeader header(input ? sam_hdr_read(input.get()) : nullptr);
-  require(header != nullptr, "read " + options.reads);
-  const SliceRecords records = read_slice(input.get(), header.get(), slice);
+u64 write_reads(const Options& options, const Layout& layout, const Slices& slices) {
   const std::string path = options.folder / "reads.bam";
-  write_header(options, header.get(), slice.range, path);
+  write_header(options, slices.header.get(), layout, path);
   std::string end_marker;
   files::append_block("", end_marker);
   u64 written = std::filesystem::file_size(path) - end_marker.size();
@@ -163,48 +211,59 @@ u64 write_reads(const Options& options, Interval slice) {
   output.seekp(static_cast<i64>(written));
 
   const hts::Index index(hts_idx_init(options.contigs, HTS_FMT_BAI, written << files::kOffsetShift, 14, 5));
-  const auto make = [&](SliceRecords& own, int copy) {
-    return make_copy(options, own, copy / options.copies, slice.range.length() * (copy % options.copies));
+  const auto make = [&](std::vector<SliceRecords>& own, std::size_t copy) {
+    return make_copy(options, own[layout.places[copy].slice], layout.places[copy]);
   };
+  u64 reads = 0;
   const auto write = [&](const Copy& copy) {
+    const std::vector<SliceRecords::Record>& records = slices.records[copy.place.slice].records;
     bool done = output.write(copy.bytes.data(), std::ssize(copy.bytes)).good();
     for (std::size_t i = 0; i < copy.ends.size() && done; ++i) {
-      const Range range = records.records[i].range.shifted(copy.shift);
-      done = hts_idx_push(index.get(), copy.contig, range.begin, range.end,
-                          (written << files::kOffsetShift) + copy.ends[i], records.records[i].is_mapped ? 1 : 0) == 0;
+      const Range range = records[i].range.shifted(copy.place.shift);
+      done = hts_idx_push(index.get(), copy.place.contig, range.begin, range.end,
+                          (written << files::kOffsetShift) + copy.ends[i], records[i].is_mapped ? 1 : 0) == 0;
     }
     require(done, "write " + path);
     written += copy.bytes.size();
+    reads += records.size();
   };
-  const std::size_t copies = static_cast<std::size_t>(options.contigs) * options.copies;
   threads::with_threads(threads::allowed_cpus(), [&] {
-    threads::Workers<SliceRecords> own([&] { return std::make_unique<SliceRecords>(records); });
-    threads::run_in_order(copies, own, make, write);
+    threads::Workers<std::vector<SliceRecords>> own(
+        [&] { return std::make_unique<std::vector<SliceRecords>>(slices.records); });
+    threads::run_in_order(layout.places.size(), own, make, write);
   });
   require((output << end_marker).flush().good() && hts_idx_finish(index.get(), written << files::kOffsetShift) == 0 &&
               hts_idx_save(index.get(), path.c_str(), HTS_FMT_BAI) == 0,
           "write " + path);
-  return records.records.size() * copies;
+  return reads;
 }
 
 int run(int argc, char** argv) {
   Options options;
   CLI::App app("Repeats a slice of a BAM file into FOLDER/reads.bam and FOLDER/ref.fa");
-  app.add_option("reads", options.reads)->required();
-  app.add_option("reference", options.reference)->required();
-  app.add_option("region", options.region)->required();
+  app.add_option("reads", options.plain.reads)->required();
+  app.add_option("reference", options.plain.reference)->required();
+  app.add_option("region", options.plain.region)->required();
   app.add_option("folder", options.folder)->required();
   app.add_option("--contigs", options.contigs)->check(CLI::PositiveNumber)->capture_default_str();
   app.add_option("--copies", options.copies, "On each contig")->check(CLI::PositiveNumber)->capture_default_str();
   app.add_option("--level", options.level, "Of libdeflate")->check(CLI::Range(1, 12))->capture_default_str();
   app.add_flag("--straddle", options.straddle, "Fill each block, so that records straddle them");
+  app.add_option_function<std::array<std::string, 3>>(
+      "--hard", [&](const auto& given) { options.hard = {given[0], given[1], given[2]}; },
+      "The reads, reference and region of a slice to spread among the copies");
+  app.add_option("--hard-share", options.hard_share, "Of the bases")
+      ->check(CLI::Range(0.0, 0.5))
+      ->capture_default_str();
   CLI11_PARSE(app, argc, argv);
 
-  const alignments::AlignmentFile file(options.reads);
-  const Interval slice = regions::parse_intervals(std::span(&options.region, 1), file.contigs()).at(0);
+  Slices slices;
+  slices.add(options.plain);
+  if (!options.hard.reads.empty()) slices.add(options.hard);
+  const Layout layout = lay_out(options, slices.bases);
   std::filesystem::create_directories(options.folder);
-  write_reference(options, file.contigs()[slice.contig], slice.range);
-  std::cout << write_reads(options, slice) << " reads\n";
+  write_reference(options, layout, slices.bases);
+  std::cout << write_reads(options, layout, slices) << " reads\n";
   return 0;
 }
 

@@ -181,18 +181,25 @@ void ArtefactSearch::load_views(int genotype, int artefact_haplotype) {
       sum += likelihoods[member];
       best_member = std::max(best_member, likelihoods[member]);
     }
-    AlleleSupport support;
-    find_read_at(*window_, *fragments_, fragment, differences_, support);
     const Mixture mixture = mixtures_[fragment];
     view->on_genotype = mixture.other + (mixture.own * sum * share);
     view->gain = mixture.own * (likelihoods[artefact_haplotype] - (sum * share));
     view->mapq = fragments_->mapq(fragment);
-    view->reverse = support.read.reverse;
-    view->near_end = support.at_event.covered && support.at_event.end_distance < kReadEndBases;
     view->favours_artefact = likelihoods[artefact_haplotype] > kDecisiveRatio * best_member;
-    view->at_event = support.at_event;
     ++view;
   }
+}
+
+ReadAtEvent ArtefactSearch::load_group(int fragment) {
+  AlleleSupport support;
+  find_read_at(*window_, *fragments_, fragment, differences_, support);
+  views_[fragment].reverse = support.read.reverse;
+  views_[fragment].near_end = support.at_event.covered && support.at_event.end_distance < kReadEndBases;
+  return support.at_event;
+}
+
+void ArtefactSearch::load_groups() {
+  for (int fragment = 0; fragment < size_of(views_); ++fragment) load_group(fragment);
 }
 
 u64 ArtefactSearch::events_of(int genotype) const {
@@ -235,14 +242,18 @@ void ArtefactSearch::try_artefact_haplotype(Artefact artefact, Causes tried) {
 // scale, such as bowtie2, also lowers MAPQ for mismatches, so there the other reads' MAPQ must be low as well.
 double ArtefactSearch::mapq_trust() const {
   const int best = model_->learnt().samples[sample_].profile.best_mapq;
-  std::array<int, 2> counts{};
-  std::array<int, 2> sums{};
+  int favouring = 0;
+  int favouring_sum = 0;
+  int sum = 0;
   for (const FragmentView& view : views_) {
-    ++counts[view.favours_artefact ? 1 : 0];
-    sums[view.favours_artefact ? 1 : 0] += std::min<int>(view.mapq, best);
+    const int mapq = std::min<int>(view.mapq, best);
+    favouring += static_cast<int>(view.favours_artefact);
+    favouring_sum += static_cast<int>(view.favours_artefact) * mapq;
+    sum += mapq;
   }
-  double mean = static_cast<double>(sums[1]) / counts[1];
-  if (best < kUniqueMappingQuality && counts[0] > 0) mean = std::max(mean, static_cast<double>(sums[0]) / counts[0]);
+  double mean = static_cast<double>(favouring_sum) / favouring;
+  if (const int others = size_of(views_) - favouring; best < kUniqueMappingQuality && others > 0)
+    mean = std::max(mean, static_cast<double>(sum - favouring_sum) / others);
   const double scaled = mean * kUniqueMappingQuality / best;
   return std::max(0.0, (scaled - kDoubtfulMapq) / (kUniqueMappingQuality - kDoubtfulMapq));
 }
@@ -264,8 +275,8 @@ void ArtefactSearch::try_unbiased_causes(Artefact artefact, u64 novel, double lo
   // Below this likelihood a fraction adds next to nothing to the genotype's posterior, even before its prior.
   const double negligible = posteriors_->log10_posterior(artefact.genotype) - log10_scale_ -
                             posteriors_->log10_prior(artefact.genotype) - kLog10Negligible;
-  const auto covering =
-      static_cast<double>(std::ranges::count(views_, true, [](const FragmentView& v) { return v.at_event.covered; }));
+  if (std::ranges::max(likelihoods) < negligible) return;
+  const double covering = fragments_->count_covering(differences_);
   const double trust = mapq_trust();
   const double stutter_fraction = expected_stutter(artefact);
   // A duplication also gives an allele a third of the reads. Doubtful MAPQ makes a true third up to ten times rarer.
@@ -337,9 +348,11 @@ void ArtefactSearch::try_shared_errors(Artefact artefact) {
   std::array<std::pair<int, double>, 4> sums{};
   for (int index = 0; index < size_of(views_); ++index) {
     const FragmentView& view = views_[index];
-    for (u64 left = view.favours_artefact ? differences_ : 0; left != 0; left &= left - 1) {
+    if (!view.favours_artefact) continue;
+    const ReadAtEvent at_first = load_group(index);
+    for (u64 left = differences_; left != 0; left &= left - 1) {
       AlleleSupport support;
-      support.at_event = view.at_event;
+      support.at_event = at_first;
       if (count_bits(differences_) > 1 && !find_read_at(*window_, *fragments_, index, bit(lowest_bit(left)), support))
         continue;
       const auto count_in = [&](Artefact::Group group) {
@@ -350,10 +363,12 @@ void ArtefactSearch::try_shared_errors(Artefact artefact) {
       if (view.near_end) count_in(Artefact::Group::kReadEnds);
     }
   }
+  bool has_groups = false;
   for (const auto group : {Artefact::Group::kForward, Artefact::Group::kReverse, Artefact::Group::kReadEnds}) {
     artefact.group = group;
     const auto [bases, qualities] = sums[static_cast<int>(group)];
     if (qualities >= kCleanQuality * bases) continue;
+    if (!std::exchange(has_groups, true)) load_groups();
     const double log10_others =
         priors_->log10_of_haplotype(differences_) - priors_->log10_of_haplotype(bit(lowest_bit(differences_)));
     const double cost = std::max(kMinErrorPhred, kErrorPhredPerQuality * qualities / bases);
@@ -384,6 +399,7 @@ bool ArtefactSearch::advance(std::vector<Artefact>& found) {
   if (!found.back().is_accepted) return false;
 
   load_views(artefact.genotype, artefact.artefact_haplotype);
+  if (artefact.group != Artefact::Group::kAll) load_groups();
   for (std::size_t index = 0; index < views_.size(); ++index) {
     if (!is_in_group(views_[index], artefact)) continue;
     Mixture& mixture = mixtures_[index];

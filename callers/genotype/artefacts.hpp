@@ -52,10 +52,10 @@ class ArtefactSearch {
     double on_genotype;  ///< its likelihood, with the artefacts taken so far
     double gain;         ///< the change in that, per unit of the artefact's fraction
     u8 mapq;
+    bool favours_artefact;
+    /// Only shared errors need these two, so `load_groups` sets them.
     bool reverse;
     bool near_end;
-    bool favours_artefact;
-    ReadAtEvent at_event;
   };
 
   enum class Pass : u8 { kOutsiders, kMembers };
@@ -74,6 +74,9 @@ class ArtefactSearch {
 
   static bool is_in_group(const FragmentView& view, const Artefact& artefact);
   void load_views(int genotype, int artefact_haplotype);
+  /// Sets what `is_in_group` needs, from the fragment's read over the differences. Returns what it shows there.
+  ReadAtEvent load_group(int fragment);
+  void load_groups();
   /// The likelihood of `views_` for each of `fractions`, in place of the artefact's own `share`.
   template <std::size_t kCount>
   [[nodiscard]] std::array<double, kCount> log10_likelihoods(const Artefact& artefact,

@@ -31,6 +31,7 @@ void Fragments::load(const ScoredWindow& window, bool use_mapq) {
   mapqs_.clear();
   likelihoods_.clear();
   bests_.clear();
+  covered_by_fragment_.clear();
   covered_.resize(window.reads.size());
   best_likelihoods_.resize(window.reads.size());
   const std::size_t events = window.events.size();
@@ -89,6 +90,7 @@ void Fragments::add(const ScoredWindow& window, Range reads, bool use_mapq) {
     for (std::size_t h = 0; h < haplotypes_; ++h) product[h] *= of_read[h];
     mapq = std::min(mapq, window.reads[read].mapq);
   }
+  covered_by_fragment_.push_back(covered);
   const auto fittest = std::ranges::max_element(product);
   const double best = *fittest;
   const u64 shown = window.haplotypes[fittest - product.begin()];

@@ -37,6 +37,12 @@ class Fragments {
   [[nodiscard]] int haplotypes() const { return static_cast<int>(haplotypes_); }
   [[nodiscard]] Range reads(int fragment) const { return reads_[fragment]; }
   [[nodiscard]] u8 mapq(int fragment) const { return mapqs_[fragment]; }
+  /// The number of fragments with a read over one of a mask of events.
+  [[nodiscard]] int count_covering(u64 events) const {
+    int count = 0;
+    for (const u64 covered : covered_by_fragment_) count += (covered & events) != 0 ? 1 : 0;
+    return count;
+  }
 
   /// The fragment's likelihood on each haplotype, up to a factor. All reach kMinLikelihood; the best is 1 to 2.
   [[nodiscard]] std::span<const double> likelihoods(int fragment) const {
@@ -83,6 +89,7 @@ class Fragments {
   std::vector<u8> mapqs_;  ///< the lower of the mates'
   Buffer<double> likelihoods_;
   Buffer<Best> bests_;
+  Buffer<u64> covered_by_fragment_;
   Buffer<u64> covered_;
   Buffer<double> best_likelihoods_;
 };

@@ -66,7 +66,7 @@ bool Genotyper::genotype_window(const ScoredWindow& window, const GenotypeReques
   copy_search_.search(window, out.fragments, request.copies, fit, out.priors, posteriors, out.artefacts);
   for (int site = 0; site < size_of(out.sites); ++site) out.sum(site);
   out.chosen = choose_genotype(out.final);
-  find_rejected_alleles(window, out);
+  find_rejected_alleles(out);
   return true;
 }
 

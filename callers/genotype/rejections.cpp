@@ -41,14 +41,6 @@ std::array<int, kMaxHaplotypes> count_confident_fragments(const Fragments& fragm
   return counts;
 }
 
-int depth_at(const ScoredWindow& window, const Fragments& fragments, u64 events) {
-  int depth = 0;
-  AlleleSupport support;
-  for (int fragment = 0; fragment < fragments.count(); ++fragment)
-    depth += find_read_at(window, fragments, fragment, events, support) ? 1 : 0;
-  return depth;
-}
-
 /// A collapsed paralog accounts for the whole window. If no artefact has the allele, it simply has too few reads.
 VcfFilter cause_of(const WindowGenotypes& genotyped, const Site& site, int allele) {
   const auto artefact = std::ranges::find_if(genotyped.artefacts, [&](const Artefact& one) {
@@ -59,7 +51,7 @@ VcfFilter cause_of(const WindowGenotypes& genotyped, const Site& site, int allel
 
 }  // namespace
 
-void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped) {
+void find_rejected_alleles(WindowGenotypes& genotyped) {
   genotyped.rejected.clear();
   std::vector<Discordant> discordant;
   if (genotyped.members().empty()) return;
@@ -77,9 +69,9 @@ void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotype
       if (!site.is_alternate(allele) || has_bit(called, allele)) continue;
       const bool is_called_without_artefacts =
           has_bit(called_without_artefacts, allele) && genotyped.plain.sites[index].log10_without(allele) < kLog10Even;
-      if (is_called_without_artefacts || (confident[allele] >= kMinConfidentFragments &&
-                                          confident[allele] * kMaxDepthPerConfidentFragment >=
-                                              depth_at(window, genotyped.fragments, site.alleles[allele])))
+      if (is_called_without_artefacts ||
+          (confident[allele] >= kMinConfidentFragments && confident[allele] * kMaxDepthPerConfidentFragment >=
+                                                              genotyped.fragments.count_covering(site.alleles[allele])))
         genotyped.rejected.push_back({index, allele, cause_of(genotyped, site, allele)});
     }
     std::ranges::stable_sort(std::span(genotyped.rejected).subspan(first), std::greater(),

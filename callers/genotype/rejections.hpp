@@ -7,6 +7,6 @@ namespace plait::genotype {
 
 /// Sets `genotyped.rejected`, once the genotype is chosen. An allele is well supported if it would be called
 /// without the artefacts, or if at least three fragments, and a tenth of the depth, support it confidently.
-void find_rejected_alleles(const ScoredWindow& window, WindowGenotypes& genotyped);
+void find_rejected_alleles(WindowGenotypes& genotyped);
 
 }  // namespace plait::genotype

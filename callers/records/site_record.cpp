@@ -155,9 +155,8 @@ Variant with_non_ref(const genotype::WindowGenotypes& genotyped, const SiteRecor
   return record;
 }
 
-SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped,
-                       const genotype::GenotyperSettings& settings, int site, std::vector<int> alleles,
-                       bool has_non_ref, std::span<const int> extra_alleles) {
+SiteRecord make_call(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int site,
+                     std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles) {
   SiteRecord draft;
   draft.site = site;
   draft.alleles = std::move(alleles);
@@ -174,22 +173,31 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
   record.alleles = genotype::allele_strings(window, genotyped.sites[site], draft.alleles);
   if (has_non_ref) record.alleles.emplace_back(kNonRefAllele);
 
-  double plain_quality = 0;
   SampleCall& call = record.samples.emplace_back(call_sample(window.ref, genotyped, draft));
   if (has_non_ref) call.allele_depths.push_back(0);
   if (!call.genotype.empty()) {
-    if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, call);
     draft.varies = record.has_alt(call);
     record.quality -= 10 * std::min(0.0, genotyped.final.sites[site].log10_no_variant());
-    plain_quality -= 10 * std::min(0.0, genotyped.plain.sites[site].log10_no_variant());
   }
   if (!draft.varies) {
     drop_prior_from_quality(call);
     if (has_non_ref) cap_quality_by_unlisted_alleles(genotyped, site, call);
     show_rejected_allele(genotyped, draft);
   }
+  return draft;
+}
 
-  annotate(record, plain_quality, draft.support, settings.allele_annotations);
+SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped,
+                       const genotype::GenotyperSettings& settings, int site, std::vector<int> alleles,
+                       bool has_non_ref, std::span<const int> extra_alleles) {
+  SiteRecord draft = make_call(window, genotyped, site, std::move(alleles), has_non_ref, extra_alleles);
+  double plain_quality = 0;
+  if (!draft.call().genotype.empty()) {
+    // None of these PLs is better than that of a listed ALT, so they would not have lowered GQ.
+    if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, draft.call());
+    plain_quality -= 10 * std::min(0.0, genotyped.plain.sites[site].log10_no_variant());
+  }
+  annotate(draft.record, plain_quality, draft.support, settings.allele_annotations);
   return draft;
 }
 

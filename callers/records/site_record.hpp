@@ -40,4 +40,8 @@ SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotyp
 /// The draft's record with <NON_REF> appended. It must be a call without <NON_REF> or allele-specific annotations.
 Variant with_non_ref(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft);
 
+/// The same without annotations and the PLs of <NON_REF>.
+SiteRecord make_call(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int site,
+                     std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles);
+
 }  // namespace plait::records

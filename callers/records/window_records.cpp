@@ -44,7 +44,7 @@ class WindowRecords {
     for (int site = 0; site < size_of(genotyped_->sites); ++site) {
       const auto call = std::ranges::find(drafts_, site, &SiteRecord::site);
       if (call == drafts_.end()) {
-        add_uncalled_site(site, gvcf);
+        add_uncalled_site(site, detail, gvcf);
       } else {
         gvcf.push_back(gvcf_record_of(*call, detail));
       }
@@ -83,8 +83,12 @@ class WindowRecords {
   }
 
   /// The first `vcf_alleles` of `alleles` keep the AD and PL that they have without the rest.
-  [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t vcf_alleles) const {
+  [[nodiscard]] Variant gvcf_record(int site, std::span<const int> alleles, std::size_t vcf_alleles,
+                                    GvcfDetail detail) const {
     const std::span<const int> listed = alleles.first(vcf_alleles);
+    if (detail == GvcfDetail::kCallsOnly)
+      return make_call(*window_, *genotyped_, site, {listed.begin(), listed.end()}, true, alleles.subspan(vcf_alleles))
+          .record;
     SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, {listed.begin(), listed.end()}, true,
                                    alleles.subspan(vcf_alleles));
     // GenotypeGVCFs divides these sums by AD, so they must include every fragment that AD counts.
@@ -100,7 +104,7 @@ class WindowRecords {
     // A force-called site without an ALT has no call to preserve.
     const std::size_t vcf_alleles = call.varies || call.record.is_rejected() ? call.alleles.size() : alleles.size();
     Variant record = alleles != call.alleles || call.record.forced || settings_->allele_annotations
-                         ? gvcf_record(call.site, alleles, vcf_alleles)
+                         ? gvcf_record(call.site, alleles, vcf_alleles, detail)
                          : with_non_ref(*genotyped_, call);
     copy_calls(call, record);
     return record;
@@ -120,12 +124,12 @@ class WindowRecords {
   }
 
   /// An uncalled site gets a gVCF record if it has rejected or plausible alleles.
-  void add_uncalled_site(int site, std::vector<Variant>& gvcf) const {
+  void add_uncalled_site(int site, GvcfDetail detail, std::vector<Variant>& gvcf) const {
     std::vector<int> alleles = genotyped_->called_alleles(genotyped_->sites[site]);
     const bool has_rejected = add_rejected_alleles(site, alleles);
     const std::size_t before_plausible = alleles.size();
     if (add_plausible_alleles(site, has_rejected, alleles) || has_rejected)
-      gvcf.push_back(gvcf_record(site, alleles, has_rejected ? before_plausible : alleles.size()));
+      gvcf.push_back(gvcf_record(site, alleles, has_rejected ? before_plausible : alleles.size(), detail));
   }
 
   bool add_site(Range anchors) {

@@ -29,6 +29,16 @@ TEST_F(SeveralFiles, KeepTheirSamplesApartWhenTheirGroupsShareAnId) {
   EXPECT_EQ(outcome.out, "chr1 A=./. SAMPLE=called\nchr2 A=called SAMPLE=called\n") << outcome.err;
 }
 
+TEST_F(SeveralFiles, MergedIntoOneCramKeepTheirSamplesApart) {
+  ok("samtools view -h reads.bam chr2 | sed 's/SM:SAMPLE/SM:A/; s/\\(ID:\\|RG:Z:\\)/&a/' | samtools view -b "
+     "--write-index -o a.bam\n"
+     "samtools merge -O cram --reference ref.fa --write-index both.cram reads.bam a.bam\n"
+     "call -I a.bam -O out/bams.vcf; plait call -R ref.fa -I both.cram -O out/both.vcf\n"
+     "plait call -R ref.fa -I both.cram --sample-name SAMPLE -O out/one.vcf");
+  EXPECT_EQ(records("out/both.vcf"), records("out/bams.vcf"));
+  EXPECT_EQ(records("out/one.vcf"), records("expected.vcf"));
+}
+
 TEST_F(SeveralFiles, WithoutSmAreNotMergedByTheirNames) {
   ok("mkdir a b; samtools view -h -x RG reads.bam | grep -v '^@RG' | samtools view -b -s 1.4 -U b/sorted.bam -o "
      "a/sorted.bam\n"

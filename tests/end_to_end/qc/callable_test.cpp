@@ -201,6 +201,16 @@ TEST_F(PlantedGaps, TheManualsLineMasksWhatIsNotCallable) {
 
 using QcFiles = InSample;
 
+TEST_F(QcFiles, OfRealReadsAreTheSameWithAndWithoutAGvcf) {
+  SKIP_WITHOUT_REAL_DATA();
+  for (const char* set : {"na12878-7x", "hg002-hiseqx"}) {
+    const std::string call =
+        fmt::format("plait call -R {0}/ref.fa.gz -I {0}/reads.bam", (real_data_folder() / set).string());
+    ok(call + " -O a.vcf --qc a; " + call + " --gvcf b.g.vcf --qc b");
+    EXPECT_EQ(ok("zcat a.callable.bed.gz"), ok("zcat b.callable.bed.gz")) << set;
+  }
+}
+
 TEST_F(QcFiles, NamesStayText) {
   folder.write("panel.bed", "chr1\t0\t100\t=cmd()\nchr2\t0\t100\t<img src=x>\xff\n");
   ok("samtools view -h -s 1.1 reads.bam | sed 's/SM:SAMPLE/SM:<b>x/' | samtools view --write-index -o x.bam\n"

@@ -108,6 +108,10 @@ TEST_F(TwoPeople, AForeignLaneIsNamedAndNoOther) {
   data.write(folder.path());
   EXPECT_THAT(log_of("call -L c:1-9 -O a.vcf --qc a"), HasSubstr("read group SAMPLE4 does not match"));
   EXPECT_EQ(checks()["foreign_read_groups"], json({"SAMPLE4"}));
+  // Only this check needs the read groups of a CRAM file that has one library.
+  ok("samtools view -h reads.bam | sed 's/LB:[^\\t]*/LB:one/' | samtools view -T ref.fa --write-index -o lanes.cram");
+  EXPECT_THAT(log_of("plait call -R ref.fa -I lanes.cram --model-only -O a.vcf"),
+              HasSubstr("group SAMPLE4 does not match"));
 }
 
 /// A woman, a man and an XXY man on contigs of GRCh38's lengths, with reads on a piece of each.
