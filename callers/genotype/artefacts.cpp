@@ -119,6 +119,7 @@ double ArtefactSearch::search(const ScoredWindow& window, const Fragments& fragm
       if (favouring_[h] >= kMinOutsiderFragments)
         try_artefact_haplotype({current_, h}, {.unbiased = true, .shared_errors = true});
     }
+    try_haploid_swaps();
     try_replacements(Pass::kOutsiders);
     if (best_.log10_posterior <= log10_current_) try_replacements(Pass::kMembers);
     if (!advance(found)) break;
@@ -139,6 +140,17 @@ std::array<int, kMaxHaplotypes> ArtefactSearch::count_favouring() const {
     for (int h = 0; h < haplotypes; ++h) favouring[h] += likelihoods[h] > kDecisiveRatio * explained ? 1 : 0;
   }
   return favouring;
+}
+
+// Mismapping explains a reference fragment more cheaply than one with several ALTs. Without artefacts, a haploid's best
+// haplotype may therefore be one that a minority of the fragments have, so it is tried as the artefact too.
+void ArtefactSearch::try_haploid_swaps() {
+  if (genotypes_->ploidy() != 1) return;
+  const int member = genotypes_->members(current_)[0];
+  for (int other = 0; other < size_of(window_->haplotypes) && !has_bit(taken_, member); ++other) {
+    if (favouring_[other] >= kMinOutsiderFragments)
+      try_artefact_haplotype({multiset_index(std::array{other}), member}, {.unbiased = true, .shared_errors = false});
+  }
 }
 
 // A haplotype with one copy in the genotype may be the artefact, with another member or an outsider in its place. Where
@@ -258,6 +270,14 @@ double ArtefactSearch::mapq_trust() const {
   return std::max(0.0, (scaled - kDoubtfulMapq) / (kUniqueMappingQuality - kDoubtfulMapq));
 }
 
+// A chimera only adds false alleles to a true haplotype, and is no more common in a diverged sample.
+double ArtefactSearch::log10_odds_of_tenth(bool only_adds_alleles) const {
+  const double log10_tenth = -model_->balance(sample_).tenth / 10.0;
+  if (!only_adds_alleles) return log10_tenth;
+  const double log10_chimera = -model_->learnt().samples[sample_].profile.chimeras / 10.0;
+  return std::max(log10_tenth, log10_chimera - std::log10(model_->divergence(sample_).heterozygous));
+}
+
 // Tries the causes without strand or read-position bias. They share one likelihood per fraction, and differ in priors.
 //
 // Mismapped reads pay `log10_alleles`, because a paralog is as likely to have those alleles as this locus is. Low MAPQ
@@ -282,11 +302,7 @@ void ArtefactSearch::try_unbiased_causes(Artefact artefact, u64 novel, double lo
   // A duplication also gives an allele a third of the reads. Doubtful MAPQ makes a true third up to ten times rarer.
   const double log10_third =
       std::max(-balance.third / 10.0, std::log10(copy_number_.duplicated + kMinCopyNumberPosterior)) - (1 - trust);
-  double log10_tenth = -balance.tenth / 10.0;
-  // A chimera only adds false alleles to a true haplotype, and is no more common in a diverged sample.
-  if (differences_ == novel)
-    log10_tenth =
-        std::max(log10_tenth, (-sample.profile.chimeras / 10.0) - std::log10(model_->divergence(sample_).heterozygous));
+  const double log10_tenth = log10_odds_of_tenth(differences_ == novel);
   // If the reads map well, excess depth in one window counts half, since the depth around it says more.
   const double depth_weight = 1 - (trust / 2);
   for (int index = 0; index < size_of(fractions); ++index) {

@@ -82,6 +82,7 @@ class ArtefactSearch {
   [[nodiscard]] std::array<double, kCount> log10_likelihoods(const Artefact& artefact,
                                                              std::array<double, kCount> fractions) const;
   [[nodiscard]] double mapq_trust() const;
+  [[nodiscard]] double log10_odds_of_tenth(bool only_adds_alleles) const;
   [[nodiscard]] u64 events_of(int genotype) const;
   [[nodiscard]] bool only_drops_a_member(int genotype) const;
   /// The fraction of all reads that stutter would turn from the genotype's members into the artefact haplotype.
@@ -93,6 +94,7 @@ class ArtefactSearch {
   void try_artefact_haplotype(Artefact artefact, Causes tried);
   /// For each haplotype, the fragments that favour it over the current genotype and the artefacts taken so far.
   [[nodiscard]] std::array<int, kMaxHaplotypes> count_favouring() const;
+  void try_haploid_swaps();
   void try_replacements(Pass pass);
   /// Takes `best_` if it beats the current explanation. Returns false if the search ends here.
   bool advance(std::vector<Artefact>& found);

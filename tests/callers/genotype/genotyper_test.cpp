@@ -147,6 +147,25 @@ TEST_F(Genotyping, TakesAnyPloidy) {
   EXPECT_EQ(std::ranges::count(call({}, 20).at(0).samples[0].genotype, 1), 15);
 }
 
+TEST_F(Genotyping, GivesAHaploidTheHaplotypeOfMostFragmentsHoweverManyAltsTheOtherHas) {
+  events = {Event::snp(0, 1), Event::snp(4, 2), Event::snp(8, 0), Event::snp(12, 0), Event::snp(16, 0)};
+  haplotypes = {0, 0b11111};
+  const auto records_of = [&](int alts) {
+    reads.clear();
+    likelihoods.clear();
+    at_events.clear();
+    add_reads(alts, 0b10);
+    add_reads(200 - alts, 0b01);
+    std::ranges::replace(likelihoods, 1e-3, 1e-15);
+    return call({}, 1);
+  };
+  for (const int alts : {80, 120}) {
+    const std::vector<Variant> records = records_of(alts);
+    ASSERT_EQ(records.size(), 5);
+    for (const Variant& record : records) EXPECT_EQ(record.passes(), alts > 100) << alts;
+  }
+}
+
 TEST_F(Genotyping, TakesAFewReadsForForeignButKeepsPlAndQd) {
   add_reads(10, 0b10);
   add_reads(30, 0b01);
