@@ -139,6 +139,18 @@ bool has_new_carrier(const Variant& germline, int index, const TestedAllele& all
   return false;
 }
 
+/// A sample that has the allele in the germline record gets no second genotype for it.
+Variant without_carriers(Variant minor, const Variant& germline, int index) {
+  for (std::size_t sample = 0; sample < minor.samples.size(); ++sample) {
+    if (std::ranges::count(germline.samples[sample].genotype, index) == 0) continue;
+    minor.samples[sample].genotype.clear();
+    minor.samples[sample].quality = 0;
+  }
+  records::set_quality_by_depth(minor, minor.quality);
+  records::count_genotypes(minor);
+  return minor;
+}
+
 }  // namespace
 
 void add_fraction_records(std::span<const TestedAllele> alleles, int contig, std::vector<Variant>& records) {
@@ -156,7 +168,7 @@ void add_fraction_records(std::span<const TestedAllele> alleles, int contig, std
       is_replaced[&*same - records.data()] = !same->forced && same->alleles.size() == 2;
       added.push_back(std::move(minor));
     } else if (same->passes() && has_new_carrier(*same, index_in(*same, allele), allele)) {
-      added.push_back(std::move(minor));
+      added.push_back(without_carriers(std::move(minor), *same, index_in(*same, allele)));
     }
   }
   std::vector<Variant> kept;

@@ -103,6 +103,17 @@ TEST_F(LowFractions, AreEachSamplesOwnInACohort) {
   EXPECT_EQ(ok("bcftools view -f PASS a.vcf | bcftools query -f '%POS[ %GT]\\n'"), "1001 0/1 0/0\n");
 }
 
+TEST_F(LowFractions, DoNotRepeatAnotherSamplesGermlineCall) {
+  const PlantedVariant shared = snp(1000);
+  add(clone_reads(30, {shared}, "A"));
+  add(clone_reads(370, {}, "A"));
+  add(clone_reads(400, {shared}, "B"));
+  write();
+  ok("call --min-fraction 0.05 -O a.vcf");
+  EXPECT_EQ(ok("bcftools view -f PASS a.vcf | bcftools query -f '%POS %MINOR[ %GT]\\n'"),
+            "1001 . 0/0 1/1\n1001 1 0/1 ./.\n");
+}
+
 /// Moves a read from the doubled contig to the single one, where an aligner clips what runs over an end.
 void wrap(SimulatedRead& read, int length) {
   constexpr int kRead = 150;
