@@ -5,6 +5,7 @@
 #include "src/io/files/path_checks.hpp"
 #include "src/io/vcf/header.hpp"
 #include "src/load/reference_checks.hpp"
+#include "src/options/settings_header.hpp"
 #include "src/threads/resources.hpp"
 
 namespace plait::engine {
@@ -62,7 +63,10 @@ void CallRun::read_regions(std::span<const Contig> contigs) {
 
 void CallRun::start_qc() {
   const alignments::ReadFiles& reads = setup_.reads();
-  qc::Results results{options_->command_line, qc::make_plan(reads.contigs(), wanted_, std::move(targets_)), {}};
+  qc::Results results{options_->command_line,
+                      options::settings_header_line(*options_),
+                      qc::make_plan(reads.contigs(), wanted_, std::move(targets_)),
+                      {}};
   for (int sample = 0; sample < size_of(reads.samples()); ++sample) {
     qc::SampleResults& own = results.samples.emplace_back(qc::SampleResults{
         reads.samples()[sample], {}, context_.model->learnt().samples[sample].checks, setup_.findings()[sample], {}});

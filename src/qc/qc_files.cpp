@@ -1,6 +1,8 @@
 #include "src/qc/qc_files.hpp"
 
-#include <spdlog/fmt/fmt.h>
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
 
 #include "plait/error.hpp"
 #include "src/qc/json_files.hpp"
@@ -48,8 +50,10 @@ std::string sample_prefix(const std::string& prefix, const std::string& sample, 
 std::vector<std::string> possible_paths(const std::string& prefix, std::span<const std::string> samples) {
   if (prefix.ends_with('/') || prefix == "-")
     throw Error(Fault::kUsage, prefix, "the prefix of the QC files has no name", "Give one such as qc/sample");
-  std::vector<std::string> paths = {prefix + kShardEnding};
+  std::vector<std::string> paths;
+  paths.reserve(kRunFiles.size());
   for (const RunFile& file : kRunFiles) paths.push_back(prefix + file.ending);
+  paths.push_back(prefix + kShardEnding);
   for (const std::string& sample : samples) {
     const std::string own = sample_prefix(prefix, sample, samples.size());
     paths.insert(paths.end(), {own + kBedEnding, own + kBedEnding + ".tbi", own + kBedEnding + ".csi"});
@@ -89,8 +93,12 @@ void QcFiles::close() {
     names.push_back(sample.name);
     findings.push_back(coverage_findings(plan(), sample.tally));
     for (const auto& [ending, content, needs_targets] : kSampleFiles) {
-      if (!needs_targets || !plan().targets.empty())
-        write(sample_prefix(prefix_, sample.name, results_.samples.size()) + ending, content(plan(), sample.tally));
+      const std::string path = sample_prefix(prefix_, sample.name, results_.samples.size()) + ending;
+      if (!needs_targets || !plan().targets.empty()) {
+        write(path, content(plan(), sample.tally));
+      } else if (std::filesystem::exists(path)) {
+        spdlog::warn("{} is not from this run, which has no targets: remove it", path);
+      }
     }
   }
   learning::log_findings(names, findings);

@@ -14,14 +14,16 @@ constexpr double kFailedShare = 0.5;
 
 Finding of_targets(const Plan& plan, const Tally& tally) {
   constexpr int kMostNamed = 5;
+  int count = 0;
   int complete = 0;
   std::vector<std::string> failed;
   for (const RegionRow& row : target_rows(plan, tally)) {
+    if (row.tally.states.is_absent()) continue;
+    ++count;
     const double share = row.tally.states.callable_share().value_or(0);
     complete += share == 1 ? 1 : 0;
     if (share < kFailedShare) failed.push_back(row.name + (row.name.empty() ? "" : " ") + region_text(plan, row.hull));
   }
-  const int count = size_of(plan.targets);
   if (failed.empty()) {
     return {complete == count ? Finding::Level::kFine : Finding::Level::kUnknown, "targets",
             fmt::format("{} of {} targets are callable at every base", complete, count)};
@@ -96,10 +98,13 @@ std::string sex_of(const model::SampleChecks& checks) {
 std::vector<Finding> coverage_findings(const Plan& plan, const Tally& tally) {
   constexpr double kUsualShare = 0.9;
   const double share = tally.states.callable_share().value_or(0);
+  const bool has_unread_contig =
+      std::ranges::any_of(tally.contigs, [&](const auto& entry) { return !is_reported(plan, entry.second); });
   std::vector<Finding> findings = {
       {share >= kUsualShare ? Finding::Level::kFine : Finding::Level::kUnknown, "callable",
-       fmt::format("{:.1f}% of the bases other than N are callable, and their mean depth is {:.1f}",
-                   std::floor(1000 * share) / 10, total_depths(plan, tally).mean_without_n())}};
+       fmt::format("{:.1f}% of the bases other than N are callable, and {} is {:.1f}", std::floor(1000 * share) / 10,
+                   has_unread_contig ? "the mean depth of the contigs with reads" : "their mean depth",
+                   total_depths(plan, tally).mean_without_n())}};
   if (!plan.targets.empty()) findings.push_back(of_targets(plan, tally));
   return findings;
 }

@@ -17,6 +17,7 @@ struct SampleResults {
 
 struct Results {
   std::string command_line;
+  std::string settings;  ///< those that change records, as a VCF header has them
   Plan plan;
   std::vector<SampleResults> samples;
 };

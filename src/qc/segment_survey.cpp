@@ -12,7 +12,7 @@ static_assert(kTileGrid % kPieceLength == 0);
 }  // namespace
 
 SegmentSurvey::SegmentSurvey(const Plan& plan, const model::PloidyMap& ploidies, const Segment& segment, int sample)
-    : plan_(&plan), contig_(segment.contig), sample_(sample) {
+    : plan_(&plan), ploidies_(&ploidies), contig_(segment.contig), sample_(sample) {
   int bases = 0;
   for (const Range wanted : segment.wanted) {
     const Range parts = plan.parts_over({contig_, wanted});
@@ -77,19 +77,25 @@ void SegmentSurvey::add_depths(std::span<const callable::PieceDepth> depths) {
   }
 }
 
+void SegmentSurvey::count_states(callable::StateRun run, bool is_absent) {
+  tally_.states.add(run.state, run.range.length(), is_absent);
+  const Range parts = plan_->targets.empty() ? Range() : plan_->parts_over({contig_, run.range});
+  for (int part = parts.begin; part < parts.end; ++part) {
+    const Range inside = run.range.within(plan_->parts[part].range);
+    RegionTally& region = tally_.parts[part];
+    region.states.add(run.state, inside.length(), is_absent);
+    if (run.state != callable::BaseState::kCallable && !is_absent) region.add_gap(contig_, {inside, run.state});
+  }
+}
+
 void SegmentSurvey::apply_calls(std::span<const Variant> gvcf, std::span<const Range> unresolved) {
   pieces_ = {};
   part_of_piece_ = {};
   runs_ = callable::with_calls(runs_, gvcf, unresolved);
-  for (const auto& [range, state] : runs_) {
-    tally_.states.bases[static_cast<int>(state)] += range.length();
-    const Range parts = plan_->targets.empty() ? Range() : plan_->parts_over({contig_, range});
-    for (int part = parts.begin; part < parts.end; ++part) {
-      const Range inside = range.within(plan_->parts[part].range);
-      RegionTally& region = tally_.parts[part];
-      region.states.bases[static_cast<int>(state)] += inside.length();
-      if (state != callable::BaseState::kCallable) region.add_gap(contig_, {inside, state});
-    }
+  for (const callable::StateRun& run : runs_) {
+    ploidies_->each_stretch(contig_, run.range, [&](Range range, std::span<const int> ploidy) {
+      count_states({range, run.state}, ploidy[sample_] == 0);
+    });
   }
   tally_.contigs[contig_].n_bases = tally_.states[callable::BaseState::kRefN];
 }

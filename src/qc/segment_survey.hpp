@@ -31,9 +31,11 @@ class SegmentSurvey {
  private:
   /// There are no `depths` without reads.
   void add_depths(std::span<const callable::PieceDepth> depths);
+  void count_states(callable::StateRun run, bool is_absent);
   [[nodiscard]] int max_depth(const model::SampleModel& sample) const;
 
   const Plan* plan_ = nullptr;
+  const model::PloidyMap* ploidies_ = nullptr;
   int contig_ = 0;
   int sample_ = 0;
   std::vector<callable::SurveyPiece> pieces_;

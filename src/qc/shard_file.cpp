@@ -39,7 +39,7 @@ namespace plait::qc {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, interval, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, contigs, targets, parts, bases_before)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Depths, length, sum, min, max)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StateCounts, bases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StateCounts, bases, absent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ContigTally, depths, histogram, n_bases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionTally, depths, states, gaps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantTally, records, het, hom_alt, transitions, transversions, balance)
@@ -69,7 +69,7 @@ class Gatherer {
         throw Error(Fault::kInput, "plait gather-qc",
                     fmt::format("shard {}/{} is missing", index + 1, run_["shards"].get<int>()), "Name all shards");
       const auto& [prefix, tallies] = shards_[index];
-      gathered_.prefixes.push_back(prefix);
+      if (tallies.at(0).states.total() > 0) gathered_.prefixes.push_back(prefix);
       for (std::size_t sample = 0; sample < tallies.size(); ++sample)
         gathered_.results.samples.at(sample).tally.add(tallies[sample]);
     }
@@ -84,8 +84,9 @@ class Gatherer {
     if (file.at("version") != kVersion) reject("another version of plait wrote it");
     if (shards_.empty()) {
       run_ = file.at("run");
-      gathered_.results = {file.at("command"), run_.at("plan"), run_.at("samples")};
+      gathered_.results = {file.at("command"), file.at("settings"), run_.at("plan"), run_.at("samples")};
     }
+    if (file.at("settings") != gathered_.results.settings) reject("it was called with other settings than the first");
     if (file.at("run") != run_) reject("its samples, regions, model or number of shards are not those of the first");
     if (!shards_.emplace(file.at("shard"), std::pair(prefix, file.at("tallies").get<std::vector<Tally>>())).second)
       reject("that shard was already named");
@@ -101,6 +102,7 @@ class Gatherer {
 std::string shard_bytes(Shard shard, const Results& results) {
   json file = {{"version", kVersion},
                {"command", results.command_line},
+               {"settings", results.settings},
                {"run", {{"shards", shard.count}, {"plan", results.plan}, {"samples", results.samples}}},
                {"shard", shard.index}};
   for (const SampleResults& sample : results.samples) file["tallies"].push_back(sample.tally);

@@ -16,7 +16,7 @@ std::string shard_bytes(Shard shard, const Results& results);
 
 struct GatheredShards {
   Results results;
-  std::vector<std::string> prefixes;  ///< in the order of their shards
+  std::vector<std::string> prefixes;  ///< of the shards that have any bases, in their order
 };
 
 /// Throws unless they are all the shards of one run, each once. They may be in any order.

@@ -27,10 +27,18 @@ void Depths::add(const Depths& more) {
 u64 StateCounts::total() const { return std::reduce(bases.begin(), bases.end()); }
 
 std::optional<double> StateCounts::callable_share() const {
-  return ratio((*this)[callable::BaseState::kCallable], total() - (*this)[callable::BaseState::kRefN]);
+  return ratio((*this)[callable::BaseState::kCallable], total() - (*this)[callable::BaseState::kRefN] - absent);
 }
 
-void StateCounts::add(const StateCounts& more) { add_each(more.bases, bases); }
+void StateCounts::add(callable::BaseState state, int count, bool are_absent) {
+  bases[static_cast<int>(state)] += count;
+  if (are_absent && state != callable::BaseState::kRefN) absent += count;
+}
+
+void StateCounts::add(const StateCounts& more) {
+  add_each(more.bases, bases);
+  absent += more.absent;
+}
 
 void ContigTally::add(const ContigTally& more) {
   depths.add(more.depths);

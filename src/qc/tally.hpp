@@ -25,11 +25,14 @@ struct Depths {
 /// Bases by callable::BaseState.
 struct StateCounts {
   std::array<u64, callable::kStateNames.size()> bases{};
+  u64 absent = 0;  ///< those other than N where the sample has ploidy 0, such as a woman's Y
 
   u64 operator[](callable::BaseState state) const { return bases[static_cast<int>(state)]; }
   [[nodiscard]] u64 total() const;
-  /// Of the bases that are not N.
+  [[nodiscard]] bool is_absent() const { return absent > 0 && !callable_share(); }
+  /// Of the bases that are neither N nor absent.
   [[nodiscard]] std::optional<double> callable_share() const;
+  void add(callable::BaseState state, int count, bool are_absent);
   void add(const StateCounts& more);
 };
 

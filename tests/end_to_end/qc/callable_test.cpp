@@ -175,6 +175,8 @@ plait gather-qc -O c 3 1 2)");
                  HasSubstr("2.qc.shard: that shard was already named"));
   expect_refusal("call -L c -O 2.vcf --qc 2 --shard 2/3; plait gather-qc -O out/d 1 2 3", Fault::kInput,
                  HasSubstr("not those of the first"));
+  expect_refusal("call -L panel.bed -O 2.vcf --qc 2 --shard 2/3 --min-base-quality 30; plait gather-qc -O out/d 1 2 3",
+                 Fault::kInput, HasSubstr("2.qc.shard: it was called with other settings"));
   expect_refusal("truncate -s 99 1.qc.shard; plait gather-qc -O out/d 1 2 3", Fault::kInput,
                  HasSubstr("1.qc.shard: it is damaged"));
 }
@@ -209,6 +211,11 @@ TEST_F(QcFiles, OfRealReadsAreTheSameWithAndWithoutAGvcf) {
     ok(call + " -O a.vcf --qc a; " + call + " --gvcf b.g.vcf --qc b");
     EXPECT_EQ(ok("zcat a.callable.bed.gz"), ok("zcat b.callable.bed.gz")) << set;
   }
+}
+
+TEST_F(QcFiles, OfAnEarlierRunWithTargetsAreNamed) {
+  EXPECT_THAT(log_of("call -L chr2 -O a.vcf --qc a; call -O a.vcf --qc a"),
+              HasSubstr("a.targets.tsv is not from this run"));
 }
 
 TEST_F(QcFiles, NamesStayText) {

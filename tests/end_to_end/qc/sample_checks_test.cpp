@@ -159,6 +159,16 @@ TEST_P(Sexes, AreInferredAppliedAndComparedWithWhatIsGiven) {
   EXPECT_THAT(
       log_of("call --model a.vcf --model-only -O b.vcf --sex female"),
       testing::AllOf(HasSubstr("warning: XY: the sex is given as female"), Not(HasSubstr("warning: XX: the sex"))));
+
+  // Only the genome is sure to be deep enough there.
+  if (GetParam() == "exome") return;
+  const std::string on_x_and_y = "call --model a.vcf -L chrX:3001050-3001060 -L chrY:3001050-3001060 -O b.vcf --qc a";
+  const auto share = [&] { return json::parse(read_file(folder / "a.qc.json"))["samples"]["XX"]["callable_share"]; };
+  EXPECT_THAT(log_of(on_x_and_y), HasSubstr("XX: 1 of 2 targets are less than half callable"));
+  const double with_y = share();
+  EXPECT_GT(with_y, 0.4);
+  EXPECT_THAT(log_of(on_x_and_y + " --sex auto"), Not(HasSubstr("warning: XX:")));
+  EXPECT_DOUBLE_EQ(share(), 2 * with_y);
 }
 
 INSTANTIATE_TEST_SUITE_P(In, Sexes, testing::Values("genome", "exome"), [](const auto& test) { return test.param; });
