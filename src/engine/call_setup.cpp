@@ -44,7 +44,7 @@ int circular_contig(const std::string& name, std::span<const Contig> contigs) {
   if (found != contigs.end()) return static_cast<int>(found - contigs.begin());
   const auto likely = std::ranges::find_if(contigs, model::is_mitochondrial, &Contig::name);
   throw Error(Fault::kUsage, "--mitochondria", "the reads' header has no contig " + name,
-              likely == contigs.end() ? "" : "Try " + likely->name);
+              likely == contigs.end() ? "Name one that it has, or leave the option out" : "Try " + likely->name);
 }
 
 }  // namespace

@@ -26,9 +26,13 @@ Finding of_contamination(const model::SampleChecks& checks, const Claims& claims
                  fmt::format("{}. The calls allow for the given {:.1f}%", text, 100 * *claims.contamination));
 }
 
+std::string unset_sex(const Claims& claims) {
+  return claims.sex_is_auto ? ", so --sex auto leaves X and Y diploid" : "";
+}
+
 Finding of_sex(const model::SampleChecks& checks, const Claims& claims) {
   const auto finding = [](Finding::Level level, std::string text) { return Finding{level, "sex", std::move(text)}; };
-  const std::string unset = claims.sex_is_auto ? ", so --sex auto leaves X and Y diploid" : "";
+  const std::string unset = unset_sex(claims);
   const Finding::Level if_unknown = claims.sex_is_auto ? kWarning : kUnknown;
   if (!claims.has_human_x)
     return finding(if_unknown, "sex is inferred only on a reference with the X of GRCh37, GRCh38 or T2T-CHM13" + unset);
@@ -56,7 +60,7 @@ Finding of_sex(const model::SampleChecks& checks, const Claims& claims) {
 std::vector<Finding> findings_of(const model::SampleChecks& checks, const Claims& claims) {
   if (!checks.nuclear_depth)
     return {{claims.sex_is_auto ? kWarning : kUnknown, "checks",
-             "contamination, sex and read groups are not checked with --without fit"}};
+             "contamination, sex and read groups are not checked with --without fit" + unset_sex(claims)}};
   std::vector<Finding> findings = {of_contamination(checks, claims), of_sex(checks, claims)};
   for (const std::string& group : checks.foreign_groups) {
     findings.push_back({kWarning, "read_group",

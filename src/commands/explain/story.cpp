@@ -64,9 +64,9 @@ Chapter assembly_chapter(const SiteQuery& site, const WindowFindings& found) {
     const auto novel = std::ranges::count_if(round.edges, [](const auto& entry) { return entry.second.ref_pos < 0; });
     chapter.add(
         "k = {}: of {} k-mers, {} were pruned for having fewer than {} reads, and {} that the reference "
-        "lacks were kept. They give {} branches{}.",
+        "lacks were kept. They give {} branch{}{}.",
         round.k, round.edges.size() + round.pruned.size(), round.pruned.size(), round.least_needed, novel,
-        round.branches, round.cyclic ? ", and the graph has a cycle" : "");
+        round.branches, round.branches == 1 ? "" : "es", round.cyclic ? ", and the graph has a cycle" : "");
     if (round.pruned.empty()) continue;
     const auto& heaviest = *std::ranges::max_element(round.pruned, {}, [](const auto& edge) { return edge.weight; });
     if (heaviest.weight > 1)

@@ -91,6 +91,9 @@ void AlignmentFile::fail_on_index(const std::string& finding) const {
 }
 
 void AlignmentFile::make_index() {
+  if (!handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) != bgzf)
+    throw Error(Fault::kInput, path_, "it is not compressed with BGZF, so it cannot be indexed",
+                "Write it again with samtools view -b");
   if (readable_path_ == path_)
     spdlog::info("{} has no index: making a temporary one, which samtools index would save", path_);
   index_name_ = index_path_ = scratch_.file("index");

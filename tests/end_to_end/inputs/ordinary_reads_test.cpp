@@ -229,6 +229,7 @@ TEST_F(OrdinaryReads, ThatAreDamagedOrUnsortedAreRefused) {
   refuse("head -c -28 reads.bam >x.bam" + index, "the file is cut short");
   refuse(damage + index, "the reads in chr1:");
   refuse(damage, "it cannot be indexed, and was read no further than its header");
+  refuse("gzip -dc <reads.bam >x.bam", "it is not compressed with BGZF");
   refuse("samtools sort -n -o x.bam reads.bam", "its reads are out of order: one at chr");
   refuse(
       "(samtools view -h reads.bam chr1:16000; samtools view reads.bam chr1:1-9000) | samtools view -C -T ref.fa -o "
