@@ -55,7 +55,7 @@ Contaminant ContaminatedLikelihoods::compute(const ScoredWindow& window, const H
                                              std::span<const double> log10_priors, double fraction,
                                              std::vector<double>& log10s) {
   /// A term this many powers of ten under its genotype's sum so far is skipped, before its prior is computed.
-  constexpr double kLog10Negligible = 4;
+  constexpr double kLog10SkippedTerm = 4;
   const int pure_best = std::ranges::max(std::views::iota(0, genotypes.count()), {},
                                          [&](int genotype) { return log10_priors[genotype] + log10s[genotype]; });
   const std::vector<int> tried = haplotypes_to_try(fragments, genotypes.members(pure_best), size_of(window.haplotypes));
@@ -70,7 +70,7 @@ Contaminant ContaminatedLikelihoods::compute(const ScoredWindow& window, const H
         mixtures_[fragment] = contaminant.mixture(fragments, fragment);
       likelihoods_.compute_with_mixtures(genotypes, fragments, mixtures_, {}, with_one_);
       for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
-        if (with_one_[genotype] < sums_[genotype].value() - kLog10Negligible) continue;
+        if (with_one_[genotype] < sums_[genotype].value() - kLog10SkippedTerm) continue;
         contaminant.log10_prior =
             log10_prior_of(contaminant.haplotypes, genotypes.members(genotype), window.haplotypes, priors);
         sums_[genotype].add(contaminant.log10_prior + with_one_[genotype]);

@@ -7,6 +7,7 @@
 #include "callers/reads/mates.hpp"
 #include "callers/reads/tile_reads.hpp"
 #include "plait/detail/base/phred.hpp"
+#include "plait/detail/types/repeats.hpp"
 
 namespace plait::gvcf {
 

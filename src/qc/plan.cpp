@@ -1,5 +1,7 @@
 #include "src/qc/plan.hpp"
 
+#include <tuple>
+
 namespace plait::qc {
 
 Range Plan::parts_over(Interval interval) const {
