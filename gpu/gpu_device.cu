@@ -93,7 +93,7 @@ std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options) {
   runtime::check(cudaInitDevice(options.index, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid),
                  "opening the GPU");
   runtime::check(cudaSetDevice(options.index), "opening the GPU");
-  if (const cudaError_t status = kernels::probe_kernels(); status != cudaSuccess) {
+  if (const cudaError_t status = kernels::prepare_kernels(); status != cudaSuccess) {
     throw Error(Fault::kDevice, gpu.name, cudaGetErrorString(status),
                 status == cudaErrorUnsupportedPtxVersion
                     ? "The NVIDIA driver is too old to compile this build for the GPU: update it, or use --device cpu"

@@ -11,8 +11,9 @@ namespace plait::graph {
 /// if the part that differs is too large to align.
 inline std::vector<Event> events_between(Bases ref, Bases haplotype) {
   std::vector<Event> events;
-  const auto scratch = std::make_unique<AlignScratch>();
-  BranchAligner(SerialLanes(), {ref, 0, size_of(ref), haplotype}, *scratch)
+  const auto diagonals = std::make_unique<AlignDiagonals>();
+  const auto trace = std::make_unique<AlignTrace>();
+  BranchAligner(SerialLanes(), {ref, 0, size_of(ref), haplotype}, *diagonals, *trace)
       .run([&](const Event& event, int /*branch_pos*/) { events.insert(events.begin(), event); });
   return events;
 }

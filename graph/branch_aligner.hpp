@@ -30,23 +30,22 @@ struct AlignmentCosts {
   }
 };
 
-struct AlignScratch {
-  std::array<std::array<AlignmentCosts, kMaxAlignedLength + 1>, 3> diagonals;
-  std::array<u8, kMaxAlignedCells> trace;
-};
+using AlignDiagonals = std::array<std::array<AlignmentCosts, kMaxAlignedLength + 1>, 3>;
+using AlignTrace = std::array<u8, kMaxAlignedCells>;
 
 template <LaneGroup Lanes>
 class BranchAligner {
  public:
-  PLAIT_HD BranchAligner(Lanes lanes, const Branch& branch, AlignScratch& scratch)
-      : lanes_(lanes), branch_(branch), scratch_(&scratch) {
+  PLAIT_HD BranchAligner(Lanes lanes, const Branch& branch, AlignDiagonals& diagonals, AlignTrace& trace)
+      : lanes_(lanes), branch_(branch), diagonals_(&diagonals), trace_(&trace) {
     const int ref_length = size_of(branch.ref);
     const int length = branch.length();
     const int shorter = min_of(ref_length, length);
-    int suffix = ref_length - branch.right;
-    while (suffix < shorter && branch.ref[ref_length - 1 - suffix] == branch[length - 1 - suffix]) ++suffix;
-    start_ = min_of(branch.left, shorter - suffix);
-    while (start_ < shorter - suffix && branch.ref[start_] == branch[start_]) ++start_;
+    const int suffix = first_where(lanes, {ref_length - branch.right, shorter}, [&](int from_end) {
+      return branch.ref[ref_length - 1 - from_end] != branch[length - 1 - from_end];
+    });
+    start_ = first_where(lanes, {min_of(branch.left, shorter - suffix), shorter - suffix},
+                         [&](int pos) { return branch.ref[pos] != branch[pos]; });
     rows_ = ref_length - suffix - start_;
     columns_ = length - suffix - start_;
     band_ = band_of(rows_, columns_);
@@ -75,11 +74,11 @@ class BranchAligner {
   static constexpr u8 kInsertionGoesOn = 8;
 
   [[nodiscard]] PLAIT_HD AlignmentCosts& costs(int row, int diagonal) const {
-    return scratch_->diagonals[diagonal % 3][row];
+    return (*diagonals_)[diagonal % 3][row];
   }
   [[nodiscard]] PLAIT_HD u8& trace(int row, int column) const {
-    if (band_.length() > columns_) return scratch_->trace[(row * (columns_ + 1)) + column];
-    return scratch_->trace[(row * band_.length()) + (column - row - band_.begin)];
+    if (band_.length() > columns_) return (*trace_)[(row * (columns_ + 1)) + column];
+    return (*trace_)[(row * band_.length()) + (column - row - band_.begin)];
   }
   [[nodiscard]] PLAIT_HD bool differs(int row, int column) const {
     return branch_.ref[start_ + row] != branch_[start_ + column];
@@ -152,7 +151,8 @@ class BranchAligner {
 
   Lanes lanes_;
   Branch branch_;
-  AlignScratch* scratch_;
+  AlignDiagonals* diagonals_;
+  AlignTrace* trace_;
   int start_ = 0;
   int rows_ = 0;     ///< reference bases of the block
   int columns_ = 0;  ///< branch bases of the block

@@ -10,12 +10,11 @@ namespace plait::graph {
 
 GraphReport::GraphReport(const WindowInput& window, const AssemblySettings& settings, int kmer_length)
     : k(kmer_length) {
-  const auto scratch = std::make_unique<AssemblyScratch>();
-  std::vector<Edge> table(kLargeTableSlots);
-  KmerGraph graph(SerialLanes(), table, scratch->counters, k);
+  const auto memory = std::make_unique<HostAssemblyMemory>();
+  KmerGraph graph(SerialLanes(), memory->table, memory->graph.counters, memory->bulk.sources, k);
   if (!graph.build(window, settings)) return;
 
-  graph.each_reference_kmer(window.ref, [&](int pos, Kmer kmer) {
+  graph.shape().scan(window.ref, nullptr, 0, [&](int pos, Kmer kmer) {
     const std::string text = decode_bases(window.ref.subspan(pos, k));
     edges.try_emplace(text, KmerEdge{text, graph.find(kmer)->weight, pos});
     return true;
@@ -24,8 +23,8 @@ GraphReport::GraphReport(const WindowInput& window, const AssemblySettings& sett
   u32 read_kmers = 0;
   for (const Slice& slice : window.slices) {
     const Bases bases = slice.bases.of(window.bases);
-    const auto is_usable = [&](int i) { return slice.bases.of(window.quals)[i] >= settings.min_base_quality; };
-    graph.shape().scan(bases, is_usable, [&](int start, Kmer kmer) {
+    const u8* quals = slice.bases.of(window.quals).data();
+    graph.shape().scan(bases, quals, settings.min_base_quality, [&](int start, Kmer kmer) {
       const std::string text = decode_bases(bases.subspan(start, k));
       if (graph.find(kmer)->is_kept_novel()) edges.try_emplace(text, KmerEdge{text, graph.find(kmer)->weight});
       if (!edges.contains(text)) ++pruned_counts[text];
@@ -35,8 +34,8 @@ GraphReport::GraphReport(const WindowInput& window, const AssemblySettings& sett
   for (const auto& [text, count] : pruned_counts) pruned.push_back({text, count});
   least_needed = prune_threshold(read_kmers, size_of(window.ref) - k + 1, settings.prune_percent);
 
-  BranchWalker(SerialLanes(), graph, window.ref, scratch->walk).run([&](const Branch& /*branch*/) { ++branches; });
-  cyclic = scratch->walk.cyclic;
+  BranchWalker(SerialLanes(), graph, window.ref, memory->graph.walk).run([&](const Branch& /*branch*/) { ++branches; });
+  cyclic = memory->graph.walk.cyclic;
 }
 
 std::vector<const KmerEdge*> GraphReport::neighbours(const KmerEdge& edge, bool forward) const {

@@ -26,7 +26,6 @@ struct Assembly {
 struct Voter {
   u64 shows;   ///< the events that this read supports
   u64 denies;  ///< the events that it spans without supporting them
-  u64 fits;    ///< the members of the beam that contradict it least
 };
 
 struct SearchScratch {
@@ -40,6 +39,7 @@ struct SearchScratch {
   int beam_size;
   std::array<u64, 256> probed;  ///< the events whose probes begin with each four bases
   std::array<Voter, kMaxVoters> voters;
+  std::array<u64, 64> fits;  ///< for each of 64 voters, the members of the beam that contradict it least
   /// Sets of voters, 64 to a word: those that each member fits, and those by how many chosen members fit them.
   std::array<std::array<u64, kBeamRoom>, kMaxVoters / 64> fitted;
   std::array<std::array<u64, kMaxExplained + 1>, kMaxVoters / 64> explained;
@@ -99,13 +99,18 @@ class HaplotypeSearch {
   }
 
   PLAIT_HD void extend(int event) {
-    lanes_.once([&] {
-      const int size = scratch_->beam_size;
-      for (int member = 0; member < size; ++member) {
-        const u64 haplotype = scratch_->beam[member];
-        if ((haplotype & scratch_->clashes[event]) == 0) scratch_->beam[scratch_->beam_size++] = haplotype | bit(event);
-      }
-    });
+    const int size = scratch_->beam_size;
+    int count = size;
+    for (int first = 0; first < size; first += Lanes::kWidth) {
+      const int members = min_of(Lanes::kWidth, size - first);
+      const u64* beam = &scratch_->beam[first];
+      const u32 free = lanes_.which(members, [&](int i) { return (beam[i] & scratch_->clashes[event]) == 0; });
+      lanes_.each(members, [&](int i) {
+        if (has_bit(free, i)) scratch_->beam[count + count_bits(free & (bit(i) - 1))] = beam[i] | bit(event);
+      });
+      count += count_bits(free);
+    }
+    lanes_.once([&] { scratch_->beam_size = count; });
   }
 
   PLAIT_HD void poll_reads() {
@@ -177,8 +182,7 @@ class HaplotypeSearch {
   /// A greedy set cover: keeps the reference and then, one by one, the member that best fits the least explained reads.
   PLAIT_HD void narrow(int last_event, int limit) {
     const u64 decided = ~u64{0} >> (63 - last_event);
-    lanes_.each(voters_, [&](int voter) { find_fits(scratch_->voters[voter], decided); });
-    tabulate_fits();
+    tabulate_fits(decided);
     u64 chosen = 0;
     for (int round = 0; count_bits(chosen | 1) < limit; ++round) {
       const auto standing = [&](int member) {
@@ -203,7 +207,7 @@ class HaplotypeSearch {
     });
   }
 
-  PLAIT_HD void find_fits(Voter& voter, u64 decided) const {
+  [[nodiscard]] PLAIT_HD u64 fits_of(const Voter& voter, u64 decided) const {
     const u64 shows = voter.shows & decided;
     const u64 denies = voter.denies;
     int fewest = kMaxEvents + 1;
@@ -214,20 +218,23 @@ class HaplotypeSearch {
       fits = (contradictions < fewest ? 0 : fits) | (u64{contradictions <= fewest} << member);
       fewest = min_of(fewest, contradictions);
     }
-    voter.fits = fits;
+    return fits;
   }
 
   [[nodiscard]] PLAIT_HD int voter_words() const { return (voters_ + 63) / 64; }
 
   /// Also gives each member a score that breaks ties, and whose lowest byte is the member.
-  PLAIT_HD void tabulate_fits() {
-    lanes_.each(scratch_->beam_size, [&](int member) {
-      for (int word = 0; word < voter_words(); ++word) {
+  PLAIT_HD void tabulate_fits(u64 decided) {
+    for (int word = 0; word < voter_words(); ++word) {
+      const int count = min_of(64, voters_ - (64 * word));
+      lanes_.each(count, [&](int i) { scratch_->fits[i] = fits_of(scratch_->voters[(64 * word) + i], decided); });
+      lanes_.each(scratch_->beam_size, [&](int member) {
         u64 fitted = 0;
-        for (int voter = min_of(voters_, 64 * (word + 1)) - 1; voter >= 64 * word; --voter)
-          fitted = (fitted << 1) | ((scratch_->voters[voter].fits >> member) & 1);
+        for (int i = count - 1; i >= 0; --i) fitted = (fitted << 1) | ((scratch_->fits[i] >> member) & 1);
         scratch_->fitted[word][member] = fitted;
-      }
+      });
+    }
+    lanes_.each(scratch_->beam_size, [&](int member) {
       int beaten = 1;
       for (int other = 0; other < scratch_->beam_size; ++other)
         beaten += simpler(scratch_->beam[member], scratch_->beam[other]) ? 1 : 0;
@@ -259,17 +266,25 @@ class HaplotypeSearch {
       }
       scratch_->scores[member] = out_->event_count > 1 ? hash : member;
     });
-    lanes_.once([&] {
-      out_->haplotype_count = 0;
-      for (int member = 0; member < size && out_->event_count > 0; ++member) {
-        bool is_duplicate = false;
-        for (int other = 0; other < size && !is_duplicate; ++other) {
-          is_duplicate = scratch_->scores[other] == scratch_->scores[member] &&
-                         spells_better(scratch_->beam[other], scratch_->beam[member]);
-        }
-        if (!is_duplicate) out_->haplotypes[out_->haplotype_count++] = scratch_->beam[member];
-      }
-    });
+    int count = 0;
+    for (int first = 0; first < size && out_->event_count > 0; first += Lanes::kWidth) {
+      const int members = min_of(Lanes::kWidth, size - first);
+      const u32 kept = lanes_.which(members, [&](int i) { return !has_better_spelling(first + i); });
+      lanes_.each(members, [&](int i) {
+        if (has_bit(kept, i)) out_->haplotypes[count + count_bits(kept & (bit(i) - 1))] = scratch_->beam[first + i];
+      });
+      count += count_bits(kept);
+    }
+    lanes_.once([&] { out_->haplotype_count = count; });
+  }
+
+  [[nodiscard]] PLAIT_HD bool has_better_spelling(int member) const {
+    for (int other = 0; other < scratch_->beam_size; ++other) {
+      if (scratch_->scores[other] == scratch_->scores[member] &&
+          spells_better(scratch_->beam[other], scratch_->beam[member]))
+        return true;
+    }
+    return false;
   }
 
   Lanes lanes_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plait/detail/base/bases.hpp"
+#include "plait/detail/exec/executor.hpp"
 
 namespace plait::graph {
 
@@ -34,28 +35,49 @@ class KmerShape {
     return direction == Direction::kForward ? append(kmer, base) : prepend(kmer, base);
   }
 
+  /// The base that the last step in this direction added.
+  [[nodiscard]] PLAIT_HD u8 end_base(Kmer kmer, Direction direction) const {
+    if (direction == Direction::kForward) return kmer.low & 3;
+    return ((k_ > 32 ? kmer.high : kmer.low) >> (2 * ((k_ - 1) % 32))) & 3;
+  }
+
   /// The k-mer at `pos`, which must hold no kN.
   [[nodiscard]] PLAIT_HD Kmer at(Bases bases, int pos) const {
     Kmer kmer;
-    for (int i = 0; i < k_; ++i) kmer = append(kmer, bases[pos + i]);
+    constexpr int kWord = sizeof(u64);
+    for (int done = 0; done < k_; done += kWord) {
+      const int count = min_of(kWord, k_ - done);
+      // Gathers two bits of each byte, the first byte highest.
+      const u64 word = load_bytes(&bases[pos + done], size_of(bases) - pos - done) & 0x0303030303030303;
+      const auto gathered = [](u32 four) { return (four * 0x40100401) >> 24; };
+      const u32 bits = (gathered(static_cast<u32>(word)) << 8) | gathered(word >> 32);
+      kmer = {(kmer.high << (2 * count)) | (kmer.low >> (64 - (2 * count))),
+              (kmer.low << (2 * count)) | (bits >> (2 * (kWord - count)))};
+    }
     return kmer;
   }
 
   /// 63 bits: the k-mer itself up to k = 31, and beyond that a fingerprint.
   [[nodiscard]] PLAIT_HD u64 key(Kmer kmer) const { return k_ <= 31 ? kmer.low : mix(kmer.low ^ mix(kmer.high)) >> 1; }
 
-  /// Calls `visit(start, kmer)`, while it returns true, for each k-mer whose bases are known and `usable(index)`.
-  template <class Usable, class Visit>
-  PLAIT_HD void scan(Bases bases, Usable usable, Visit visit) const {
+  /// Calls `visit(start, kmer)`, while it returns true, for each k-mer whose bases are known and have `least_quality`.
+  /// If that is 0, `quals` is not read.
+  template <class Visit>
+  PLAIT_HD void scan(Bases bases, const u8* quals, int least_quality, Visit visit) const {
+    constexpr int kWord = sizeof(u64);
     Kmer kmer;
     int run = 0;
-    for (int i = 0; i < size_of(bases); ++i) {
-      if (bases[i] == kN || !usable(i)) {
-        run = 0;
-        continue;
+    u64 next_bases = 0;
+    u64 next_quals = 0;
+    for (int i = 0; i < size_of(bases); ++i, next_bases >>= 8, next_quals >>= 8) {
+      if (i % kWord == 0) {
+        next_bases = load_bytes(&bases[i], size_of(bases) - i);
+        if (least_quality > 0) next_quals = load_bytes(quals + i, size_of(bases) - i);
       }
-      kmer = append(kmer, bases[i]);
-      if (++run >= k_ && !visit(i + 1 - k_, kmer)) return;
+      const auto base = static_cast<u8>(next_bases);
+      run = base == kN || static_cast<u8>(next_quals) < least_quality ? 0 : run + 1;
+      kmer = append(kmer, base & 3);
+      if (run >= k_ && !visit(i + 1 - k_, kmer)) return;
     }
   }
 

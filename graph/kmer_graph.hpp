@@ -13,40 +13,54 @@ namespace plait::graph {
 
 struct Edge {
   static constexpr u64 kEmpty = ~u64{0};
-  static constexpr u16 kNovel = 0xffff;
-  static constexpr u16 kRepeated = 0xfffe;
+  static constexpr u16 kRepeated = 0xfeff;
+  static constexpr u16 kNovel = 0xff00;
 
   u64 key;
-  u32 tally;   ///< a counter while the graph is built, then 0 until a walk marks it
+  u32 tally;   ///< a counter while the graph is built; then 0, or the walker's links
   u16 weight;  ///< its count in the reads; 0 if it is pruned
-  u16 place;   ///< where it starts in the reference, kRepeated or kNovel
+  u16 place;   ///< where it starts in the reference; kRepeated; or kNovel plus its mark
 
-  [[nodiscard]] PLAIT_HD bool is_kept_novel() const { return place == kNovel && weight > 0; }
+  [[nodiscard]] PLAIT_HD bool is_novel() const { return place >= kNovel; }
+  [[nodiscard]] PLAIT_HD bool is_kept_novel() const { return is_novel() && weight > 0; }
+  /// Only a novel edge has a mark. It is 0 until a walk sets it.
+  [[nodiscard]] PLAIT_HD u8 mark() const { return place - kNovel; }
+  PLAIT_HD void set_mark(u8 to) { place = kNovel + to; }
 };
 
 /// A table is filled to at most three quarters. A window that outgrows one size is redone with the next, with the same
-/// result. Tables of up to kFastTableSlots fit in a GPU's shared memory.
+/// result. A table of kFastTableSlots fits in a GPU's shared memory.
 inline constexpr int kFastTableSlots = 2048;
 inline constexpr int kLargeTableSlots = kMaxKmers / 3 * 4;
-inline constexpr std::array kTableSlots = {1024, kFastTableSlots, 8192, kLargeTableSlots};
+inline constexpr std::array kTableSlots = {kFastTableSlots, 8192, kLargeTableSlots};
 
 struct GraphCounters {
   u32 distinct;
   u32 read_kmers;
   u32 repeated;
+  u32 seen_twice;
 };
+
+/// For each novel k-mer that the reads have twice, where it starts in the window's `bases`. Only those can be kept.
+using KmerSources = std::array<u32, kMaxKmers>;
 
 template <LaneGroup Lanes>
 class KmerGraph {
  public:
   /// The size of `table` is a power of two.
-  PLAIT_HD KmerGraph(Lanes lanes, std::span<Edge> table, GraphCounters& counters, int k)
-      : lanes_(lanes), table_(table), counters_(&counters), shape_(k), capacity_(size_of(table) / 4 * 3) {}
+  PLAIT_HD KmerGraph(Lanes lanes, std::span<Edge> table, GraphCounters& counters, KmerSources& sources, int k)
+      : lanes_(lanes),
+        table_(table),
+        counters_(&counters),
+        sources_(&sources),
+        shape_(k),
+        capacity_(size_of(table) / 4 * 3) {}
 
   /// Counts and prunes. False if the window has more distinct k-mers than the table holds, in whatever order they come.
   PLAIT_HD bool build(const WindowInput& window, const AssemblySettings& settings) {
     lanes_.each(size_of(table_), [&](int slot) { table_[slot] = {Edge::kEmpty, 0, 0, Edge::kNovel}; });
     lanes_.once([&] { *counters_ = {}; });
+    read_bases_ = window.bases;
     add_reference(window.ref);
     if (!overflowed()) add_reads(window, settings);
     return !overflowed();
@@ -64,17 +78,14 @@ class KmerGraph {
     }
   }
 
-  /// Calls `visit(pos, kmer)` for the reference's k-mers. Each lane takes a stretch, and stops if `visit` returns
-  /// false.
+  [[nodiscard]] PLAIT_HD std::span<Edge> table() const { return table_; }
+
+  /// Calls `visit(kmer, edge)` on some lane for each novel edge that pruning kept.
   template <class Visit>
-  PLAIT_HD void each_reference_kmer(Bases ref, Visit visit) const {
-    const int count = size_of(ref) - shape_.k() + 1;
-    const int stretch = (count + Lanes::kWidth - 1) / Lanes::kWidth;
-    lanes_.each((count + stretch - 1) / stretch, [&](int lane) {
-      const int first = lane * stretch;
-      shape_.scan(
-          ref.subspan(first, min_of(stretch, count - first) + shape_.k() - 1), [](int) { return true; },
-          [&](int start, Kmer kmer) { return visit(first + start, kmer); });
+  PLAIT_HD void each_kept_novel(Visit visit) const {
+    lanes_.each(static_cast<int>(counters_->seen_twice), [&](int index) {
+      const Kmer kmer = shape_.at(read_bases_.subspan((*sources_)[index]), 0);
+      if (Edge& edge = *find(kmer); edge.weight > 0) visit(kmer, edge);
     });
   }
 
@@ -88,20 +99,29 @@ class KmerGraph {
     return static_cast<u32>((key * 0x9e3779b97f4a7c15ULL) >> 48) & (table_.size() - 1);
   }
 
-  /// False once the table is over its capacity. Each lane then stops, so free slots always remain.
-  PLAIT_HD bool count(Kmer kmer, u32 amount) {
+  /// Returns the k-mer's edge, or null once the table is over its capacity. Each lane then stops, so free slots remain.
+  PLAIT_HD Edge* insert(Kmer kmer) {
     const u64 key = shape_.key(kmer);
     for (u32 slot = home(key);; slot = after(slot)) {
       const u64 found = Lanes::claim(table_[slot].key, Edge::kEmpty, key);
-      if (found != key && found != Edge::kEmpty) continue;
-      Lanes::add(table_[slot].tally, amount);
-      return found == key || Lanes::add(counters_->distinct, 1) < capacity_;
+      if (found == key) return &table_[slot];
+      if (found == Edge::kEmpty) return Lanes::add(counters_->distinct, 1) < capacity_ ? &table_[slot] : nullptr;
     }
   }
 
   PLAIT_HD void add_reference(Bases ref) {
-    // The tally's upper half counts occurrences; where there is just one, the lower half is its position.
-    each_reference_kmer(ref, [&](int pos, Kmer kmer) { return count(kmer, kOneOccurrence + pos); });
+    const int count = size_of(ref) - shape_.k() + 1;
+    const int stretch = (count + Lanes::kWidth - 1) / Lanes::kWidth;
+    lanes_.each((count + stretch - 1) / stretch, [&](int lane) {
+      const int first = lane * stretch;
+      const Bases own = ref.subspan(first, min_of(stretch, count - first) + shape_.k() - 1);
+      shape_.scan(own, nullptr, 0, [&](int start, Kmer kmer) {
+        Edge* edge = insert(kmer);
+        // The tally's upper half counts occurrences; where there is just one, the lower half is its position.
+        if (edge != nullptr) Lanes::add(edge->tally, kOneOccurrence + first + start);
+        return edge != nullptr;
+      });
+    });
     lanes_.each(size_of(table_), [&](int slot) {
       Edge& edge = table_[slot];
       if (edge.tally == 0) return;
@@ -112,18 +132,25 @@ class KmerGraph {
     });
   }
 
+  PLAIT_HD void note_source(u32 source) {
+    // Only a table that has overflowed has more.
+    if (const u32 index = Lanes::add(counters_->seen_twice, 1); index < kMaxKmers) (*sources_)[index] = source;
+  }
+
   PLAIT_HD void add_reads(const WindowInput& window, const AssemblySettings& settings) {
     const std::span<const Slice> slices = window.slices;
     lanes_.each(size_of(slices), [&](int index) {
       if (Lanes::add(counters_->distinct, 0) > capacity_) return;
-      const std::span<const u8> quals = slices[index].bases.of(window.quals);
+      const Extent read = slices[index].bases;
       u32 kmers = 0;
-      shape_.scan(
-          slices[index].bases.of(window.bases), [&](int i) { return quals[i] >= settings.min_base_quality; },
-          [&](int, Kmer kmer) {
-            ++kmers;
-            return count(kmer, 1);
-          });
+      shape_.scan(read.of(window.bases), window.quals.data() + read.first, settings.min_base_quality,
+                  [&](int start, Kmer kmer) {
+                    ++kmers;
+                    Edge* edge = insert(kmer);
+                    if (edge != nullptr && Lanes::add(edge->tally, 1) == 1 && edge->is_novel())
+                      note_source(read.first + start);
+                    return edge != nullptr;
+                  });
       Lanes::add(counters_->read_kmers, kmers);
     });
     const u32 needed =
@@ -138,6 +165,8 @@ class KmerGraph {
   Lanes lanes_;
   std::span<Edge> table_;
   GraphCounters* counters_;
+  KmerSources* sources_;
+  Bases read_bases_;
   KmerShape shape_;
   u32 capacity_;
 };

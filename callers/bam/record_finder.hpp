@@ -43,27 +43,34 @@ PLAIT_HD inline u32 walk(const Inflated& data, Stripe& stripe) {
   const RecordRun run = data.request.runs[stripe.run];
   u32 count = 0;
   u32 at = stripe.entry;
-  for (; at < stripe.end && has_record_at(data, run, at); ++count) at += Record(data.bytes + at).size();
+  for (const u32 end = stripe.end; at < end && has_record_at(data, run, at); ++count) at += Record(data.bytes + at).size();
   stripe.exit = at < stripe.end ? Stripe::kLost : at;
   return count;
 }
 
 /// The first offset with two valid records in a row, or with one that ends the run.
-PLAIT_HD inline u32 guess_entry(const Inflated& data, const RecordRun& run, u32 from) {
-  for (u32 at = from; at - from < 2 * kStripeBytes; ++at) {
-    if (at == run.text.end()) return at;
-    if (!has_record_at(data, run, at)) continue;
+template <LaneGroup Lanes>
+PLAIT_HD u32 guess_entry(Lanes lanes, const Inflated& data, const RecordRun& run, u32 from) {
+  const auto is_likely = [&](int skipped) {
+    const u32 at = from + skipped;
+    if (at == run.text.end()) return true;
+    if (!has_record_at(data, run, at)) return false;
     const u32 next = at + Record(data.bytes + at).size();
-    if (next == run.text.end() || has_record_at(data, run, next)) return at;
-  }
-  return Stripe::kLost;
+    return next == run.text.end() || has_record_at(data, run, next);
+  };
+  const int tried = static_cast<int>(min_of(2 * kStripeBytes, run.text.end() - from + 1));
+  const int skipped = first_where(lanes, {0, tried}, is_likely);
+  return skipped < tried ? from + skipped : Stripe::kLost;
 }
 
-PLAIT_HD inline void repair_run(const Inflated& data, std::span<Stripe> stripes, u32* counts) {
-  for (u32 index = 1; index < stripes.size(); ++index) {
-    if (stripes[index].entry == stripes[index - 1].exit) continue;
-    stripes[index].entry = stripes[index - 1].exit;
-    counts[index] = walk(data, stripes[index]);
+template <LaneGroup Lanes>
+PLAIT_HD void repair_run(Lanes lanes, const Inflated& data, std::span<Stripe> stripes, u32* counts) {
+  const auto is_wrong = [&](int index) { return stripes[index].entry != stripes[index - 1].exit; };
+  for (int index = 1; (index = first_where(lanes, {index, size_of(stripes)}, is_wrong)) < size_of(stripes);) {
+    lanes.once([&] {
+      stripes[index].entry = stripes[index - 1].exit;
+      counts[index] = walk(data, stripes[index]);
+    });
   }
 }
 
@@ -71,25 +78,25 @@ PLAIT_HD inline void repair_run(const Inflated& data, std::span<Stripe> stripes,
 template <StepExecutor Executor>
 std::optional<std::span<const FoundRecord>> find_records(Executor& executor, const Inflated& data,
                                                          std::span<const u32> first_stripes, u32 stripe_count) {
+  using Lanes = Executor::Lanes;
   const std::span<const RecordRun> runs = data.request.runs;
   const std::span<Stripe> stripes = executor.template scratch<Stripe>(stripe_count);
   const std::span<u32> counts = executor.zero(executor.template scratch<u32>(stripe_count + 1));
   const std::span<u32> misses = executor.zero(executor.template scratch<u32>(runs.size()));
-  executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
+  executor.template each_group<u8>(stripe_count, [=] PLAIT_STEP(u32 index, Lanes lanes, u8& /*scratch*/) {
     const u32 run = partition_point(whole(runs), [&](u32 i) { return first_stripes[i + 1] <= index; });
     const u32 begin = runs[run].text.first + ((index - first_stripes[run]) * kStripeBytes);
-    Stripe stripe{run, min_of(begin + kStripeBytes, runs[run].text.end()),
-                  index == first_stripes[run] ? begin : guess_entry(data, runs[run], begin), 0};
-    counts[index] = walk(data, stripe);
-    stripes[index] = stripe;
+    const u32 entry = index == first_stripes[run] ? begin : guess_entry(lanes, data, runs[run], begin);
+    lanes.once([&] { stripes[index] = {run, min_of(begin + kStripeBytes, runs[run].text.end()), entry, 0}; });
   });
+  executor.each(stripe_count, [=] PLAIT_STEP(u32 index) { counts[index] = walk(data, stripes[index]); });
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {
     const Stripe stripe = stripes[index];
     if (index > first_stripes[stripe.run] && stripes[index - 1].exit != stripe.entry) atomic_add(misses[stripe.run], 1);
   });
-  executor.each(runs.size(), [=] PLAIT_STEP(u32 run) {
+  executor.template each_group<u8>(runs.size(), [=] PLAIT_STEP(u32 run, Lanes lanes, u8& /*scratch*/) {
     const Extent part{first_stripes[run], first_stripes[run + 1] - first_stripes[run]};
-    if (misses[run] > 0) repair_run(data, part.of(stripes), &counts[part.first]);
+    if (misses[run] > 0) repair_run(lanes, data, part.of(stripes), &counts[part.first]);
     if (part.count > 0 && stripes[part.end() - 1].exit != runs[run].text.end()) atomic_add(*data.faults, 1);
   });
   executor.scan(counts);

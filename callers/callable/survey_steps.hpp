@@ -104,25 +104,28 @@ struct PieceSurveyor {
   std::span<u32> histogram;
   int max_depth;
 
+  template <int kWidth>
+  PLAIT_HD void set_states(const SurveyPiece& piece, Team<kWidth> team) const {
+    team.each(piece.range.shifted(-origin), [&](int at) {
+      states[at] = state_of(ref[origin + at], coverage[at], counts[at], piece.one_copy, max_depth);
+    });
+  }
+
   /// Returns the number of runs of one state.
   PLAIT_HD u32 survey(const SurveyPiece& piece, PieceDepth& depths) const {
     const Range part = piece.range.shifted(-origin);
     PieceDepth found{0, coverage[part.begin].kept, 0};
-    u32 runs = 0;
-    BaseState last{};
     for (int at = part.begin; at < part.end;) {
       const int depth = coverage[at].kept;
       const int first = at;
-      for (; at < part.end && coverage[at].kept == depth; ++at) {
-        const BaseState state = state_of(ref[origin + at], coverage[at], counts[at], piece.one_copy, max_depth);
-        runs += at == part.begin || state != last ? 1 : 0;
-        states[at] = last = state;
-      }
+      while (at < part.end && coverage[at].kept == depth) ++at;
       atomic_add(histogram[min_of(depth, size_of(histogram) - 1)], at - first);
       found = {found.sum + (static_cast<u64>(depth) * (at - first)), min_of(found.min, depth),
                max_of(found.max, depth)};
     }
     depths = found;
+    u32 runs = 1;
+    for (int at = part.begin + 1; at < part.end; ++at) runs += states[at] != states[at - 1] ? 1 : 0;
     return runs;
   }
 
@@ -165,6 +168,9 @@ Survey survey_segment(Executor& executor, const reads::TileReads& tile, reads::L
       request.max_depth};
   const std::span<PieceDepth> depths = executor.template scratch<PieceDepth>(pieces.size());
   const std::span<u32> firsts = executor.template scratch<u32>(pieces.size() + 1);
+  using StepTeam = Executor::Team;
+  executor.each_team(pieces.size(),
+                     [=] PLAIT_STEP(u32 index, StepTeam team) { surveyor.set_states(pieces[index], team); });
   executor.each(pieces.size(),
                 [=] PLAIT_STEP(u32 index) { firsts[index] = surveyor.survey(pieces[index], depths[index]); });
   const std::span<StateRun> runs = executor.template scratch<StateRun>(scan_to_total(executor, firsts));

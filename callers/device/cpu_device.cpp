@@ -13,13 +13,9 @@ class CpuStages final : private HostExecutor, public StagesOn<HostExecutor> {
  private:
   const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) override {
     const std::span<graph::Assembly> assemblies = scratch<graph::Assembly>(batch.windows.size());
-    const std::span<graph::Edge> table = scratch<graph::Edge>(graph::kLargeTableSlots);
-    graph::AssemblyScratch& work = scratch<graph::AssemblyScratch>(1)[0];
-    for (u32 index = 0; index < assemblies.size(); ++index) {
-      for (const int slots : graph::kTableSlots) {
-        if (graph::assemble(SerialLanes(), batch[index], settings, table.first(slots), work, assemblies[index])) break;
-      }
-    }
+    graph::HostAssemblyMemory& memory = scratch<graph::HostAssemblyMemory>(1)[0];
+    for (u32 index = 0; index < assemblies.size(); ++index)
+      memory.assemble(SerialLanes(), batch[index], settings, assemblies[index]);
     return assemblies.data();
   }
 

@@ -130,7 +130,7 @@ struct RefConfidenceCounter {
 /// The result is kept, and has an element for each base of the tile's reference.
 template <StepExecutor Executor>
 std::span<const RepeatReach> find_repeats(Executor& executor, const reads::TileReads& tile) {
-  constexpr int kStripe = 512;
+  constexpr int kStripe = 128;
   const std::span<RepeatReach> repeats = executor.zero(executor.template keep<RepeatReach>(tile.ref.size()));
   const u32 stripes = (tile.ref.size() + kStripe - 1) / kStripe;
   executor.each(std::size_t{stripes} * kMaxCountedPeriod, [=] PLAIT_STEP(u32 index) {

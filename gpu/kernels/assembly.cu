@@ -4,8 +4,8 @@ namespace plait::gpu::kernels {
 namespace {
 
 constexpr int kTiers = size_of(graph::kTableSlots);
-/// For each table size. Shared memory limits the first two, and a tile's memory budget the others.
-constexpr std::array<double, kTiers> kWarpsPerMultiprocessor = {8, 6, 4, 0.5};
+/// For each table size. More would only take shared memory from the other tiles' kernels.
+constexpr std::array<double, kTiers> kWarpsPerMultiprocessor = {4, 3, 0.5};
 
 /// The windows of a tier, and how many of them have been taken.
 struct WorkList {
@@ -18,7 +18,7 @@ struct AssemblyJob {
   WindowBatchView batch;
   AssemblySettings settings;
   WorkList* lists;                  ///< by tier
-  graph::AssemblyScratch* scratch;  ///< one for each block
+  graph::BulkScratch* bulk;  ///< one for each block
   graph::Edge* large_tables;
   graph::Assembly* assemblies;
 };
@@ -33,20 +33,29 @@ struct CostliestFirst {
   __device__ static std::array<u64, 1> key(WindowCost costs) { return {~costs.cells}; }
 };
 
+struct SharedMemory {
+  std::array<graph::Edge, graph::kFastTableSlots> table;  ///< the haplotype search takes it over
+  graph::GraphScratch graph;
+};
+static_assert(sizeof(graph::SearchScratch) <= sizeof(SharedMemory::table));
+
 /// Blocks take windows from the tier's list until it is empty, and pass those that outgrow its table to the next tier.
-template <bool kShared>
+template <bool kFast>
 __global__ __launch_bounds__(runtime::kWarp) void assemble_tier(const __grid_constant__ AssemblyJob job, int tier,
                                                                 std::size_t slots) {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays,bugprone-dynamic-static-initializers)
-  extern __shared__ graph::Edge shared_table[];
-  const std::span<graph::Edge> table(kShared ? shared_table : job.large_tables + (blockIdx.x * slots), slots);
+  extern __shared__ SharedMemory shared[];
+  const graph::AssemblyMemory memory{{kFast ? shared->table.data() : job.large_tables + (blockIdx.x * slots), slots},
+                                     &shared->graph,
+                                     &job.bulk[blockIdx.x],
+                                     reinterpret_cast<graph::SearchScratch*>(shared->table.data())};
   const runtime::WarpLanes lanes;
   WorkList& list = job.lists[tier];
   while (true) {
     const u32 turn = lanes.once([&] { return static_cast<int>(runtime::WarpLanes::add(list.taken, 1)); });
     if (turn >= list.count) return;
     const u32 index = list.windows[turn];
-    if (graph::assemble(lanes, job.batch[index], job.settings, table, job.scratch[blockIdx.x], job.assemblies[index]))
+    if (graph::assemble(lanes, job.batch[index], job.settings, memory, job.assemblies[index]))
       continue;
     WorkList& next = job.lists[tier + 1];
     lanes.once([&] { next.windows[runtime::WarpLanes::add(next.count, 1)] = index; });
@@ -78,24 +87,23 @@ const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const Wi
   const AssemblyJob job{batch,
                         settings,
                         const_cast<WorkList*>(executor.upload_scratch(std::span<WorkList>(lists)).data()),
-                        executor.scratch<graph::AssemblyScratch>(blocks(0)).data(),
-                        executor.scratch<graph::Edge>(std::max(slots(2) * blocks(2), slots(3) * blocks(3))).data(),
+                        executor.scratch<graph::BulkScratch>(blocks(0)).data(),
+                        executor.scratch<graph::Edge>(std::max(slots(1) * blocks(1), slots(2) * blocks(2))).data(),
                         executor.scratch<graph::Assembly>(count).data()};
   for (int tier = 0; tier < kTiers; ++tier) {
-    if (slots(tier) <= graph::kFastTableSlots) {
-      assemble_tier<true><<<blocks(tier), runtime::kWarp, slots(tier) * sizeof(graph::Edge), executor.stream()>>>(
-          job, tier, slots(tier));
-    } else {
-      assemble_tier<false><<<blocks(tier), runtime::kWarp, 0, executor.stream()>>>(job, tier, slots(tier));
-    }
+    const auto kernel = tier == 0 ? assemble_tier<true> : assemble_tier<false>;
+    kernel<<<blocks(tier), runtime::kWarp, sizeof(SharedMemory), executor.stream()>>>(job, tier, slots(tier));
     runtime::GpuExecutor::check_launch();
   }
   return job.assemblies;
 }
 
-cudaError_t probe_kernels() {
-  cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, assemble_tier<true>);
+cudaError_t prepare_kernels() {
+  const auto allow_memory = [](auto kernel) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(SharedMemory));
+  };
+  const cudaError_t status = allow_memory(assemble_tier<true>);
+  return status != cudaSuccess ? status : allow_memory(assemble_tier<false>);
 }
 
 }  // namespace plait::gpu::kernels

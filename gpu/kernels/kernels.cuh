@@ -12,7 +12,7 @@ const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const Wi
 /// Runs the pair-HMM on arrays in GPU memory, with the reads binned by length.
 void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
 
-/// Tests whether this build has code that the current GPU can run.
-cudaError_t probe_kernels();
+/// Gives the kernels their shared memory on the current GPU. It fails if this build has no code that the GPU can run.
+cudaError_t prepare_kernels();
 
 }  // namespace plait::gpu::kernels

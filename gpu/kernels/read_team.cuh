@@ -5,7 +5,7 @@
 
 #include "callers/pairhmm/haplotype_path.hpp"
 #include "callers/pairhmm/pair_hmm.hpp"
-#include "gpu/runtime/cuda_handles.cuh"
+#include "gpu/runtime/warp_lanes.cuh"
 
 namespace plait::gpu::kernels {
 
@@ -144,13 +144,6 @@ class ReadTeam {
   std::array<pairhmm::Row<float>, kRows> rows_;
 };
 
-__device__ inline int warp_max(int value) {
-  for (int distance = runtime::kWarp / 2; distance > 0; distance /= 2) {
-    value = max_of(value, __shfl_xor_sync(runtime::kWholeWarp, value, distance));
-  }
-  return value;
-}
-
 /// For the `block`th warp of some reads of one length class.
 template <int kTeam, int kRows>
 __device__ void score_reads(const HmmJob& job, Extent reads, u32 block, Emissions& emissions) {
@@ -163,7 +156,7 @@ __device__ void score_reads(const HmmJob& job, Extent reads, u32 block, Emission
   float* sums = job.sums + group.first_pair + (std::size_t{index - group.reads.first} * group.haplotypes.count);
   const u32* haplotype = job.orders + group.haplotypes.first;
   ReadTeam<kTeam, kRows>(job, read.bases, emissions)
-      .score({job.steps + path.first, path.count}, warp_max(static_cast<int>(path.count)),
+      .score({job.steps + path.first, path.count}, static_cast<int>(runtime::warp_highest(path.count)),
              [&](float sum) { sums[*haplotype++] = sum; });
 }
 

@@ -6,6 +6,17 @@
 
 namespace plait::gpu::runtime {
 
+/// The whole warp calls this together.
+__device__ inline u32 warp_highest(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(kWholeWarp, value);
+#else
+  for (int distance = kWarp / 2; distance > 0; distance /= 2)
+    value = max_of(value, __shfl_xor_sync(kWholeWarp, value, distance));
+  return value;
+#endif
+}
+
 /// The LaneGroup of the GPU: one warp, which is one row of its thread block.
 struct WarpLanes {
   static constexpr int kWidth = kWarp;
@@ -36,9 +47,16 @@ struct WarpLanes {
   [[nodiscard]] __device__ u64 highest(int count, F f) const {
     u64 best = 0;
     each(count, [&](int i) { best = max_of<u64>(best, f(i)); });
-    for (int distance = kWidth / 2; distance > 0; distance /= 2)
-      best = max_of<u64>(best, __shfl_xor_sync(kWholeWarp, best, distance));
-    return best;
+    const u32 upper = warp_highest(best >> 32);
+    return (u64{upper} << 32) | warp_highest(best >> 32 == upper ? static_cast<u32>(best) : 0);
+  }
+
+  template <class F>
+  [[nodiscard]] __device__ u32 which(int count, F f) const {
+    __syncwarp();
+    const bool passes = static_cast<int>(threadIdx.x) < count && f(static_cast<int>(threadIdx.x));
+    __syncwarp();
+    return __ballot_sync(kWholeWarp, passes);
   }
 
   __device__ static u32 add(u32& counter, u32 amount) { return atomicAdd(&counter, amount); }

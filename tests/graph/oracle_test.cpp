@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "graph/allele_events.hpp"
 #include "graph/assembler.hpp"
@@ -13,6 +12,7 @@
 #include "graph/oracle/steps.hpp"
 #include "graph/rules.hpp"
 #include "plait/detail/exec/lanes.hpp"
+#include "tests/support/shuffled_lanes.hpp"
 #include "tests/support/windows.hpp"
 
 namespace plait::test {
@@ -20,34 +20,13 @@ namespace {
 
 using graph::oracle::OracleAssembly;
 
-struct ShuffledLanes : SerialLanes {
-  static constexpr int kWidth = 32;
-  Random* random;
-
-  /// Each lane takes its own items in order, but a random one moves at each step.
-  template <class F>
-  void each(int count, F f) const {  // NOLINT(bugprone-derived-method-shadowing-base-method)
-    std::vector<int> next(std::min(count, kWidth));
-    std::iota(next.begin(), next.end(), 0);
-    while (!next.empty()) {
-      std::swap(next[random->between(0, size_of(next) - 1)], next.back());
-      f(next.back());
-      next.back() += kWidth;
-      if (next.back() >= count) next.pop_back();
-    }
-  }
-};
-
 template <LaneGroup Lanes>
 OracleAssembly assemble_with(Lanes lanes, const WindowInput& window, const AssemblySettings& settings) {
   // Nothing may depend on what the memory held before.
-  const auto scratch = std::make_unique<graph::AssemblyScratch>();
-  std::memset(static_cast<void*>(scratch.get()), 0x01, sizeof(*scratch));
+  const auto memory = std::make_unique<graph::HostAssemblyMemory>();
+  std::memset(static_cast<void*>(memory.get()), 0x01, sizeof(*memory));
   graph::Assembly out{};
-  EXPECT_TRUE(std::ranges::any_of(graph::kTableSlots, [&](int slots) {
-    std::vector<graph::Edge> table(slots, {1, 2, 3, 4});
-    return graph::assemble(lanes, window, settings, table, *scratch, out);
-  }));
+  memory->assemble(lanes, window, settings, out);
   return {{out.events.begin(), out.events.begin() + out.event_count},
           {out.haplotypes.begin(), out.haplotypes.begin() + out.haplotype_count},
           out.status};

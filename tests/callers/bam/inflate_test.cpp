@@ -1,4 +1,4 @@
-// The card's inflater, run by one lane on the host, against libdeflate.
+// The card's inflater, run by one lane and by 32 on the host, against libdeflate.
 
 #include "callers/bam/inflate.hpp"
 
@@ -8,8 +8,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "plait/detail/exec/lanes.hpp"
-#include "tests/support/random.hpp"
+#include "tests/support/shuffled_lanes.hpp"
 
 namespace plait::test {
 namespace {
@@ -54,8 +53,10 @@ std::optional<Bytes> inflated(Random& random, const Bytes& bytes, std::size_t si
   Bytes to(before + size + 300, kGuard);
   const std::span<u8> text = std::span(to).subspan(before, size);
   bam::InflateScratch scratch{};
-  const bool sound = bam::inflate(SerialLanes(), std::span(from).subspan(skipped, bytes.size()), text, crc,
-                                  bam::crc_tables(), scratch);
+  const auto inflate_on = [&](auto lanes) {
+    return bam::inflate(lanes, std::span(from).subspan(skipped, bytes.size()), text, crc, bam::crc_tables(), scratch);
+  };
+  const bool sound = random.chance(0.5) ? inflate_on(SerialLanes()) : inflate_on(ShuffledLanes{{}, &random});
   Bytes result(text.begin(), text.end());
   std::ranges::fill(text, kGuard);
   EXPECT_EQ(std::ranges::count(to, kGuard), to.size());

@@ -61,6 +61,26 @@ PLAIT_HD inline int lowest_bit(u64 mask) {
 #endif
 }
 
+/// 32 for 0.
+PLAIT_HD inline int leading_zeros(u32 word) {
+#ifdef __CUDA_ARCH__
+  return __clz(static_cast<int>(word));
+#else
+  return std::countl_zero(word);
+#endif
+}
+
+PLAIT_HD inline u32 reverse_bits(u32 word) {
+#ifdef __CUDA_ARCH__
+  return __brev(word);
+#else
+  word = __builtin_bswap32(word);
+  word = ((word & 0x0f0f0f0f) << 4) | ((word >> 4) & 0x0f0f0f0f);
+  word = ((word & 0x33333333) << 2) | ((word >> 2) & 0x33333333);
+  return ((word & 0x55555555) << 1) | ((word >> 1) & 0x55555555);
+#endif
+}
+
 /// A bijection that spreads every input bit over the output (the SplitMix64 finaliser).
 PLAIT_HD constexpr u64 mix(u64 x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL;

@@ -111,6 +111,18 @@ PLAIT_HD inline u64 load_word(const u8* bytes) {
 #endif
 }
 
+/// The same where only `count` bytes belong to the array. The word's other bytes may have any value.
+PLAIT_HD inline u64 load_bytes(const u8* bytes, int count) {
+#ifndef __CUDA_ARCH__
+  if (count < static_cast<int>(sizeof(u64))) {
+    u64 word = 0;
+    while (count > 0) word = (word << 8) | bytes[--count];
+    return word;
+  }
+#endif
+  return load_word(bytes);
+}
+
 /// As std::partition_point, over the indices of `range`.
 template <class IsBefore>
 PLAIT_HD u32 partition_point(Extent range, IsBefore is_before) {

@@ -25,11 +25,23 @@ concept LaneGroup = L::kWidth >= 1 && requires(const L lanes, int count, u32 cou
   { lanes.once(AnyStep()) } -> std::same_as<int>;
   // As `each`, and all lanes get the highest value that f returned.
   { lanes.highest(count, AnyStep()) } -> std::same_as<u64>;
+  // As `each` for at most kWidth items, and all lanes get a mask of those for which f returned true.
+  { lanes.which(count, AnyStep()) } -> std::same_as<u32>;
   // Atomic addition and compare-and-swap. Both return the old value.
   { L::add(counter, 1) } -> std::same_as<u32>;
   { L::claim(key, key, key) } -> std::same_as<u64>;
 };
 #endif
+
+/// The first index of `range` that passes the test; if none does, the greater of its ends.
+template <LaneGroup Lanes, class Test>
+PLAIT_HD int first_where(Lanes lanes, Range range, Test test) {
+  for (int first = range.begin; first < range.end; first += Lanes::kWidth) {
+    const u32 passed = lanes.which(min_of(Lanes::kWidth, range.end - first), [&](int i) { return test(first + i); });
+    if (passed != 0) return first + lowest_bit(passed);
+  }
+  return max_of(range.begin, range.end);
+}
 
 struct SerialLanes {
   static constexpr int kWidth = 1;
@@ -49,6 +61,13 @@ struct SerialLanes {
     u64 best = 0;
     for (int i = 0; i < count; ++i) best = max_of<u64>(best, f(i));
     return best;
+  }
+
+  template <class F>
+  [[nodiscard]] u32 which(int count, F f) const {
+    u32 mask = 0;
+    for (int i = 0; i < count; ++i) mask |= (f(i) ? 1U : 0U) << i;
+    return mask;
   }
 
   static u32 add(u32& counter, u32 amount) { return std::exchange(counter, counter + amount); }
