@@ -26,7 +26,7 @@ struct InflateScratch {
   /// It is odd, so that the lanes start in different banks of a GPU's shared memory.
   static constexpr int kStretchWords = 17;
   /// The limits of a round. Any one stretch is within them.
-  static constexpr u32 kRoundTokens = 2048;
+  static constexpr u32 kRoundTokens = 1792;
   static constexpr u32 kRoundBytes = 16384;
   static constexpr u32 kLongestMatch = 258;
   static constexpr u16 kLiteral = 0x8000;
@@ -37,6 +37,8 @@ struct InflateScratch {
   std::array<u16, kMaxLanes> next_begins;
   std::array<u16, kRoundTokens> tokens;      ///< kLiteral plus the byte, or a match's distance less one
   std::array<u32, kRoundBytes / 32> starts;  ///< a bit for each byte of text, set where a token starts
+  std::array<u16, kRoundBytes / 32> ranks;  ///< by word of `starts`, the tokens that start before it
+  std::array<u16, kMaxLanes> sums;
   std::array<u32, kCrcRowWords> remainders;
 };
 
@@ -63,6 +65,7 @@ class Inflater {
  private:
   static constexpr int kLanes = Lanes::kWidth;
   static_assert(kLanes <= InflateScratch::kMaxLanes);
+  static constexpr int kBatchWords = 4;
   static constexpr u32 kStretchBits = 32 * InflateScratch::kStretchWords;
 
   PLAIT_HD bool copy_stored() {
@@ -139,9 +142,10 @@ class Inflater {
     }
   }
 
-  /// Fills `tokens` and `starts` from the first `count` stretches. False if a match starts before the text.
+  /// Fills `tokens`, `starts` and `ranks` from the first `count` stretches. False if a match starts before the text.
   PLAIT_HD bool list_tokens(int count, u32 bytes) {
-    lanes_.each(static_cast<int>((bytes + 31) / 32), [&](int word) { scratch_->starts[word] = 0; });
+    const int words = min_of((static_cast<int>(bytes) / 32) + kBatchWords, size_of(scratch_->starts));
+    lanes_.each(words, [&](int word) { scratch_->starts[word] = 0; });
     const auto list = [&](int lane) {
       u32 index = 0;
       u32 at = 0;
@@ -161,28 +165,56 @@ class Inflater {
       }
       return faults;
     };
-    return lanes_.highest(count, list) == 0;
+    if (lanes_.highest(count, list) > 0) return false;
+    rank_starts(words);
+    return true;
   }
 
-  /// Writes 32 bytes at a time. A byte that copies another of those looks at that one's token in turn.
+  PLAIT_HD void rank_starts(int words) {
+    const int each = (words + kLanes - 1) / kLanes;
+    const auto words_of = [&](int lane) { return Range{lane * each, min_of(words, (lane + 1) * each)}; };
+    lanes_.each(kLanes, [&](int lane) {
+      int sum = 0;
+      for (int word = words_of(lane).begin; word < words_of(lane).end; ++word) sum += count_bits(scratch_->starts[word]);
+      scratch_->sums[lane] = sum;
+    });
+    lanes_.each(kLanes, [&](int lane) {
+      int rank = 0;
+      for (int before = 0; before < lane; ++before) rank += scratch_->sums[before];
+      for (int word = words_of(lane).begin; word < words_of(lane).end; ++word) {
+        scratch_->ranks[word] = rank;
+        rank += count_bits(scratch_->starts[word]);
+      }
+    });
+  }
+
+  /// Where the byte at `place` of the batch that starts at `word` comes from: a place before the batch, which is
+  /// negative, or else a literal token.
+  [[nodiscard]] PLAIT_HD int source_of(u32 word, u32 place) const {
+    while (true) {
+      const u32 started = scratch_->starts[word + (place / 32)] << (31 - (place % 32));
+      const u32 token = scratch_->tokens[scratch_->ranks[word + (place / 32)] + count_bits(started) - 1];
+      if (token >= InflateScratch::kLiteral) return static_cast<int>(token);
+      if (token >= place) return static_cast<int>(place - 1 - token);
+      // All of a run copies the byte before it.
+      place -= 1 + (token == 0 ? min_of<u32>(place % 32, leading_zeros(started)) : token);
+      if (place == ~0U) return -1;
+    }
+  }
+
+  /// A lane takes several bytes of a batch, so that it waits for their sources together.
   PLAIT_HD void write_text(u32 bytes) {
-    const u16* next_tokens = scratch_->tokens.data();
-    for (u32 first = 0; first < bytes; first += 32) {
-      const u32 starts = scratch_->starts[first / 32];
-      u8* row = out_ + done_ + first;
-      lanes_.each(static_cast<int>(min_of(32U, bytes - first)), [&](int place) {
-        int from = place;
-        int token = 0;
-        do {
-          const u32 started = starts << (31 - from);
-          token = next_tokens[count_bits(started) - 1];
-          if (token >= InflateScratch::kLiteral) break;
-          // All of a run copies the byte before it.
-          from = token == 0 ? max_of(-1, from - 1 - leading_zeros(started)) : from - 1 - token;
-        } while (from >= 0);
-        row[place] = from < 0 ? row[from] : token;
+    for (u32 first = 0; first < bytes; first += 32 * kBatchWords) {
+      u8* batch = out_ + done_ + first;
+      lanes_.each(32, [&](u32 index) {
+        const u32 lane = index % 32;
+        std::array<int, kBatchWords> values{};
+        for (u32 word = 0; word < kBatchWords; ++word) values[word] = source_of(first / 32, lane + (32 * word));
+        for (int& value : values) value = value < 0 ? batch[value] : value;
+        for (u32 word = 0; word < kBatchWords; ++word) {
+          if (lane + (32 * word) < bytes - first) batch[lane + (32 * word)] = values[word];
+        }
       });
-      next_tokens += count_bits(starts);
     }
     done_ += bytes;
   }
