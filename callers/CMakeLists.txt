@@ -1,5 +1,7 @@
 plait_folder(reads)
 plait_folder(bam USES reads LINKS PkgConfig::HWY)
+plait_folder(codecs USES bam)
+plait_folder(cram USES codecs LINKS PkgConfig::DEFLATE)
 plait_folder(model)
 plait_folder(learn USES model reads LINKS Boost::headers)
 plait_folder(stages USES model reads)
@@ -10,7 +12,7 @@ plait_folder(gvcf USES records)
 plait_folder(cohort USES gvcf)
 plait_folder(fractions USES records)
 plait_folder(callable USES gvcf)
-plait_folder(device USES bam callable fractions graph)
+plait_folder(device USES callable cram fractions graph)
 
 # Highway makes each of these include itself, once for each instruction set.
 set_source_files_properties(bam/packed_bases.cpp pairhmm/pair_hmm_simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

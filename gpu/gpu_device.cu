@@ -1,4 +1,5 @@
 #include "callers/device/stages_on.hpp"
+#include "gpu/cram_records.cuh"
 #include "gpu/gpu_device.hpp"
 #include "gpu/kernels/kernels.cuh"
 #include "gpu/runtime/queue_pool.cuh"
@@ -23,6 +24,10 @@ class GpuStages final : public device::StagesOn<runtime::GpuExecutor> {
 
   void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override {
     kernels::score_pairs(*queue_, pairs, sums);
+  }
+
+  std::optional<bam::FoundRecords> rebuild_records(const cram::CramRequest& request) override {
+    return rebuild_cram_records(*queue_, request);
   }
 
   runtime::QueuePool::Queue queue_;

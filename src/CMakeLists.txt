@@ -13,7 +13,7 @@ plait_folder(io/regions USES vcf)
 plait_folder(io/gvcf_input USES vcf)
 
 # From files of reads to files of records.
-plait_folder(load USES alignments bam fasta)
+plait_folder(load USES alignments cram fasta)
 plait_folder(output USES alignments records vcf LINKS nlohmann_json::nlohmann_json PkgConfig::EDLIB)
 plait_folder(options USES cohort fasta gpu output regions threads LINKS CLI11::CLI11)
 plait_folder(learning USES learn load stages threads)

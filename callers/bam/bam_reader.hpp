@@ -145,30 +145,18 @@ void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span
   std::ranges::copy(found, host_segments.begin());
 }
 
-/// Implements TileStages::read_bam. All arguments are in host memory.
+/// Filters, copies and trims the records. `segments` and `counts` are in host memory, and unchanged after a fault.
 template <StepExecutor Executor>
-std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
-                                         std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {
-  std::vector<u32> first_stripes = {0};
-  for (const RecordRun& run : request.runs)
-    first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
-  const Inflated data{
-      {executor.upload_scratch(request.bytes), executor.upload_scratch(request.blocks),
-       executor.upload_scratch(request.runs), executor.upload_scratch(request.segments),
-       executor.upload_scratch(request.files), executor.upload_scratch(request.groups), request.filter},
-      executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
-      executor.zero(executor.template scratch<u32>(1)).data()};
-  const Bases tile_ref = executor.upload(ref);
-  const std::span<const u32> stripe_starts = executor.upload_scratch(std::span(first_stripes));
-  inflate_blocks(executor, data);
-  const auto records = find_records(executor, data, stripe_starts, first_stripes.back());
-  if (!records) return {};
-
+std::optional<reads::TileReads> read_records(Executor& executor, const FoundRecords& found, Bases tile_ref,
+                                             std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {
+  const Inflated& data = found.data;
+  const BamRequest& request = data.request;
   // The last counts the reads that are listed.
   const std::span<u32> dropped = executor.zero(executor.template scratch<u32>(counts.size() + 1));
   const Collector<reads::DroppedRead> list{
-      executor.template keep<reads::DroppedRead>(request.filter.lists_dropped ? records->size() : 0), &dropped.back()};
-  const std::span<reads::ReadHead> parsed = parse_records(executor, data, *records, dropped.data(), list);
+      executor.template keep<reads::DroppedRead>(request.filter.lists_dropped ? found.records.size() : 0),
+      &dropped.back()};
+  const std::span<reads::ReadHead> parsed = parse_records(executor, data, found.records, dropped.data(), list);
   if (request.files.size() > 1) executor.template sort<ByPosition>(parsed);
   const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
@@ -191,6 +179,25 @@ std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& r
   for (std::size_t result = 0; result < counts.size(); ++result) counts[result] += by_result[result];
   counts[static_cast<int>(reads::FilterResult::kKept)] += total.counted;
   return tile;
+}
+
+/// Implements TileStages::read_bam. All arguments are in host memory.
+template <StepExecutor Executor>
+std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
+                                         std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {
+  std::vector<u32> first_stripes = {0};
+  for (const RecordRun& run : request.runs)
+    first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
+  const Inflated data{
+      upload_request(executor, request),
+      executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
+      executor.zero(executor.template scratch<u32>(1)).data()};
+  const Bases tile_ref = executor.upload(ref);
+  const std::span<const u32> stripe_starts = executor.upload_scratch(std::span(first_stripes));
+  inflate_blocks(executor, data);
+  const auto records = find_records(executor, data, stripe_starts, first_stripes.back());
+  if (!records) return {};
+  return read_records(executor, {data, *records}, tile_ref, segments, counts);
 }
 
 }  // namespace plait::bam

@@ -33,6 +33,24 @@ struct FoundRecord {
   u32 run;
 };
 
+/// BAM records in the executor's memory, by run and then in their file's order.
+struct FoundRecords {
+  Inflated data;
+  std::span<const FoundRecord> records;
+};
+
+/// Copies a request to the executor's scratch.
+template <StepExecutor Executor>
+BamRequest upload_request(Executor& executor, const BamRequest& request) {
+  return {executor.upload_scratch(request.bytes),
+          executor.upload_scratch(request.blocks),
+          executor.upload_scratch(request.runs),
+          executor.upload_scratch(request.segments),
+          executor.upload_scratch(request.files),
+          executor.upload_scratch(request.groups),
+          request.filter};
+}
+
 PLAIT_HD inline bool has_record_at(const Inflated& data, const RecordRun& run, u32 at) {
   const u32 room = run.text.end() - at;
   return room >= Record::kFixed && Record(data.bytes + at).is_valid(data.request.segments[run.segment].contig, room);
@@ -43,7 +61,8 @@ PLAIT_HD inline u32 walk(const Inflated& data, Stripe& stripe) {
   const RecordRun run = data.request.runs[stripe.run];
   u32 count = 0;
   u32 at = stripe.entry;
-  for (const u32 end = stripe.end; at < end && has_record_at(data, run, at); ++count) at += Record(data.bytes + at).size();
+  for (const u32 end = stripe.end; at < end && has_record_at(data, run, at); ++count)
+    at += Record(data.bytes + at).size();
   stripe.exit = at < stripe.end ? Stripe::kLost : at;
   return count;
 }

@@ -1,3 +1,4 @@
+#include "callers/cram/cram_reader.hpp"
 #include "callers/device/stages_on.hpp"
 #include "callers/pairhmm/pair_hmm_simd.hpp"
 #include "plait/detail/exec/host_executor.hpp"
@@ -20,6 +21,10 @@ class CpuStages final : private HostExecutor, public StagesOn<HostExecutor> {
   }
 
   void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override { pairhmm::score_pairs(pairs, sums); }
+
+  std::optional<bam::FoundRecords> rebuild_records(const cram::CramRequest& request) override {
+    return cram::rebuild_records(static_cast<HostExecutor&>(*this), request);
+  }
 };
 
 class CpuDevice final : public Device {

@@ -7,6 +7,7 @@
 
 #include "callers/bam/bam_request.hpp"
 #include "callers/callable/survey.hpp"
+#include "callers/cram/cram_request.hpp"
 #include "callers/fractions/allele_counts.hpp"
 #include "callers/gvcf/ref_confidence.hpp"
 #include "callers/pairhmm/scored_windows.hpp"
@@ -34,7 +35,10 @@ class TileStages {
   /// `counts` unchanged, unless all records are well-formed and sorted. htslib then reads them, or reports the error.
   virtual bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
                         reads::ReadCounts& counts) = 0;
-  /// The alternative to `read_bam`: takes reads that htslib decoded into a ReadSet. They must outlive the stages.
+  /// The same for CRAM slices. It also returns false for the rare reads whose decoding is left to htslib.
+  virtual bool read_cram(const cram::CramRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
+                         reads::ReadCounts& counts) = 0;
+  /// The alternative to those: takes reads that htslib decoded into a ReadSet. They must outlive the stages.
   virtual void take_reads(const reads::TileReads& reads) = 0;
 
   /// The stages below see the reads of one sample. If the tile has several, this chooses it, and sets each segment's

@@ -29,6 +29,18 @@ class StagesOn : public TileStages {
     return reads.has_value();
   }
 
+  bool read_cram(const cram::CramRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
+                 reads::ReadCounts& counts) override {
+    const auto stage = start("load");
+    const Bases tile_ref = upload(ref);
+    const std::optional<bam::FoundRecords> records = rebuild_records(request);
+    const std::optional<reads::TileReads> reads =
+        records ? bam::read_records(*executor_, *records, tile_ref, segments, counts) : std::nullopt;
+    tile_ = reads.value_or(reads::TileReads());
+    segments_ = segments;
+    return reads.has_value();
+  }
+
   void take_reads(const reads::TileReads& reads) override {
     const auto stage = start("load");
     const reads::ReadHead last = reads.heads.empty() ? reads::ReadHead{} : reads.heads.back();
@@ -180,6 +192,8 @@ class StagesOn : public TileStages {
   /// All arrays of these two are in the executor's memory. The assemblies, one for each window, are scratch.
   virtual const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
   virtual void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) = 0;
+  /// Calls cram::rebuild_records, which a GPU compiles on its own.
+  virtual std::optional<bam::FoundRecords> rebuild_records(const cram::CramRequest& request) = 0;
 
   auto start(const char* stage) {
     executor_->drop_scratch();

@@ -57,7 +57,7 @@ struct CallContext {
   int cohort_mnp_distance = 0;             ///< a cohort's SNPs are joined after it is genotyped
   LowFractions low_fractions;
   OutputRules output;
-  bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM files
+  bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM or CRAM files
   bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads
 };
 

@@ -163,7 +163,8 @@ CallContext CallSetup::prepare() {
   context.reads = &reads_;
   context.reference = &reference_;
   context.device = device_.get();
-  context.reads_on_device = reads_.are_local_bams() && options_.reader != options::ReaderChoice::kHost &&
+  context.reads_on_device = (reads_.are_local_bams() || reads_.are_local_crams()) &&
+                            options_.reader != options::ReaderChoice::kHost &&
                             (device_->is_gpu() || options_.reader == options::ReaderChoice::kDevice);
   context.ploidies = &ploidies_;
   context.forced = forced_;

@@ -230,8 +230,16 @@ std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, con
   loader_.start(tile);
   const bool is_for_device = context_->reads_on_device && !loader_.ref().empty();
   const bool tries_device = is_for_device && !context_->realigns && &device == context_->device;
-  if (const std::optional<bam::BamRequest> request = tries_device ? loader_.compressed_reads() : std::nullopt) {
-    if (auto stages = start_stages(); stages->read_bam(*request, loader_.ref(), loader_.segments(), work.reads)) {
+  const auto read_with = [&](const auto& request, auto read) -> std::unique_ptr<device::TileStages> {
+    if (!request) return nullptr;
+    auto stages = start_stages();
+    return std::invoke(read, *stages, *request, loader_.ref(), loader_.segments(), work.reads) ? std::move(stages)
+                                                                                               : nullptr;
+  };
+  if (tries_device) {
+    if (auto stages = context_->reads->are_local_crams()
+                          ? read_with(loader_.compressed_slices(), &device::TileStages::read_cram)
+                          : read_with(loader_.compressed_reads(), &device::TileStages::read_bam)) {
       ++work[output::Count::kTilesReadOnDevice];
       return loaded(std::move(stages));
     }

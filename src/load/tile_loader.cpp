@@ -8,6 +8,7 @@ TileLoader::TileLoader(const alignments::ReadFiles& files, const fasta::Referenc
       reference_(reference),
       loader_(files, reference.indexed_path(), filter),
       blocks_(files, filter),
+      slices_(files, reference_),
       reads_(keeps_names) {}
 
 void TileLoader::start(const Tile& tile) {
@@ -32,6 +33,12 @@ std::optional<bam::BamRequest> TileLoader::compressed_reads() {
     if (!blocks_.add(tile_->segments[index], segments_[index].ref.count > 0)) return {};
   }
   return blocks_.request();
+}
+
+std::optional<cram::CramRequest> TileLoader::compressed_slices() {
+  blocks_.clear();
+  for (const Segment& segment : tile_->segments) blocks_.add(segment, /*with_blocks=*/false);
+  return slices_.load(blocks_.request());
 }
 
 reads::TileReads TileLoader::decode_reads(reads::ReadCounts& counts) {

@@ -2,6 +2,7 @@
 
 #include "src/io/fasta/reference.hpp"
 #include "src/load/bgzf_loader.hpp"
+#include "src/load/cram_loader.hpp"
 #include "src/load/read_loader.hpp"
 
 namespace plait::load {
@@ -17,6 +18,9 @@ class TileLoader {
   void start(const Tile& tile);
   /// Needs local BAM files. Returns nothing if the blocks are corrupt or too many.
   std::optional<bam::BamRequest> compressed_reads();
+  /// Needs local CRAM files. Returns nothing if the slices are corrupt, too many, or of a kind that only htslib
+  /// decodes.
+  std::optional<cram::CramRequest> compressed_slices();
   reads::TileReads decode_reads(reads::ReadCounts& counts);
 
   [[nodiscard]] std::span<reads::LoadedSegment> segments() { return segments_; }
@@ -34,6 +38,7 @@ class TileLoader {
   fasta::Reference reference_;
   ReadLoader loader_;
   BgzfLoader blocks_;
+  CramLoader slices_;
   const Tile* tile_ = nullptr;
   std::vector<reads::LoadedSegment> segments_;
   Buffer<u8> ref_;

@@ -47,7 +47,7 @@ std::vector<RunOption> list_run_options() {
       "gpu-memory", kValue, "GB", "The most that plait takes of the GPU; default: what is free",
       [](O& o, Text text) { o.gpu_options.max_bytes = static_cast<std::size_t>(number_of(text, 1.2, 1e4) * 1e9); });
   table.add("read-on", kValue, "auto|host|device",
-            "Where BAM files are inflated and decoded; auto takes the GPU, if one is in use", [](O& o, Text text) {
+            "Where BAM and CRAM files are decoded; auto takes the GPU, if one is in use", [](O& o, Text text) {
               o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"}));
             });
   table.number("threads", &O::threads, 1, threads::kMaxThreads, "Default: the CPUs that the job is allowed");

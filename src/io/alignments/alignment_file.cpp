@@ -81,8 +81,12 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
     throw;
   }
   files::require_connection();
-  if (!files::is_url(readable_path_) && !handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) == bgzf)
+  const auto version = hts_get_format(handles_->file.get())->version;
+  const bool has_known_layout = handles_->is_cram() ? version.major == 3 && version.minor <= 1
+                                                    : bgzf_compression(handles_->file->fp.bgzf) == bgzf;
+  if (has_known_layout && !files::is_url(readable_path_))
     descriptor_ = open(readable_path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ >= 0) size_ = std::max<off_t>(0, lseek(descriptor_, 0, SEEK_END));
 }
 
 void AlignmentFile::open_with_header() {
@@ -94,7 +98,7 @@ void AlignmentFile::open_with_header() {
 }
 
 AlignmentFile::~AlignmentFile() {
-  if (is_local_bam()) close(descriptor_);
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 bool AlignmentFile::read_bytes(u64 from, std::span<u8> bytes) const {
@@ -117,6 +121,7 @@ void AlignmentFile::read_header() {
     const auto tag = [&](const char* key) {
       return std::string(sam_hdr_find_tag_pos(header, "RG", index, key, text.get()) == 0 ? text.view() : "");
     };
+    group_ids_.push_back(tag("ID"));
     if (!tag("SM").empty()) read_groups_[tag("ID")] = libraries_.emplace_back(LibraryName{tag("SM"), tag("LB")});
   }
   if (libraries_.empty()) libraries_.push_back({sample_from_path(path_), ""});

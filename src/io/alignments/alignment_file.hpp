@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,9 @@ class AlignmentFile {
   /// The read groups that have an SM, by ID.
   [[nodiscard]] const std::map<std::string, LibraryName>& read_groups() const { return read_groups_; }
 
+  /// The IDs of all read groups, in the header's order, by which CRAM numbers them.
+  [[nodiscard]] std::span<const std::string> group_ids() const { return group_ids_; }
+
   /// Renames the sample of a file without an SM.
   void name_sample(const std::string& name) { libraries_ = {{name, ""}}; }
 
@@ -44,8 +48,10 @@ class AlignmentFile {
   [[nodiscard]] u64 bytes(Interval interval) const;
 
   [[nodiscard]] bool is_cram() const { return !cram_slices_.empty(); }
-  /// Whether it is a local BGZF-compressed BAM file, which `read_bytes` needs.
-  [[nodiscard]] bool is_local_bam() const { return descriptor_ >= 0; }
+  /// Whether it is a local file of BGZF-compressed BAM, or of CRAM 3.0 or 3.1. `size` and `read_bytes` need one of
+  /// them.
+  [[nodiscard]] bool is_local_bam() const { return descriptor_ >= 0 && !is_cram(); }
+  [[nodiscard]] bool is_local_cram() const { return descriptor_ >= 0 && is_cram(); }
 
   /// The records between two virtual offsets.
   struct Chunk {
@@ -56,6 +62,10 @@ class AlignmentFile {
   /// The chunks that hold all reads over `interval`, and possibly others.
   [[nodiscard]] std::vector<Chunk> chunks(Interval interval) const;
 
+  /// The offset of a CRAM container from which on all reads over `interval` lie. Nothing if the contig has no reads.
+  [[nodiscard]] std::optional<u64> first_container(Interval interval) const;
+
+  [[nodiscard]] u64 size() const { return size_; }
   /// Reads raw bytes at a file offset, and returns false if some are missing. It is thread-safe.
   [[nodiscard]] bool read_bytes(u64 from, std::span<u8> bytes) const;
 
@@ -67,6 +77,7 @@ class AlignmentFile {
   struct CramSlice {
     Range range;
     u64 bytes = 0;
+    u64 container = 0;
     int max_end = 0;  ///< over this slice and all before it, for binary search
   };
 
@@ -90,9 +101,11 @@ class AlignmentFile {
   std::string index_name_;     ///< for messages
   std::unique_ptr<Handles> handles_;
   int descriptor_ = -1;
+  u64 size_ = 0;
   std::vector<Contig> contigs_;
   std::vector<LibraryName> libraries_;
   std::map<std::string, LibraryName> read_groups_;
+  std::vector<std::string> group_ids_;
   std::vector<std::vector<CramSlice>> cram_slices_;  ///< by contig; empty for BAM
 };
 

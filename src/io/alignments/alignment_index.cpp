@@ -200,10 +200,11 @@ void AlignmentFile::read_cram_index() {
     const i64 start = std::clamp<i64>(numbers[1], 1, kMaxInt);
     const Range range{static_cast<int>(start - 1),
                       static_cast<int>(std::min(kMaxInt, start + std::clamp<i64>(numbers[2], 0, kMaxInt)))};
-    cram_slices_[numbers[0]].push_back({range, kBamPerCramByte * std::clamp<i64>(numbers[5], 0, kMaxInt)});
+    cram_slices_[numbers[0]].push_back(
+        {range, kBamPerCramByte * std::clamp<i64>(numbers[5], 0, kMaxInt), static_cast<u64>(numbers[3])});
   }
   for (std::vector<CramSlice>& slices : cram_slices_) {
-    std::ranges::sort(slices, {}, [](const CramSlice& slice) { return slice.range.begin; });
+    std::ranges::sort(slices, {}, [](const CramSlice& slice) { return std::pair(slice.range.begin, slice.container); });
     for (int max_end = 0; CramSlice& slice : slices) slice.max_end = max_end = std::max(max_end, slice.range.end);
   }
   check_cram_index(last_container);
@@ -252,6 +253,13 @@ u64 AlignmentFile::bytes(Interval interval) const {
   for (const Chunk chunk : chunks(interval))
     bytes += 1 + (chunk.end >> files::kOffsetShift) - (chunk.begin >> files::kOffsetShift);
   return bytes;
+}
+
+std::optional<u64> AlignmentFile::first_container(Interval interval) const {
+  const std::vector<CramSlice>& slices = cram_slices_[interval.contig];
+  if (slices.empty()) return {};
+  return std::ranges::upper_bound(slices.begin(), slices.end() - 1, interval.range.begin, {}, &CramSlice::max_end)
+      ->container;
 }
 
 std::vector<AlignmentFile::Chunk> AlignmentFile::chunks(Interval interval) const {

@@ -33,6 +33,10 @@ class ReadFiles {
     return std::ranges::all_of(sources_, [](const Source& source) { return source.file->is_local_bam(); });
   }
 
+  [[nodiscard]] bool are_local_crams() const {
+    return std::ranges::all_of(sources_, [](const Source& source) { return source.file->is_local_cram(); });
+  }
+
   struct Origin {
     u16 sample = 0;
     u16 library = 0;
