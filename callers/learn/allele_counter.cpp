@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "callers/learn/read_scans.hpp"
 #include "callers/model/base_errors.hpp"
-#include "callers/reads/differences.hpp"
 #include "callers/reads/mates.hpp"
 
 namespace plait::learn {
@@ -41,9 +41,8 @@ SparsePileup pile_up(const reads::ReadSet& reads, std::span<const u32> indices, 
     const Read read = reads[index];
     each_inner_stretch(read, without_mate_overlap(read, cell), kMisplacedReach, [&](const auto& segment, Range inner) {
       add(inner, pileup.depths);
-      reads::each_mismatch(read, segment, ref, [&](int pos, u8 base) {
-        if (inner.contains(pos) && read.quals[pos - segment.pos + segment.offset] >= model::kMinCountedQuality)
-          ++pileup.wrong[pos - cell.begin][base];
+      each_mismatch_in(read, segment, inner, ref, [&](int pos, u8 base, u8 quality) {
+        if (quality >= model::kMinCountedQuality) ++pileup.wrong[pos - cell.begin][base];
       });
     });
     if (read.cigar.size() == 1) continue;
@@ -96,8 +95,14 @@ void add_read_to_sites(const Read& read, int group, Range cell, std::span<SnpSit
 AlleleCensus count_alleles(const reads::ReadSet& reads, std::span<const u32> indices, std::span<const int> groups,
                            RefView ref, Range cell) {
   AlleleCensus census = find_snp_sites(pile_up(reads, indices, ref, cell), ref, cell);
-  for (const u32 index : indices)
-    add_read_to_sites(reads[index], groups.empty() ? -1 : groups[index], cell, census.sites);
+  // Most reads cover no site. They are sorted, so the first site that one may cover only moves on.
+  const std::span<const reads::ReadHead> heads = reads.view({}, {}).heads;
+  std::span<SnpSite> ahead = census.sites;
+  for (const u32 index : indices) {
+    while (!ahead.empty() && ahead.front().pos < heads[index].pos) ahead = ahead.subspan(1);
+    if (!ahead.empty() && ahead.front().pos < heads[index].reach.end)
+      add_read_to_sites(reads[index], groups.empty() ? -1 : groups[index], cell, ahead);
+  }
   return census;
 }
 

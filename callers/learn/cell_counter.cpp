@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "callers/reads/differences.hpp"
+#include "callers/learn/read_scans.hpp"
 
 namespace plait::learn {
 namespace {
@@ -26,13 +26,21 @@ struct Mismatch {
 /// same position, template length and strand, except in libraries with fixed ends.
 std::vector<u32> without_duplicates(const reads::ReadSet& reads, std::span<const u32> indices,
                                     const CellCensus& census) {
-  std::set<std::tuple<u16, int, int, bool>> seen;
+  // The reads are sorted, so only those at one position are compared, and most are alone there.
+  const std::span<const reads::ReadHead> heads = reads.view({}, {}).heads;
+  std::set<std::tuple<u16, int, bool>> seen;
   std::vector<u32> kept;
-  std::ranges::copy_if(indices, std::back_inserter(kept), [&](u32 index) {
-    const Read read = reads[index];
-    return read.template_length == 0 || census.libraries.at(read.library).has_fixed_ends() ||
-           seen.emplace(read.library, read.pos, read.template_length, read.has(flag::kReverse)).second;
-  });
+  kept.reserve(indices.size());
+  for (std::size_t first = 0, last = 0; first < indices.size(); first = last) {
+    while (last < indices.size() && heads[indices[last]].pos == heads[indices[first]].pos) ++last;
+    seen.clear();
+    for (const u32 index : indices.subspan(first, last - first)) {
+      const reads::ReadHead& head = heads[index];
+      if (last - first == 1 || head.template_length == 0 || census.libraries.at(head.library).has_fixed_ends() ||
+          seen.emplace(head.library, head.template_length, (head.flags & flag::kReverse) != 0).second)
+        kept.push_back(index);
+    }
+  }
   return kept;
 }
 
@@ -77,17 +85,19 @@ void count_sample(const reads::ReadSet& reads, std::span<const u32> indices, Ref
     cell.paired_reads += read.has(flag::kPaired) ? 1 : 0;
     cell.discordant_reads += read.has(flag::kPaired) && !read.has(flag::kProperPair) ? 1 : 0;
     each_inner_stretch(read, binned, kMargin, [&](const reads::CigarSegment& segment, Range inner) {
-      const int to_pos = segment.pos - segment.offset;
       ++depths[inner.begin - binned.begin];
       --depths[inner.end - binned.begin];
-      reads::each_mismatch(read, segment, ref, [&](int pos, u8 base) {
-        if (inner.contains(pos))
-          mismatches.push_back({{pos - binned.begin, base}, read.quals[pos - to_pos] >= kMinSnpQuality, read.mapq});
+      each_mismatch_in(read, segment, inner, ref, [&](int pos, u8 base, u8 quality) {
+        mismatches.push_back({{pos - binned.begin, base}, quality >= kMinSnpQuality, read.mapq});
       });
     });
   }
   std::partial_sum(depths.begin(), depths.end(), depths.begin());
-  std::ranges::sort(mismatches, {}, &Mismatch::allele);
+  // A position without two mismatches of high quality has no SNP, and need not be sorted.
+  std::vector<int> at_position(binned.length());
+  for (const Mismatch& one : mismatches) at_position[one.allele.first] += one.is_high_quality ? 1 : 0;
+  std::erase_if(mismatches, [&](const Mismatch& one) { return at_position[one.allele.first] < 2; });
+  std::ranges::sort(mismatches, {}, [](const Mismatch& one) { return (4 * one.allele.first) + one.allele.second; });
   for (auto first = mismatches.begin(), last = first; first != mismatches.end(); first = last) {
     int high_quality = 0;
     int mapqs = 0;
@@ -111,15 +121,10 @@ CellCensus count_cell(const reads::ReadSet& reads, std::span<const int> groups, 
   if (bins.empty()) return census;
   for (int bin = bins.begin; bin < bins.end; ++bin)
     census.gc_classes.push_back(model::gc_class(ref.bases, ref.origin, bin));
-  std::map<int, std::vector<u32>> by_library;
-  std::map<int, std::vector<u32>> by_sample;
-  for (u32 index = 0; index < reads.size(); ++index) {
-    by_library[reads[index].library].push_back(index);
-    by_sample[reads[index].sample].push_back(index);
-  }
   const Range binned{bins.begin * model::kBinLength, bins.end * model::kBinLength};
-  for (const auto& [library, indices] : by_library) count_library(reads, indices, binned, census.libraries[library]);
-  for (const auto& [sample, indices] : by_sample) {
+  for (const auto& [library, indices] : group_reads(reads, &reads::ReadHead::library))
+    count_library(reads, indices, binned, census.libraries[library]);
+  for (const auto& [sample, indices] : group_reads(reads, &reads::ReadHead::sample)) {
     const std::vector<u32> distinct = without_duplicates(reads, indices, census);
     SampleCell& counts = census.samples[sample];
     count_sample(reads, distinct, ref, binned, counts);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "callers/reads/differences.hpp"
+#include "callers/learn/read_scans.hpp"
 
 namespace plait::learn {
 namespace {
@@ -70,22 +70,42 @@ RepeatReads summary_of(std::vector<std::pair<int, int>>& by_length) {
   return repeat;
 }
 
-void count_library(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref, std::span<const Locus> loci,
-                   RepeatCensus& census) {
-  std::vector<int> unchanged(loci.size());
-  std::map<std::pair<std::size_t, int>, int> changed;  // reads, by locus and units
+struct LengthCounts {
+  std::vector<int> unchanged;                          ///< reads, by locus
+  std::map<std::pair<std::size_t, int>, int> changed;  ///< reads, by locus and units
+};
+
+LengthCounts count_lengths(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref,
+                           std::span<const Locus> loci) {
+  LengthCounts counts{std::vector<int>(loci.size()), {}};
+  auto& [unchanged, changed] = counts;
   std::vector<Gap> gaps;
+  auto first = loci.begin();
   for (const u32 index : indices) {
     const Read read = reads[index];
     const Range inner = reads::positions_of(read, read.kept, false).padded(-kFlank);
+    // The reads are sorted, so the first locus is near that of the read before.
+    while (first != loci.begin() && (first - 1)->range.begin >= inner.begin) --first;
+    while (first != loci.end() && first->range.begin < inner.begin) ++first;
+    auto locus = first;
+    if (read.cigar.size() == 1) {
+      for (; locus != loci.end() && locus->range.begin < inner.end; ++locus)
+        unchanged[locus - loci.begin()] += locus->range.end <= inner.end ? 1 : 0;
+      continue;
+    }
     find_gaps(read, ref, gaps);
-    auto locus = std::ranges::lower_bound(loci, inner.begin, {}, [](const Locus& l) { return l.range.begin; });
     for (; locus != loci.end() && locus->range.begin < inner.end; ++locus) {
       const std::optional<int> units = locus->range.end <= inner.end ? units_at(*locus, gaps) : std::nullopt;
       const std::size_t number = locus - loci.begin();
       if (units) ++(*units == 0 ? unchanged[number] : changed[{number, *units}]);
     }
   }
+  return counts;
+}
+
+void count_library(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref, std::span<const Locus> loci,
+                   RepeatCensus& census) {
+  const auto [unchanged, changed] = count_lengths(reads, indices, ref, loci);
   std::vector<std::pair<int, int>> by_length;
   auto next = changed.begin();
   for (std::size_t number = 0; number < loci.size(); ++number) {
@@ -113,9 +133,8 @@ void count_repeats(const reads::ReadSet& reads, RefView ref, Range owned, Repeat
     if (owned.contains(searched.begin + range.begin)) loci.push_back({range.shifted(searched.begin), period});
   });
   std::ranges::sort(loci, {}, [](const Locus& locus) { return std::pair(locus.range.begin, locus.period); });
-  std::map<int, std::vector<u32>> by_library;
-  for (u32 index = 0; index < reads.size(); ++index) by_library[reads[index].library].push_back(index);
-  for (const auto& [library, indices] : by_library) count_library(reads, indices, ref, loci, census);
+  for (const auto& [library, indices] : group_reads(reads, &reads::ReadHead::library))
+    count_library(reads, indices, ref, loci, census);
 }
 
 }  // namespace plait::learn
