@@ -4,8 +4,9 @@ plait_folder(model)
 plait_folder(learn USES model reads LINKS Boost::headers)
 plait_folder(stages USES model reads)
 plait_folder(pairhmm USES stages LINKS PkgConfig::HWY)
-plait_folder(genotype USES model pairhmm)
-plait_folder(records USES genotype LINKS Boost::headers PkgConfig::HTS)
+plait_folder(fragments USES model pairhmm)
+plait_folder(genotype USES fragments LINKS Boost::headers)
+plait_folder(records USES genotype LINKS Boost::headers)
 plait_folder(gvcf USES records)
 plait_folder(cohort USES gvcf)
 plait_folder(fractions USES records)
@@ -17,3 +18,5 @@ set_source_files_properties(bam/packed_bases.cpp pairhmm/pair_hmm_simd.cpp PROPE
 # Without trapping maths, a row's conditional constants become vector blends, and no value changes. Under the
 # sanitizers, less than -O3 is too slow to test.
 set_source_files_properties(pairhmm/pair_hmm_simd.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+# The functions that pass vectors are always inlined, so it does not matter that AVX2 passes them differently.
+target_compile_options(plait_fragments PRIVATE -Wno-psabi)

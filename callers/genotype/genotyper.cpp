@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "callers/genotype/rejections.hpp"
 #include "plait/detail/base/multisets.hpp"
 
 namespace plait::genotype {
@@ -49,40 +48,65 @@ bool Genotyper::genotype_window(const ScoredWindow& window, const GenotypeReques
   out.fragments.load(window, settings_.parts.has(model::Part::kMappingQuality));
   out.genotypes.list(size_of(window.haplotypes), request.ploidy);
   out.priors.start(window, *model_, request.ploidy, model_->divergence(request.sample));
-  out.log10_priors.resize(out.genotypes.count());
+  out.genotype_priors.resize(out.genotypes.count());
   for (int genotype = 0; genotype < out.genotypes.count(); ++genotype)
-    out.log10_priors[genotype] = out.priors.log10_of_genotype(out.genotypes.members(genotype));
-  likelihoods_.compute(out.genotypes, out.fragments, out.log10_likelihoods);
-  Contaminant contaminant;
+    out.genotype_priors[genotype] = out.priors.of_genotype(out.genotypes.members(genotype));
+  out.likelihoods.resize(out.genotypes.count());
+  fragments::genotype_likelihoods(out.fragments, out.genotypes.members(), out.likelihoods);
+  fragments::Contaminant contaminant;
   if (const double fraction = model_->contamination(request.sample); fraction > 0 && request.ploidy > 0)
-    contaminant = contaminated_.compute(window, out.genotypes, out.fragments, out.priors, out.log10_priors, fraction,
-                                        out.log10_likelihoods);
-  out.plain.haplotypes.start(out.genotypes, out.log10_priors, out.log10_likelihoods);
+    contaminant = contaminated_.compute(window, out.genotypes, out.fragments, out.priors, out.genotype_priors, fraction,
+                                        out.likelihoods);
+  out.plain.start(out.genotypes, out.genotype_priors, out.likelihoods);
 
-  GenotypePosteriors& posteriors = out.final.haplotypes = out.plain.haplotypes;
+  out.final = out.plain;
   out.artefacts.clear();
-  const double fit = artefact_search_.search(window, out.fragments, request.sample, out.priors, posteriors,
-                                             out.artefacts, request.copies, contaminant);
-  copy_search_.search(window, out.fragments, request.copies, fit, out.priors, posteriors, out.artefacts);
-  for (int site = 0; site < size_of(out.sites); ++site) out.sum(site);
-  out.chosen = choose_genotype(out.final);
-  find_rejected_alleles(out);
+  const Wide fit = artefact_search_.search(window, out.fragments, request.sample, out.priors, out.final, out.artefacts,
+                                           request.copies, contaminant);
+  copy_search_.search(window, out.fragments, request.copies, fit, out.priors, out.final, out.artefacts);
+  out.plain_sums.forget();
+  out.final_sums.forget();
+  out.chosen = likeliest_wins_all_sites() ? out.final.likeliest() : choose_genotype();
+  rejections_.find(out);
   return true;
+}
+
+// A site's genotype wins if it has a clear majority of the posterior, which a few haplotype genotypes can show.
+bool Genotyper::likeliest_wins_all_sites() {
+  constexpr double kMajority = 0.501;
+  constexpr double kLeastCounted = 1e-3;
+  const std::span<const double> posteriors = genotyped_.final.as_doubles();
+  const int likeliest = genotyped_.final.likeliest();
+  if (posteriors[likeliest] > kMajority) return true;
+  probable_.clear();
+  for (int genotype = 0; genotype < size_of(posteriors); ++genotype) {
+    if (posteriors[genotype] >= kLeastCounted) probable_.push_back(genotype);
+  }
+  return std::ranges::all_of(genotyped_.sites, [&](const Site& site) {
+    const int wanted = site_genotype(site, genotyped_.genotypes.members(likeliest));
+    double sum = 0;
+    for (const int genotype : probable_)
+      sum += site_genotype(site, genotyped_.genotypes.members(genotype)) == wanted ? posteriors[genotype] : 0;
+    return sum > kMajority;
+  });
 }
 
 // The most probable haplotype genotype would be penalised for every uncertain phase. Genotypes are therefore ranked by
 // the product of their site posteriors, and only ties by their own posterior. All records still come from one genotype.
-int Genotyper::choose_genotype(const Posteriors& final) const {
+int Genotyper::choose_genotype() {
+  const HaplotypeGenotypes& genotypes = genotyped_.genotypes;
+  scores_.assign(genotypes.count(), Wide(1));
+  for (int site = 0; site < size_of(genotyped_.sites); ++site) {
+    const SitePosteriors posteriors = genotyped_.final_at(site);
+    for (int genotype = 0; genotype < genotypes.count(); ++genotype)
+      scores_[genotype] *= posteriors.posterior(site_genotype(genotyped_.sites[site], genotypes.members(genotype)));
+  }
   int best = 0;
-  std::pair<double, double> best_score;
-  for (int genotype = 0; genotype < final.haplotypes.genotypes().count(); ++genotype) {
-    double sum = 0;
-    for (const SitePosteriors& site : std::span(final.sites).first(genotyped_.sites.size()))
-      sum += site.log10_posterior(site.genotype_of(genotype));
-    if (const std::pair score(sum, final.haplotypes.log10_posterior(genotype)); genotype == 0 || score > best_score) {
+  for (int genotype = 1; genotype < genotypes.count(); ++genotype) {
+    const bool is_tie = scores_[genotype] == scores_[best];
+    if (is_tie ? genotyped_.final.posterior(genotype) > genotyped_.final.posterior(best)
+               : scores_[genotype] > scores_[best])
       best = genotype;
-      best_score = score;
-    }
   }
   return best;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "callers/genotype/collapsed_copies.hpp"
+#include "callers/genotype/rejections.hpp"
 #include "callers/genotype/site_window.hpp"
 #include "callers/genotype/window_genotypes.hpp"
 
@@ -36,17 +37,21 @@ class Genotyper {
  private:
   /// Fills in `genotyped_`. Returns false if the window has nothing to genotype.
   bool genotype_window(const ScoredWindow& window, const GenotypeRequest& request);
-  [[nodiscard]] int choose_genotype(const Posteriors& final) const;
+  /// If so, `choose_genotype` would give the likeliest haplotype genotype.
+  bool likeliest_wins_all_sites();
+  int choose_genotype();
   [[nodiscard]] bool has_too_many_alleles() const;
 
   const model::ErrorModel* model_;
   GenotyperSettings settings_;
   WindowGenotypes genotyped_;
-  GenotypeLikelihoods likelihoods_;
-  ContaminatedLikelihoods contaminated_;
+  fragments::ContaminatedLikelihoods contaminated_;
   ArtefactSearch artefact_search_;
   CollapsedCopySearch copy_search_;
+  RejectionSearch rejections_;
   SiteWindow site_window_;
+  std::vector<int> probable_;
+  std::vector<Wide> scores_;
 };
 
 }  // namespace plait::genotype

@@ -1,103 +1,142 @@
 #include "callers/genotype/posteriors.hpp"
 
-#include <cmath>
+#include <boost/container/small_vector.hpp>
 
 #include "plait/detail/base/multisets.hpp"
 
 namespace plait::genotype {
 namespace {
 
-/// The log10 prior of a genotype, from the site's own events. A spanning deletion's prior counts at its own site.
-double genotype_prior(const Site& site, std::span<const int> genotype, const model::HaplotypePriors& priors) {
+/// The prior of a genotype, from the site's own events. A spanning deletion's prior counts at its own site.
+Wide genotype_prior(const Site& site, std::span<const int> genotype, const model::HaplotypePriors& priors) {
   const auto events_of = [&](int allele) { return site.is_alternate(allele) ? site.alleles[allele] : 0; };
-  double orderings = 1;
+  WideProduct prior;
+  u64 present = 0;
   for (int i = 0; i < size_of(genotype); ++i) {
-    const auto same = [&](int allele) { return events_of(allele) == events_of(genotype[i]); };
-    orderings *= (i + 1.0) / static_cast<double>(std::ranges::count_if(genotype.first(i + 1), same));
+    int same = 1;
+    for (const int earlier : genotype.first(i)) same += events_of(earlier) == events_of(genotype[i]) ? 1 : 0;
+    if (same <= i) prior.multiply((i + 1.0) / same);
+    present |= events_of(genotype[i]);
   }
-  double prior = std::log10(orderings);
-  for (u64 left = site.events; left != 0; left &= left - 1) {
-    const int event = lowest_bit(left);
-    const auto copies = std::ranges::count_if(genotype, [&](int allele) { return has_bit(events_of(allele), event); });
-    prior += priors.log10_of_event(event, static_cast<int>(copies));
+  for (; present != 0; present &= present - 1) {
+    const int event = lowest_bit(present);
+    int copies = 0;
+    for (const int allele : genotype) copies += has_bit(events_of(allele), event) ? 1 : 0;
+    prior.multiply(priors.of_event(event, copies));
   }
-  return prior;
+  return prior.value();
 }
 
-/// log10 of the summed posteriors of the genotypes that `is_counted` accepts.
-template <class Predicate>
-double log10_sum_if(std::span<const double> log10_posteriors, Predicate is_counted) {
-  Log10Sum sum;
-  for (int genotype = 0; genotype < size_of(log10_posteriors); ++genotype) {
-    if (is_counted(genotype)) sum.add(log10_posteriors[genotype]);
+int diploid_index(int first, int second) {
+  const int high = std::max(first, second);
+  return (high * (high + 1) / 2) + std::min(first, second);
+}
+
+/// Calls `visit` with each haplotype genotype and the genotype that it has at the site.
+template <class Visit>
+void each_site_genotype(const Site& site, const HaplotypeGenotypes& genotypes, Visit visit) {
+  const int* members = genotypes.members().data();
+  for (int index = 0; genotypes.ploidy() == 2 && index < genotypes.count(); ++index, members += 2)
+    visit(index, diploid_index(site.allele_of[members[0]], site.allele_of[members[1]]));
+  for (int index = 0; genotypes.ploidy() != 2 && index < genotypes.count(); ++index)
+    visit(index, site_genotype(site, genotypes.members(index)));
+}
+
+/// Adds `terms`, by haplotype genotype, to `sums`, by the site's genotype. They are first summed over the later member
+/// alone, since those additions do not wait for each other.
+void sum_diploid(const Site& site, std::span<const double> terms, double* sums) {
+  std::array<std::array<double, kMaxHaplotypes>, kMaxHaplotypes> by_allele;
+  for (int allele = 0; allele < site.allele_count; ++allele) by_allele[allele].fill(0);
+  int haplotypes = 0;
+  for (; !terms.empty(); terms = terms.subspan(++haplotypes)) {
+    std::array<double, kMaxHaplotypes>& partial = by_allele[site.allele_of[haplotypes]];
+    for (int first = 0; first <= haplotypes; ++first) partial[first] += terms[first];
   }
-  return sum.value();
+  for (int first = 0; first < haplotypes; ++first) {
+    for (int allele = 0; allele < site.allele_count; ++allele)
+      sums[diploid_index(allele, site.allele_of[first])] += by_allele[allele][first];
+  }
 }
 
 }  // namespace
 
-void GenotypePosteriors::start(const HaplotypeGenotypes& genotypes, std::span<const double> log10_priors,
-                               std::span<const double> log10_likelihoods) {
+void GenotypePosteriors::start(const HaplotypeGenotypes& genotypes, std::span<const Wide> priors,
+                               std::span<const Wide> likelihoods) {
   genotypes_ = &genotypes;
-  log10_priors_ = log10_priors;
-  log10_posteriors_.resize(genotypes.count());
-  std::ranges::transform(log10_priors, log10_likelihoods, log10_posteriors_.begin(), std::plus());
-  log10_evidence_ = normalise();
+  priors_ = priors;
+  posteriors_.resize(genotypes.count());
+  std::ranges::transform(priors, likelihoods, posteriors_.begin(), std::multiplies());
+  evidence_ = normalise();
 }
 
-void GenotypePosteriors::scale(double log10_factor) {
-  for (double& posterior : log10_posteriors_) posterior += log10_factor;
+void GenotypePosteriors::scale(Wide factor) {
+  for (Wide& posterior : posteriors_) posterior *= factor;
 }
 
-double GenotypePosteriors::normalise() {
-  Log10Sum total;
-  for (const double posterior : log10_posteriors_) total.add(posterior);
-  scale(-total.value());
-  return total.value();
+Wide GenotypePosteriors::normalise() {
+  likeliest_ = static_cast<int>(std::max_element(posteriors_.begin(), posteriors_.end()) - posteriors_.begin());
+  const Wide total = sum_of(posteriors_, posteriors_[likeliest_]);
+  const Wide factor = Wide(1) / total;
+  doubles_.resize(posteriors_.size());
+  for (std::size_t index = 0; index < posteriors_.size(); ++index)
+    doubles_[index] = (posteriors_[index] *= factor).to_double();
+  return total;
 }
 
-void SitePosteriors::start(const Site& site, const HaplotypeGenotypes& genotypes,
-                           const model::HaplotypePriors& priors) {
-  log10_priors_.clear();
-  has_variant_.clear();
-  allele_sets_.clear();
-  alleles_.assign(genotypes.ploidy(), 0);
-  for (bool more = true; more; more = next_multiset(alleles_, site.allele_count)) {
-    log10_priors_.push_back(genotype_prior(site, alleles_, priors));
-    u64& present = allele_sets_.emplace_back();
-    for (const int allele : alleles_) present |= bit(allele);
-    has_variant_.push_back(std::ranges::any_of(alleles_, [&](int allele) { return site.is_alternate(allele); }));
+int site_genotype(const Site& site, std::span<const int> haplotypes) {
+  if (haplotypes.size() == 2) return diploid_index(site.allele_of[haplotypes[0]], site.allele_of[haplotypes[1]]);
+  std::array<int, kMaxPloidy> buffer;
+  const std::span<int> alleles = std::span(buffer).first(haplotypes.size());
+  std::ranges::transform(haplotypes, alleles.begin(), [&](int haplotype) { return site.allele_of[haplotype]; });
+  std::ranges::sort(alleles);
+  return multiset_index(alleles);
+}
+
+void sum_posteriors(const Site& site, const GenotypePosteriors& posteriors, std::vector<Wide>& sums) {
+  /// A smaller sum of doubles may have lost terms that matter, and is done again with Wide numbers.
+  constexpr double kLeastExact = 1e-280;
+  constexpr int kFewGenotypes = 21;
+  const HaplotypeGenotypes& genotypes = posteriors.genotypes();
+  const std::span<const double> terms = posteriors.as_doubles();
+  boost::container::small_vector<double, 36> doubles(multiset_count(site.allele_count, genotypes.ploidy()));
+  if (genotypes.ploidy() == 2 && genotypes.count() > kFewGenotypes) {
+    sum_diploid(site, terms, doubles.data());
+  } else {
+    each_site_genotype(site, genotypes, [&](int index, int at_site) { doubles[at_site] += terms[index]; });
   }
+  sums.resize(doubles.size());
+  std::ranges::transform(doubles, sums.begin(), [](double sum) { return sum < kLeastExact ? Wide() : Wide(sum); });
+  if (std::ranges::min(doubles) >= kLeastExact) return;
+  each_site_genotype(site, genotypes, [&](int index, int at_site) {
+    if (doubles[at_site] < kLeastExact) sums[at_site] += posteriors.posterior(index);
+  });
+}
 
-  genotype_of_.clear();
-  for (int index = 0; index < genotypes.count(); ++index) {
-    std::ranges::transform(genotypes.members(index), alleles_.begin(),
-                           [&](int member) { return site.allele_of[member]; });
-    if (genotypes.ploidy() == 2) {
-      const auto [low, high] = std::minmax(alleles_[0], alleles_[1]);
-      genotype_of_.push_back((high * (high + 1) / 2) + low);
-    } else {
-      std::ranges::sort(alleles_);
-      genotype_of_.push_back(multiset_index(alleles_));
-    }
+Wide SitePosteriors::other_than(int genotype) const {
+  Wide sum;
+  for (int other = 0; other < count(); ++other) {
+    if (other != genotype) sum += sums_[other];
   }
+  return sum;
 }
 
-void SitePosteriors::sum(const GenotypePosteriors& posteriors) {
-  sums_.assign(log10_priors_.size(), {});
-  for (int index = 0; index < size_of(genotype_of_); ++index)
-    sums_[genotype_of_[index]].add(posteriors.log10_posterior(index));
-  log10_posteriors_.resize(sums_.size());
-  std::ranges::transform(sums_, log10_posteriors_.begin(), &Log10Sum::value);
-  log10_no_variant_ = log10_sum_if(log10_posteriors_, [&](int genotype) { return !has_variant_[genotype]; });
+Wide SitePosteriors::without(u64 allele_mask) const {
+  Wide sum;
+  for (int genotype = 0; genotype < count(); ++genotype) {
+    u64 present = 0;
+    for (const int allele : alleles(genotype)) present |= bit(allele);
+    if ((present & allele_mask) == 0) sum += sums_[genotype];
+  }
+  return sum;
 }
 
-double SitePosteriors::log10_other_than(int genotype) const {
-  return log10_sum_if(log10_posteriors_, [&](int other) { return other != genotype; });
+Wide SitePosteriors::no_variant() const {
+  const int last = site_->allele_count - 1;
+  return site_->is_alternate(last) ? sums_[0] : without(~(bit(0) | bit(last)));
 }
 
-double SitePosteriors::log10_without(int allele) const {
-  return log10_sum_if(log10_posteriors_, [&](int genotype) { return !has_bit(allele_sets_[genotype], allele); });
+Wide SitePosteriors::likelihood(int genotype) const {
+  return sums_[genotype] / genotype_prior(*site_, alleles(genotype), *priors_);
 }
 
 }  // namespace plait::genotype

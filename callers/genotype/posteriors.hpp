@@ -4,76 +4,79 @@
 #include <algorithm>
 #include <vector>
 
-#include "callers/genotype/haplotype_genotypes.hpp"
+#include "callers/fragments/haplotype_genotypes.hpp"
 #include "callers/genotype/sites.hpp"
 #include "callers/model/haplotype_priors.hpp"
 
 namespace plait::genotype {
 
+using fragments::Fragments;
+using fragments::HaplotypeGenotypes;
+
 class GenotypePosteriors {
  public:
-  /// Bayes' rule. `genotypes` and `log10_priors` must outlive the calls below.
-  void start(const HaplotypeGenotypes& genotypes, std::span<const double> log10_priors,
-             std::span<const double> log10_likelihoods);
+  /// Bayes' rule. `genotypes` and `priors` must outlive the calls below.
+  void start(const HaplotypeGenotypes& genotypes, std::span<const Wide> priors, std::span<const Wide> likelihoods);
 
   [[nodiscard]] const HaplotypeGenotypes& genotypes() const { return *genotypes_; }
-  [[nodiscard]] double log10_prior(int genotype) const { return log10_priors_[genotype]; }
-  [[nodiscard]] double log10_posterior(int genotype) const { return log10_posteriors_[genotype]; }
-  /// log10 of the sum of prior times likelihood, as `start` found it.
-  [[nodiscard]] double log10_evidence() const { return log10_evidence_; }
-  [[nodiscard]] int likeliest() const {
-    return static_cast<int>(std::ranges::max_element(log10_posteriors_) - log10_posteriors_.begin());
-  }
+  [[nodiscard]] Wide prior(int genotype) const { return priors_[genotype]; }
+  [[nodiscard]] Wide posterior(int genotype) const { return posteriors_[genotype]; }
+  /// The sum of prior times likelihood, as `start` found it.
+  [[nodiscard]] Wide evidence() const { return evidence_; }
+
+  /// These two are as of the last `start` or `normalise`. A posterior that is too small for a double is 0 here.
+  [[nodiscard]] int likeliest() const { return likeliest_; }
+  [[nodiscard]] std::span<const double> as_doubles() const { return doubles_; }
 
   /// Adds another explanation of the reads under a genotype. The posteriors sum to 1 again after `normalise`.
-  void add(int genotype, double log10_term) {
-    log10_posteriors_[genotype] = log10_sum(log10_posteriors_[genotype], log10_term);
-  }
-  void scale(double log10_factor);
-  /// Returns log10 of their previous sum.
-  double normalise();
+  void add(int genotype, Wide term) { posteriors_[genotype] += term; }
+  void scale(Wide factor);
+  /// Returns their previous sum.
+  Wide normalise();
 
  private:
   const HaplotypeGenotypes* genotypes_ = nullptr;
-  std::span<const double> log10_priors_;
-  std::vector<double> log10_posteriors_;
-  double log10_evidence_ = 0;
+  std::span<const Wide> priors_;
+  std::vector<Wide> posteriors_;
+  Buffer<double> doubles_;
+  Wide evidence_;
+  int likeliest_ = 0;
 };
 
-/// The posteriors of a site's genotypes: sums over the haplotype genotypes that have them.
+/// The index, in VCF's order, of the genotype that `haplotypes` have at the site.
+int site_genotype(const Site& site, std::span<const int> haplotypes);
+
+/// Sums the posteriors of haplotype genotypes to those of a site's genotypes.
+void sum_posteriors(const Site& site, const GenotypePosteriors& posteriors, std::vector<Wide>& sums);
+
+/// A view of those sums.
 class SitePosteriors {
  public:
-  /// Lists the site's genotypes.
-  void start(const Site& site, const HaplotypeGenotypes& genotypes, const model::HaplotypePriors& priors);
-  void sum(const GenotypePosteriors& posteriors);
+  SitePosteriors(const Site& site, const HaplotypeGenotypes& genotypes, const model::HaplotypePriors& priors,
+                 std::span<const Wide> sums)
+      : site_(&site), genotypes_(&genotypes), priors_(&priors), sums_(sums) {}
 
-  /// The index of the genotype that a haplotype genotype has at the site.
-  [[nodiscard]] int genotype_of(int haplotype_genotype) const { return genotype_of_[haplotype_genotype]; }
-  [[nodiscard]] double log10_posterior(int genotype) const { return log10_posteriors_[genotype]; }
+  /// The number of the site's genotypes.
+  [[nodiscard]] int count() const { return size_of(sums_); }
+  /// A genotype's alleles, ascending. They are numbered as the first haplotype genotypes are.
+  [[nodiscard]] std::span<const int> alleles(int genotype) const { return genotypes_->members(genotype); }
+  [[nodiscard]] Wide posterior(int genotype) const { return sums_[genotype]; }
 
-  /// log10 of the posterior that the sample has any other genotype.
-  [[nodiscard]] double log10_other_than(int genotype) const;
+  /// The posterior that the sample has any other genotype.
+  [[nodiscard]] Wide other_than(int genotype) const;
+  /// The posterior that the sample has none of a mask of alleles.
+  [[nodiscard]] Wide without(u64 allele_mask) const;
+  /// The posterior that the sample has only REF and spanning deletions.
+  [[nodiscard]] Wide no_variant() const;
 
-  /// log10 of the posterior that the sample lacks the allele.
-  [[nodiscard]] double log10_without(int allele) const;
-
-  /// log10 of the posterior that the sample has only REF and spanning deletions.
-  [[nodiscard]] double log10_no_variant() const { return log10_no_variant_; }
-
-  /// log10 of the genotype's likelihood, up to a constant: the posterior with this site's prior taken out.
-  [[nodiscard]] double log10_likelihood(int genotype) const {
-    return log10_posterior(genotype) - log10_priors_[genotype];
-  }
+  /// The genotype's likelihood, up to a factor: the posterior with this site's prior taken out.
+  [[nodiscard]] Wide likelihood(int genotype) const;
 
  private:
-  std::vector<int> genotype_of_;
-  std::vector<double> log10_priors_;
-  std::vector<double> log10_posteriors_;
-  double log10_no_variant_ = 0;
-  std::vector<u64> allele_sets_;  ///< a mask of each genotype's alleles
-  std::vector<bool> has_variant_;
-  std::vector<Log10Sum> sums_;
-  std::vector<int> alleles_;
+  const Site* site_;
+  const HaplotypeGenotypes* genotypes_;
+  const model::HaplotypePriors* priors_;
+  std::span<const Wide> sums_;
 };
 
 }  // namespace plait::genotype

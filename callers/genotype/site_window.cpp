@@ -3,10 +3,19 @@
 #include <algorithm>
 #include <numeric>
 
-#include "callers/genotype/allele_support.hpp"
+#include "callers/fragments/preferences.hpp"
 
 namespace plait::genotype {
 namespace {
+
+/// For each of the site's alleles, the best likelihood among the haplotypes that have it. The result is in `buffer`.
+std::span<double> best_by_allele(std::span<const double> likelihoods, const Site& site,
+                                 std::array<double, kMaxHaplotypes>& buffer) {
+  for (int h = 0; h < size_of(likelihoods); ++h) buffer[site.allele_of[h]] = likelihoods[h];
+  for (int h = 0; h + 1 < size_of(likelihoods); ++h)
+    buffer[site.allele_of[h]] = std::max(buffer[site.allele_of[h]], likelihoods[h]);
+  return std::span(buffer).first(site.allele_count);
+}
 
 /// The events that make up an allele. For the spanning-deletion allele, any one deletion over the site will do.
 u64 events_of(const ScoredWindow& window, const Site& site, int allele) {
@@ -30,7 +39,7 @@ ScoredWindow SiteWindow::cut(const ScoredWindow& window, const Site& site, int m
     const auto row = best_by_allele(window.likelihoods.subspan(read * haplotypes, haplotypes), site, buffer);
     by_allele_.insert(by_allele_.end(), row.begin(), row.end());
     const auto best = std::ranges::max_element(row);
-    if (*best > kDecisiveRatio * row[0]) ++votes[best - row.begin()];
+    if (*best > fragments::kDecisiveRatio * row[0]) ++votes[best - row.begin()];
   }
   std::vector<int> alleles(count);
   std::iota(alleles.begin(), alleles.end(), 0);

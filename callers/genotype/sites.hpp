@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/container/static_vector.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,14 @@
 #include "plait/detail/types/window.hpp"
 
 namespace plait::genotype {
+
+/// Some of a site's alleles, or those of a genotype.
+class Alleles : public boost::container::static_vector<int, std::max(kMaxHaplotypes, kMaxPloidy)> {
+ public:
+  using static_vector::static_vector;
+
+  operator std::span<const int>() const { return {data(), size()}; }  // NOLINT(*-explicit-*)
+};
 
 /// The events that share one VCF record, and each haplotype's allele there.
 struct Site {

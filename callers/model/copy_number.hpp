@@ -36,8 +36,42 @@ struct CoverageTrack {
   int contig_length = 0;
 };
 
-/// The evidence at the bin of `range` that is most likely collapsed. `heterozygosity` is the sample's, per base.
-CopyNumberEvidence infer_copy_number(const CoverageTrack& track, Range range, const EvenCoverage& coverage,
-                                     double heterozygosity);
+/// Runs the HMM around the windows of one track. Neighbouring windows share most of their bins, whose emissions it
+/// keeps.
+class CopyNumberModel {
+ public:
+  /// The depth levels are the expected depth, a coverage wave two standard deviations above it, and kCollapsedDepths.
+  static constexpr std::size_t kLevels = 2 + kCollapsedDepths.size();
+  /// Each level has two states: the sample's usual density of heterozygous SNPs, then a high density.
+  using ByState = std::array<double, 2 * kLevels>;
+
+  /// `heterozygosity` is the sample's, per base. `coverage` and the track's arrays must outlive this.
+  CopyNumberModel(const CoverageTrack& track, const EvenCoverage& coverage, double heterozygosity);
+
+  /// The evidence at the bin of `range` that is most likely collapsed.
+  CopyNumberEvidence infer(Range range);
+
+ private:
+  struct KnownBin {
+    int bin = -1;
+    ByState emissions{};
+  };
+
+  [[nodiscard]] CoverageBin bin_at(int bin) const { return track_.bins[bin - track_.first_bin]; }
+  [[nodiscard]] double expected_bases(int bin) const;
+  [[nodiscard]] bool is_deep(int middle, Range bins) const;
+  const ByState& emissions(int bin);
+
+  CoverageTrack track_;
+  const EvenCoverage* coverage_;
+  double usual_bases_;
+  double least_bases_;  ///< the lowest that `expected_bases` gives
+  double usual_het_bins_;
+  double dense_het_bins_;
+  double variance_;
+  std::array<double, kLevels> depths_{};
+  std::array<double, kLevels> log_depths_{};
+  std::array<KnownBin, 64> known_;  ///< by bin, modulo its size
+};
 
 }  // namespace plait::model

@@ -57,12 +57,14 @@ double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) con
   return highest;
 }
 
+double ErrorModel::snp_prior(const Event& snp, Bases ref) const {
+  // Two thirds of SNPs are transitions, and the codes of A and G, and of C and T, differ by 2.
+  const bool transition = (snp.alt_base(0) ^ ref[snp.pos]) == 2;
+  return snp_heterozygosity_ * (transition ? 2.0 / 3 : 1.0 / 6);
+}
+
 double ErrorModel::log10_prior(const Event& event, Bases ref) const {
-  if (event.is_snp()) {
-    // Two thirds of SNPs are transitions, and the codes of A and G, and of C and T, differ by 2.
-    const bool transition = (event.alt_base(0) ^ ref[event.pos]) == 2;
-    return std::log10(snp_heterozygosity_ * (transition ? 2.0 / 3 : 1.0 / 6));
-  }
+  if (event.is_snp()) return std::log10(snp_prior(event, ref));
   const Repeat repeat = repeat_of(event, ref);
   const double phred = repeat.period > kMaxRepeatPeriod ? kDefaultIndelPrior : learnt_.indel_priors[repeat];
   const int units = event.length() / repeat.period;

@@ -66,6 +66,8 @@ class ErrorModel {
 
   /// log10 of the prior probability that a sample is heterozygous for the event.
   [[nodiscard]] double log10_prior(const Event& event, Bases ref) const;
+  /// The same for a SNP, but not as a logarithm.
+  [[nodiscard]] double snp_prior(const Event& snp, Bases ref) const;
 
   [[nodiscard]] double snp_heterozygosity() const { return snp_heterozygosity_; }
   /// The sample's learnt divergence, or none if the user has set the SNP heterozygosity.

@@ -1,8 +1,10 @@
 #include "callers/model/haplotype_priors.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "plait/detail/base/multisets.hpp"
+#include "plait/detail/base/phred.hpp"
 
 namespace plait::model {
 namespace {
@@ -18,21 +20,39 @@ constexpr double kParalogDivergence = 0.02;  ///< differences from the reference
 /// An indel with a higher log10 prior than this counts as an STR indel, whose rate does not follow the divergence.
 constexpr double kLog10NonRepeatIndel = -3.7;
 
-double power(double base, int exponent) {
-  double product = 1;
-  for (; exponent > 0; --exponent) product *= base;
-  return product;
-}
+constexpr auto kFactorials = [] {
+  std::array<double, kMaxEvents + 1> factorials{1};
+  for (int n = 1; n <= kMaxEvents; ++n) factorials[n] = factorials[n - 1] * n;
+  return factorials;
+}();
 
 /// The variants of a cluster tend to lie on the same chromosomes: the first, the second or both. This is the
 /// Dirichlet-multinomial probability of a placement with these three counts, over its probability with equal thirds.
-double placement_factor(std::array<int, 3> counts) {
-  double factor = 1;
-  int placed = 0;
-  for (const int count : counts) {
-    for (int same = 0; same < count; ++same) factor *= 3.0 * (same + 1) / (3 + placed++);
-  }
-  return factor;
+double placement_factor(int first, int second, int both) {
+  static constexpr auto kByTotal = [] {
+    std::array<double, kMaxEvents + 1> factors{1};
+    for (int n = 1; n <= kMaxEvents; ++n) factors[n] = factors[n - 1] * 3 / (n + 2);
+    return factors;
+  }();
+  return kByTotal[first + second + both] * (kFactorials[first] * kFactorials[second]) * kFactorials[both];
+}
+
+/// For each kind of cluster, the probability that none of so many bases varies.
+std::array<double, kClusterKinds.size()> invariant_chances(int bases) {
+  const auto compute = [](int span) {
+    return std::array{std::exp(-kClusterKinds[0].rate * span), std::exp(-kClusterKinds[1].rate * span)};
+  };
+  static const auto table = [&] {
+    std::array<std::array<double, kClusterKinds.size()>, 512> chances{};
+    for (int span = 0; span < size_of(chances); ++span) chances[span] = compute(span);
+    return chances;
+  }();
+  return bases >= 0 && bases < size_of(table) ? table[bases] : compute(bases);
+}
+
+void fill_powers(double base, std::span<double> powers) {
+  double power = 1;
+  for (double& next : powers) next = std::exchange(power, power * base);
 }
 
 }  // namespace
@@ -40,58 +60,65 @@ double placement_factor(std::array<int, 3> counts) {
 void HaplotypePriors::start(const ScoredWindow& window, const ErrorModel& model, int ploidy, Divergence divergence) {
   events_ = window.events;
   haplotypes_ = window.haplotypes;
-  ploidy_ = ploidy;
+  substitutions_ = 0;
+  const double paralogous = std::max<double>(kParalogDivergence / model.snp_heterozygosity(), divergence.heterozygous);
+  for (int index = 0; index < size_of(events_); ++index) {
+    const Event& event = events_[index];
+    const double log10_indel = event.is_snp() ? 0 : model.log10_prior(event, window.ref);
+    const double prior = event.is_snp() ? model.snp_prior(event, window.ref) : power_of_ten(log10_indel);
+    const bool diverges = event.is_snp() || log10_indel < kLog10NonRepeatIndel;
+    substitutions_ |= diverges ? bit(index) : 0;
+    heterozygous_[index] = diverges ? prior * divergence.heterozygous : prior;
+    homozygous_[index] = diverges ? prior * divergence.homozygous : prior;
+    paralogous_[index] = diverges ? prior * paralogous : prior;
+  }
+
   // A diploid has one homozygous variant for every two heterozygous ones.
   const double usual_rate = model.snp_heterozygosity() * (ploidy == 1 ? 1 : 1.5);
-  heterozygous_rate_ = usual_rate * divergence.heterozygous;
-  homozygous_rate_ = usual_rate * divergence.homozygous;
-  log10_heterozygous_ = std::log10(divergence.heterozygous);
-  log10_homozygous_ = std::log10(divergence.homozygous);
-  log10_paralogous_ = std::log10(kParalogDivergence / model.snp_heterozygosity());
-  event_priors_.clear();
-  substitutions_ = 0;
-  for (const Event& event : events_) {
-    const double prior = model.log10_prior(event, window.ref);
-    if (event.is_snp() || prior < kLog10NonRepeatIndel) substitutions_ |= bit(size_of(event_priors_));
-    event_priors_.push_back(prior);
+  const std::size_t clustered = count_bits(substitutions_);
+  for (std::size_t kind = 0; kind < kClusterKindCount && clustered > 1; ++kind) {
+    const auto ratio = [&](double times) {
+      return std::clamp(kClusterKinds[kind].rate / (usual_rate * times), 1.0, kMaxClusterRatio);
+    };
+    fill_powers(ratio(divergence.heterozygous), std::span(ratios_[kind].heterozygous).first(clustered));
+    fill_powers(ratio(divergence.homozygous), std::span(ratios_[kind].homozygous).first(clustered));
   }
 
+  if (std::exchange(ploidy_, ploidy) == ploidy) return;
   // In the neutral allele frequency spectrum, c copies are 1/c as common as one. They may be on any c chromosomes.
-  copy_priors_.assign(1, 0.0);
-  for (int copies = 1; copies <= ploidy; ++copies) {
-    const auto placements = static_cast<double>(multiset_count(ploidy - copies + 1, copies));
-    copy_priors_.push_back(-std::log10(copies * placements));
-  }
-}
-
-double HaplotypePriors::log10_of_event(int event, int copies) const {
-  if (copies == 0) return 0;
-  const double divergence = copies == ploidy_ ? log10_homozygous_ : log10_heterozygous_;
-  return event_priors_[event] + copy_priors_[copies] + (has_bit(substitutions_, event) ? divergence : 0);
+  for (int copies = 1; copies <= ploidy; ++copies)
+    copy_priors_[copies] = 1 / (copies * static_cast<double>(multiset_count(ploidy - copies + 1, copies)));
 }
 
 // Clustered variants are a Poisson process with a higher rate. Each event after the first gains the ratio of the two
 // rates, and the invariant bases between the events cost exp(-rate * span).
 double HaplotypePriors::cluster_factor(u64 events, u64 homozygous, u64 first, u64 second) const {
+  static_assert(kClusterKinds.size() == kClusterKindCount);
   events &= substitutions_;
-  if (count_bits(events) < 2) return 1;
-  const int span = events_[std::bit_width(events) - 1].pos - events_[lowest_bit(events)].pos;
   const u64 further = events & (events - 1);
+  if (further == 0) return 1;
+  const auto invariant = invariant_chances(events_[std::bit_width(events) - 1].pos - events_[lowest_bit(events)].pos);
   const double placement = ploidy_ != 2 ? 1
-                                        : placement_factor({count_bits(events & first), count_bits(events & second),
-                                                            count_bits(events & homozygous)});
+                                        : placement_factor(count_bits(events & first), count_bits(events & second),
+                                                           count_bits(events & homozygous));
   double factor = 1;
-  for (const ClusterKind kind : kClusterKinds) {
-    const auto ratio = [&](double usual, u64 among) {
-      return power(std::clamp(kind.rate / usual, 1.0, kMaxClusterRatio), count_bits(further & among));
-    };
-    factor += kind.share * placement * ratio(homozygous_rate_, homozygous) * ratio(heterozygous_rate_, ~homozygous) *
-              std::exp(-kind.rate * span);
-  }
+  for (std::size_t kind = 0; kind < kClusterKindCount; ++kind)
+    factor += kClusterKinds[kind].share * placement * ratios_[kind].homozygous[count_bits(further & homozygous)] *
+              ratios_[kind].heterozygous[count_bits(further & ~homozygous)] * invariant[kind];
   return factor;
 }
 
-double HaplotypePriors::log10_of_genotype(std::span<const int> members) const {
+Wide HaplotypePriors::of_genotype(std::span<const int> members) const {
+  WideProduct prior;
+  if (ploidy_ == 2) {
+    const u64 first = haplotypes_[members[0]];
+    const u64 second = haplotypes_[members[1]];
+    for (u64 left = first | second; left != 0; left &= left - 1)
+      prior.multiply(of_event(lowest_bit(left), has_bit(first & second, lowest_bit(left)) ? 2 : 1));
+    const double orderings = members[0] == members[1] ? 1 : 2;
+    return prior.value() *
+           Wide(orderings * cluster_factor(first | second, first & second, first & ~second, second & ~first));
+  }
   double orderings = 1;
   u64 present = 0;
   u64 homozygous = ~u64{0};
@@ -101,36 +128,29 @@ double HaplotypePriors::log10_of_genotype(std::span<const int> members) const {
     present |= haplotypes_[members[i]];
     homozygous &= haplotypes_[members[i]];
   }
-  const auto only_on = [&](int copy) { return ploidy_ == 2 ? haplotypes_[members[copy]] & ~homozygous : 0; };
-  double prior = std::log10(orderings * cluster_factor(present, homozygous, only_on(0), only_on(1)));
-  for (; present != 0; present &= present - 1) {
-    const int event = lowest_bit(present);
+  for (u64 left = present; left != 0; left &= left - 1) {
     int copies = 0;
-    for (const int member : members) copies += has_bit(haplotypes_[member], event) ? 1 : 0;
-    prior += log10_of_event(event, copies);
+    for (const int member : members) copies += has_bit(haplotypes_[member], lowest_bit(left)) ? 1 : 0;
+    prior.multiply(of_event(lowest_bit(left), copies));
   }
-  return prior;
+  return prior.value() * Wide(orderings * cluster_factor(present, homozygous, 0, 0));
 }
 
-double HaplotypePriors::log10_of_haplotype(u64 events) const {
-  if (events == 0) return 0;
+Wide HaplotypePriors::of_haplotype(u64 events) const {
+  if (events == 0) return Wide(1);
   // Each event after the first must lie on the same chromosome.
-  const int chromosomes = std::max(ploidy_, 2);
-  const double factor = cluster_factor(events, 0, ploidy_ == 2 ? events : 0, 0);
-  return plus_event_priors(std::log10(factor / power(chromosomes, count_bits(events) - 1)), events,
-                           log10_heterozygous_);
+  const double same_chromosome = 1.0 / std::max(ploidy_, 2);
+  WideProduct prior;
+  prior.multiply(heterozygous_[lowest_bit(events)]);
+  for (u64 left = events & (events - 1); left != 0; left &= left - 1)
+    prior.multiply(heterozygous_[lowest_bit(left)] * same_chromosome);
+  return prior.value() * Wide(cluster_factor(events, 0, ploidy_ == 2 ? events : 0, 0));
 }
 
-double HaplotypePriors::log10_of_paralog(u64 events) const {
-  return plus_event_priors(0, events, std::max(log10_paralogous_, log10_heterozygous_));
-}
-
-double HaplotypePriors::plus_event_priors(double log10_prior, u64 events, double log10_divergence) const {
-  for (; events != 0; events &= events - 1) {
-    const int event = lowest_bit(events);
-    log10_prior += event_priors_[event] + (has_bit(substitutions_, event) ? log10_divergence : 0);
-  }
-  return log10_prior;
+Wide HaplotypePriors::of_paralog(u64 events) const {
+  WideProduct prior;
+  for (; events != 0; events &= events - 1) prior.multiply(paralogous_[lowest_bit(events)]);
+  return prior.value();
 }
 
 }  // namespace plait::model

@@ -1,38 +1,71 @@
 #include "callers/model/locus_stutter.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <cstring>
 
 namespace plait::model {
+namespace {
+
+int common_suffix(Bases a, Bases b) {
+  constexpr int kWord = 8;
+  const int most = std::min(size_of(a), size_of(b));
+  int same = 0;
+  while (same + kWord <= most && std::memcmp(a.last(same + kWord).data(), b.last(same + kWord).data(), kWord) == 0)
+    same += kWord;
+  while (same < most && a.last(same + 1)[0] == b.last(same + 1)[0]) ++same;
+  return same;
+}
+
+}  // namespace
 
 void LocusStutter::start(const ScoredWindow& window) {
   window_ = &window;
   built_ = 0;
+  u64 indels = 0;
+  for (int index = 0; index < size_of(window.events); ++index) indels |= u64{!window.events[index].is_snp()} << index;
+  for (std::size_t h = 0; h < window.haplotypes.size(); ++h) {
+    compared_[h] = 0;
+    gains_[h] = 0;
+    for (u64 left = window.haplotypes[h] & indels; left != 0; left &= left - 1)
+      gains_[h] += window.events[lowest_bit(left)].alt_length - window.events[lowest_bit(left)].ref_length;
+  }
 }
 
 Bases LocusStutter::bases_of(int haplotype) {
+  const Bases ref = window_->ref;
+  if (window_->haplotypes[haplotype] == 0) return ref;
   Buffer<u8>& bases = bases_[haplotype];
   if (has_bit(built_, haplotype)) return bases;
   built_ |= bit(haplotype);
-  const u64 events = window_->haplotypes[haplotype];
-  bases.resize(haplotype_length(size_of(window_->ref), window_->events, events));
-  apply_events(window_->ref, {0, size_of(window_->ref)}, window_->events, events,
-               [next = bases.data()](u8 base) mutable { *next++ = base; });
+  bases.resize(size_of(ref) + gains_[haplotype]);
+  u8* next = bases.data();
+  int pos = 0;
+  for (u64 left = window_->haplotypes[haplotype]; left != 0; left &= left - 1) {
+    const Event& event = window_->events[lowest_bit(left)];
+    next = std::copy_n(ref.data() + pos, std::max(0, event.pos - pos), next);
+    for (int i = 0; i < event.alt_length; ++i) *next++ = event.alt_base(i);
+    pos = event.end();
+  }
+  std::ranges::copy(ref.subspan(pos), next);
   return bases;
 }
 
 double LocusStutter::expected_fraction(const ErrorModel& model, int sample, int from, int to) {
+  if (gains_[from] == gains_[to]) return 0;
+  if (!has_bit(compared_[from], to)) fractions_[from][to] = compare(model, sample, from, to);
+  compared_[from] |= bit(to);
+  return fractions_[from][to];
+}
+
+double LocusStutter::compare(const ErrorModel& model, int sample, int from, int to) {
   constexpr int kMinRepeatUnits = 4;
-  const int gained = haplotype_length(0, window_->events, window_->haplotypes[to]) -
-                     haplotype_length(0, window_->events, window_->haplotypes[from]);
+  const int gained = gains_[to] - gains_[from];
   const int length = std::abs(gained);
-  if (length == 0 || length > kMaxIndelLength) return 0;
+  if (length > kMaxIndelLength) return 0;
   const Bases before = bases_of(from);
   const Bases after = bases_of(to);
   // Taking the longest common suffix left-aligns the gap. The bases before the gap must then match too.
-  const auto common_suffix =
-      std::ranges::mismatch(std::views::reverse(before), std::views::reverse(after)).in1 - before.rbegin();
-  const int pos = std::min(size_of(before), size_of(after)) - static_cast<int>(common_suffix);
+  const int pos = std::min(size_of(before), size_of(after)) - common_suffix(before, after);
   if (!std::equal(before.begin(), before.begin() + pos, after.begin())) return 0;
   const Event gap = gained < 0
                         ? Event::deletion(pos, length)

@@ -5,6 +5,32 @@
 #include "callers/pairhmm/likelihoods.hpp"
 
 namespace plait::pairhmm {
+namespace {
+
+/// Gives `unexplained_likelihood` of each cost, as a product of table entries for the cost's digits.
+void find_floors(std::span<const int> costs, std::span<double> floors) {
+  constexpr int kDigitBits = 7;
+  constexpr int kDigits = 3;
+  constexpr int kBase = 1 << kDigitBits;
+  /// The first table is for all higher digits. The others are relative to a cost of 0.
+  static const auto tables = [] {
+    std::array<std::array<double, kBase>, kDigits + 1> all{};
+    for (int place = 0; place <= kDigits; ++place) {
+      for (int digit = 0; digit < kBase; ++digit)
+        all[place][digit] = model::unexplained_likelihood(digit << ((kDigits - place) * kDigitBits)) /
+                            (place == 0 ? 1 : model::unexplained_likelihood(0));
+    }
+    return all;
+  }();
+  const double least = tables[0].back();
+  for (std::size_t read = 0; read < costs.size(); ++read) {
+    const int cost = std::clamp(costs[read], 0, (kBase << (kDigits * kDigitBits)) - 1);
+    const auto factor = [&](int place) { return tables[place][(cost >> ((kDigits - place) * kDigitBits)) % kBase]; };
+    floors[read] = std::max(least, (factor(0) * factor(1)) * (factor(2) * factor(3)));
+  }
+}
+
+}  // namespace
 
 std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& batch, int index, const Window& window,
                                                           int contig, RefView ref) {
@@ -12,8 +38,7 @@ std::pair<ScoredWindow, WindowDetail> ScoredWindows::take(const ScoredBatch& bat
   const PairGroup& group = result.groups[index];
   WindowDetail detail{{}, {}, result.outcomes[index].status, batch.left_out[index]};
   floors_.resize(group.haplotypes.count > 0 ? group.reads.count : 0);
-  for (std::size_t read = 0; read < floors_.size(); ++read)
-    floors_[read] = model::unexplained_likelihood(batch.costs[group.reads.first + read]);
+  find_floors(batch.costs.subspan(group.reads.first, floors_.size()), floors_);
   likelihoods_.resize(floors_.size() * group.haplotypes.count);
   if (!floors_.empty())
     detail.fp64_cells = to_likelihoods(result.pairs(batch.batch), group, result.sums, floors_, likelihoods_);
@@ -45,8 +70,10 @@ bool ScoredWindows::has_unexplained_reads(const Window& window, const PairGroup&
   const std::size_t haplotypes = group.haplotypes.count;
   int unexplained = haplotypes == 0 ? window.clipped_reads : 0;
   for (std::size_t read = 0; read < floors_.size(); ++read) {
-    const double best = std::ranges::max(std::span(likelihoods_).subspan(read * haplotypes, haplotypes));
-    unexplained += best < kAboveFloor * floors_[read] ? 1 : 0;
+    // Most reads fit the first haplotype well enough.
+    const auto fits = [&](double likelihood) { return likelihood >= kAboveFloor * floors_[read]; };
+    const auto of_read = std::span(likelihoods_).subspan(read * haplotypes, haplotypes);
+    unexplained += fits(of_read[0]) || fits(std::ranges::max(of_read)) ? 0 : 1;
   }
   return unexplained >= kLeastReads && unexplained * kMostReadsPerUnexplained >= static_cast<int>(group.reads.count);
 }

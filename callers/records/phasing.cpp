@@ -1,11 +1,14 @@
 #include "callers/records/phasing.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
+
+#include "plait/detail/base/multisets.hpp"
 
 namespace plait::records {
 namespace {
 
-constexpr double kMinLog10PhaseOdds = 2;
+constexpr double kMinPhaseOdds = 100;
 
 /// The other phase may be missing from the haplotypes, so its low posterior means nothing without a shared fragment.
 bool share_a_fragment(const SiteRecord& a, const SiteRecord& b) {
@@ -17,22 +20,27 @@ bool share_a_fragment(const SiteRecord& a, const SiteRecord& b) {
   });
 }
 
-double log10_phase_odds(const genotype::Site& a, const genotype::Site& b, const genotype::WindowGenotypes& sample) {
-  const genotype::HaplotypeGenotypes& genotypes = sample.genotypes;
-  const int chosen = sample.chosen;
-  // +1 if a haplotype genotype has the called alleles at the site in the same order, -1 if swapped, and otherwise 0.
-  const auto orientation = [&](const genotype::Site& site, int genotype) {
-    const auto allele = [&](int of_genotype, int copy) { return site.allele_of[genotypes.members(of_genotype)[copy]]; };
-    if (allele(genotype, 0) == allele(chosen, 0) && allele(genotype, 1) == allele(chosen, 1)) return 1;
-    return allele(genotype, 0) == allele(chosen, 1) && allele(genotype, 1) == allele(chosen, 0) ? -1 : 0;
+/// Whether the called phase of two heterozygous sites is far more probable than the other.
+bool is_phase_clear(const genotype::Site& a, const genotype::Site& b, const genotype::WindowGenotypes& sample) {
+  const auto like = [&](const genotype::Site& site, int copy) {
+    return site.haplotypes_with(bit(site.allele_of[sample.members()[copy]]), sample.fragments.haplotypes());
   };
-  Log10Sum same;
-  Log10Sum switched;
-  for (int genotype = 0; genotype < genotypes.count(); ++genotype) {
-    const int agreement = orientation(a, genotype) * orientation(b, genotype);
-    if (agreement != 0) (agreement > 0 ? same : switched).add(sample.final.haplotypes.log10_posterior(genotype));
-  }
-  return same.value() - switched.value();
+  // The posterior of the genotypes with one haplotype from each mask.
+  const auto posterior = [&](u64 firsts, u64 seconds) {
+    Wide sum;
+    for (; firsts != 0; firsts &= firsts - 1) {
+      const int first = lowest_bit(firsts);
+      for (u64 left = seconds; left != 0; left &= left - 1) {
+        const int second = lowest_bit(left);
+        sum += sample.final.posterior(multiset_index(std::array{std::min(first, second), std::max(first, second)}));
+      }
+    }
+    return sum;
+  };
+  const std::array at_a = {like(a, 0), like(a, 1)};
+  const std::array at_b = {like(b, 0), like(b, 1)};
+  return posterior(at_a[0] & at_b[0], at_a[1] & at_b[1]) >=
+         Wide(kMinPhaseOdds) * posterior(at_a[0] & at_b[1], at_a[1] & at_b[0]);
 }
 
 /// Writes the genotypes of one phase set, oriented so that the first has its alleles in ascending order.
@@ -56,19 +64,19 @@ void write_phase_set(const genotype::WindowGenotypes& genotyped, std::span<SiteR
 }  // namespace
 
 void phase_records(const genotype::WindowGenotypes& genotyped, std::span<SiteRecord> records) {
-  std::vector<SiteRecord*> linked;
+  boost::container::small_vector<SiteRecord*, kMaxEvents> linked;
   for (SiteRecord& draft : records) {
     const std::vector<int>& genotype = draft.call().genotype;
     if (!draft.varies || genotype.size() != 2 || genotype[0] == genotype[1]) continue;
-    if (!linked.empty() && (!share_a_fragment(*linked.back(), draft) ||
-                            log10_phase_odds(genotyped.sites[linked.back()->site], genotyped.sites[draft.site],
-                                             genotyped) < kMinLog10PhaseOdds)) {
-      write_phase_set(genotyped, linked);
+    if (!linked.empty() &&
+        (!share_a_fragment(*linked.back(), draft) ||
+         !is_phase_clear(genotyped.sites[linked.back()->site], genotyped.sites[draft.site], genotyped))) {
+      write_phase_set(genotyped, {linked.data(), linked.size()});
       linked.clear();
     }
     linked.push_back(&draft);
   }
-  write_phase_set(genotyped, linked);
+  write_phase_set(genotyped, {linked.data(), linked.size()});
 }
 
 }  // namespace plait::records

@@ -1,9 +1,12 @@
 #include "callers/records/record_likelihoods.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <limits>
 
+#include "callers/fragments/preferences.hpp"
 #include "plait/detail/base/multisets.hpp"
+#include "plait/detail/base/phred.hpp"
 
 namespace plait::records {
 namespace {
@@ -13,7 +16,7 @@ namespace {
 void raise_extra_allele_pls(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
   const int vcf_alleles = draft.vcf_alleles();
   const std::vector<int> evidence = best_pls_without(vcf_alleles, call);
-  const std::vector<int> rejected = rejected_alleles(genotyped, draft.site);
+  const genotype::Alleles rejected = rejected_alleles(genotyped, draft.site);
   auto next = call.likelihoods.begin();
   each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> genotype) {
     int& likelihood = *next++;
@@ -28,25 +31,30 @@ void raise_extra_allele_pls(const genotype::WindowGenotypes& genotyped, const Si
   });
 }
 
-/// A row per fragment, of its likelihoods for the listed alleles and then for <NON_REF>, which gets the lowest of them.
-std::vector<double> allele_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
-  const genotype::Site& site = genotyped.sites[draft.site];
-  std::vector<double> rows;
-  rows.reserve(draft.support.size() * (draft.alleles.size() + 1));
-  std::array<double, kMaxHaplotypes> buffer;
-  for (const genotype::AlleleSupport& fragment : draft.support) {
-    const std::span<const double> best =
-        genotype::best_by_allele(genotyped.fragments.likelihoods(fragment.fragment), site, buffer);
-    for (const int allele : draft.alleles) rows.push_back(best[allele]);
-    rows.push_back(std::ranges::min(std::span(rows).last(draft.alleles.size())));
+/// A column for each listed allele, and then one for <NON_REF>, which gets each fragment's lowest likelihood. A row is
+/// one of the record's fragments.
+fragments::Columns allele_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
+  const fragments::Fragments& all = genotyped.fragments;
+  const int non_ref = size_of(draft.alleles);
+  fragments::Columns of_all;
+  of_all.assign(1, all.count(), 0);
+  fragments::Columns columns;
+  columns.assign(non_ref + 1, size_of(draft.support), 1);
+  for (int index = 0; index < non_ref; ++index) {
+    const u64 haplotypes = genotyped.sites[draft.site].haplotypes_with(bit(draft.alleles[index]), all.haplotypes());
+    fragments::find_best(all.likelihoods(), haplotypes, of_all[0]);
+    for (int row = 0; row < size_of(draft.support); ++row) {
+      const double likelihood = columns[index][row] = of_all[0][draft.support[row].fragment];
+      columns[non_ref][row] = index == 0 ? likelihood : std::min(columns[non_ref][row], likelihood);
+    }
   }
-  return rows;
+  return columns;
 }
 
 /// Replaces the genotype's last allele with each listed allele, and returns the result with the highest PL.
-std::vector<int> least_likely_neighbour(std::span<const int> genotype, std::span<const int> likelihoods) {
-  std::vector<int> worst;
-  std::vector<int> neighbour;
+genotype::Alleles least_likely_neighbour(std::span<const int> genotype, std::span<const int> likelihoods) {
+  genotype::Alleles worst;
+  genotype::Alleles neighbour;
   for (int allele = 0; allele < genotype.back(); ++allele) {
     neighbour.assign(genotype.begin(), genotype.end() - 1);
     neighbour.insert(std::ranges::upper_bound(neighbour, allele), allele);
@@ -70,15 +78,16 @@ std::vector<int> best_pls_without(int alleles, const SampleCall& call) {
 }
 
 void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
-  const genotype::SitePosteriors& posteriors = genotyped.plain.sites[draft.site];
-  std::vector<double> likelihoods;
-  each_multiset(size_of(draft.alleles), call.ploidy, [&](std::span<const int> listed) {
-    likelihoods.push_back(posteriors.log10_likelihood(remapped_index(listed, draft.alleles)));
-  });
-  const double best = std::ranges::max(std::span(likelihoods).first(multiset_count(draft.vcf_alleles(), call.ploidy)));
+  const genotype::SitePosteriors posteriors = genotyped.plain_at(draft.site);
+  boost::container::small_vector<Wide, 10> likelihoods(multiset_count(size_of(draft.alleles), call.ploidy));
+  for (int index = 0; index < size_of(likelihoods); ++index)
+    likelihoods[index] = posteriors.likelihood(remapped_index(posteriors.alleles(index), draft.alleles));
+  const Wide best =
+      *std::max_element(likelihoods.begin(), likelihoods.begin() + multiset_count(draft.vcf_alleles(), call.ploidy));
   call.likelihoods.resize(likelihoods.size());
-  std::ranges::transform(likelihoods, call.likelihoods.begin(),
-                         [&](double likelihood) { return phred_of_log10(likelihood - best); });
+  std::ranges::transform(likelihoods, call.likelihoods.begin(), [&](Wide likelihood) {
+    return likelihood == best ? 0 : phred_of_log10((likelihood / best).log10());
+  });
   if (draft.extra_alleles > 0) raise_extra_allele_pls(genotyped, draft, call);
 }
 
@@ -86,21 +95,18 @@ void set_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecor
 // than a listed allele. Each PL is that difference plus a neighbouring genotype's PL, which comes earlier in VCF.
 void add_non_ref_likelihoods(const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
   const int non_ref = size_of(draft.alleles);
-  const std::vector<double> rows = allele_likelihoods(genotyped, draft);
-  const auto log10_likelihood = [&](std::span<const int> genotype) {
-    Log10Product product;
-    for (std::size_t row = 0; row < rows.size(); row += non_ref + 1) {
-      double sum = 0;
-      for (const int allele : genotype) sum += rows[row + allele];
-      product.multiply(sum);
-    }
-    return product.value();
+  const fragments::Columns columns = allele_likelihoods(genotyped, draft);
+  const auto likelihood_of = [&](std::span<const int> genotype) {
+    Wide likelihood;
+    fragments::multiply_genotypes(columns, genotype, nullptr, {&likelihood, 1});
+    return likelihood;
   };
+  call.likelihoods.reserve(multiset_count(non_ref + 1, call.ploidy));
   each_multiset(non_ref + 1, call.ploidy, [&](std::span<const int> genotype) {
     if (genotype.back() != non_ref) return;
-    const std::vector<int> neighbour = least_likely_neighbour(genotype, call.likelihoods);
+    const genotype::Alleles neighbour = least_likely_neighbour(genotype, call.likelihoods);
     call.likelihoods.push_back(call.likelihoods[multiset_index(neighbour)] +
-                               phred_of_log10(log10_likelihood(genotype) - log10_likelihood(neighbour)));
+                               phred_of_log10((likelihood_of(genotype) / likelihood_of(neighbour)).log10()));
   });
 }
 

@@ -7,6 +7,7 @@
 #include "callers/records/annotations.hpp"
 #include "callers/records/record_likelihoods.hpp"
 #include "plait/detail/base/multisets.hpp"
+#include "plait/detail/base/phred.hpp"
 #include "plait/detail/exec/executor.hpp"
 
 namespace plait::records {
@@ -50,42 +51,46 @@ double mismapping_probability(double mapq) {
   return probability_of(kPhredIfDoubtful + (kPhredPerMapq * std::max(0.0, mapq - kDoubtfulMapq)));
 }
 
-SampleCall call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const SiteRecord& draft) {
+void call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const SiteRecord& draft, SampleCall& call) {
   const genotype::Site& site = genotyped.sites[draft.site];
-  const genotype::SitePosteriors& posteriors = genotyped.final.sites[draft.site];
-  SampleCall call;
+  const genotype::SitePosteriors posteriors = genotyped.final_at(draft.site);
   call.ploidy = size_of(genotyped.members());
-  call.allele_depths.resize(draft.alleles.size());
   const int best_mapq = genotyped.sample->profile.best_mapq;
-  double mapqs = 0;
-  for (const genotype::AlleleSupport& fragment : draft.support) {
-    ++call.depth;
-    mapqs += std::min<int>(fragment.read.mapq, best_mapq);
-    if (fragment.allele != genotype::AlleleSupport::kUndecided) ++call.allele_depths[fragment.allele];
+  call.depth = size_of(draft.support);
+  int mapqs = 0;
+  for (const genotype::AlleleSupport& fragment : draft.support) mapqs += std::min<int>(fragment.read.mapq, best_mapq);
+  call.allele_depths.reserve(draft.alleles.size() + 1);
+  for (int allele = 0; allele < size_of(draft.alleles); ++allele) {
+    int depth = 0;
+    for (const genotype::AlleleSupport& fragment : draft.support) depth += static_cast<int>(fragment.allele == allele);
+    call.allele_depths.push_back(depth);
   }
-  if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return call;
+  if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return;
 
+  call.genotype.reserve(call.ploidy);
   for (const int member : genotyped.members()) {
     const auto listed = std::ranges::find(draft.alleles, site.allele_of[member]);
     call.genotype.push_back(listed == draft.alleles.end() ? 0 : static_cast<int>(listed - draft.alleles.begin()));
   }
   std::ranges::sort(call.genotype);
-  const double other = std::pow(10.0, posteriors.log10_other_than(posteriors.genotype_of(genotyped.chosen)));
+  const double other = posteriors.other_than(genotype::site_genotype(site, genotyped.members())).to_double();
   const double missing =
       missing_allele_probability(ref, site.pos, std::reduce(call.allele_depths.begin(), call.allele_depths.end()));
-  const double mismapped = mismapping_probability(mapqs / call.depth * kUniqueMappingQuality / best_mapq);
-  constexpr double kMinError = 1e-30;  // keeps the logarithm finite
-  call.quality = std::clamp(phred_of(std::max(kMinError, other + missing + mismapped)), 0, kMaxGenotypeQuality);
+  const double mismapped =
+      mismapping_probability(static_cast<double>(mapqs) / call.depth * kUniqueMappingQuality / best_mapq);
+  constexpr double kBeyondMaxQuality = 1e-10;
+  const double error = other + missing + mismapped;
+  call.quality = error < kBeyondMaxQuality ? kMaxGenotypeQuality : std::clamp(phred_of(error), 0, kMaxGenotypeQuality);
   set_likelihoods(genotyped, draft, call);
-  return call;
 }
 
 /// Does as `drop_prior_from_quality` for the site's unlisted alleles, which have no PLs.
 void cap_quality_by_unlisted_alleles(const genotype::WindowGenotypes& genotyped, int site, SampleCall& call) {
-  const genotype::SitePosteriors& posteriors = genotyped.plain.sites[site];
-  const int called = genotyped.final.sites[site].genotype_of(genotyped.chosen);
-  for (int other = 0; other < multiset_count(genotyped.sites[site].allele_count, call.ploidy); ++other) {
-    const double odds = posteriors.log10_likelihood(other) - posteriors.log10_likelihood(called);
+  const genotype::SitePosteriors posteriors = genotyped.plain_at(site);
+  const int called = genotype::site_genotype(genotyped.sites[site], genotyped.members());
+  const Wide of_called = posteriors.likelihood(called);
+  for (int other = 0; other < posteriors.count(); ++other) {
+    const double odds = (posteriors.likelihood(other) / of_called).log10();
     if (other != called && odds > -call.quality / 10.0) call.quality = std::max(0, phred_of_log10(odds));
   }
 }
@@ -97,7 +102,7 @@ void find_record_support(const ScoredWindow& window, const genotype::WindowGenot
     genotype::find_support(window, genotyped.fragments, site, draft.alleles, draft.support);
     return;
   }
-  std::vector<int> alleles = draft.alleles;
+  genotype::Alleles alleles = draft.alleles;
   std::ranges::copy_if(genotyped.called_alleles(site), std::back_inserter(alleles),
                        [&](int allele) { return std::ranges::count(draft.alleles, allele) == 0; });
   genotype::find_support(window, genotyped.fragments, site, alleles, draft.support);
@@ -113,7 +118,7 @@ void show_rejected_allele(const genotype::WindowGenotypes& genotyped, SiteRecord
   for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     const auto listed = std::ranges::find(draft.alleles, rejected.allele);
     if (rejected.site != draft.site || listed == draft.alleles.end() || call.genotype.empty()) continue;
-    const double log10_without = std::min(0.0, genotyped.final.sites[draft.site].log10_without(rejected.allele));
+    const double log10_without = std::min(0.0, genotyped.final_at(draft.site).without(bit(rejected.allele)).log10());
     draft.record.filters.add(rejected.cause);
     draft.record.quality = 0 - (10 * log10_without);
     call.genotype.front() = static_cast<int>(listed - draft.alleles.begin());
@@ -133,10 +138,10 @@ void drop_prior_from_quality(SampleCall& call) {
   }
 }
 
-std::vector<int> rejected_alleles(const genotype::WindowGenotypes& genotyped, int site) {
-  std::vector<int> alleles;
+genotype::Alleles rejected_alleles(const genotype::WindowGenotypes& genotyped, int site) {
+  genotype::Alleles alleles;
   if (genotyped.rejected.empty()) return alleles;
-  const std::vector<int> called = genotyped.called_alleles(genotyped.sites[site]);
+  const genotype::Alleles called = genotyped.called_alleles(genotyped.sites[site]);
   for (const genotype::RejectedAllele& rejected : genotyped.rejected) {
     if (rejected.site == site && std::ranges::count(called, rejected.allele) == 0 &&
         std::ranges::count(alleles, rejected.allele) == 0)
@@ -156,10 +161,10 @@ Variant with_non_ref(const genotype::WindowGenotypes& genotyped, const SiteRecor
 }
 
 SiteRecord make_call(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int site,
-                     std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles) {
+                     std::span<const int> alleles, bool has_non_ref, std::span<const int> extra_alleles) {
   SiteRecord draft;
   draft.site = site;
-  draft.alleles = std::move(alleles);
+  draft.alleles.assign(alleles.begin(), alleles.end());
   find_record_support(window, genotyped, draft);
   if (!extra_alleles.empty()) {
     draft.alleles.insert(draft.alleles.end(), extra_alleles.begin(), extra_alleles.end());
@@ -173,11 +178,12 @@ SiteRecord make_call(const ScoredWindow& window, const genotype::WindowGenotypes
   record.alleles = genotype::allele_strings(window, genotyped.sites[site], draft.alleles);
   if (has_non_ref) record.alleles.emplace_back(kNonRefAllele);
 
-  SampleCall& call = record.samples.emplace_back(call_sample(window.ref, genotyped, draft));
+  SampleCall& call = record.samples.emplace_back();
+  call_sample(window.ref, genotyped, draft, call);
   if (has_non_ref) call.allele_depths.push_back(0);
   if (!call.genotype.empty()) {
     draft.varies = record.has_alt(call);
-    record.quality -= 10 * std::min(0.0, genotyped.final.sites[site].log10_no_variant());
+    record.quality -= 10 * std::min(0.0, genotyped.final_at(site).no_variant().log10());
   }
   if (!draft.varies) {
     drop_prior_from_quality(call);
@@ -188,14 +194,14 @@ SiteRecord make_call(const ScoredWindow& window, const genotype::WindowGenotypes
 }
 
 SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped,
-                       const genotype::GenotyperSettings& settings, int site, std::vector<int> alleles,
+                       const genotype::GenotyperSettings& settings, int site, std::span<const int> alleles,
                        bool has_non_ref, std::span<const int> extra_alleles) {
-  SiteRecord draft = make_call(window, genotyped, site, std::move(alleles), has_non_ref, extra_alleles);
+  SiteRecord draft = make_call(window, genotyped, site, alleles, has_non_ref, extra_alleles);
   double plain_quality = 0;
   if (!draft.call().genotype.empty()) {
     // None of these PLs is better than that of a listed ALT, so they would not have lowered GQ.
     if (has_non_ref) add_non_ref_likelihoods(genotyped, draft, draft.call());
-    plain_quality -= 10 * std::min(0.0, genotyped.plain.sites[site].log10_no_variant());
+    plain_quality -= 10 * std::min(0.0, genotyped.plain_at(site).no_variant().log10());
   }
   annotate(draft.record, plain_quality, draft.support, settings.allele_annotations);
   return draft;

@@ -13,8 +13,8 @@ namespace plait::records {
 /// A record, with what it was made from.
 struct SiteRecord {
   int site = 0;
-  std::vector<int> alleles;  ///< the site's alleles that the record lists
-  int extra_alleles = 0;     ///< how many at the end of `alleles` only a gVCF lists
+  genotype::Alleles alleles;  ///< the site's alleles that the record lists
+  int extra_alleles = 0;      ///< how many at the end of `alleles` only a gVCF lists
   std::vector<genotype::AlleleSupport> support;
   Variant record;
   bool varies = false;  ///< an ALT is called
@@ -29,12 +29,12 @@ struct SiteRecord {
 void drop_prior_from_quality(SampleCall& call);
 
 /// The alleles that the reads support well, but that are not called.
-std::vector<int> rejected_alleles(const genotype::WindowGenotypes& genotyped, int site);
+genotype::Alleles rejected_alleles(const genotype::WindowGenotypes& genotyped, int site);
 
 /// `alleles` start with REF, and a called allele that they omit counts as REF. If none of their ALTs is called, GT
 /// shows the rejected ones. `extra_alleles` follow and change no other AD or PL. Any <NON_REF> comes last.
 SiteRecord make_record(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped,
-                       const genotype::GenotyperSettings& settings, int site, std::vector<int> alleles,
+                       const genotype::GenotyperSettings& settings, int site, std::span<const int> alleles,
                        bool has_non_ref, std::span<const int> extra_alleles = {});
 
 /// The draft's record with <NON_REF> appended. It must be a call without <NON_REF> or allele-specific annotations.
@@ -42,6 +42,6 @@ Variant with_non_ref(const genotype::WindowGenotypes& genotyped, const SiteRecor
 
 /// The same without annotations and the PLs of <NON_REF>.
 SiteRecord make_call(const ScoredWindow& window, const genotype::WindowGenotypes& genotyped, int site,
-                     std::vector<int> alleles, bool has_non_ref, std::span<const int> extra_alleles);
+                     std::span<const int> alleles, bool has_non_ref, std::span<const int> extra_alleles);
 
 }  // namespace plait::records

@@ -1,13 +1,10 @@
 #include "callers/records/statistics.hpp"
 
-#include <htslib/kfunc.h>
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
+#include <array>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
-
-#include "plait/detail/base/limits.hpp"
 
 namespace plait::records {
 namespace {
@@ -24,17 +21,36 @@ double phred_of_tail(double probability) {
 
 double fisher_strand(StrandTable table) {
   constexpr int kScaledReads = 200;
-  const int total = table.ref_forward + table.ref_reverse + table.alt_forward + table.alt_reverse;
-  if (total > 2 * kScaledReads) {
-    for (int* cell : {&table.ref_forward, &table.ref_reverse, &table.alt_forward, &table.alt_reverse})
-      *cell = *cell * kScaledReads / total;
+  const std::array cells = {&table.ref_forward, &table.ref_reverse, &table.alt_forward, &table.alt_reverse};
+  i64 total = 0;
+  // A gVCF may give any numbers.
+  for (int* cell : cells) total += *cell = std::max(0, *cell);
+  if (total > i64{2} * kScaledReads) {
+    for (int* cell : cells) *cell = static_cast<int>(i64{*cell} * kScaledReads / total);
   }
-  double left = 0;
-  double right = 0;
-  double two_sided = 0;
-  kt_fisher_exact(table.ref_forward, table.ref_reverse, table.alt_forward, table.alt_reverse, &left, &right,
-                  &two_sided);
-  return phred_of_tail(two_sided);
+  // The weight of each table with these margins, by its number of forward REF reads, follows from that of the one
+  // before. With at most 400 reads, all fit in a double.
+  const int refs = table.ref_forward + table.ref_reverse;
+  const int forward = table.ref_forward + table.alt_forward;
+  const int spare = table.alt_reverse - table.ref_forward;
+  const int least = std::max(0, -spare);
+  const int tables = std::min(refs, forward) - least + 1;
+  std::array<double, kScaledReads + 1> weights;
+  weights[0] = 1;
+  for (int index = 1; index < tables; ++index) {
+    const int cell = least + index;
+    weights[index] =
+        weights[index - 1] * (static_cast<double>((refs - cell + 1) * (forward - cell + 1)) / (cell * (spare + cell)));
+  }
+  // A table that is as probable as this one, but for rounding, counts as at least as extreme.
+  const double bound = weights[table.ref_forward - least] * (1 + 1e-8);
+  double all = 0;
+  double extreme = 0;
+  for (const double weight : std::span(weights).first(tables)) {
+    all += weight;
+    extreme += static_cast<double>(weight < bound) * weight;
+  }
+  return phred_of_tail(extreme / all);
 }
 
 double strand_odds_ratio(StrandTable table) {
@@ -43,32 +59,25 @@ double strand_odds_ratio(StrandTable table) {
   return std::log(((ref / alt) + (alt / ref)) * std::min(ref, 1 / ref) / std::min(alt, 1 / alt));
 }
 
-// The values are qualities and distances in a read, so counting them is cheaper than sorting them.
-std::optional<double> rank_sum(std::span<const int> alt, std::span<const int> ref) {
-  if (alt.empty() || ref.empty()) return {};
-  const int lowest = std::min(std::ranges::min(alt), std::ranges::min(ref));
-  const int highest = std::max(std::ranges::max(alt), std::ranges::max(ref));
-  if (lowest == highest) return 0.0;
-  struct Counts {
-    int alts;
-    int refs;
-  };
-  boost::container::small_vector<Counts, kMaxReadLength / 2> by_value(highest - lowest + 1);
-  for (const int value : alt) ++by_value[value - lowest].alts;
-  for (const int value : ref) ++by_value[value - lowest].refs;
+std::optional<double> RankSum::z() const {
+  i64 all_alts = 0;
   i64 lower_refs = 0;
   i64 twice_wins = 0;
-  i64 tied = 0;
-  for (const auto [alts, refs] : by_value) {
+  i64 cubes = 0;
+  for (const u64 counts : by_value_) {
+    const auto alts = static_cast<i64>(counts >> kAltShift);
+    const i64 refs = static_cast<u32>(counts);
     const i64 both = alts + refs;
     twice_wins += alts * ((2 * lower_refs) + refs);
-    tied += (both * both * both) - both;
+    cubes += both * both * both;
+    all_alts += alts;
     lower_refs += refs;
   }
+  if (all_alts == 0 || lower_refs == 0) return {};
   const double wins = static_cast<double>(twice_wins) / 2;
-  const auto ties = static_cast<double>(tied);
-  const auto pairs = static_cast<double>(alt.size() * ref.size());
-  const auto n = static_cast<double>(alt.size() + ref.size());
+  const auto ties = static_cast<double>(cubes - all_alts - lower_refs);
+  const auto pairs = static_cast<double>(all_alts * lower_refs);
+  const auto n = static_cast<double>(all_alts + lower_refs);
   const double variance = pairs / 12 * (n + 1 - (ties / (n * (n - 1))));
   const double excess = wins - (pairs / 2);
   if (variance <= 0 || std::abs(excess) <= 0.5) return 0.0;

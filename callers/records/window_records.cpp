@@ -1,6 +1,7 @@
 #include "callers/records/window_records.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <numeric>
 
 #include "callers/records/annotations.hpp"
@@ -10,9 +11,11 @@
 namespace plait::records {
 namespace {
 
-/// A gVCF record lists an uncalled allele if a genotype with it is within this many powers of ten of the best.
-constexpr double kLog10Plausible = 2;
+/// A gVCF record lists an uncalled allele if a genotype with it has this share of the best likelihood.
+constexpr double kPlausibleShare = 0.01;
 constexpr int kMaxListedAlternates = 6;
+/// A window seldom has more records of one kind.
+constexpr int kUsualRecords = 24;
 
 class WindowRecords {
  public:
@@ -22,7 +25,7 @@ class WindowRecords {
 
   /// Makes a record for each called or force-called site, and another for a site's rejected alleles.
   void make_site_records(std::span<const ForcedSite> forced) {
-    std::vector<const ForcedSite*> forced_at(genotyped_->sites.size());
+    boost::container::small_vector<const ForcedSite*, kMaxEvents> forced_at(genotyped_->sites.size());
     for (const ForcedSite& site : forced) {
       if (site.anchors.length() > 1 || !is_owned(site)) continue;
       const Range anchors = site.anchors.shifted(-window_->origin);
@@ -67,14 +70,14 @@ class WindowRecords {
   }
 
   void write(std::vector<Variant>& records) {
-    const std::size_t first = records.size();
+    auto rejected = rejected_.begin();
     for (SiteRecord& draft : drafts_) {
+      for (; rejected != rejected_.end() && rejected->pos < draft.record.pos; ++rejected)
+        records.push_back(std::move(*rejected));
       if (!settings_->phasing) unphase(draft.record);
       records.push_back(std::move(draft.record));
     }
-    if (rejected_.empty()) return;
-    std::ranges::move(rejected_, std::back_inserter(records));
-    std::ranges::stable_sort(std::span(records).subspan(first), {}, &Variant::pos);
+    std::move(rejected, rejected_.end(), std::back_inserter(records));
   }
 
  private:
@@ -87,17 +90,15 @@ class WindowRecords {
                                     GvcfDetail detail) const {
     const std::span<const int> listed = alleles.first(vcf_alleles);
     if (detail == GvcfDetail::kCallsOnly)
-      return make_call(*window_, *genotyped_, site, {listed.begin(), listed.end()}, true, alleles.subspan(vcf_alleles))
-          .record;
-    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, {listed.begin(), listed.end()}, true,
-                                   alleles.subspan(vcf_alleles));
+      return make_call(*window_, *genotyped_, site, listed, true, alleles.subspan(vcf_alleles)).record;
+    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, listed, true, alleles.subspan(vcf_alleles));
     // GenotypeGVCFs divides these sums by AD, so they must include every fragment that AD counts.
     if (settings_->allele_annotations) count_by_allele(draft.support, draft.record.info.by_allele);
     return std::move(draft.record);
   }
 
   [[nodiscard]] Variant gvcf_record_of(const SiteRecord& call, GvcfDetail detail) const {
-    std::vector<int> alleles = call.alleles;
+    genotype::Alleles alleles = call.alleles;
     add_rejected_alleles(call.site, alleles);
     add_plausible_alleles(call.site, true, alleles);
     if (detail == GvcfDetail::kCallsOnly) return bare_call(call, alleles);
@@ -110,7 +111,7 @@ class WindowRecords {
     return record;
   }
 
-  [[nodiscard]] Variant bare_call(const SiteRecord& call, const std::vector<int>& alleles) const {
+  [[nodiscard]] Variant bare_call(const SiteRecord& call, const genotype::Alleles& alleles) const {
     Variant record;
     record.pos = call.record.pos;
     record.alleles = alleles == call.alleles
@@ -125,7 +126,7 @@ class WindowRecords {
 
   /// An uncalled site gets a gVCF record if it has rejected or plausible alleles.
   void add_uncalled_site(int site, GvcfDetail detail, std::vector<Variant>& gvcf) const {
-    std::vector<int> alleles = genotyped_->called_alleles(genotyped_->sites[site]);
+    genotype::Alleles alleles = genotyped_->called_alleles(genotyped_->sites[site]);
     const bool has_rejected = add_rejected_alleles(site, alleles);
     const std::size_t before_plausible = alleles.size();
     if (add_plausible_alleles(site, has_rejected, alleles) || has_rejected)
@@ -136,26 +137,25 @@ class WindowRecords {
     const genotype::Site site = genotype::site_at(*window_, anchors, settings_->spanning_deletions);
     if (site.allele_count == 1) return false;
     genotyped_->sites.push_back(site);
-    genotyped_->sum(size_of(genotyped_->sites) - 1);
     return true;
   }
 
   void add_record(int index, const ForcedSite* forced) {
     const genotype::Site& site = genotyped_->sites[index];
-    std::vector<int> alleles = genotyped_->called_alleles(site);
+    genotype::Alleles alleles = genotyped_->called_alleles(site);
     for (int allele = 1; forced != nullptr && allele < site.allele_count; ++allele) {
       const std::vector<std::string> texts = genotype::allele_strings(*window_, site, std::array{0, allele});
       if (forced->has(texts[0], texts[1]) && std::ranges::count(alleles, allele) == 0) alleles.push_back(allele);
     }
     if (alleles.size() == 1 && forced == nullptr) return;
-    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, index, std::move(alleles), forced != nullptr);
+    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, index, alleles, forced != nullptr);
     draft.record.forced = forced != nullptr;
     // If only REF were listed, fragments that show something else would count as REF.
     if (draft.varies || (forced != nullptr && draft.alleles.size() > 1)) drafts_.push_back(std::move(draft));
   }
 
   /// Adds as many as the limits on a record's alleles allow. Returns false if it adds none.
-  bool add_rejected_alleles(int site, std::vector<int>& alleles) const {
+  bool add_rejected_alleles(int site, genotype::Alleles& alleles) const {
     const std::size_t before = alleles.size();
     const int ploidy = genotyped_->genotypes.ploidy();
     for (const int allele : rejected_alleles(*genotyped_, site)) {
@@ -172,17 +172,18 @@ class WindowRecords {
     if (genotyped_->rejected.empty() ||
         (!drafts_.empty() && drafts_.back().site == site && drafts_.back().record.is_rejected()))
       return;
-    std::vector<int> alleles = {0};
+    genotype::Alleles alleles = {0};
     if (!add_rejected_alleles(site, alleles)) return;
-    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, std::move(alleles), false);
+    SiteRecord draft = make_record(*window_, *genotyped_, *settings_, site, alleles, false);
     if (draft.record.is_rejected()) rejected_.push_back(std::move(draft.record));
   }
 
   bool replace(Range anchors, const ForcedSite* forced) {
     if (!add_site(anchors)) return false;
-    std::erase_if(drafts_, [&](const SiteRecord& draft) {
+    const auto replaced = std::ranges::remove_if(drafts_, [&](const SiteRecord& draft) {
       return !draft.record.forced && anchors.contains(genotyped_->sites[draft.site].pos);
     });
+    drafts_.erase(replaced.begin(), replaced.end());
     add_record(size_of(genotyped_->sites) - 1, forced);
     return true;
   }
@@ -193,9 +194,10 @@ class WindowRecords {
   }
 
   void sort_and_phase() {
-    std::ranges::stable_sort(drafts_, {}, [](const SiteRecord& draft) { return draft.record.pos; });
+    const auto pos_of = [](const SiteRecord& draft) { return draft.record.pos; };
+    if (!std::ranges::is_sorted(drafts_, {}, pos_of)) std::ranges::stable_sort(drafts_, {}, pos_of);
     for (SiteRecord& draft : drafts_) unphase(draft.record);
-    phase_records(*genotyped_, drafts_);
+    phase_records(*genotyped_, {drafts_.data(), drafts_.size()});
   }
 
   /// The VCF and the gVCF must agree on the calls, whatever alleles they list.
@@ -212,28 +214,28 @@ class WindowRecords {
   }
 
   /// For each allele, the best likelihood of the genotypes that have it.
-  [[nodiscard]] std::vector<double> best_likelihoods(int site) const {
-    std::vector<double> best(genotyped_->sites[site].allele_count, -std::numeric_limits<double>::infinity());
-    int index = 0;
-    each_multiset(size_of(best), size_of(genotyped_->members()), [&](std::span<const int> genotype) {
-      const double likelihood = genotyped_->plain.sites[site].log10_likelihood(index++);
-      for (const int allele : genotype) best[allele] = std::max(best[allele], likelihood);
-    });
+  [[nodiscard]] std::vector<Wide> best_likelihoods(int site) const {
+    std::vector<Wide> best(genotyped_->sites[site].allele_count);
+    const genotype::SitePosteriors posteriors = genotyped_->plain_at(site);
+    for (int index = 0; index < posteriors.count(); ++index) {
+      const Wide likelihood = posteriors.likelihood(index);
+      for (const int allele : posteriors.alleles(index)) best[allele] = std::max(best[allele], likelihood);
+    }
     return best;
   }
 
   /// Adds the plausible ALTs that some fragment favours. A site without a record gets at least the best favoured ALT.
-  bool add_plausible_alleles(int index, bool has_record, std::vector<int>& alleles) const {
+  bool add_plausible_alleles(int index, bool has_record, genotype::Alleles& alleles) const {
     const genotype::Site& site = genotyped_->sites[index];
     const int ploidy = size_of(genotyped_->members());
     if (size_of(alleles) == site.allele_count || ploidy == 0) return false;
-    std::vector<int> all(site.allele_count);
+    genotype::Alleles all(site.allele_count);
     std::iota(all.begin(), all.end(), 0);
-    const std::vector<double> likelihoods = best_likelihoods(index);
+    const std::vector<Wide> likelihoods = best_likelihoods(index);
     const auto is_new_alt = [&](int allele) {
       return site.is_alternate(allele) && std::ranges::count(alleles, allele) == 0;
     };
-    const double plausible = std::ranges::max(likelihoods) - kLog10Plausible;
+    const Wide plausible = *std::max_element(likelihoods.begin(), likelihoods.end()) * Wide(kPlausibleShare);
     if (has_record &&
         std::ranges::none_of(all, [&](int allele) { return is_new_alt(allele) && likelihoods[allele] >= plausible; }))
       return false;
@@ -279,7 +281,7 @@ class WindowRecords {
   [[nodiscard]] std::vector<Range> find_mnps() const {
     std::vector<Range> runs;
     for (std::size_t first = 0, last = 1; settings_->max_mnp_distance > 0 && first < drafts_.size(); first = last++) {
-      while (last < drafts_.size() && can_join(std::span(drafts_).subspan(first, last - first), drafts_[last])) ++last;
+      while (last < drafts_.size() && can_join({&drafts_[first], last - first}, drafts_[last])) ++last;
       if (last - first > 1)
         runs.push_back(Range{drafts_[first].record.pos, drafts_[last - 1].record.pos + 1}.shifted(-window_->origin));
     }
@@ -289,8 +291,8 @@ class WindowRecords {
   const ScoredWindow* window_;
   genotype::WindowGenotypes* genotyped_;
   const genotype::GenotyperSettings* settings_;
-  std::vector<SiteRecord> drafts_;
-  std::vector<Variant> rejected_;
+  boost::container::small_vector<SiteRecord, kUsualRecords> drafts_;
+  boost::container::small_vector<Variant, kUsualRecords> rejected_;  ///< in order
 };
 
 }  // namespace

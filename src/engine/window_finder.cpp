@@ -30,6 +30,7 @@ void WindowFinder::find_candidates(const Tile& tile, int sample, device::TileSta
       ploidies.empty() ? stages::TileEvidence()
                        : stages.find_candidates({ploidies, forced, context_->model->designs(), is_even});
   bins_ = evidence.bins;
+  copy_model_.reset();
   work[output::Count::kReadsWithoutMapq] += evidence.reads_without_mapq;
   candidates_.arrange(evidence.candidates, size_of(segments));
 }
@@ -47,8 +48,9 @@ const WindowPlan& WindowFinder::cut_windows(const Tile& tile) {
   return plan_;
 }
 
-model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, const Contig& contig) const {
+model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, const Contig& contig) {
   if (bins_.empty()) return {};
+  if (copy_model_ && copy_segment_ == window.segment) return copy_model_->infer(window.owned);
   const model::ErrorModel& model = *context_->model;
   const RefView ref = loader_->ref_of(window.segment);
   const Range bins{ref.origin / model::kBinLength, ((ref.range().end - 1) / model::kBinLength) + 1};
@@ -59,8 +61,11 @@ model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, const 
       ref.origin,
       contig.name,
       contig.length};
-  return model::infer_copy_number(track, window.owned, model.learnt().samples[sample_].profile.coverage,
-                                  model.snp_heterozygosity() * model.divergence(sample_).heterozygous);
+  copy_segment_ = window.segment;
+  return copy_model_
+      .emplace(track, model.learnt().samples[sample_].profile.coverage,
+               model.snp_heterozygosity() * model.divergence(sample_).heterozygous)
+      .infer(window.owned);
 }
 
 }  // namespace plait::engine

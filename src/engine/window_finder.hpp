@@ -16,7 +16,7 @@ class WindowFinder {
   [[nodiscard]] const WindowPlan& plan() const { return plan_; }
 
   /// It is empty unless the sample has even coverage.
-  [[nodiscard]] model::CopyNumberEvidence copy_number(const Window& window, const Contig& contig) const;
+  model::CopyNumberEvidence copy_number(const Window& window, const Contig& contig);
 
  private:
   const CallContext* context_;
@@ -25,6 +25,8 @@ class WindowFinder {
   stages::Candidates candidates_;
   std::span<const model::CoverageBin> bins_;
   WindowPlan plan_;
+  std::optional<model::CopyNumberModel> copy_model_;
+  int copy_segment_ = 0;  ///< the segment that it is for
 };
 
 }  // namespace plait::engine

@@ -13,9 +13,15 @@ namespace {
 using enum vcf::FieldType;
 using enum FieldScope;
 
-vcf::FieldValues list(const auto& numbers) { return {{numbers.begin(), numbers.end()}, {}}; }
+vcf::FieldValues list(const auto& numbers) {
+  vcf::FieldValues values;
+  for (const auto number : numbers) values.numbers.push_back(static_cast<double>(number));
+  return values;
+}
 vcf::FieldValues one(std::optional<double> number) {
-  return number ? vcf::FieldValues{{*number}, {}} : vcf::FieldValues();
+  vcf::FieldValues values;
+  if (number) values.numbers.push_back(*number);
+  return values;
 }
 /// A joined record has annotations only as far as its gVCFs do.
 vcf::FieldValues if_covered(const Variant& variant, double number, bool is_known) {
@@ -32,15 +38,18 @@ int called_alleles(const Variant& variant) {
   return called;
 }
 
-std::vector<int> allele_counts(const Variant& variant) {
-  std::vector<int> counts(variant.alleles.size());
+vcf::FieldValues allele_counts(const Variant& variant) {
+  vcf::FieldValues counts;
+  for (std::size_t alt = 1; alt < variant.alleles.size(); ++alt) counts.numbers.push_back(0);
   for (const SampleCall& call : variant.samples) {
-    for (const int allele : call.genotype) ++counts[allele];
+    for (const int allele : call.genotype) {
+      if (allele > 0) ++counts.numbers[allele - 1];
+    }
   }
-  return {counts.begin() + 1, counts.end()};
+  return counts;
 }
 
-vcf::FieldValues frequencies(const Variant& variant, const std::vector<int>& counts) {
+vcf::FieldValues frequencies(const Variant& variant, const auto& counts) {
   vcf::FieldValues values = list(counts);
   for (double& value : values.numbers) value /= std::max(1, called_alleles(variant));
   return values;
@@ -91,7 +100,7 @@ std::string histogram_of(std::optional<double> value) {
 
 vcf::FieldValues genotype_of(const SampleCall& call) {
   vcf::FieldValues values = list(call.genotype);
-  values.text = call.phase_set ? "|" : "/";
+  values.text += call.phase_set ? '|' : '/';
   if (call.genotype.empty()) values.numbers.assign(written_ploidy(call.ploidy), vcf::kMissingNumber);
   return values;
 }
@@ -132,9 +141,9 @@ vcf::FieldValues strand_counts(const SampleColumn& sample) {
 /// Sorted by ID.
 constexpr std::array kInfoFields = {
   InfoField{{"AC", "A", kInteger, "Copies of each ALT in the called genotypes"},
-      kVcf, [](const Variant& v) { return list(allele_counts(v)); }},
+      kVcf, [](const Variant& v) { return allele_counts(v); }},
   InfoField{{"AF", "A", kFloat, "AC divided by AN", -4},
-      kVcf, [](const Variant& v) { return frequencies(v, allele_counts(v)); }},
+      kVcf, [](const Variant& v) { return frequencies(v, allele_counts(v).numbers); }},
   InfoField{{"AN", "1", kInteger, "Alleles in the called genotypes"},
       kVcf, [](const Variant& v) { return one(called_alleles(v)); }},
   InfoField{{"AS_BaseQRankSum", "A", kFloat, "BaseQRankSum for each ALT"},

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "callers/genotype/allele_support.hpp"
+#include "callers/fragments/fragments.hpp"
+#include "callers/fragments/preferences.hpp"
 
 namespace plait::output {
 namespace {
@@ -76,12 +77,13 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
   }
   if (haplotypes.empty() || window.reads.empty()) return rows;
 
-  genotype::Fragments fragments;
+  fragments::Fragments fragments;
   fragments.load(window, false);
+  std::vector<double> likelihoods(haplotypes.size());
   for (int fragment = 0; fragment < fragments.count(); ++fragment) {
-    const std::span<const double> likelihoods = fragments.likelihoods(fragment);
+    for (int h = 0; h < size_of(likelihoods); ++h) likelihoods[h] = fragments.likelihood(fragment, h);
     const double best = std::ranges::max(likelihoods);
-    const auto is_rival = [&](double other) { return genotype::kDecisiveRatio * other >= best; };
+    const auto is_rival = [&](double other) { return fragments::kDecisiveRatio * other >= best; };
     const auto rivals = std::ranges::count_if(likelihoods, is_rival);
     // Of the haplotypes that fit about as well as the best, the first is shown. The reference comes before all others.
     const auto shown = std::ranges::find_if(likelihoods, is_rival) - likelihoods.begin();

@@ -9,32 +9,46 @@
 namespace plait::output {
 namespace {
 
-bool has_scope(const VcfStyle& style, FieldScope scope) {
-  const std::array by_scope = {true,
-                               !style.gvcf,
-                               style.gvcf,
-                               style.gvcf || style.strand_counts,
-                               style.by_allele && !style.gvcf,
-                               style.by_allele && style.gvcf,
-                               style.known_ids,
-                               style.is_cohort,
-                               style.has_pedigree,
-                               style.local_alleles,
-                               style.low_fractions && !style.gvcf};
-  return by_scope[static_cast<int>(scope)];
+/// By FieldScope, whether the file has those fields.
+using Scopes = std::array<bool, static_cast<int>(FieldScope::kEnd)>;
+
+Scopes scopes_of(const VcfStyle& style) {
+  return {true,
+          !style.gvcf,
+          style.gvcf,
+          style.gvcf || style.strand_counts,
+          style.by_allele && !style.gvcf,
+          style.by_allele && style.gvcf,
+          style.known_ids,
+          style.is_cohort,
+          style.has_pedigree,
+          style.local_alleles,
+          style.low_fractions && !style.gvcf};
 }
 
-std::vector<const char*> filters_of(const Variant& variant) {
-  std::vector<const char*> ids;
-  variant.filters.each([&](const FilterDefinition& filter) { ids.push_back(filter.id); });
-  return ids.empty() ? std::vector{"PASS"} : ids;
+bool has_scope(const VcfStyle& style, FieldScope scope) { return scopes_of(style)[static_cast<int>(scope)]; }
+
+void add_filters(const Variant& variant, auto& ids) {
+  if (variant.passes()) {
+    ids.push_back("PASS");
+  } else {
+    variant.filters.each([&](const FilterDefinition& filter) { ids.push_back(filter.id); });
+  }
 }
 
-bool is_written(const auto& row, const char* prefix, const VcfStyle& style) {
-  return row.values != nullptr && has_scope(style, row.scope) &&
-         (style.omitted_fields.empty() ||
-          std::ranges::count(style.omitted_fields, std::string(prefix) + row.field.id) == 0);
+bool is_omitted(const vcf::Field& field, const char* prefix, const VcfStyle& style) {
+  return std::ranges::count(style.omitted_fields, std::string(prefix) + field.id) > 0;
 }
+
+/// Converts to the values that `make` returns, so that they are made in their place and need not be moved there.
+template <class Make>
+struct InPlace {
+  Make make;
+
+  operator vcf::FieldValues() const { return make(); }  // NOLINT(*-explicit-*)
+};
+template <class Make>
+InPlace(Make) -> InPlace<Make>;
 
 }  // namespace
 
@@ -83,31 +97,39 @@ std::string genotype_text(const SampleCall& call) {
   return text;
 }
 
-std::string filter_text(const Variant& variant) { return fmt::format("{}", fmt::join(filters_of(variant), ";")); }
+std::string filter_text(const Variant& variant) {
+  std::vector<const char*> ids;
+  add_filters(variant, ids);
+  return fmt::format("{}", fmt::join(ids, ";"));
+}
 
 vcf::VcfRecord record_of(const Variant& variant, const VcfStyle& style) {
-  vcf::VcfRecord record{{variant.pos, variant.end()},
-                        variant.id,
-                        {variant.alleles.begin(), variant.alleles.end()},
-                        variant.quality,
-                        filters_of(variant),
-                        {},
-                        {}};
-  std::ranges::replace(record.alleles, kNonRefAllele, style.blocks.non_ref_symbol);
-  record.info.reserve(info_fields().size());
+  vcf::VcfRecord record;
+  record.range = {variant.pos, variant.end()};
+  record.id = variant.id;
+  for (const std::string_view allele : variant.alleles)
+    record.alleles.push_back(allele == kNonRefAllele ? style.blocks.non_ref_symbol : allele);
+  record.quality = variant.quality;
+  add_filters(variant, record.filters);
+  const auto is_written = [&, scopes = scopes_of(style)](const auto& row, const char* prefix) {
+    return scopes[static_cast<int>(row.scope)] && row.values != nullptr &&
+           (style.omitted_fields.empty() || !is_omitted(row.field, prefix, style));
+  };
   for (const InfoField& info : info_fields()) {
-    if (!is_written(info, "", style)) continue;
-    if (vcf::FieldValues values = info.values(variant); !values.empty())
-      record.info.emplace_back(&info.field, std::move(values));
+    if (!is_written(info, "")) continue;
+    const bool is_empty = record.values.emplace_back(InPlace{[&] { return info.values(variant); }}).empty();
+    is_empty ? record.values.pop_back() : record.info.push_back(&info.field);
   }
+  record.samples = style.sites_only ? 0 : variant.samples.size();
   for (const FormatField& format : format_fields()) {
-    if (style.sites_only || !is_written(format, "FORMAT/", style)) continue;
-    std::vector<vcf::FieldValues> samples(variant.samples.size());
-    for (int column = 0; column < size_of(samples); ++column)
-      samples[column] =
-          format.values({variant, variant.samples[style.columns.empty() ? column : style.columns[column]], style.gvcf});
-    if (!std::ranges::all_of(samples, &vcf::FieldValues::empty))
-      record.format.emplace_back(&format.field, std::move(samples));
+    if (!is_written(format, "FORMAT/")) continue;
+    bool is_empty = true;
+    for (std::size_t column = 0; column < record.samples; ++column) {
+      const SampleCall& call = variant.samples[style.columns.empty() ? column : style.columns[column]];
+      is_empty &=
+          record.values.emplace_back(InPlace{[&] { return format.values({variant, call, style.gvcf}); }}).empty();
+    }
+    is_empty ? record.values.resize(record.values.size() - record.samples) : record.format.push_back(&format.field);
   }
   return record;
 }

@@ -37,10 +37,10 @@ SampleFindings sample_findings(const ScoredWindow& window, const genotype::Windo
   SampleFindings found;
   std::vector<int> alleles(genotyped.members().size());
   for (bool more = true; more; more = next_multiset(alleles, site.allele_count)) {
-    const auto posterior = [&](const genotype::Posteriors& of) {
-      return std::pow(10.0, of.sites[index].log10_posterior(multiset_index(alleles)));
+    const auto posterior = [&](const genotype::SitePosteriors& of) {
+      return of.posterior(multiset_index(alleles)).to_double();
     };
-    found.genotypes.push_back({alleles, posterior(genotyped.plain), posterior(genotyped.final)});
+    found.genotypes.push_back({alleles, posterior(genotyped.plain_at(index)), posterior(genotyped.final_at(index))});
   }
   std::ranges::stable_sort(found.genotypes, std::greater(), &GenotypePosterior::final);
   for (const int member : genotyped.members()) found.chosen.push_back(site.allele_of[member]);
@@ -67,10 +67,9 @@ SiteFindings site_findings(const ScoredWindow& window, const genotype::WindowGen
     const u64 events = site.is_alternate(allele) ? site.alleles[allele] : 0;
     found.alleles.push_back(select_events(window.events, events, window.origin));
     if (site.alleles[allele] == genotype::Site::kSpanned) found.spanned = allele;
-    double log10_prior = 0;
-    for (u64 left = events; left != 0; left &= left - 1)
-      log10_prior += genotyped.priors.log10_of_haplotype(bit(lowest_bit(left)));
-    found.priors.push_back(std::pow(10.0, log10_prior));
+    Wide prior(1);
+    for (u64 left = events; left != 0; left &= left - 1) prior *= genotyped.priors.of_haplotype(bit(lowest_bit(left)));
+    found.priors.push_back(prior.to_double());
     all.push_back(allele);
   }
   found.sample = sample_findings(window, genotyped, index);

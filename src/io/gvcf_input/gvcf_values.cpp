@@ -71,7 +71,8 @@ class Column {
   [[nodiscard]] int ploidy(int alleles, std::size_t likelihoods) const {
     const int written = size_of(genotype_.alleles);
     if (likelihoods == 0) return written == 0 ? 2 : written;
-    for (int ploidy = std::max(1, written); ploidy <= (written == 0 ? kMaxPloidy : written); ++ploidy) {
+    const int highest = written == 0 ? kMaxPloidy : written;
+    for (int ploidy = std::max(1, written); ploidy != highest + 1; ++ploidy) {
       if (!multisets_fit(alleles, ploidy, static_cast<i64>(likelihoods))) break;
       if (multiset_count(alleles, ploidy) == static_cast<i64>(likelihoods)) return ploidy;
     }

@@ -101,9 +101,9 @@ std::size_t most_bytes(const VcfRecord& record) {
   };
   std::size_t bytes = BcfEncoder::kFixedBytes + record.id.size() + (kItem * (2 + record.filters.size()));
   for (const std::string_view allele : record.alleles) bytes += kItem + allele.size();
-  for (const auto& [field, values] : record.info) bytes += bytes_of(values);
-  for (const auto& [field, samples] : record.format)
-    bytes += samples.size() * bytes_of(*std::ranges::max_element(samples, {}, bytes_of));
+  for (std::size_t index = 0; index < record.info.size(); ++index) bytes += bytes_of(record.values[index]);
+  for (std::size_t index = 0; index < record.format.size(); ++index)
+    bytes += record.samples * bytes_of(*std::ranges::max_element(record.format_values(index), {}, bytes_of));
   return bytes;
 }
 
@@ -175,14 +175,14 @@ void BcfEncoder::append(int contig, const VcfRecord& record, std::string& bytes)
   filters.reserve(record.filters.size());
   for (const char* filter : record.filters) filters.push_back(key(filter, false).index);
   out = put_integers(out, filters, size_of(filters));
-  for (const auto& [field, values] : record.info) {
+  for (const FieldValues* values = record.values.data(); const Field* field : record.info) {
     const Key own = key(field->id, false);
-    out = put_values(put_integer(out, own.index), *field, own.type, {&values, 1});
+    out = put_values(put_integer(out, own.index), *field, own.type, {values++, 1});
   }
   const char* samples = out;
-  for (const auto& [field, values] : record.format) {
+  for (std::size_t index = 0; const Field* field : record.format) {
     const Key own = key(field->id, true);
-    out = put_values(put_integer(out, own.index), *field, own.type, values);
+    out = put_values(put_integer(out, own.index), *field, own.type, record.format_values(index++));
   }
   put_fixed_fields(
       &bytes[start], samples, out, contig, record.range, rounded(record.quality, kQualDecimals),

@@ -35,11 +35,19 @@ struct FieldValues {
 struct VcfRecord {
   Range range;  ///< of REF
   std::string_view id;
-  std::vector<std::string_view> alleles;  ///< REF first
+  boost::container::small_vector<std::string_view, 4> alleles;  ///< REF first
   double quality = 0;
-  std::vector<const char*> filters;
-  std::vector<std::pair<const Field*, FieldValues>> info;
-  std::vector<std::pair<const Field*, std::vector<FieldValues>>> format;  ///< the values are by sample
+  boost::container::small_vector<const char*, 4> filters;
+  /// The fields that it has. A record of one sample needs no allocation.
+  boost::container::small_vector<const Field*, 24> info;
+  boost::container::small_vector<const Field*, 16> format;
+  std::size_t samples = 0;
+  /// Those of each INFO field, and then of each FORMAT field by sample.
+  boost::container::small_vector<FieldValues, 32> values;
+
+  [[nodiscard]] std::span<const FieldValues> format_values(std::size_t field) const {
+    return {values.data() + info.size() + (field * samples), samples};
+  }
 };
 
 inline constexpr int kQualDecimals = 2;

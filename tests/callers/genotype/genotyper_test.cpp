@@ -223,21 +223,23 @@ TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
 TEST_F(Genotyping, KeepsLikelihoodsApartFromPriors) {
   add_reads(2, 0b01);
   add_reads(1, 0b10);
-  genotype::Fragments fragments;
+  fragments::Fragments fragments;
   fragments.load({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, true);
-  genotype::HaplotypeGenotypes genotypes;
+  fragments::HaplotypeGenotypes genotypes;
   genotypes.list(2, 2);
-  std::vector<double> log10s;
-  genotype::GenotypeLikelihoods().compute(genotypes, fragments, log10s);
+  std::vector<Wide> of_genotypes(genotypes.count());
+  fragments::genotype_likelihoods(fragments, genotypes.members(), of_genotypes);
+  std::vector<double> log10s(genotypes.count());
+  std::ranges::transform(of_genotypes, log10s.begin(), &Wide::log10);
   // Each read has 1 on its own haplotype, 0.001 on the other, and a half on a heterozygote.
   EXPECT_THAT(log10s, testing::Pointwise(testing::DoubleNear(0.05), {-3.0, 3 * std::log10(0.5), -6.0}));
 
   genotype::GenotypePosteriors posteriors;
-  const std::array rare = {0.0, -3.0, -3.3};
-  posteriors.start(genotypes, rare, log10s);
+  const std::array rare = {Wide(1), Wide(1e-3), Wide(5e-4)};
+  posteriors.start(genotypes, rare, of_genotypes);
   EXPECT_EQ(posteriors.likeliest(), 0);
-  const std::array common = {-0.6, -0.3, -0.6};
-  posteriors.start(genotypes, common, log10s);
+  const std::array common = {Wide(0.25), Wide(0.5), Wide(0.25)};
+  posteriors.start(genotypes, common, of_genotypes);
   EXPECT_EQ(posteriors.likeliest(), 1);
 }
 

@@ -13,6 +13,9 @@ TEST(Statistics, FisherStrandIsTheTwoSidedExactTest) {
   EXPECT_NEAR(records::fisher_strand({10, 0, 0, 10}), -10 * std::log10(2.0 / 184'756), 1e-9);
   EXPECT_EQ(records::fisher_strand({0, 0, 12, 20}), 0);
   EXPECT_EQ(records::fisher_strand({1000, 0, 0, 1000}), records::fisher_strand({100, 0, 0, 100}));
+  EXPECT_EQ(records::fisher_strand({100, 100, 100, 100}), 0);
+  EXPECT_NEAR(records::fisher_strand({200, 0, 0, 200}), 1187.116, 1e-3);
+  EXPECT_EQ(records::fisher_strand({-5, 2'000'000'000, 2'000'000'000, 0}), records::fisher_strand({0, 100, 100, 0}));
 }
 
 TEST(Statistics, StrandOddsRatioIsLeastForBalancedStrands) {
@@ -21,7 +24,13 @@ TEST(Statistics, StrandOddsRatioIsLeastForBalancedStrands) {
 }
 
 TEST(Statistics, RankSumHasTheSignOfAltAgainstRef) {
-  const auto z = [](std::vector<int> alt, std::vector<int> ref) { return records::rank_sum(alt, ref).value_or(NAN); };
+  const auto z = [](const std::vector<int>& alt, const std::vector<int>& ref) {
+    records::RankSum test({0, 61});
+    for (const int value : alt) test.add(value, true, false);
+    for (const int value : ref) test.add(value, false, true);
+    test.add(5, false, false);
+    return test.z().value_or(NAN);
+  };
   EXPECT_NEAR(z({3, 1, 2}, {4, 5, 6, 7}), -5.5 / std::sqrt(8), 1e-12);
   EXPECT_NEAR(z({2, 2, 2}, {1, 1, 2}), 2.5 / std::sqrt(0.75 * (7 - 2.2)), 1e-12);
   EXPECT_EQ(z({60, 60}, {60, 60, 60}), 0);

@@ -9,6 +9,8 @@
 namespace plait {
 
 inline double probability_of(double phred) { return std::pow(10.0, -phred / 10); }
+/// Faster than std::pow, but its last bits are less exact.
+inline double power_of_ten(double exponent) { return std::exp(exponent * std::numbers::ln10); }
 
 inline int phred_of_log10(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
 inline int phred_of(double probability) { return phred_of_log10(std::log10(probability)); }

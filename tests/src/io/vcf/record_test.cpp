@@ -50,5 +50,20 @@ TEST(Rounding, GivesTheNumberThatTheTextHas) {
   }
 }
 
+TEST(Rounding, WritesWhatPrintfDoes) {
+  const auto text_of = [](double value, int decimals) {
+    std::string text;
+    vcf::append_text({"X", "1", vcf::FieldType::kFloat, "", decimals}, {{value}, {}}, text);
+    return text;
+  };
+  std::vector<double> values = {-0.0, 0.099996, 0.99996, 1e7 + 0.125, 4e9, 1e300};
+  for (int step = -20'000; step <= 60'000; ++step) values.push_back(step / 16'000.0);
+  for (const double value : values) {
+    ASSERT_EQ(text_of(value, 2), fmt::format("{:.2f}", value));
+    ASSERT_EQ(text_of(value, 3), fmt::format("{:.3f}", value));
+    ASSERT_EQ(text_of(value, -4), fmt::format("{:.4g}", value));
+  }
+}
+
 }  // namespace
 }  // namespace plait::test
