@@ -93,7 +93,8 @@ struct HostAssemblyMemory {
   template <LaneGroup Lanes>
   void assemble(Lanes lanes, const WindowInput& window, const AssemblySettings& settings, Assembly& out) {
     for (const int slots : kTableSlots) {
-      if (graph::assemble(lanes, window, settings, {std::span(table).first(slots), &graph, &bulk, &search}, out)) return;
+      if (graph::assemble(lanes, window, settings, {std::span(table).first(slots), &graph, &bulk, &search}, out))
+        return;
     }
   }
 };

@@ -73,9 +73,7 @@ class BranchAligner {
   static constexpr u8 kDeletionGoesOn = 4;
   static constexpr u8 kInsertionGoesOn = 8;
 
-  [[nodiscard]] PLAIT_HD AlignmentCosts& costs(int row, int diagonal) const {
-    return (*diagonals_)[diagonal % 3][row];
-  }
+  [[nodiscard]] PLAIT_HD AlignmentCosts& costs(int row, int diagonal) const { return (*diagonals_)[diagonal % 3][row]; }
   [[nodiscard]] PLAIT_HD u8& trace(int row, int column) const {
     if (band_.length() > columns_) return (*trace_)[(row * (columns_ + 1)) + column];
     return (*trace_)[(row * band_.length()) + (column - row - band_.begin)];

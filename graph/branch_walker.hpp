@@ -86,7 +86,8 @@ class BranchWalker {
         // From a reference edge on this side, the novel edge is an exit in the other direction.
         const int base_back = graph_->shape().end_base(kmer, static_cast<Direction>(1 - side));
         const Choices choices = choices_after(kmer, static_cast<Direction>(side), [&](int place) {
-          if (place != Edge::kRepeated) Lanes::add(scratch_->exits[1 - side][place / 8], 1U << ((place % 8 * 4) + base_back));
+          if (place != Edge::kRepeated)
+            Lanes::add(scratch_->exits[1 - side][place / 8], 1U << ((place % 8 * 4) + base_back));
         });
         if (choices.reference_edges > 0 || count_bits(choices.novel) != 1) continue;
         const auto slot = static_cast<u32>(choices.heaviest_edge - graph_->table().data());
@@ -99,8 +100,7 @@ class BranchWalker {
   template <class Take>
   PLAIT_HD void follow_exit(Start start, u8 base, Take& take) {
     const Kmer anchor = graph_->shape().at(ref_, start.anchor);
-    if (start.direction == Direction::kBackward &&
-        graph_->find(graph_->shape().prepend(anchor, base))->mark() != 0)
+    if (start.direction == Direction::kBackward && graph_->find(graph_->shape().prepend(anchor, base))->mark() != 0)
       return;
     lanes_.once([&] {
       scratch_->queued = 1;
@@ -241,7 +241,8 @@ class BranchWalker {
     const int pos = forward ? gap.end - anchor : gap.begin;
     if (pos < 0 || pos + anchor > size_of(ref_)) return false;
     int same = 0;
-    while (same < anchor && ref_[pos + same] == walk.bases[forward ? length - anchor + same : length - 1 - same]) ++same;
+    while (same < anchor && ref_[pos + same] == walk.bases[forward ? length - anchor + same : length - 1 - same])
+      ++same;
     return same == anchor;
   }
 

@@ -181,10 +181,9 @@ std::optional<reads::TileReads> read_records(Executor& executor, const FoundReco
   return tile;
 }
 
-/// Implements TileStages::read_bam. All arguments are in host memory.
+/// `request` is in host memory, and the result in the executor's scratch. Returns nothing for invalid data.
 template <StepExecutor Executor>
-std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& request, Bases ref,
-                                         std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {
+std::optional<FoundRecords> inflate_records(Executor& executor, const BamRequest& request) {
   std::vector<u32> first_stripes = {0};
   for (const RecordRun& run : request.runs)
     first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
@@ -192,12 +191,10 @@ std::optional<reads::TileReads> read_bam(Executor& executor, const BamRequest& r
       upload_request(executor, request),
       executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),
       executor.zero(executor.template scratch<u32>(1)).data()};
-  const Bases tile_ref = executor.upload(ref);
   const std::span<const u32> stripe_starts = executor.upload_scratch(std::span(first_stripes));
   inflate_blocks(executor, data);
   const auto records = find_records(executor, data, stripe_starts, first_stripes.back());
-  if (!records) return {};
-  return read_records(executor, {data, *records}, tile_ref, segments, counts);
+  return records ? std::optional(FoundRecords{data, *records}) : std::nullopt;
 }
 
 }  // namespace plait::bam

@@ -12,6 +12,12 @@ struct BgzfBlock {
   u32 crc = 0;
 };
 
+/// Blocks that a device compressed. One that would not have become smaller has no bytes.
+struct DeflatedBlocks {
+  std::span<const BgzfBlock> blocks;
+  std::span<const u8> bytes;
+};
+
 /// Consecutive records of one file: a chunk of its index.
 struct RecordRun {
   Extent text;
@@ -25,6 +31,15 @@ struct SegmentQuery {
   Range loaded;  ///< the records that overlap this are loaded
   Range own;
   int counted_from = 0;
+  int any_of_contigs = 0;  ///< if not 0, the records may be on any of so many contigs, or on none
+};
+
+/// A record that starts or ends in another window of an index than the record before it, or that is the last.
+struct GroupStart {
+  u32 at;  ///< in the decompressed data
+  int contig;
+  int pos;
+  i64 end;
 };
 
 /// A read group's sample and library, and whether its reads are used.
@@ -43,7 +58,7 @@ struct FileReadGroups {
 };
 
 struct BamRequest {
-  std::span<const u8> bytes;
+  std::span<const u8> bytes;  ///< in the device's memory, from TileStages::take_bytes
   std::span<const BgzfBlock> blocks;
   std::span<const RecordRun> runs;  ///< by segment, then by file, then in the file's order
   std::span<const SegmentQuery> segments;

@@ -37,7 +37,7 @@ struct InflateScratch {
   std::array<u16, kMaxLanes> next_begins;
   std::array<u16, kRoundTokens> tokens;      ///< kLiteral plus the byte, or a match's distance less one
   std::array<u32, kRoundBytes / 32> starts;  ///< a bit for each byte of text, set where a token starts
-  std::array<u16, kRoundBytes / 32> ranks;  ///< by word of `starts`, the tokens that start before it
+  std::array<u16, kRoundBytes / 32> ranks;   ///< by word of `starts`, the tokens that start before it
   std::array<u16, kMaxLanes> sums;
   std::array<u32, kCrcRowWords> remainders;
 };
@@ -56,7 +56,8 @@ class Inflater {
       in_.refill();
       last = in_.take(1) == 1;
       const u32 kind = in_.take(2);
-      const bool valid = kind == 0 ? copy_stored() : kind < 3 && scratch_->codes.read(lanes_, in_, kind == 1) && decode();
+      const bool valid =
+          kind == 0 ? copy_stored() : kind < 3 && scratch_->codes.read(lanes_, in_, kind == 1) && decode();
       if (!valid || in_.used() > size_of(bytes_)) return false;
     }
     return done_ == size_;
@@ -175,7 +176,8 @@ class Inflater {
     const auto words_of = [&](int lane) { return Range{lane * each, min_of(words, (lane + 1) * each)}; };
     lanes_.each(kLanes, [&](int lane) {
       int sum = 0;
-      for (int word = words_of(lane).begin; word < words_of(lane).end; ++word) sum += count_bits(scratch_->starts[word]);
+      for (int word = words_of(lane).begin; word < words_of(lane).end; ++word)
+        sum += count_bits(scratch_->starts[word]);
       scratch_->sums[lane] = sum;
     });
     lanes_.each(kLanes, [&](int lane) {

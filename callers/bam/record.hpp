@@ -32,10 +32,17 @@ class Record {
   [[nodiscard]] PLAIT_HD u64 quals_at() const { return seq_at() + ((u64{length()} + 1) / 2); }
   [[nodiscard]] PLAIT_HD u64 tags_at() const { return quals_at() + length(); }
 
-  /// Whether it is on the contig, fits in `room` bytes and holds all its fields. The functions below require this.
-  [[nodiscard]] PLAIT_HD bool is_valid(int on_contig, u32 room) const {
-    return contig() == on_contig && pos() >= 0 && size() <= room && start_[12] > 0 && tags_at() <= size() &&
-           start_[cigar_at() - 1] == 0;
+  [[nodiscard]] PLAIT_HD bool is_on(int wanted) const { return contig() == wanted && pos() >= 0; }
+
+  /// Whether it and its mate are each on one of so many contigs, or on none.
+  [[nodiscard]] PLAIT_HD bool is_among(int contigs) const {
+    const Range known{-1, contigs};
+    return known.contains(contig()) && known.contains(mate_contig()) && (pos() >= 0 || contig() < 0);
+  }
+
+  /// Whether it fits in `room` bytes and holds all its fields. The functions below require this.
+  [[nodiscard]] PLAIT_HD bool is_whole(u32 room) const {
+    return size() <= room && start_[12] > 0 && tags_at() <= size() && start_[cigar_at() - 1] == 0;
   }
 
   [[nodiscard]] PLAIT_HD std::span<const u8> name() const { return string_at(kFixed); }

@@ -39,10 +39,10 @@ struct FoundRecords {
   std::span<const FoundRecord> records;
 };
 
-/// Copies a request to the executor's scratch.
+/// Copies a request to the executor's scratch, but for its bytes, which are there already.
 template <StepExecutor Executor>
 BamRequest upload_request(Executor& executor, const BamRequest& request) {
-  return {executor.upload_scratch(request.bytes),
+  return {request.bytes,
           executor.upload_scratch(request.blocks),
           executor.upload_scratch(request.runs),
           executor.upload_scratch(request.segments),
@@ -53,7 +53,11 @@ BamRequest upload_request(Executor& executor, const BamRequest& request) {
 
 PLAIT_HD inline bool has_record_at(const Inflated& data, const RecordRun& run, u32 at) {
   const u32 room = run.text.end() - at;
-  return room >= Record::kFixed && Record(data.bytes + at).is_valid(data.request.segments[run.segment].contig, room);
+  if (room < Record::kFixed) return false;
+  const Record record(data.bytes + at);
+  const SegmentQuery& query = data.request.segments[run.segment];
+  return (query.any_of_contigs > 0 ? record.is_among(query.any_of_contigs) : record.is_on(query.contig)) &&
+         record.is_whole(room);
 }
 
 /// Sets the exit from the entry, and returns the number of records between them.

@@ -31,6 +31,9 @@ class TileStages {
  public:
   virtual ~TileStages() = default;
 
+  /// Copies up to `most` bytes to the device. The result is in its memory, and is only for the request of the next
+  /// call.
+  virtual std::span<const u8> take_bytes(std::size_t most, const ByteSource& source) = 0;
   /// Inflates and decodes the tile's BGZF blocks, and sets each segment's reads. It returns false, with `segments` and
   /// `counts` unchanged, unless all records are well-formed and sorted. htslib then reads them, or reports the error.
   virtual bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
@@ -49,7 +52,7 @@ class TileStages {
   /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM.
   virtual pairhmm::ScoredBatch score(const ScoreRequest& request) = 0;
 
-  /// The counts at each position, and a gVCF's blocks. Each result is valid until the next call.
+  /// The counts at each position, which are valid until the next call, and a gVCF's blocks.
   virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;
   virtual std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) = 0;
 
@@ -61,6 +64,13 @@ class TileStages {
   virtual std::span<const fractions::SeenAllele> find_seen_alleles(
       std::span<const fractions::SegmentSearch> searches) = 0;
   virtual std::span<const fractions::AlleleCounts> count_seen_alleles(const fractions::CountRequest& request) = 0;
+
+  /// These two need no reads. The first is for indexing: it finds, in any order, where the records of the request's one
+  /// run enter other windows of 2^`window_shift` bases, or nothing unless they are well-formed and sorted. The second
+  /// compresses text in blocks of fewer than 2^16 bytes. Each result is valid until the next call.
+  virtual std::optional<std::span<const bam::GroupStart>> group_records(const bam::BamRequest& request,
+                                                                        int window_shift) = 0;
+  virtual bam::DeflatedBlocks deflate(std::span<const u8> text, u32 block_bytes) = 0;
 
   /// Parts of `score` on their own, for tests and benchmarks. The second returns its computing time in seconds.
   virtual BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) = 0;

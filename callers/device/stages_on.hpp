@@ -1,6 +1,7 @@
 #pragma once
 
-#include "callers/bam/bam_reader.hpp"
+#include "callers/bam/deflate.hpp"
+#include "callers/bam/record_groups.hpp"
 #include "callers/callable/survey_steps.hpp"
 #include "callers/device/device.hpp"
 #include "callers/fractions/allele_pileup.hpp"
@@ -20,25 +21,23 @@ class StagesOn : public TileStages {
  public:
   explicit StagesOn(Executor& executor) : executor_(&executor) {}
 
+  std::span<const u8> take_bytes(std::size_t most, const ByteSource& source) override {
+    const auto stage = start("load");
+    return executor_->fill_scratch(most, source);
+  }
+
   bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
                 reads::ReadCounts& counts) override {
-    const auto stage = start("load");
-    const std::optional<reads::TileReads> reads = bam::read_bam(*executor_, request, ref, segments, counts);
-    tile_ = reads.value_or(reads::TileReads());
-    segments_ = segments;
-    return reads.has_value();
+    const auto stage = executor_->named("load");
+    const Bases tile_ref = upload(ref);
+    return take_records(bam::inflate_records(*executor_, request), tile_ref, segments, counts);
   }
 
   bool read_cram(const cram::CramRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
                  reads::ReadCounts& counts) override {
     const auto stage = start("load");
     const Bases tile_ref = upload(ref);
-    const std::optional<bam::FoundRecords> records = rebuild_records(request);
-    const std::optional<reads::TileReads> reads =
-        records ? bam::read_records(*executor_, *records, tile_ref, segments, counts) : std::nullopt;
-    tile_ = reads.value_or(reads::TileReads());
-    segments_ = segments;
-    return reads.has_value();
+    return take_records(rebuild_records(request), tile_ref, segments, counts);
   }
 
   void take_reads(const reads::TileReads& reads) override {
@@ -137,8 +136,10 @@ class StagesOn : public TileStages {
   std::span<const gvcf::RefBlock> ref_blocks(const gvcf::RefBlockRequest& request) override {
     const auto stage = start("reference blocks");
     const Range range = request.spans.front().range.hull(request.spans.back().range);
-    return fetch(
-        gvcf::find_ref_blocks(*executor_, count_positions({request.segment, range, request.contamination}), request));
+    const auto counts = count_positions({request.segment, range, request.contamination});
+    const std::span<const gvcf::RefBlock> blocks = download(gvcf::find_ref_blocks(*executor_, counts, request));
+    executor_->wait();
+    return blocks;
   }
 
   callable::Survey survey(const callable::SurveyRequest& request) override {
@@ -163,6 +164,19 @@ class StagesOn : public TileStages {
     return fetch(fractions::count_seen_alleles(*executor_, tile_,
                                                {executor_->upload_scratch(request.alleles),
                                                 executor_->upload_scratch(request.designs), request.merge_duplicates}));
+  }
+
+  std::optional<std::span<const bam::GroupStart>> group_records(const bam::BamRequest& request,
+                                                                int window_shift) override {
+    const auto stage = executor_->named("index");
+    const auto starts = bam::group_records(*executor_, request, window_shift);
+    return starts ? std::optional(fetch(*starts)) : std::nullopt;
+  }
+
+  bam::DeflatedBlocks deflate(std::span<const u8> text, u32 block_bytes) override {
+    const auto stage = start("deflate");
+    const bam::DeflatedBlocks deflated = bam::deflate_blocks(*executor_, text, block_bytes);
+    return {executor_->download_scratch(deflated.blocks), fetch(deflated.bytes)};
   }
 
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
@@ -208,6 +222,15 @@ class StagesOn : public TileStages {
     const auto downloaded = executor_->download_scratch(array);
     executor_->wait();
     return downloaded;
+  }
+
+  bool take_records(const std::optional<bam::FoundRecords>& records, Bases tile_ref,
+                    std::span<reads::LoadedSegment> segments, reads::ReadCounts& counts) {
+    const std::optional<reads::TileReads> reads =
+        records ? bam::read_records(*executor_, *records, tile_ref, segments, counts) : std::nullopt;
+    tile_ = reads.value_or(reads::TileReads());
+    segments_ = segments;
+    return reads.has_value();
   }
 
   BatchResultOf<Span> assemble(const WindowBatchView& batch, const AssemblySettings& settings) {

@@ -34,7 +34,7 @@ struct BlockFinder {
   }
 };
 
-/// `counts` starts at the first span. Both it and the result are in the executor's scratch memory.
+/// `counts` starts at the first span. It is in the executor's memory, and the result is kept.
 template <StepExecutor Executor>
 std::span<const RefBlock> find_ref_blocks(Executor& executor, std::span<const RefConfidenceCounts> counts,
                                           const RefBlockRequest& request) {
@@ -55,7 +55,7 @@ std::span<const RefBlock> find_ref_blocks(Executor& executor, std::span<const Re
   executor.each(pieces, [=] PLAIT_STEP(u32 piece) {
     firsts[piece] = finder.find(piece, spread + (std::size_t{piece} * kPieceLength));
   });
-  const std::span<RefBlock> blocks = executor.template scratch<RefBlock>(scan_to_total(executor, firsts));
+  const std::span<RefBlock> blocks = executor.template keep<RefBlock>(scan_to_total(executor, firsts));
   executor.each_team(pieces, [=] PLAIT_STEP(u32 piece, StepTeam team) {
     const RefBlock* part = spread + (std::size_t{piece} * kPieceLength);
     team.each({0, static_cast<int>(firsts[piece + 1] - firsts[piece])},

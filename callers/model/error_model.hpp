@@ -12,14 +12,14 @@ namespace plait::model {
 /// Three arrays of Phred values, by base: insertion opening, deletion opening and gap extension.
 using GapColumns = std::array<u8*, 3>;
 
-/// Gives each base of `ref` the library's gap penalties for the repeat over it that stutters most.
-PLAIT_HD inline void gap_profile(const GapTables& gaps, Bases ref, GapColumns profile) {
-  for (int pos = 0; pos < size_of(ref); ++pos) profile[0][pos] = profile[1][pos] = kDefaultGapOpen;
-  for (int pos = 0; pos < size_of(ref); ++pos) profile[2][pos] = kDefaultGapExtension;
-  each_repeat(ref, [&](Range range, int period) {
+/// Gives each base in `part` of `ref` the library's gap penalties for the repeat over it that stutters most.
+PLAIT_HD inline void gap_profile(const GapTables& gaps, Bases ref, Range part, GapColumns profile) {
+  for (int pos = part.begin; pos < part.end; ++pos) profile[0][pos] = profile[1][pos] = kDefaultGapOpen;
+  for (int pos = part.begin; pos < part.end; ++pos) profile[2][pos] = kDefaultGapExtension;
+  each_repeat_over(ref, part, [&](Range range, int period) {
     const u8 insertion = gaps.insertion[{period, range.length()}];
     const u8 deletion = gaps.deletion[{period, range.length()}];
-    for (int pos = range.begin; pos < range.end; ++pos) {
+    for (int pos = max_of(range.begin, part.begin); pos < min_of(range.end, part.end); ++pos) {
       if (insertion + deletion >= profile[0][pos] + profile[1][pos]) continue;
       profile[0][pos] = insertion;
       profile[1][pos] = deletion;

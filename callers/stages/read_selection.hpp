@@ -193,6 +193,10 @@ Selection select_fragments(Executor& executor, const reads::TileReads& tile, std
     each_touching(tile, windows[window], team, [&](u32, const reads::ReadHead&) { ++count; });
     atomic_add(starts[window], count);
   });
+  const std::span<int> most = executor.zero(executor.template scratch<int>(1));
+  executor.each(windows.size(),
+                [=] PLAIT_STEP(u32 window) { atomic_raise(most[0], static_cast<int>(starts[window])); });
+  const std::span<const int> longest = executor.download_scratch(most);
   const std::size_t total = scan_to_total(executor, starts);
 
   const std::span<WindowRead> entries = executor.template scratch<WindowRead>(total);
@@ -203,7 +207,7 @@ Selection select_fragments(Executor& executor, const reads::TileReads& tile, std
           head.name_hash, read, window, head.sample, head.flags, head.reach.within(windows[window].core).length()};
     });
   });
-  executor.template sort_runs<WindowReadOrder>(entries, starts);
+  executor.template sort_runs<WindowReadOrder>(entries, starts, longest[0]);
 
   const Selection selection{starts, executor.template scratch<SelectedFragment>(total),
                             executor.template keep<LeftOut>(windows.size())};

@@ -164,12 +164,18 @@ template <StepExecutor Executor>
 void fill_columns(Executor& executor, const reads::TileReads& tile, const SlicePlan& plan, BaseColumns columns,
                   const SlicedBatch& out) {
   using StepTeam = Executor::Team;
+  using Lanes = Executor::Lanes;
   const std::size_t libraries = plan.gap_tables.size();
   const GapProfiles profiles{executor.template scratch<u8>(3 * libraries * out.batch.ref.size()).data(), libraries};
-  executor.each(plan.windows.size() * libraries, [=] PLAIT_STEP(u32 index) {
-    const Extent ref = out.batch.windows[index / libraries].ref;
-    model::gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref), profiles.of(ref, index % libraries));
-  });
+  executor.template each_group<u8>(
+      plan.windows.size() * libraries, [=] PLAIT_STEP(u32 index, Lanes lanes, u8& /*scratch*/) {
+        const Extent ref = out.batch.windows[index / libraries].ref;
+        const auto start_of = [&](int lane) { return lane * static_cast<int>(ref.count) / Lanes::kWidth; };
+        lanes.each(Lanes::kWidth, [&](int lane) {
+          model::gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref),
+                             {start_of(lane), start_of(lane + 1)}, profiles.of(ref, index % libraries));
+        });
+      });
   executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
     const SliceSource source = out.sources[index];
     const u32 window = out.batch.slices[index].window;

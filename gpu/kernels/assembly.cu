@@ -17,7 +17,7 @@ struct WorkList {
 struct AssemblyJob {
   WindowBatchView batch;
   AssemblySettings settings;
-  WorkList* lists;                  ///< by tier
+  WorkList* lists;           ///< by tier
   graph::BulkScratch* bulk;  ///< one for each block
   graph::Edge* large_tables;
   graph::Assembly* assemblies;
@@ -55,8 +55,7 @@ __global__ __launch_bounds__(runtime::kWarp) void assemble_tier(const __grid_con
     const u32 turn = lanes.once([&] { return static_cast<int>(runtime::WarpLanes::add(list.taken, 1)); });
     if (turn >= list.count) return;
     const u32 index = list.windows[turn];
-    if (graph::assemble(lanes, job.batch[index], job.settings, memory, job.assemblies[index]))
-      continue;
+    if (graph::assemble(lanes, job.batch[index], job.settings, memory, job.assemblies[index])) continue;
     WorkList& next = job.lists[tier + 1];
     lanes.once([&] { next.windows[runtime::WarpLanes::add(next.count, 1)] = index; });
   }

@@ -121,8 +121,7 @@ void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std
     bins.first_blocks[bin] = blocks;
     blocks += runtime::blocks_for(bins.reads[bin].count, kHmmBlock / shape_of(bin).lanes);
   }
-  score_bins<<<blocks, kHmmBlock, 0, executor.stream()>>>(job, bins);
-  runtime::GpuExecutor::check_launch();
+  executor.launch_yielding(score_bins, blocks, kHmmBlock, job, bins);
 }
 
 }  // namespace plait::gpu::kernels

@@ -12,6 +12,8 @@
 
 #include "callers/device/device.hpp"
 #include "plait/detail/exec/arena.hpp"
+#include "plait/detail/exec/executor.hpp"
+#define XP (getenv("XP") ? atoi(getenv("XP")) : 1)
 
 namespace plait::gpu::runtime {
 
@@ -71,7 +73,8 @@ class Stream {
  public:
   Stream() {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, XP & 1 ? kAboveLowestPriority : 0),
+          "creating a stream");
     stream_.reset(stream);
     void* pinned = nullptr;
     check(cudaMallocHost(&pinned, kPinnedBytes), "pinning memory");
@@ -92,6 +95,19 @@ class Stream {
       done += room.size();
     }
     return to;
+  }
+
+  /// Returns the part of `to` that `source` filled.
+  std::span<const u8> fill(std::span<u8> to, const ByteSource& source) {
+    for (std::size_t done = 0;;) {
+      const std::span<std::byte> room = take_room(std::min(to.size() - done, kLeastRoom));
+      const std::size_t count = source({reinterpret_cast<u8*>(room.data()), room.size()});
+      // Small pieces share the pinned memory.
+      used_ = (room.data() - pinned_.get()) + aligned(count);
+      if (count == 0) return to.first(done);
+      check(cudaMemcpyAsync(to.data() + done, room.data(), count, cudaMemcpyHostToDevice, get()), "copying memory");
+      done += count;
+    }
   }
 
   /// Returns `to`, which is complete after `wait`.
@@ -120,14 +136,20 @@ class Stream {
   }
 
  private:
+  static constexpr int kAboveLowestPriority = -1;
   static constexpr std::size_t kPinnedBytes = std::size_t{4} << 20;
   static constexpr std::size_t kLongestCopy = kPinnedBytes / 2;
+  static_assert(kLeastRoom <= kLongestCopy);
+
+  static std::size_t aligned(std::size_t size) {
+    return (size + Arena::kAlignment - 1) / Arena::kAlignment * Arena::kAlignment;
+  }
 
   std::span<std::byte> take_room(std::size_t wanted) {
     const std::size_t size = std::min(wanted, kLongestCopy);
     if (used_ + size > kPinnedBytes) wait();
     const std::span<std::byte> room(pinned_.get() + used_, size);
-    used_ += (size + Arena::kAlignment - 1) / Arena::kAlignment * Arena::kAlignment;
+    used_ += aligned(size);
     return room;
   }
 

@@ -106,6 +106,10 @@ class GpuExecutor : public Arena {
     return stream_.download(std::as_bytes(items), downloaded_scratch_.scratch<std::remove_const_t<T>>(items.size()));
   }
 
+  std::span<const u8> fill_scratch(std::size_t most, const ByteSource& source) {
+    return stream_.fill(scratch<u8>(most), source);
+  }
+
   class Named {
    public:
     explicit Named(const char* name) { nvtxRangePushA(name); }
@@ -129,9 +133,24 @@ class GpuExecutor : public Arena {
 
   template <class Scratch, class F>
   void each_group(std::size_t count, F f) {
-    if (count > 0)
-      run_groups<Scratch><<<blocks_for(count, kGroupsPerBlock), dim3(kWarp, kGroupsPerBlock), 0, stream()>>>(count, f);
+    if (count == 0) return;
+    const u32 blocks = blocks_for(count, kGroupsPerBlock);
+    if (sizeof(Scratch) > 1024 && XP & 2) {
+      launch_yielding(run_groups<Scratch, F>, blocks, dim3(kWarp, kGroupsPerBlock), static_cast<u32>(count), f);
+      return;
+    }
+    run_groups<Scratch><<<blocks, dim3(kWarp, kGroupsPerBlock), 0, stream()>>>(count, f);
     check_launch();
+  }
+
+  /// Starts a kernel that fills the GPU for long. It yields to the other tiles' kernels, which would queue behind it.
+  template <class... Parameters>
+  void launch_yielding(void (*kernel)(Parameters...), u32 blocks, dim3 threads,
+                       const std::type_identity_t<Parameters>&... arguments) {
+    cudaLaunchAttribute lowest{};
+    lowest.id = cudaLaunchAttributePriority;
+    const cudaLaunchConfig_t config{blocks, threads, 0, stream(), &lowest, 1};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
   }
 
   template <class T>
@@ -169,9 +188,25 @@ class GpuExecutor : public Arena {
     each(count, [=] __device__(u32 i) { items[i] = unsorted[order[i]]; });
   }
 
+  /// In short runs each item counts those before it, which takes two kernels where a radix sort takes dozens.
   template <class Order, class T>
-  void sort_runs(std::span<T> items, std::span<const u32> /*starts*/) {
-    sort<Order>(items);
+  void sort_runs(std::span<T> items, std::span<const u32> starts, std::size_t longest) {
+    constexpr std::size_t kLongestCounted = 1024;
+    if (longest > kLongestCounted) {
+      sort<Order>(items);
+      return;
+    }
+    T* unsorted = scratch<T>(items.size()).data();
+    each(items.size(), [=] __device__(u32 i) { unsorted[i] = items[i]; });
+    each(items.size(), [=] __device__(u32 i) {
+      const u32 run = partition_point(whole(starts), [&](u32 next) { return starts[next] <= i; }) - 1;
+      const T own = unsorted[i];
+      u32 rank = starts[run];
+      for (u32 other = rank; other < i; ++other) rank += sorts_before<Order>(own, unsorted[other]) ? 0 : 1;
+      for (u32 other = i + 1, end = starts[run + 1]; other < end; ++other)
+        rank += sorts_before<Order>(unsorted[other], own) ? 1 : 0;
+      items[rank] = own;
+    });
   }
 
   /// `call(storage, bytes)` runs once to ask for its scratch size, and once to do the work.

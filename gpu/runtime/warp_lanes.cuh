@@ -61,6 +61,8 @@ struct WarpLanes {
 
   __device__ static u32 add(u32& counter, u32 amount) { return atomicAdd(&counter, amount); }
 
+  __device__ static void raise(u32& value, u32 to) { atomicMax(&value, to); }
+
   __device__ static u64 claim(u64& key, u64 from, u64 to) {
     return atomicCAS(reinterpret_cast<unsigned long long*>(&key), from, to);
   }

@@ -7,6 +7,7 @@
 #include "callers/device/device.hpp"
 #include "callers/model/sex_chromosomes.hpp"
 #include "plait/error.hpp"
+#include "src/engine/device_indexer.hpp"
 #include "src/engine/low_fractions.hpp"
 #include "src/learning/learning.hpp"
 #include "src/load/reference_checks.hpp"
@@ -31,10 +32,13 @@ std::unique_ptr<device::Device> open_device(options::DeviceChoice choice, const 
   }
 }
 
-/// Indexing or copying reads takes long, so a required GPU is opened before that, to fail early.
+/// Indexing or copying reads takes long, so a GPU is opened before that: to fail early, and to help with the index.
 bool may_open_late(const options::CallerOptions& options) {
-  return options.device != options::DeviceChoice::kGpu || !options.read_indexes.empty() ||
-         std::ranges::all_of(options.reads, alignments::AlignmentFile::has_index);
+  return !options.read_indexes.empty() || std::ranges::all_of(options.reads, alignments::AlignmentFile::has_index);
+}
+
+bool decodes_reads(const device::Device& device, options::ReaderChoice choice) {
+  return choice != options::ReaderChoice::kHost && (device.is_gpu() || choice == options::ReaderChoice::kDevice);
 }
 
 /// -1 without --mitochondria.
@@ -102,8 +106,14 @@ alignments::ReadFiles CallSetup::open_reads(const alignments::HeaderCheck& check
     load::require_same_build(reference_, path, contigs);
     if (check) check(path, contigs);
   };
+  alignments::FileScanner scanner;
+  if (device_ && decodes_reads(*device_, options_.reader)) {
+    scanner = [&](const alignments::AlignmentFile& file, u64 begin, u64 end) {
+      return scan_chunk(*device_, file, {begin, end});
+    };
+  }
   return threads::with_threads(threads_, [&] {
-    return alignments::ReadFiles(options_.reads, options_.read_indexes, options_.sample_name, check_header);
+    return alignments::ReadFiles(options_.reads, options_.read_indexes, options_.sample_name, check_header, scanner);
   });
 }
 
@@ -163,9 +173,8 @@ CallContext CallSetup::prepare() {
   context.reads = &reads_;
   context.reference = &reference_;
   context.device = device_.get();
-  context.reads_on_device = (reads_.are_local_bams() || reads_.are_local_crams()) &&
-                            options_.reader != options::ReaderChoice::kHost &&
-                            (device_->is_gpu() || options_.reader == options::ReaderChoice::kDevice);
+  context.reads_on_device =
+      (reads_.are_local_bams() || reads_.are_local_crams()) && decodes_reads(*device_, options_.reader);
   context.ploidies = &ploidies_;
   context.forced = forced_;
   context.known = known_ ? &*known_ : nullptr;

@@ -5,6 +5,7 @@
 #include "callers/fractions/fraction_records.hpp"
 #include "callers/gvcf/forced_records.hpp"
 #include "callers/records/finishing.hpp"
+#include "src/io/files/bgzf.hpp"
 
 namespace plait::engine {
 
@@ -78,6 +79,9 @@ void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileSt
   }
   const std::string& contig = context_->reads->contigs()[segment.contig].name;
   gvcf_.set_contig(contig);
+  if (context_->device->is_gpu())
+    gvcf_.compress_with(
+        [this, &stages](std::string_view text, std::string& bytes) { compress_on(stages, text, bytes); });
   vcf::BlockEncoder encoder(contig, style.blocks, style.encoding.bcf);
   layout_.merge(
       blocks, loader_->fetch_ref(index), rules.bands, style.blocks.each_base, rules.diploid_coding,
@@ -85,9 +89,32 @@ void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileSt
       [&](const BlockRecord& block) { gvcf_.add_encoded(encoder.encode(block), block.range); });
 }
 
+void SegmentWriter::compress_on(device::TileStages& stages, std::string_view text, std::string& bytes) const {
+  const auto deflate = [&] {
+    const threads::Waiting waiting(cores_);
+    return stages.deflate({reinterpret_cast<const u8*>(text.data()), text.size()}, files::kMaxBlockData);
+  };
+  const bam::DeflatedBlocks deflated = deflate();
+  for (const bam::BgzfBlock& block : deflated.blocks) {
+    if (block.bytes.count == 0) {
+      files::append_block(text.substr(block.text.first, block.text.count), bytes);
+    } else {
+      files::append_deflated({reinterpret_cast<const char*>(&deflated.bytes[block.bytes.first]), block.bytes.count},
+                             {block.crc, block.text.count}, bytes);
+    }
+  }
+}
+
 void SegmentWriter::flush(TileOutput& output) {
   output.vcf = vcf_.take();
   output.gvcf = gvcf_.take();
+  gvcf_.compress_with({});
+}
+
+void SegmentWriter::discard() {
+  gvcf_.compress_with({});
+  TileOutput unfinished;
+  flush(unfinished);
 }
 
 }  // namespace plait::engine

@@ -39,13 +39,17 @@ class SegmentWriter {
   /// A cohort's records come with their filters and force-called sites.
   void write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
              TileOutput& output);
-  /// Moves what was written since the last call to `output`.
+  /// Moves what was written since the last call to `output`. The stages that wrote a gVCF must still be there.
   void flush(TileOutput& output);
+  /// Forgets it instead, after an error.
+  void discard();
 
  private:
   void finish(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records);
   void write_gvcf(const Segment& segment, int index, device::TileStages& stages, const SegmentRecords& records,
                   const output::VcfStyle& style);
+  /// A vcf::BlockCompressor. Compressing a gVCF would take the host as long as genotyping does.
+  void compress_on(device::TileStages& stages, std::string_view text, std::string& bytes) const;
   [[nodiscard]] bool has_reads(int index) const { return loader_->segments()[index].reads.count > 0; }
 
   const CallContext* context_;

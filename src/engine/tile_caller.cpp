@@ -74,8 +74,7 @@ std::vector<TileOutput> TileCaller::call(const Tile& tile) {
     outputs.push_back(call_on(*context_->device, tile));
     return outputs;
   } catch (const device::DeviceFull&) {
-    TileOutput unfinished;
-    writer_.flush(unfinished);
+    writer_.discard();
   }
   for (const Tile& half : halves_of(tile)) std::ranges::move(call(half), std::back_inserter(outputs));
   if (outputs.empty()) {
@@ -230,16 +229,24 @@ std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, con
   loader_.start(tile);
   const bool is_for_device = context_->reads_on_device && !loader_.ref().empty();
   const bool tries_device = is_for_device && !context_->realigns && &device == context_->device;
-  const auto read_with = [&](const auto& request, auto read) -> std::unique_ptr<device::TileStages> {
+  const auto read_bam = [&]() -> std::unique_ptr<device::TileStages> {
+    load::BgzfLoader* blocks = loader_.compressed_reads();
+    if (blocks == nullptr) return nullptr;
+    auto stages = start_stages();
+    load::BlockReader& reader = blocks->reader();
+    const auto bytes = stages->take_bytes(reader.size(), [&](std::span<u8> room) { return reader.read(room); });
+    const bool is_read = reader.has_read_all() &&
+                         stages->read_bam(blocks->request(bytes), loader_.ref(), loader_.segments(), work.reads);
+    return is_read ? std::move(stages) : nullptr;
+  };
+  const auto read_cram = [&]() -> std::unique_ptr<device::TileStages> {
+    const std::optional<cram::CramRequest> request = loader_.compressed_slices();
     if (!request) return nullptr;
     auto stages = start_stages();
-    return std::invoke(read, *stages, *request, loader_.ref(), loader_.segments(), work.reads) ? std::move(stages)
-                                                                                               : nullptr;
+    return stages->read_cram(*request, loader_.ref(), loader_.segments(), work.reads) ? std::move(stages) : nullptr;
   };
   if (tries_device) {
-    if (auto stages = context_->reads->are_local_crams()
-                          ? read_with(loader_.compressed_slices(), &device::TileStages::read_cram)
-                          : read_with(loader_.compressed_reads(), &device::TileStages::read_bam)) {
+    if (auto stages = context_->reads->are_local_crams() ? read_cram() : read_bam()) {
       ++work[output::Count::kTilesReadOnDevice];
       return loaded(std::move(stages));
     }

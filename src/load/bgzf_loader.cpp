@@ -3,15 +3,9 @@
 #include <algorithm>
 
 #include "callers/bam/bam_fields.hpp"
-#include "src/io/files/bgzf.hpp"
+#include "plait/detail/base/buffer.hpp"
 
 namespace plait::load {
-namespace {
-
-/// Offsets in a request have 32 bits. This limit, for compressed and for decompressed bytes, leaves some to spare.
-constexpr u64 kMaxBytes = u64{15} << 28;
-
-}  // namespace
 
 BgzfLoader::BgzfLoader(const alignments::ReadFiles& files, const reads::ReadFilter& filter)
     : files_(&files), filter_(filter) {
@@ -37,8 +31,7 @@ void BgzfLoader::add_groups(int file) {
 }
 
 void BgzfLoader::clear() {
-  bytes_.clear();
-  blocks_.clear();
+  reader_.clear();
   runs_.clear();
   segments_.clear();
 }
@@ -49,51 +42,16 @@ bool BgzfLoader::add(const Segment& segment, bool with_blocks) {
   segments_.push_back({segment.contig, length, loaded, segment.range(), segment.counted_from});
   for (int file = 0; with_blocks && file < files_->size(); ++file) {
     for (const alignments::AlignmentFile::Chunk chunk : files_->file(file).chunks({segment.contig, loaded})) {
-      if (!add_chunk(file, chunk)) return false;
+      if (!reader_.add(files_->file(file), chunk)) return false;
+      runs_.push_back({{}, static_cast<u16>(segments_.size() - 1), static_cast<u32>(file)});
     }
   }
   return true;
 }
 
-bool BgzfLoader::append(int file, u64 from, u64 count) {
-  if (bytes_.size() + count > kMaxBytes) return false;
-  // The decoder loads whole words, and so may read past the end.
-  constexpr std::size_t kPaddingBytes = 8;
-  if (bytes_.size() + count + kPaddingBytes > bytes_.capacity())
-    bytes_.reserve(((bytes_.size() + count) * 3 / 2) + kPaddingBytes);
-  return files_->file(file).read_bytes(from, grow(bytes_, count));
-}
-
-bool BgzfLoader::add_chunk(int file, alignments::AlignmentFile::Chunk chunk) {
-  const auto in_block = [](u64 offset) { return static_cast<u32>(offset % files::kMaxBlockBytes); };
-  constexpr u32 kHeader = files::kBlockHeaderBytes;
-  const u64 first = chunk.begin >> files::kOffsetShift;
-  const u64 last = chunk.end >> files::kOffsetShift;
-  const bool ends_inside = in_block(chunk.end) > 0;
-  std::size_t at = bytes_.size();
-  if (chunk.end <= chunk.begin || !append(file, first, last - first + (ends_inside ? kHeader : 0))) return false;
-  if (ends_inside) {
-    // Only the last block's header tells how much more must be read.
-    const u32 size = files::block_size(std::span(bytes_).last(kHeader));
-    if (size == 0 || !append(file, last + kHeader, size - kHeader)) return false;
-  }
-  const std::size_t first_block = blocks_.size();
-  while (at < bytes_.size()) {
-    const u32 size = files::block_size(std::span(bytes_).subspan(at));
-    if (size == 0 || at + size > bytes_.size()) return false;
-    const files::BlockFooter footer = files::footer_of(std::span(bytes_).subspan(at, size));
-    const Extent data{blocks_.empty() ? 0 : blocks_.back().text.end(), footer.decompressed_bytes};
-    if (data.count > files::kMaxBlockBytes || data.end() > kMaxBytes) return false;
-    blocks_.push_back({{static_cast<u32>(at + kHeader), size - kHeader - files::kBlockFooterBytes}, data, footer.crc});
-    at += size;
-  }
-  const Extent opening = blocks_[first_block].text;
-  const Extent closing = blocks_.back().text;
-  if (in_block(chunk.begin) > opening.count || in_block(chunk.end) > closing.count) return false;
-  const u32 begin = opening.first + in_block(chunk.begin);
-  const u32 end = ends_inside ? closing.first + in_block(chunk.end) : closing.end();
-  runs_.push_back({{begin, end - begin}, static_cast<u16>(segments_.size() - 1), static_cast<u32>(file)});
-  return true;
+bam::BamRequest BgzfLoader::request(std::span<const u8> bytes) {
+  for (std::size_t run = 0; run < runs_.size(); ++run) runs_[run].text = reader_.records()[run];
+  return {bytes, reader_.blocks(), runs_, segments_, file_groups_, groups_, filter_};
 }
 
 }  // namespace plait::load

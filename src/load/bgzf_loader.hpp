@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "callers/bam/bam_request.hpp"
-#include "plait/detail/base/buffer.hpp"
 #include "plait/detail/types/tile.hpp"
 #include "src/io/alignments/read_files.hpp"
+#include "src/load/block_reader.hpp"
 
 namespace plait::load {
 
@@ -18,25 +18,22 @@ class BgzfLoader {
   void clear();
 
   /// Adds the tile's next segment and, if `with_blocks`, the blocks within kReadHalo of it. Returns false if they are
-  /// not valid BGZF, or exceed what a request can hold.
+  /// not in the files, or exceed what a request can hold.
   bool add(const Segment& segment, bool with_blocks);
 
-  /// The request is valid until the next `add` or `clear`.
-  [[nodiscard]] bam::BamRequest request() const {
-    return {bytes_, blocks_, runs_, segments_, file_groups_, groups_, filter_};
-  }
+  [[nodiscard]] BlockReader& reader() { return reader_; }
+
+  /// `bytes` are all that the reader gave. The request is valid until the next `add` or `clear`.
+  bam::BamRequest request(std::span<const u8> bytes);
 
  private:
   void add_groups(int file);
-  bool add_chunk(int file, alignments::AlignmentFile::Chunk chunk);
-  bool append(int file, u64 from, u64 count);
 
   const alignments::ReadFiles* files_;
   reads::ReadFilter filter_;
   std::vector<bam::FileReadGroups> file_groups_;
   std::vector<bam::ReadGroupInfo> groups_;
-  Buffer<u8> bytes_;
-  std::vector<bam::BgzfBlock> blocks_;
+  BlockReader reader_;
   std::vector<bam::RecordRun> runs_;
   std::vector<bam::SegmentQuery> segments_;
 };

@@ -27,18 +27,18 @@ void TileLoader::start(const Tile& tile) {
   }
 }
 
-std::optional<bam::BamRequest> TileLoader::compressed_reads() {
+BgzfLoader* TileLoader::compressed_reads() {
   blocks_.clear();
   for (int index = 0; index < size_of(segments_); ++index) {
-    if (!blocks_.add(tile_->segments[index], segments_[index].ref.count > 0)) return {};
+    if (!blocks_.add(tile_->segments[index], segments_[index].ref.count > 0)) return nullptr;
   }
-  return blocks_.request();
+  return &blocks_;
 }
 
 std::optional<cram::CramRequest> TileLoader::compressed_slices() {
   blocks_.clear();
   for (const Segment& segment : tile_->segments) blocks_.add(segment, /*with_blocks=*/false);
-  return slices_.load(blocks_.request());
+  return slices_.load(blocks_.request({}));
 }
 
 reads::TileReads TileLoader::decode_reads(reads::ReadCounts& counts) {

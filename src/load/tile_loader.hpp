@@ -16,8 +16,8 @@ class TileLoader {
 
   /// Loads the reference of the segments that may have reads. `tile` must outlive the calls below.
   void start(const Tile& tile);
-  /// Needs local BAM files. Returns nothing if the blocks are corrupt or too many.
-  std::optional<bam::BamRequest> compressed_reads();
+  /// Needs local BAM files. Returns null if the blocks are missing or too many. They are not read yet.
+  BgzfLoader* compressed_reads();
   /// Needs local CRAM files. Returns nothing if the slices are corrupt, too many, or of a kind that only htslib
   /// decodes.
   std::optional<cram::CramRequest> compressed_slices();

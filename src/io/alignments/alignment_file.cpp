@@ -59,7 +59,8 @@ std::vector<Contig> contigs_of(const sam_hdr_t* header, const std::string& name)
   return contigs;
 }
 
-AlignmentFile::AlignmentFile(std::string path, std::string index_path, const HeaderCheck& check)
+AlignmentFile::AlignmentFile(std::string path, std::string index_path, const HeaderCheck& check,
+                             const FileScanner& scanner)
     : path_(std::move(path)), readable_path_(path_), index_path_(std::move(index_path)) {
   if (const std::size_t mark = path_.find(HTS_IDX_DELIM); mark != std::string::npos) {
     if (index_path_.empty()) index_path_ = path_.substr(mark + std::string_view(HTS_IDX_DELIM).size());
@@ -75,12 +76,17 @@ AlignmentFile::AlignmentFile(std::string path, std::string index_path, const Hea
       index_path_.clear();
       open_with_header();
     }
-    open_index();
+    open_descriptor();
+    open_index(scanner);
   } catch (const Error&) {
+    if (descriptor_ >= 0) close(descriptor_);
     files::require_connection();
     throw;
   }
   files::require_connection();
+}
+
+void AlignmentFile::open_descriptor() {
   const auto version = hts_get_format(handles_->file.get())->version;
   const bool has_known_layout = handles_->is_cram() ? version.major == 3 && version.minor <= 1
                                                     : bgzf_compression(handles_->file->fp.bgzf) == bgzf;

@@ -10,6 +10,7 @@
 
 #include "plait/detail/types/contig.hpp"
 #include "plait/detail/types/read.hpp"
+#include "src/io/alignments/bam_indexer.hpp"
 #include "src/io/files/scratch_folder.hpp"
 
 namespace plait::alignments {
@@ -17,11 +18,16 @@ namespace plait::alignments {
 /// Throws if a file's contigs do not suit the run. It is called before any slow work on the file, perhaps twice.
 using HeaderCheck = std::function<void(const std::string&, std::span<const Contig>)>;
 
+class AlignmentFile;
+/// A ChunkScanner for a file that is still being opened, of which it may use `contigs`, `size` and `read_bytes`.
+using FileScanner = std::function<std::optional<std::vector<RecordGroup>>(const AlignmentFile&, u64, u64)>;
+
 /// The header and index of a sorted BAM or CRAM file, shared by all threads. Pipes and SAM files are copied first.
 class AlignmentFile {
  public:
   /// If `index_path` is empty, the index is looked for beside the file, or else built.
-  explicit AlignmentFile(std::string path, std::string index_path = "", const HeaderCheck& check = {});
+  explicit AlignmentFile(std::string path, std::string index_path = "", const HeaderCheck& check = {},
+                         const FileScanner& scanner = {});
   ~AlignmentFile();
 
   /// Whether an index lies beside the file. If not, opening it without `index_path` reads the whole file.
@@ -83,9 +89,10 @@ class AlignmentFile {
 
   void open_with_header();
   void read_header();
-  void open_index();
+  void open_descriptor();
+  void open_index(const FileScanner& scanner);
   void find_index();
-  void make_index();
+  void make_index(const FileScanner& scanner);
   void load_index(Handles& handles) const;
   void check_bam_index();
   void read_cram_index();

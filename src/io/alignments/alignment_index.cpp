@@ -11,7 +11,6 @@
 
 #include "plait/error.hpp"
 #include "src/io/alignments/alignment_handles.hpp"
-#include "src/io/alignments/bam_indexer.hpp"
 #include "src/io/files/bgzf.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/text/fields.hpp"
@@ -64,10 +63,10 @@ void AlignmentFile::find_index() {
   if (files::is_url(index_path_)) index_path_ = files::download(index_path_, scratch_);
 }
 
-void AlignmentFile::open_index() {
+void AlignmentFile::open_index(const FileScanner& scanner) {
   find_index();
   const bool is_missing = index_path_.empty();
-  if (is_missing) make_index();
+  if (is_missing) make_index(scanner);
   load_index(*handles_);
   if (handles_->is_cram()) {
     read_cram_index();
@@ -90,14 +89,15 @@ void AlignmentFile::fail_on_index(const std::string& finding) const {
               kReindex);
 }
 
-void AlignmentFile::make_index() {
+void AlignmentFile::make_index(const FileScanner& scanner) {
   if (!handles_->is_cram() && bgzf_compression(handles_->file->fp.bgzf) != bgzf)
     throw Error(Fault::kInput, path_, "it is not compressed with BGZF, so it cannot be indexed",
                 "Write it again with samtools view -b");
   if (readable_path_ == path_)
     spdlog::info("{} has no index: making a temporary one, which samtools index would save", path_);
   index_name_ = index_path_ = scratch_.file("index");
-  if (!handles_->is_cram() && index_bam(readable_path_, bgzf_tell(handles_->file->fp.bgzf), contigs_, index_path_))
+  const ChunkScanner own = scanner ? std::bind_front(scanner, std::cref(*this)) : ChunkScanner();
+  if (!handles_->is_cram() && index_bam(readable_path_, bgzf_tell(handles_->file->fp.bgzf), contigs_, index_path_, own))
     return;
   // htslib indexes CRAM, and tells what is wrong with a BAM file.
   constexpr int kCannotSave = -4;

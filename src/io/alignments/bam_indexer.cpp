@@ -13,6 +13,7 @@ namespace plait::alignments {
 namespace {
 
 using files::kOffsetShift;
+static_assert(kIndexWindowShift == hts::kCsiShift);
 
 /// A record's size, and then the fixed fields that it counts (SAM specification, section 4.2).
 constexpr std::size_t kSizeBytes = 4;
@@ -48,15 +49,6 @@ struct FixedFields {
   }
 };
 
-/// Consecutive records that start in one 16 kb window and end in one, which an index cannot tell apart.
-struct RecordGroup {
-  int contig = 0;
-  int first_pos = 0;
-  int last_pos = 0;
-  i64 end = 0;
-  u64 offset_after = 0;
-};
-
 /// The records that start in some consecutive blocks.
 struct Piece {
   u64 entry = 0;  ///< the virtual offset of the first, and of the next after them
@@ -69,7 +61,7 @@ struct Piece {
     RecordGroup* last = groups.empty() || groups.back().contig != record.contig ? nullptr : &groups.back();
     if (last != nullptr && record.contig >= 0 && record.first_pos < last->last_pos) return false;
     const auto windows = [](const RecordGroup& group) {
-      return std::pair(group.first_pos >> hts::kCsiShift, (group.end - 1) >> hts::kCsiShift);
+      return std::pair(group.first_pos >> kIndexWindowShift, (group.end - 1) >> kIndexWindowShift);
     };
     if (last != nullptr && (record.contig < 0 || windows(record) == windows(*last))) {
       last->last_pos = record.last_pos;
@@ -85,6 +77,14 @@ class PieceReader {
  public:
   PieceReader(const std::string& path, u64 file_size, int contigs)
       : file_(path, std::ios::binary), blocks_(path), file_size_(file_size), contigs_(contigs) {}
+
+  /// As `read` without an entry, but only the two ends of the piece are decompressed here.
+  Piece scan(const ChunkScanner& scanner, std::optional<u64> entry, u64 begin, u64 end) {
+    if (!entry) entry = first_record_from(begin);
+    const std::optional<u64> exit = first_record_from(end);
+    auto groups = entry && exit && *entry < *exit ? scanner(*entry, *exit) : std::nullopt;
+    return groups ? Piece{*entry, *exit, std::move(*groups), true} : read(entry, begin, end);
+  }
 
   /// Reads the records that start in a block before the file offset `end`, from the virtual offset `entry` on. Without
   /// that, it guesses the first record of the blocks from `begin` on.
@@ -152,6 +152,17 @@ class PieceReader {
     return false;
   }
 
+  /// A guess at the virtual offset of the first record in the blocks from that file offset on.
+  std::optional<u64> first_record_from(u64 begin) {
+    if (begin == file_size_) return begin << kOffsetShift;
+    try {
+      const bool found = guess_entry(begin, std::min(file_size_, begin + kIndexedPieceBytes));
+      return found ? std::optional((block_ << kOffsetShift) + at_) : std::nullopt;
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
   bool read_records(u64 end, Piece& piece) {
     find_byte();
     piece.entry = (block_ << kOffsetShift) + at_;
@@ -185,7 +196,7 @@ struct NotIndexable : std::exception {};
 }  // namespace
 
 bool index_bam(const std::string& path, u64 first_record, std::span<const Contig> contigs,
-               const std::string& index_path, u64 piece_bytes) {
+               const std::string& index_path, const ChunkScanner& scanner, u64 piece_bytes) {
   const hts::Silence silence;
   const int format = hts::needs_csi(contigs) ? HTS_FMT_CSI : HTS_FMT_BAI;
   const hts::Index index(
@@ -214,8 +225,9 @@ bool index_bam(const std::string& path, u64 first_record, std::span<const Contig
   try {
     threads::run_in_order((file_size - first_block + piece_bytes - 1) / piece_bytes, readers,
                           [&](PieceReader& reader, u64 piece) {
-                            return reader.read(piece == 0 ? std::optional(first_record) : std::nullopt, start_of(piece),
-                                               start_of(piece + 1));
+                            const auto known = piece == 0 ? std::optional(first_record) : std::nullopt;
+                            return scanner ? reader.scan(scanner, known, start_of(piece), start_of(piece + 1))
+                                           : reader.read(known, start_of(piece), start_of(piece + 1));
                           },
                           [&](const Piece& guessed) {
                             ++taken;

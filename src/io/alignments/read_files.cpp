@@ -11,7 +11,7 @@
 namespace plait::alignments {
 
 ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes,
-                     const std::string& sample, const HeaderCheck& check) {
+                     const std::string& sample, const HeaderCheck& check, const FileScanner& scanner) {
   if (!indexes.empty() && indexes.size() != paths.size()) {
     throw Error(Fault::kUsage, "--read-index", "there are not as many as files of reads",
                 "Give one for each, in their order");
@@ -24,7 +24,7 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
   for (const std::string& path : paths) {
     if (std::error_code ignored; !distinct_paths.insert(std::filesystem::weakly_canonical(path, ignored)).second)
       throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
-    open(path, indexes.empty() ? "" : indexes[sources_.size()], sample, check);
+    open(path, indexes.empty() ? "" : indexes[sources_.size()], sample, check, scanner);
     std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
                          [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
   }
@@ -81,12 +81,12 @@ void ReadFiles::assign_read_groups(Source& source) const {
 }
 
 void ReadFiles::open(const std::string& path, const std::string& index, const std::string& sample,
-                     const HeaderCheck& check) {
+                     const HeaderCheck& check, const FileScanner& scanner) {
   const auto check_header = [&](const std::string& name, std::span<const Contig> contigs) {
     if (!sources_.empty()) require_same_contigs(name, contigs);
     if (sources_.empty() && check) check(name, contigs);
   };
-  auto opened = std::make_unique<AlignmentFile>(path, index, check_header);
+  auto opened = std::make_unique<AlignmentFile>(path, index, check_header, scanner);
   AlignmentFile& added = *(sources_.emplace_back().file = std::move(opened));
   if (!sample.empty() && added.read_groups().empty()) added.name_sample(sample);
 }

@@ -14,7 +14,7 @@ class ReadFiles {
   /// `indexes` is empty or has one path per file. A non-empty `sample` names the sample of files without an SM, and
   /// selects that sample's reads from the others.
   explicit ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes = {},
-                     const std::string& sample = "", const HeaderCheck& check = {});
+                     const std::string& sample = "", const HeaderCheck& check = {}, const FileScanner& scanner = {});
 
   [[nodiscard]] int size() const { return size_of(sources_); }
   [[nodiscard]] const AlignmentFile& file(int index) const { return *sources_[index].file; }
@@ -69,7 +69,8 @@ class ReadFiles {
     std::set<std::string, std::less<>> left_out;
   };
 
-  void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check);
+  void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check,
+            const FileScanner& scanner);
   void assign_read_groups(Source& source) const;
   void name_read_groups();
   void require_distinct_unnamed_samples() const;

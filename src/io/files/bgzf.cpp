@@ -66,13 +66,17 @@ void append_blocks(std::string_view text, std::string& bytes) {
     append_block(text.substr(done, kMaxBlockData), bytes);
 }
 
-void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes) {
+void append_deflated(std::string_view deflated, BlockFooter footer, std::string& bytes) {
   const std::size_t start = bytes.size();
   bytes.append(kHeader).append(2, 0).append(deflated).append(kBlockFooterBytes, 0);
   u16_to_le(bytes.size() - start - 1, data_at(bytes, start + kHeader.size()));
-  u32_to_le(crc32_gzip_refl(0, reinterpret_cast<const u8*>(text.data()), text.size()),
-            data_at(bytes, bytes.size() - kBlockFooterBytes));
-  u32_to_le(text.size(), data_at(bytes, bytes.size() - (kBlockFooterBytes / 2)));
+  u32_to_le(footer.crc, data_at(bytes, bytes.size() - kBlockFooterBytes));
+  u32_to_le(footer.decompressed_bytes, data_at(bytes, bytes.size() - (kBlockFooterBytes / 2)));
+}
+
+void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes) {
+  const u32 crc = crc32_gzip_refl(0, reinterpret_cast<const u8*>(text.data()), text.size());
+  append_deflated(deflated, {crc, static_cast<u32>(text.size())}, bytes);
 #ifdef __x86_64__
   // ISA-L leaves the upper halves of the vector registers in use, which halves the speed of SSE code on Xeons.
   if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");

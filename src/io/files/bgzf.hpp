@@ -38,6 +38,8 @@ void append_block(std::string_view text, std::string& bytes);
 void append_blocks(std::string_view text, std::string& bytes);
 /// Appends one block, given both `text` and its DEFLATE stream.
 void append_deflated(std::string_view deflated, std::string_view text, std::string& bytes);
+/// The same, given the CRC and the size of the text.
+void append_deflated(std::string_view deflated, BlockFooter footer, std::string& bytes);
 
 class BgzfReader {
  public:

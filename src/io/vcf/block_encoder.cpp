@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 
 #include "plait/detail/base/limits.hpp"
@@ -16,8 +15,32 @@ constexpr std::string_view kFlooredFormat = "GT:DP:GQ";
 
 enum BlockKey : u8 { kGt, kAd, kDp, kGq, kMinDp, kPl, kEvidence, kEnd };
 
+/// The three digits of each number below 1000, and then how many of them are not leading zeros.
+constexpr auto kDigits = [] {
+  std::array<std::array<char, 4>, 1001> table{};
+  for (int number = 0; number < 1000; ++number) {
+    const auto digit = [&](int unit) { return static_cast<char>('0' + (number / unit % 10)); };
+    table[number] = {digit(100), digit(10), digit(1), static_cast<char>(1 + (number >= 10) + (number >= 100))};
+  }
+  return table;
+}();
+
+/// It has no branch for most numbers, where std::to_chars mispredicts their lengths. It overwrites three more bytes.
+template <int kGroups = 4>
+[[gnu::always_inline]] inline char* put_digits(char* out, u32 number) {
+  int count = kDigits[number % 1000][3];
+  if constexpr (kGroups > 1) {
+    if (number >= 1000) {
+      out = put_digits<kGroups - 1>(out, number / 1000);
+      count = 3;
+    }
+  }
+  std::memcpy(out, reinterpret_cast<const char*>(&kDigits) + (std::size_t{4} * (number % 1000)) + 3 - count, 4);
+  return out + count;
+}
+
 [[gnu::always_inline]] inline char* put(char* out, u32 number, char after) {
-  out = std::to_chars(out, out + kLongestNumber, number).ptr;
+  out = put_digits(out, number);
   *out = after;
   return out + 1;
 }

@@ -1,10 +1,17 @@
 #include "src/io/vcf/packer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "src/io/files/bgzf.hpp"
 
 namespace plait::vcf {
+namespace {
+
+/// A mark's `end` is this plus an offset in `waiting_`, until that part is compressed.
+constexpr u64 kWaiting = bit(63);
+
+}  // namespace
 
 void VcfPacker::set_contig(std::string_view name) {
   if (packed_.contigs.empty() || packed_.contigs.back() != name) packed_.contigs.emplace_back(name);
@@ -51,8 +58,9 @@ void VcfPacker::copy_text(std::string_view text, std::string_view bgzf_block) {
 }
 
 void VcfPacker::end_record(Range range) {
-  if (waiting_.size() >= files::kMaxBlockData) compress(false);
-  mark(range, encoding_.compressed ? (u64{size()} << files::kOffsetShift) + waiting_.size() : size());
+  constexpr std::size_t kBatchBytes = std::size_t{16} << 20;
+  mark(range, encoding_.compressed ? kWaiting + waiting_.size() : size());
+  if (waiting_.size() >= (compressor_ ? kBatchBytes : files::kMaxBlockData)) compress(false);
 }
 
 void VcfPacker::mark(Range range, u64 end) {
@@ -69,13 +77,21 @@ void VcfPacker::mark(Range range, u64 end) {
 }
 
 void VcfPacker::compress(bool all) {
-  const u64 end = (u64{size()} << files::kOffsetShift) + waiting_.size();
   const std::size_t bytes = all ? waiting_.size() : waiting_.size() / files::kMaxBlockData * files::kMaxBlockData;
-  files::append_blocks(std::string_view(waiting_).substr(0, bytes), packed_.bytes);
+  std::size_t block = size();
+  if (bytes > 0)
+    (compressor_ ? compressor_ : files::append_blocks)(std::string_view(waiting_).substr(0, bytes), packed_.bytes);
   waiting_.erase(0, bytes);
+  auto next =
+      std::ranges::partition_point(packed_.marks, [](const PackedVcf::Mark& one) { return one.end < kWaiting; });
+  for (std::size_t before = 0; next != packed_.marks.end() && next->end - kWaiting < bytes; ++next) {
+    for (; before + files::kMaxBlockData <= next->end - kWaiting; before += files::kMaxBlockData)
+      block += files::block_size({reinterpret_cast<const u8*>(&packed_.bytes[block]), size() - block});
+    next->end = (u64{block} << files::kOffsetShift) + (next->end - kWaiting - before);
+  }
   // Indexes give the end of a block as the start of the next.
-  if (all && !packed_.marks.empty() && packed_.marks.back().end == end)
-    packed_.marks.back().end = u64{size()} << files::kOffsetShift;
+  for (; next != packed_.marks.end(); ++next)
+    next->end = next->end == kWaiting + bytes ? u64{size()} << files::kOffsetShift : next->end - bytes;
 }
 
 PackedVcf VcfPacker::take() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,10 +35,16 @@ struct VcfEncoding {
   const BcfEncoder* bcf = nullptr;  ///< null for text
 };
 
+/// Appends text to bytes as files::append_blocks does.
+using BlockCompressor = std::function<void(std::string_view, std::string&)>;
+
 /// Encodes and compresses sorted records, on any thread, and notes where each ends for the index.
 class VcfPacker {
  public:
   explicit VcfPacker(VcfEncoding encoding) : encoding_(encoding) {}
+
+  /// From now on, megabytes of text wait for this compressor. An empty one restores compression block by block.
+  void compress_with(BlockCompressor compressor) { compressor_ = std::move(compressor); }
 
   /// For the records that follow.
   void set_contig(std::string_view name);
@@ -62,7 +69,8 @@ class VcfPacker {
   void compress(bool all);
 
   VcfEncoding encoding_;
-  std::string waiting_;    ///< between records, less than a BGZF block
+  BlockCompressor compressor_;
+  std::string waiting_;    ///< without `compressor_`, less than a BGZF block between records
   std::string open_line_;  ///< the start of a copied line whose end has not come yet
   PackedVcf packed_;
 };

@@ -27,6 +27,12 @@ TEST(Repeats, AreTheMaximalRunsThatAPlainSearchFinds) {
     std::set<std::array<int, 3>> found;
     each_repeat(encode_bases(text), [&](Range range, int period) { found.insert({range.begin, range.end, period}); });
     ASSERT_EQ(found, expected) << text;
+    const int begin = random.between(0, size_of(text) - 1);
+    const Range part{begin, std::min(size_of(text), begin + random.between(1, 6))};
+    each_repeat_over(encode_bases(text), part, [&](Range range, int period) {
+      EXPECT_EQ(expected.erase({range.begin, range.end, period}), 1) << text;
+    });
+    for (const auto& [first, end, period] : expected) ASSERT_FALSE(part.overlaps({first, end})) << text << " " << begin;
   }
 }
 
@@ -34,7 +40,9 @@ TEST(ErrorModel, GapsOpenMoreEasilyInARepeatAndOnlyThere) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
   std::vector<std::vector<u8>> profile(3, std::vector<u8>(ref.size()));
   const model::ErrorModel model(model::default_model(std::array{LibraryName{}}));
-  model::gap_profile(model.gap_tables()[0], ref, {profile[0].data(), profile[1].data(), profile[2].data()});
+  // A GPU's lanes each take a part.
+  for (const Range part : {Range{0, 9}, {9, 18}, {18, 19}, {19, size_of(ref)}})
+    model::gap_profile(model.gap_tables()[0], ref, part, {profile[0].data(), profile[1].data(), profile[2].data()});
   for (int pos = 0; pos < size_of(ref); ++pos) EXPECT_EQ(profile[1][pos], pos >= 7 && pos < 19 ? 27 : 45) << pos;
 }
 

@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstring>
+#include <functional>
 #include <type_traits>
 
 #include "plait/detail/exec/lanes.hpp"
@@ -18,6 +19,11 @@
 #endif
 
 namespace plait {
+
+/// Writes its next bytes to the start of the room that it is given, and returns their number, or 0 at its end. The room
+/// has kLeastRoom bytes, or all that may still come.
+using ByteSource = std::function<std::size_t(std::span<u8>)>;
+inline constexpr std::size_t kLeastRoom = std::size_t{1} << 20;
 
 template <class E>
 concept StepExecutor = LaneGroup<typename E::Lanes> && requires(E executor, std::size_t count, std::span<u32> array) {
@@ -37,6 +43,8 @@ concept StepExecutor = LaneGroup<typename E::Lanes> && requires(E executor, std:
   { executor.download(array) } -> std::same_as<std::span<const u32>>;
   { executor.download_scratch(array) } -> std::same_as<std::span<const u32>>;
   executor.wait();
+  // A scratch array of up to `count` bytes that a ByteSource writes piece by piece, which spares the GPU a copy.
+  { executor.fill_scratch(count, ByteSource()) } -> std::same_as<std::span<const u8>>;
 
   // A step over `count` items: f(index) on one lane, f(index, team) on a few, or f(index, lanes, scratch) on a group.
   executor.each(count, AnyStep());
@@ -46,9 +54,10 @@ concept StepExecutor = LaneGroup<typename E::Lanes> && requires(E executor, std:
   // Exclusive prefix sums, in place.
   executor.scan(array);
   // An unstable sort. Order::key(item) gives an array of u64, most significant first, and Order::kBits the bits used of
-  // each. `sort_runs` is for runs, given by their starts, that are already in order among each other.
+  // each. `sort_runs` is for runs that are already in order among each other, given by their starts and the length of
+  // the longest.
   executor.template sort<AnyStep>(array);
-  executor.template sort_runs<AnyStep>(array, array);
+  executor.template sort_runs<AnyStep>(array, array, count);
   // Names a range for profilers, for as long as the result lives.
   executor.named("stage");
 };
@@ -72,6 +81,17 @@ struct Team {
     }
   }
 };
+
+/// Whether `a` sorts before `b` in an order of `sort`.
+template <class Order, class T>
+PLAIT_HD bool sorts_before(const T& a, const T& b) {
+  const auto first = Order::key(a);
+  const auto second = Order::key(b);
+  for (std::size_t word = 0; word + 1 < first.size(); ++word) {
+    if (first[word] != second[word]) return first[word] < second[word];
+  }
+  return first.back() < second.back();
+}
 
 /// Returns the old value. It need not be atomic on the host, where a tile belongs to one thread.
 template <class T>

@@ -44,6 +44,13 @@ class HostExecutor {
   static auto download_scratch(auto items) { return upload(items); }
   static void wait() {}
 
+  std::span<const u8> fill_scratch(std::size_t most, const ByteSource& source) {
+    const std::span<u8> bytes = scratch<u8>(most);
+    std::size_t done = 0;
+    while (const std::size_t count = source(bytes.subspan(done))) done += count;
+    return bytes.first(done);
+  }
+
   struct [[maybe_unused]] Named {};
   static Named named(const char* /*name*/) { return {}; }
 
@@ -71,18 +78,11 @@ class HostExecutor {
 
   template <class Order, class T>
   static void sort(std::span<T> items) {
-    std::ranges::sort(items, [](const T& a, const T& b) {
-      const auto first = Order::key(a);
-      const auto second = Order::key(b);
-      for (std::size_t word = 0; word + 1 < first.size(); ++word) {
-        if (first[word] != second[word]) return first[word] < second[word];
-      }
-      return first.back() < second.back();
-    });
+    std::ranges::sort(items, [](const T& a, const T& b) { return sorts_before<Order>(a, b); });
   }
 
   template <class Order, class T>
-  static void sort_runs(std::span<T> items, std::span<const u32> starts) {
+  static void sort_runs(std::span<T> items, std::span<const u32> starts, std::size_t /*longest*/) {
     for (std::size_t run = 1; run < starts.size(); ++run)
       sort<Order>(items.subspan(starts[run - 1], starts[run] - starts[run - 1]));
   }

@@ -30,6 +30,8 @@ concept LaneGroup = L::kWidth >= 1 && requires(const L lanes, int count, u32 cou
   // Atomic addition and compare-and-swap. Both return the old value.
   { L::add(counter, 1) } -> std::same_as<u32>;
   { L::claim(key, key, key) } -> std::same_as<u64>;
+  // An atomic maximum.
+  L::raise(counter, 1);
 };
 #endif
 
@@ -71,6 +73,8 @@ struct SerialLanes {
   }
 
   static u32 add(u32& counter, u32 amount) { return std::exchange(counter, counter + amount); }
+
+  static void raise(u32& value, u32 to) { value = max_of(value, to); }
 
   static u64 claim(u64& key, u64 from, u64 to) {
     const u64 old = key;

@@ -53,6 +53,16 @@ PLAIT_HD void each_repeat(Bases ref, Visit visit) {
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) each_repeat_of(period, ref, {0, size_of(ref)}, visit);
 }
 
+/// The same for at least those that overlap `part`.
+template <class Visit>
+PLAIT_HD void each_repeat_over(Bases ref, Range part, Visit visit) {
+  for (int period = 1; period <= kMaxRepeatPeriod && !part.empty(); ++period) {
+    int first = max_of(0, part.begin - period);
+    while (first > 0 && ref[first - 1] == ref[first - 1 + period] && ref[first - 1] != kN) --first;
+    each_repeat_of(period, ref, {first, part.end}, visit);
+  }
+}
+
 /// The repeat that an indel lengthens or shortens: its unit, and how much of it the reference has there.
 PLAIT_HD inline Repeat repeat_of(const Event& indel, Bases ref) {
   const int length = indel.length();
