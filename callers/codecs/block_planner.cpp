@@ -132,9 +132,10 @@ Extent BlockPlanner::add_rans_nx16(ByteReader in, std::optional<u32> size, bool 
   }
   if ((flags & kPacked) == 0) return add_runs(in, flags, length);
   const std::span<const u8> symbols = take(in, in.byte());
-  require(!symbols.empty() && symbols.size() <= 16);
   const u32 packed = in.uint7();
-  require(packed == ((u64{length} * packed_bits(symbols.size())) + 7) / 8);
+  // A count of zero stands for 256 symbols, which take a byte each.
+  if (symbols.empty() && packed == length) return add_runs(in, flags, length);
+  require(!symbols.empty() && symbols.size() <= 16 && packed == ((u64{length} * packed_bits(symbols.size())) + 7) / 8);
   Step step{Step::kUnpack};
   step.extra = add_copy(symbols);
   step.in = add_runs(in, flags, packed);

@@ -49,6 +49,17 @@ PLAIT_HD u32 vote(Lanes lanes, Range which, F f) {
 #endif
 }
 
+/// As `vote`, for a test that touches no memory. A GPU runs it on all lanes, which spares it a branch.
+template <LaneGroup Lanes, class F>
+PLAIT_HD u32 vote_on_registers([[maybe_unused]] Lanes lanes, Range which, F f) {
+#ifdef __CUDA_ARCH__
+  const int lane = static_cast<int>(threadIdx.x % kLanes);
+  return __ballot_sync(~0U, f(lane) && which.contains(lane));
+#else
+  return vote(lanes, which, f);
+#endif
+}
+
 PLAIT_HD inline u32 count_votes(u32 votes) {
 #ifdef __CUDA_ARCH__
   return __popc(votes);

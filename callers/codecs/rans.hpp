@@ -10,9 +10,15 @@ namespace plait::codecs {
 template <LaneGroup Lanes, int kUnit>
 class RansDecoder {
  public:
-  /// `bytes` start with the states.
+  /// `bytes` start with the states. Two more bytes may be read after them.
   PLAIT_HD RansDecoder(Lanes lanes, RansTable table, std::span<const u8> bytes)
-      : lanes_(lanes), table_(table), bytes_(bytes), slot_bits_(table.near->slot_bits), row_bits_(table.row_bits()) {}
+      : lanes_(lanes),
+        table_(table),
+        bytes_(bytes.data()),
+        size_(bytes.size()),
+        slot_bits_(table.near->slot_bits),
+        slot_mask_((1U << slot_bits_) - 1),
+        row_bits_(table.row_bits()) {}
 
   /// At order 0 the states take turns. At order 1 each fills an equal part, and the last one also the remainder.
   PLAIT_HD bool run(int order, int ways, std::span<u8> out) {
@@ -20,12 +26,12 @@ class RansDecoder {
     const u32 rounds = static_cast<u32>(out.size()) / ways;
     const u32 remainder = static_cast<u32>(out.size()) % ways;
     used_ = 4 * ways;
-    if (used_ > bytes_.size()) return false;
+    if (used_ > size_) return false;
     out_ = out.data();
     stride_ = order == 0 ? ways : 1;
     const auto starts_low = [&](int lane) {
       State& state = states_[lane];
-      state.value = ByteReader(bytes_.subspan(std::size_t{4} * lane)).word();
+      state.value = ByteReader({bytes_ + (std::size_t{4} * lane), 4}).word();
       state.context = table_.near->contexts[0];
       state.at = order == 0 ? lane : lane * rounds;
       return state.value < kLow;
@@ -33,7 +39,7 @@ class RansDecoder {
     if (vote(lanes_, all, starts_low) != 0 || !decode(all, rounds)) return false;
     const Range last = order == 0 ? Range{0, static_cast<int>(remainder)} : Range{ways - 1, ways};
     return decode(last, order == 0 ? 1 : remainder) &&
-           vote(lanes_, all, [&](int lane) { return states_[lane].is_lost; }) == 0;
+           vote(lanes_, all, [&](int lane) { return states_[lane].lost_rounds > 0; }) == 0;
   }
 
  private:
@@ -44,11 +50,11 @@ class RansDecoder {
     u32 if_repeated;  ///< the next value, if the symbol comes again
     RansContext context;
     u32 at;  ///< in the output
-    u8 symbol;
-    bool is_lost;  ///< it has been in a slot that no symbol owns
+    u32 symbol;
+    u32 lost_rounds;  ///< in which it was in a slot that no symbol owns
   };
 
-  [[nodiscard]] PLAIT_HD u32 slot_of(const State& state) const { return state.value & ((1U << slot_bits_) - 1); }
+  [[nodiscard]] PLAIT_HD u32 slot_of(const State& state) const { return state.value & slot_mask_; }
 
   PLAIT_HD void emit(State& state) const {
     out_[state.at] = state.symbol;
@@ -64,7 +70,7 @@ class RansDecoder {
       return offset >= state.context.repeat_count || state.if_repeated < kLow;
     };
     for (; rounds > 0; --rounds) {
-      if (vote(lanes_, active, needs_memory) == 0) {
+      if (vote_on_registers(lanes_, active, needs_memory) == 0) {
         on_lanes(lanes_, active, [&](int lane) {
           states_[lane].value = states_[lane].if_repeated;
           emit(states_[lane]);
@@ -80,15 +86,9 @@ class RansDecoder {
   PLAIT_HD void look_up(State& state) const {
     const u32 slot = slot_of(state);
     u32 index = table_.near->buckets[(state.context.row << row_bits_) | (slot >> (slot_bits_ - row_bits_))];
-    RansEntry entry{};
-    for (; index < state.context.end; ++index) {
-      entry = table_.entry(index);
-      if (slot <= entry.last()) break;
-    }
-    if (index >= state.context.end) {
-      state.is_lost = true;
-      return;
-    }
+    RansEntry entry = table_.entry(index);
+    while (slot > entry.last()) entry = table_.entry(++index);
+    state.lost_rounds += index >= state.context.end ? 1 : 0;
     state.symbol = entry.symbol();
     state.context = table_.near->contexts[state.symbol];
     state.value = ((entry.last() + 1 - entry.first()) * (state.value >> slot_bits_)) + slot - entry.first();
@@ -97,30 +97,30 @@ class RansDecoder {
 
   /// A symbol takes at most 12 bits from a state, so two bytes always bring it back to kLow.
   PLAIT_HD bool refill(Range active) {
-    const u32 low = vote(lanes_, active, [&](int lane) { return states_[lane].value < kLow; });
-    const u32 very_low =
-        kUnit == 16 ? low : vote(lanes_, active, [&](int lane) { return states_[lane].value < kLow >> 8; });
+    const auto lanes_under = [&](u32 limit) {
+      return vote_on_registers(lanes_, active, [&](int lane) { return states_[lane].value < limit; });
+    };
+    const u32 low = lanes_under(kLow);
+    const u32 very_low = kUnit == 16 ? low : lanes_under(kLow >> 8);
     const u32 first = used_;
     used_ += count_votes(low) + count_votes(very_low);
-    if (used_ > bytes_.size()) return false;
+    if (low == 0 || used_ > size_) return low == 0;
     on_lanes(lanes_, active, [&](int lane) {
       u32& value = states_[lane].value;
-      if (value >= kLow) return;
-      const u8* next = bytes_.data() + first + votes_before(low, lane) + votes_before(very_low, lane);
-      if constexpr (kUnit == 16) {
-        value = (value << 16) | (u32{next[1]} << 8) | next[0];
-      } else {
-        value = (value << 8) | next[0];
-        if (value < kLow) value = (value << 8) | next[1];
-      }
+      const u8* next = bytes_ + (first + votes_before(low, lane) + votes_before(very_low, lane));
+      const u32 pair = kUnit == 16 ? (u32{next[1]} << 8) | next[0] : (u32{next[0]} << 8) | next[1];
+      const u32 bits = (has_bit(low, lane) ? 8 : 0) + (has_bit(very_low, lane) ? 8 : 0);
+      value = (value << bits) | (pair >> (16 - bits));
     });
     return true;
   }
 
   Lanes lanes_;
   RansTable table_;
-  std::span<const u8> bytes_;
+  const u8* bytes_;
+  u32 size_;
   u32 slot_bits_;
+  u32 slot_mask_;
   u32 row_bits_;
   u32 used_ = 0;
   u8* out_ = nullptr;

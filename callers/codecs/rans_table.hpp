@@ -24,7 +24,7 @@ struct alignas(8) RansContext {
   u16 repeat_first;
   u16 repeat_count;
   u16 row;
-  u16 end;  ///< of the row's entries
+  u16 end;  ///< of the row's entries, but for one that fills the slots which no symbol owns
 };
 
 struct RansScratch {
@@ -45,8 +45,8 @@ struct RansTable {
   RansScratch* near;
   std::span<RansEntry> far;  ///< the entries from kNearEntries on
 
-  [[nodiscard]] PLAIT_HD RansEntry entry(u32 index) const {
-    return index < kNearEntries ? near->entries[index] : far[index - kNearEntries];
+  [[nodiscard]] PLAIT_HD RansEntry& entry(u32 index) const {
+    return *(index < kNearEntries ? &near->entries[index] : &far[index - kNearEntries]);
   }
 
   /// A row has two to the power of this many buckets.
@@ -117,7 +117,7 @@ class FrequencyReader {
       if (!add(context, symbols.symbol(), first < 128 ? first : ((first & 127) << 8) | in_.byte())) return false;
     }
     // This codec's writers may leave the last slot empty.
-    return symbols.ok() && end_row(context) >= slots() - 1;
+    return symbols.ok() && filled_ >= slots() - 1 && end_row(context);
   }
 
   PLAIT_HD bool read_nx16() {
@@ -150,38 +150,36 @@ class FrequencyReader {
     bool valid = true;
     each_frequency(again, count,
                    [&](u8 symbol, u32 frequency) { valid = valid && add(context, symbol, frequency * scale); });
-    return valid && end_row(context) == slots();
+    return valid && filled_ == slots() && end_row(context);
   }
 
   PLAIT_HD bool add(u8 context, u8 symbol, u32 frequency) {
-    if (frequency == 0 || frequency > slots() - filled_ || entries_ >= kNearEntries + table_.far.size()) return false;
-    const RansEntry entry{((filled_ + frequency - 1) << 20) | (filled_ << 8) | symbol};
-    if (entries_ < kNearEntries) {
-      table_.near->entries[entries_] = entry;
-    } else {
-      table_.far[entries_ - kNearEntries] = entry;
-    }
     if (order_ == 0 || symbol == context) {
       table_.near->contexts[symbol].repeat_first = filled_;
       table_.near->contexts[symbol].repeat_count = frequency;
     }
-    ++entries_;
+    return add_entry(symbol, frequency);
+  }
+
+  PLAIT_HD bool add_entry(u8 symbol, u32 frequency) {
+    if (frequency == 0 || frequency > slots() - filled_ || entries_ >= kNearEntries + table_.far.size()) return false;
+    table_.entry(entries_++) = {((filled_ + frequency - 1) << 20) | (filled_ << 8) | symbol};
     filled_ += frequency;
     return true;
   }
 
-  /// Returns the number of slots that the row fills. At order 0, it serves all contexts.
-  PLAIT_HD u32 end_row(u8 context) {
+  /// At order 0, the row serves all contexts. Its entries then cover all slots, so that a search ends within it.
+  PLAIT_HD bool end_row(u8 context) {
     RansScratch& near = *table_.near;
     const Range served = order_ == 0 ? Range{0, 256} : Range{context, context + 1};
     for (int symbol = served.begin; symbol < served.end; ++symbol) {
       near.contexts[symbol].row = near.rows;
       near.contexts[symbol].end = entries_;
     }
+    if (filled_ < slots() && !add_entry(0, slots() - filled_)) return false;
     near.row_starts[++near.rows] = entries_;
-    const u32 filled = filled_;
     filled_ = 0;
-    return filled;
+    return true;
   }
 
   [[nodiscard]] PLAIT_HD u32 slots() const { return 1U << table_.near->slot_bits; }

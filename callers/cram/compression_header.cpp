@@ -16,8 +16,11 @@ constexpr std::array<std::string_view, kSeries> kSeriesKeys = {"BA", "QS", "BS",
                                                                "PD", "FC", "FP", "RN", "BF", "CF", "RL", "AP", "RG",
                                                                "MF", "NS", "NP", "TS", "NF", "FN", "MQ"};
 
-/// The encodings' numbers in the format. Those not named here read only the core block.
-enum : u8 { kNull = 0, kExternalId = 1, kHuffman = 3, kByteArrayLength = 4, kByteArrayStop = 5, kLastEncoding = 9 };
+constexpr std::array<std::string_view, 5> kArrayKeys = {"IN", "SC", "BB", "QQ", "RN"};
+constexpr std::array<std::string_view, 5> kUnreadKeys = {"QQ", "RI", "TC", "TL", "TN"};
+
+/// The encodings' numbers in the format. The others read bits from the core block.
+enum : u8 { kNull = 0, kExternalId = 1, kHuffman = 3, kByteArrayLength = 4, kByteArrayStop = 5 };
 
 /// A size, and so many bytes.
 ByteReader read_sized(ByteReader& in) {
@@ -39,33 +42,40 @@ std::string_view read_key(ByteReader& in) {
   return {reinterpret_cast<const char*>(key.data()), key.size()};
 }
 
-Encoding read_huffman(ByteReader& parameters) {
-  const int symbols = parameters.itf8();
-  const int symbol = parameters.itf8();
-  if (symbols != 1 || parameters.itf8() != 1 || parameters.itf8() != 0) return {Encoding::kOther};
-  return {Encoding::kConstant, 0, symbol};
-}
-
-Encoding read_encoding(ByteReader& in, std::vector<int>& used_blocks, bool is_part = false) {
+/// An encoding of single numbers or bytes.
+Encoding read_single(ByteReader& in, std::vector<int>& used_blocks) {
   const int id = in.itf8();
   ByteReader parameters = read_sized(in);
-  require(id >= 0 && id <= kLastEncoding);
-  Encoding encoding{id == kNull ? Encoding::kNone : Encoding::kOther};
-  if (id == kHuffman) {
-    encoding = read_huffman(parameters);
-  } else if (id == kExternalId) {
+  Encoding encoding;
+  if (id == kExternalId) {
     encoding = {Encoding::kExternal, used_blocks.emplace_back(parameters.itf8())};
-  } else if (id == kByteArrayStop) {
+  } else if (id == kHuffman) {
+    // One symbol, whose code has no bits.
+    require(parameters.itf8() == 1);
+    encoding = {Encoding::kConstant, 0, parameters.itf8()};
+    require(parameters.itf8() == 1 && parameters.itf8() == 0);
+  }
+  require((id == kNull || encoding.kind != Encoding::kNone) && parameters.ok() && parameters.left() == 0);
+  return encoding;
+}
+
+/// An encoding of arrays of bytes.
+Encoding read_array(ByteReader& in, std::vector<int>& used_blocks) {
+  const int id = in.itf8();
+  ByteReader parameters = read_sized(in);
+  Encoding encoding;
+  if (id == kByteArrayStop) {
     const u8 stop = parameters.byte();
     encoding = {Encoding::kStopped, used_blocks.emplace_back(parameters.itf8()), stop};
-  } else if (id == kByteArrayLength) {
-    require(!is_part);
-    const Encoding lengths = read_encoding(parameters, used_blocks, true);
-    const Encoding values = read_encoding(parameters, used_blocks, true);
-    if (lengths.kind == Encoding::kExternal && values.kind == Encoding::kExternal)
-      encoding = {Encoding::kSized, values.block, lengths.block};
+  } else {
+    require(id == kByteArrayLength);
+    const Encoding lengths = read_single(parameters, used_blocks);
+    const Encoding values = read_single(parameters, used_blocks);
+    require(lengths.kind != Encoding::kNone && values.kind == Encoding::kExternal);
+    encoding = {lengths.kind == Encoding::kExternal ? Encoding::kSized : Encoding::kEqualSized, values.block,
+                lengths.block};
   }
-  require(parameters.ok() && (encoding.kind == Encoding::kOther || parameters.left() == 0));
+  require(parameters.ok() && parameters.left() == 0);
   return encoding;
 }
 
@@ -100,17 +110,18 @@ CompressionHeader::CompressionHeader(std::span<const u8> bytes) {
   read_map(in, [&](ByteReader& entry) { read_preserved(entry, slice); });
   for (const auto& letters : slice.substitutes) require(std::ranges::count(letters, 0) == 0);
   read_map(in, [&](ByteReader& entry) {
-    const auto series = std::ranges::find(kSeriesKeys, read_key(entry)) - kSeriesKeys.begin();
-    const Encoding encoding = read_encoding(entry, used_blocks);
-    if (series == kSeries) return;
-    require(encodings[series].kind == Encoding::kNone);
+    const std::string_view key = read_key(entry);
+    const Encoding encoding = (std::ranges::count(kArrayKeys, key) > 0 ? read_array : read_single)(entry, used_blocks);
+    if (std::ranges::count(kUnreadKeys, key) > 0) return;
+    const auto series = std::ranges::find(kSeriesKeys, key) - kSeriesKeys.begin();
+    require(series < kSeries && encodings[series].kind == Encoding::kNone);
     encodings[series] = encoding;
   });
   read_map(in, [&](ByteReader& entry) {
     // The two letters of a tag, and its type.
     const int name = entry.itf8() >> 8;
     has_overriding_tags = has_overriding_tags || name == (('R' << 8) | 'G') || name == (('C' << 8) | 'G');
-    read_encoding(entry, used_blocks);
+    read_array(entry, used_blocks);
   });
 }
 

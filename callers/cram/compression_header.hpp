@@ -6,15 +6,15 @@
 
 namespace plait::cram {
 
-/// How a series is stored, as far as the device can tell.
+/// How a series is stored. Only the encodings that leave the core block alone can be read column by column.
 struct Encoding {
   enum Kind : u8 {
     kNone,
     kConstant,  ///< a Huffman code of one symbol, which is `value`
     kExternal,
-    kStopped,  ///< arrays that end in the byte `value`
-    kSized,    ///< arrays whose lengths are in the block `value`
-    kOther,
+    kStopped,     ///< arrays that end in the byte `value`
+    kSized,       ///< arrays whose lengths are in the block `value`
+    kEqualSized,  ///< arrays of one length, which writers use only for tags
   };
 
   Kind kind = kNone;
@@ -24,7 +24,7 @@ struct Encoding {
 
 /// What all slices of a container have in common (CRAM specification, section 8.4).
 struct CompressionHeader {
-  /// Throws codecs::LeftToHtslib if it is invalid, or if the container leaves out the names of reads.
+  /// Throws codecs::LeftToHtslib if it is invalid, has another encoding, or leaves out the names of reads.
   explicit CompressionHeader(std::span<const u8> bytes);
 
   /// It has only the members that follow from this header.

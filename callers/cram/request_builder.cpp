@@ -16,10 +16,6 @@ bool has_bytes(Series series) {
   return series == kBase || series == kQuality || series == kSubstitution || series == kFeatureCode;
 }
 
-bool has_arrays(Series series) {
-  return series == kInsertion || series == kSoftClip || series == kBaseRun || series == kName;
-}
-
 /// Null if there is none, or if it is empty.
 const Block* find_block(const StoredSlice& stored, int id) {
   const auto block = std::ranges::lower_bound(stored.external, id, {}, &Block::id);
@@ -57,8 +53,7 @@ Extent RequestBuilder::add_block(int id, const CompressionHeader& header, const 
 Column RequestBuilder::add_column(Series series, const CompressionHeader& header, const StoredSlice& stored) {
   const Encoding encoding = header.encodings[series];
   if (encoding.kind == Encoding::kNone) return {};
-  require(encoding.kind != Encoding::kOther &&
-          has_arrays(series) == (encoding.kind == Encoding::kStopped || encoding.kind == Encoding::kSized));
+  require(encoding.kind != Encoding::kEqualSized);
   if (encoding.kind == Encoding::kConstant)
     return {Column::kConstant, static_cast<u8>(encoding.value), encoding.value, {}, 0};
   if (find_block(stored, encoding.kind == Encoding::kSized ? encoding.value : encoding.block) == nullptr) return {};

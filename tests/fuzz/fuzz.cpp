@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <sstream>
 
 #include "callers/bam/inflate.hpp"
 #include "callers/device/device.hpp"
@@ -28,6 +29,7 @@
 #include "src/options/forced_alleles.hpp"
 #include "src/options/settings_header.hpp"
 #include "src/output/model_header.hpp"
+#include "tests/support/cram_peer.hpp"
 
 namespace plait::fuzz {
 namespace {
@@ -212,6 +214,22 @@ void whole_bam(Input text) {
   require(records_by(options::ReaderChoice::kDevice) == on_host);
 }
 
+/// A CRAM file of the sample, with its checksums mended. What the card's reader accepts must be what htslib decodes.
+void whole_cram(Input text) {
+  constexpr u32 kMostBytes = 1 << 20;
+  constexpr Interval kWanted{0, {0, 1000}};
+  // Only the containers of reads come from the input. The folder has the header and the end of a file.
+  static const std::string start = (std::ostringstream() << std::ifstream("start.cram").rdbuf()).str();
+  static const std::string index = saved("x.crai", fmt::format("0\t1\t1000\t{}\t1\t1\n", start.size()));
+  static const std::string end = (std::ostringstream() << std::ifstream("end.cram").rdbuf()).str();
+  std::string bytes = start + text;
+  test::mend_checksums(bytes);
+  test::CramPeers peers(saved("x.cram", bytes + end), "ref.fa", index);
+  const auto records = peers.by_device(kWanted, kMostBytes);
+  // htslib also reads the compression header of a first container that lies outside the interval.
+  if (records) require(succeeds([&] { require(*records == peers.by_htslib(kWanted)); }) || records->empty());
+}
+
 }  // namespace
 }  // namespace plait::fuzz
 
@@ -219,8 +237,9 @@ void whole_bam(Input text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace plait::fuzz;
   static const std::map<std::string, void (*)(Input)> targets = {
-      {"regions", regions}, {"tables", tables},   {"arguments", arguments}, {"header", header}, {"calls", calls},
-      {"fasta", fasta},     {"deflate", deflate}, {"records", records},     {"bam", whole_bam}, {"gvcf", gvcf}};
+      {"regions", regions}, {"tables", tables}, {"arguments", arguments}, {"header", header},
+      {"calls", calls},     {"fasta", fasta},   {"deflate", deflate},     {"records", records},
+      {"bam", whole_bam},   {"gvcf", gvcf},     {"cram", whole_cram}};
   static const char* const name = secure_getenv("PLAIT_FUZZ");
   spdlog::set_level(spdlog::level::off);
   const plait::hts::Silence silence;
