@@ -3,6 +3,8 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <spdlog/spdlog.h>
 
+#include <deque>
+
 #include "callers/learn/cell_counter.hpp"
 #include "callers/learn/contamination_fit.hpp"
 #include "callers/learn/foreign_groups.hpp"
@@ -10,6 +12,7 @@
 #include "callers/model/sex_chromosomes.hpp"
 #include "callers/stages/read_selection.hpp"
 #include "plait/detail/exec/host_executor.hpp"
+#include "plait/error.hpp"
 #include "src/learning/sex_probes.hpp"
 #include "src/load/read_loader.hpp"
 #include "src/load/stretches.hpp"
@@ -38,6 +41,14 @@ struct CellCounts {
   int contig = 0;
 };
 
+/// What is left of a stretch, with the cells that were counted before their rounds.
+struct StretchLeft {
+  load::Stretch uncounted;
+  std::deque<CellCounts> counted;
+
+  [[nodiscard]] bool empty() const { return uncounted.empty() && counted.empty(); }
+};
+
 class CellCounter {
  public:
   CellCounter(const alignments::ReadFiles& files, const fasta::Reference& reference, const reads::ReadRules& rules,
@@ -47,6 +58,34 @@ class CellCounter {
         loader_(files, reference.indexed_path(), rules, /*with_groups=*/true),
         rules_(rules),
         with_base_errors_(with_base_errors) {}
+
+  /// Removes the next cell from the stretch. A CRAM slice holds several cells, so while it is decoded, those that later
+  /// rounds will probably take are counted too: as many as give the stretch `share` reads.
+  CellCounts take_next(StretchLeft& stretch, u64 share) {
+    constexpr std::size_t kMostCellsAtOnce = 8;
+    if (stretch.counted.empty()) {
+      u64 reads = stretch.counted.emplace_back(count_next(stretch.uncounted)).reads;
+      while (files_->file(0).is_cram() && reads < share && !stretch.uncounted.empty() &&
+             stretch.counted.size() < kMostCellsAtOnce && count_ahead(stretch))
+        reads += stretch.counted.back().reads;
+    }
+    CellCounts counts = std::move(stretch.counted.front());
+    stretch.counted.pop_front();
+    return counts;
+  }
+
+ private:
+  /// An error counts only if a round reaches its cell.
+  bool count_ahead(StretchLeft& stretch) {
+    load::Stretch rest = stretch.uncounted;
+    try {
+      stretch.counted.push_back(count_next(rest));
+    } catch (const Error&) {
+      return false;
+    }
+    stretch.uncounted = std::move(rest);
+    return true;
+  }
 
   /// Removes the next cell from the stretch, and counts it.
   CellCounts count_next(load::Stretch& stretch) {
@@ -61,7 +100,6 @@ class CellCounter {
     return {};
   }
 
- private:
   CellCounts count(Interval cell) {
     const Contig& contig = files_->contigs()[cell.contig];
     const Range around = cell.range.padded(kReferenceHalo - kReadHalo).within({0, contig.length});
@@ -154,17 +192,20 @@ struct GenomeCensus {
 
 GenomeCensus take_census(const alignments::ReadFiles& files, const fasta::Reference& reference,
                          const LearningRules& rules, int stretch_count, u64 wanted) {
-  std::vector<load::Stretch> stretches = load::stretches_of(files.contigs(), reference, stretch_count, kCellBases);
+  std::vector<StretchLeft> stretches;
+  for (load::Stretch& stretch : load::stretches_of(files.contigs(), reference, stretch_count, kCellBases))
+    stretches.push_back({std::move(stretch), {}});
   GenomeCensus census;
   census.samples.resize(files.samples().size());
   threads::Workers<CellCounter> counters(
       [&] { return std::make_unique<CellCounter>(files, reference, read_rules_of(rules), rules.with_base_errors); });
   for (u64 cells = 0; !stretches.empty() && census.reads < wanted && cells < kMaxCells; cells += stretches.size()) {
+    const u64 share = (wanted - census.reads) / stretches.size();
     threads::run_in_order(
         stretches.size(), counters,
-        [&](CellCounter& counter, std::size_t index) { return counter.count_next(stretches[index]); },
+        [&](CellCounter& counter, std::size_t index) { return counter.take_next(stretches[index], share); },
         [&](const CellCounts& counts) { census.add(counts, files.contigs()[counts.contig], rules); });
-    std::erase_if(stretches, [](const load::Stretch& stretch) { return stretch.empty(); });
+    std::erase_if(stretches, [](const StretchLeft& stretch) { return stretch.empty(); });
   }
   return census;
 }

@@ -2,6 +2,7 @@
 
 #include <htslib/cram.h>
 
+#include <deque>
 #include <utility>
 
 #include "plait/error.hpp"
@@ -32,6 +33,64 @@ void copy_fields(const bam1_t* record, Read& read) {
   read.quals = {bam_get_qual(record), static_cast<std::size_t>(core.l_qseq)};
 }
 
+/// htslib decodes a whole CRAM slice again for each query. This keeps the records that reach the current one, so that a
+/// query that starts among them can go on from the last.
+class RecentRecords {
+ public:
+  /// Keeps the current record, and replaces it with a spare one.
+  void pass(hts::SamRecord& current) {
+    constexpr std::size_t kMostKept = 10'000;
+    const hts_pos_t pos = current->core.pos;
+    for (; !passed_.empty() && (bam_endpos(passed_.front().get()) <= pos || passed_.size() >= kMostKept);
+         passed_.pop_front()) {
+      complete_from_ = std::max(complete_from_, bam_endpos(passed_.front().get()));
+      spare_.push_back(std::move(passed_.front()));
+    }
+    passed_.push_back(std::exchange(current, take_spare()));
+  }
+
+  /// Queues the records that reach past `begin`, up to the current one. False if some of them are gone or still to
+  /// come.
+  bool go_back(int begin, hts::SamRecord& current) {
+    if (begin < complete_from_ || begin > current->core.pos) return false;
+    queued_.push_front(std::exchange(current, take_spare()));
+    for (; !passed_.empty(); passed_.pop_back()) {
+      if (bam_endpos(passed_.back().get()) > begin) queued_.push_front(std::move(passed_.back()));
+    }
+    complete_from_ = begin;
+    return true;
+  }
+
+  /// False if none is queued.
+  bool take_queued(hts::SamRecord& current) {
+    if (queued_.empty()) return false;
+    current = std::move(queued_.front());
+    queued_.pop_front();
+    return true;
+  }
+
+  /// For a new query.
+  void clear(int begin) {
+    passed_.clear();
+    queued_.clear();
+    complete_from_ = begin;
+  }
+
+ private:
+  hts::SamRecord take_spare() {
+    if (spare_.empty()) spare_.emplace_back(bam_init1());
+    hts::SamRecord record = std::move(spare_.back());
+    spare_.pop_back();
+    if (!record) throw std::bad_alloc();
+    return record;
+  }
+
+  std::deque<hts::SamRecord> passed_;
+  std::deque<hts::SamRecord> queued_;
+  std::vector<hts::SamRecord> spare_;
+  hts_pos_t complete_from_ = 0;  ///< no record that was dropped reaches past this
+};
+
 }  // namespace
 
 struct RecordCursor::Handles : AlignmentFile::Handles {
@@ -39,6 +98,8 @@ struct RecordCursor::Handles : AlignmentFile::Handles {
 
   hts::SamRecord record{bam_init1()};
   hts::Iterator query;
+  RecentRecords recent;
+  bool is_on_cram_record = false;
 };
 
 RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& reference_path, bool with_read_groups)
@@ -75,18 +136,28 @@ std::string_view RecordCursor::read_group() const {
 }
 
 void RecordCursor::seek(Interval interval) {
-  interval_ = {interval.contig, interval.range.within({0, file_->contigs()[interval.contig].length})};
+  interval.range = interval.range.within({0, file_->contigs()[interval.contig].length});
+  const bool ends_alike = interval.contig == interval_.contig && interval.range.end == interval_.range.end;
+  interval_ = interval;
+  read_.pos = 0;
+  if (std::exchange(handles_->is_on_cram_record, false) && ends_alike &&
+      handles_->recent.go_back(interval.range.begin, handles_->record))
+    return;
+  handles_->recent.clear(interval.range.begin);
   const hts_idx_t* index = (handles_->index ? handles_->index : file_->handles_->index).get();
   handles_->query.reset(sam_itr_queryi(index, interval_.contig, interval_.range.begin, interval_.range.end));
   files::require_connection();
-  read_.pos = 0;
   handles_->record->core.tid = kNothingRead;
 }
 
 bool RecordCursor::advance() {
-  int status = handles_->query ? sam_itr_next(handles_->file.get(), handles_->query.get(), handles_->record.get()) : -2;
+  if (std::exchange(handles_->is_on_cram_record, false)) handles_->recent.pass(handles_->record);
+  int status = 0;
+  if (!handles_->recent.take_queued(handles_->record))
+    status = handles_->query ? sam_itr_next(handles_->file.get(), handles_->query.get(), handles_->record.get()) : -2;
   if (status >= 0 && handles_->record->core.pos >= read_.pos) {
     copy_fields(handles_->record.get(), read_);
+    handles_->is_on_cram_record = file_->is_cram();
     return true;
   }
   files::require_connection();

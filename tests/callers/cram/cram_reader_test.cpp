@@ -136,6 +136,27 @@ TEST_F(CramRecords, AreThoseOfHtslibForItsOwnTestFiles) {
   EXPECT_GT(decoded, 60);
 }
 
+TEST_F(CramRecords, AreTheSameFromACursorThatGoesBackAsFromANewOne) {
+  write_odd_reads();
+  write_cram("seqs_per_slice=300,multi_seq_per_slice=0", "odd.sam");
+  const alignments::AlignmentFile file(folder / "x.cram");
+  alignments::RecordCursor used(file, folder / "ref.fa", false);
+  Random random(1);
+  for (int round = 0, begin = 0; round < 100; ++round) {
+    alignments::RecordCursor fresh(file, folder / "ref.fa", false);
+    const Interval interval{0, {begin, round % 10 == 0 ? 8900 : 9000}};
+    used.seek(interval);
+    fresh.seek(interval);
+    for (int left = random.between(1, 60); left > 0; --left) {
+      ASSERT_TRUE(used.advance() && fresh.advance());
+      ASSERT_STREQ(used.name(), fresh.name());
+      ASSERT_EQ(used.read().flags, fresh.read().flags);
+    }
+    begin =
+        std::max(0, used.read().pos + (random.chance(0.7) ? -random.between(0, 3) : random.between(-200, 50))) % 8000;
+  }
+}
+
 class DeviceCramReader : public InCram, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
