@@ -42,14 +42,16 @@ void Fragments::pair_mates(const ScoredWindow& window) {
   const int reads = size_of(window.reads);
   const std::size_t events = window.events.size();
   first_reads_.resize(reads + 1);
-  fragment_by_read_.resize(reads);
   covered_by_read_.resize(reads);
-  int count = 0;
-  for (int read = 0; read < reads; ++read) {
-    first_reads_[count] = read;
-    count += static_cast<int>(read == 0 || window.reads[read].fragment != window.reads[read - 1].fragment);
-    fragment_by_read_[read] = count - 1;
+  best_by_read_.resize(reads);
+  for (int read = 0; read < reads; ++read)
     covered_by_read_[read] = covered_events(window.at_events.subspan(read * events, events));
+  int count = 0;
+  for (int block = 0; block < reads; block += kSetWordBits) {
+    u64 leading = 0;
+    for (int read = std::min(reads, block + kSetWordBits) - 1; read >= block; --read)
+      leading = (2 * leading) + u64{read == 0 || window.reads[read].fragment != window.reads[read - 1].fragment};
+    for (; leading != 0; leading &= leading - 1) first_reads_[count++] = block + lowest_bit(leading);
   }
   first_reads_[count] = reads;
   count_ = count;
@@ -71,16 +73,28 @@ void Fragments::pair_mates(const ScoredWindow& window) {
 }
 
 void Fragments::multiply_mates(const ScoredWindow& window) {
-  best_by_read_.resize(window.reads.size());
-  const double* of_read = window.likelihoods.data();
-  for (std::size_t read = 0; read < window.reads.size(); ++read, of_read += haplotypes_) {
-    const int fragment = fragment_by_read_[read];
-    double best = 0;
-    for (int h = 0; h < haplotypes_; ++h) {
-      likelihoods_[h][fragment] *= of_read[h];
-      best = std::max(best, of_read[h]);
+  static constexpr auto kWithoutMate = [] {
+    std::array<double, kMaxHaplotypes> ones{};
+    ones.fill(1);
+    return ones;
+  }();
+  const std::size_t haplotypes = haplotypes_;
+  const std::size_t rows = likelihoods_.rows();
+  double* const first_column = likelihoods_[0];
+  for (int fragment = 0; fragment < count_; ++fragment) {
+    const Range mates = reads(fragment);
+    const double* of_first = window.likelihoods.data() + (mates.begin * haplotypes);
+    const double* of_mate = mates.length() > 1 ? of_first + haplotypes : kWithoutMate.data();
+    double best_of_first = 0;
+    double best_of_mate = 0;
+    for (std::size_t h = 0; h < haplotypes; ++h) {
+      best_of_first = std::max(best_of_first, of_first[h]);
+      best_of_mate = std::max(best_of_mate, of_mate[h]);
+      first_column[(h * rows) + fragment] = of_first[h] * of_mate[h];
     }
-    best_by_read_[read] = best;
+    // Without a mate, the second of these replaces the first.
+    best_by_read_[mates.end - 1] = best_of_mate;
+    best_by_read_[mates.begin] = best_of_first;
   }
 }
 

@@ -1,7 +1,6 @@
 #include "callers/genotype/allele_support.hpp"
 
 #include <array>
-#include <boost/container/small_vector.hpp>
 
 #include "callers/fragments/preferences.hpp"
 
@@ -65,24 +64,30 @@ void find_support(const ScoredWindow& window, const fragments::Fragments& fragme
   u64 events = 0;
   for (const int allele : alleles) events |= site.is_alternate(allele) ? site.alleles[allele] : 0;
   if (events == 0) events = site.events | site.spanning;
-  boost::container::small_vector<int, 256> covering(fragments.count(), boost::container::default_init);
-  std::size_t count = 0;
-  for (int fragment = 0; fragment < size_of(covering); ++fragment) {
-    covering[count] = fragment;
-    count += (fragments.covered(fragment) & events) != 0 ? 1 : 0;
-  }
   const AlleleChooser chooser(fragments, site, alleles);
-  support.resize(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    const int fragment = covering[index];
-    const int read = fragments.read_at(fragment, events);
-    const int event = lowest_bit(fragments.covered_by_read(read) & events);
-    AlleleSupport& one = support[index];
-    one.fragment = fragment;
-    one.allele = chooser.choose(fragment);
-    one.read = window.reads[read];
-    one.at_event = window.at_events[(read * window.events.size()) + event];
-    one.fits = fragments.best_of_read(read) >= kMinReadLikelihood;
+  const std::span<const ReadSummary> reads = window.reads;
+  const std::span<const ReadAtEvent> at_events = window.at_events;
+  const std::size_t stride = window.events.size();
+  support.resize(fragments.count_covering(events));
+  AlleleSupport* next = support.data();
+  for (int first = 0; first < fragments.count(); first += fragments::kSetWordBits) {
+    // A mask of the next fragments that cover the site spares a branch for each.
+    u64 covering = 0;
+    for (int fragment = std::min(fragments.count(), first + fragments::kSetWordBits) - 1; fragment >= first; --fragment)
+      covering = (2 * covering) + u64{(fragments.covered(fragment) & events) != 0};
+    for (; covering != 0; covering &= covering - 1) {
+      const int fragment = first + lowest_bit(covering);
+      const int read = fragments.read_at(fragment, events);
+      const int allele = chooser.choose(fragment);
+      const ReadAtEvent at_event = at_events[(read * stride) + lowest_bit(fragments.covered_by_read(read) & events)];
+      const bool fits = fragments.best_of_read(read) >= kMinReadLikelihood;
+      AlleleSupport& one = *next++;
+      one.fragment = fragment;
+      one.allele = allele;
+      one.read = reads[read];
+      one.at_event = at_event;
+      one.fits = fits;
+    }
   }
 }
 

@@ -210,7 +210,7 @@ void ArtefactSearch::try_shared_errors(Suspect& suspect) {
   }
 }
 
-Wide ArtefactSearch::consider(const Artefact& artefact, Wide prior, Wide weight, bool is_third_chromosome) {
+inline Wide ArtefactSearch::consider(const Artefact& artefact, Wide prior, Wide weight, bool is_third_chromosome) {
   const Wide posterior = prior * weight;
   if (posterior > best_.to_beat)
     best_ = {artefact, prior, posterior, posterior * Wide(kClearlyMore), is_third_chromosome};

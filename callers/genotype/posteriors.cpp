@@ -32,14 +32,39 @@ int diploid_index(int first, int second) {
   return (high * (high + 1) / 2) + std::min(first, second);
 }
 
+/// The `multiset_index` of the alleles, which are counted and not sorted. A run of one allele adds a difference of
+/// sums.
+int multiallelic_index(const Site& site, std::span<const int> haplotypes) {
+  static const auto sums = [] {
+    std::array<std::array<u32, kMaxPloidy + 1>, kMaxHaplotypes> table{};
+    for (int allele = 1; allele < kMaxHaplotypes; ++allele) {
+      for (int size = 1; size <= kMaxPloidy && multisets_fit(allele, size, kMaxGenotypes); ++size)
+        table[allele][size] = table[allele][size - 1] + multiset_count(allele, size);
+    }
+    return table;
+  }();
+  int index = 0;
+  for (int allele = 1; allele < site.allele_count; ++allele) {
+    int before = 0;
+    int through = 0;
+    for (const int haplotype : haplotypes) {
+      before += static_cast<int>(site.allele_of[haplotype] < allele);
+      through += static_cast<int>(site.allele_of[haplotype] <= allele);
+    }
+    index += static_cast<int>(sums[allele][through] - sums[allele][before]);
+  }
+  return index;
+}
+
 /// Calls `visit` with each haplotype genotype and the genotype that it has at the site.
 template <class Visit>
 void each_site_genotype(const Site& site, const HaplotypeGenotypes& genotypes, Visit visit) {
   const int* members = genotypes.members().data();
   for (int index = 0; genotypes.ploidy() == 2 && index < genotypes.count(); ++index, members += 2)
     visit(index, diploid_index(site.allele_of[members[0]], site.allele_of[members[1]]));
-  for (int index = 0; genotypes.ploidy() != 2 && index < genotypes.count(); ++index)
-    visit(index, site_genotype(site, genotypes.members(index)));
+  const std::size_t ploidy = genotypes.ploidy();
+  for (int index = 0; ploidy != 2 && index < genotypes.count(); ++index, members += ploidy)
+    visit(index, site_genotype(site, {members, ploidy}));
 }
 
 /// Adds `terms`, by haplotype genotype, to `sums`, by the site's genotype. They are first summed over the later member
@@ -85,11 +110,10 @@ Wide GenotypePosteriors::normalise() {
 
 int site_genotype(const Site& site, std::span<const int> haplotypes) {
   if (haplotypes.size() == 2) return diploid_index(site.allele_of[haplotypes[0]], site.allele_of[haplotypes[1]]);
-  std::array<int, kMaxPloidy> buffer;
-  const std::span<int> alleles = std::span(buffer).first(haplotypes.size());
-  std::ranges::transform(haplotypes, alleles.begin(), [&](int haplotype) { return site.allele_of[haplotype]; });
-  std::ranges::sort(alleles);
-  return multiset_index(alleles);
+  if (site.allele_count != 2) return multiallelic_index(site, haplotypes);
+  int alts = 0;
+  for (const int haplotype : haplotypes) alts += site.allele_of[haplotype];
+  return alts;
 }
 
 void sum_posteriors(const Site& site, const GenotypePosteriors& posteriors, std::vector<Wide>& sums) {

@@ -129,11 +129,13 @@ inline Suspects::ReadGroups Suspects::groups_of(int fragment, u64 events) const 
 // A fragment may favour a single event without covering it. That counts as a base of quality 0.
 inline std::pair<int, int> Suspects::qualities_of(int fragment, u64 events) const {
   const u64 covered = fragments_->covered(fragment) & events;
+  const Range mates = fragments_->reads(fragment);
+  const u64 by_first = fragments_->covered_by_read(mates.begin);
+  const ReadAtEvent* first = &window_->at_events[mates.begin * window_->events.size()];
+  const ReadAtEvent* last = &window_->at_events[(mates.end - 1) * window_->events.size()];
   int sum = 0;
-  for (u64 left = covered; left != 0; left &= left - 1) {
-    const int event = lowest_bit(left);
-    sum += window_->at_events[(fragments_->read_at(fragment, bit(event)) * window_->events.size()) + event].quality;
-  }
+  for (u64 left = covered; left != 0; left &= left - 1)
+    sum += (has_bit(by_first, lowest_bit(left)) ? first : last)[lowest_bit(left)].quality;
   return {count_bits(events) == 1 ? 1 : count_bits(covered), sum};
 }
 

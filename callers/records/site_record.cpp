@@ -13,11 +13,30 @@
 namespace plait::records {
 namespace {
 
-/// False only if no repeat covers all of `range`, which must have 8 bases more than the longest period.
-bool may_be_repeat(Bases ref, Range range) {
-  if (range.begin < 0 || range.end > size_of(ref)) return false;
-  for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
-    if (load_word(&ref[range.begin]) == load_word(&ref[range.begin + period])) return true;
+/// The repeat with this period that has the base at `pos` and the one a period later. It is empty if those differ.
+Range repeat_from(Bases ref, int pos, int period) {
+  const auto repeats = [&](int at) {
+    return at >= 0 && at + period < size_of(ref) && ref[at] == ref[at + period] && ref[at] != kN;
+  };
+  if (!repeats(pos)) return {};
+  Range run{pos, pos + 1};
+  while (repeats(run.begin - 1)) --run.begin;
+  while (repeats(run.end)) ++run.end;
+  return {run.begin, run.end + period};
+}
+
+bool touches_long_repeat(Bases ref, int pos) {
+  constexpr int kLongRepeatBases = 32;
+  // A long repeat that touches the position has half of its least length on one side of it.
+  constexpr int kHalf = kLongRepeatBases / 2;
+  static_assert(kHalf >= kMaxRepeatPeriod + 8);
+  for (const int first : {pos - kHalf, pos + 1}) {
+    if (first < 0 || first + kHalf > size_of(ref)) continue;
+    for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
+      if (load_word(&ref[first]) != load_word(&ref[first + period])) continue;
+      const Range repeat = repeat_from(ref, first, period);
+      if (repeat.length() >= kLongRepeatBases && repeat.padded(1).contains(pos)) return true;
+    }
   }
   return false;
 }
@@ -25,19 +44,8 @@ bool may_be_repeat(Bases ref, Range range) {
 /// The probability that the true allele is not among the candidates, which the posteriors do not allow for. It is 0
 /// except in a long repeat, which reads seldom span.
 double missing_allele_probability(Bases ref, int pos, int decided_fragments) {
-  constexpr int kLongRepeatBases = 32;
   constexpr double kChanceWithOneFragment = 0.05;
-  // A long repeat that touches the position has half of its least length on one side of it.
-  constexpr int kHalf = kLongRepeatBases / 2;
-  static_assert(kHalf >= kMaxRepeatPeriod + 8);
-  if (!may_be_repeat(ref, {pos - kHalf, pos}) && !may_be_repeat(ref, {pos + 1, pos + 1 + kHalf})) return 0;
-  const Range around = Range{pos, pos + 1}.padded(kLongRepeatBases + 1).within({0, size_of(ref)});
-  bool in_long_repeat = false;
-  each_repeat(ref.subspan(around.begin, around.length()), [&](Range repeat, int /*period*/) {
-    in_long_repeat =
-        in_long_repeat || (repeat.length() >= kLongRepeatBases && repeat.padded(1).contains(pos - around.begin));
-  });
-  return in_long_repeat ? kChanceWithOneFragment / decided_fragments : 0;
+  return touches_long_repeat(ref, pos) ? kChanceWithOneFragment / decided_fragments : 0;
 }
 
 /// The probability that all of a haplotype's reads were mismapped to or from a paralog, which nothing in the window
@@ -58,13 +66,19 @@ void call_sample(Bases ref, const genotype::WindowGenotypes& genotyped, const Si
   const int best_mapq = genotyped.sample->profile.best_mapq;
   call.depth = size_of(draft.support);
   int mapqs = 0;
-  for (const genotype::AlleleSupport& fragment : draft.support) mapqs += std::min<int>(fragment.read.mapq, best_mapq);
+  // The first two alleles are counted in registers, since most records have no more.
+  int refs = 0;
+  int alts = 0;
   call.allele_depths.reserve(draft.alleles.size() + 1);
-  for (int allele = 0; allele < size_of(draft.alleles); ++allele) {
-    int depth = 0;
-    for (const genotype::AlleleSupport& fragment : draft.support) depth += static_cast<int>(fragment.allele == allele);
-    call.allele_depths.push_back(depth);
+  call.allele_depths.resize(draft.alleles.size());
+  for (const genotype::AlleleSupport& fragment : draft.support) {
+    mapqs += std::min<int>(fragment.read.mapq, best_mapq);
+    refs += static_cast<int>(fragment.allele == 0);
+    alts += static_cast<int>(fragment.allele == 1);
+    if (fragment.allele > 1) ++call.allele_depths[fragment.allele];
   }
+  call.allele_depths[0] = refs;
+  if (alts > 0) call.allele_depths[1] = alts;
   if (call.ploidy == 0 || std::ranges::max(call.allele_depths) == 0) return;
 
   call.genotype.reserve(call.ploidy);

@@ -20,10 +20,22 @@ class TextWriter {
     buffer_[size_++] = letter;
   }
   void put(const char* letters) {
-    for (; *letters != 0; ++letters) put(*letters);
+    constexpr std::size_t kPiece = 64;
+    make_room(kPiece);
+    std::size_t size = size_;
+    for (const std::size_t end = size + kPiece; *letters != 0 && size < end; ++letters) buffer_[size++] = *letters;
+    size_ = size;
+    if (*letters != 0) put(letters);
   }
   void put(std::string_view letters) {
-    for (const char letter : letters) put(letter);
+    make_room(letters.size());
+    if (letters.size() >= buffer_.size()) {
+      *text_ += letters;
+      return;
+    }
+    std::size_t size = size_;
+    for (const char letter : letters) buffer_[size++] = letter;
+    size_ = size;
   }
   void put_integer(i64 number) {
     constexpr std::size_t kLongest = 20;
@@ -76,14 +88,20 @@ class TextWriter {
     const double past_half = scaled - digits - 0.5;
     if (std::abs(past_half) < kNearTie) return false;
     digits += static_cast<u32>(past_half > 0);
-    for (; drops_zeros && decimals > 0 && digits % 10 == 0; --decimals) digits /= 10;
-    std::array<char, kScales.size()> fraction{};
-    for (int place = decimals - 1; place >= 0; --place, digits /= 10)
-      fraction[place] = static_cast<char>('0' + (digits % 10));
+    // The divisors are constants, and all four decimals are written, of which the first stay.
+    constexpr int kMostDecimals = size_of(kScales) - 1;
+    const u64 padded = digits * static_cast<u64>(kScales[kMostDecimals - decimals]);
+    const auto fraction = static_cast<u32>(padded % 10'000);
     if (std::signbit(number)) put('-');
-    put_integer(digits);
-    if (decimals > 0) put('.');
-    put({fraction.data(), static_cast<std::size_t>(decimals)});
+    put_integer(static_cast<i64>(padded / 10'000));
+    make_room(1 + kMostDecimals);
+    char* point = &buffer_[size_];
+    *point = '.';
+    for (char* next = point + 1;
+         const u32 digit : {fraction / 1000, fraction / 100 % 10, fraction / 10 % 10, fraction % 10})
+      *next++ = static_cast<char>('0' + digit);
+    while (drops_zeros && decimals > 0 && point[decimals] == '0') --decimals;
+    size_ += decimals == 0 ? 0 : 1 + decimals;
     return true;
   }
 
