@@ -37,7 +37,7 @@ u64 covered_events(std::span<const ReadAtEvent> at_events) {
 
 }  // namespace
 
-// The loops over reads have no branch on whether a read has a mate, which a processor could not predict.
+// The loops have no branch on whether a read has a mate, which a processor could not predict.
 void Fragments::pair_mates(const ScoredWindow& window) {
   const int reads = size_of(window.reads);
   const std::size_t events = window.events.size();

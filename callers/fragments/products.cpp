@@ -63,13 +63,14 @@ PLAIT_LANES_INLINE void multiply_each(const Columns& likelihoods, std::span<cons
     LaneProduct product;
     for (int block = 0; block < rows; block += kBlockRows) {
       for (int row = block; row < std::min(rows, block + kBlockRows); row += 2 * kLanes) {
-        Lanes low = genotype.mean(row);
-        Lanes high = genotype.mean(row + kLanes);
+        const Lanes low = genotype.mean(row);
+        const Lanes high = genotype.mean(row + kLanes);
         if constexpr (kIsMixed) {
-          low = load_lanes(other + row) + (load_lanes(own + row) * low);
-          high = load_lanes(other + row + kLanes) + (load_lanes(own + row + kLanes) * high);
+          product.mantissas *= (load_lanes(other + row) + (load_lanes(own + row) * low)) *
+                               (load_lanes(other + row + kLanes) + (load_lanes(own + row + kLanes) * high));
+        } else {
+          product.mantissas *= low * high;
         }
-        product.mantissas *= low * high;
       }
       product.rescale();
     }

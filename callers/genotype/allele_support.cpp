@@ -69,7 +69,7 @@ void find_support(const ScoredWindow& window, const fragments::Fragments& fragme
   const std::span<const ReadAtEvent> at_events = window.at_events;
   const std::size_t stride = window.events.size();
   support.resize(fragments.count_covering(events));
-  AlleleSupport* next = support.data();
+  auto next = support.begin();
   for (int first = 0; first < fragments.count(); first += fragments::kSetWordBits) {
     // A mask of the next fragments that cover the site spares a branch for each.
     u64 covering = 0;

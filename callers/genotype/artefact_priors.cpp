@@ -83,12 +83,13 @@ const ArtefactPriors::DepthOdds& ArtefactPriors::depth_odds(int depth) {
   std::optional<DepthOdds>& known = by_depth_[depth];
   if (known) return *known;
   DepthOdds& odds = known.emplace();
+  const double covering = depth;
   const model::TypicalDepth typical = model_->learnt().samples[sample_].depth;
   for (std::size_t index = 0; index < fractions_.size(); ++index) {
-    const double rest = depth * (1 - fractions_[index]);
-    odds.log10_gained[index] = typical.log10_density_ratio(rest, depth);
+    const double rest = covering * (1 - fractions_[index]);
+    odds.log10_gained[index] = typical.log10_density_ratio(rest, covering);
     odds.root_gained[index] = power_of_ten(odds.log10_gained[index] / 2);
-    odds.lost[index] = power_of_ten(typical.log10_density_ratio(2 * rest, depth));
+    odds.lost[index] = power_of_ten(typical.log10_density_ratio(2 * rest, covering));
   }
   return odds;
 }

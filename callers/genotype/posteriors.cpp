@@ -99,7 +99,7 @@ void GenotypePosteriors::scale(Wide factor) {
 }
 
 Wide GenotypePosteriors::normalise() {
-  likeliest_ = static_cast<int>(std::max_element(posteriors_.begin(), posteriors_.end()) - posteriors_.begin());
+  likeliest_ = static_cast<int>(std::ranges::max_element(posteriors_) - posteriors_.begin());
   const Wide total = sum_of(posteriors_, posteriors_[likeliest_]);
   const Wide factor = Wide(1) / total;
   doubles_.resize(posteriors_.size());

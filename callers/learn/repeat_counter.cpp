@@ -23,7 +23,6 @@ struct Gap {
 };
 
 void find_gaps(const Read& read, RefView ref, std::vector<Gap>& gaps) {
-  gaps.clear();
   reads::each_cigar_segment(read, [&](const reads::CigarSegment& segment) {
     if (segment.is_placed()) return;
     Event event;
@@ -75,30 +74,33 @@ struct LengthCounts {
   std::map<std::pair<std::size_t, int>, int> changed;  ///< reads, by locus and units
 };
 
+/// `first` is the first of the loci that start in `inner`.
+void count_read(Range inner, std::span<const Gap> gaps, std::span<const Locus> loci, std::size_t first,
+                LengthCounts& counts) {
+  for (std::size_t number = first; number < loci.size() && loci[number].range.begin < inner.end; ++number) {
+    const bool is_inside = loci[number].range.end <= inner.end;
+    if (gaps.empty()) {
+      counts.unchanged[number] += static_cast<int>(is_inside);
+    } else if (const std::optional<int> units = is_inside ? units_at(loci[number], gaps) : std::nullopt) {
+      ++(*units == 0 ? counts.unchanged[number] : counts.changed[{number, *units}]);
+    }
+  }
+}
+
 LengthCounts count_lengths(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref,
                            std::span<const Locus> loci) {
   LengthCounts counts{std::vector<int>(loci.size()), {}};
-  auto& [unchanged, changed] = counts;
   std::vector<Gap> gaps;
-  auto first = loci.begin();
+  std::size_t first = 0;
   for (const u32 index : indices) {
     const Read read = reads[index];
     const Range inner = reads::positions_of(read, read.kept, false).padded(-kFlank);
     // The reads are sorted, so the first locus is near that of the read before.
-    while (first != loci.begin() && (first - 1)->range.begin >= inner.begin) --first;
-    while (first != loci.end() && first->range.begin < inner.begin) ++first;
-    auto locus = first;
-    if (read.cigar.size() == 1) {
-      for (; locus != loci.end() && locus->range.begin < inner.end; ++locus)
-        unchanged[locus - loci.begin()] += locus->range.end <= inner.end ? 1 : 0;
-      continue;
-    }
-    find_gaps(read, ref, gaps);
-    for (; locus != loci.end() && locus->range.begin < inner.end; ++locus) {
-      const std::optional<int> units = locus->range.end <= inner.end ? units_at(*locus, gaps) : std::nullopt;
-      const std::size_t number = locus - loci.begin();
-      if (units) ++(*units == 0 ? unchanged[number] : changed[{number, *units}]);
-    }
+    while (first > 0 && loci[first - 1].range.begin >= inner.begin) --first;
+    while (first < loci.size() && loci[first].range.begin < inner.begin) ++first;
+    gaps.clear();
+    if (read.cigar.size() > 1) find_gaps(read, ref, gaps);
+    count_read(inner, gaps, loci, first, counts);
   }
   return counts;
 }

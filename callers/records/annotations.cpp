@@ -30,19 +30,19 @@ double quality_by_depth(const Variant& variant, double quality, IsAlt is_alt) {
 class Trust {
  public:
   explicit Trust(std::span<const genotype::AlleleSupport> all) {
-    if (std::ranges::none_of(all, *this)) *this = {0, false};
+    if (std::ranges::any_of(all, *this)) return;
+    least_mapq_ = 0;
+    any_fit_ = 1;
   }
 
   /// It has no branch, since a processor could not predict one.
   bool operator()(const genotype::AlleleSupport& fragment) const {
-    return static_cast<int>(fragment.read.mapq >= least_mapq_) + static_cast<int>(fragment.fits >= must_fit_) == 2;
+    return (static_cast<int>(fragment.read.mapq >= least_mapq_) & (static_cast<int>(fragment.fits) | any_fit_)) != 0;
   }
 
  private:
-  Trust(int least_mapq, bool must_fit) : least_mapq_(least_mapq), must_fit_(must_fit) {}
-
   int least_mapq_ = kTrustedMappingQuality;
-  bool must_fit_ = true;
+  int any_fit_ = 0;  ///< 1 if a read is trusted however badly it fits
 };
 
 /// Tests the trusted fragments of the alleles in `alts` against those of REF.

@@ -235,7 +235,7 @@ class WindowRecords {
     const auto is_new_alt = [&](int allele) {
       return site.is_alternate(allele) && std::ranges::count(alleles, allele) == 0;
     };
-    const Wide plausible = *std::max_element(likelihoods.begin(), likelihoods.end()) * Wide(kPlausibleShare);
+    const Wide plausible = std::ranges::max(likelihoods) * Wide(kPlausibleShare);
     if (has_record &&
         std::ranges::none_of(all, [&](int allele) { return is_new_alt(allele) && likelihoods[allele] >= plausible; }))
       return false;

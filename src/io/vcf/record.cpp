@@ -97,9 +97,8 @@ class TextWriter {
     make_room(1 + kMostDecimals);
     char* point = &buffer_[size_];
     *point = '.';
-    for (char* next = point + 1;
-         const u32 digit : {fraction / 1000, fraction / 100 % 10, fraction / 10 % 10, fraction % 10})
-      *next++ = static_cast<char>('0' + digit);
+    for (int place = 1; const u32 digit : {fraction / 1000, fraction / 100 % 10, fraction / 10 % 10, fraction % 10})
+      point[place++] = static_cast<char>('0' + digit);
     while (drops_zeros && decimals > 0 && point[decimals] == '0') --decimals;
     size_ += decimals == 0 ? 0 : 1 + decimals;
     return true;
