@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "plait/detail/base/stopwatch.hpp"
-#include "src/engine/progress.hpp"
+#include "src/output/progress.hpp"
 #include "src/threads/ordered.hpp"
 
 namespace plait::engine {
@@ -12,7 +12,7 @@ output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& 
                                 const std::function<void(const TileOutput&)>& write) {
   u64 total_bytes = 0;
   for (const Tile& tile : tiles) total_bytes += tile.bytes;
-  Progress progress(total_bytes);
+  output::Progress progress(total_bytes);
   const Stopwatch clock;
   output::WorkCounts total;
   const auto call_tile = [&](TileCaller& caller, std::size_t tile) { return caller.call(tiles[tile]); };

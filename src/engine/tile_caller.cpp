@@ -216,46 +216,44 @@ void TileCaller::genotype_segment(const Segment& segment, int index, int sample,
 std::unique_ptr<device::TileStages> TileCaller::load(device::Device& device, const Tile& tile,
                                                      output::WorkCounts& work) {
   const Stopwatch watch;
-  const auto loaded = [&](std::unique_ptr<device::TileStages> stages) {
-    work[output::Stage::kLoad] += watch.seconds() - work[output::Stage::kDeviceWait];
-    return stages;
-  };
-  const auto start_stages = [&] {
-    const Stopwatch waiting;
-    std::unique_ptr<device::TileStages> stages = device.start_tile(results_);
-    work[output::Stage::kDeviceWait] += waiting.seconds();
-    return stages;
-  };
   loader_.start(tile);
   const bool is_for_device = context_->reads_on_device && !loader_.ref().empty();
-  const bool tries_device = is_for_device && !context_->realigns && &device == context_->device;
-  const auto read_bam = [&]() -> std::unique_ptr<device::TileStages> {
-    load::BgzfLoader* blocks = loader_.compressed_reads();
-    if (blocks == nullptr) return nullptr;
-    auto stages = start_stages();
-    load::BlockReader& reader = blocks->reader();
-    const auto bytes = stages->take_bytes(reader.size(), [&](std::span<u8> room) { return reader.read(room); });
-    const bool is_read = reader.has_read_all() &&
-                         stages->read_bam(blocks->request(bytes), loader_.ref(), loader_.segments(), work.reads);
-    return is_read ? std::move(stages) : nullptr;
-  };
-  const auto read_cram = [&]() -> std::unique_ptr<device::TileStages> {
-    const std::optional<cram::CramRequest> request = loader_.compressed_slices();
-    if (!request) return nullptr;
-    auto stages = start_stages();
-    return stages->read_cram(*request, loader_.ref(), loader_.segments(), work.reads) ? std::move(stages) : nullptr;
-  };
-  if (tries_device) {
-    if (auto stages = context_->reads->are_local_crams() ? read_cram() : read_bam()) {
-      ++work[output::Count::kTilesReadOnDevice];
-      return loaded(std::move(stages));
-    }
+  std::unique_ptr<device::TileStages> stages;
+  if (is_for_device && !context_->realigns && &device == context_->device)
+    stages = context_->reads->are_local_crams() ? read_cram_on(device, work) : read_bam_on(device, work);
+  if (is_for_device) ++work[stages ? output::Count::kTilesReadOnDevice : output::Count::kTilesLeftToHost];
+  if (!stages) {
+    const reads::TileReads reads = loader_.decode_reads(work.reads);
+    stages = start_stages(device, work);
+    stages->take_reads(reads);
   }
-  if (is_for_device) ++work[output::Count::kTilesLeftToHost];
-  const reads::TileReads reads = loader_.decode_reads(work.reads);
-  std::unique_ptr<device::TileStages> stages = start_stages();
-  stages->take_reads(reads);
-  return loaded(std::move(stages));
+  work[output::Stage::kLoad] += watch.seconds() - work[output::Stage::kDeviceWait];
+  return stages;
+}
+
+std::unique_ptr<device::TileStages> TileCaller::start_stages(device::Device& device, output::WorkCounts& work) {
+  const Stopwatch waiting;
+  std::unique_ptr<device::TileStages> stages = device.start_tile(results_);
+  work[output::Stage::kDeviceWait] += waiting.seconds();
+  return stages;
+}
+
+std::unique_ptr<device::TileStages> TileCaller::read_bam_on(device::Device& device, output::WorkCounts& work) {
+  load::BgzfLoader* blocks = loader_.compressed_reads();
+  if (blocks == nullptr) return nullptr;
+  std::unique_ptr<device::TileStages> stages = start_stages(device, work);
+  load::BlockReader& reader = blocks->reader();
+  const auto bytes = stages->take_bytes(reader.size(), [&](std::span<u8> room) { return reader.read(room); });
+  const bool is_read =
+      reader.has_read_all() && stages->read_bam(blocks->request(bytes), loader_.ref(), loader_.segments(), work.reads);
+  return is_read ? std::move(stages) : nullptr;
+}
+
+std::unique_ptr<device::TileStages> TileCaller::read_cram_on(device::Device& device, output::WorkCounts& work) {
+  const std::optional<cram::CramRequest> request = loader_.compressed_slices();
+  if (!request) return nullptr;
+  std::unique_ptr<device::TileStages> stages = start_stages(device, work);
+  return stages->read_cram(*request, loader_.ref(), loader_.segments(), work.reads) ? std::move(stages) : nullptr;
 }
 
 void TileCaller::genotype(const Segment& segment, int sample, const Window& window, ScoredWindow scored,

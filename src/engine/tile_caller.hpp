@@ -38,6 +38,10 @@ class TileCaller {
   void genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
                         TileOutput& output);
   std::unique_ptr<device::TileStages> load(device::Device& device, const Tile& tile, output::WorkCounts& work);
+  std::unique_ptr<device::TileStages> start_stages(device::Device& device, output::WorkCounts& work);
+  /// These return null if htslib must read the tile.
+  std::unique_ptr<device::TileStages> read_bam_on(device::Device& device, output::WorkCounts& work);
+  std::unique_ptr<device::TileStages> read_cram_on(device::Device& device, output::WorkCounts& work);
   void genotype(const Segment& segment, int sample, const Window& window, ScoredWindow scored,
                 const pairhmm::WindowDetail& detail, TileOutput& output);
 

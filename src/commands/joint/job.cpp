@@ -13,7 +13,7 @@
 #include "src/commands/joint/cohort_reader.hpp"
 #include "src/commands/joint/qc.hpp"
 #include "src/engine/call_run.hpp"
-#include "src/engine/progress.hpp"
+#include "src/output/progress.hpp"
 #include "src/engine/shards.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/vcf/header.hpp"
@@ -142,7 +142,7 @@ CellOutput join_cell(const JointRun& run, const CohortReader& reader, const coho
 /// Gives `take` the output of each cell, in order.
 void join_all(const JointRun& run, CohortReader& reader, const std::function<void(const CellOutput&)>& take) {
   const Stopwatch clock;
-  engine::Progress progress(reader.all_bases(), "genotypes");
+  output::Progress progress(reader.all_bases(), "genotypes");
   KnownReaders readers;
   u64 bases = 0;
   while (const std::optional<std::vector<cohort::Cell>> cells = reader.next_chunk()) {

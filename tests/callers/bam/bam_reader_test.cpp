@@ -81,6 +81,27 @@ TEST_P(DeviceReader, FindsRecordsThatStraddleBlocksOfAnyLevel) {
   }
 }
 
+TEST_P(DeviceReader, ReadsAFileWithoutAnIndexAndAPipe) {
+  ok("cp reads.bam x.bam");
+  EXPECT_EQ(expect_same("-I x.bam --tile-size 10000"), 0);
+  EXPECT_EQ(expect_same("-I <(cat x.bam) -L chr2"), 0);
+  ok("samtools cat -o x.bam reads.bam reads.bam");
+  expect_refusal(on_device("-I x.bam -O out/a.vcf"), Fault::kInput, HasSubstr("sorted"));
+}
+
+// A GPU also compresses the gVCF, so that its index has other offsets.
+TEST_P(DeviceReader, WritesACompressedGvcfThatItsIndexFits) {
+  for (const std::string name : {".g.vcf.gz", ".g.bcf"}) {
+    ok("call --bp-resolution --device cpu --gvcf host" + name);
+    ok(on_device("-I reads.bam --bp-resolution --gvcf device" + name));
+    for (const std::string regions : {"", " -r chr1:16380-16390,chr1:31000-,chr2:77-900"}) {
+      const std::string lines = ok("bcftools view -H device" + name + regions);
+      EXPECT_GT(lines.size(), 10'000);
+      EXPECT_TRUE(lines == ok("bcftools view -H host" + name + regions)) << name << regions;
+    }
+  }
+}
+
 TEST_P(DeviceReader, IsNotMisledByLongTagsThatLookLikeRecords) {
   // Each decoy is a whole record of chr1, without bases and named x.
   edit(R"(NR % 500 == 0 { tag = "XX:B:C"

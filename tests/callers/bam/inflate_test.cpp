@@ -8,32 +8,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "tests/support/random_text.hpp"
 #include "tests/support/shuffled_lanes.hpp"
 
 namespace plait::test {
 namespace {
 
 using Bytes = std::vector<u8>;
-
-/// Runs, copies from near and far, and letters whose frequencies call for codes of every length.
-Bytes random_text(Random& random) {
-  const int size = random.chance(0.3) ? random.between(0, 300) : random.between(0, 65'536);
-  const double noise = random.chance(0.1) ? 1 : 0.001;
-  Bytes text;
-  while (size_of(text) < size) {
-    if (random.chance(noise)) {
-      text.push_back(random.between(0, 255));
-    } else if (text.empty() || random.chance(0.9)) {
-      text.push_back(std::countr_zero(static_cast<unsigned>(random.between(1, 1 << 20))));
-    } else {
-      const int distance = random.between(1, std::min(size_of(text), 1 << random.between(0, 15)));
-      for (int left = random.between(3, 1 << random.between(2, 9)); left > 0; --left)
-        text.push_back(text[text.size() - distance]);
-    }
-  }
-  text.resize(size);
-  return text;
-}
 
 Bytes deflated(const Bytes& text, int level) {
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
@@ -69,7 +50,7 @@ TEST(Inflater, RestoresWhatAnyLevelMadeAndChecksItsSizeAndCrc) {
   Random random(1);
   std::array<int, 4> by_kind{};
   for (int round = 0; round < 390; ++round) {
-    const Bytes text = random_text(random);
+    const Bytes text = random_text(random, 65'536);
     const Bytes bytes = deflated(text, round % 13);
     ++by_kind[(bytes[0] >> 1) & 3];
     ASSERT_EQ(inflated(random, bytes, text.size(), crc_of(text)), text) << round;
@@ -84,7 +65,7 @@ TEST(Inflater, RefusesADamagedStreamOrGivesTheCleanText) {
   Random random(2);
   int refused = 0;
   for (int round = 0; round < 200; ++round) {
-    const Bytes text = random_text(random);
+    const Bytes text = random_text(random, 65'536);
     const Bytes clean = deflated(text, round % 10);
     for (int damage = 0; damage < 20; ++damage) {
       Bytes bytes = clean;

@@ -125,11 +125,23 @@ TEST_F(Faults, MistakesAreFoundBeforeTheReadsHaveEnded) {
   refuse("-R ref.fa -O out/a.vcf --device gpu --gpu 99", Fault::kDevice, "GPU");
 }
 
-/// The CPU's stages, with room for only so many windows.
+struct Room {
+  int windows = 1000;
+  std::size_t text_bytes = std::size_t{1} << 30;
+};
+
+/// The CPU's stages, with little room.
 class SmallStages final : public device::TileStages {
  public:
-  SmallStages(std::unique_ptr<device::TileStages> cpu, int windows) : cpu_(std::move(cpu)), windows_(windows) {}
+  SmallStages(std::unique_ptr<device::TileStages> cpu, Room room) : cpu_(std::move(cpu)), room_(room) {}
 
+  std::span<const u8> take_bytes(std::size_t most, const ByteSource& source) override {
+    return cpu_->take_bytes(most, source);
+  }
+  bool read_cram(const cram::CramRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
+                 reads::ReadCounts& counts) override {
+    return cpu_->read_cram(request, ref, segments, counts);
+  }
   bool read_bam(const bam::BamRequest& request, Bases ref, std::span<reads::LoadedSegment> segments,
                 reads::ReadCounts& counts) override {
     return cpu_->read_bam(request, ref, segments, counts);
@@ -142,7 +154,7 @@ class SmallStages final : public device::TileStages {
     return cpu_->find_candidates(request);
   }
   pairhmm::ScoredBatch score(const device::ScoreRequest& request) override {
-    if (size_of(request.plan->windows) > windows_) throw device::DeviceFull();
+    if (size_of(request.plan->windows) > room_.windows) throw device::DeviceFull();
     return cpu_->score(request);
   }
   std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) override {
@@ -159,6 +171,14 @@ class SmallStages final : public device::TileStages {
   std::span<const fractions::AlleleCounts> count_seen_alleles(const fractions::CountRequest& request) override {
     return cpu_->count_seen_alleles(request);
   }
+  std::optional<std::span<const bam::GroupStart>> group_records(const bam::BamRequest& request,
+                                                                int window_shift) override {
+    return cpu_->group_records(request, window_shift);
+  }
+  bam::DeflatedBlocks deflate(std::span<const u8> text, u32 block_bytes) override {
+    if (text.size() > room_.text_bytes) throw device::DeviceFull();
+    return cpu_->deflate(text, block_bytes);
+  }
   BatchResultView assemble_and_score(const WindowBatchView& batch, const AssemblySettings& settings) override {
     return cpu_->assemble_and_score(batch, settings);
   }
@@ -168,22 +188,22 @@ class SmallStages final : public device::TileStages {
 
  private:
   std::unique_ptr<device::TileStages> cpu_;
-  int windows_;
+  Room room_;
 };
 
 class SmallDevice final : public device::Device {
  public:
-  explicit SmallDevice(int windows) : windows_(windows) {}
+  explicit SmallDevice(Room room) : room_(room) {}
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return "small"; }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return 0; }
   std::unique_ptr<device::TileStages> start_tile(Arena& results) override {
-    return std::make_unique<SmallStages>(device::open_cpu_device()->start_tile(results), windows_);
+    return std::make_unique<SmallStages>(device::open_cpu_device()->start_tile(results), room_);
   }
 
  private:
-  int windows_;
+  Room room_;
 };
 
 TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
@@ -193,8 +213,8 @@ TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
   const RegionSet regions({{0, {100, 15'000}}, {0, {21'000, 32'000}}, {1, {0, 8000}}});
   context.output.written = &regions;
   const std::vector<Tile> tiles = {{{{0, {{100, 15'000}, {21'000, 32'000}}, 0}, {1, {{0, 8000}}, 0}}, 1}};
-  const auto run_on = [&](int windows) {
-    SmallDevice device(windows);
+  const auto run_on = [&](Room room) {
+    SmallDevice device(room);
     context.device = &device;
     std::array<std::string, 2> text;
     const output::WorkCounts work = engine::run_pipeline(tiles, context, 2, [&](const engine::TileOutput& output) {
@@ -205,16 +225,25 @@ TEST(SmallGpu, GetsSmallerBatchesBeforeTheCpuHelps) {
   };
   for (const bool reads_on_device : {false, true}) {
     context.reads_on_device = reads_on_device;
-    const auto [text, work] = run_on(1000);
+    const auto [text, work] = run_on({});
     EXPECT_EQ(work[output::Count::kTilesHalved], 0);
-    const auto [halved_text, halved] = run_on(static_cast<int>(work[output::Count::kWindows] / 2));
+    const auto [halved_text, halved] = run_on({static_cast<int>(work[output::Count::kWindows] / 2)});
     EXPECT_EQ(halved_text, text);
     EXPECT_GT(halved[output::Count::kTilesHalved], 0);
     EXPECT_EQ(halved[output::Count::kGpuWindows], halved[output::Count::kWindows]);
-    const auto [helped_text, helped] = run_on(1);
+    const auto [helped_text, helped] = run_on({1});
     EXPECT_EQ(helped_text, text);
     EXPECT_EQ(helped[output::Count::kGpuWindows], 0);
     EXPECT_EQ(helped[output::Count::kRecords], work[output::Count::kRecords]);
+  }
+  // The room may also end while a gVCF is compressed, after some of its lines were taken.
+  const std::string plain = run_on({}).first[1];
+  context.output.gvcf->encoding.compressed = true;
+  const TemporaryFolder folder;
+  for (const std::size_t text_bytes : {plain.size(), plain.size() / 2, std::size_t{1}}) {
+    const auto [text, work] = run_on({1000, text_bytes});
+    EXPECT_EQ(work[output::Count::kTilesHalved] > 0, text_bytes < plain.size());
+    EXPECT_TRUE(shell("gzip -dc " + folder.write("a.gz", text[1])).out == plain) << text_bytes;
   }
 }
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 
-#include "src/engine/progress.hpp"
+#include "src/output/progress.hpp"
 #include "src/engine/tile_planner.hpp"
 #include "src/threads/resources.hpp"
 #include "tests/support/environment.hpp"
@@ -49,7 +49,7 @@ TEST(TilePlanner, BoundsTheReferenceOfASparseTile) {
 }
 
 TEST(Progress, ShowsRateAndTimeLeftOnlyInLongRuns) {
-  engine::Progress progress(1000);
+  output::Progress progress(1000);
   EXPECT_FALSE(progress.advance(1, 1'000'000, 1).has_value());
   EXPECT_EQ(progress.advance(99, 29'000'000, 10), "10% done, 3.00 M reads/s, 0:01:30 left");
   EXPECT_FALSE(progress.advance(1, 1, 11).has_value());

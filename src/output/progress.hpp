@@ -5,7 +5,7 @@
 
 #include "plait/detail/base/portable.hpp"
 
-namespace plait::engine {
+namespace plait::output {
 
 /// Reports progress, at intervals that grow from five seconds to a minute.
 class Progress {
@@ -27,4 +27,4 @@ class Progress {
   double due_ = kMinIntervalSeconds;
 };
 
-}  // namespace plait::engine
+}  // namespace plait::output

@@ -1,10 +1,10 @@
-#include "src/engine/progress.hpp"
+#include "src/output/progress.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 
-namespace plait::engine {
+namespace plait::output {
 
 std::optional<std::string> Progress::advance(u64 bytes, u64 reads, double seconds) {
   bytes_ += bytes;
@@ -17,4 +17,4 @@ std::optional<std::string> Progress::advance(u64 bytes, u64 reads, double second
                      static_cast<double>(reads_) / seconds / 1e6, unit_, left / 3600, left / 60 % 60, left % 60);
 }
 
-}  // namespace plait::engine
+}  // namespace plait::output
