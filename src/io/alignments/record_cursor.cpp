@@ -33,6 +33,8 @@ void copy_fields(const bam1_t* record, Read& read) {
   read.quals = {bam_get_qual(record), static_cast<std::size_t>(core.l_qseq)};
 }
 
+}  // namespace
+
 /// htslib decodes a whole CRAM slice again for each query. This keeps the records that reach the current one, so that a
 /// query that starts among them can go on from the last.
 class RecentRecords {
@@ -90,8 +92,6 @@ class RecentRecords {
   std::vector<hts::SamRecord> spare_;
   hts_pos_t complete_from_ = 0;  ///< no record that was dropped reaches past this
 };
-
-}  // namespace
 
 struct RecordCursor::Handles : AlignmentFile::Handles {
   using AlignmentFile::Handles::Handles;
