@@ -274,7 +274,7 @@ std::string reasons_of(const reads::ReadCounts& counts) {
 }
 
 std::string artefact_of(const genotype::Artefact& artefact) {
-  constexpr std::array kGroups = {"", "forward reads", "reverse reads", "reads that end near it"};
+  constexpr std::array kGroups = {"forward reads", "reverse reads", "reads that end near it", ""};
   const std::map<VcfFilter, const char*> causes = {
       {VcfFilter::kCollapsedCopy, "come from a copy that the reference lacks, by the depth and the hets around them"},
       {VcfFilter::kForeignReads, "come from elsewhere"},
