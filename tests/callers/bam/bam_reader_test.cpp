@@ -86,7 +86,7 @@ TEST_P(DeviceReader, ReadsAFileWithoutAnIndexAndAPipe) {
   EXPECT_EQ(expect_same("-I x.bam --tile-size 10000"), 0);
   EXPECT_EQ(expect_same("-I <(cat x.bam) -L chr2"), 0);
   ok("samtools cat -o x.bam reads.bam reads.bam");
-  expect_refusal(on_device("-I x.bam -O out/a.vcf"), Fault::kInput, HasSubstr("sorted"));
+  expect_refusal(on_device("-I x.bam -O out/a.vcf"), Fault::kInput, HasSubstr("out of order"));
 }
 
 // A GPU also compresses the gVCF, so that its index has other offsets.
