@@ -21,7 +21,7 @@ struct GraphScratch {
 
 /// The large arrays, of which most windows touch little.
 struct BulkScratch {
-  KmerSources sources;
+  KmerLists kmers;
   AlignTrace trace;
 };
 
@@ -59,7 +59,7 @@ PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, AssemblySettings 
   status.large_tier = size_of(memory.table) > kFastTableSlots;
   std::size_t slots = first_table_size(window, memory.table.size());
   for (int k = kFirstK; k <= kLastK && k < size_of(window.ref);) {
-    KmerGraph graph(lanes, memory.table.first(slots), scratch.counters, memory.bulk->sources, k);
+    KmerGraph graph(lanes, memory.table.first(slots), scratch.counters, memory.bulk->kmers, k);
     if (!graph.build(window, settings)) {
       slots *= 2;
       if (slots <= memory.table.size()) continue;

@@ -11,7 +11,7 @@ namespace plait::graph {
 GraphReport::GraphReport(const WindowInput& window, const AssemblySettings& settings, int kmer_length)
     : k(kmer_length) {
   const auto memory = std::make_unique<HostAssemblyMemory>();
-  KmerGraph graph(SerialLanes(), memory->table, memory->graph.counters, memory->bulk.sources, k);
+  KmerGraph graph(SerialLanes(), memory->table, memory->graph.counters, memory->bulk.kmers, k);
   if (!graph.build(window, settings)) return;
 
   graph.shape().scan(window.ref, nullptr, 0, [&](int pos, Kmer kmer) {

@@ -13,6 +13,24 @@ struct Kmer {
 
 enum class Direction : u8 { kForward, kBackward };
 
+/// The number of a read's first bases that equal the reference's, are known, and have `least_quality`, which is under
+/// 128.
+PLAIT_HD inline int count_matching(Bases bases, const u8* quals, int least_quality, Bases ref) {
+  constexpr int kWord = sizeof(u64);
+  constexpr u64 kEachByte = 0x0101010101010101;
+  constexpr u64 kHighBits = 0x80 * kEachByte;
+  const int most = min_of(size_of(bases), size_of(ref));
+  for (int done = 0; done < most; done += kWord) {
+    const u64 own = load_bytes(&bases[done], most - done);
+    const u64 qualities = least_quality > 0 ? load_bytes(quals + done, most - done) : 0;
+    // A byte that is at least `least_quality` keeps its high bit through the subtraction.
+    const u64 poor = ~(((qualities | kHighBits) - (least_quality * kEachByte)) | qualities) & kHighBits;
+    const u64 stops = (own ^ load_bytes(&ref[done], most - done)) | (own & (kN * kEachByte)) | poor;
+    if (stops != 0) return min_of(most, done + (lowest_bit(stops) / 8));
+  }
+  return most;
+}
+
 /// The operations on k-mers of one length.
 class KmerShape {
  public:

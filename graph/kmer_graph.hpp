@@ -41,18 +41,23 @@ struct GraphCounters {
   u32 seen_twice;
 };
 
-/// For each novel k-mer that the reads have twice, where it starts in the window's `bases`. Only those can be kept.
-using KmerSources = std::array<u32, kMaxKmers>;
+struct KmerLists {
+  /// For each novel k-mer that the reads have twice, where it starts in the window's `bases`. Only those can be kept.
+  std::array<u32, kMaxKmers> sources;
+  /// Where a read follows the reference, its k-mers are counted as one run. This is, for each position, how many more
+  /// runs have its k-mer than the one before.
+  std::array<u32, kMaxWindowLength + 1> run_changes;
+};
 
 template <LaneGroup Lanes>
 class KmerGraph {
  public:
   /// The size of `table` is a power of two.
-  PLAIT_HD KmerGraph(Lanes lanes, std::span<Edge> table, GraphCounters& counters, KmerSources& sources, int k)
+  PLAIT_HD KmerGraph(Lanes lanes, std::span<Edge> table, GraphCounters& counters, KmerLists& lists, int k)
       : lanes_(lanes),
         table_(table),
         counters_(&counters),
-        sources_(&sources),
+        lists_(&lists),
         shape_(k),
         capacity_(size_of(table) / 4 * 3) {}
 
@@ -84,7 +89,7 @@ class KmerGraph {
   template <class Visit>
   PLAIT_HD void each_kept_novel(Visit visit) const {
     lanes_.each(static_cast<int>(counters_->seen_twice), [&](int index) {
-      const Kmer kmer = shape_.at(read_bases_.subspan((*sources_)[index]), 0);
+      const Kmer kmer = shape_.at(read_bases_.subspan(lists_->sources[index]), 0);
       if (Edge& edge = *find(kmer); edge.weight > 0) visit(kmer, edge);
     });
   }
@@ -109,12 +114,19 @@ class KmerGraph {
     }
   }
 
-  PLAIT_HD void add_reference(Bases ref) {
+  /// Shares the reference's k-mers among the lanes, and calls `visit(first, bases)` with each one's.
+  template <class Visit>
+  PLAIT_HD void each_stretch(Bases ref, Visit visit) const {
     const int count = size_of(ref) - shape_.k() + 1;
     const int stretch = (count + Lanes::kWidth - 1) / Lanes::kWidth;
     lanes_.each((count + stretch - 1) / stretch, [&](int lane) {
       const int first = lane * stretch;
-      const Bases own = ref.subspan(first, min_of(stretch, count - first) + shape_.k() - 1);
+      visit(first, ref.subspan(first, min_of(stretch, count - first) + shape_.k() - 1));
+    });
+  }
+
+  PLAIT_HD void add_reference(Bases ref) {
+    each_stretch(ref, [&](int first, Bases own) {
       shape_.scan(own, nullptr, 0, [&](int start, Kmer kmer) {
         Edge* edge = insert(kmer);
         // The tally's upper half counts occurrences; where there is just one, the lower half is its position.
@@ -134,25 +146,56 @@ class KmerGraph {
 
   PLAIT_HD void note_source(u32 source) {
     // Only a table that has overflowed has more.
-    if (const u32 index = Lanes::add(counters_->seen_twice, 1); index < kMaxKmers) (*sources_)[index] = source;
+    if (const u32 index = Lanes::add(counters_->seen_twice, 1); index < kMaxKmers) lists_->sources[index] = source;
+  }
+
+  /// Counts the k-mers of `read` up to the end of its first run along the reference. Returns the bases that have the
+  /// rest.
+  PLAIT_HD Extent add_up_to_run(const WindowInput& window, Extent read, int least_quality, u32& kmers) {
+    const Bases bases = read.of(window.bases);
+    const u8* quals = window.quals.data() + read.first;
+    Extent rest;
+    shape_.scan(bases, quals, least_quality, [&](int start, Kmer kmer) {
+      ++kmers;
+      Edge* edge = insert(kmer);
+      if (edge == nullptr) return false;
+      if (Lanes::add(edge->tally, 1) == 1 && edge->is_novel()) note_source(read.first + start);
+      if (edge->place >= Edge::kRepeated) return true;
+      const int end = start + shape_.k();
+      const int run =
+          count_matching(bases.subspan(end), quals + end, least_quality, window.ref.subspan(edge->place + shape_.k()));
+      if (run == 0) return true;
+      Lanes::add(lists_->run_changes[edge->place + 1], 1);
+      Lanes::add(lists_->run_changes[edge->place + run + 1], -1U);
+      kmers += run;
+      rest = {read.first + start + run + 1, read.count - (start + run + 1)};
+      return false;
+    });
+    return rest;
+  }
+
+  PLAIT_HD void add_runs(Bases ref) {
+    each_stretch(ref, [&](int first, Bases own) {
+      u32 runs = 0;
+      int summed = 0;
+      shape_.scan(own, nullptr, 0, [&](int start, Kmer kmer) {
+        for (; summed <= first + start; ++summed) runs += lists_->run_changes[summed];
+        if (runs > 0) Lanes::add(find(kmer)->tally, runs);
+        return true;
+      });
+    });
   }
 
   PLAIT_HD void add_reads(const WindowInput& window, const AssemblySettings& settings) {
-    const std::span<const Slice> slices = window.slices;
-    lanes_.each(size_of(slices), [&](int index) {
+    lanes_.each(size_of(window.ref), [&](int pos) { lists_->run_changes[pos] = 0; });
+    lanes_.each(size_of(window.slices), [&](int index) {
       if (Lanes::add(counters_->distinct, 0) > capacity_) return;
-      const Extent read = slices[index].bases;
       u32 kmers = 0;
-      shape_.scan(read.of(window.bases), window.quals.data() + read.first, settings.min_base_quality,
-                  [&](int start, Kmer kmer) {
-                    ++kmers;
-                    Edge* edge = insert(kmer);
-                    if (edge != nullptr && Lanes::add(edge->tally, 1) == 1 && edge->is_novel())
-                      note_source(read.first + start);
-                    return edge != nullptr;
-                  });
+      for (Extent rest = window.slices[index].bases; static_cast<int>(rest.count) >= shape_.k();)
+        rest = add_up_to_run(window, rest, settings.min_base_quality, kmers);
       Lanes::add(counters_->read_kmers, kmers);
     });
+    add_runs(window.ref);
     const u32 needed =
         prune_threshold(counters_->read_kmers, size_of(window.ref) - shape_.k() + 1, settings.prune_percent);
     lanes_.each(size_of(table_), [&](int slot) {
@@ -165,7 +208,7 @@ class KmerGraph {
   Lanes lanes_;
   std::span<Edge> table_;
   GraphCounters* counters_;
-  KmerSources* sources_;
+  KmerLists* lists_;
   Bases read_bases_;
   KmerShape shape_;
   u32 capacity_;
