@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <unordered_map>
 
 #include "src/io/alignments/alignment_file.hpp"
 
@@ -61,10 +62,15 @@ class ReadFiles {
   }
 
  private:
+  struct HashOfId : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+  };
+
   struct Source {
     std::unique_ptr<AlignmentFile> file;
     std::map<std::string, Origin, std::less<>> by_group;
-    std::map<std::string, int, std::less<>> group_indices;  ///< a file without read groups has one with an empty ID
+    /// A file without read groups has one with an empty ID.
+    std::unordered_map<std::string, int, HashOfId, std::equal_to<>> group_indices;
     std::optional<Origin> fallback;
     std::set<std::string, std::less<>> left_out;
   };
