@@ -24,7 +24,7 @@ double fisher_strand(StrandTable table) {
   const std::array cells = {&table.ref_forward, &table.ref_reverse, &table.alt_forward, &table.alt_reverse};
   i64 total = 0;
   // A gVCF may give any numbers.
-  for (int* cell : cells) total += *cell = std::max(0, *cell);
+  for (int* cell : cells) total += * cell = std::max(0, *cell);
   if (total > i64{2} * kScaledReads) {
     for (int* cell : cells) *cell = static_cast<int>(i64{*cell} * kScaledReads / total);
   }

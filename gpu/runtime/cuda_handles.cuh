@@ -13,7 +13,6 @@
 #include "callers/device/device.hpp"
 #include "plait/detail/exec/arena.hpp"
 #include "plait/detail/exec/executor.hpp"
-#define XP (getenv("XP") ? atoi(getenv("XP")) : 1)
 
 namespace plait::gpu::runtime {
 
@@ -73,8 +72,7 @@ class Stream {
  public:
   Stream() {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, XP & 1 ? kAboveLowestPriority : 0),
-          "creating a stream");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, kAboveLowestPriority), "creating a stream");
     stream_.reset(stream);
     void* pinned = nullptr;
     check(cudaMallocHost(&pinned, kPinnedBytes), "pinning memory");

@@ -133,13 +133,8 @@ class GpuExecutor : public Arena {
 
   template <class Scratch, class F>
   void each_group(std::size_t count, F f) {
-    if (count == 0) return;
-    const u32 blocks = blocks_for(count, kGroupsPerBlock);
-    if (sizeof(Scratch) > 1024 && XP & 2) {
-      launch_yielding(run_groups<Scratch, F>, blocks, dim3(kWarp, kGroupsPerBlock), static_cast<u32>(count), f);
-      return;
-    }
-    run_groups<Scratch><<<blocks, dim3(kWarp, kGroupsPerBlock), 0, stream()>>>(count, f);
+    if (count > 0)
+      run_groups<Scratch><<<blocks_for(count, kGroupsPerBlock), dim3(kWarp, kGroupsPerBlock), 0, stream()>>>(count, f);
     check_launch();
   }
 

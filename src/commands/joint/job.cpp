@@ -13,12 +13,12 @@
 #include "src/commands/joint/cohort_reader.hpp"
 #include "src/commands/joint/qc.hpp"
 #include "src/engine/call_run.hpp"
-#include "src/output/progress.hpp"
 #include "src/engine/shards.hpp"
 #include "src/io/files/path_checks.hpp"
 #include "src/io/vcf/header.hpp"
 #include "src/options/ploidies.hpp"
 #include "src/options/settings_header.hpp"
+#include "src/output/progress.hpp"
 #include "src/threads/ordered.hpp"
 #include "src/threads/resources.hpp"
 

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 
-#include "src/output/progress.hpp"
 #include "src/engine/tile_planner.hpp"
+#include "src/output/progress.hpp"
 #include "src/threads/resources.hpp"
 #include "tests/support/environment.hpp"
 #include "tests/support/program.hpp"

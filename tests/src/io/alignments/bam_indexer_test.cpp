@@ -85,7 +85,9 @@ TEST_P(BamIndexer, RefusesUnsortedAndDamagedFiles) {
     if (GetParam() == "host") {
       for (const u64 piece_bytes : {3000, 1 << 30}) EXPECT_FALSE(index(piece_bytes)) << making;
     } else {
-      const alignments::FileScanner scanner = [&](const auto& file, u64 begin, u64 end) { return scan(file, begin, end); };
+      const alignments::FileScanner scanner = [&](const auto& file, u64 begin, u64 end) {
+        return scan(file, begin, end);
+      };
       EXPECT_THROW(alignments::AlignmentFile(folder / "x.bam", "", {}, scanner), Error) << making;
     }
   }

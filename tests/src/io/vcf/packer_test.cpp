@@ -29,7 +29,8 @@ TEST(VcfPacker, GivesTheSameBytesAndMarksWhenTextWaitsForACompressor) {
     const vcf::PackedVcf waited = packers[1].take();
     EXPECT_EQ(batches, 2);
     EXPECT_TRUE(waited.bytes == each.bytes);
-    EXPECT_TRUE(std::ranges::equal(waited.marks, each.marks, {}, &vcf::PackedVcf::Mark::end, &vcf::PackedVcf::Mark::end));
+    EXPECT_TRUE(
+        std::ranges::equal(waited.marks, each.marks, {}, &vcf::PackedVcf::Mark::end, &vcf::PackedVcf::Mark::end));
     EXPECT_EQ(waited.marks.back().end, u64{waited.bytes.size()} << files::kOffsetShift);
   }
 }
