@@ -51,7 +51,7 @@ class ByteReader {
   PLAIT_HD int itf8() {
     const u32 first = byte();
     if (first < 0x80) return static_cast<int>(first);
-    const int more = first < 0xc0 ? 1 : (first < 0xe0 ? 2 : 3);
+    const int more = 1 + int{first >= 0xc0} + int{first >= 0xe0};
     u32 value = first & (first < 0xf0 ? 0x7f >> more : 15);
     for (int count = 0; count < more; ++count) value = (value << 8) | byte();
     return static_cast<int>(first < 0xf0 ? value : (value << 4) | (byte() & 15));

@@ -152,7 +152,7 @@ class NameDecoder {
            }) == 0;
   }
 
-  PLAIT_HD bool spell_names(std::span<u8> out) const {
+  [[nodiscard]] PLAIT_HD bool spell_names(std::span<u8> out) const {
     u32 done = 0;
     for (u32 first = 0; first < names_; first += kLanes) {
       const Range active = lanes_from(first, names_);

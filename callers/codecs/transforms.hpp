@@ -59,7 +59,7 @@ PLAIT_HD bool expand_runs(Lanes lanes, std::span<const u8> literals, std::span<c
 }
 
 /// The bits that a packed symbol takes, of an alphabet of 1 to 16.
-PLAIT_HD constexpr u32 packed_bits(u32 symbols) { return symbols > 4 ? 4 : (symbols > 2 ? 2 : symbols - 1); }
+PLAIT_HD constexpr u32 packed_bits(u32 symbols) { return symbols > 4 ? 4 : min_of(2U, symbols - 1); }
 
 /// `packed` must have enough bytes. False if it has a code without a symbol.
 template <LaneGroup Lanes>
@@ -74,8 +74,10 @@ PLAIT_HD bool unpack(Lanes lanes, std::span<const u8> packed, std::span<const u8
   return lanes.highest(portions, [&](u32 portion) {
     u64 codes = bits == 0 ? 0 : load_word(&packed[std::size_t{portion} * (kPortion / 8) * bits]);
     u32 highest = 0;
-    for (u32 at = portion * kPortion; at < min_of<u32>((portion + 1) * kPortion, out.size()); ++at, codes >>= bits) {
+    const u32 end = min_of<u32>((portion + 1) * kPortion, out.size());
+    for (u32 at = portion * kPortion; at < end; ++at) {
       const u32 code = codes & ((1U << bits) - 1);
+      codes >>= bits;
       out[at] = (code < 8 ? low_symbols : high_symbols) >> (8 * (code % 8));
       highest = max_of(highest, code);
     }

@@ -106,7 +106,7 @@ class FeatureWalker {
     const Bytes reference = in_->reference(pos_, 1);
     if (!in_->check(code < 4 && reference.count == 1)) return {};
     int base = 0;
-    while (base < 4 && reference[0] != "ACGT"[base]) ++base;
+    while (base < 4 && reference[0] != static_cast<u8>("ACGT"[base])) ++base;
     return {&in_->slice().substitutes[base][code], 1};
   }
 

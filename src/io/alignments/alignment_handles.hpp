@@ -11,7 +11,7 @@ struct AlignmentFile::Handles {
   Handles(const std::string& path, const std::string& name);
 
   [[nodiscard]] htsExactFormat format() const { return hts_get_format(file.get())->format; }
-  [[nodiscard]] bool is_cram() const { return format() == htsExactFormat::cram; }
+  [[nodiscard]] bool is_cram() const { return format() == ::cram; }
 
   hts::File file;
   hts::SamHeader header;

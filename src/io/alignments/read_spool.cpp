@@ -15,7 +15,7 @@ hts::SamHeader whole_header(const std::string& copy, const std::string& name) {
   const hts::Silence silence;
   const hts::File file(files::open_to_read(copy));
   const htsExactFormat format = file ? hts_get_format(file.get())->format : ::bam;
-  if (format != ::bam && format != cram && format != sam)
+  if (format != ::bam && format != ::cram && format != sam)
     throw Error(Fault::kInput, name, "this is not a BAM or CRAM file",
                 "Align the reads, and sort them with samtools sort");
   hts::SamHeader header(file ? sam_hdr_read(file.get()) : nullptr);

@@ -28,12 +28,9 @@ constexpr auto kDigits = [] {
 /// It has no branch for most numbers, where std::to_chars mispredicts their lengths. It overwrites three more bytes.
 template <int kGroups = 4>
 [[gnu::always_inline]] inline char* put_digits(char* out, u32 number) {
-  int count = kDigits[number % 1000][3];
+  const int count = number >= 1000 ? 3 : static_cast<u8>(kDigits[number][3]);
   if constexpr (kGroups > 1) {
-    if (number >= 1000) {
-      out = put_digits<kGroups - 1>(out, number / 1000);
-      count = 3;
-    }
+    if (number >= 1000) out = put_digits<kGroups - 1>(out, number / 1000);
   }
   std::memcpy(out, reinterpret_cast<const char*>(&kDigits) + (std::size_t{4} * (number % 1000)) + 3 - count, 4);
   return out + count;

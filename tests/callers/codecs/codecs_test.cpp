@@ -28,7 +28,7 @@ class CramCodecs : public testing::Test {
     return bytes == nullptr ? Text() : Text(bytes, bytes + size);
   }
 
-  Text encoded(Method method, Text text, int flags) const {
+  [[nodiscard]] Text encoded(Method method, Text text, int flags) const {
     if (method == Method::kNames) {
       int size = 0;
       u8* bytes = tokeniser(text.data(), size_of(text), flags, 0, &size, nullptr);
