@@ -17,6 +17,12 @@ class GpuStages final : public device::StagesOn<runtime::GpuExecutor> {
   GpuStages(runtime::QueuePool::Queue queue, int multiprocessors)
       : StagesOn(*queue), queue_(std::move(queue)), multiprocessors_(multiprocessors) {}
 
+  pairhmm::ScoredBatch score(const device::ScoreRequest& request) override {
+    const pairhmm::ScoredBatch batch = StagesOn::score(request);
+    runtime::QueuePool::rest(queue_);
+    return batch;
+  }
+
  private:
   const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) override {
     return kernels::assemble_windows(*queue_, batch, settings, multiprocessors_);
@@ -41,6 +47,7 @@ class GpuDevice final : public device::Device {
 
   [[nodiscard]] bool is_gpu() const override { return true; }
   [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::size_t tile_memory_bytes() const override { return pool_.slab_bytes(); }
   [[nodiscard]] std::size_t peak_memory_bytes() const override { return pool_.peak_bytes(); }
 
   std::unique_ptr<device::TileStages> start_tile(Arena& results) override {

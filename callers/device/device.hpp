@@ -84,6 +84,8 @@ class Device {
 
   [[nodiscard]] virtual bool is_gpu() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
+  /// The memory that a GPU keeps ready for each tile. A tile may take more, but that stalls the others.
+  [[nodiscard]] virtual std::size_t tile_memory_bytes() const { return 0; }
   [[nodiscard]] virtual std::size_t peak_memory_bytes() const = 0;
 
   /// On a GPU this blocks until a queue is free, and the queue is held until the stages are destroyed. Their results

@@ -97,9 +97,10 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   // A GPU needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
   TileSizes sizes{report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
                   (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
-  // A byte of CRAM becomes four times as much on the device as a byte of BAM.
+  // A GPU decodes many CRAM slices in the time that it takes for one, so a tile gets as many as its memory holds.
   if (context_.reads_on_device && setup_.reads().are_local_crams()) {
-    for (u64* size : {&sizes.min_bytes, &sizes.max_bytes}) *size /= 4;
+    constexpr u64 kMemoryPerByte = 28;
+    sizes.max_bytes = std::max<u64>(sizes.max_bytes, context_.device->tile_memory_bytes() / kMemoryPerByte);
   }
   // Each sample of a cohort is a batch of its own. A larger tile would take too much memory.
   constexpr u64 kMostSamplesToScale = 4;
