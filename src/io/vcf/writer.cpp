@@ -1,6 +1,7 @@
 #include "src/io/vcf/writer.hpp"
 
 #include <filesystem>
+#include <future>
 #include <span>
 
 #include "plait/error.hpp"
@@ -55,11 +56,19 @@ void VcfWriter::start_index(std::span<const Contig> contigs) {
 
 void VcfWriter::write(const PackedVcf& packed) {
   const u64 start = size_ << (format_ == Format::kText ? 0 : files::kOffsetShift);
+  // All tiles of a gVCF wait their turn here, and indexing one takes as long as writing it.
+  constexpr std::size_t kBytesWorthAThread = std::size_t{256} << 10;
+  std::future<void> indexed =
+      std::async(packed.bytes.size() < kBytesWorthAThread ? std::launch::deferred : std::launch::async, [&] {
+        if (handles_->index) add_to_index(packed, start);
+      });
   write_bytes(packed.bytes);
-  VcfIndex* index = handles_->index.get();
+  indexed.get();
+}
+
+void VcfWriter::add_to_index(const PackedVcf& packed, u64 start) {
   for (const PackedVcf::Mark& mark : packed.marks) {
-    if (index == nullptr || index->add(packed.contigs[mark.contig], mark.range, start + mark.end, mark.records))
-      continue;
+    if (handles_->index->add(packed.contigs[mark.contig], mark.range, start + mark.end, mark.records)) continue;
     throw Error(Fault::kInput, output_.path(),
                 "the record at " + packed.contigs[mark.contig] + ":" + std::to_string(mark.range.begin + 1) +
                     " cannot be indexed",

@@ -39,6 +39,7 @@ class VcfWriter {
   enum class Format : u8 { kText, kCompressed, kBinary };
   struct Handles;
 
+  void add_to_index(const PackedVcf& packed, u64 start);
   void write_bytes(std::string_view bytes);
   void start_index(std::span<const Contig> contigs);
 
