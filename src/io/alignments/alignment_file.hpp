@@ -87,6 +87,12 @@ class AlignmentFile {
     int max_end = 0;  ///< over this slice and all before it, for binary search
   };
 
+  /// The bytes between two containers of a contig that a CRAM index does not account for, and the second's offset.
+  struct CramGap {
+    u64 bytes = 0;
+    i64 end = 0;
+  };
+
   void open_with_header();
   void read_header();
   void open_descriptor();
@@ -97,6 +103,7 @@ class AlignmentFile {
   void check_bam_index();
   void read_cram_index();
   void check_cram_index(i64 last_container);
+  void require_no_inner_end(std::vector<CramGap> gaps);
   [[noreturn]] void fail_on_index(const std::string& finding) const;
   /// Throws if the records are unsorted. Returns how far they could be read, for a message.
   std::string require_order();

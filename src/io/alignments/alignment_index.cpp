@@ -187,6 +187,8 @@ void AlignmentFile::read_cram_index() {
   cram_slices_.resize(contigs_.size());
   text::LineReader lines(index_path_);
   i64 last_container = 0;
+  std::array<i64, 6> before{-1};
+  std::vector<CramGap> gaps;
   while (const auto line = lines.next()) {
     const std::vector<std::string_view> fields = text::split_fields(*line);
     std::array<i64, 6> numbers{};
@@ -197,6 +199,9 @@ void AlignmentFile::read_cram_index() {
       fail_on_index(lines.place() + " is no slice of one of the file's contigs");
     last_container = std::max(last_container, numbers[3]);
     if (numbers[0] < 0) continue;
+    if (numbers[0] == before[0] && numbers[3] > before[3])
+      gaps.push_back({static_cast<u64>(numbers[3]) - before[3] - before[4] - before[5], numbers[3]});
+    before = numbers;
     const i64 start = std::clamp<i64>(numbers[1], 1, kMaxInt);
     const Range range{static_cast<int>(start - 1),
                       static_cast<int>(std::min(kMaxInt, start + std::clamp<i64>(numbers[2], 0, kMaxInt)))};
@@ -208,6 +213,35 @@ void AlignmentFile::read_cram_index() {
     for (int max_end = 0; CramSlice& slice : slices) slice.max_end = max_end = std::max(max_end, slice.range.end);
   }
   check_cram_index(last_container);
+  require_no_inner_end(std::move(gaps));
+}
+
+// Older versions of samtools cat keep each file's end marker, and htslib takes one for the end of the contig. Between
+// two containers the index leaves out only a header, so a marker is in one of the widest gaps.
+void AlignmentFile::require_no_inner_end(std::vector<CramGap> gaps) {
+  constexpr u64 kLeastHeaderBytes = 16;
+  constexpr std::size_t kMostChecked = 32;
+  cram_fd* file = handles_->file->fp.cram;
+  const int marker_bytes = cram_major_vers(file) >= 3 ? 38 : 30;
+  std::erase_if(gaps, [&](CramGap gap) {
+    return gap.bytes < kLeastHeaderBytes + marker_bytes || gap.bytes > static_cast<u64>(gap.end);
+  });
+  std::ranges::sort(gaps, std::greater(), &CramGap::bytes);
+  for (const CramGap gap : std::span(gaps).first(std::min(gaps.size(), kMostChecked))) {
+    // The marker is an empty container whose start position spells EOF.
+    std::array<char, 13> header{};
+    const i64 at = gap.end - marker_bytes;
+    if (cram_seek(file, at, SEEK_SET) == 0 &&
+        hread(cram_fd_get_fp(file), header.data(), header.size()) == std::ssize(header) &&
+        std::string_view(header.data(), header.size())
+            .ends_with("\xe0"
+                       "EOF")) {
+      throw Error(
+          Fault::kInput, path_,
+          fmt::format("it has an end-of-file marker within a contig, at byte {}, which hides the reads after it", at),
+          "Write it again with samtools view -C");
+    }
+  }
 }
 
 // Detects a stale index: a container, whose header has a checksum, must start at the last indexed offset.

@@ -225,6 +225,23 @@ TEST_P(DeviceCramReader, EndsInTheHostsErrorForAWrongReferenceOrDamage) {
   refuse("-R ref.fa -I x.cram" + options);
 }
 
+TEST_P(DeviceCramReader, RefusesAnEndMarkerWithinAContig) {
+  for (const auto& [options, marker_bytes] :
+       {std::pair("version=2.1", "30"), {"version=3.0", "38"}, {"version=3.1,slices_per_container=9", "38"}}) {
+    SCOPED_TRACE(options);
+    write_cram(std::string(options) + ",seqs_per_slice=100,multi_seq_per_slice=0");
+    ok(R"(at=$(gzip -dc x.cram.crai | cut -f 4 | uniq | sed -n 3p)
+          { head -c $at x.cram; tail -c )" +
+       std::string(marker_bytes) + R"( x.cram; tail -c +$((at + 1)) x.cram; } >joined.cram
+          samtools index joined.cram)");
+    expect_refusal(on_device("-R ref.fa -I joined.cram -O out/a.vcf"), Fault::kInput,
+                   testing::HasSubstr("joined.cram: it has an end-of-file marker within a contig"));
+  }
+  ok("samtools view -C -T ref.fa --write-index -o again.cram joined.cram");
+  for (const std::string name : {"x", "again"}) ok(on_device("-R ref.fa -I " + name + ".cram -O " + name + ".vcf"));
+  EXPECT_EQ(records("again.vcf"), records("x.vcf"));
+}
+
 INSTANTIATE_TEST_SUITE_P(On, DeviceCramReader, testing::Values("cpu", "gpu"),
                          [](const auto& test) { return test.param; });
 
