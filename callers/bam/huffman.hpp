@@ -78,7 +78,7 @@ struct Code {
   std::array<u16, kMaxCodeLength + 1> ends;  ///< by length, in `sorted`
   std::array<u16, kSymbols> sorted;
 
-  /// False if the code is over-subscribed.
+  /// False unless the code is complete. As in zlib and libdeflate, it may also be empty, or have one symbol of one bit.
   template <LaneGroup Lanes>
   PLAIT_HD bool make(Lanes lanes, const u8* lengths, int symbols) {
     lanes.each(kMaxCodeLength + 1, [&](int length) {
@@ -92,9 +92,9 @@ struct Code {
         limits[length] = limit += ends[length] << (kMaxCodeLength - length);
         ends[length] += ends[length - 1];
       }
-      return limit;
+      return limit == 1 << kMaxCodeLength || (ends[kMaxCodeLength] == ends[1] && ends[1] <= 1) ? 1 : 0;
     };
-    if (lanes.once(add_up) > 1 << kMaxCodeLength) return false;
+    if (lanes.once(add_up) == 0) return false;
     lanes.each(kMaxCodeLength, [&](int shorter) {
       for (int symbol = 0, place = ends[shorter]; symbol < symbols; ++symbol) {
         if (lengths[symbol] == shorter + 1) sorted[place++] = symbol;

@@ -101,6 +101,8 @@ class Inflater {
       if (last.stop == TokenStretch::kInvalid || bytes > size_ - done_ || !list_tokens(count, bytes)) return false;
       write_text(bytes);
       bit = (32 * first_word) + last.end;
+      // Past its end, the stream reads as zeros. `bit` also counts up to three bytes before its start.
+      if (bit > 8 * (size_of(bytes_) + 3)) return false;
       if (last.stop != TokenStretch::kEndOfBlock) continue;
       in_.seek_bit(bit);
       return true;

@@ -6,6 +6,7 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <bitset>
 #include <optional>
 
 #include "tests/support/random_text.hpp"
@@ -59,6 +60,40 @@ TEST(Inflater, RestoresWhatAnyLevelMadeAndChecksItsSizeAndCrc) {
     ASSERT_FALSE(inflated(random, {bytes.begin(), bytes.end() - 1}, text.size(), crc_of(text)));
   }
   for (int kind = 0; kind < 3; ++kind) EXPECT_GT(by_kind[kind], 5) << "stored, fixed and dynamic blocks must all occur";
+}
+
+/// A last block in which only the byte 0 and the end of the block have codes, of this length. `data` is its bits.
+Bytes block_of_two_codes(int length, const std::string& data) {
+  // The header lists 257 literals, one distance and 19 codes for their lengths, of which 16 take four bits each.
+  std::string bits =
+      "101"
+      "00000"
+      "00000"
+      "1111" +
+      std::string(9, '0');
+  for (int code = 0; code < 16; ++code) bits += "001";
+  for (int symbol = 0; symbol < 258; ++symbol) bits += std::bitset<4>(symbol % 256 == 0 ? length : 0).to_string();
+  bits += data;
+  Bytes bytes((bits.size() + 7) / 8);
+  for (std::size_t at = 0; at < bits.size(); ++at) bytes[at / 8] |= (bits[at] - '0') << (at % 8);
+  return bytes;
+}
+
+TEST(Inflater, RefusesAnIncompleteCodeAsLibdeflateDoes) {
+  Random random(3);
+  const Bytes text(2);
+  EXPECT_EQ(inflated(random, block_of_two_codes(1, "001"), text.size(), crc_of(text)), text);
+  EXPECT_FALSE(inflated(random, block_of_two_codes(2, "000001"), text.size(), crc_of(text)));
+}
+
+TEST(Inflater, StopsWhereAStreamWithoutAnEndRunsOut) {
+  Bytes bytes = block_of_two_codes(1, "");
+  const std::size_t size = bytes.size();
+  bytes.resize(size + 3);
+  Bytes text(100'000, 1);
+  bam::InflateScratch scratch{};
+  EXPECT_FALSE(bam::inflate(SerialLanes(), std::span(bytes).first(size), text, 0, bam::crc_tables(), scratch));
+  EXPECT_LT(std::ranges::count(text, 0), 10'000);
 }
 
 TEST(Inflater, RefusesADamagedStreamOrGivesTheCleanText) {
