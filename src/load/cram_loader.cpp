@@ -58,7 +58,8 @@ void CramLoader::add_run(const Query& query) {
   for (u64 at = *first;;) {
     const cram::ContainerHeader container = cram::read_container_header(read(query.file, at, kContainerHeaderBytes));
     codecs::require(container.body_bytes > 0 && (at > *first || container.cover.contig == query.interval.contig));
-    if (lies_past(container.cover, query.interval)) return;
+    // As in htslib, the first container is judged by its slices alone.
+    if (at > *first && lies_past(container.cover, query.interval)) return;
     at += container.header_bytes;
     if (container.cover.end > query.interval.range.begin && !add_container(query, at, container)) return;
     at += container.body_bytes;
