@@ -131,6 +131,7 @@ class BranchWalker {
         ++length;
       }
       kmer = graph_->shape().step(kmer, start.direction, link != 0 ? link & 3 : walk.bases[step]);
+      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each base of a walk was chosen from an edge
       Edge& edge = link != 0 ? graph_->table()[(link - kLinked) >> 2] : *graph_->find(kmer);
       if (edge.mark() == mark) return give_up(scratch_->cyclic);
       edge.set_mark(mark);

@@ -71,7 +71,7 @@ PLAIT_HD bool unpack(Lanes lanes, std::span<const u8> packed, std::span<const u8
   for (u32 code = 0; code < symbols.size(); ++code)
     (code < 8 ? low_symbols : high_symbols) |= u64{symbols[code]} << (8 * (code % 8));
   const auto portions = static_cast<int>((out.size() + kPortion - 1) / kPortion);
-  return lanes.highest(portions, [&](u32 portion) {
+  const auto highest_code = lanes.highest(portions, [&](u32 portion) {
     u64 codes = bits == 0 ? 0 : load_word(&packed[std::size_t{portion} * (kPortion / 8) * bits]);
     u32 highest = 0;
     const u32 end = min_of<u32>((portion + 1) * kPortion, out.size());
@@ -82,7 +82,8 @@ PLAIT_HD bool unpack(Lanes lanes, std::span<const u8> packed, std::span<const u8
       highest = max_of(highest, code);
     }
     return highest;
-  }) < symbols.size();
+  });
+  return highest_code < symbols.size();
 }
 
 /// Stripe s has the bytes s, s + stripes, and so on.

@@ -25,7 +25,7 @@ struct ContainerHeader {
 };
 
 struct Block {
-  enum Content : u8 { kCompressionHeader = 1, kSliceHeader = 2, kExternal = 4, kCore = 5 };
+  enum Content : u8 { kFileHeader = 0, kCompressionHeader = 1, kSliceHeader = 2, kExternal = 4, kCore = 5 };
 
   codecs::Method method = codecs::Method::kRaw;
   Content content = kExternal;
