@@ -17,10 +17,10 @@ class GpuStages final : public device::StagesOn<runtime::GpuExecutor> {
   GpuStages(runtime::QueuePool::Queue queue, int multiprocessors)
       : StagesOn(*queue), queue_(std::move(queue)), multiprocessors_(multiprocessors) {}
 
-  pairhmm::ScoredBatch score(const device::ScoreRequest& request) override {
-    const pairhmm::ScoredBatch batch = StagesOn::score(request);
+  device::WindowResults score(const device::ScoreRequest& request) override {
+    const device::WindowResults results = StagesOn::score(request);
     runtime::QueuePool::rest(queue_);
-    return batch;
+    return results;
   }
 
  private:
@@ -31,6 +31,8 @@ class GpuStages final : public device::StagesOn<runtime::GpuExecutor> {
   void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override {
     kernels::score_pairs(*queue_, pairs, sums);
   }
+
+  void call_windows(const calls::CallJob& job) override { kernels::call_windows(*queue_, job, multiprocessors_); }
 
   std::optional<bam::FoundRecords> rebuild_records(const cram::CramRequest& request) override {
     return rebuild_cram_records(*queue_, request);

@@ -4,11 +4,15 @@
 
 #include "callers/gvcf/ref_confidence.hpp"
 #include "callers/records/annotations.hpp"
-#include "callers/records/site_record.hpp"
+#include "callers/records/genotype_quality.hpp"
 #include "plait/detail/base/multisets.hpp"
 
 namespace plait::cohort {
 namespace {
+
+void drop_prior_from_quality(SampleCall& call) {
+  call.quality = records::quality_without_prior(call.quality, call.genotype, call.likelihoods);
+}
 
 int quality_of(double error) {
   return error < probability_of(kMaxGenotypeQuality) ? kMaxGenotypeQuality : std::max(0, phred_of(error));
@@ -203,7 +207,7 @@ void set_reference_qualities(const SiteEvidence& evidence, Variant& record) {
   for (std::size_t index = 0; index < record.samples.size(); ++index) {
     SampleCall& call = record.samples[index];
     const SampleEvidence& sample = evidence.samples()[index];
-    if (!call.genotype.empty()) records::drop_prior_from_quality(call);
+    if (!call.genotype.empty()) drop_prior_from_quality(call);
     if (record.alleles.size() == 1)
       call.quality = sample.record == nullptr ? sample.block->quality : sample.record->samples[0].quality;
   }
@@ -234,7 +238,7 @@ Variant called_record(const Cohort& cohort, int contig, const SiteEvidence& evid
     if (call.new_allele) written.de_novo_quality = de_novo_quality(*call.new_allele, sample.doubt);
     // The prior of a sample alone holds for a random position, and another sample varies at this one.
     if (call.alleles.back() == 0 && !cohort.shares_frequencies() && !call.used_relatives && spanned[index] == 0)
-      records::drop_prior_from_quality(written);
+      drop_prior_from_quality(written);
     if (call.alleles.back() == 0) continue;
     varies = true;
     only_conflicts = only_conflicts && sample.starts_at(pos) && sample.record->filters.has(VcfFilter::kConflict);

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "callers/records/record_likelihoods.hpp"
+#include "callers/records/annotations.hpp"
 #include "plait/detail/base/multisets.hpp"
 #include "plait/error.hpp"
 
@@ -64,7 +64,7 @@ double prior_of(const model::ErrorModel& model, const SiteAllele& allele, int po
   Event event = Event::snp(start, known(0));
   if (gained < 0) event = Event::deletion(start + common, length);
   if (gained > 0) event = Event::insertion(start + common, length, [&](int index) { return known(common + index); });
-  const double first = std::pow(10.0, model.log10_prior(event, ref.bases));
+  const double first = std::pow(10.0, model.variant_rates().log10_prior(event, ref.bases));
   return std::max(std::min(first, kLeastPrior), first * std::pow(kFurtherChange, std::max(0, changes - 1)));
 }
 

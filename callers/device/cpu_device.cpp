@@ -22,6 +22,8 @@ class CpuStages final : private HostExecutor, public StagesOn<HostExecutor> {
 
   void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) override { pairhmm::score_pairs(pairs, sums); }
 
+  void call_windows(const calls::CallJob& job) override { calls::call_windows_on_host(job); }
+
   std::optional<bam::FoundRecords> rebuild_records(const cram::CramRequest& request) override {
     return cram::rebuild_records(static_cast<HostExecutor&>(*this), request);
   }

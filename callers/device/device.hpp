@@ -7,6 +7,7 @@
 
 #include "callers/bam/bam_request.hpp"
 #include "callers/callable/survey.hpp"
+#include "callers/calls/called_batch.hpp"
 #include "callers/cram/cram_request.hpp"
 #include "callers/fractions/allele_counts.hpp"
 #include "callers/gvcf/ref_confidence.hpp"
@@ -23,6 +24,12 @@ struct ScoreRequest {
   AssemblySettings assembly;
   bool with_reads = false;  ///< also download the slices' bases and the haplotypes'
   int sample = 0;
+  const calls::CallRequest* calls = nullptr;  ///< if null, the host genotypes all windows
+};
+
+struct WindowResults {
+  pairhmm::ScoredBatch scored;
+  calls::CalledBatch called;
 };
 
 /// The stages of one tile, in their order. One thread uses them. All arguments and results are in the host's memory.
@@ -49,8 +56,8 @@ class TileStages {
   virtual void choose_sample(int sample, int samples, std::span<reads::LoadedSegment> segments) = 0;
 
   virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;
-  /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM.
-  virtual pairhmm::ScoredBatch score(const ScoreRequest& request) = 0;
+  /// Selects and slices each window's reads, assembles its haplotypes, runs the pair-HMM, and genotypes it.
+  virtual WindowResults score(const ScoreRequest& request) = 0;
 
   /// The counts at each position, which are valid until the next call, and a gVCF's blocks.
   virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;

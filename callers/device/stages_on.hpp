@@ -3,6 +3,7 @@
 #include "callers/bam/deflate.hpp"
 #include "callers/bam/record_groups.hpp"
 #include "callers/callable/survey_steps.hpp"
+#include "callers/calls/window_call.hpp"
 #include "callers/device/device.hpp"
 #include "callers/fractions/allele_pileup.hpp"
 #include "callers/gvcf/ref_blocks.hpp"
@@ -15,7 +16,7 @@
 
 namespace plait::device {
 
-/// The stages of a tile on any executor. A device adds its own assembly and pair-HMM, which it schedules itself.
+/// The stages of a tile on any executor. A device schedules assembly, the pair-HMM and genotyping itself.
 template <StepExecutor Executor>
 class StagesOn : public TileStages {
  public:
@@ -84,17 +85,16 @@ class StagesOn : public TileStages {
     return {candidates, bins, without_mapq[0]};
   }
 
-  pairhmm::ScoredBatch score(const ScoreRequest& request) override {
+  WindowResults score(const ScoreRequest& request) override {
     const auto stage = start("windows");
     Executor& executor = *executor_;
     Stopwatch watch;
-    const Range libraries = request.model->libraries_of(request.sample);
     const stages::SlicePlan plan{upload(std::span(request.plan->windows)),
                                  upload(std::span(request.plan->seeds)),
-                                 upload(request.model->gap_tables().subspan(libraries.begin, libraries.length())),
+                                 upload(request.model->gaps_of(request.sample)),
                                  upload(request.model->base_costs()),
                                  request.rules.soft_clips,
-                                 libraries.begin};
+                                 request.model->libraries_of(request.sample).begin};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
     const stages::Selection selection =
@@ -104,28 +104,28 @@ class StagesOn : public TileStages {
     scored.slicing_seconds = watch.lap();
     const BatchResultOf<Span> result = assemble(sliced.batch, request.assembly);
     scored.assembly_seconds = watch.lap();
+    const pairhmm::ReadsAtEvents at_events =
+        pairhmm::find_reads_at_events(executor, tile_, plan.windows, sliced, result.view());
+    scored.slicing_seconds += watch.lap();
     run_pair_hmm(result.pairs(sliced.batch), result.sums);
+    scored.haplotypes = result.haplotype_events.size();
+    scored.cells = at_events.totals.cells;
+    scored.left_out = download(selection.left_out);
+    scored.result.outcomes = download(result.outcomes);
+    scored.result.events = download(result.events);
     executor.wait();
     scored.pair_hmm_seconds = watch.lap();
 
-    const pairhmm::ReadsAtEvents at_events =
-        pairhmm::find_reads_at_events(executor, tile_, plan.windows, sliced, result.view());
-    const bool with_reads = request.with_reads || at_events.totals.may_redo > 0;
-    scored.result = download_result(result.view(), with_reads);
-    scored.left_out = download(selection.left_out);
-    scored.first_at_events = download(at_events.firsts);
-    scored.at_events = download(at_events.at_events);
-    scored.summaries = download(sliced.summaries);
-    scored.costs = download(sliced.costs);
-    scored.cells = at_events.totals.cells;
-    if (with_reads) {
-      scored.batch = transferred(sliced.batch, [&](auto array) { return download(array); });
-      stages::number_as_loaded(executor, loaded_as_, sliced.sources);
-      scored.sources = download(sliced.sources);
-    }
-    executor.wait();
+    const pairhmm::BatchScores scores{result.view(), at_events.firsts, at_events.at_events, sliced.summaries,
+                                      sliced.costs};
+    calls::CalledBatch called;
+    if (request.calls != nullptr)
+      called = call(*request.calls, plan, sliced.batch, scores, at_events.totals.most_pairs);
+    scored.calling_seconds = watch.lap();
+    if (request.calls == nullptr || !std::ranges::all_of(called.windows, &calls::CalledWindow::is_called))
+      download_scores(scores, sliced, request.with_reads, scored);
     scored.slicing_seconds += watch.lap();
-    return scored;
+    return {scored, called};
   }
 
   std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) override {
@@ -203,9 +203,10 @@ class StagesOn : public TileStages {
   }
 
  private:
-  /// All arrays of these two are in the executor's memory. The assemblies, one for each window, are scratch.
+  /// All arrays of these three are in the executor's memory. The assemblies, one for each window, are scratch.
   virtual const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
   virtual void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) = 0;
+  virtual void call_windows(const calls::CallJob& job) = 0;
   /// Calls cram::rebuild_records, which a GPU compiles on its own.
   virtual std::optional<bam::FoundRecords> rebuild_records(const cram::CramRequest& request) = 0;
 
@@ -238,6 +239,42 @@ class StagesOn : public TileStages {
     const BatchResultOf<Span> result = graph::pack_assemblies(*executor_, batch, assemble_windows(batch, settings));
     executor_->drop_scratch();
     return result;
+  }
+
+  /// `most_pairs` is the most of reads and haplotypes that any window has.
+  calls::CalledBatch call(calls::CallRequest request, const stages::SlicePlan& plan, const WindowBatchView& batch,
+                          const pairhmm::BatchScores& scores, std::size_t most_pairs) {
+    const auto stage = start("genotype");
+    Executor& executor = *executor_;
+    request.windows = executor.upload_scratch(request.windows);
+    request.rates.gaps = plan.gap_tables;
+    const std::span<calls::CalledWindow> called =
+        executor.zero(executor.template scratch<calls::CalledWindow>(plan.windows.size()));
+    const std::span<std::byte> records =
+        executor.template scratch<std::byte>(calls::record_room(scores.result.events.size()));
+    u32& record_bytes = *executor.zero(executor.template scratch<u32>(1)).data();
+    call_windows({request, plan.windows, scores, batch.windows, batch.ref, calls::workspace_bytes(most_pairs),
+                  called.data(), records, &record_bytes});
+    const std::span<const calls::CalledWindow> windows = download(called);
+    const std::size_t used = std::min<std::size_t>(value_of(executor, record_bytes), records.size());
+    const calls::CalledBatch downloaded{windows, download(records.first(used))};
+    executor.wait();
+    return downloaded;
+  }
+
+  /// Gives `scored` what the host needs to genotype windows.
+  void download_scores(const pairhmm::BatchScores& scores, const stages::SlicedBatch& sliced, bool with_reads,
+                       pairhmm::ScoredBatch& scored) {
+    with_reads = with_reads || pairhmm::may_need_fp64(*executor_, sliced, scores.result);
+    static_cast<pairhmm::BatchScores&>(scored) = {download_result(scores.result, with_reads),
+                                                  download(scores.first_at_events), download(scores.at_events),
+                                                  download(scores.summaries), download(scores.costs)};
+    if (with_reads) {
+      scored.batch = transferred(sliced.batch, [&](auto array) { return download(array); });
+      stages::number_as_loaded(*executor_, loaded_as_, sliced.sources);
+      scored.sources = download(sliced.sources);
+    }
+    executor_->wait();
   }
 
   BatchResultView download_result(const BatchResultView& result, bool with_bases) {

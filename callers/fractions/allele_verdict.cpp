@@ -54,7 +54,7 @@ double indel_error_rate(const Event& indel, RefView ref, const model::ErrorModel
   const double outside_repeats = probability_of(model::kDefaultGapOpen);
   if (repeat.period > kMaxRepeatPeriod) return outside_repeats;
   const int units = (indel.alt_length - indel.ref_length) / repeat.period;
-  return std::max(outside_repeats, model.stutter_rate(sample, repeat, units));
+  return std::max(outside_repeats, model::highest_stutter(model.gaps_of(sample), repeat, units));
 }
 
 bool lacks_allele(const Support& stratum, const Support& all) {

@@ -1,57 +1,53 @@
 #pragma once
-// Values by fragment, laid out for vector instructions.
+// Values by fragment, laid out for vector instructions, and sets of fragments.
 
-#include <cstdint>
 #include <span>
 
-#include "plait/detail/base/buffer.hpp"
+#include "plait/detail/exec/workspace.hpp"
 
 namespace plait::fragments {
 
 /// A column has a value for each fragment, and then padding up to a multiple of this.
 inline constexpr int kColumnStep = 8;
 
-/// A set of fragments, with a bit for each.
-using FragmentSet = std::span<const u64>;
-inline constexpr int kSetWordBits = 64;
-
-constexpr int set_words(int fragments) { return (fragments + kSetWordBits - 1) / kSetWordBits; }
-
-inline int count_fragments(FragmentSet set) {
-  int count = 0;
-  for (const u64 word : set) count += count_bits(word);
-  return count;
-}
-
-template <class Visit>
-void each_fragment(FragmentSet set, Visit visit) {
-  for (int word = 0; word < size_of(set); ++word) {
-    for (u64 left = set[word]; left != 0; left &= left - 1) visit((word * kSetWordBits) + lowest_bit(left));
-  }
-}
-
-/// Columns of equal length, each of which starts on a cache line.
+/// A view of columns of equal length.
 class Columns {
  public:
-  /// Sets every value, and the padding, to `value`.
-  void assign(int columns, int fragments, double value) {
-    constexpr std::size_t kLineBytes = 64;
-    rows_ = (fragments + kColumnStep - 1) / kColumnStep * kColumnStep;
-    values_.assign((static_cast<std::size_t>(columns) * rows_) + (kLineBytes / sizeof(double)), value);
-    first_ = (-reinterpret_cast<std::uintptr_t>(values_.data()) % kLineBytes) / sizeof(double);
-  }
+  Columns() = default;
+  /// The values are uninitialised.
+  PLAIT_HD Columns(Workspace& memory, int columns, int fragments)
+      : rows_((fragments + kColumnStep - 1) / kColumnStep * kColumnStep),
+        values_(memory.take<double>(static_cast<std::size_t>(columns) * rows_).data()) {}
 
   /// The length of a column with its padding.
-  [[nodiscard]] int rows() const { return rows_; }
-  [[nodiscard]] double* operator[](int column) { return values_.data() + offset_of(column); }
-  [[nodiscard]] const double* operator[](int column) const { return values_.data() + offset_of(column); }
+  [[nodiscard]] PLAIT_HD int rows() const { return rows_; }
+  PLAIT_HD double* operator[](int column) const { return values_ + static_cast<std::ptrdiff_t>(column * rows_); }
 
  private:
-  [[nodiscard]] std::size_t offset_of(int column) const { return first_ + (static_cast<std::size_t>(column) * rows_); }
-
-  Buffer<double> values_;
-  std::size_t first_ = 0;
   int rows_ = 0;
+  double* values_ = nullptr;
+};
+
+/// A view of a set of fragments, with a bit for each.
+struct FragmentSet {
+  static constexpr int kWordBits = 32;
+
+  u32* words = nullptr;
+
+  PLAIT_HD static int word_count(int fragments) { return (fragments + kWordBits - 1) / kWordBits; }
+  [[nodiscard]] PLAIT_HD bool has(int fragment) const {
+    return ((words[static_cast<u32>(fragment) / kWordBits] >> (static_cast<u32>(fragment) % kWordBits)) & 1) != 0;
+  }
+
+  /// Makes it the set of the fragments that pass the test.
+  template <LaneGroup Lanes, class Test>
+  PLAIT_HD void assign(Lanes lanes, int fragments, Test test) const {
+    for (int first = 0; first < fragments; first += kWordBits) {
+      const u64 passed =
+          mask_where(lanes, min_of(kWordBits, fragments - first), [&](int i) { return test(first + i); });
+      lanes.once([&] { words[first / kWordBits] = static_cast<u32>(passed); });
+    }
+  }
 };
 
 }  // namespace plait::fragments

@@ -1,11 +1,7 @@
 #pragma once
-// Products of likelihoods over all fragments, which are the innermost loops of genotyping. Every factor is a weighted
-// mean of a fragment's likelihoods, and so is 1 in the padding of a column.
+// The likelihoods of genotypes, with and without artefacts, as products over the fragments.
 
-#include <array>
-
-#include "callers/fragments/columns.hpp"
-#include "plait/detail/base/wide.hpp"
+#include "callers/fragments/product_chains.hpp"
 
 namespace plait::fragments {
 
@@ -15,43 +11,91 @@ struct Mixture {
   double other = 0;
 };
 
-/// A Mixture for each fragment.
+/// A view of a Mixture for each fragment. They are unset until `reset`.
 class Mixtures {
  public:
-  /// Starts without any artefact.
-  void reset(int fragments) {
-    own_.assign(1, fragments, 1);
-    other_.assign(1, fragments, 0);
-  }
-  /// Gives a `share` of what is still the genotype's own to a column of `likelihoods`.
-  void add(const double* likelihoods, double share);
-  /// The same for only the fragments of `group`.
-  void add(const double* likelihoods, double share, FragmentSet group);
+  PLAIT_HD Mixtures(Workspace& memory, int fragments) : columns_(memory, 2, fragments) {}
 
-  [[nodiscard]] const double* own() const { return own_[0]; }
-  [[nodiscard]] const double* other() const { return other_[0]; }
+  /// Starts without any artefact.
+  template <LaneGroup Lanes>
+  PLAIT_HD void reset(Lanes lanes) const {
+    lanes.each(columns_.rows(), [own = own(), other = other()](int row) {
+      own[row] = 1;
+      other[row] = 0;
+    });
+  }
+
+  /// Gives a `share` of what is still the genotype's own to a column of `likelihoods`, in all fragments or a `group`.
+  template <LaneGroup Lanes>
+  PLAIT_OUTLINED void add(Lanes lanes, const double* likelihoods, double share, FragmentSet group = {}) const {
+    lanes.each(columns_.rows(), [=, own = own(), other = other()](int row) {
+      if (group.words != nullptr && !group.has(row)) return;
+      other[row] += own[row] * share * likelihoods[row];
+      own[row] *= 1 - share;
+    });
+  }
+
+  [[nodiscard]] PLAIT_HD double* own() const { return columns_[0]; }
+  [[nodiscard]] PLAIT_HD double* other() const { return columns_[1]; }
 
  private:
-  Columns own_;
-  Columns other_;
+  Columns columns_;
 };
 
-/// The likelihood of each of some genotypes, whose `members` follow each other. `mixtures` may be null.
-void multiply_genotypes(const Columns& likelihoods, std::span<const int> members, const Mixtures* mixtures,
-                        std::span<Wide> products);
+/// Sets each of `products` from `factors_of(index)`. It takes `memory` only while it runs.
+template <LaneGroup Lanes, class FactorsOf>
+PLAIT_HD void multiply(Lanes lanes, Workspace memory, std::span<Wide> products, FactorsOf factors_of) {
+  if constexpr (Lanes::kWidth == 1) {
+    for (int index = 0; index < size_of(products); ++index) products[index] = multiply_all_chains(factors_of(index));
+  } else {
+    constexpr int kAtOnce = Lanes::kWidth / kChains;
+    Wide* chains = memory.take<Wide>(Lanes::kWidth).data();
+    for (int first = 0; first < size_of(products); first += kAtOnce) {
+      const int count = min_of(kAtOnce, size_of(products) - first);
+      lanes.each(count * kChains,
+                 [&](int i) { chains[i] = multiply_chain(factors_of(first + (i / kChains)), i % kChains); });
+      lanes.each(count, [&](int i) { products[first + i] = join_chains(chains + (std::ptrdiff_t{i} * kChains)); });
+    }
+  }
+}
+
+/// Those of a genotype's likelihood. `mixtures` may be null.
+PLAIT_HD inline Factors genotype_factors(Columns likelihoods, std::span<const int> members, const Mixtures* mixtures) {
+  return {likelihoods, members, 1.0 / size_of(members), mixtures == nullptr ? nullptr : mixtures->own(),
+          mixtures == nullptr ? nullptr : mixtures->other()};
+}
 
 /// A genotype with its artefacts so far, and one more haplotype that may take a share of its fragments.
 struct Admixture {
-  const Columns* likelihoods;
+  Columns likelihoods;
   std::span<const int> members;
   const Mixtures* mixtures;
   int haplotype;
+  FragmentSet group{};  ///< if it has words, the share is of only these fragments
 };
 
-/// The likelihood of the admixture for each of several shares.
-std::array<Wide, 6> multiply_admixture(const Admixture& admixture, const std::array<double, 6>& shares);
-/// The same if the haplotype takes its share of only the fragments in `group`.
-std::array<Wide, 3> multiply_admixture(const Admixture& admixture, const std::array<double, 3>& shares,
-                                       FragmentSet group);
+/// Sets the likelihood of the admixture for each of `shares`. `work` has two columns.
+template <LaneGroup Lanes>
+PLAIT_HD void multiply_admixture(Lanes lanes, Workspace memory, const Admixture& admixture, Columns work,
+                                 const double* shares, std::span<Wide> products) {
+  double* gains = work[0];
+  double* without = work[1];
+  const double weight = 1.0 / size_of(admixture.members);
+  const double* first = admixture.likelihoods[admixture.members[0]];
+  lanes.each(work.rows(), [=](int row) { without[row] = first[row]; });
+  for (const int member : admixture.members.subspan(1))
+    lanes.each(work.rows(), [=, next = admixture.likelihoods[member]](int row) { without[row] += next[row]; });
+  const double* added = admixture.likelihoods[admixture.haplotype];
+  lanes.each(work.rows(), [=, own = admixture.mixtures->own(), other = admixture.mixtures->other()](int row) {
+    const double mean = without[row] * weight;
+    gains[row] = own[row] * (added[row] - mean);
+    without[row] = other[row] + (own[row] * mean);
+  });
+  if (const FragmentSet group = admixture.group; group.words != nullptr)
+    lanes.each(work.rows(), [=](int row) { gains[row] *= static_cast<int>(group.has(row)); });
+  static constexpr int kGains = 0;
+  multiply(lanes, memory, products,
+           [&](int index) { return Factors{work, {&kGains, 1}, shares[index], nullptr, without}; });
+}
 
 }  // namespace plait::fragments

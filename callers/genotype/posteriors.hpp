@@ -1,81 +1,133 @@
 #pragma once
 // One sample's posteriors over haplotype genotypes, and their sums at each site (docs/model.md, "Genotypes").
 
-#include <algorithm>
-#include <vector>
-
-#include "callers/fragments/haplotype_genotypes.hpp"
+#include "callers/fragments/sample_window.hpp"
 #include "callers/genotype/sites.hpp"
-#include "callers/model/haplotype_priors.hpp"
 
 namespace plait::genotype {
 
 using fragments::Fragments;
 using fragments::HaplotypeGenotypes;
+using fragments::SampleWindow;
 
+/// A view of the posteriors, by haplotype genotype.
 class GenotypePosteriors {
  public:
-  /// Bayes' rule. `genotypes` and `priors` must outlive the calls below.
-  void start(const HaplotypeGenotypes& genotypes, std::span<const Wide> priors, std::span<const Wide> likelihoods);
+  GenotypePosteriors() = default;
 
-  [[nodiscard]] const HaplotypeGenotypes& genotypes() const { return *genotypes_; }
-  [[nodiscard]] Wide prior(int genotype) const { return priors_[genotype]; }
-  [[nodiscard]] Wide posterior(int genotype) const { return posteriors_[genotype]; }
-  /// The sum of prior times likelihood, as `start` found it.
-  [[nodiscard]] Wide evidence() const { return evidence_; }
+  /// Bayes' rule.
+  template <LaneGroup Lanes>
+  PLAIT_HD GenotypePosteriors(Lanes lanes, Workspace& memory, const Wide* priors, std::span<const Wide> likelihoods)
+      : posteriors_(
+            memory.fill(lanes, size_of(likelihoods), [&](int index) { return priors[index] * likelihoods[index]; })) {
+    evidence_ = normalise(lanes);
+  }
 
-  /// These two are as of the last `start` or `normalise`. A posterior that is too small for a double is 0 here.
-  [[nodiscard]] int likeliest() const { return likeliest_; }
-  [[nodiscard]] std::span<const double> as_doubles() const { return doubles_; }
+  template <LaneGroup Lanes>
+  [[nodiscard]] PLAIT_HD GenotypePosteriors copy(Lanes lanes, Workspace& memory) const {
+    GenotypePosteriors other = *this;
+    other.posteriors_ = memory.fill(lanes, size_of(posteriors_), [&](int index) { return posteriors_[index]; });
+    return other;
+  }
 
-  /// Adds another explanation of the reads under a genotype. The posteriors sum to 1 again after `normalise`.
-  void add(int genotype, Wide term) { posteriors_[genotype] += term; }
-  void scale(Wide factor);
+  /// Other explanations of the reads may be added to a genotype's. They sum to 1 again after `normalise`.
+  PLAIT_HD Wide& operator[](int genotype) const { return posteriors_[genotype]; }
+  /// The sum of prior times likelihood, without any that were added.
+  [[nodiscard]] PLAIT_HD Wide evidence() const { return evidence_; }
+  /// As of the last `normalise`.
+  [[nodiscard]] PLAIT_HD int likeliest() const { return likeliest_; }
+
   /// Returns their previous sum.
-  Wide normalise();
+  template <LaneGroup Lanes>
+  PLAIT_OUTLINED Wide normalise(Lanes lanes) {
+    const std::span<Wide> posteriors = posteriors_;
+    likeliest_ = first_highest(posteriors);
+    const Wide total = sum_of(posteriors, posteriors[likeliest_]);
+    const Wide factor = Wide(1) / total;
+    lanes.each(size_of(posteriors), [=](int index) { posteriors[index] *= factor; });
+    return total;
+  }
 
  private:
-  const HaplotypeGenotypes* genotypes_ = nullptr;
-  std::span<const Wide> priors_;
-  std::vector<Wide> posteriors_;
-  Buffer<double> doubles_;
+  std::span<Wide> posteriors_;
   Wide evidence_;
   int likeliest_ = 0;
 };
 
 /// The index, in VCF's order, of the genotype that `haplotypes` have at the site.
-int site_genotype(const Site& site, std::span<const int> haplotypes);
+PLAIT_HD inline int site_genotype(const Site& site, std::span<const int> haplotypes) {
+  return unsorted_index(size_of(haplotypes), [&](int i) { return int{site.allele_of[haplotypes[i]]}; });
+}
 
 /// Sums the posteriors of haplotype genotypes to those of a site's genotypes.
-void sum_posteriors(const Site& site, const GenotypePosteriors& posteriors, std::vector<Wide>& sums);
+PLAIT_HD inline void sum_posteriors(const Site& site, const HaplotypeGenotypes genotypes,
+                                    const GenotypePosteriors posteriors, std::span<Wide> sums) {
+  for (Wide& sum : sums) sum = Wide();
+  for (int genotype = 0; genotype < genotypes.count(); ++genotype)
+    sums[site_genotype(site, genotypes.members(genotype))] += posteriors[genotype];
+}
 
 /// A view of those sums.
 class SitePosteriors {
  public:
-  SitePosteriors(const Site& site, const HaplotypeGenotypes& genotypes, const model::HaplotypePriors& priors,
-                 std::span<const Wide> sums)
-      : site_(&site), genotypes_(&genotypes), priors_(&priors), sums_(sums) {}
+  PLAIT_HD SitePosteriors(const Site& site, const SampleWindow& sample, std::span<const Wide> sums)
+      : site_(&site), sample_(&sample), sums_(sums) {}
 
   /// The number of the site's genotypes.
-  [[nodiscard]] int count() const { return size_of(sums_); }
-  /// A genotype's alleles, ascending. They are numbered as the first haplotype genotypes are.
-  [[nodiscard]] std::span<const int> alleles(int genotype) const { return genotypes_->members(genotype); }
-  [[nodiscard]] Wide posterior(int genotype) const { return sums_[genotype]; }
+  [[nodiscard]] PLAIT_HD int count() const { return size_of(sums_); }
+  /// A genotype's alleles, as a mask. Genotypes are numbered as the first haplotype genotypes are.
+  [[nodiscard]] PLAIT_HD u64 alleles(int genotype) const { return sample_->genotypes.member_mask(genotype); }
+  [[nodiscard]] PLAIT_HD Wide posterior(int genotype) const { return sums_[genotype]; }
 
   /// The posterior that the sample has any other genotype.
-  [[nodiscard]] Wide other_than(int genotype) const;
-  /// The posterior that the sample has none of a mask of alleles.
-  [[nodiscard]] Wide without(u64 allele_mask) const;
-  /// The posterior that the sample has only REF and spanning deletions.
-  [[nodiscard]] Wide no_variant() const;
+  [[nodiscard]] PLAIT_HD Wide other_than(int genotype) const {
+    Wide sum;
+    for (int other = 0; other < count(); ++other) {
+      if (other != genotype) sum += sums_[other];
+    }
+    return sum;
+  }
 
-  /// The genotype's likelihood, up to a factor: the posterior with this site's prior taken out.
-  [[nodiscard]] Wide likelihood(int genotype) const;
+  /// The posterior that the sample has none of a mask of alleles.
+  [[nodiscard]] PLAIT_OUTLINED Wide without(u64 allele_mask) const {
+    Wide sum;
+    for (int genotype = 0; genotype < count(); ++genotype) {
+      if ((alleles(genotype) & allele_mask) == 0) sum += sums_[genotype];
+    }
+    return sum;
+  }
+
+  /// The posterior that the sample has only REF and spanning deletions.
+  [[nodiscard]] PLAIT_HD Wide no_variant() const {
+    const int last = site_->allele_count - 1;
+    return site_->is_alternate(last) ? sums_[0] : without(~(bit(0) | bit(last)));
+  }
+
+  /// The genotype's likelihood, up to a factor: the posterior without the prior of the site's own events. A spanning
+  /// deletion's prior counts at its own site.
+  [[nodiscard]] PLAIT_OUTLINED Wide likelihood(int index) const {
+    const std::span<const int> genotype = sample_->genotypes.members(index);
+    const auto events_of = [&](int allele) { return site_->is_alternate(allele) ? site_->alleles[allele] : 0; };
+    WideProduct prior;
+    u64 present = 0;
+    for (int i = 0; i < size_of(genotype); ++i) {
+      int same = 1;
+      for (const int earlier : genotype.first(i)) same += events_of(earlier) == events_of(genotype[i]) ? 1 : 0;
+      if (same <= i) prior.multiply((i + 1.0) / same);
+      present |= events_of(genotype[i]);
+    }
+    for (; present != 0; present &= present - 1) {
+      const int event = lowest_bit(present);
+      int copies = 0;
+      for (const int allele : genotype) copies += has_bit(events_of(allele), event) ? 1 : 0;
+      prior.multiply(sample_->priors.of_event(event, copies));
+    }
+    return sums_[index] / prior.value();
+  }
 
  private:
   const Site* site_;
-  const HaplotypeGenotypes* genotypes_;
-  const model::HaplotypePriors* priors_;
+  const SampleWindow* sample_;
   std::span<const Wide> sums_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "callers/fragments/preferences.hpp"
+#include "callers/fragments/fragments.hpp"
 
 namespace plait::genotype {
 namespace {
@@ -20,7 +20,7 @@ std::span<double> best_by_allele(std::span<const double> likelihoods, const Site
 /// The events that make up an allele. For the spanning-deletion allele, any one deletion over the site will do.
 u64 events_of(const ScoredWindow& window, const Site& site, int allele) {
   if (site.alleles[allele] != Site::kSpanned) return site.alleles[allele];
-  const u64 haplotype = window.haplotypes[std::ranges::find(site.allele_of, allele) - site.allele_of.begin()];
+  const u64 haplotype = window.haplotypes[lowest_bit(site.carriers[allele])];
   int event = 0;
   while (!has_bit(haplotype, event) || !Range{window.events[event].pos, window.events[event].end()}.contains(site.pos))
     ++event;

@@ -1,9 +1,10 @@
 #pragma once
+// The genotyper's settings, and its results for a window.
 
-#include <vector>
-
-#include "callers/genotype/artefacts.hpp"
 #include "callers/genotype/posteriors.hpp"
+#include "callers/model/copy_number.hpp"
+#include "callers/model/model_parts.hpp"
+#include "plait/detail/types/filters.hpp"
 
 namespace plait::genotype {
 
@@ -18,64 +19,68 @@ struct GenotyperSettings {
   bool allele_annotations = false;
 };
 
+struct GenotypeRequest {
+  int ploidy = 2;
+  model::CopyNumberEvidence copies{};
+  int forced_sites = 0;  ///< with any, the window is genotyped even if it has no site of its own
+};
+
+/// The fragments that may share a sequencing error, or all of them.
+enum class FragmentGroup : u8 { kForward, kReverse, kReadEnds, kAll };
+
+/// The sample has `genotype`, but a fraction `share` of the fragments in `group` show `artefact_haplotype` instead.
+struct Artefact {
+  using Group = FragmentGroup;
+
+  int genotype = 0;
+  int artefact_haplotype = 0;
+  Group group = Group::kAll;  ///< kAll for every cause but a shared error
+  double share = 0;
+  VcfFilter cause = VcfFilter::kForeignReads;
+  bool is_accepted = true;  ///< false for the best explanation that the search did not accept
+};
+
+/// The limit in one window, besides a collapsed paralog.
+inline constexpr int kMaxArtefacts = 8;
+
 /// An allele that the reads support well, but that is not in the called genotype.
 struct RejectedAllele {
   int site = 0;
   int allele = 0;
   VcfFilter cause = VcfFilter::kLowFraction;
+  int confident_fragments = 0;
 };
 
-/// Most sites get no record, so a site's posteriors are summed only when they are first asked for.
-class SiteSums {
- public:
-  void forget() { is_summed_.clear(); }
-
-  /// The result stays valid when other sites are summed.
-  std::span<const Wide> of(std::span<const Site> sites, int site, const GenotypePosteriors& posteriors) {
-    if (sums_.size() < sites.size()) sums_.resize(sites.size());
-    if (is_summed_.size() < sites.size()) is_summed_.resize(sites.size());
-    if (std::exchange(is_summed_[site], 1) == 0) sum_posteriors(sites[site], posteriors, sums_[site]);
-    return sums_[site];
-  }
-
- private:
-  std::vector<std::vector<Wide>> sums_;
-  std::vector<u8> is_summed_;
-};
-
-/// The genotyper's results for one sample in a window.
-struct WindowGenotypes {
-  const model::SampleModel* sample = nullptr;
-  Fragments fragments;
-  std::vector<Site> sites;
-  HaplotypeGenotypes genotypes;
-  model::HaplotypePriors priors;
-  std::vector<Wide> genotype_priors;  ///< by haplotype genotype
-  std::vector<Wide> likelihoods;      ///< the same, without any prior
-  GenotypePosteriors plain;           ///< without artefacts. PL and QD come from these, and so stay on GATK's scale
-  GenotypePosteriors final;           ///< with artefacts. GT, GQ and QUAL come from these
-  int chosen = 0;                     ///< the haplotype genotype that is called
-  std::vector<Artefact> artefacts;
-  std::vector<RejectedAllele> rejected;  ///< by site, the best supported first
-  mutable SiteSums plain_sums;
-  mutable SiteSums final_sums;
+/// A view of the results for one sample, in a workspace.
+struct WindowGenotypes : SampleWindow {
+  WorkList<Site> sites;
+  GenotypePosteriors plain;  ///< without artefacts. PL and QD come from these, and so stay on GATK's scale
+  GenotypePosteriors final;  ///< with artefacts. GT, GQ and QUAL come from these
+  /// For each site, the sums of the plain posteriors and then of the final ones.
+  WorkList<std::span<Wide>> sums;
+  int chosen = 0;  ///< the haplotype genotype that is called
+  WorkList<Artefact> artefacts;
+  WorkList<RejectedAllele> rejected;  ///< by site, the best supported first
 
   /// The haplotypes of the called genotype.
-  [[nodiscard]] std::span<const int> members() const { return genotypes.members(chosen); }
+  [[nodiscard]] PLAIT_HD std::span<const int> members() const { return genotypes.members(chosen); }
+  /// A mask of the reference and the called alleles.
+  [[nodiscard]] PLAIT_HD u64 called_alleles(const Site& site) const { return 1 | site.alleles_on(members()); }
 
-  /// The reference and the called alleles, ascending.
-  [[nodiscard]] Alleles called_alleles(const Site& site) const {
-    Alleles alleles;
-    for (u64 left = 1 | site.alleles_on(members()); left != 0; left &= left - 1) alleles.push_back(lowest_bit(left));
-    return alleles;
-  }
+  /// The posteriors of a site's genotypes.
+  [[nodiscard]] PLAIT_HD SitePosteriors plain_at(int site) const { return {sites[site], *this, sums[2 * site]}; }
+  [[nodiscard]] PLAIT_HD SitePosteriors final_at(int site) const { return {sites[site], *this, sums[(2 * site) + 1]}; }
 
-  /// The posteriors of a site's genotypes. They are valid until a site is added.
-  [[nodiscard]] SitePosteriors plain_at(int site) const {
-    return {sites[site], genotypes, priors, plain_sums.of(sites, site, plain)};
-  }
-  [[nodiscard]] SitePosteriors final_at(int site) const {
-    return {sites[site], genotypes, priors, final_sums.of(sites, site, final)};
+  /// Sums the posteriors at the sites that have no sums yet.
+  template <LaneGroup Lanes>
+  PLAIT_HD void sum_new_sites(Lanes lanes, Workspace& memory) {
+    const int first = sums.size();
+    while (sums.size() < 2 * sites.size())
+      sums.push(lanes, memory.take<Wide>(multiset_count(sites[sums.size() / 2].allele_count, genotypes.ploidy())));
+    lanes.each(sums.size() - first, [&](int added) {
+      const int index = first + added;
+      sum_posteriors(sites[index / 2], genotypes, index % 2 == 0 ? plain : final, sums[index]);
+    });
   }
 };
 

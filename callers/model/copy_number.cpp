@@ -7,7 +7,7 @@
 namespace plait::model {
 namespace {
 
-constexpr std::size_t kFirstCollapsed = CopyNumberModel::kLevels - kCollapsedDepths.size();
+constexpr std::size_t kFirstCollapsed = CopyNumberModel::kLevels - kCollapsedLevels;
 using ByState = CopyNumberModel::ByState;
 /// The fraction of a genome in each state.
 constexpr ByState kStatePriors = {0.92, 0.01, 0.06, 3e-4, 1e-3, 1e-3, 1e-3, 1e-3, 3e-4, 3e-4, 2e-4, 2e-4, 5e-4, 5e-4};
@@ -49,7 +49,7 @@ ByState step(ByState weights, const ByState& emissions) {
 
 CopyNumberEvidence evidence_of(const ByState& posteriors, int contig_length) {
   CopyNumberEvidence evidence;
-  const std::size_t depths = kCollapsedDepths.size() - (contig_length < kShortestChromosome ? 1 : 0);
+  const std::size_t depths = kCollapsedLevels - (contig_length < kShortestChromosome ? 1 : 0);
   for (std::size_t index = 0; index < depths; ++index) {
     evidence.duplicated += posteriors[2 * (kFirstCollapsed + index)];
     evidence.collapsed[index] = posteriors[(2 * (kFirstCollapsed + index)) + 1];
@@ -69,7 +69,7 @@ CopyNumberModel::CopyNumberModel(const CoverageTrack& track, const EvenCoverage&
   const double spread = coverage.spread / 100.0;
   variance_ = spread * spread * 1000 / kBinLength;
   depths_ = {1, std::exp(2 * spread)};
-  std::ranges::copy(kCollapsedDepths, depths_.begin() + kFirstCollapsed);
+  for (int level = 0; level < kCollapsedLevels; ++level) depths_[kFirstCollapsed + level] = collapsed_depth(level);
   std::ranges::transform(depths_, log_depths_.begin(), [](double depth) { return std::log(depth); });
 }
 

@@ -6,24 +6,33 @@
 // has high depth with few SNPs. Only a collapsed paralog has both, over kilobases.
 
 #include <array>
-#include <numeric>
 #include <span>
 
 #include "callers/model/learnt_model.hpp"
 
 namespace plait::model {
 
-/// The depths of the collapsed states, as multiples of the expected depth.
-inline constexpr std::array kCollapsedDepths = {1.5, 2.0, 3.0, 5.0, 12.0};
+inline constexpr int kCollapsedLevels = 5;
+
+/// The depth of a collapsed state, as a multiple of the expected depth.
+PLAIT_HD inline double collapsed_depth(int level) {
+  static constexpr std::array<double, kCollapsedLevels> kDepths = {1.5, 2, 3, 5, 12};
+  return kDepths[level];
+}
+
 /// The HMM covers this many bins on each side of a window's middle.
 inline constexpr int kContextBins = 18;
 
 /// Posterior probabilities. All are 0 if the HMM did not run.
 struct CopyNumberEvidence {
-  std::array<double, kCollapsedDepths.size()> collapsed{};
+  std::array<double, kCollapsedLevels> collapsed{};
   double duplicated = 0;  ///< of extra copies that differ no more than the sample's own chromosomes do
 
-  [[nodiscard]] double any_collapsed() const { return std::accumulate(collapsed.begin(), collapsed.end(), 0.0); }
+  [[nodiscard]] PLAIT_HD double any_collapsed() const {
+    double sum = 0;
+    for (const double posterior : collapsed) sum += posterior;
+    return sum;
+  }
 };
 
 /// One sample's bins along a stretch of a contig.
@@ -40,8 +49,8 @@ struct CoverageTrack {
 /// keeps.
 class CopyNumberModel {
  public:
-  /// The depth levels are the expected depth, a coverage wave two standard deviations above it, and kCollapsedDepths.
-  static constexpr std::size_t kLevels = 2 + kCollapsedDepths.size();
+  /// The depth levels are the expected depth, a coverage wave two standard deviations above it, and the collapsed ones.
+  static constexpr std::size_t kLevels = 2 + kCollapsedLevels;
   /// Each level has two states: the sample's usual density of heterozygous SNPs, then a high density.
   using ByState = std::array<double, 2 * kLevels>;
 

@@ -9,8 +9,8 @@ namespace plait::model {
 
 ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity, std::optional<double> contamination)
     : learnt_(std::move(learnt)),
-      snp_heterozygosity_(heterozygosity.snp),
-      log10_indel_scale_(std::log10(heterozygosity.indel / Heterozygosity().indel)),
+      variant_rates_{heterozygosity.snp, std::log10(heterozygosity.indel / Heterozygosity().indel),
+                     learnt_.indel_priors},
       contamination_(contamination) {
   for (int quality = kMinBaseQuality; quality <= kMaxBaseQuality; ++quality) {
     const double error = probability_of(quality);
@@ -27,7 +27,7 @@ ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity, std::o
 }
 
 Divergence ErrorModel::divergence(int sample) const {
-  return snp_heterozygosity_ == Heterozygosity().snp ? learnt_.samples[sample].profile.divergence : Divergence();
+  return snp_heterozygosity() == Heterozygosity().snp ? learnt_.samples[sample].profile.divergence : Divergence();
 }
 
 double ErrorModel::contamination(int sample) const {
@@ -35,40 +35,25 @@ double ErrorModel::contamination(int sample) const {
   return contamination_.value_or(found >= kLeastAppliedContamination ? found : 0);
 }
 
-AlleleBalance ErrorModel::balance(int sample) const {
-  AlleleBalance balance = learnt_.samples[sample].profile.balance;
-  if (contamination(sample) < kLeastAppliedContamination) return balance;
-  balance.quarter = std::max(balance.quarter, AlleleBalance().quarter);
-  balance.tenth = std::max(balance.tenth, AlleleBalance().tenth);
-  return balance;
-}
-
-double ErrorModel::stutter_rate(int sample, Repeat repeat, int gained_units) const {
-  const int copies = std::min(kMaxRepeatUnits, repeat.length / repeat.period);
-  double highest = 0;
-  for (int library = libraries_of_[sample].begin; library < libraries_of_[sample].end; ++library) {
-    const GapTables& gaps = gap_tables_[library];
-    const u8 extension = gaps.extension[repeat.period - 1];
-    const double rate = plait::model::stutter_rate(
-        repeat.period, copies, (gained_units > 0 ? gaps.insertion : gaps.deletion)[repeat], extension);
-    const double another_unit = probability_of(extension * repeat.period);
-    highest = std::max(highest, rate * (1 - another_unit) * std::pow(another_unit, std::abs(gained_units) - 1));
+SampleRates ErrorModel::rates_of(int sample) const {
+  const SampleModel& own = learnt_.samples[sample];
+  AlleleBalance balance = own.profile.balance;
+  // Contamination explains these skewed sites itself.
+  if (contamination(sample) >= kLeastAppliedContamination) {
+    balance.quarter = std::max(balance.quarter, AlleleBalance().quarter);
+    balance.tenth = std::max(balance.tenth, AlleleBalance().tenth);
   }
-  return highest;
-}
-
-double ErrorModel::snp_prior(const Event& snp, Bases ref) const {
-  // Two thirds of SNPs are transitions, and the codes of A and G, and of C and T, differ by 2.
-  const bool transition = (snp.alt_base(0) ^ ref[snp.pos]) == 2;
-  return snp_heterozygosity_ * (transition ? 2.0 / 3 : 1.0 / 6);
-}
-
-double ErrorModel::log10_prior(const Event& event, Bases ref) const {
-  if (event.is_snp()) return std::log10(snp_prior(event, ref));
-  const Repeat repeat = repeat_of(event, ref);
-  const double phred = repeat.period > kMaxRepeatPeriod ? kDefaultIndelPrior : learnt_.indel_priors[repeat];
-  const int units = event.length() / repeat.period;
-  return std::min(-kLowestIndelPrior / 10.0, (-phred / 10) + log10_indel_scale_) - std::log10(units);
+  return {.variants = variant_rates_,
+          .divergence = divergence(sample),
+          .gaps = gaps_of(sample),
+          .depth = own.depth,
+          .best_mapq = own.profile.best_mapq,
+          .contamination = contamination(sample),
+          .third = probability_of(balance.third),
+          .quarter = probability_of(balance.quarter),
+          .tenth = probability_of(balance.tenth),
+          // A chimera only adds false alleles to a true haplotype, and is no more common in a diverged sample.
+          .chimera = probability_of(own.profile.chimeras) / divergence(sample).heterozygous};
 }
 
 }  // namespace plait::model

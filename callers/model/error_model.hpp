@@ -1,11 +1,9 @@
 #pragma once
 // Sequencing error rates and variant priors, by sequence context. docs/model.md gives the values.
 
-#include <cmath>
-#include <numbers>
 #include <span>
 
-#include "callers/model/learnt_model.hpp"
+#include "callers/model/sample_rates.hpp"
 
 namespace plait::model {
 
@@ -38,10 +36,9 @@ inline constexpr int kCostScale = 1 << 20;
 /// The likelihood that a read comes from none of the haplotypes is this many powers of ten below that prediction.
 inline constexpr int kUnexplained = 15;
 
-inline double unexplained_likelihood(int cost) {
+PLAIT_HD inline double unexplained_likelihood(int cost) {
   constexpr double kMaxPowersOfTen = 100;
-  return std::exp2(std::numbers::ln10 / std::numbers::ln2 *
-                   -std::min(kMaxPowersOfTen, kUnexplained + (cost * (1.0 / kCostScale))));
+  return power_of_ten(-min_of(kMaxPowersOfTen, kUnexplained + (cost * (1.0 / kCostScale))));
 }
 
 /// Per-base heterozygosity. The learnt indel priors are scaled by `indel` over its default.
@@ -64,27 +61,23 @@ class ErrorModel {
   /// A base's contribution to its read's cost, by base quality.
   [[nodiscard]] std::span<const int> base_costs() const { return base_costs_; }
 
-  /// log10 of the prior probability that a sample is heterozygous for the event.
-  [[nodiscard]] double log10_prior(const Event& event, Bases ref) const;
-  /// The same for a SNP, but not as a logarithm.
-  [[nodiscard]] double snp_prior(const Event& snp, Bases ref) const;
+  [[nodiscard]] const VariantRates& variant_rates() const { return variant_rates_; }
+  [[nodiscard]] SampleRates rates_of(int sample) const;
 
-  [[nodiscard]] double snp_heterozygosity() const { return snp_heterozygosity_; }
+  [[nodiscard]] double snp_heterozygosity() const { return variant_rates_.snp_heterozygosity; }
   /// The sample's learnt divergence, or none if the user has set the SNP heterozygosity.
   [[nodiscard]] Divergence divergence(int sample) const;
 
   /// The fraction of the sample's fragments that genotyping takes for another individual's.
   [[nodiscard]] double contamination(int sample) const;
-  /// The learnt balance, without the skewed sites that the contamination explains.
-  [[nodiscard]] AlleleBalance balance(int sample) const;
-
-  /// The fraction of reads that gain so many units (or lose, if negative), in the sample's library that stutters most.
-  [[nodiscard]] double stutter_rate(int sample, Repeat repeat, int gained_units) const;
+  /// By the sample's library.
+  [[nodiscard]] std::span<const GapTables> gaps_of(int sample) const {
+    return gap_tables().subspan(libraries_of_[sample].begin, libraries_of_[sample].length());
+  }
 
  private:
   LearntModel learnt_;
-  double snp_heterozygosity_;
-  double log10_indel_scale_;
+  VariantRates variant_rates_;
   std::optional<double> contamination_;
   std::vector<GapTables> gap_tables_;
   std::vector<Range> libraries_of_;  ///< by sample

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "plait/detail/base/phred.hpp"
-
 namespace plait::model {
 namespace {
 
@@ -24,13 +22,6 @@ constexpr std::array<Ramp, 3> kOpenRamps = {{{4, 12, 27}, {2, 10, 28}, {2, 8, 31
 constexpr std::array<Ramp, 3> kPriorRamps = {{{3, 12, 13}, {2, 9, 13}, {1, 6, 15}}};
 
 }  // namespace
-
-// Sums over n: a gap of n units opens at any base of the repeat, extends over n * period bases, and then closes.
-double stutter_rate(int period, int copies, double open, double extension) {
-  const double extends = probability_of(extension);
-  const double one_unit = std::pow(extends, period - 1) * (1 - extends);
-  return copies * period * probability_of(open) * one_unit / (1 - std::pow(extends, period));
-}
 
 LearntModel flat_model(std::span<const LibraryName> libraries) {
   LearntModel model;

@@ -10,6 +10,7 @@
 #include "callers/model/coverage.hpp"
 #include "callers/model/sample_checks.hpp"
 #include "callers/model/typical_depth.hpp"
+#include "plait/detail/base/phred.hpp"
 #include "plait/detail/types/read.hpp"
 #include "plait/detail/types/repeats.hpp"
 
@@ -112,7 +113,12 @@ inline constexpr u8 kLowestGapExtension = 1;
 inline constexpr u8 kLowestIndelPrior = 6;
 
 /// The fraction of reads that gain (or lose) units of a repeat, given the Phred-scaled gap opening and extension.
-double stutter_rate(int period, int copies, double open, double extension);
+PLAIT_HD inline double stutter_rate(int period, int copies, double open, double extension) {
+  // Sums over n: a gap of n units opens at any base of the repeat, extends over n * period bases, and then closes.
+  const double extends = probability_of(extension);
+  const double within_unit = probability_of(extension * (period - 1));
+  return copies * period * probability_of(open) * within_unit * (1 - extends) / (1 - (within_unit * extends));
+}
 
 /// The starting point of a fit, and its result for a file without repeats. `stutter_shift` lowers the Phred-scaled gap
 /// opening of long repeats.

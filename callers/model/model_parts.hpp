@@ -14,7 +14,7 @@ inline constexpr std::array<std::string_view, 6> kPartNames = {"repeats",       
 
 class ModelParts {
  public:
-  [[nodiscard]] bool has(Part part) const { return !has_bit(off_, static_cast<int>(part)); }
+  [[nodiscard]] PLAIT_HD bool has(Part part) const { return !has_bit(off_, static_cast<int>(part)); }
   void switch_off(Part part) { off_ |= bit(static_cast<int>(part)); }
 
  private:

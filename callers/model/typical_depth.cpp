@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace plait::model {
 namespace {
@@ -11,20 +10,8 @@ constexpr double kMaxSpread = 0.35;  ///< as a standard deviation of log depth
 constexpr i64 kMinPositions = 50;
 /// Deeper samples are down-sampled too often for their depth to be informative.
 constexpr int kMaxMedian = 120;
-/// A uniform density over log depth, which is added to the log-normal to allow for outliers.
-constexpr double kOutlierDensity = 0.01;
 
 }  // namespace
-
-double TypicalDepth::log10_density_ratio(double depth, double other_depth) const {
-  if (median == 0 || depth <= 0) return 0;
-  const double deviation = spread / 100.0;
-  const auto density = [&](double fragments) {
-    const double z = std::log(fragments / median) / deviation;
-    return kOutlierDensity + (std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2 / deviation);
-  };
-  return std::log10(density(depth) / density(other_depth));
-}
 
 TypicalDepth fit_depth(const std::map<int, i64>& histogram) {
   // Positions are weighted by depth, so that an exome's off-target reads do not look like an even, shallow genome.

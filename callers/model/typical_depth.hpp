@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "plait/detail/base/portable.hpp"
+#include "plait/detail/base/elementary.hpp"
 
 namespace plait::model {
 
@@ -11,8 +11,16 @@ struct TypicalDepth {
   int median = 0;  ///< in fragments; 0 if there is no typical depth, as in exomes and amplicons
   int spread = 0;  ///< the standard deviation of the depth's logarithm, in hundredths
 
-  /// log10 of the density at `depth` over that at `other_depth`. Near 0 if both are far from typical, as on chrM.
-  [[nodiscard]] double log10_density_ratio(double depth, double other_depth) const;
+  /// The density of the logarithm of a positive depth. It is about the same for all that are far from typical, as on
+  /// chrM.
+  [[nodiscard]] PLAIT_HD double density(double depth) const {
+    /// A uniform density, which is added to the log-normal to allow for outliers.
+    constexpr double kOutlierDensity = 0.01;
+    if (median == 0) return kOutlierDensity;
+    const double deviation = spread / 100.0;
+    const double z = portable_log(depth / median) / deviation;
+    return kOutlierDensity + (portable_exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2 / deviation);
+  }
 
   friend bool operator==(const TypicalDepth&, const TypicalDepth&) = default;
 };

@@ -6,22 +6,14 @@
 
 namespace plait::pairhmm {
 
-u64 to_likelihoods(const PairBatchView& pairs, const PairGroup& group, std::span<const float> sums,
-                   std::span<const double> floors, std::span<double> likelihoods) {
-  constexpr double kHidingFloor = 1e6 * Scale<float>::kLeastTrusted / Scale<float>::kStart;
-  static_assert(kHidesUnderflow == 46 && kHidingFloor < 0.5e-46);
+u64 redo_in_fp64(const PairBatchView& pairs, const PairGroup& group, std::span<const float> sums,
+                 std::span<const double> floors, std::span<double> likelihoods) {
   const u32 haplotypes = group.haplotypes.count;
   sums = sums.subspan(group.first_pair);
-  bool all_hidden = true;
-  for (u32 read = 0, pair = 0; read < group.reads.count; ++read) {
-    for (u32 h = 0; h < haplotypes; ++h, ++pair)
-      likelihoods[pair] = floors[read] + (double{sums[pair]} / Scale<float>::kStart);
-    all_hidden = all_hidden && floors[read] >= kHidingFloor;
-  }
   u64 cells = 0;
   std::vector<u32> redo;
   std::vector<double> wide;
-  for (u32 h = 0; h < haplotypes && !all_hidden; ++h) {
+  for (u32 h = 0; h < haplotypes; ++h) {
     redo.clear();
     for (u32 read = 0; read < group.reads.count; ++read) {
       if (floors[read] < kHidingFloor && !is_trusted(sums[(read * haplotypes) + h]))

@@ -16,7 +16,7 @@ PLAIT_HD inline ReadAtEvent read_at_event(const Read& read, const stages::SliceS
 
 struct PairTotals {
   u64 cells;
-  u32 may_redo;  ///< not 0 if a pair may have to be redone in fp64
+  int most_pairs;  ///< of one window
 };
 
 struct ReadsAtEvents {
@@ -37,11 +37,12 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const reads::TileReads& t
     if (group.reads.count == 0 || group.haplotypes.count == 0) return;
     const u64 rows = slices[group.reads.end() - 1].bases.end() - slices[group.reads.first].bases.first;
     atomic_add(totals->cells, rows * haplotype_bases_of(group, result.haplotypes).count);
+    atomic_raise(totals->most_pairs, static_cast<int>(group.reads.count * group.haplotypes.count));
   });
+  const std::span<const PairTotals> fetched = executor.download_scratch(std::span(totals, 1));
   const std::span<ReadAtEvent> at_events = executor.template keep<ReadAtEvent>(scan_to_total(executor, firsts));
 
   const std::span<const stages::SliceSource> sources = sliced.sources;
-  const std::span<const int> costs = sliced.costs;
   executor.each(slices.size(), [=] PLAIT_STEP(u32 slice) {
     const u32 window = slices[slice].window;
     const PairGroup& group = result.groups[window];
@@ -56,13 +57,26 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const reads::TileReads& t
       *out++ = read_at_event(read, sources[slice], {pos, pos + event.ref_length}, event.is_snp(),
                              event.is_snp() ? pos : max_of(0, pos - 1));
     }
+  });
+  return {firsts, at_events, fetched[0]};
+}
+
+/// Whether a pair may have to be redone in fp64, once the pair-HMM has run.
+template <StepExecutor Executor>
+bool may_need_fp64(Executor& executor, const stages::SlicedBatch& sliced, const BatchResultView& result) {
+  u32* doubtful = executor.zero(executor.template scratch<u32>(1)).data();
+  const std::span<const Slice> slices = sliced.batch.slices;
+  const std::span<const int> costs = sliced.costs;
+  executor.each(slices.size(), [=] PLAIT_STEP(u32 slice) {
     if (costs[slice] < (kHidesUnderflow - model::kUnexplained) * model::kCostScale) return;
-    for (u32 h = 0; h < group.haplotypes.count; ++h) {
-      if (!is_trusted(result.sums[group.first_pair + (row * group.haplotypes.count) + h]))
-        atomic_add(totals->may_redo, 1);
+    const PairGroup& group = result.groups[slices[slice].window];
+    const Extent pairs{group.first_pair + ((slice - group.reads.first) * group.haplotypes.count),
+                       group.haplotypes.count};
+    for (const float sum : pairs.of(result.sums)) {
+      if (!is_trusted(sum)) atomic_add(*doubtful, 1);
     }
   });
-  return {firsts, at_events, value_of(executor, *totals)};
+  return value_of(executor, *doubtful) > 0;
 }
 
 }  // namespace plait::pairhmm

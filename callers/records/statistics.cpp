@@ -59,31 +59,6 @@ double strand_odds_ratio(StrandTable table) {
   return std::log(((ref / alt) + (alt / ref)) * std::min(ref, 1 / ref) / std::min(alt, 1 / alt));
 }
 
-std::optional<double> RankSum::z() const {
-  i64 all_alts = 0;
-  i64 lower_refs = 0;
-  i64 twice_wins = 0;
-  i64 cubes = 0;
-  for (const u64 counts : by_value_) {
-    const auto alts = static_cast<i64>(counts >> kAltShift);
-    const i64 refs = static_cast<u32>(counts);
-    const i64 both = alts + refs;
-    twice_wins += alts * ((2 * lower_refs) + refs);
-    cubes += both * both * both;
-    all_alts += alts;
-    lower_refs += refs;
-  }
-  if (all_alts == 0 || lower_refs == 0) return {};
-  const double wins = static_cast<double>(twice_wins) / 2;
-  const auto ties = static_cast<double>(cubes - all_alts - lower_refs);
-  const auto pairs = static_cast<double>(all_alts * lower_refs);
-  const auto n = static_cast<double>(all_alts + lower_refs);
-  const double variance = pairs / 12 * (n + 1 - (ties / (n * (n - 1))));
-  const double excess = wins - (pairs / 2);
-  if (variance <= 0 || std::abs(excess) <= 0.5) return 0.0;
-  return (excess - std::copysign(0.5, excess)) / std::sqrt(variance);
-}
-
 double excess_het(int hom_ref, int het, int hom_alt) {
   if (het < 2) return 0;
   const int samples = hom_ref + het + hom_alt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "callers/calls/window_call.hpp"
 #include "gpu/runtime/gpu_executor.cuh"
 #include "graph/assembler.hpp"
 
@@ -11,6 +12,9 @@ const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const Wi
 
 /// Runs the pair-HMM on arrays in GPU memory, with the reads binned by length.
 void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std::span<float> sums);
+
+/// Genotypes each window of a job on one warp. There must be a window.
+void call_windows(runtime::GpuExecutor& executor, const calls::CallJob& job, int multiprocessors);
 
 /// Gives the kernels their shared memory on the current GPU. It fails if this build has no code that the GPU can run.
 cudaError_t prepare_kernels();

@@ -17,6 +17,16 @@ __device__ inline u32 warp_highest(u32 value) {
 #endif
 }
 
+/// The same.
+__device__ inline u32 warp_sum(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(kWholeWarp, value);
+#else
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(kWholeWarp, value, distance);
+  return value;
+#endif
+}
+
 /// The LaneGroup of the GPU: one warp, which is one row of its thread block.
 struct WarpLanes {
   static constexpr int kWidth = kWarp;
@@ -49,6 +59,17 @@ struct WarpLanes {
     each(count, [&](int i) { best = max_of<u64>(best, f(i)); });
     const u32 upper = warp_highest(best >> 32);
     return (u64{upper} << 32) | warp_highest(best >> 32 == upper ? static_cast<u32>(best) : 0);
+  }
+
+  template <class F>
+  [[nodiscard]] __device__ std::invoke_result_t<F, int> total(int count, F f) const {
+    std::invoke_result_t<F, int> sums{};
+    each(count, [&](int i) {
+      const auto terms = f(i);
+      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += terms[k];
+    });
+    for (u32& sum : sums) sum = warp_sum(sum);
+    return sums;
   }
 
   template <class F>

@@ -58,7 +58,8 @@ struct CallContext {
   LowFractions low_fractions;
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM or CRAM files
-  bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads
+  bool genotypes_on_device = false;
+  bool realigns = false;  ///< whether realigned reads are reported; htslib then decodes the reads
 };
 
 }  // namespace plait::engine

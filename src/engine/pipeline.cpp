@@ -26,7 +26,7 @@ output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& 
   };
   // A thread sleeps while the GPU works on its tile, so extra threads keep both the cores and the GPU busy.
   constexpr int kMaxExtraThreads = 12;
-  const int extra = context.reads_on_device && context.device->is_gpu() ? std::min(threads, kMaxExtraThreads) : 0;
+  const int extra = context.reads_on_device && context.device->is_gpu() ? kMaxExtraThreads : 0;
   threads::Cores cores(threads);
   threads::with_threads(threads + extra, [&] {
     threads::Workers<TileCaller> callers(

@@ -1,7 +1,7 @@
 #include "src/engine/tile_caller.hpp"
 
+#include "callers/calls/host_records.hpp"
 #include "callers/device/device.hpp"
-#include "callers/records/window_records.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 #include "src/engine/cohort_cells.hpp"
 #include "src/engine/low_fractions.hpp"
@@ -33,18 +33,23 @@ std::string count_limits(const Window& window, const pairhmm::WindowDetail& deta
 }
 
 /// Force-calling and diploid coding rewrite a record's PLs.
-records::GvcfDetail gvcf_detail(const CallContext& context) {
+records::RecordDetail gvcf_detail(const CallContext& context) {
   const bool needs_all =
       context.output.gvcf || context.cohort != nullptr || !context.forced.empty() || context.output.diploid_coding;
-  return needs_all ? records::GvcfDetail::kWhole : records::GvcfDetail::kCallsOnly;
+  return needs_all ? records::RecordDetail::kWhole : records::RecordDetail::kCallsOnly;
+}
+
+bool needs_gvcf_records(const CallContext& context) {
+  return context.output.needs_gvcf_records() || context.cohort != nullptr;
 }
 
 void count_batch(const pairhmm::ScoredBatch& batch, output::WorkCounts& work) {
   work[output::Stage::kWindows] += batch.slicing_seconds;
   work[output::Stage::kAssemble] += batch.assembly_seconds;
   work[output::Stage::kLikelihoods] += batch.pair_hmm_seconds;
+  work[output::Stage::kGenotype] += batch.calling_seconds;
   work[output::Count::kWindows] += batch.result.outcomes.size();
-  work[output::Count::kHaplotypes] += batch.result.haplotype_events.size();
+  work[output::Count::kHaplotypes] += batch.haplotypes;
   work[output::Count::kCells] += batch.cells;
 }
 
@@ -65,7 +70,7 @@ TileCaller::TileCaller(const CallContext& context, threads::Cores* cores, Window
       observer_(std::move(observer)),
       loader_(*context.reads, *context.reference, context.rules, context.realigns),
       finder_(context, loader_),
-      genotyper_(*context.model, context.genotyper),
+      genotyper_(context.genotyper),
       writer_(context, loader_, cores) {}
 
 std::vector<TileOutput> TileCaller::call(const Tile& tile) {
@@ -91,7 +96,7 @@ TileOutput TileCaller::call_on(device::Device& device, const Tile& tile) {
   output.bytes = tile.bytes;
   output::WorkCounts& work = output.work;
   std::unique_ptr<device::TileStages> stages = load(device, tile, work);
-  const pairhmm::ScoredBatch batch = score(tile, 0, *stages, work);
+  const device::WindowResults batch = score(tile, 0, *stages, work);
   survey(tile, 0, *stages, output);
   auto tested = test_tile_alleles(*context_, tile, loader_, *stages);
   // Only a gVCF and force-called sites need the reads again. Otherwise another tile can have the GPU's memory now.
@@ -123,7 +128,7 @@ TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) 
     segments.emplace_back(*context_, tile.segments[index], loader_.ref_of(index));
   for (int sample = 0; sample < samples; ++sample) {
     stages->choose_sample(sample, samples, loader_.segments());
-    const pairhmm::ScoredBatch batch = score(whole, sample, *stages, work);
+    const device::WindowResults batch = score(whole, sample, *stages, work);
     survey(tile, sample, *stages, output);
     const threads::Busy busy(cores_);
     for (int index = 0; index < size_of(segments); ++index) {
@@ -168,17 +173,24 @@ TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) 
   return output;
 }
 
-pairhmm::ScoredBatch TileCaller::score(const Tile& tile, int sample, device::TileStages& stages,
-                                       output::WorkCounts& work) {
+device::WindowResults TileCaller::score(const Tile& tile, int sample, device::TileStages& stages,
+                                        output::WorkCounts& work) {
   Stopwatch watch;
   finder_.find_candidates(tile, sample, stages, work);
   work[output::Stage::kEvidence] += watch.lap();
   const WindowPlan& plan = finder_.cut_windows(tile);
   work[output::Stage::kWindows] += watch.lap();
   if (plan.windows.empty()) return {};
-  const pairhmm::ScoredBatch batch =
-      stages.score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns, sample});
-  count_batch(batch, work);
+  std::optional<calls::CallRequest> calls;
+  // Realigned reads and MNPs need what only the host's genotyper keeps.
+  if (context_->genotypes_on_device && !context_->realigns && context_->genotyper.max_mnp_distance == 0) {
+    calls = {finder_.genotype_requests(tile), context_->model->rates_of(sample), context_->genotyper,
+             needs_gvcf_records(*context_), gvcf_detail(*context_)};
+    work[output::Stage::kGenotype] += watch.lap();
+  }
+  const device::WindowResults batch = stages.score({&plan, context_->model, context_->rules, context_->assembly,
+                                                    context_->realigns, sample, calls ? &*calls : nullptr});
+  count_batch(batch.scored, work);
   return batch;
 }
 
@@ -199,16 +211,20 @@ void TileCaller::survey(const Tile& tile, int sample, device::TileStages& stages
   output.work[output::Stage::kEvidence] += watch.seconds();
 }
 
-void TileCaller::genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
+void TileCaller::genotype_segment(const Segment& segment, int index, int sample, const device::WindowResults& batch,
                                   TileOutput& output) {
   const Stopwatch watch;
   for (auto* records : {&records_.vcf, &records_.gvcf}) records->clear();
   records_.unresolved.clear();
   const std::vector<Window>& windows = finder_.plan().windows;
+  const model::SampleRates rates = context_->model->rates_of(sample);
   for (const Window& window : std::ranges::equal_range(windows, index, {}, &Window::segment)) {
-    const auto [scored, detail] = scored_windows_.take(batch, static_cast<int>(&window - windows.data()), window,
-                                                       segment.contig, loader_.ref_of(index));
-    genotype(segment, sample, window, scored, detail, output);
+    const auto in_batch = static_cast<int>(&window - windows.data());
+    if (batch.called.has(in_batch)) {
+      take_called(segment, sample, window, batch, in_batch, output);
+    } else {
+      genotype(segment, rates, sample, window, batch.scored, in_batch, output);
+    }
   }
   output.work[output::Stage::kGenotype] += watch.seconds();
 }
@@ -256,36 +272,60 @@ std::unique_ptr<device::TileStages> TileCaller::read_cram_on(device::Device& dev
   return stages->read_cram(*request, loader_.ref(), loader_.segments(), work.reads) ? std::move(stages) : nullptr;
 }
 
-void TileCaller::genotype(const Segment& segment, int sample, const Window& window, ScoredWindow scored,
-                          const pairhmm::WindowDetail& detail, TileOutput& output) {
+void TileCaller::take_called(const Segment& segment, int sample, const Window& window,
+                             const device::WindowResults& batch, int index, TileOutput& output) {
+  const calls::CalledWindow& called = batch.called.windows[index];
+  const WindowOutcome& outcome = batch.scored.result.outcomes[index];
+  ScoredWindow place;
+  place.contig = segment.contig;
+  place.origin = window.ref.begin;
+  place.ref = loader_.ref_of(window.segment).of(window.ref);
+  place.events = outcome.events.of(batch.scored.result.events);
+  batch.called.append_variants(place, called.vcf, records_.vcf);
+  batch.called.append_variants(place, called.gvcf, records_.gvcf);
+  ++output.work[output::Count::kWindowsGenotypedOnDevice];
+  const pairhmm::WindowDetail detail{
+      {}, {}, outcome.status, batch.scored.left_out[index], called.has_unexplained_reads};
+  std::string limits = note_limits(window, detail, {}, output.work);
+  if (!limits.empty() && segment.wants(window.owned))
+    output.windows.push_back({{segment.contig, window.owned}, std::move(limits), {}, sample});
+}
+
+void TileCaller::genotype(const Segment& segment, const model::SampleRates& rates, int sample, const Window& window,
+                          const pairhmm::ScoredBatch& batch, int index, TileOutput& output) {
+  std::pair taken = scored_windows_.take(batch, index, window, segment.contig, loader_.ref_of(window.segment));
+  ScoredWindow& scored = taken.first;
+  const pairhmm::WindowDetail& detail = taken.second;
   if (observer_.scored) observer_.scored(sample, window, scored, detail, loader_.decoded_reads());
-  model::CopyNumberEvidence copies;
-  if (!scored.haplotypes.empty() && context_->genotyper.parts.has(model::Part::kForeignReads))
-    copies = finder_.copy_number(window, context_->reads->contigs()[segment.contig]);
+  const auto copies =
+      scored.haplotypes.empty() ? model::CopyNumberEvidence() : finder_.copy_number(window, segment.contig);
   genotype::BudgetCuts cuts;
   context_->ploidies->each_stretch(segment.contig, window.owned, [&](Range part, std::span<const int> ploidies) {
     scored.owned = part.shifted(-scored.origin);
     const std::span<const records::ForcedSite> forced =
         records::forced_sites_in(context_->forced, segment.contig, part);
-    const auto take = [&](const ScoredWindow& part_window, genotype::WindowGenotypes& genotyped) {
-      if (observer_.genotyped) observer_.genotyped(sample, part_window, genotyped);
-      records::make_records(
-          part_window, genotyped, context_->genotyper, forced, records_.vcf,
-          context_->output.needs_gvcf_records() || context_->cohort != nullptr ? &records_.gvcf : nullptr,
-          gvcf_detail(*context_));
+    const auto take = [&](genotype::WindowGenotypes& genotyped, Workspace& memory) {
+      if (observer_.genotyped) observer_.genotyped(sample, *genotyped.window, genotyped);
+      calls::make_records(memory, genotyped, context_->genotyper, forced, records_.vcf,
+                          needs_gvcf_records(*context_) ? &records_.gvcf : nullptr, gvcf_detail(*context_));
     };
     const genotype::BudgetCuts part_cuts =
-        genotyper_.call(scored, {sample, ploidies[sample], copies, !forced.empty()}, take);
+        genotyper_.call(scored, rates, {ploidies[sample], copies, size_of(forced)}, take);
     cuts = {cuts.site_by_site || part_cuts.site_by_site, cuts.alleles || part_cuts.alleles};
   });
-  if (detail.status.capped || window.seeds_capped || cuts.alleles || detail.has_unexplained_reads)
-    records_.unresolved.push_back(window.owned);
 
   output::WindowOutput report{
-      {segment.contig, window.owned}, count_limits(window, detail, cuts, output.work), {}, sample};
+      {segment.contig, window.owned}, note_limits(window, detail, cuts, output.work), {}, sample};
   if (!segment.wants(window.owned)) return;
   if (context_->realigns) report.rows = output::realign(scored, detail, loader_.decoded_reads());
   if (!report.limits.empty() || !report.rows.empty()) output.windows.push_back(std::move(report));
+}
+
+std::string TileCaller::note_limits(const Window& window, const pairhmm::WindowDetail& detail,
+                                    genotype::BudgetCuts cuts, output::WorkCounts& work) {
+  if (detail.status.capped || window.seeds_capped || cuts.alleles || detail.has_unexplained_reads)
+    records_.unresolved.push_back(window.owned);
+  return count_limits(window, detail, cuts, work);
 }
 
 }  // namespace plait::engine

@@ -30,20 +30,27 @@ class TileCaller {
  private:
   TileOutput call_on(device::Device& device, const Tile& tile);
   TileOutput call_cohort_on(device::Device& device, const Tile& tile);
-  /// Finds one sample's windows, assembles them, and scores their reads.
-  pairhmm::ScoredBatch score(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
+  /// Finds one sample's windows, assembles them, and scores their reads. The device may genotype them too.
+  device::WindowResults score(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
   /// With --qc, counts one sample's reads in each segment. The tile is as it was planned.
   void survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output);
   /// Fills `records_` from the batch's windows in one segment.
-  void genotype_segment(const Segment& segment, int index, int sample, const pairhmm::ScoredBatch& batch,
+  void genotype_segment(const Segment& segment, int index, int sample, const device::WindowResults& batch,
                         TileOutput& output);
   std::unique_ptr<device::TileStages> load(device::Device& device, const Tile& tile, output::WorkCounts& work);
   std::unique_ptr<device::TileStages> start_stages(device::Device& device, output::WorkCounts& work);
   /// These return null if htslib must read the tile.
   std::unique_ptr<device::TileStages> read_bam_on(device::Device& device, output::WorkCounts& work);
   std::unique_ptr<device::TileStages> read_cram_on(device::Device& device, output::WorkCounts& work);
-  void genotype(const Segment& segment, int sample, const Window& window, ScoredWindow scored,
-                const pairhmm::WindowDetail& detail, TileOutput& output);
+  /// Adds the records of the window at `index` in the batch, which the device has genotyped.
+  void take_called(const Segment& segment, int sample, const Window& window, const device::WindowResults& batch,
+                   int index, TileOutput& output);
+  /// The same for one that it has left to the host.
+  void genotype(const Segment& segment, const model::SampleRates& rates, int sample, const Window& window,
+                const pairhmm::ScoredBatch& batch, int index, TileOutput& output);
+  /// Notes the limits that a window reached, and returns their comma-separated names.
+  std::string note_limits(const Window& window, const pairhmm::WindowDetail& detail, genotype::BudgetCuts cuts,
+                          output::WorkCounts& work);
 
   const CallContext* context_;
   threads::Cores* cores_;

@@ -48,8 +48,8 @@ const WindowPlan& WindowFinder::cut_windows(const Tile& tile) {
   return plan_;
 }
 
-model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, const Contig& contig) {
-  if (bins_.empty()) return {};
+model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, int contig) {
+  if (bins_.empty() || !context_->genotyper.parts.has(model::Part::kForeignReads)) return {};
   if (copy_model_ && copy_segment_ == window.segment) return copy_model_->infer(window.owned);
   const model::ErrorModel& model = *context_->model;
   const RefView ref = loader_->ref_of(window.segment);
@@ -59,13 +59,24 @@ model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, const 
       bins.begin,
       ref.bases,
       ref.origin,
-      contig.name,
-      contig.length};
+      context_->reads->contigs()[contig].name,
+      context_->reads->contigs()[contig].length};
   copy_segment_ = window.segment;
   return copy_model_
       .emplace(track, model.learnt().samples[sample_].profile.coverage,
                model.snp_heterozygosity() * model.divergence(sample_).heterozygous)
       .infer(window.owned);
+}
+
+std::span<const calls::WindowRequest> WindowFinder::genotype_requests(const Tile& tile) {
+  requests_.clear();
+  for (const Window& window : plan_.windows) {
+    const int contig = tile.segments[window.segment].contig;
+    const bool is_for_host = context_->ploidies->at(contig, window.owned.begin).end < window.owned.end ||
+                             !records::forced_sites_in(context_->forced, contig, window.owned).empty();
+    requests_.push_back({{window.ploidy, copy_number(window, contig)}, is_for_host});
+  }
+  return requests_;
 }
 
 }  // namespace plait::engine

@@ -15,8 +15,11 @@ class WindowFinder {
   const WindowPlan& cut_windows(const Tile& tile);
   [[nodiscard]] const WindowPlan& plan() const { return plan_; }
 
-  /// It is empty unless the sample has even coverage.
-  model::CopyNumberEvidence copy_number(const Window& window, const Contig& contig);
+  /// It is empty unless the sample has even coverage, and the model allows for foreign reads.
+  model::CopyNumberEvidence copy_number(const Window& window, int contig);
+
+  /// For a device that genotypes the windows. Those with a force-called site or two ploidies are for the host.
+  std::span<const calls::WindowRequest> genotype_requests(const Tile& tile);
 
  private:
   const CallContext* context_;
@@ -25,6 +28,7 @@ class WindowFinder {
   stages::Candidates candidates_;
   std::span<const model::CoverageBin> bins_;
   WindowPlan plan_;
+  std::vector<calls::WindowRequest> requests_;
   std::optional<model::CopyNumberModel> copy_model_;
   int copy_segment_ = 0;  ///< the segment that it is for
 };

@@ -15,6 +15,9 @@ enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 /// Where BAM files are inflated and decoded. kAuto means the GPU, if the run uses one.
 enum class ReaderChoice : u8 { kAuto, kHost, kDevice };
 
+/// The same for genotyping.
+enum class GenotyperChoice : u8 { kAuto, kHost, kDevice };
+
 struct CallerOptions : CallSettings {
   std::string reference;
   std::vector<std::string> reads;
@@ -28,6 +31,7 @@ struct CallerOptions : CallSettings {
   std::string model;                     ///< a VCF whose header has one; learnt from the reads if empty
   DeviceChoice device = DeviceChoice::kAuto;
   ReaderChoice reader = ReaderChoice::kAuto;
+  GenotyperChoice genotyper_place = GenotyperChoice::kAuto;
   gpu::GpuOptions gpu_options;
   int threads = 0;  ///< 0 for the CPUs that the job is allowed
   std::string command_line;

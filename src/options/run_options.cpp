@@ -50,6 +50,10 @@ std::vector<RunOption> list_run_options() {
             "Where BAM and CRAM files are decoded; auto takes the GPU, if one is in use", [](O& o, Text text) {
               o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"}));
             });
+  table.add("genotype-on", kValue, "auto|host|device",
+            "Where windows are genotyped; auto takes the GPU, if one is in use", [](O& o, Text text) {
+              o.genotyper_place = static_cast<GenotyperChoice>(index_of(text, Names{"auto", "host", "device"}));
+            });
   table.number("threads", &O::threads, 1, threads::kMaxThreads, "Default: the CPUs that the job is allowed");
   table.add("log-level", kValue, "info|warning|error", "The least that is logged; default: info", set_log_level);
   table.flag("intersect-intervals", &O::intersect_regions, "Take what all -L share, not all that any has");

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "callers/fragments/fragments.hpp"
-#include "callers/fragments/preferences.hpp"
+#include "plait/detail/exec/host_memory.hpp"
 
 namespace plait::output {
 namespace {
@@ -77,8 +77,9 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
   }
   if (haplotypes.empty() || window.reads.empty()) return rows;
 
-  fragments::Fragments fragments;
-  fragments.load(window, false);
+  Arena arena = host_arena();
+  Workspace memory(arena);
+  const fragments::Fragments fragments(SerialLanes(), memory, window, false);
   std::vector<double> likelihoods(haplotypes.size());
   for (int fragment = 0; fragment < fragments.count(); ++fragment) {
     for (int h = 0; h < size_of(likelihoods); ++h) likelihoods[h] = fragments.likelihood(fragment, h);
@@ -87,7 +88,7 @@ std::vector<AlignedRow> realign(const ScoredWindow& window, const pairhmm::Windo
     const auto rivals = std::ranges::count_if(likelihoods, is_rival);
     // Of the haplotypes that fit about as well as the best, the first is shown. The reference comes before all others.
     const auto shown = std::ranges::find_if(likelihoods, is_rival) - likelihoods.begin();
-    for (int read = fragments.reads(fragment).begin; read < fragments.reads(fragment).end; ++read) {
+    for (int read = fragments[fragment].reads.begin; read < fragments[fragment].reads.end; ++read) {
       AlignedRow& row = rows.emplace_back();
       const Extent bases = detail.input.slices[read].bases;
       row.name = reads.name(detail.sources[read].read);

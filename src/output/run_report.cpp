@@ -31,6 +31,7 @@ std::string to_json(const RunReport& report) {
        {{"total", work[Count::kWindows]},
         {"gpu", gpu_windows},
         {"cpu", work[Count::kWindows] - gpu_windows},
+        {"genotyped_on_device", work[Count::kWindowsGenotypedOnDevice]},
         {"large_tier", work[Count::kLargeTierWindows]},
         {"cyclic", work[Count::kCyclicWindows]},
         {"capped", work[Count::kCappedWindows]},

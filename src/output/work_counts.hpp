@@ -17,6 +17,7 @@ enum class Count : u8 {
   kTilesHalved,
   kWindows,
   kGpuWindows,
+  kWindowsGenotypedOnDevice,
   kLargeTierWindows,
   kCyclicWindows,
   kCappedWindows,

@@ -106,10 +106,11 @@ std::vector<double> log10_likelihoods_on(device::Device& device, const std::vect
   Arena memory = host_arena();
   device.start_tile(memory)->time_pair_hmm(packed.pairs(), packed.result.sums);
   std::vector<double> values(packed.result.sums.size());
+  std::ranges::transform(packed.result.sums, values.begin(), [](float sum) { return pairhmm::likelihood_of(sum, 0); });
   const std::vector<double> no_floors(packed.batch.slices.size());
   for (const PairGroup& group : packed.result.groups) {
-    pairhmm::to_likelihoods(packed.pairs(), group, packed.result.sums, no_floors,
-                            std::span(values).subspan(group.first_pair));
+    pairhmm::redo_in_fp64(packed.pairs(), group, packed.result.sums, no_floors,
+                          std::span(values).subspan(group.first_pair));
   }
   auto value = values.begin();
   for (const HmmGroup& group : groups) {

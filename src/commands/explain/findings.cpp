@@ -62,7 +62,7 @@ SiteFindings site_findings(const ScoredWindow& window, const genotype::WindowGen
   const genotype::Site& site = genotyped.sites[index];
   SiteFindings found;
   found.pos = window.origin + site.pos;
-  std::vector<int> all;
+  genotype::Alleles all;
   for (int allele = 0; allele < site.allele_count; ++allele) {
     const u64 events = site.is_alternate(allele) ? site.alleles[allele] : 0;
     found.alleles.push_back(select_events(window.events, events, window.origin));
@@ -70,14 +70,13 @@ SiteFindings site_findings(const ScoredWindow& window, const genotype::WindowGen
     Wide prior(1);
     for (u64 left = events; left != 0; left &= left - 1) prior *= genotyped.priors.of_haplotype(bit(lowest_bit(left)));
     found.priors.push_back(prior.to_double());
-    all.push_back(allele);
+    all.add(allele);
   }
   found.sample = sample_findings(window, genotyped, index);
   found.sample.favouring.resize(all.size());
-  std::vector<genotype::AlleleSupport> support;
-  genotype::find_support(window, genotyped.fragments, site, all, support);
-  for (const genotype::AlleleSupport& fragment : support) {
-    if (fragment.allele != genotype::AlleleSupport::kUndecided) ++found.sample.favouring[fragment.allele];
+  const genotype::AlleleChooser chooser(genotyped.fragments, site, all);
+  for (int fragment = 0; fragment < genotyped.fragments.count(); ++fragment) {
+    if (const int allele = chooser.choose(fragment); allele >= 0) ++found.sample.favouring[allele];
   }
   return found;
 }

@@ -6,8 +6,9 @@
 
 #include <cmath>
 
+#include "callers/calls/host_records.hpp"
+#include "callers/model/error_model.hpp"
 #include "callers/records/finishing.hpp"
-#include "callers/records/window_records.hpp"
 #include "plait/detail/base/multisets.hpp"
 #include "tests/support/windows.hpp"
 
@@ -31,11 +32,11 @@ class Genotyping : public testing::Test {
   std::vector<Variant> call(const genotype::GenotyperSettings& settings = {}, int ploidy = 2) {
     std::vector<Variant> records;
     const model::ErrorModel model(model::default_model(std::array{LibraryName{"a", ""}}));
-    cuts = genotype::Genotyper(model, settings)
-               .call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, {0, ploidy},
-                     [&](const ScoredWindow& window, genotype::WindowGenotypes& genotyped) {
-                       records::make_records(window, genotyped, settings, {}, records, nullptr);
-                     });
+    cuts = genotype::Genotyper(settings).call({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events},
+                                              model.rates_of(0), {ploidy},
+                                              [&](genotype::WindowGenotypes& genotyped, Workspace& memory) {
+                                                calls::make_records(memory, genotyped, settings, {}, records, nullptr);
+                                              });
     records::apply_filters(records, settings.min_quality);
     return records;
   }
@@ -223,24 +224,23 @@ TEST_F(Genotyping, PastTheBudgetGoesSiteBySiteAndCutsAlleles) {
 TEST_F(Genotyping, KeepsLikelihoodsApartFromPriors) {
   add_reads(2, 0b01);
   add_reads(1, 0b10);
-  fragments::Fragments fragments;
-  fragments.load({0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events}, true);
-  fragments::HaplotypeGenotypes genotypes;
-  genotypes.list(2, 2);
+  Arena arena = host_arena();
+  Workspace memory(arena);
+  const SerialLanes lanes;
+  const ScoredWindow window{0, 1000, owned, ref, events, haplotypes, reads, likelihoods, at_events};
+  const fragments::Fragments fragments(lanes, memory, window, true);
+  const fragments::HaplotypeGenotypes genotypes(lanes, memory, 2, 2);
   std::vector<Wide> of_genotypes(genotypes.count());
-  fragments::genotype_likelihoods(fragments, genotypes.members(), of_genotypes);
+  fragments::genotype_likelihoods(lanes, memory, fragments, genotypes, of_genotypes);
   std::vector<double> log10s(genotypes.count());
   std::ranges::transform(of_genotypes, log10s.begin(), &Wide::log10);
   // Each read has 1 on its own haplotype, 0.001 on the other, and a half on a heterozygote.
   EXPECT_THAT(log10s, testing::Pointwise(testing::DoubleNear(0.05), {-3.0, 3 * std::log10(0.5), -6.0}));
 
-  genotype::GenotypePosteriors posteriors;
   const std::array rare = {Wide(1), Wide(1e-3), Wide(5e-4)};
-  posteriors.start(genotypes, rare, of_genotypes);
-  EXPECT_EQ(posteriors.likeliest(), 0);
+  EXPECT_EQ(genotype::GenotypePosteriors(lanes, memory, rare.data(), of_genotypes).likeliest(), 0);
   const std::array common = {Wide(0.25), Wide(0.5), Wide(0.25)};
-  posteriors.start(genotypes, common, of_genotypes);
-  EXPECT_EQ(posteriors.likeliest(), 1);
+  EXPECT_EQ(genotype::GenotypePosteriors(lanes, memory, common.data(), of_genotypes).likeliest(), 1);
 }
 
 TEST(Multisets, ComeInVcfOrder) {
@@ -248,6 +248,7 @@ TEST(Multisets, ComeInVcfOrder) {
   std::vector<int> set(3);
   for (bool more = true; more; more = next_multiset(set, 3)) {
     EXPECT_EQ(multiset_index(set), size_of(all));
+    EXPECT_EQ(unsorted_index(3, [&](int i) { return set[(i + 1) % 3]; }), size_of(all));
     all.push_back(set);
   }
   const std::vector<std::vector<int>> expected = {{0, 0, 0}, {0, 0, 1}, {0, 1, 1}, {1, 1, 1}, {0, 0, 2},

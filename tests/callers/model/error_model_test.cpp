@@ -50,12 +50,15 @@ TEST(ErrorModel, PriorsFollowTheKindOfEvent) {
   const auto ref = encode_bases("GCTAGTC" + std::string(12, 'A') + "GTCCGAT");
   const model::ErrorModel model(model::default_model({}));
   double all_snps = 0;
-  for (const u8 base : {0, 1, 3}) all_snps += std::pow(10, model.log10_prior(Event::snp(0, base), ref));
+  for (const u8 base : {0, 1, 3}) all_snps += std::pow(10, model.variant_rates().log10_prior(Event::snp(0, base), ref));
   EXPECT_NEAR(all_snps, 1e-3, 1e-12);
-  EXPECT_GT(model.log10_prior(Event::snp(0, 0), ref), model.log10_prior(Event::snp(0, 1), ref))
+  EXPECT_GT(model.variant_rates().log10_prior(Event::snp(0, 0), ref),
+            model.variant_rates().log10_prior(Event::snp(0, 1), ref))
       << "G to A is a transition";
-  EXPECT_GT(model.log10_prior(Event::deletion(7, 1), ref), model.log10_prior(Event::deletion(2, 1), ref) + 2);
-  EXPECT_GT(model.log10_prior(insertion(7, "A"), ref), model.log10_prior(insertion(7, "G"), ref) + 2);
+  EXPECT_GT(model.variant_rates().log10_prior(Event::deletion(7, 1), ref),
+            model.variant_rates().log10_prior(Event::deletion(2, 1), ref) + 2);
+  EXPECT_GT(model.variant_rates().log10_prior(insertion(7, "A"), ref),
+            model.variant_rates().log10_prior(insertion(7, "G"), ref) + 2);
 }
 
 }  // namespace

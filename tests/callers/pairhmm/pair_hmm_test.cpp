@@ -124,9 +124,10 @@ TEST(Likelihoods, RedoAnUnderflowOnlyWhereTheFloorWouldShowIt) {
   window.add_seed(Event::deletion(0, 199));
   const BatchResult result = assemble_and_score(*device_named("cpu"), batch.view(), {.prune_percent = 1000});
   ASSERT_EQ(result.sums.size(), 4);
+  const std::array floors = {1e-20, 1e-70};
   std::array<double, 4> likelihoods{};
-  EXPECT_EQ(pairhmm::to_likelihoods(result.pairs(batch.view()), result.groups[0], result.sums, std::array{1e-20, 1e-70},
-                                    likelihoods),
+  for (int pair = 0; pair < 4; ++pair) likelihoods[pair] = pairhmm::likelihood_of(result.sums[pair], floors[pair / 2]);
+  EXPECT_EQ(pairhmm::redo_in_fp64(result.pairs(batch.view()), result.groups[0], result.sums, floors, likelihoods),
             150 * 201);
   EXPECT_DOUBLE_EQ(likelihoods[0], 1e-20);
   EXPECT_DOUBLE_EQ(likelihoods[2], 1e-70);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "callers/records/read_tallies.hpp"
+
 namespace plait::test {
 namespace {
 
@@ -25,11 +27,10 @@ TEST(Statistics, StrandOddsRatioIsLeastForBalancedStrands) {
 
 TEST(Statistics, RankSumHasTheSignOfAltAgainstRef) {
   const auto z = [](const std::vector<int>& alt, const std::vector<int>& ref) {
-    records::RankSum test({0, 61});
-    for (const int value : alt) test.add(value, true, false);
-    for (const int value : ref) test.add(value, false, true);
-    test.add(5, false, false);
-    return test.z().value_or(NAN);
+    std::array<records::RankCounts, 61> counts{};
+    for (const int value : alt) ++counts[value].alts;
+    for (const int value : ref) ++counts[value].refs;
+    return records::rank_sum_z(counts).value_or(NAN);
   };
   EXPECT_NEAR(z({3, 1, 2}, {4, 5, 6, 7}), -5.5 / std::sqrt(8), 1e-12);
   EXPECT_NEAR(z({2, 2, 2}, {1, 1, 2}), 2.5 / std::sqrt(0.75 * (7 - 2.2)), 1e-12);

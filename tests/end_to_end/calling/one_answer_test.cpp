@@ -62,6 +62,7 @@ TEST_P(OneAnswer, WithTheReaderOfACard) {
   for_each_set([](options::CallOptions options, const Lines& whole) {
     const TemporaryFolder folder;
     options.reader = options::ReaderChoice::kDevice;
+    options.genotyper_place = options::GenotyperChoice::kDevice;
     options.output = folder / "calls.vcf";
     const output::RunReport report = call::run_call(options);
     EXPECT_GT(report.work[output::Count::kTilesReadOnDevice], 0);

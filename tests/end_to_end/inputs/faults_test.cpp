@@ -153,7 +153,7 @@ class SmallStages final : public device::TileStages {
   stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) override {
     return cpu_->find_candidates(request);
   }
-  pairhmm::ScoredBatch score(const device::ScoreRequest& request) override {
+  device::WindowResults score(const device::ScoreRequest& request) override {
     if (size_of(request.plan->windows) > room_.windows) throw device::DeviceFull();
     return cpu_->score(request);
   }

@@ -135,10 +135,10 @@ TEST_F(Learning, RecoversASamplesDivergenceBalanceAndCoverage) {
 
 TEST(TypicalDepth, PrefersTheUsualAndSaysNothingFarFromIt) {
   const model::TypicalDepth depth{30, 20};
-  EXPECT_GT(depth.log10_density_ratio(30, 48), 1);
-  EXPECT_LT(depth.log10_density_ratio(19, 30), -1);
-  EXPECT_NEAR(depth.log10_density_ratio(140, 200), 0, 1e-6);
-  EXPECT_EQ(model::TypicalDepth{}.log10_density_ratio(30, 48), 0);
+  EXPECT_GT(std::log10(depth.density(30) / depth.density(48)), 1);
+  EXPECT_LT(std::log10(depth.density(19) / depth.density(30)), -1);
+  EXPECT_NEAR(std::log10(depth.density(140) / depth.density(200)), 0, 1e-6);
+  EXPECT_EQ(std::log10(model::TypicalDepth{}.density(30) / model::TypicalDepth{}.density(48)), 0);
 }
 
 TEST_F(Learning, TheHeaderGivesBackAnyNamesAndValues) {

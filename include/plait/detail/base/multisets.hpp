@@ -12,7 +12,7 @@
 namespace plait {
 
 /// How many multisets of `size` can be drawn from `items`.
-constexpr i64 multiset_count(int items, int size) {
+PLAIT_HD constexpr i64 multiset_count(int items, int size) {
   // These are the usual sizes, and need no division.
   if (size == 1) return items;
   if (size == 2) return i64{items} * (items + 1) / 2;
@@ -22,25 +22,25 @@ constexpr i64 multiset_count(int items, int size) {
 }
 
 /// The same as `multiset_count(items, size) <= limit`, but safe from overflow.
-constexpr bool multisets_fit(int items, int size, i64 limit) {
+PLAIT_HD constexpr bool multisets_fit(int items, int size, i64 limit) {
   if (size <= 2) return multiset_count(items, size) <= limit;
   i64 count = 1;
   for (int i = 1; i <= size && count <= limit; ++i) count = count * (items + i - 1) / i;
   return count <= limit;
 }
 
-inline int multiset_index(std::span<const int> ascending) {
+PLAIT_HD inline int multiset_index(std::span<const int> ascending) {
   i64 index = 0;
   for (int i = 0; i < size_of(ascending); ++i) index += multiset_count(ascending[i], i + 1);
   return static_cast<int>(index);
 }
 
 /// Steps to the next multiset; false after the last.
-inline bool next_multiset(std::span<int> ascending, int items) {
+PLAIT_HD inline bool next_multiset(std::span<int> ascending, int items) {
   for (int i = 0; i < size_of(ascending); ++i) {
     if (ascending[i] < (i + 1 < size_of(ascending) ? ascending[i + 1] : items - 1)) {
       ++ascending[i];
-      std::ranges::fill(ascending.first(i), 0);
+      for (int& earlier : ascending.first(i)) earlier = 0;
       return true;
     }
   }
@@ -56,17 +56,30 @@ void each_multiset(int items, int size, Visit visit) {
   for (bool more = true; more; more = next_multiset(ascending, items)) visit(std::span<const int>(ascending));
 }
 
+PLAIT_HD constexpr int pair_index(int first, int second) {
+  return static_cast<int>(multiset_count(max_of(first, second), 2)) + min_of(first, second);
+}
+
+/// The `multiset_index` of `member_at(0)` to `member_at(size - 1)`, which may come in any order.
+template <class MemberAt>
+PLAIT_HD int unsorted_index(int size, MemberAt member_at) {
+  if (size == 2) return pair_index(member_at(0), member_at(1));
+  // The terms of `multiset_index` for a run of one item sum to a difference of two counts.
+  i64 index = 0;
+  for (int item = 0, before = 0; before < size; ++item) {
+    int through = before;
+    for (int i = 0; i < size; ++i) through += static_cast<int>(member_at(i) == item);
+    if (through > before)
+      index += multiset_count(max_of(through, item) + 1, min_of(through, item)) -
+               multiset_count(max_of(before, item) + 1, min_of(before, item));
+    before = through;
+  }
+  return static_cast<int>(index);
+}
+
 /// The index of the multiset whose members are `names[member]`.
 inline int remapped_index(std::span<const int> members, std::span<const int> names) {
-  if (members.size() == 2) {
-    const auto [low, high] = std::minmax(names[members[0]], names[members[1]]);
-    return static_cast<int>(multiset_count(high, 2)) + low;
-  }
-  std::array<int, kMaxPloidy> renamed{};
-  const std::span<int> used = std::span(renamed).first(members.size());
-  std::ranges::transform(members, used.begin(), [&](int member) { return names[member]; });
-  std::ranges::sort(used);
-  return multiset_index(used);
+  return unsorted_index(size_of(members), [&](int i) { return names[members[i]]; });
 }
 
 }  // namespace plait

@@ -6,14 +6,17 @@
 #include <numbers>
 #include <utility>
 
+#include "plait/detail/base/elementary.hpp"
+
 namespace plait {
 
-inline double probability_of(double phred) { return std::pow(10.0, -phred / 10); }
-/// Faster than std::pow, but its last bits are less exact.
-inline double power_of_ten(double exponent) { return std::exp(exponent * std::numbers::ln10); }
+PLAIT_HD constexpr double power_of_ten(double exponent) { return portable_exp(exponent * std::numbers::ln10); }
+PLAIT_HD constexpr double probability_of(double phred) { return power_of_ten(-phred / 10); }
 
-inline int phred_of_log10(double log10_probability) { return static_cast<int>(std::lround(-10 * log10_probability)); }
-inline int phred_of(double probability) { return phred_of_log10(std::log10(probability)); }
+PLAIT_HD constexpr int phred_of_log10(double log10_probability) {
+  return static_cast<int>(nearest_integer(-10 * log10_probability));
+}
+PLAIT_HD constexpr int phred_of(double probability) { return phred_of_log10(portable_log10(probability)); }
 
 /// A sum of numbers that are given as log10, and may be far below the range of a double.
 class Log10Sum {

@@ -11,6 +11,9 @@
 #define PLAIT_HD
 #endif
 
+/// For a large function with several callers, of which a GPU's compiler would make a copy for each.
+#define PLAIT_OUTLINED [[gnu::noinline]] PLAIT_HD
+
 namespace plait {
 
 using u8 = std::uint8_t;
@@ -58,6 +61,14 @@ PLAIT_HD inline int lowest_bit(u64 mask) {
   return __ffsll(static_cast<long long>(mask)) - 1;
 #else
   return std::countr_zero(mask);
+#endif
+}
+
+PLAIT_HD inline int highest_bit(u64 mask) {
+#ifdef __CUDA_ARCH__
+  return 63 - __clzll(static_cast<long long>(mask));
+#else
+  return 63 - std::countl_zero(mask);
 #endif
 }
 

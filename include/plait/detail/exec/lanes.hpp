@@ -1,8 +1,10 @@
 #pragma once
-// Assembly and inflating are written once, for a group of lanes that share one item: a warp on the GPU (WarpLanes), one
-// lane on the CPU (SerialLanes), and 32 lanes in shuffled order in the tests. Code outside `each` and `once` runs on
-// all lanes alike, and may only read shared state.
+// Assembly, genotyping and inflating are written once, for a group of lanes that share one item: a warp on the GPU
+// (WarpLanes), one lane on the CPU (SerialLanes), and 32 lanes in shuffled order in the tests. Code outside `each` and
+// `once` runs on all lanes alike, and may only read shared state. Code inside them may only read a lane's own
+// variables.
 
+#include <array>
 #include <concepts>
 #include <utility>
 
@@ -15,6 +17,10 @@ struct AnyStep {
   PLAIT_HD int operator()(auto&&... /*arguments*/) const { return 0; }
 };
 
+struct AnyCounts {
+  PLAIT_HD std::array<u32, 1> operator()(int /*index*/) const { return {}; }
+};
+
 template <class L>
 #ifdef __CUDA__  // The linter's clang checks a concept as host code, which may not call a warp's members.
 concept LaneGroup = L::kWidth >= 1;
@@ -25,6 +31,8 @@ concept LaneGroup = L::kWidth >= 1 && requires(const L lanes, int count, u32 cou
   { lanes.once(AnyStep()) } -> std::same_as<int>;
   // As `each`, and all lanes get the highest value that f returned.
   { lanes.highest(count, AnyStep()) } -> std::same_as<u64>;
+  // As `each`, and all lanes get the sums of the arrays of u32 that f returned.
+  { lanes.total(count, AnyCounts()) } -> std::same_as<std::array<u32, 1> >;
   // As `each` for at most kWidth items, and all lanes get a mask of those for which f returned true.
   { lanes.which(count, AnyStep()) } -> std::same_as<u32>;
   // Atomic addition and compare-and-swap. Both return the old value.
@@ -45,6 +53,35 @@ PLAIT_HD int first_where(Lanes lanes, Range range, Test test) {
   return max_of(range.begin, range.end);
 }
 
+/// A mask of the indices under `count`, which is at most 64, that pass the test.
+template <LaneGroup Lanes, class Test>
+PLAIT_HD u64 mask_where(Lanes lanes, int count, Test test) {
+  u64 mask = 0;
+  for (int first = 0; first < count; first += Lanes::kWidth)
+    mask |= u64{lanes.which(min_of(Lanes::kWidth, count - first), [&](int i) { return test(first + i); })} << first;
+  return mask;
+}
+
+template <LaneGroup Lanes, class Test>
+PLAIT_HD int count_where(Lanes lanes, int count, Test test) {
+  return static_cast<int>(lanes.total(count, [&](int i) { return std::array{test(i) ? 1U : 0U}; })[0]);
+}
+
+/// Calls `take(rank, index)` on some lane for each index under `count` that passes the test, and returns their number.
+template <LaneGroup Lanes, class Test, class Take>
+PLAIT_HD int each_where(Lanes lanes, int count, Test test, Take take) {
+  int taken = 0;
+  for (int first = 0; first < count; first += Lanes::kWidth) {
+    const int items = min_of(Lanes::kWidth, count - first);
+    const u32 passed = lanes.which(items, [&](int i) { return test(first + i); });
+    lanes.each(items, [&](int i) {
+      if (has_bit(passed, i)) take(taken + count_bits(passed & (bit(i) - 1)), first + i);
+    });
+    taken += count_bits(passed);
+  }
+  return taken;
+}
+
 struct SerialLanes {
   static constexpr int kWidth = 1;
 
@@ -63,6 +100,16 @@ struct SerialLanes {
     u64 best = 0;
     for (int i = 0; i < count; ++i) best = max_of<u64>(best, f(i));
     return best;
+  }
+
+  template <class F>
+  [[nodiscard]] auto total(int count, F f) const {
+    decltype(f(0)) sums{};
+    for (int i = 0; i < count; ++i) {
+      const auto terms = f(i);
+      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += terms[k];
+    }
+    return sums;
   }
 
   template <class F>

@@ -47,9 +47,9 @@ constexpr const char* name_of(VcfFilter filter) { return kVcfFilters[static_cast
 
 class FilterSet {
  public:
-  void add(VcfFilter filter) { bits_ |= bit(static_cast<int>(filter)); }
-  [[nodiscard]] bool has(VcfFilter filter) const { return has_bit(bits_, static_cast<int>(filter)); }
-  [[nodiscard]] bool empty() const { return bits_ == 0; }
+  PLAIT_HD void add(VcfFilter filter) { bits_ |= bit(static_cast<int>(filter)); }
+  [[nodiscard]] PLAIT_HD bool has(VcfFilter filter) const { return has_bit(bits_, static_cast<int>(filter)); }
+  [[nodiscard]] PLAIT_HD bool empty() const { return bits_ == 0; }
 
   template <class Visit>
   void each(Visit visit) const {
