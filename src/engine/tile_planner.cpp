@@ -38,8 +38,8 @@ class Planner {
   /// Halves `range` until its pieces are small enough to be packed into tiles.
   void add(Run run, Range range) {
     const int contig = run.front().contig;
-    if ((*bytes_)({contig, {std::max(0, range.begin - kReadHalo), range.end + kReadHalo}}) == 0) return;
     const u64 bytes = 1 + (*bytes_)({contig, range});
+    if (bytes == 1 && (*bytes_)({contig, {std::max(0, range.begin - kReadHalo), range.end + kReadHalo}}) == 0) return;
     const int grid = fixed_bases_ > 0 ? fixed_bases_ : kTileGrid;
     const bool small = fixed_bases_ == 0 && bytes <= target_ / kPiecesPerTile && range.length() <= kMaxTileBases / 4;
     if (small || range.begin / grid == (range.end - 1) / grid) {
