@@ -2,7 +2,9 @@
 // The one run-time interface between the engine and the hardware. A Device makes the TileStages of a tile, which hold
 // its reads and run every stage that touches them. Every device gives the same bits.
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "callers/bam/bam_request.hpp"
@@ -24,7 +26,8 @@ struct ScoreRequest {
   AssemblySettings assembly;
   bool with_reads = false;  ///< also download the slices' bases and the haplotypes'
   int sample = 0;
-  const calls::CallRequest* calls = nullptr;  ///< if null, the host genotypes all windows
+  /// It is asked while the pair-HMM runs. If it is empty or gives nothing, the host genotypes all windows.
+  std::function<std::optional<calls::CallRequest>()> calls{};
 };
 
 struct WindowResults {

@@ -113,16 +113,18 @@ class StagesOn : public TileStages {
     scored.left_out = download(selection.left_out);
     scored.result.outcomes = download(result.outcomes);
     scored.result.events = download(result.events);
-    executor.wait();
     scored.pair_hmm_seconds = watch.lap();
+    const std::optional<calls::CallRequest> calls = request.calls ? request.calls() : std::nullopt;
+    scored.calling_seconds = watch.lap();
+    executor.wait();
+    scored.pair_hmm_seconds += watch.lap();
 
     const pairhmm::BatchScores scores{result.view(), at_events.firsts, at_events.at_events, sliced.summaries,
                                       sliced.costs};
     calls::CalledBatch called;
-    if (request.calls != nullptr)
-      called = call(*request.calls, plan, sliced.batch, scores, at_events.totals.most_pairs);
-    scored.calling_seconds = watch.lap();
-    if (request.calls == nullptr || !std::ranges::all_of(called.windows, &calls::CalledWindow::is_called))
+    if (calls) called = call(*calls, plan, sliced.batch, scores, at_events.totals.most_pairs);
+    scored.calling_seconds += watch.lap();
+    if (!calls || !std::ranges::all_of(called.windows, &calls::CalledWindow::is_called))
       download_scores(scores, sliced, request.with_reads, scored);
     scored.slicing_seconds += watch.lap();
     return {scored, called};

@@ -165,7 +165,8 @@ class Fragments {
   }
 
   PLAIT_HD void allow_for_mismapping(int fragment, bool use_mapq) const {
-    static constexpr MismappingTables kTables;
+    // Without the initialiser, nvcc fills the GPU's copy with zeros.
+    static constexpr auto kTables = MismappingTables();
     constexpr int kMaxMapq = MismappingTables::kMaxMappingQuality;
     Fragment& own = fragments_[fragment];
     const double mismapped = kTables.by_mapq[use_mapq ? min_of<int>(own.mapq, kMaxMapq) : kMaxMapq];

@@ -170,7 +170,8 @@ class HaplotypePriors {
   /// How many times more probable clustering makes the events than if they were independent. `first` and `second` are
   /// the events on only one chromosome of a diploid.
   [[nodiscard]] PLAIT_OUTLINED double cluster_factor(u64 events, u64 homozygous, u64 first, u64 second) const {
-    static constexpr ClusterTables kTables;
+    // Without the initialiser, nvcc fills the GPU's copy with zeros.
+    static constexpr auto kTables = ClusterTables();
     events &= substitutions_;
     const u64 further = events & (events - 1);
     if (further == 0) return 1;

@@ -12,6 +12,7 @@
 #include "src/io/alignments/read_files.hpp"
 #include "src/io/fasta/reference.hpp"
 #include "src/io/vcf/known_variants.hpp"
+#include "src/options/call_options.hpp"
 #include "src/output/vcf_style.hpp"
 #include "src/qc/plan.hpp"
 
@@ -53,13 +54,13 @@ struct CallContext {
   reads::ReadRules rules;
   AssemblySettings assembly;
   genotype::GenotyperSettings genotyper;
+  options::GenotyperChoice genotyper_place = options::GenotyperChoice::kAuto;
   const cohort::Cohort* cohort = nullptr;  ///< null for one sample
   int cohort_mnp_distance = 0;             ///< a cohort's SNPs are joined after it is genotyped
   LowFractions low_fractions;
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM or CRAM files
-  bool genotypes_on_device = false;
-  bool realigns = false;  ///< whether realigned reads are reported; htslib then decodes the reads
+  bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads
 };
 
 }  // namespace plait::engine

@@ -37,9 +37,8 @@ bool may_open_late(const options::CallerOptions& options) {
   return !options.read_indexes.empty() || std::ranges::all_of(options.reads, alignments::AlignmentFile::has_index);
 }
 
-template <class Choice>
-bool takes_device(const device::Device& device, Choice choice) {
-  return choice != Choice::kHost && (device.is_gpu() || choice == Choice::kDevice);
+bool decodes_reads(const device::Device& device, options::ReaderChoice choice) {
+  return choice != options::ReaderChoice::kHost && (device.is_gpu() || choice == options::ReaderChoice::kDevice);
 }
 
 /// -1 without --mitochondria.
@@ -108,7 +107,7 @@ alignments::ReadFiles CallSetup::open_reads(const alignments::HeaderCheck& check
     if (check) check(path, contigs);
   };
   alignments::FileScanner scanner;
-  if (device_ && takes_device(*device_, options_.reader)) {
+  if (device_ && decodes_reads(*device_, options_.reader)) {
     scanner = [&](const alignments::AlignmentFile& file, u64 begin, u64 end) {
       return scan_chunk(*device_, file, {begin, end});
     };
@@ -175,8 +174,8 @@ CallContext CallSetup::prepare() {
   context.reference = &reference_;
   context.device = device_.get();
   context.reads_on_device =
-      (reads_.are_local_bams() || reads_.are_local_crams()) && takes_device(*device_, options_.reader);
-  context.genotypes_on_device = takes_device(*device_, options_.genotyper_place);
+      (reads_.are_local_bams() || reads_.are_local_crams()) && decodes_reads(*device_, options_.reader);
+  context.genotyper_place = options_.genotyper_place;
   context.ploidies = &ploidies_;
   context.forced = forced_;
   context.known = known_ ? &*known_ : nullptr;

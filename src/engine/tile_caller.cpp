@@ -181,17 +181,26 @@ device::WindowResults TileCaller::score(const Tile& tile, int sample, device::Ti
   const WindowPlan& plan = finder_.cut_windows(tile);
   work[output::Stage::kWindows] += watch.lap();
   if (plan.windows.empty()) return {};
-  std::optional<calls::CallRequest> calls;
-  // Realigned reads and MNPs need what only the host's genotyper keeps.
-  if (context_->genotypes_on_device && !context_->realigns && context_->genotyper.max_mnp_distance == 0) {
-    calls = {finder_.genotype_requests(tile), context_->model->rates_of(sample), context_->genotyper,
-             needs_gvcf_records(*context_), gvcf_detail(*context_)};
-    work[output::Stage::kGenotype] += watch.lap();
-  }
-  const device::WindowResults batch = stages.score({&plan, context_->model, context_->rules, context_->assembly,
-                                                    context_->realigns, sample, calls ? &*calls : nullptr});
+  const auto calls = [&]() -> std::optional<calls::CallRequest> {
+    if (!genotypes_on_device()) return {};
+    return calls::CallRequest{finder_.genotype_requests(tile), context_->model->rates_of(sample), context_->genotyper,
+                              needs_gvcf_records(*context_), gvcf_detail(*context_)};
+  };
+  const device::WindowResults batch =
+      stages.score({&plan, context_->model, context_->rules, context_->assembly, context_->realigns, sample, calls});
   count_batch(batch.scored, work);
   return batch;
+}
+
+bool TileCaller::genotypes_on_device() const {
+  /// Reading the files and feeding the GPU take about this many cores.
+  constexpr int kCoresForFeeding = 4;
+  // Realigned reads and MNPs need what only the host's genotyper keeps.
+  if (context_->realigns || context_->genotyper.max_mnp_distance > 0) return false;
+  if (context_->genotyper_place != options::GenotyperChoice::kAuto)
+    return context_->genotyper_place == options::GenotyperChoice::kDevice;
+  // The GPU is the bottleneck, unless the host is short of cores.
+  return context_->device->is_gpu() && (cores_ == nullptr || cores_->free() <= kCoresForFeeding);
 }
 
 void TileCaller::survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output) {

@@ -15,7 +15,7 @@ enum class DeviceChoice : u8 { kAuto, kCpu, kGpu };
 /// Where BAM files are inflated and decoded. kAuto means the GPU, if the run uses one.
 enum class ReaderChoice : u8 { kAuto, kHost, kDevice };
 
-/// The same for genotyping.
+/// Where windows are genotyped. kAuto means the GPU, if the run uses one, whenever the host has no core to spare.
 enum class GenotyperChoice : u8 { kAuto, kHost, kDevice };
 
 struct CallerOptions : CallSettings {

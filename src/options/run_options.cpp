@@ -51,7 +51,7 @@ std::vector<RunOption> list_run_options() {
               o.reader = static_cast<ReaderChoice>(index_of(text, Names{"auto", "host", "device"}));
             });
   table.add("genotype-on", kValue, "auto|host|device",
-            "Where windows are genotyped; auto takes the GPU, if one is in use", [](O& o, Text text) {
+            "Where windows are genotyped; auto takes the GPU when the host has no core to spare", [](O& o, Text text) {
               o.genotyper_place = static_cast<GenotyperChoice>(index_of(text, Names{"auto", "host", "device"}));
             });
   table.number("threads", &O::threads, 1, threads::kMaxThreads, "Default: the CPUs that the job is allowed");

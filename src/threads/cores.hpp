@@ -24,6 +24,11 @@ class Cores {
     freed_.notify_one();
   }
 
+  [[nodiscard]] int free() {
+    const std::scoped_lock lock(mutex_);
+    return free_;
+  }
+
  private:
   std::mutex mutex_;
   std::condition_variable freed_;
