@@ -107,12 +107,15 @@ std::unique_ptr<device::Device> open_gpu_device(const GpuOptions& options) {
   runtime::check(cudaInitDevice(options.index, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid),
                  "opening the GPU");
   runtime::check(cudaSetDevice(options.index), "opening the GPU");
-  if (const cudaError_t status = kernels::prepare_kernels(); status != cudaSuccess) {
+  if (const cudaError_t status = kernels::prepare_assembly(); status != cudaSuccess) {
     throw Error(Fault::kDevice, gpu.name, cudaGetErrorString(status),
                 status == cudaErrorUnsupportedPtxVersion
                     ? "The NVIDIA driver is too old to compile this build for the GPU: update it, or use --device cpu"
                     : "plait needs compute capability 7.5 or later and a build for it; or use --device cpu");
   }
+  const cudaError_t status = kernels::prepare_genotyping();
+  if (status == cudaErrorMemoryAllocation) throw device::DeviceFull();
+  runtime::check(status, "opening the GPU");
   std::size_t free = 0;
   std::size_t total = 0;
   runtime::check(cudaMemGetInfo(&free, &total), "opening the GPU");

@@ -13,16 +13,17 @@ namespace plait::graph {
 
 /// The small arrays that the graphs need besides their table.
 struct GraphScratch {
+  EventList events;
   GraphCounters counters;
   WalkScratch walk;
   AlignDiagonals diagonals;
-  EventList events;
 };
 
 /// The large arrays, of which most windows touch little.
 struct BulkScratch {
   KmerLists kmers;
   AlignTrace trace;
+  Voters voters;
 };
 
 /// Working memory for one group of lanes. It needs no initial values.
@@ -30,7 +31,7 @@ struct AssemblyMemory {
   std::span<Edge> table;
   GraphScratch* graph;
   BulkScratch* bulk;
-  SearchScratch* search;  ///< may overlap the table, which is no longer needed by then
+  SearchScratch* search;  ///< of the others, it may not overlap `bulk` and the events
 };
 
 /// A small table is quicker to clear and to prune. A window that outgrows it gets one of twice the size.
@@ -78,7 +79,7 @@ PLAIT_HD bool assemble(Lanes lanes, const WindowInput& window, AssemblySettings 
     k += kStepK;
   }
 
-  HaplotypeSearch(lanes, window, *memory.search, out).run(events, settings.max_haplotypes);
+  HaplotypeSearch(lanes, window, *memory.search, memory.bulk->voters, out).run(events, settings.max_haplotypes);
   lanes.once([&] { out.status = status; });
   return true;
 }

@@ -28,6 +28,8 @@ struct Voter {
   u64 denies;  ///< the events that it spans without supporting them
 };
 
+using Voters = std::array<Voter, kMaxVoters>;
+
 struct SearchScratch {
   static constexpr int kBeamRoom = 2 * kMaxHaplotypes;
   std::array<FoundEvent*, kMaxEvents> sorted;
@@ -38,8 +40,7 @@ struct SearchScratch {
   std::array<u64, kBeamRoom> scores;
   int beam_size;
   std::array<u64, 256> probed;  ///< the events whose probes begin with each four bases
-  std::array<Voter, kMaxVoters> voters;
-  std::array<u64, 64> fits;  ///< for each of 64 voters, the members of the beam that contradict it least
+  std::array<u64, 64> fits;     ///< for each of 64 voters, the members of the beam that contradict it least
   /// Sets of voters, 64 to a word: those that each member fits, and those by how many chosen members fit them.
   std::array<std::array<u64, kBeamRoom>, kMaxVoters / 64> fitted;
   std::array<std::array<u64, kMaxExplained + 1>, kMaxVoters / 64> explained;
@@ -48,8 +49,9 @@ struct SearchScratch {
 template <LaneGroup Lanes>
 class HaplotypeSearch {
  public:
-  PLAIT_HD HaplotypeSearch(Lanes lanes, const WindowInput& window, SearchScratch& scratch, Assembly& out)
-      : lanes_(lanes), window_(&window), scratch_(&scratch), out_(&out) {}
+  PLAIT_HD HaplotypeSearch(Lanes lanes, const WindowInput& window, SearchScratch& scratch, Voters& voters,
+                           Assembly& out)
+      : lanes_(lanes), window_(&window), scratch_(&scratch), polled_(&voters), out_(&out) {}
 
   PLAIT_HD void run(EventList& events, int limit) {
     sort_events(events);
@@ -137,8 +139,7 @@ class HaplotypeSearch {
     });
     const int reads = size_of(window_->slices);
     voters_ = min_of(reads, kMaxVoters);
-    lanes_.each(voters_,
-                [&](int voter) { scratch_->voters[voter] = poll(window_->slices[i64{voter} * reads / voters_]); });
+    lanes_.each(voters_, [&](int voter) { (*polled_)[voter] = poll(window_->slices[i64{voter} * reads / voters_]); });
   }
 
   /// The events whose probes occur in `bases`.
@@ -227,7 +228,7 @@ class HaplotypeSearch {
   PLAIT_HD void tabulate_fits(u64 decided) {
     for (int word = 0; word < voter_words(); ++word) {
       const int count = min_of(64, voters_ - (64 * word));
-      lanes_.each(count, [&](int i) { scratch_->fits[i] = fits_of(scratch_->voters[(64 * word) + i], decided); });
+      lanes_.each(count, [&](int i) { scratch_->fits[i] = fits_of((*polled_)[(64 * word) + i], decided); });
       lanes_.each(scratch_->beam_size, [&](int member) {
         u64 fitted = 0;
         for (int i = count - 1; i >= 0; --i) fitted = (fitted << 1) | ((scratch_->fits[i] >> member) & 1);
@@ -290,6 +291,7 @@ class HaplotypeSearch {
   Lanes lanes_;
   const WindowInput* window_;
   SearchScratch* scratch_;
+  Voters* polled_;
   Assembly* out_;
   int voters_ = -1;  ///< negative until the reads have been polled
 };

@@ -26,8 +26,9 @@ struct ScoreRequest {
   AssemblySettings assembly;
   bool with_reads = false;  ///< also download the slices' bases and the haplotypes'
   int sample = 0;
-  /// It is asked while the pair-HMM runs. If it is empty or gives nothing, the host genotypes all windows.
-  std::function<std::optional<calls::CallRequest>()> calls{};
+  /// It is asked while the pair-HMM runs, and told how many bytes of scores the host would need. If it is empty or
+  /// gives nothing, the host genotypes all windows.
+  std::function<std::optional<calls::CallRequest>(std::size_t)> calls{};
 };
 
 struct WindowResults {

@@ -114,7 +114,8 @@ class StagesOn : public TileStages {
     scored.result.outcomes = download(result.outcomes);
     scored.result.events = download(result.events);
     scored.pair_hmm_seconds = watch.lap();
-    const std::optional<calls::CallRequest> calls = request.calls ? request.calls() : std::nullopt;
+    const std::optional<calls::CallRequest> calls =
+        request.calls ? request.calls(result.sums.size_bytes() + at_events.at_events.size_bytes()) : std::nullopt;
     scored.calling_seconds = watch.lap();
     executor.wait();
     scored.pair_hmm_seconds += watch.lap();

@@ -33,11 +33,16 @@ struct CostliestFirst {
   __device__ static std::array<u64, 1> key(WindowCost costs) { return {~costs.cells}; }
 };
 
+/// The haplotype search takes over what follows the graph's events.
 struct SharedMemory {
-  std::array<graph::Edge, graph::kFastTableSlots> table;  ///< the haplotype search takes it over
   graph::GraphScratch graph;
+  std::array<graph::Edge, graph::kFastTableSlots> table;
 };
-static_assert(sizeof(graph::SearchScratch) <= sizeof(SharedMemory::table));
+constexpr std::size_t kSearchOffset = sizeof(graph::EventList);
+/// What a block needs if its table is in global memory.
+constexpr std::size_t kSharedWithoutTable =
+    max_of(sizeof(graph::GraphScratch), kSearchOffset + sizeof(graph::SearchScratch));
+static_assert(offsetof(graph::GraphScratch, events) == 0 && kSharedWithoutTable <= sizeof(SharedMemory));
 
 /// Blocks take windows from the tier's list until it is empty, and pass those that outgrow its table to the next tier.
 template <bool kFast>
@@ -45,10 +50,11 @@ __global__ __launch_bounds__(runtime::kWarp) void assemble_tier(const __grid_con
                                                                 std::size_t slots) {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays,bugprone-dynamic-static-initializers)
   extern __shared__ SharedMemory shared[];
-  const graph::AssemblyMemory memory{{kFast ? shared->table.data() : job.large_tables + (blockIdx.x * slots), slots},
-                                     &shared->graph,
-                                     &job.bulk[blockIdx.x],
-                                     reinterpret_cast<graph::SearchScratch*>(shared->table.data())};
+  const graph::AssemblyMemory memory{
+      {kFast ? shared->table.data() : job.large_tables + (blockIdx.x * slots), slots},
+      &shared->graph,
+      &job.bulk[blockIdx.x],
+      reinterpret_cast<graph::SearchScratch*>(reinterpret_cast<std::byte*>(shared) + kSearchOffset)};
   const runtime::WarpLanes lanes;
   WorkList& list = job.lists[tier];
   while (true) {
@@ -91,18 +97,15 @@ const graph::Assembly* assemble_windows(runtime::GpuExecutor& executor, const Wi
                         executor.scratch<graph::Assembly>(count).data()};
   for (int tier = 0; tier < kTiers; ++tier) {
     const auto kernel = tier == 0 ? assemble_tier<true> : assemble_tier<false>;
-    kernel<<<blocks(tier), runtime::kWarp, sizeof(SharedMemory), executor.stream()>>>(job, tier, slots(tier));
+    kernel<<<blocks(tier), runtime::kWarp, tier == 0 ? sizeof(SharedMemory) : kSharedWithoutTable, executor.stream()>>>(
+        job, tier, slots(tier));
     runtime::GpuExecutor::check_launch();
   }
   return job.assemblies;
 }
 
-cudaError_t prepare_kernels() {
-  const auto allow_memory = [](auto kernel) {
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(SharedMemory));
-  };
-  const cudaError_t status = allow_memory(assemble_tier<true>);
-  return status != cudaSuccess ? status : allow_memory(assemble_tier<false>);
+cudaError_t prepare_assembly() {
+  return cudaFuncSetAttribute(assemble_tier<true>, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(SharedMemory));
 }
 
 }  // namespace plait::gpu::kernels

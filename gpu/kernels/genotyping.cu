@@ -39,4 +39,10 @@ void call_windows(runtime::GpuExecutor& executor, const calls::CallJob& job, int
   runtime::GpuExecutor::check_launch();
 }
 
+cudaError_t prepare_genotyping() {
+  cudaFuncAttributes needs{};
+  const cudaError_t status = cudaFuncGetAttributes(&needs, call_in_turn);
+  return status != cudaSuccess ? status : cudaDeviceSetLimit(cudaLimitStackSize, needs.localSizeBytes);
+}
+
 }  // namespace plait::gpu::kernels

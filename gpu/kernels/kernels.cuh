@@ -16,7 +16,9 @@ void score_pairs(runtime::GpuExecutor& executor, const PairBatchView& pairs, std
 /// Genotypes each window of a job on one warp. There must be a window.
 void call_windows(runtime::GpuExecutor& executor, const calls::CallJob& job, int multiprocessors);
 
-/// Gives the kernels their shared memory on the current GPU. It fails if this build has no code that the GPU can run.
-cudaError_t prepare_kernels();
+/// These give the kernels their shared memory and their stacks on the current GPU, so that no tile finds the memory
+/// gone. They fail if this build has no code that the GPU can run.
+cudaError_t prepare_assembly();
+cudaError_t prepare_genotyping();
 
 }  // namespace plait::gpu::kernels

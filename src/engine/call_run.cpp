@@ -95,10 +95,13 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   constexpr u64 kMegabyte = 1 << 20;
   const OutputRules& output = context_.output;
   // A GPU needs thousands of windows in a batch; a CPU does better with a tile that stays in its cache.
-  TileSizes sizes{report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
+  // A GPU has as many tiles at once with few threads as with this many.
+  constexpr int kGpuThreads = 16;
+  TileSizes sizes{report_.on_gpu ? kGpuThreads : report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
                   (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
-  // A GPU decodes many CRAM slices in the time that it takes for one, so a tile gets as many as its memory holds.
-  if (context_.reads_on_device && setup_.reads().are_local_crams()) {
+  // A GPU takes about as long for many CRAM slices or slow windows as for one, so a tile gets as many as its memory
+  // holds. The text of a gVCF for so much BAM would fill the host's memory.
+  if (context_.reads_on_device && (setup_.reads().are_local_crams() || !output.gvcf)) {
     constexpr u64 kMemoryPerByte = 28;
     sizes.max_bytes = std::max<u64>(sizes.max_bytes, context_.device->tile_memory_bytes() / kMemoryPerByte);
   }

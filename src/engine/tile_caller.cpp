@@ -181,8 +181,8 @@ device::WindowResults TileCaller::score(const Tile& tile, int sample, device::Ti
   const WindowPlan& plan = finder_.cut_windows(tile);
   work[output::Stage::kWindows] += watch.lap();
   if (plan.windows.empty()) return {};
-  const auto calls = [&]() -> std::optional<calls::CallRequest> {
-    if (!genotypes_on_device()) return {};
+  const auto calls = [&](std::size_t score_bytes) -> std::optional<calls::CallRequest> {
+    if (!genotypes_on_device(score_bytes)) return {};
     return calls::CallRequest{finder_.genotype_requests(tile), context_->model->rates_of(sample), context_->genotyper,
                               needs_gvcf_records(*context_), gvcf_detail(*context_)};
   };
@@ -192,7 +192,9 @@ device::WindowResults TileCaller::score(const Tile& tile, int sample, device::Ti
   return batch;
 }
 
-bool TileCaller::genotypes_on_device() const {
+bool TileCaller::genotypes_on_device(std::size_t score_bytes) const {
+  /// More would hold up the GPU's queue while they are copied, and fill the host's memory.
+  constexpr std::size_t kMostScoreBytes = std::size_t{24} << 20;
   /// Reading the files and feeding the GPU take about this many cores.
   constexpr int kCoresForFeeding = 4;
   // Realigned reads and MNPs need what only the host's genotyper keeps.
@@ -200,7 +202,8 @@ bool TileCaller::genotypes_on_device() const {
   if (context_->genotyper_place != options::GenotyperChoice::kAuto)
     return context_->genotyper_place == options::GenotyperChoice::kDevice;
   // The GPU is the bottleneck, unless the host is short of cores.
-  return context_->device->is_gpu() && (cores_ == nullptr || cores_->free() <= kCoresForFeeding);
+  return context_->device->is_gpu() &&
+         (cores_ == nullptr || cores_->free() <= kCoresForFeeding || score_bytes > kMostScoreBytes);
 }
 
 void TileCaller::survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output) {

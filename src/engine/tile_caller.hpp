@@ -33,7 +33,7 @@ class TileCaller {
   /// Finds one sample's windows, assembles them, and scores their reads. The device may genotype them too.
   device::WindowResults score(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
   /// Whether the device is to genotype the windows that it is scoring now. The records are the same either way.
-  [[nodiscard]] bool genotypes_on_device() const;
+  [[nodiscard]] bool genotypes_on_device(std::size_t score_bytes) const;
   /// With --qc, counts one sample's reads in each segment. The tile is as it was planned.
   void survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output);
   /// Fills `records_` from the batch's windows in one segment.
