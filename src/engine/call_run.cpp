@@ -100,8 +100,8 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
   TileSizes sizes{report_.on_gpu ? kGpuThreads : report_.threads, report_.on_gpu ? 4 * kMegabyte : kMegabyte / 2,
                   (report_.on_gpu ? 16 : 8) * kMegabyte, options_->tile_size};
   // A GPU takes about as long for many CRAM slices or slow windows as for one, so a tile gets as many as its memory
-  // holds. The text of a gVCF for so much BAM would fill the host's memory.
-  if (context_.reads_on_device && (setup_.reads().are_local_crams() || !output.gvcf)) {
+  // holds. A gVCF or a cohort of so much BAM would fill the host's memory.
+  if (context_.reads_on_device && (setup_.reads().are_local_crams() || (!output.gvcf && context_.cohort == nullptr))) {
     constexpr u64 kMemoryPerByte = 28;
     sizes.max_bytes = std::max<u64>(sizes.max_bytes, context_.device->tile_memory_bytes() / kMemoryPerByte);
   }
