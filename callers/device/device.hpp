@@ -60,7 +60,7 @@ class TileStages {
   virtual void choose_sample(int sample, int samples, std::span<reads::LoadedSegment> segments) = 0;
 
   virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;
-  /// Selects and slices each window's reads, assembles its haplotypes, runs the pair-HMM, and genotypes it.
+  /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM. It may genotype it too.
   virtual WindowResults score(const ScoreRequest& request) = 0;
 
   /// The counts at each position, which are valid until the next call, and a gVCF's blocks.

@@ -252,9 +252,9 @@ class StagesOn : public TileStages {
     request.windows = executor.upload_scratch(request.windows);
     request.rates.gaps = plan.gap_tables;
     const std::span<calls::CalledWindow> called =
-        executor.zero(executor.template scratch<calls::CalledWindow>(plan.windows.size()));
+        executor.zero(executor.template keep<calls::CalledWindow>(plan.windows.size()));
     const std::span<std::byte> records =
-        executor.template scratch<std::byte>(calls::record_room(scores.result.events.size()));
+        executor.template keep<std::byte>(calls::record_room(scores.result.events.size()));
     u32& record_bytes = *executor.zero(executor.template scratch<u32>(1)).data();
     call_windows({request, plan.windows, scores, batch.windows, batch.ref, calls::workspace_bytes(most_pairs),
                   called.data(), records, &record_bytes});

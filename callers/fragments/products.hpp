@@ -42,7 +42,7 @@ class Mixtures {
   Columns columns_;
 };
 
-/// Sets each of `products` from `factors_of(index)`. It takes `memory` only while it runs.
+/// Sets each of `products` from `factors_of(index)`.
 template <LaneGroup Lanes, class FactorsOf>
 PLAIT_HD void multiply(Lanes lanes, Workspace memory, std::span<Wide> products, FactorsOf factors_of) {
   if constexpr (Lanes::kWidth == 1) {

@@ -15,7 +15,7 @@ namespace plait::genotype {
 template <LaneGroup Lanes>
 class ArtefactSearch {
  public:
-  /// The ploidy must not be 0. It takes `memory` only while it lives.
+  /// The ploidy must not be 0. It needs what it takes from `memory` only while it lives.
   PLAIT_HD ArtefactSearch(Lanes lanes, Workspace memory, WindowGenotypes& genotyped, model::ModelParts parts,
                           double duplication_posterior)
       : lanes_(lanes),

@@ -5,9 +5,9 @@
 
 #include <array>
 
+#include "callers/fragments/locus_stutter.hpp"
 #include "callers/genotype/artefact_priors.hpp"
 #include "callers/genotype/window_genotypes.hpp"
-#include "callers/model/locus_stutter.hpp"
 
 namespace plait::genotype {
 
@@ -217,7 +217,7 @@ class Suspects {
   Lanes lanes_;
   Workspace* memory_;
   const SampleWindow* sample_;
-  model::LocusStutter<Lanes> stutter_;
+  fragments::LocusStutter<Lanes> stutter_;
   double duplication_posterior_;
   int words_;  ///< of a set of fragments
   Known* by_haplotype_;

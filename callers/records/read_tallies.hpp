@@ -48,7 +48,7 @@ PLAIT_HD inline std::optional<double> rank_sum_z(std::span<const RankCounts> by_
 template <LaneGroup Lanes>
 class ReadTallies {
  public:
-  /// It takes `memory` only while it lives.
+  /// It needs what it takes from `memory` only while it lives.
   PLAIT_HD ReadTallies(Lanes lanes, Workspace memory, const fragments::Fragments& fragments, RecordSupport support)
       : lanes_(lanes), memory_(memory), alleles_(support.by_fragment) {
     reads_ = memory_.fill(lanes, fragments.count(), [&](int fragment) {

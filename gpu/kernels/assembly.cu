@@ -42,6 +42,7 @@ constexpr std::size_t kSearchOffset = sizeof(graph::EventList);
 /// What a block needs if its table is in global memory.
 constexpr std::size_t kSharedWithoutTable =
     max_of(sizeof(graph::GraphScratch), kSearchOffset + sizeof(graph::SearchScratch));
+static_assert(kSearchOffset % alignof(graph::SearchScratch) == 0);
 static_assert(offsetof(graph::GraphScratch, events) == 0 && kSharedWithoutTable <= sizeof(SharedMemory));
 
 /// Blocks take windows from the tier's list until it is empty, and pass those that outgrow its table to the next tier.

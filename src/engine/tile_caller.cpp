@@ -96,7 +96,7 @@ TileOutput TileCaller::call_on(device::Device& device, const Tile& tile) {
   output.bytes = tile.bytes;
   output::WorkCounts& work = output.work;
   std::unique_ptr<device::TileStages> stages = load(device, tile, work);
-  const device::WindowResults batch = score(tile, 0, *stages, work);
+  const device::WindowResults batch = score(device, tile, 0, *stages, work);
   survey(tile, 0, *stages, output);
   auto tested = test_tile_alleles(*context_, tile, loader_, *stages);
   // Only a gVCF and force-called sites need the reads again. Otherwise another tile can have the GPU's memory now.
@@ -128,7 +128,7 @@ TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) 
     segments.emplace_back(*context_, tile.segments[index], loader_.ref_of(index));
   for (int sample = 0; sample < samples; ++sample) {
     stages->choose_sample(sample, samples, loader_.segments());
-    const device::WindowResults batch = score(whole, sample, *stages, work);
+    const device::WindowResults batch = score(device, whole, sample, *stages, work);
     survey(tile, sample, *stages, output);
     const threads::Busy busy(cores_);
     for (int index = 0; index < size_of(segments); ++index) {
@@ -173,8 +173,8 @@ TileOutput TileCaller::call_cohort_on(device::Device& device, const Tile& tile) 
   return output;
 }
 
-device::WindowResults TileCaller::score(const Tile& tile, int sample, device::TileStages& stages,
-                                        output::WorkCounts& work) {
+device::WindowResults TileCaller::score(const device::Device& device, const Tile& tile, int sample,
+                                        device::TileStages& stages, output::WorkCounts& work) {
   Stopwatch watch;
   finder_.find_candidates(tile, sample, stages, work);
   work[output::Stage::kEvidence] += watch.lap();
@@ -182,7 +182,7 @@ device::WindowResults TileCaller::score(const Tile& tile, int sample, device::Ti
   work[output::Stage::kWindows] += watch.lap();
   if (plan.windows.empty()) return {};
   const auto calls = [&](std::size_t score_bytes) -> std::optional<calls::CallRequest> {
-    if (!genotypes_on_device(score_bytes)) return {};
+    if (!genotypes_on(device, score_bytes)) return {};
     return calls::CallRequest{finder_.genotype_requests(tile), context_->model->rates_of(sample), context_->genotyper,
                               needs_gvcf_records(*context_), gvcf_detail(*context_)};
   };
@@ -192,7 +192,7 @@ device::WindowResults TileCaller::score(const Tile& tile, int sample, device::Ti
   return batch;
 }
 
-bool TileCaller::genotypes_on_device(std::size_t score_bytes) const {
+bool TileCaller::genotypes_on(const device::Device& device, std::size_t score_bytes) const {
   /// More would hold up the GPU's queue while they are copied, and fill the host's memory.
   constexpr std::size_t kMostScoreBytes = std::size_t{24} << 20;
   /// Reading the files and feeding the GPU take about this many cores.
@@ -202,8 +202,7 @@ bool TileCaller::genotypes_on_device(std::size_t score_bytes) const {
   if (context_->genotyper_place != options::GenotyperChoice::kAuto)
     return context_->genotyper_place == options::GenotyperChoice::kDevice;
   // The GPU is the bottleneck, unless the host is short of cores.
-  return context_->device->is_gpu() &&
-         (cores_ == nullptr || cores_->free() <= kCoresForFeeding || score_bytes > kMostScoreBytes);
+  return device.is_gpu() && (cores_ == nullptr || cores_->free() <= kCoresForFeeding || score_bytes > kMostScoreBytes);
 }
 
 void TileCaller::survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output) {

@@ -31,9 +31,10 @@ class TileCaller {
   TileOutput call_on(device::Device& device, const Tile& tile);
   TileOutput call_cohort_on(device::Device& device, const Tile& tile);
   /// Finds one sample's windows, assembles them, and scores their reads. The device may genotype them too.
-  device::WindowResults score(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work);
+  device::WindowResults score(const device::Device& device, const Tile& tile, int sample, device::TileStages& stages,
+                              output::WorkCounts& work);
   /// Whether the device is to genotype the windows that it is scoring now. The records are the same either way.
-  [[nodiscard]] bool genotypes_on_device(std::size_t score_bytes) const;
+  [[nodiscard]] bool genotypes_on(const device::Device& device, std::size_t score_bytes) const;
   /// With --qc, counts one sample's reads in each segment. The tile is as it was planned.
   void survey(const Tile& tile, int sample, device::TileStages& stages, TileOutput& output);
   /// Fills `records_` from the batch's windows in one segment.

@@ -60,11 +60,33 @@ TEST_F(Gpu, GivesTheCpusSumsToTheBit) {
 TEST_F(Gpu, WritesTheExpectedRecordsForTheSample) {
   options::CallOptions options = options_for(sample_folder());
   options.device = options::DeviceChoice::kGpu;
+  options.genotyper_place = options::GenotyperChoice::kDevice;
   EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
   EXPECT_EQ(call_gvcf(options), call_gvcf(options_for(sample_folder())));
   options.tile_size = 777;
   options.threads = 16;
   EXPECT_EQ(call(options), read_records(sample_folder() / "expected.vcf"));
+}
+
+TEST_F(Gpu, GivesTheCpusQualitiesToTheBit) {
+  const auto qualities_on = [](options::DeviceChoice device, double contamination) {
+    options::CallOptions options = options_for(sample_folder());
+    options.device = device;
+    options.genotyper_place = options::GenotyperChoice::kDevice;
+    options.contamination = contamination;
+    std::vector<std::array<double, 3>> qualities;
+    const output::RunReport report =
+        call::run_call(options, [&](const Variant& variant, const Contig&, std::string_view) {
+          qualities.push_back(
+              {variant.quality, variant.info.quality_by_depth, variant.info.rank_sums.read_position.value_or(0)});
+        });
+    EXPECT_EQ(report.work[output::Count::kWindowsGenotypedOnDevice], report.work[output::Count::kWindows]);
+    EXPECT_FALSE(qualities.empty());
+    return qualities;
+  };
+  for (const double contamination : {0.0, 0.03})
+    EXPECT_EQ(qualities_on(options::DeviceChoice::kGpu, contamination),
+              qualities_on(options::DeviceChoice::kCpu, contamination));
 }
 
 TEST_F(Gpu, WritesTheCpusCallableBasesAndFractions) {
@@ -74,6 +96,7 @@ TEST_F(Gpu, WritesTheCpusCallableBasesAndFractions) {
   options.qc = folder / "cpu";
   const Lines on_cpu = call(options);
   options.device = options::DeviceChoice::kGpu;
+  options.genotyper_place = options::GenotyperChoice::kDevice;
   options.qc = folder / "gpu";
   EXPECT_EQ(call(options), on_cpu);
   EXPECT_EQ(read_file(folder / "gpu.callable.bed.gz"), read_file(folder / "cpu.callable.bed.gz"));

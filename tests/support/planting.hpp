@@ -39,6 +39,7 @@ class Calls : public testing::Test {
     const options::CallOptions on_cpu = options_for(folder.path(), options);
     options::CallOptions on_gpu = on_cpu;
     on_gpu.device = options::DeviceChoice::kGpu;
+    on_gpu.genotyper_place = options::GenotyperChoice::kDevice;
     EXPECT_EQ(call(on_gpu), call(on_cpu));
     EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(on_cpu));
   }

@@ -157,7 +157,7 @@ TEST_F(GpuMemoryLimit, WithTooLittleMemoryLeavesTilesToTheHost) {
   ok("for n in $(seq 150); do echo reads.bam; done >list; samtools merge -c -p -b list deep.bam; samtools index "
      "deep.bam\n"
      "plait call -R ref.fa -I deep.bam --device cpu -O cpu.vcf\n"
-     "plait call -R ref.fa -I deep.bam --device gpu --gpu-memory 1.2 -O gpu.vcf --stats gpu.json");
+     "plait call -R ref.fa -I deep.bam --device gpu --gpu-memory 1.2 --genotype-on device -O gpu.vcf --stats gpu.json");
   EXPECT_EQ(records("gpu.vcf"), records("cpu.vcf"));
   const auto stats = nlohmann::json::parse(read_file(folder / "gpu.json"));
   EXPECT_GT(stats["tiles_read"]["left_to_host"], 0);

@@ -148,6 +148,13 @@ TEST_F(Genotyping, TakesAnyPloidy) {
   EXPECT_EQ(std::ranges::count(call({}, 20).at(0).samples[0].genotype, 1), 15);
 }
 
+TEST_F(Genotyping, HasTheRightPriorsUpToTheHighestPloidy) {
+  add_reads(1000, 0b01);
+  add_reads(450, 0b10);
+  for (int ploidy = kMaxPloidy - 4; ploidy <= kMaxPloidy; ++ploidy)
+    EXPECT_NEAR(std::ranges::count(call({}, ploidy).at(0).samples[0].genotype, 1), ploidy * 450.0 / 1450, 1) << ploidy;
+}
+
 TEST_F(Genotyping, GivesAHaploidTheHaplotypeOfMostFragmentsHoweverManyAltsTheOtherHas) {
   events = {Event::snp(0, 1), Event::snp(4, 2), Event::snp(8, 0), Event::snp(12, 0), Event::snp(16, 0)};
   haplotypes = {0, 0b11111};

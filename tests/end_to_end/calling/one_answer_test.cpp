@@ -58,7 +58,7 @@ TEST_P(OneAnswer, ForAnyThreadsAndTileSize) {
   });
 }
 
-TEST_P(OneAnswer, WithTheReaderOfACard) {
+TEST_P(OneAnswer, WithTheReaderAndTheGenotyperOfACard) {
   for_each_set([](options::CallOptions options, const Lines& whole) {
     const TemporaryFolder folder;
     options.reader = options::ReaderChoice::kDevice;
@@ -67,6 +67,7 @@ TEST_P(OneAnswer, WithTheReaderOfACard) {
     const output::RunReport report = call::run_call(options);
     EXPECT_GT(report.work[output::Count::kTilesReadOnDevice], 0);
     EXPECT_EQ(report.work[output::Count::kTilesLeftToHost], 0);
+    EXPECT_GT(report.work[output::Count::kWindowsGenotypedOnDevice], 0);
     EXPECT_EQ(read_records(options.output), whole);
   });
 }
@@ -114,6 +115,7 @@ TEST_P(OneAnswer, OnTheGpuAndOnEverySimdTarget) {
     for_each_simd_target([&] { EXPECT_EQ(call(spread), whole); });
     const TemporaryFolder folder;
     options.device = options::DeviceChoice::kGpu;
+    options.genotyper_place = options::GenotyperChoice::kDevice;
     options.output = folder / "gpu.vcf";
     const output::RunReport report = call::run_call(options);
     EXPECT_TRUE(report.on_gpu);
@@ -153,26 +155,46 @@ TEST_P(OneAnswer, AGvcfIsTheSameForAnyTilesAndRegionButForItsClippedBlocks) {
   });
 }
 
+/// Force-calls an insertion at every third record, and sets three ploidies, a contamination and more annotations.
+void add_rare_settings(const TemporaryFolder& folder, const Lines& whole, options::CallOptions& options) {
+  std::string sites = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
+  for (std::size_t index = 0; index < whole.size(); index += 3) {
+    const Record record(whole[index]);
+    sites += fmt::format("{0}\t{1}\t.\t{2}\t{2}GAT\t.\t.\t.\n", record.column(0), record.pos(), record.column(3));
+  }
+  options.alleles = folder.write("sites.vcf", sites);
+  const Record middle(whole[whole.size() / 2]);
+  options.ploidy_regions = folder.write("ploidy.bed", fmt::format("{0}\t0\t{1}\t1\n{0}\t{1}\t{2}\t5\n",
+                                                                  middle.column(0), middle.pos(), middle.pos() + 3000));
+  options.contamination = 0.01;
+  options.allele_annotations = true;
+}
+
+TEST_P(OneAnswer, WithTheGenotyperOfACardForAGvcfGivenSitesAndOtherPloidies) {
+  for_each_set([](options::CallOptions options, const Lines& whole) {
+    const TemporaryFolder folder;
+    add_rare_settings(folder, whole, options);
+    const Lines on_host = call_gvcf(options);
+    options.genotyper_place = options::GenotyperChoice::kDevice;
+    // One thread reuses its memory from tile to tile, and these stages run between the calls and their use.
+    options.threads = 1;
+    options.qc = folder / "a";
+    EXPECT_EQ(call_gvcf(options), on_host);
+  });
+}
+
 TEST_P(OneAnswer, OnTheGpuForAGvcfGivenSitesAndOtherPloidies) {
   SKIP_WITHOUT_DEVICE("gpu");
   for_each_set([](options::CallOptions options, const Lines& whole) {
     const TemporaryFolder folder;
-    std::string sites = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
-    for (const std::string& line : whole) {
-      const Record record(line);
-      sites += fmt::format("{0}\t{1}\t.\t{2}\t{2}GAT\t.\t.\t.\n", record.column(0), record.pos(), record.column(3));
-    }
-    options.alleles = folder.write("sites.vcf", sites);
-    const Record middle(whole[whole.size() / 2]);
-    options.ploidy_regions = folder.write(
-        "ploidy.bed",
-        fmt::format("{0}\t0\t{1}\t1\n{0}\t{1}\t{2}\t5\n", middle.column(0), middle.pos(), middle.pos() + 3000));
-    options.contamination = 0.01;
+    add_rare_settings(folder, whole, options);
     options::CallOptions on_gpu = options;
     on_gpu.device = options::DeviceChoice::kGpu;
+    on_gpu.genotyper_place = options::GenotyperChoice::kDevice;
     EXPECT_EQ(call(on_gpu), call(options));
     options::CallOptions read_on_host = on_gpu;
     read_on_host.reader = options::ReaderChoice::kHost;
+    read_on_host.genotyper_place = options::GenotyperChoice::kHost;
     EXPECT_EQ(call(read_on_host), call(on_gpu));
     EXPECT_EQ(call_gvcf(on_gpu), call_gvcf(options));
   });

@@ -85,7 +85,8 @@ TEST_F(SmallCohort, CallHasOneAnswerForAnyRegionShardTileAndReader) {
      "all.bam\n"
      "call -O tiles.vcf --threads 3 --tile-size 700 --read-on device --bam-output tiles.bam\n"
      "for n in 1 2; do call --shard $n/2 -O - | grep -v '^#' || true; done >shards.vcf\n"
-     "for r in c:1-9,990 c:9,991-10,200 c:10,201+; do call -L $r -O - | grep -v '^#'; done >regions.vcf\n"
+     "for r in c:1-9,990 c:9,991-10,200 c:10,201+; do call -L $r --genotype-on device -O - | grep -v '^#'; done "
+     ">regions.vcf\n"
      "plait recall --vcf all.vcf -R ref.fa -I reads.bam -L c:9,000-12,000 -O recalled.vcf");
   const Lines all = records("all.vcf");
   EXPECT_GT(all.size(), 100);
@@ -101,9 +102,10 @@ TEST_F(SmallCohort, CallHasOneAnswerForAnyRegionShardTileAndReader) {
 
 TEST_F(SmallCohort, IsCalledAlikeOnTheGpu) {
   SKIP_WITHOUT_DEVICE("gpu");
-  ok("for d in cpu gpu; do call -O $d.vcf --device $d --ped trio.ped --bam-output $d.bam; call -O $d-plain.vcf "
-     "--device $d\n"
-     "call --sample-name s1 --gvcf $d.g.vcf --device $d; done");
+  ok("for d in cpu gpu; do call -O $d.vcf --genotype-on device --device $d --ped trio.ped --bam-output $d.bam; call -O "
+     "$d-plain.vcf "
+     "--genotype-on device --device $d\n"
+     "call --sample-name s1 --gvcf $d.g.vcf --genotype-on device --device $d; done");
   for (const std::string ending : {".vcf", "-plain.vcf", ".g.vcf"})
     EXPECT_EQ(records("gpu" + ending), records("cpu" + ending));
   EXPECT_EQ(ok("samtools view gpu.bam | sort"), ok("samtools view cpu.bam | sort"));

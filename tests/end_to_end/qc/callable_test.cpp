@@ -166,7 +166,7 @@ TEST_F(PlantedGaps, TheFilesAreTheSameHoweverTheWorkIsDivided) {
   ok(R"(one() { call -L panel.bed "$@"; }
 one -O a.vcf --qc a --threads 1
 one --gvcf b.g.vcf --qc b --threads 4 --tile-size 777 --read-on device
-for n in 1 2 3; do one -O $n.vcf --qc $n --shard $n/3; done
+for n in 1 2 3; do one -O $n.vcf --qc $n --shard $n/3 --genotype-on device; done
 plait gather-qc -O c 3 1 2)");
   EXPECT_EQ(contents("b"), contents("a"));
   EXPECT_EQ(contents("c"), contents("a"));

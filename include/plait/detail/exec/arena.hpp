@@ -45,6 +45,8 @@ class Arena {
     return {reinterpret_cast<T*>(take(count * sizeof(T), true)), count};
   }
 
+  [[nodiscard]] std::size_t slab_bytes() const { return slab_.size(); }
+
   void drop_scratch() { scratch_ = 0; }
 
   /// `rewind` frees all arrays that were allocated since `set_mark`, and all scratch arrays.

@@ -4,7 +4,7 @@
 #include "plait/detail/exec/workspace.hpp"
 #include "plait/detail/types/window.hpp"
 
-namespace plait::model {
+namespace plait::fragments {
 
 /// Finds which of a window's haplotypes can arise from another by stutter. It compares their bases, since stutter next
 /// to a SNP may be represented by quite different events.
@@ -12,7 +12,7 @@ template <LaneGroup Lanes>
 class LocusStutter {
  public:
   /// The arguments must outlive it.
-  PLAIT_HD LocusStutter(Lanes lanes, Workspace& memory, const ScoredWindow& window, const SampleRates& rates)
+  PLAIT_HD LocusStutter(Lanes lanes, Workspace& memory, const ScoredWindow& window, const model::SampleRates& rates)
       : lanes_(lanes), memory_(&memory), window_(&window), rates_(&rates) {
     sequences_ =
         memory
@@ -76,14 +76,14 @@ class LocusStutter {
                           : Event::insertion(pos, gained, [&](int i) { return static_cast<u8>(after[pos + i] & 3); });
     const Repeat repeat = repeat_of(gap, before);
     if (repeat.period > kMaxRepeatPeriod || repeat.length < kMinRepeatUnits * repeat.period) return 0;
-    return highest_stutter(rates_->gaps, repeat, gained / repeat.period);
+    return model::highest_stutter(rates_->gaps, repeat, gained / repeat.period);
   }
 
   Lanes lanes_;
   Workspace* memory_;
   const ScoredWindow* window_;
-  const SampleRates* rates_;
+  const model::SampleRates* rates_;
   Sequence* sequences_;  ///< by haplotype
 };
 
-}  // namespace plait::model
+}  // namespace plait::fragments
