@@ -5,6 +5,7 @@
 #include <span>
 
 #include "callers/model/sample_rates.hpp"
+#include "plait/detail/base/multisets.hpp"
 #include "plait/detail/base/wide.hpp"
 #include "plait/detail/exec/workspace.hpp"
 #include "plait/detail/types/window.hpp"
@@ -56,7 +57,7 @@ class HaplotypePriors {
     // In the neutral allele frequency spectrum, c copies are 1/c as common as one. They may be on any c chromosomes.
     by_copies_ = memory
                      .fill(lanes, ploidy + 1,
-                           [&](int copies) { return copies == 0 ? 1 : 1 / (copies * choices(ploidy, copies)); })
+                           [&](int copies) { return copies == 0 ? 1 : 1 / (copies * binomial(ploidy, copies)); })
                      .data();
     const int clustered = count_bits(substitutions_);
     if (clustered < 2) return;
@@ -158,13 +159,6 @@ class HaplotypePriors {
     return {prior * divergence.heterozygous, prior * divergence.homozygous,
             prior * max_of<double>(kParalogDivergence / rates.variants.snp_heterozygosity, divergence.heterozygous),
             true};
-  }
-
-  /// The ways to choose `some` of `all`, which may be too many for an integer.
-  PLAIT_HD static double choices(int all, int some) {
-    double ways = 1;
-    for (int i = 1; i <= some; ++i) ways = ways * (all - some + i) / i;
-    return ways;
   }
 
   /// How many times more probable clustering makes the events than if they were independent. `first` and `second` are

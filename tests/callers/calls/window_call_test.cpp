@@ -19,9 +19,14 @@ class RandomWindow {
  public:
   explicit RandomWindow(u64 seed) : random_(seed) {
     ref_ = encode_bases(random_.bases(20) + tandem("CA", 40) + random_.bases(40));
-    events_ = {Event::snp(5, (ref_[5] + 1) % 4),   Event::snp(5, (ref_[5] + 2) % 4), insertion(20, tandem("CA", 2)),
-               insertion(20, tandem("CA", 32)),    Event::deletion(20, 2),           Event::deletion(70, 8),
-               Event::snp(74, (ref_[74] + 1) % 4), Event::snp(90, (ref_[90] + 1) % 4)};
+    events_ = {Event::snp(5, (ref_[5] + 1) % 4),
+               Event::snp(5, (ref_[5] + 2) % 4),
+               insertion(20, tandem("CA", 2)),
+               insertion(20, tandem("CA", 32)),
+               Event::deletion(20, 2),
+               Event::deletion(70, 8),
+               Event::snp(74, (ref_[74] + 1) % 4),
+               Event::snp(90, (ref_[90] + 1) % 4)};
     std::ranges::sort(events_, std::less());
     const auto one_or_none = [&](int first, int count) { return (bit(random_.between(0, count)) >> 1) << first; };
     for (int left = random_.between(1, 9); left > 0; --left)
@@ -84,7 +89,8 @@ class RandomWindow {
     for (const u64 haplotype : haplotypes_)
       sums_.push_back(pairhmm::Scale<float>::kStart * std::pow(0.003F, count_bits((haplotype ^ source) & covered)));
     for (int event = 0; event < size_of(events_); ++event)
-      at_events_.push_back({static_cast<u16>(random_.between(0, 50)), static_cast<u8>(random_.between(10, 40)), has_bit(covered, event)});
+      at_events_.push_back({static_cast<u16>(random_.between(0, 50)), static_cast<u8>(random_.between(10, 40)),
+                            has_bit(covered, event)});
   }
 
   Random random_;

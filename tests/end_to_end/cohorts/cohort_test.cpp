@@ -102,10 +102,11 @@ TEST_F(SmallCohort, CallHasOneAnswerForAnyRegionShardTileAndReader) {
 
 TEST_F(SmallCohort, IsCalledAlikeOnTheGpu) {
   SKIP_WITHOUT_DEVICE("gpu");
-  ok("for d in cpu gpu; do call -O $d.vcf --genotype-on device --device $d --ped trio.ped --bam-output $d.bam; call -O "
-     "$d-plain.vcf "
-     "--genotype-on device --device $d\n"
-     "call --sample-name s1 --gvcf $d.g.vcf --genotype-on device --device $d; done");
+  ok(R"(for d in cpu gpu; do
+call -O $d.vcf --device $d --ped trio.ped --bam-output $d.bam
+call -O $d-plain.vcf --device $d --genotype-on device
+call --sample-name s1 --gvcf $d.g.vcf --device $d --genotype-on device
+done)");
   for (const std::string ending : {".vcf", "-plain.vcf", ".g.vcf"})
     EXPECT_EQ(records("gpu" + ending), records("cpu" + ending));
   EXPECT_EQ(ok("samtools view gpu.bam | sort"), ok("samtools view cpu.bam | sort"));

@@ -21,6 +21,13 @@ PLAIT_HD constexpr i64 multiset_count(int items, int size) {
   return count;
 }
 
+/// The ways to choose `some` of `all`. It takes a double to count those of the highest ploidies.
+PLAIT_HD constexpr double binomial(int all, int some) {
+  double ways = 1;
+  for (int i = 1; i <= some; ++i) ways = ways * (all - some + i) / i;
+  return ways;
+}
+
 /// The same as `multiset_count(items, size) <= limit`, but safe from overflow.
 PLAIT_HD constexpr bool multisets_fit(int items, int size, i64 limit) {
   if (size <= 2) return multiset_count(items, size) <= limit;
