@@ -96,7 +96,7 @@ class HostRecords {
   }
 
   void sort_and_phase() {
-    WorkList<SiteRecord>& drafts = records_.drafts();
+    const WorkList<SiteRecord>& drafts = records_.drafts();
     const auto pos = [](const SiteRecord& draft) { return pos_of(draft.record); };
     if (!std::ranges::is_sorted(drafts, {}, pos)) std::ranges::stable_sort(drafts, {}, pos);
     for (const SiteRecord& draft : drafts) records::unphase(draft.record);

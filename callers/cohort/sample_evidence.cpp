@@ -249,7 +249,7 @@ double SiteEvidence::prior_alone(int ploidy, int genotype) const {
   for (auto first = std::ranges::upper_bound(members, 0); first != members.end();) {
     const auto last = std::upper_bound(first, members.end(), *first);
     const auto copies = static_cast<int>(last - first);
-    prior *= site_->alleles[*first].prior / (copies * binomial(ploidy, copies));
+    prior *= site_->alleles[*first].prior / (copies * combinations(ploidy, copies));
     first = last;
   }
   return prior;
@@ -316,7 +316,7 @@ CopyLikelihoods SiteEvidence::of_allele(int allele) const {
         copies += member == allele ? 1 : 0;
         weight *= member == allele ? 1 : site_->alleles[member].frequency / others;
       }
-      by_copies[copies] += values[genotype] * weight / binomial(ploidy, copies);
+      by_copies[copies] += values[genotype] * weight / combinations(ploidy, copies);
     }
     result.add(by_copies);
   }

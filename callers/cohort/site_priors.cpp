@@ -11,7 +11,7 @@ namespace {
 constexpr double kUnlinkedShare = 0.03;
 
 double binomial(int ploidy, int copies, double frequency) {
-  double chance = binomial(ploidy, copies);
+  double chance = combinations(ploidy, copies);
   for (int copy = 0; copy < ploidy; ++copy) chance *= copy < copies ? frequency : 1 - frequency;
   return chance;
 }

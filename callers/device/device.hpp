@@ -28,7 +28,7 @@ struct ScoreRequest {
   int sample = 0;
   /// It is asked while the pair-HMM runs, and told how many bytes of scores the host would need. If it is empty or
   /// gives nothing, the host genotypes all windows.
-  std::function<std::optional<calls::CallRequest>(std::size_t)> calls{};
+  std::function<std::optional<calls::CallRequest>(std::size_t)> calls;
 };
 
 struct WindowResults {

@@ -57,7 +57,7 @@ class HaplotypePriors {
     // In the neutral allele frequency spectrum, c copies are 1/c as common as one. They may be on any c chromosomes.
     by_copies_ = memory
                      .fill(lanes, ploidy + 1,
-                           [&](int copies) { return copies == 0 ? 1 : 1 / (copies * binomial(ploidy, copies)); })
+                           [&](int copies) { return copies == 0 ? 1 : 1 / (copies * combinations(ploidy, copies)); })
                      .data();
     const int clustered = count_bits(substitutions_);
     if (clustered < 2) return;

@@ -262,7 +262,7 @@ TEST(Multisets, ComeInVcfOrder) {
                                                   {0, 1, 2}, {1, 1, 2}, {0, 2, 2}, {1, 2, 2}, {2, 2, 2}};
   EXPECT_EQ(all, expected);
   EXPECT_EQ(multiset_count(8, 20), 888'030);
-  EXPECT_DOUBLE_EQ(binomial(64, 32), 1'832'624'140'942'590'534.0);
+  EXPECT_DOUBLE_EQ(combinations(64, 32), 1'832'624'140'942'590'534.0);
 }
 
 TEST(Conflicts, MarksRecordsThatDoNotFitTheDeletionsBeforeThem) {

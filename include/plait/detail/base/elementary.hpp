@@ -48,7 +48,7 @@ PLAIT_HD constexpr double portable_exp(double power) {
   if (power > kLimit) return std::numeric_limits<double>::infinity();
   if (!(power >= -kLimit)) return 0;
   // The logarithm of 2 in two parts, of which the first is short enough for its multiples to be exact.
-  constexpr double kLn2High = 0x1.62e42feep-1;
+  constexpr double kLn2High = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers)
   constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
   const i64 twos = nearest_integer(power * std::numbers::log2e);
   const double rest = (power - (static_cast<double>(twos) * kLn2High)) - (static_cast<double>(twos) * kLn2Low);

@@ -22,7 +22,7 @@ PLAIT_HD constexpr i64 multiset_count(int items, int size) {
 }
 
 /// The ways to choose `some` of `all`. It takes a double to count those of the highest ploidies.
-PLAIT_HD constexpr double binomial(int all, int some) {
+PLAIT_HD constexpr double combinations(int all, int some) {
   double ways = 1;
   for (int i = 1; i <= some; ++i) ways = ways * (all - some + i) / i;
   return ways;
