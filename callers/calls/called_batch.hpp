@@ -31,6 +31,11 @@ struct CalledBatch {
   std::span<const std::byte> records;
 
   [[nodiscard]] bool has(int window) const { return !windows.empty() && windows[window].is_called; }
+  [[nodiscard]] bool has_all() const {
+    std::size_t first = 0;
+    while (first < windows.size() && windows[first].is_called) ++first;
+    return first > 0 && first == windows.size();
+  }
 
   /// Appends the records in `part`, which is a window's. That needs only its place, its reference and its events.
   void append_variants(const ScoredWindow& window, Extent part, std::vector<Variant>& variants) const {

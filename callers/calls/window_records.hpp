@@ -30,7 +30,7 @@ class WindowRecords {
     alleles.add_all(forced_alleles);
     // If only REF were listed, fragments that show something else would count as REF.
     if (alleles.size() == 1) return;
-    const SiteRecord draft = make({.site = site, .alleles = alleles, .has_non_ref = is_forced});
+    const SiteRecord draft = make({site, alleles, 0, is_forced});
     if (is_forced) lanes_.once([&] { draft.record->forced = true; });
     if (draft.record->varies || is_forced) drafts_.push(lanes_, draft);
   }
@@ -43,7 +43,7 @@ class WindowRecords {
       return;
     genotype::Alleles alleles(bit(0));
     if (!add_rejected_alleles(site, alleles)) return;
-    const FlatRecord record = make({.site = site, .alleles = alleles}).record;
+    const FlatRecord record = make({site, alleles}).record;
     if (!record->filters.empty()) rejected_.push(lanes_, record);
   }
 
@@ -55,7 +55,10 @@ class WindowRecords {
     WorkList<FlatRecord> all(*memory_, genotyped_->sites.size());
     for (int site = 0; site < genotyped_->sites.size(); ++site) {
       const int call = first_where(lanes_, {0, drafts_.size()}, [&](int index) { return drafts_[index].site == site; });
-      records::RecordPlan plan{.site = site, .alleles = {}, .has_non_ref = true, .is_for_gvcf = true, .detail = detail};
+      records::RecordPlan plan;
+      plan.site = site;
+      plan.has_non_ref = plan.is_for_gvcf = true;
+      plan.detail = detail;
       if (call < drafts_.size()) {
         list_for_call(drafts_[call].record, plan);
       } else if (!list_without_call(plan)) {

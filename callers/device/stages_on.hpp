@@ -125,8 +125,7 @@ class StagesOn : public TileStages {
     calls::CalledBatch called;
     if (calls) called = call(*calls, plan, sliced.batch, scores, at_events.totals.most_pairs);
     scored.calling_seconds += watch.lap();
-    if (!calls || !std::ranges::all_of(called.windows, &calls::CalledWindow::is_called))
-      download_scores(scores, sliced, request.with_reads, scored);
+    if (!called.has_all()) download_scores(scores, sliced, request.with_reads, scored);
     scored.slicing_seconds += watch.lap();
     return {scored, called};
   }

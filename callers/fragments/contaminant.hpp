@@ -84,7 +84,7 @@ PLAIT_OUTLINED Contaminant allow_for_contaminant(Lanes lanes, Workspace memory, 
     for (std::size_t first = 0; first <= second; ++first) {
       const Contaminant contaminant{sample.rates->contamination, {tried[first], tried[second]}};
       contaminant.mix(lanes, sample.fragments, mixtures);
-      genotype_likelihoods(lanes, memory, sample.fragments, sample.genotypes, terms, {.mixtures = &mixtures});
+      genotype_likelihoods(lanes, memory, sample.fragments, sample.genotypes, terms, {nullptr, &mixtures});
       lanes.each(count, [&](int genotype) {
         Wide& term = terms[genotype];
         if (term < likelihoods[genotype] * skipped) {

@@ -51,11 +51,7 @@ class ArtefactSearch {
 
  private:
   enum class Pass : u8 { kOutsiders, kMembers };
-
-  struct Causes {
-    bool unbiased;
-    bool shared_errors;
-  };
+  enum class Causes : u8 { kUnbiased, kSharedErrors, kAll };
 
   struct Explanation {
     Artefact artefact;
@@ -89,13 +85,12 @@ class ArtefactSearch {
       favoured_ |= favouring > 0 ? bit(h) : 0;
       if (favouring < kMinFragments) continue;
       tried |= bit(h);
-      try_artefact_haplotype(current_, h, {.unbiased = true, .shared_errors = true});
+      try_artefact_haplotype(current_, h, Causes::kAll);
     }
     // Mismapping explains a reference fragment more cheaply than one with several ALTs. Without artefacts, a haploid's
     // best haplotype may therefore be one that a minority of the fragments have, so it is tried as the artefact too.
     if (out_->genotypes.ploidy() != 1 || has_bit(taken_, current_)) return;
-    for (; tried != 0; tried &= tried - 1)
-      try_artefact_haplotype(lowest_bit(tried), current_, {.unbiased = true, .shared_errors = false});
+    for (; tried != 0; tried &= tried - 1) try_artefact_haplotype(lowest_bit(tried), current_, Causes::kUnbiased);
   }
 
   // A haplotype with one copy in the genotype may be the artefact, with another member or an outsider in its place.
@@ -114,10 +109,9 @@ class ArtefactSearch {
       for (u64 left = outsiders | (pass == Pass::kMembers ? member_mask & ~bit(member) : 0); left != 0;
            left &= left - 1) {
         const int other = lowest_bit(left);
+        const Causes in_second_pass = has_bit(member_mask, other) ? Causes::kAll : Causes::kSharedErrors;
         try_artefact_haplotype(unsorted_index(size_of(members), [&](int i) { return i == slot ? other : members[i]; }),
-                               member,
-                               {.unbiased = has_bit(member_mask, other) || pass == Pass::kOutsiders,
-                                .shared_errors = pass == Pass::kMembers});
+                               member, pass == Pass::kOutsiders ? Causes::kUnbiased : in_second_pass);
       }
     }
   }
@@ -125,8 +119,8 @@ class ArtefactSearch {
   PLAIT_OUTLINED void try_artefact_haplotype(int genotype, int haplotype, Causes tried) {
     Suspect* suspect = suspects_.find(genotype, haplotype);
     if (suspect == nullptr) return;
-    if (tried.unbiased && parts_.has(model::Part::kForeignReads)) try_unbiased_causes(*suspect);
-    if (tried.shared_errors && parts_.has(model::Part::kSharedErrors)) try_shared_errors(*suspect);
+    if (tried != Causes::kSharedErrors && parts_.has(model::Part::kForeignReads)) try_unbiased_causes(*suspect);
+    if (tried != Causes::kUnbiased && parts_.has(model::Part::kSharedErrors)) try_shared_errors(*suspect);
   }
 
   /// The likelihoods if the suspect has each of `count` shares of the `group`. They are valid until the next call.

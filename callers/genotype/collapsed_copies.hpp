@@ -51,7 +51,7 @@ PLAIT_HD ParalogTerms try_paralogs(Lanes lanes, Workspace& memory, const SampleW
   const std::span<Wide> sums = memory.fill(lanes, count, [](int) { return Wide(); });
   const std::span<Wide> terms = memory.take<Wide>(count);
   const fragments::Mixtures mixtures(memory, fragments.count());
-  Artefact best{.cause = VcfFilter::kCollapsedCopy};
+  Artefact best;
   Wide best_term;
   for (int level = 0; level < model::kCollapsedLevels; ++level) {
     if (copy_number.collapsed[level] < kMinCollapsedPosterior) continue;

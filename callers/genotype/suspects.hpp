@@ -141,12 +141,13 @@ class Suspects {
     double stuttered = 0;
     for (const int member : sample_->genotypes.members(suspect.genotype))
       stuttered += stutter(member, suspect.haplotype);
-    const ArtefactPriors causes(*sample_->rates, ploidy,
-                                {.depth = static_cast<int>(depth),
-                                 .mapq = mapq * kUniqueMappingQuality / best_mapq,
-                                 .stutter = stuttered / ploidy,
-                                 .only_adds_alleles = suspect.differences == suspect.novel,
-                                 .duplication_posterior = duplication_posterior_});
+    Circumstances circumstances;
+    circumstances.depth = static_cast<int>(depth);
+    circumstances.mapq = mapq * kUniqueMappingQuality / best_mapq;
+    circumstances.stutter = stuttered / ploidy;
+    circumstances.only_adds_alleles = suspect.differences == suspect.novel;
+    circumstances.duplication_posterior = duplication_posterior_;
+    const ArtefactPriors causes(*sample_->rates, ploidy, circumstances);
     UnbiasedPriors& priors = memory_->take<UnbiasedPriors>(1)[0];
     lanes_.each(kFractions, [&](int index) { priors.by_fraction[index] = causes.at(index); });
     lanes_.once([&] {

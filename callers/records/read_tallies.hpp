@@ -81,9 +81,9 @@ class ReadTallies {
       record->is_annotated = true;
       for (AlleleAnnotations& allele : record.by_allele()) allele = AlleleAnnotations();
     });
-    if (refs > 0 && alts > 0) test_ranks({1, record->allele_count}, record->tally.rank_sums);
+    if (refs > 0 && alts > 0) test_ranks(memory_, {1, record->allele_count}, record->tally.rank_sums);
     for (int allele = 1; allele < record->annotated_alleles; ++allele)
-      test_ranks({allele, allele + 1}, record.by_allele()[allele].rank_sums);
+      test_ranks(memory_, {allele, allele + 1}, record.by_allele()[allele].rank_sums);
   }
 
   /// Sets each allele's strand counts and sum of squared MAPQs, from all fragments or from the trusted ones.
@@ -122,8 +122,7 @@ class ReadTallies {
   }
 
   /// Tests the trusted fragments of the alleles in `alts` against those of REF.
-  PLAIT_OUTLINED void test_ranks(Range alts, RankSums& sums) const {
-    Workspace memory = memory_;
+  PLAIT_OUTLINED void test_ranks(Workspace memory, Range alts, RankSums& sums) const {
     std::array<std::span<RankCounts>, kRanked> histograms;
     for (int kind = 0; kind < kRanked; ++kind) {
       const u64 highest = lanes_.highest(count(), [&](int fragment) { return reads_[fragment].values[kind]; });

@@ -126,14 +126,13 @@ PLAIT_OUTLINED SiteRecord make_record(Lanes lanes, Workspace& memory, const geno
   const bool is_whole = plan.detail == RecordDetail::kWhole;
   const int ploidy = genotyped.genotypes.ploidy();
   const int alleles = plan.alleles.size() + (plan.has_non_ref ? 1 : 0);
-  const FlatRecord record(
-      lanes, memory,
-      {.ref = genotype::ref_range(*genotyped.window, genotyped.sites[plan.site], plan.alleles.mask()),
-       .ploidy = ploidy,
-       .allele_count = plan.alleles.size(),
-       .annotated_alleles = plan.allele_annotations && is_whole ? alleles : 0,
-       .has_non_ref = plan.has_non_ref},
-      multiset_count(alleles, ploidy));
+  RecordHead head;
+  head.ref = genotype::ref_range(*genotyped.window, genotyped.sites[plan.site], plan.alleles.mask());
+  head.ploidy = ploidy;
+  head.allele_count = plan.alleles.size();
+  head.annotated_alleles = plan.allele_annotations && is_whole ? alleles : 0;
+  head.has_non_ref = plan.has_non_ref;
+  const FlatRecord record(lanes, memory, head, multiset_count(alleles, ploidy));
   const SiteRecord draft{plan.site, record, find_support(lanes, memory, genotyped, plan, record)};
   call_sample(lanes, memory, genotyped, plan, draft);
   if (!is_whole) return draft;

@@ -95,8 +95,10 @@ inline std::pair<std::string_view, std::string_view> minimal_allele(std::string_
 
 /// Appends to the ID column `ids` those IDs of the column `more` that it lacks.
 inline void add_ids(std::string_view more, std::string& ids) {
-  for (const auto part : std::views::split(more, ';')) {
-    const std::string id(part.begin(), part.end());
+  // nvcc 12.0 cannot compile std::views::split.
+  for (std::size_t first = 0, end = 0; first < more.size(); first = end + 1) {
+    end = std::min(more.find(';', first), more.size());
+    const std::string id(more.substr(first, end - first));
     if (id != "." && (";" + ids + ";").find(";" + id + ";") == std::string::npos)
       ids.append(ids.empty() ? "" : ";").append(id);
   }
