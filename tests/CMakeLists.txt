@@ -1,7 +1,9 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-add_library(plait_simulator STATIC support/data_set.cpp support/genomes.cpp support/simulator.cpp)
+add_library(plait_simulator STATIC support/data_set.cpp support/genomes.cpp support/long_read_profile.cpp
+                                   support/long_read_sequencer.cpp support/long_reads.cpp support/repeat_sites.cpp
+                                   support/simulator.cpp)
 target_link_libraries(plait_simulator PUBLIC plait_flags PRIVATE plait_hts)
 
 add_library(plait_pairs STATIC support/pairs.cpp)

@@ -68,7 +68,7 @@ void write_reads(const DataSet& data, const std::string& path, const std::string
   for (const SimulatedRead& read : data.reads) {
     if (!read.sample.empty() && groups.insert(read.sample + read.library).second) {
       text += "@RG\tID:" + read.sample + read.library + "\tSM:" + read.sample + (read.library.empty() ? "" : "\tLB:") +
-              read.library + "\n";
+              read.library + (read.platform ? "\tPL:" + *read.platform : "") + "\n";
     }
   }
   std::vector<SimulatedRead> reads = data.reads;
@@ -94,6 +94,11 @@ void DataSet::add(Random& random, const SimulatedContig& contig, const Library& 
   contigs.push_back(contig);
   const std::vector<SimulatedRead> more = simulate_reads(random, contig, library);
   reads.insert(reads.end(), more.begin(), more.end());
+}
+
+void DataSet::add_long(Random& random, const SimulatedContig& contig, const LongLibrary& library) {
+  contigs.push_back(contig);
+  each_long_read(random, contig, library, [&](SimulatedRead read) { reads.push_back(std::move(read)); });
 }
 
 void DataSet::write(const std::filesystem::path& folder, const std::string& reads_name) const {

@@ -14,7 +14,14 @@ class Random {
   u64 next() { return mix(state_ += 0x9e3779b97f4a7c15ULL); }
   /// From `low` to `high`, both included.
   int between(int low, int high) { return low + static_cast<int>(next() % (high - low + 1)); }
-  bool chance(double probability) { return static_cast<double>(next() >> 11) * 0x1p-53 < probability; }
+  /// From 0 up to, but not including, 1.
+  double fraction() { return static_cast<double>(next() >> 11) * 0x1p-53; }
+  bool chance(double probability) { return fraction() < probability; }
+
+  template <class Items>
+  const auto& one_of(const Items& items) {
+    return items[next() % items.size()];
+  }
 
   char base() { return "ACGT"[next() % 4]; }
   char other_base(char base) {

@@ -1,6 +1,7 @@
 #pragma once
 // Makes reads that are already aligned, from a seed.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,7 @@ struct SimulatedRead {
   std::string quals;
   std::string sample;
   std::string library;
+  std::optional<std::string> platform = std::nullopt;  ///< PL of the read group
 };
 
 /// The share of fragments that lose a unit of a repeat with this many copies.
