@@ -13,13 +13,14 @@ plait_folder(io/regions USES vcf)
 plait_folder(io/gvcf_input USES vcf)
 
 # From files of reads to files of records.
-plait_folder(load USES alignments cram fasta)
+plait_folder(load USES alignments cram fasta LINKS Boost::headers)
 plait_folder(output USES alignments records vcf LINKS nlohmann_json::nlohmann_json PkgConfig::EDLIB)
 plait_folder(options USES cohort fasta gpu output regions threads LINKS CLI11::CLI11)
-plait_folder(learning USES learn load stages threads)
+plait_folder(learning USES learn load long_reads stages threads)
 plait_folder(report LINKS nlohmann_json::nlohmann_json spdlog::spdlog)
 plait_folder(qc USES device learning regions report)
-plait_folder(engine USES options qc)
+plait_folder(tiles USES options qc)
+plait_folder(engine USES tiles)
 
 # The commands, and what they share.
 plait_folder(compare USES fasta regions threads LINKS Boost::headers)
@@ -62,7 +63,7 @@ set(light_targets plait plait-describe plait_api plait_call plait_cli plait_expl
 if(PLAIT_SANITIZE)
   set_property(TARGET ${light_targets} plait_eval plait_recall APPEND PROPERTY COMPILE_OPTIONS -O0)
   # So here a program gets the optimised libraries before its own objects, which makes it up to twice as fast.
-  set(optimised graph stages pairhmm genotype records cohort fractions callable gvcf_input device load learn learning text vcf compare engine)
+  set(optimised graph stages pairhmm genotype records cohort fractions callable gvcf_input device load learn long_reads learning text vcf compare phase tiles engine)
   list(TRANSFORM optimised REPLACE .+ "$<TARGET_FILE:plait_\\0>")
   add_library(plait_optimised_first INTERFACE)
   target_link_options(plait_optimised_first INTERFACE LINKER:--whole-archive ${optimised} LINKER:--no-whole-archive)

@@ -5,20 +5,9 @@
 #include <vector>
 
 #include "callers/bam/inflate.hpp"
-#include "callers/bam/record_parser.hpp"
+#include "callers/bam/read_copier.hpp"
 
 namespace plait::bam {
-
-struct ReadSizes {
-  u32 reads;
-  u32 bases;
-  u32 cigar_elements;
-  u32 counted;
-
-  friend PLAIT_HD ReadSizes operator+(ReadSizes a, ReadSizes b) {
-    return {a.reads + b.reads, a.bases + b.bases, a.cigar_elements + b.cigar_elements, a.counted + b.counted};
-  }
-};
 
 /// Reads at the same position keep their order in the decompressed data, which is that of their files.
 struct ByPosition {
@@ -77,46 +66,6 @@ std::span<reads::ReadHead> parse_records(Executor& executor, const Inflated& dat
   return heads;
 }
 
-struct ReadArrays {
-  std::span<reads::ReadHead> heads;
-  u32* cigars;
-  u8* bases;
-  u8* quals;
-};
-
-template <StepExecutor Executor>
-void copy_reads(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed,
-                std::span<const ReadSizes> before, ReadArrays out) {
-  using StepTeam = Executor::Team;
-  const u8* bytes = data.bytes;
-  const int min_quality = data.request.filter.min_base_quality;
-  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
-    reads::ReadHead head = parsed[index];
-    if (head.length == 0) return;
-    const ReadSizes at = before[index];
-    for (u32 i = 0; i < head.cigar.count; ++i)
-      out.cigars[at.cigar_elements + i] = aligned_word(bytes + (std::size_t{4} * (head.cigar.first + i)));
-    head.cigar.first = at.cigar_elements;
-    head.first_base = at.bases;
-    out.heads[at.reads] = head;
-  });
-  executor.each_team(parsed.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
-    const int length = parsed[index].length;
-    const u8* __restrict seq = bytes + parsed[index].first_base;
-    const u8* __restrict quals = seq + ((length + 1) / 2);
-    const ReadSizes at = before[index];
-    u32 all_codes = 0;
-    team.each({0, length}, [&](int i) {
-      const u8 base = base_of_nibble((seq[i / 2] >> (i % 2 == 0 ? 4 : 0)) & 15);
-      const u8 quality = quals[i];
-      all_codes |= base;
-      out.bases[at.bases + i] = base;
-      out.quals[at.bases + i] = quality < min_quality ? reads::kUninformativeQuality : quality;
-    });
-    if ((all_codes & kSameAsReference) != 0) out.heads[at.reads].has_equal_signs = true;
-  });
-}
-
 /// Trims the reads, and sets each segment's range of reads and the tile's `reach_from_pos`.
 template <StepExecutor Executor>
 void finish_reads(Executor& executor, ReadArrays out, bool soft_clips, std::span<reads::LoadedSegment> host_segments,
@@ -159,11 +108,7 @@ std::optional<reads::TileReads> read_records(Executor& executor, const FoundReco
   const std::span<reads::ReadHead> parsed = parse_records(executor, data, found.records, dropped.data(), list);
   if (request.files.size() > 1) executor.template sort<ByPosition>(parsed);
   const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
-  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {
-    const reads::ReadHead& head = parsed[index];
-    before[index] =
-        head.length == 0 ? ReadSizes{} : ReadSizes{1, head.length, head.cigar.count, head.is_counted ? 1U : 0U};
-  });
+  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) { before[index] = sizes_of(data, parsed[index]); });
   const auto faults = executor.download_scratch(std::span(data.faults, 1));
   const auto by_result = executor.download_scratch(dropped);
   const ReadSizes total = scan_to_total(executor, before);
@@ -171,10 +116,17 @@ std::optional<reads::TileReads> read_records(Executor& executor, const FoundReco
 
   const ReadArrays out{executor.template keep<reads::ReadHead>(total.reads),
                        executor.template keep<u32>(total.cigar_elements).data(),
-                       executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data()};
-  copy_reads(executor, data, parsed, before, out);
-  reads::TileReads tile{{},        tile_ref,  out.heads, out.cigars,
-                        out.bases, out.quals, {},        list.room.first(by_result.back())};
+                       executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data(),
+                       executor.template keep<reads::Break>(total.breaks)};
+  if (request.has_long_reads) {
+    copy_pieces(executor, data, parsed, before, out);
+    executor.template sort<ByPosition>(out.heads);
+  } else {
+    copy_reads(executor, data, parsed, before, out);
+  }
+  reads::TileReads tile{
+      {}, tile_ref, out.heads, out.cigars, out.bases, out.quals, {}, list.room.first(by_result.back()), out.breaks};
+  tile.has_long_reads = request.has_long_reads;
   finish_reads(executor, out, request.filter.soft_clips, segments, tile);
   for (std::size_t result = 0; result < counts.size(); ++result) counts[result] += by_result[result];
   counts[static_cast<int>(reads::FilterResult::kKept)] += total.counted;
@@ -186,7 +138,8 @@ template <StepExecutor Executor>
 std::optional<FoundRecords> inflate_records(Executor& executor, const BamRequest& request) {
   std::vector<u32> first_stripes = {0};
   for (const RecordRun& run : request.runs)
-    first_stripes.push_back(first_stripes.back() + ((run.text.count + kStripeBytes - 1) / kStripeBytes));
+    first_stripes.push_back(first_stripes.back() +
+                            ((run.text.count + stripe_bytes(request) - 1) / stripe_bytes(request)));
   const Inflated data{
       upload_request(executor, request),
       executor.template scratch<u8>(request.blocks.empty() ? 0 : request.blocks.back().text.end()).data(),

@@ -50,6 +50,7 @@ struct ReadGroupInfo {
   u16 sample = 0;
   u16 library = 0;
   Kind kind = kUnknown;
+  bool is_long = false;
 };
 
 struct FileReadGroups {
@@ -65,6 +66,7 @@ struct BamRequest {
   std::span<const FileReadGroups> files;
   std::span<const ReadGroupInfo> groups;
   reads::ReadFilter filter;
+  bool has_long_reads = false;  ///< in some library
 };
 
 }  // namespace plait::bam

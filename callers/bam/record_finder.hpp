@@ -12,6 +12,9 @@ namespace plait::bam {
 
 inline constexpr u32 kStripeBytes = 8192;
 
+/// A stripe should hold several records.
+PLAIT_HD inline u32 stripe_bytes(const BamRequest& request) { return kStripeBytes * (request.has_long_reads ? 32 : 1); }
+
 /// The request's arrays and the decompressed data, in the executor's memory.
 struct Inflated {
   BamRequest request;
@@ -48,7 +51,8 @@ BamRequest upload_request(Executor& executor, const BamRequest& request) {
           executor.upload_scratch(request.segments),
           executor.upload_scratch(request.files),
           executor.upload_scratch(request.groups),
-          request.filter};
+          request.filter,
+          request.has_long_reads};
 }
 
 PLAIT_HD inline bool has_record_at(const Inflated& data, const RecordRun& run, u32 at) {
@@ -81,7 +85,7 @@ PLAIT_HD u32 guess_entry(Lanes lanes, const Inflated& data, const RecordRun& run
     const u32 next = at + Record(data.bytes + at).size();
     return next == run.text.end() || has_record_at(data, run, next);
   };
-  const int tried = static_cast<int>(min_of(2 * kStripeBytes, run.text.end() - from + 1));
+  const int tried = static_cast<int>(min_of(2 * stripe_bytes(data.request), run.text.end() - from + 1));
   const int skipped = first_where(lanes, {0, tried}, is_likely);
   return skipped < tried ? from + skipped : Stripe::kLost;
 }
@@ -108,9 +112,10 @@ std::optional<std::span<const FoundRecord>> find_records(Executor& executor, con
   const std::span<u32> misses = executor.zero(executor.template scratch<u32>(runs.size()));
   executor.template each_group<u8>(stripe_count, [=] PLAIT_STEP(u32 index, Lanes lanes, u8& /*scratch*/) {
     const u32 run = partition_point(whole(runs), [&](u32 i) { return first_stripes[i + 1] <= index; });
-    const u32 begin = runs[run].text.first + ((index - first_stripes[run]) * kStripeBytes);
+    const u32 begin = runs[run].text.first + ((index - first_stripes[run]) * stripe_bytes(data.request));
     const u32 entry = index == first_stripes[run] ? begin : guess_entry(lanes, data, runs[run], begin);
-    lanes.once([&] { stripes[index] = {run, min_of(begin + kStripeBytes, runs[run].text.end()), entry, 0}; });
+    lanes.once(
+        [&] { stripes[index] = {run, min_of(begin + stripe_bytes(data.request), runs[run].text.end()), entry, 0}; });
   });
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) { counts[index] = walk(data, stripes[index]); });
   executor.each(stripe_count, [=] PLAIT_STEP(u32 index) {

@@ -7,7 +7,8 @@
 
 namespace plait::bam {
 
-/// A record after the filter. The head's `cigar` and `first_base` (the start of SEQ) index the decompressed data.
+/// A record after the filter. The head's `cigar` and `first_base` (the start of SEQ) index the decompressed data. A
+/// long read is still whole, and `kept` has its length.
 struct Parsed {
   enum Fate : u8 { kIgnored, kParsed, kFault };
 
@@ -18,20 +19,32 @@ struct Parsed {
   int end = 0;  ///< of its alignment, but at most that of the segment
 };
 
-/// The record's length on the reference, at least 1. It is 0 if the CIGAR disagrees with SEQ or is in a CG tag.
-PLAIT_HD inline i64 span_of(const Record& record, const u8* cigar) {
+/// The offset of the record's CIGAR, and its number of elements. One of over 65,535 is in the tag CG, and the field
+/// then clips the whole read. Returns false if the tags are malformed, or the tag is not as the specification has it.
+PLAIT_HD inline bool find_cigar(const Record& record, const u8* start, Extent& cigar) {
+  cigar = {record.cigar_at(), record.cigar_count()};
+  if (cigar.count == 0) return true;
+  const u32 first = word_at(start + cigar.first);
+  if (op_of(first) != CigarOp::kSoftClip || static_cast<u32>(length_of(first)) != record.length()) return true;
+  const Record::Tag tag = record.find_tag('C', 'G');
+  if (!tag.is_valid || tag.type == 0) return tag.is_valid;
+  if (tag.type != 'B' || start[tag.value_at] != 'I') return false;
+  cigar = {static_cast<u32>(tag.value_at) + 5, word_at(start + tag.value_at + 1)};
+  return cigar.count >= record.cigar_count();
+}
+
+/// The record's length on the reference, at least 1. It is 0 if the CIGAR disagrees with SEQ.
+PLAIT_HD inline i64 span_of(const Record& record, const u8* cigar, u32 count) {
   i64 span = 0;
   i64 bases = 0;
-  for (u32 index = 0; index < record.cigar_count(); ++index) {
+  for (u32 index = 0; index < count; ++index) {
     const u32 element = word_at(cigar + (std::size_t{4} * index));
     const CigarOp op = op_of(element);
     if (is_aligned(op) || op == CigarOp::kDeletion || op == CigarOp::kSkip) span += length_of(element);
     if (is_aligned(op) || op == CigarOp::kInsertion || op == CigarOp::kSoftClip) bases += length_of(element);
-    if (index > 0 || op != CigarOp::kSoftClip || bases != record.length()) continue;
-    if (const Record::Tag tag = record.find_tag('C', 'G'); !tag.is_valid || tag.type != 0) return 0;
   }
   if ((record.flags() & flag::kUnmapped) != 0) return 1;
-  return record.cigar_count() > 0 && record.length() > 0 && bases != record.length() ? 0 : max_of<i64>(1, span);
+  return count > 0 && record.length() > 0 && bases != record.length() ? 0 : max_of<i64>(1, span);
 }
 
 /// False if the tags are malformed.
@@ -47,10 +60,10 @@ PLAIT_HD inline bool find_group(const BamRequest& request, const FileReadGroups&
   return true;
 }
 
-/// Moves the CIGAR down to a four-byte boundary. This overwrites the end of the name, or of the fixed fields.
+/// Moves the CIGAR down to a four-byte boundary. This overwrites up to three bytes before it.
 PLAIT_HD inline Extent align_cigar(u8* data, u32 at, u32 count) {
-  u8* aligned = data + (at & ~3U);
-  for (u32 i = 0; i < 4 * count; ++i) aligned[i] = data[at + i];
+  u32* aligned = reinterpret_cast<u32*>(data) + (at / 4);
+  for (u32 i = 0; i < count && at % 4 != 0; ++i) aligned[i] = word_at(data + at + (std::size_t{4} * i));
   return {at / 4, count};
 }
 
@@ -60,7 +73,8 @@ PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
   const SegmentQuery& query = request.segments[run.segment];
   const u8* start = data.bytes + found.at;
   const Record record(start);
-  const i64 span = span_of(record, start + record.cigar_at());
+  Extent cigar;
+  const i64 span = find_cigar(record, start, cigar) ? span_of(record, start + cigar.first, cigar.count) : 0;
   ReadGroupInfo group;
   if (span == 0 || !find_group(request, request.files[run.file], record, group)) return {Parsed::kFault};
   const int pos = record.pos();
@@ -77,7 +91,9 @@ PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
   head.sample = group.kind == ReadGroupInfo::kKnown ? group.sample : reads::kNoSample;
   head.library = group.library;
   head.segment = run.segment;
-  head.length = record.length();
+  head.is_long = group.is_long;
+  head.length = group.is_long ? 1 : record.length();
+  if (group.is_long) head.kept = {0, static_cast<int>(record.length())};
   head.mapq = record.mapq();
   head.name_hash = hash_name(record.name(), pos, {start + record.seq_at(), start + record.tags_at()});
   head.first_base = found.at + record.seq_at();
@@ -86,7 +102,8 @@ PLAIT_HD inline Parsed parse(const Inflated& data, FoundRecord found) {
   read.flags = head.flags;
   read.mapq = head.mapq;
   read.quals = {start + record.quals_at(), record.length()};
-  head.cigar = align_cigar(data.bytes, found.at + record.cigar_at(), record.cigar_count());
+  head.cigar = align_cigar(data.bytes, found.at + cigar.first, cigar.count);
+  read.is_long = group.is_long;
   read.cigar = {reinterpret_cast<const u32*>(data.bytes) + head.cigar.first, head.cigar.count};
   parsed.result = reads::filter_read(read, query.contig_length, request.filter.min_mapping_quality);
   if (parsed.result == reads::FilterResult::kKept && group.kind == ReadGroupInfo::kUnknown)

@@ -82,7 +82,7 @@ struct CoverageCounter {
     });
     LibraryCounts& counts = counts_of(read.library, index);
     atomic_add(counts.bases, bases);
-    if (bases_in({read.pos, read.pos + 1}) > 0) atomic_add(counts.reads, 1);
+    if (!read.is_later_piece && bases_in({read.pos, read.pos + 1}) > 0) atomic_add(counts.reads, 1);
   }
 
   PLAIT_HD void observe(const reads::DroppedRead& read, u32 index) const {

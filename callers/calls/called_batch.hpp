@@ -5,9 +5,13 @@
 
 namespace plait::calls {
 
+/// What a window is genotyped for.
+enum class Purpose : u8 { kNothing, kHetGroups, kRecords };
+
 struct WindowRequest {
   genotype::GenotypeRequest genotype;
   bool is_for_host = false;
+  Purpose purpose = Purpose::kRecords;  ///< records come with their groups
 };
 
 struct CallRequest {
@@ -21,6 +25,7 @@ struct CallRequest {
 struct CalledWindow {
   Extent vcf;  ///< its flat records, in CalledBatch::records
   Extent gvcf;
+  Extent het_groups;
   /// If false, the host must genotype it: it was for the host, is too large, or needs fp64 likelihoods.
   bool is_called;
   bool has_unexplained_reads;

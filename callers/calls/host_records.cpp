@@ -152,9 +152,10 @@ class HostRecords {
 
 void make_records(Workspace& memory, genotype::WindowGenotypes& genotyped, const genotype::GenotyperSettings& settings,
                   std::span<const ForcedSite> forced, std::vector<Variant>& vcf, std::vector<Variant>* gvcf,
-                  records::RecordDetail gvcf_detail) {
+                  records::RecordDetail gvcf_detail, GroupSink groups) {
   HostRecords made(memory, genotyped, settings, forced);
   made.make_site_records();
+  if (groups.to != nullptr) append_het_groups(*genotyped.window, groups.place, made.records().het_groups(), *groups.to);
   if (gvcf != nullptr) {
     const WorkList<FlatRecord> all = made.records().gvcf_records(gvcf_detail);
     std::ranges::sort(all, {}, pos_of);

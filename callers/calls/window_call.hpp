@@ -8,17 +8,17 @@
 
 namespace plait::calls {
 
-/// Room for the records of a batch with so many events, unless its ploidy is high.
-constexpr std::size_t record_room(std::size_t events) {
+/// Room for the records of a batch with so many events and slices, unless its ploidy is high.
+constexpr std::size_t record_room(std::size_t events, std::size_t slices = 0) {
   constexpr std::size_t kBytesPerEvent = 1024;
   constexpr std::size_t kMost = std::size_t{1} << 30;
-  return min_of((events + 64) * kBytesPerEvent, kMost);
+  return min_of(((events + 64) * kBytesPerEvent) + (2 * slices * sizeof(phase::Link)), kMost);
 }
 
 /// A workspace that is enough for a diploid window with so many pairs of reads and haplotypes, unless it is very deep.
 constexpr std::size_t workspace_bytes(std::size_t pairs) {
   constexpr std::size_t kBlock = std::size_t{16} << 10;
-  constexpr std::size_t kBytesPerPair = 32;
+  constexpr std::size_t kBytesPerPair = 36;
   return min_of<std::size_t>(8 + (pairs * kBytesPerPair / kBlock), 128) * kBlock;
 }
 
@@ -35,14 +35,20 @@ struct CallJob {
   u32* record_bytes;  ///< counts from 0 those asked for, which may be more than there is room for
 };
 
-/// Copies the records to `to`, and returns their end there.
+/// Records and groups are aligned words of eight bytes. Both functions return the end of the copy.
+template <LaneGroup Lanes>
+PLAIT_HD std::byte* copy_words(Lanes lanes, std::span<const std::byte> bytes, std::byte* to) {
+  struct alignas(u64) Word {
+    std::array<std::byte, sizeof(u64)> bytes;
+  };
+  lanes.each(static_cast<int>(bytes.size() / sizeof(Word)),
+             [=](int i) { reinterpret_cast<Word*>(to)[i] = reinterpret_cast<const Word*>(bytes.data())[i]; });
+  return to + bytes.size();
+}
+
 template <LaneGroup Lanes>
 PLAIT_HD std::byte* copy_records(Lanes lanes, const WorkList<FlatRecord>& all, std::byte* to) {
-  for (const FlatRecord record : all) {
-    const std::span<const std::byte> bytes = record.bytes();
-    lanes.each(size_of(bytes), [=](int i) { to[i] = bytes[i]; });
-    to += bytes.size();
-  }
+  for (const FlatRecord record : all) to = copy_words(lanes, record.bytes(), to);
   return to;
 }
 
@@ -55,27 +61,33 @@ PLAIT_HD inline u32 bytes_of(const WorkList<FlatRecord>& all) {
 /// Returns false if the job has no room for them.
 template <LaneGroup Lanes>
 PLAIT_HD bool write_records(Lanes lanes, Workspace& memory, const CallJob& job,
-                            const genotype::WindowGenotypes& genotyped, CalledWindow& called) {
+                            const genotype::WindowGenotypes& genotyped, Purpose purpose, CalledWindow& called) {
+  const bool has_records = purpose == Purpose::kRecords;
   WindowRecords made(lanes, memory, genotyped, job.request.settings);
   for (int site = 0; site < genotyped.sites.size(); ++site) {
-    made.add_record(site);
-    made.add_rejected_record(site);
+    made.add_record(site, false, 0, has_records ? records::RecordDetail::kWhole : records::RecordDetail::kCallsOnly);
+    if (has_records) made.add_rejected_record(site);
   }
   made.phase();
+  const std::span<const std::byte> groups = made.het_groups();
   const WorkList<FlatRecord> gvcf =
-      job.request.has_gvcf ? made.gvcf_records(job.request.gvcf_detail) : WorkList<FlatRecord>();
-  const WorkList<FlatRecord> vcf = made.vcf_records();
+      has_records && job.request.has_gvcf ? made.gvcf_records(job.request.gvcf_detail) : WorkList<FlatRecord>();
+  const WorkList<FlatRecord> vcf = has_records ? made.vcf_records() : WorkList<FlatRecord>();
   called.vcf.count = bytes_of(vcf);
   called.gvcf.count = bytes_of(gvcf);
+  called.het_groups.count = groups.size();
   called.vcf.first = lanes.once([&] {
     // Once the room is full the counter stays, so that it cannot overflow.
     const u32 used = Lanes::add(*job.record_bytes, 0);
     return static_cast<int>(
-        used > job.records.size() ? used : Lanes::add(*job.record_bytes, called.vcf.count + called.gvcf.count));
+        used > job.records.size()
+            ? used
+            : Lanes::add(*job.record_bytes, called.vcf.count + called.gvcf.count + called.het_groups.count));
   });
   called.gvcf.first = called.vcf.end();
-  if (called.gvcf.end() > job.records.size()) return false;
-  copy_records(lanes, gvcf, copy_records(lanes, vcf, job.records.data() + called.vcf.first));
+  called.het_groups.first = called.gvcf.end();
+  if (called.het_groups.end() > job.records.size()) return false;
+  copy_words(lanes, groups, copy_records(lanes, gvcf, copy_records(lanes, vcf, job.records.data() + called.vcf.first)));
   return true;
 }
 
@@ -85,17 +97,22 @@ PLAIT_HD void call_window(Lanes lanes, Workspace memory, const CallJob& job, u32
   const CallRequest& request = job.request;
   const WindowRequest& own = request.windows[index];
   const pairhmm::WindowScores scores(job.scores, index);
+  if (own.purpose == Purpose::kNothing) {
+    lanes.once([&] { job.called[index].is_called = true; });
+    return;
+  }
   if (own.is_for_host || !multisets_fit(scores.haplotypes(), own.genotype.ploidy, kMaxGenotypes)) return;
   const pairhmm::ReadLikelihoods reads = scores.likelihoods(lanes, memory);
   if (reads.need_fp64) return;
   const ScoredWindow window =
       scores.window(job.windows[index], job.batch_windows[index].ref.of(job.ref), reads.likelihoods);
-  CalledWindow called{{}, {}, true, pairhmm::has_unexplained_reads(lanes, job.windows[index], window, reads.floors)};
+  CalledWindow called{
+      {}, {}, {}, true, pairhmm::has_unexplained_reads(lanes, job.windows[index], window, reads.floors)};
   genotype::WindowGenotypes genotyped;
   if (!window.haplotypes.empty() &&
       genotype::genotype_window(lanes, memory, window, request.rates, request.settings, own.genotype, genotyped) &&
       (genotype::has_too_many_alleles(genotyped, request.settings) ||
-       !write_records(lanes, memory, job, genotyped, called)))
+       !write_records(lanes, memory, job, genotyped, own.purpose, called)))
     return;
   lanes.once([&] { job.called[index] = called; });
 }

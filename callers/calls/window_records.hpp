@@ -1,6 +1,7 @@
 #pragma once
 // Decides which records a genotyped window gives, and which alleles they list.
 
+#include "callers/calls/flat_het_groups.hpp"
 #include "callers/records/phasing.hpp"
 
 namespace plait::calls {
@@ -25,12 +26,13 @@ class WindowRecords {
   PLAIT_HD WorkList<SiteRecord>& drafts() { return drafts_; }
 
   /// Adds the site's record, if it is called. A force-called site lists a mask of `forced_alleles` too.
-  PLAIT_HD void add_record(int site, bool is_forced = false, u64 forced_alleles = 0) {
+  PLAIT_HD void add_record(int site, bool is_forced = false, u64 forced_alleles = 0,
+                           records::RecordDetail detail = records::RecordDetail::kWhole) {
     genotype::Alleles alleles(genotyped_->called_alleles(genotyped_->sites[site]));
     alleles.add_all(forced_alleles);
     // If only REF were listed, fragments that show something else would count as REF.
     if (alleles.size() == 1) return;
-    const SiteRecord draft = make({site, alleles, 0, is_forced});
+    const SiteRecord draft = make({site, alleles, 0, is_forced, false, false, detail});
     if (is_forced) lanes_.once([&] { draft.record->forced = true; });
     if (draft.record->varies || is_forced) drafts_.push(lanes_, draft);
   }
@@ -49,6 +51,11 @@ class WindowRecords {
 
   /// The drafts must be in order, and unphased.
   PLAIT_HD void phase() { records::phase_records(lanes_, *genotyped_, {drafts_.begin(), drafts_.end()}); }
+
+  /// After `phase`.
+  PLAIT_HD std::span<const std::byte> het_groups() {
+    return make_het_groups(lanes_, *memory_, *genotyped_, {drafts_.begin(), drafts_.end()});
+  }
 
   /// By site: the same calls, and the plausible uncalled alleles, all with <NON_REF>.
   PLAIT_HD WorkList<FlatRecord> gvcf_records(records::RecordDetail detail) {
@@ -178,6 +185,7 @@ class WindowRecords {
     for (std::size_t copy = 0; copy < from.genotype().size(); ++copy) to.genotype()[copy] = from.genotype()[copy];
     to->genotype_quality = from->genotype_quality;
     to->phase_set = from->phase_set;
+    to->side = from->side;
     if (!settings_->phasing) records::unphase(to);
   }
 

@@ -29,6 +29,7 @@ struct ScoreRequest {
   /// It is asked while the pair-HMM runs, and told how many bytes of scores the host would need. If it is empty or
   /// gives nothing, the host genotypes all windows.
   std::function<std::optional<calls::CallRequest>(std::size_t)> calls;
+  bool with_names = false;  ///< download the summaries and groups even if the device genotypes all windows
 };
 
 struct WindowResults {
@@ -62,6 +63,8 @@ class TileStages {
   virtual stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) = 0;
   /// Selects and slices each window's reads, assembles its haplotypes, and runs the pair-HMM. It may genotype it too.
   virtual WindowResults score(const ScoreRequest& request) = 0;
+  /// Genotypes those windows again, with a tag for each slice, and replaces the calls in what `score` returned.
+  virtual void call_with_tags(const calls::CallRequest& request, std::span<const i8> tags, WindowResults& results) = 0;
 
   /// The counts at each position, which are valid until the next call, and a gVCF's blocks.
   virtual std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "callers/bam/deflate.hpp"
 #include "callers/bam/record_groups.hpp"
 #include "callers/callable/survey_steps.hpp"
@@ -43,15 +45,16 @@ class StagesOn : public TileStages {
 
   void take_reads(const reads::TileReads& reads) override {
     const auto stage = start("load");
-    const reads::ReadHead last = reads.heads.empty() ? reads::ReadHead{} : reads.heads.back();
     tile_ = {upload(reads.segments),
              upload(reads.ref),
              upload(reads.heads),
-             upload(std::span(reads.cigars, last.cigar.end())).data(),
-             upload(std::span(reads.bases, last.first_base + last.length)).data(),
-             upload(std::span(reads.quals, last.first_base + last.length)).data(),
+             upload(std::span(reads.cigars, reads.cigar_count)).data(),
+             upload(std::span(reads.bases, reads.base_count)).data(),
+             upload(std::span(reads.quals, reads.base_count)).data(),
              reads.reach_from_pos,
-             upload(reads.dropped)};
+             upload(reads.dropped),
+             upload(reads.breaks)};
+    tile_.has_long_reads = reads.has_long_reads;
     segments_ = reads.segments;
   }
 
@@ -70,13 +73,16 @@ class StagesOn : public TileStages {
     const Extent own{starts[0], starts.back() - starts[0]};
     tile_.heads = own.of(by_sample_.heads);
     tile_.segments = upload(segments);
+    tile_.sample = sample;
     loaded_as_ = own.of(by_sample_.loaded_as);
   }
 
   stages::TileEvidence find_candidates(const stages::EvidenceRequest& request) override {
     const auto stage = start("evidence");
     Executor& executor = *executor_;
-    const stages::EvidenceRequest uploaded{upload(request.ploidies), upload(request.forced), upload(request.designs)};
+    errors_[tile_.sample] = request.errors;
+    const stages::EvidenceRequest uploaded{upload(request.ploidies), upload(request.forced), upload(request.designs),
+                                           request.wants_bins, upload_errors()};
     const auto observations = stages::find_observations(executor, tile_, uploaded);
     const std::size_t bin_count = request.wants_bins ? stages::bin_count(segments_) : 0;
     const auto bins = download(stages::count_coverage_bins(executor, tile_, uploaded.designs, observations, bin_count));
@@ -94,7 +100,8 @@ class StagesOn : public TileStages {
                                  upload(request.model->gaps_of(request.sample)),
                                  upload(request.model->base_costs()),
                                  request.rules.soft_clips,
-                                 request.model->libraries_of(request.sample).begin};
+                                 request.model->libraries_of(request.sample).begin,
+                                 upload(request.model->long_reads_of(request.sample))};
     std::size_t ref_bases = 0;
     for (const Window& window : request.plan->windows) ref_bases += window.ref.length();
     const stages::Selection selection =
@@ -120,14 +127,30 @@ class StagesOn : public TileStages {
     executor.wait();
     scored.pair_hmm_seconds += watch.lap();
 
-    const pairhmm::BatchScores scores{result.view(), at_events.firsts, at_events.at_events, sliced.summaries,
-                                      sliced.costs};
+    scored_ = {plan,
+               sliced,
+               {result.view(), at_events.firsts, at_events.at_events, sliced.summaries, sliced.costs},
+               at_events.totals.most_pairs,
+               request.with_reads};
     calls::CalledBatch called;
-    if (calls) called = call(*calls, plan, sliced.batch, scores, at_events.totals.most_pairs);
+    if (calls) called = call(*calls);
     scored.calling_seconds += watch.lap();
-    if (!called.has_all()) download_scores(scores, sliced, request.with_reads, scored);
+    if (!called.has_all()) {
+      download_scores(scored);
+    } else if (request.with_names) {
+      scored.result.groups = download(result.groups);
+      scored.summaries = download(sliced.summaries);
+      executor.wait();
+    }
     scored.slicing_seconds += watch.lap();
     return {scored, called};
+  }
+
+  void call_with_tags(const calls::CallRequest& request, std::span<const i8> tags, WindowResults& results) override {
+    const bool has_scores = !results.called.has_all();
+    scored_.scores.tags = upload(tags);
+    results.called = call(request);
+    if (!has_scores && !results.called.has_all()) download_scores(results.scored);
   }
 
   std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) override {
@@ -205,6 +228,15 @@ class StagesOn : public TileStages {
   }
 
  private:
+  /// What `score` leaves in the executor's memory.
+  struct Scored {
+    stages::SlicePlan plan;
+    stages::SlicedBatch sliced;
+    pairhmm::BatchScores scores;
+    int most_pairs = 0;  ///< of reads and haplotypes in any window
+    bool with_reads = false;
+  };
+
   /// All arrays of these three are in the executor's memory. The assemblies, one for each window, are scratch.
   virtual const graph::Assembly* assemble_windows(const WindowBatchView& batch, const AssemblySettings& settings) = 0;
   virtual void run_pair_hmm(const PairBatchView& pairs, std::span<float> sums) = 0;
@@ -243,9 +275,10 @@ class StagesOn : public TileStages {
     return result;
   }
 
-  /// `most_pairs` is the most of reads and haplotypes that any window has.
-  calls::CalledBatch call(calls::CallRequest request, const stages::SlicePlan& plan, const WindowBatchView& batch,
-                          const pairhmm::BatchScores& scores, std::size_t most_pairs) {
+  calls::CalledBatch call(calls::CallRequest request) {
+    const stages::SlicePlan& plan = scored_.plan;
+    const WindowBatchView& batch = scored_.sliced.batch;
+    const pairhmm::BatchScores& scores = scored_.scores;
     const auto stage = start("genotype");
     Executor& executor = *executor_;
     request.windows = executor.upload_scratch(request.windows);
@@ -253,9 +286,9 @@ class StagesOn : public TileStages {
     const std::span<calls::CalledWindow> called =
         executor.zero(executor.template keep<calls::CalledWindow>(plan.windows.size()));
     const std::span<std::byte> records =
-        executor.template keep<std::byte>(calls::record_room(scores.result.events.size()));
+        executor.template keep<std::byte>(calls::record_room(scores.result.events.size(), batch.slices.size()));
     u32& record_bytes = *executor.zero(executor.template scratch<u32>(1)).data();
-    call_windows({request, plan.windows, scores, batch.windows, batch.ref, calls::workspace_bytes(most_pairs),
+    call_windows({request, plan.windows, scores, batch.windows, batch.ref, calls::workspace_bytes(scored_.most_pairs),
                   called.data(), records, &record_bytes});
     const std::span<const calls::CalledWindow> windows = download(called);
     const std::size_t used = std::min<std::size_t>(value_of(executor, record_bytes), records.size());
@@ -265,9 +298,10 @@ class StagesOn : public TileStages {
   }
 
   /// Gives `scored` what the host needs to genotype windows.
-  void download_scores(const pairhmm::BatchScores& scores, const stages::SlicedBatch& sliced, bool with_reads,
-                       pairhmm::ScoredBatch& scored) {
-    with_reads = with_reads || pairhmm::may_need_fp64(*executor_, sliced, scores.result);
+  void download_scores(pairhmm::ScoredBatch& scored) {
+    const pairhmm::BatchScores& scores = scored_.scores;
+    const stages::SlicedBatch& sliced = scored_.sliced;
+    const bool with_reads = scored_.with_reads || pairhmm::may_need_fp64(*executor_, sliced, scores.result);
     static_cast<pairhmm::BatchScores&>(scored) = {download_result(scores.result, with_reads),
                                                   download(scores.first_at_events), download(scores.at_events),
                                                   download(scores.summaries), download(scores.costs)};
@@ -291,13 +325,22 @@ class StagesOn : public TileStages {
 
   std::span<const RefConfidenceCounts> count_positions(const gvcf::RefCountRequest& request) {
     if (repeats_.empty()) repeats_ = gvcf::find_repeats(*executor_, tile_);
-    return gvcf::count_ref_positions(*executor_, tile_, repeats_, segments_[request.segment], request);
+    return gvcf::count_ref_positions(*executor_, tile_, repeats_, segments_[request.segment], request, upload_errors());
+  }
+
+  /// The chosen sample's, in scratch memory. Short reads need none.
+  stages::LibraryErrors upload_errors() {
+    const stages::LibraryErrors& own = errors_[tile_.sample];
+    if (own.long_reads.empty()) return {};
+    return {executor_->upload_scratch(own.gaps), executor_->upload_scratch(own.long_reads), own.first_library};
   }
 
   Executor* executor_;
   reads::TileReads tile_;                           ///< in the executor's memory
   std::span<const reads::LoadedSegment> segments_;  ///< the host's copy of the tile's
   std::span<const gvcf::RepeatReach> repeats_;
+  std::map<int, stages::LibraryErrors> errors_;  ///< by sample, in the host's memory, from its search for candidates
+  Scored scored_;
   stages::ReadsBySample by_sample_;
   std::span<const u32> sample_starts_;  ///< the host's copy
   std::span<const u32> loaded_as_;      ///< the chosen sample's part; empty if none was chosen

@@ -76,6 +76,25 @@ class Fragments {
     find_duplications(lanes, memory);
   }
 
+  /// For a diploid. It does nothing unless the window's reads are tagged.
+  template <LaneGroup Lanes>
+  PLAIT_HD void use_tags(Lanes lanes, Workspace& memory) {
+    const std::span<const i8> tags = window_->tags;
+    if (tags.empty()) return;
+    tagged_ = count_where(lanes, count_, [&](int fragment) { return tags[fragments_[fragment].reads.begin] != 0; });
+    if (tagged_ == 0) return;
+    chromosomes_ = Columns(memory, 2, count_);
+    lanes.each(chromosomes_.rows(), [&](int row) {
+      chromosomes_[0][row] = row < count_ ? 2 / (1 + probability_of(tags[fragments_[row].reads.begin])) : 1;
+      chromosomes_[1][row] = 2 - chromosomes_[0][row];
+    });
+  }
+
+  /// For each chromosome, a column of twice the probability that a fragment is from it. There are none without tags.
+  [[nodiscard]] PLAIT_HD const Columns& chromosomes() const { return chromosomes_; }
+  [[nodiscard]] PLAIT_HD int tagged() const { return tagged_; }
+  [[nodiscard]] PLAIT_HD u32 name(int fragment) const { return window_->reads[fragments_[fragment].reads.begin].name; }
+
   [[nodiscard]] PLAIT_HD int count() const { return count_; }
   [[nodiscard]] PLAIT_HD int haplotypes() const { return size_of(window_->haplotypes); }
   PLAIT_HD const Fragment& operator[](int fragment) const { return fragments_[fragment]; }
@@ -208,7 +227,9 @@ class Fragments {
   const ScoredWindow* window_ = nullptr;
   Fragment* fragments_ = nullptr;
   int count_ = 0;
+  int tagged_ = 0;
   Columns likelihoods_;
+  Columns chromosomes_;
   const int* duplicated_ = nullptr;  ///< by haplotype
   double starts_ = 1;                ///< the number of reference positions where a read in the window could start
 };

@@ -75,8 +75,12 @@ PLAIT_OUTLINED void genotype_likelihoods(Lanes lanes, const Workspace& memory, c
   const auto members_of = [&](int index) {
     return genotypes.members(request.genotypes == nullptr ? index : request.genotypes[index]);
   };
-  multiply(lanes, memory, likelihoods,
-           [&](int index) { return genotype_factors(fragments.likelihoods(), members_of(index), request.mixtures); });
+  for_either_order(lanes, memory, fragments.chromosomes(), likelihoods,
+                   [&](const Workspace& rest, const double* weights, std::span<Wide> products) {
+                     multiply(lanes, rest, products, [&](int index) {
+                       return genotype_factors(fragments.likelihoods(), members_of(index), request.mixtures, weights);
+                     });
+                   });
   if (!fragments.have_duplications()) return;
   lanes.each(size_of(likelihoods), [&](int index) {
     const double duplicated = fragments.mean_duplicated(members_of(index));

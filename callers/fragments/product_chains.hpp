@@ -20,6 +20,8 @@ struct Factors {
   double weight;
   const double* own;    ///< a column, or null for ones
   const double* other;  ///< a column; null for zeros, and then so is `own`
+  /// Null, or for two members a column of the first's weights. They are between 0 and 2, and the second has the rest.
+  const double* first_weights = nullptr;
 };
 
 /// `Real` is a double for one chain, or a vector of all. Vectors must not pass between functions that are not inlined,
@@ -50,7 +52,12 @@ template <class Real, int kMembers, class Rescale>
       for (int half = 0; half < size_of(values); ++half) {
         const int row = step + (half * kChains) + chain;
         Real value = load_rows<Real>(first + row);
-        if constexpr (kMembers == 2) value += load_rows<Real>(last + row);
+        if (kMembers == 2 && factors.first_weights != nullptr) {
+          const Real weight = load_rows<Real>(factors.first_weights + row);
+          value = (value * weight) + (load_rows<Real>(last + row) * (2 - weight));
+        } else if (kMembers == 2) {
+          value += load_rows<Real>(last + row);
+        }
         for (int i = 1; kMembers == 0 && i < size_of(factors.members); ++i)
           value += load_rows<Real>(factors.likelihoods[factors.members[i]] + row);
         value *= factors.weight;

@@ -60,9 +60,30 @@ PLAIT_HD void multiply(Lanes lanes, Workspace memory, std::span<Wide> products, 
 }
 
 /// Those of a genotype's likelihood. `mixtures` may be null.
-PLAIT_HD inline Factors genotype_factors(Columns likelihoods, std::span<const int> members, const Mixtures* mixtures) {
-  return {likelihoods, members, 1.0 / size_of(members), mixtures == nullptr ? nullptr : mixtures->own(),
-          mixtures == nullptr ? nullptr : mixtures->other()};
+PLAIT_HD inline Factors genotype_factors(Columns likelihoods, std::span<const int> members, const Mixtures* mixtures,
+                                         const double* first_weights = nullptr) {
+  return {likelihoods,
+          members,
+          1.0 / size_of(members),
+          mixtures == nullptr ? nullptr : mixtures->own(),
+          mixtures == nullptr ? nullptr : mixtures->other(),
+          first_weights};
+}
+
+/// With phased fragments, either of a diploid's haplotypes may be on the first chromosome. `set(weights, products)`
+/// sets the products for one column of `chromosomes`, and this takes the mean of both. There are no columns without
+/// phase.
+template <LaneGroup Lanes, class Set>
+PLAIT_HD void for_either_order(Lanes lanes, Workspace memory, Columns chromosomes, std::span<Wide> products, Set set) {
+  const bool is_phased = chromosomes.rows() > 0;
+  const std::span<Wide> swapped = is_phased ? memory.take<Wide>(products.size()) : products;
+  for (int order = 0; order <= int{is_phased}; ++order)
+    set(memory, is_phased ? chromosomes[order] : nullptr, order == 0 ? products : swapped);
+  if (!is_phased) return;
+  lanes.each(size_of(products), [=](int index) {
+    products[index] += swapped[index];
+    products[index] *= Wide(0.5);
+  });
 }
 
 /// A genotype with its artefacts so far, and one more haplotype that may take a share of its fragments.
@@ -71,7 +92,8 @@ struct Admixture {
   std::span<const int> members;
   const Mixtures* mixtures;
   int haplotype;
-  FragmentSet group{};  ///< if it has words, the share is of only these fragments
+  FragmentSet group{};                    ///< if it has words, the share is of only these fragments
+  const double* first_weights = nullptr;  ///< as in Factors
 };
 
 /// Sets the likelihood of the admixture for each of `shares`. `work` has two columns.
@@ -82,9 +104,15 @@ PLAIT_HD void multiply_admixture(Lanes lanes, Workspace memory, const Admixture&
   double* without = work[1];
   const double weight = 1.0 / size_of(admixture.members);
   const double* first = admixture.likelihoods[admixture.members[0]];
-  lanes.each(work.rows(), [=](int row) { without[row] = first[row]; });
-  for (const int member : admixture.members.subspan(1))
-    lanes.each(work.rows(), [=, next = admixture.likelihoods[member]](int row) { without[row] += next[row]; });
+  if (const double* weights = admixture.first_weights; weights != nullptr) {
+    lanes.each(work.rows(), [=, last = admixture.likelihoods[admixture.members[1]]](int row) {
+      without[row] = (first[row] * weights[row]) + (last[row] * (2 - weights[row]));
+    });
+  } else {
+    lanes.each(work.rows(), [=](int row) { without[row] = first[row]; });
+    for (const int member : admixture.members.subspan(1))
+      lanes.each(work.rows(), [=, next = admixture.likelihoods[member]](int row) { without[row] += next[row]; });
+  }
   const double* added = admixture.likelihoods[admixture.haplotype];
   lanes.each(work.rows(), [=, own = admixture.mixtures->own(), other = admixture.mixtures->other()](int row) {
     const double mean = without[row] * weight;

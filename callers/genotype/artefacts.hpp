@@ -129,9 +129,13 @@ class ArtefactSearch {
     const Fragments& fragments = out_->fragments;
     const std::span<const int> members = out_->genotypes.members(suspect.genotype);
     const std::span<Wide> likelihoods(likelihoods_, count);
-    fragments::multiply_admixture(lanes_, memory_,
-                                  {fragments.likelihoods(), members, &mixtures_, suspect.haplotype, group}, work_,
-                                  shares, likelihoods);
+    fragments::for_either_order(
+        lanes_, memory_, members.front() == members.back() ? fragments::Columns() : fragments.chromosomes(),
+        likelihoods, [&](const Workspace& rest, const double* weights, std::span<Wide> products) {
+          fragments::multiply_admixture(
+              lanes_, rest, {fragments.likelihoods(), members, &mixtures_, suspect.haplotype, group, weights}, work_,
+              shares, products);
+        });
     if (!fragments.have_duplications()) return likelihoods;
     lanes_.each(count, [&](int index) {
       const double own = fragments.mean_duplicated(members);

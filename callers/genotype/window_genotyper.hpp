@@ -56,6 +56,7 @@ PLAIT_HD bool genotype_window(Lanes lanes, Workspace& memory, const ScoredWindow
   out.window = &window;
   out.rates = &rates;
   out.fragments = Fragments(lanes, memory, window, settings.parts.has(model::Part::kMappingQuality));
+  if (request.ploidy == 2) out.fragments.use_tags(lanes, memory);
   out.genotypes = HaplotypeGenotypes(lanes, memory, size_of(window.haplotypes), request.ploidy);
   out.priors = model::HaplotypePriors(lanes, memory, window, rates, request.ploidy);
   const auto prior_of = [&](int genotype) { return out.priors.of_genotype(out.genotypes.members(genotype)); };

@@ -6,6 +6,7 @@
 #include "callers/reads/differences.hpp"
 #include "callers/reads/mates.hpp"
 #include "callers/reads/tile_reads.hpp"
+#include "callers/stages/long_read_gaps.hpp"
 #include "plait/detail/base/phred.hpp"
 #include "plait/detail/types/repeats.hpp"
 
@@ -39,6 +40,7 @@ struct RefConfidenceCounter {
   Range range;
   RefConfidenceCounts* steps;  ///< along `range`, and one more
   int max_weight;
+  stages::LibraryErrors errors;  ///< needed only for long reads
 
   /// These two bound the half-open range in which an alignment from `begin` to `end` rules out an indel.
   [[nodiscard]] PLAIT_HD int sure_from(int begin) const {
@@ -60,25 +62,30 @@ struct RefConfidenceCounter {
     const Range aligned = reads::positions_of(read, read.kept, false).within(ref.range());
     if (aligned.empty()) return;
     const Range counted{aligned.begin, reads::mate_start(read, aligned)};
-    const Range spanned{sure_from(aligned.begin), sure_until(aligned.end)};
+    const Range spanned{read.continues ? ref.origin : sure_from(aligned.begin),
+                        sure_until(read.is_long ? read.unbroken_end : aligned.end)};
     Range sure = read.mapq < kTrustedMappingQuality ? Range{} : spanned;
     if (counted.end < aligned.end) sure.end = min_of(sure.end, sure_from(counted.end));
     add(counted, &RefConfidenceCounts::depth, 1);
-    add(sure, &RefConfidenceCounts::agree, 1);
+    add(read.is_long ? sure.within(aligned) : sure, &RefConfidenceCounts::agree, 1);
 
     const int gap_weight = min_of<int>(read.mapq, kGapWeight);
-    const auto contradict = [&](Range part) {
+    const auto contradict = [&](Range part, int weight) {
       add(part.within(sure), &RefConfidenceCounts::agree, -1);
-      add_against(part.within({part.begin, max_of(counted.end, sure.end)}), gap_weight);
+      add_against(part.within({part.begin, max_of(counted.end, sure.end)}), weight);
     };
     reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
       if (piece.kind == reads::CigarKind::kAligned) {
         observe_bases(read, piece, counted, sure);
       } else if (piece.kind != reads::CigarKind::kClipped) {
         Event gap;
-        const int anchor = reads::event_of_gap(read, piece, ref, gap) ? gap.anchor() : piece.pos - 1;
-        contradict({anchor, anchor + 1});
-        contradict(piece.positions());
+        const bool is_callable = reads::event_of_gap(read, piece, ref, gap);
+        const int anchor = is_callable ? gap.anchor() : piece.pos - 1;
+        const int weight = read.is_long && is_callable
+                               ? clamp_to(errors.gap_phred(read.library, gap, ref), 0, gap_weight)
+                               : gap_weight;
+        contradict({anchor, anchor + 1}, weight);
+        contradict(piece.positions(), weight);
       } else if (reads::is_trusted_clip(read, piece)) {
         // The cause of the soft clip may lie anywhere that the alignment cannot rule out an indel.
         const Range doubt =
@@ -86,6 +93,12 @@ struct RefConfidenceCounter {
         add_against(doubt.within(aligned.padded(1)), gap_weight);
       }
     });
+  }
+
+  /// The break may lie anywhere that the alignments on its two sides cannot rule out an indel.
+  PLAIT_HD void observe(const reads::Break& own) const {
+    add_against(own.span.hull({sure_until(own.span.begin + 1), sure_from(own.span.end)}),
+                min_of<int>(own.mapq, kGapWeight));
   }
 
   PLAIT_HD void observe_bases(const Read& read, const reads::CigarSegment& piece, Range counted, Range sure) const {
@@ -158,7 +171,8 @@ std::span<const RepeatReach> find_repeats(Executor& executor, const reads::TileR
 template <StepExecutor Executor>
 std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, const reads::TileReads& tile,
                                                          std::span<const RepeatReach> repeats,
-                                                         reads::LoadedSegment segment, RefCountRequest request) {
+                                                         reads::LoadedSegment segment, RefCountRequest request,
+                                                         const stages::LibraryErrors& errors = {}) {
   const std::span<RefConfidenceCounts> steps =
       executor.zero(executor.template scratch<RefConfidenceCounts>(request.range.length() + 1));
   // In a contaminated sample, any read that contradicts the reference may be the contaminant's.
@@ -167,10 +181,15 @@ std::span<const RefConfidenceCounts> count_ref_positions(Executor& executor, con
                                      repeats.data() + segment.ref.first,
                                      request.range,
                                      steps.data(),
-                                     std::min(kMaxWeight, most)};
+                                     std::min(kMaxWeight, most),
+                                     errors};
   executor.each(segment.reads.count, [=] PLAIT_STEP(u32 index) {
     const reads::ReadHead& head = tile.heads[segment.reads.first + index];
     if (head.reach.padded(kMaxRepeatLength + 1).overlaps(request.range)) counter.observe(tile.read_of(head));
+  });
+  executor.each(tile.breaks.size(), [=] PLAIT_STEP(u32 index) {
+    const reads::Break own = tile.breaks[index];
+    if (own.segment == request.segment && own.sample == tile.sample) counter.observe(own);
   });
   executor.scan(steps);
   // A read with a mismatch on the anchor of a gap was subtracted twice.

@@ -36,7 +36,8 @@ std::vector<u32> without_duplicates(const reads::ReadSet& reads, std::span<const
     seen.clear();
     for (const u32 index : indices.subspan(first, last - first)) {
       const reads::ReadHead& head = heads[index];
-      if (last - first == 1 || head.template_length == 0 || census.libraries.at(head.library).has_fixed_ends() ||
+      if (last - first == 1 || head.is_long || head.template_length == 0 ||
+          census.libraries.at(head.library).has_fixed_ends() ||
           seen.emplace(head.library, head.template_length, (head.flags & flag::kReverse) != 0).second)
         kept.push_back(index);
     }

@@ -20,10 +20,16 @@ ErrorModel::ErrorModel(LearntModel learnt, Heterozygosity heterozygosity, std::o
   for (int index = 0; index < size_of(learnt_.libraries); ++index) {
     const LibraryModel& library = learnt_.libraries[index];
     gap_tables_.push_back(library.gaps);
+    long_read_errors_.push_back(library.long_reads);
     if (index == 0 || library.name.sample != learnt_.libraries[index - 1].name.sample)
       libraries_of_.push_back({index, index});
     ++libraries_of_.back().end;
   }
+}
+
+std::span<const LongReadErrors> ErrorModel::long_reads_of(int sample) const {
+  const auto own = std::span(long_read_errors_).subspan(libraries_of_[sample].begin, libraries_of_[sample].length());
+  return std::ranges::any_of(own, &LongReadErrors::are_long) ? own : std::span<const LongReadErrors>();
 }
 
 Divergence ErrorModel::divergence(int sample) const {

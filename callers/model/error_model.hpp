@@ -74,12 +74,15 @@ class ErrorModel {
   [[nodiscard]] std::span<const GapTables> gaps_of(int sample) const {
     return gap_tables().subspan(libraries_of_[sample].begin, libraries_of_[sample].length());
   }
+  /// The same, but empty if the sample has only short reads.
+  [[nodiscard]] std::span<const LongReadErrors> long_reads_of(int sample) const;
 
  private:
   LearntModel learnt_;
   VariantRates variant_rates_;
   std::optional<double> contamination_;
   std::vector<GapTables> gap_tables_;
+  std::vector<LongReadErrors> long_read_errors_;
   std::vector<Range> libraries_of_;  ///< by sample
   std::array<int, kMaxBaseQuality + 1> base_costs_{};
 };

@@ -21,7 +21,39 @@ struct Ramp {
 constexpr std::array<Ramp, 3> kOpenRamps = {{{4, 12, 27}, {2, 10, 28}, {2, 8, 31}}};
 constexpr std::array<Ramp, 3> kPriorRamps = {{{3, 12, 13}, {2, 9, 13}, {1, 6, 15}}};
 
+/// Rough values for each platform of long reads, from public HiFi and R10 data.
+struct PlatformDefaults {
+  int substitution;  ///< these two are added to a base's quality
+  int gap;
+  u8 mean_gap;
+  u8 extension;
+  std::array<Ramp, 3> open;
+};
+constexpr PlatformDefaults kHifi{10, 6, 32, 12, {{{2, 18, 20}, {2, 16, 24}, {2, 12, 29}}}};
+constexpr PlatformDefaults kNanopore{3, 7, 26, 5, {{{3, 14, 16}, {2, 14, 20}, {2, 12, 24}}}};
+
 }  // namespace
+
+void set_platform(Platform platform, LibraryModel& library) {
+  if (platform == Platform::kShort) return;
+  const PlatformDefaults& usual = platform == Platform::kHifi ? kHifi : kNanopore;
+  LongReadErrors& errors = library.long_reads;
+  errors.platform = platform;
+  errors.extension = usual.extension;
+  for (int index = 0; index < ByQuality::kClasses; ++index) {
+    const int quality = (index * ByQuality::kQualityStep) + 1;
+    errors.substitution.phreds[index] = std::min<int>(kDefaultGapOpen, quality + usual.substitution);
+    errors.insertion.phreds[index] = errors.deletion.phreds[index] =
+        std::min<int>(kDefaultGapOpen, quality + usual.gap);
+  }
+  for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
+    for (int copies = 0; copies <= kMaxRepeatUnits; ++copies) {
+      const u8 open = usual.open[std::min(period, 3) - 1].at(copies, usual.mean_gap);
+      library.gaps.insertion.at(period, copies) = library.gaps.deletion.at(period, copies) = open;
+      errors.predicted_insertion.at(period, copies) = errors.predicted_deletion.at(period, copies) = open;
+    }
+  }
+}
 
 LearntModel flat_model(std::span<const LibraryName> libraries) {
   LearntModel model;

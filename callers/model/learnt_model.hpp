@@ -46,9 +46,39 @@ struct GapTables {
 enum class Design : u8 { kShotgun, kTargeted, kFixedEnds };
 inline constexpr std::array<std::string_view, 3> kDesignNames = {"shotgun", "targeted", "fixed-ends"};
 
+/// Phred values by a base's quality, in classes of kQualityStep.
+struct ByQuality {
+  static constexpr int kQualityStep = 3;
+  static constexpr int kClasses = 21;
+
+  std::array<u8, kClasses> phreds{};
+
+  PLAIT_HD static int class_of(int quality) { return min_of(quality / kQualityStep, kClasses - 1); }
+  PLAIT_HD u8 operator[](int quality) const { return phreds[class_of(quality)]; }
+  friend bool operator==(const ByQuality&, const ByQuality&) = default;
+};
+
+/// A long read's base quality speaks of gaps as much as of wrong bases. These tables tell them apart.
+struct LongReadErrors {
+  Platform platform = Platform::kShort;  ///< the rest is unused for short reads
+  /// Outside repeats. A deletion goes by the lower quality of the two bases beside it.
+  ByQuality substitution;
+  ByQuality insertion;
+  ByQuality deletion;
+  u8 extension = 0;
+  /// What those tables predict for the mean base of a repeat. A repeat without units stands for all other bases.
+  ByRepeat<u8> predicted_insertion;
+  ByRepeat<u8> predicted_deletion;
+
+  [[nodiscard]] PLAIT_HD bool are_long() const { return platform != Platform::kShort; }
+  friend bool operator==(const LongReadErrors&, const LongReadErrors&) = default;
+};
+inline constexpr Range kLongReadPhreds{1, 61};
+
 struct LibraryModel {
   LibraryName name;
   GapTables gaps;
+  LongReadErrors long_reads{};
 
   friend bool operator==(const LibraryModel&, const LibraryModel&) = default;
 };
@@ -123,6 +153,9 @@ PLAIT_HD inline double stutter_rate(int period, int copies, double open, double 
 /// The starting point of a fit, and its result for a file without repeats. `stutter_shift` lowers the Phred-scaled gap
 /// opening of long repeats.
 LearntModel default_model(std::span<const LibraryName> libraries, int stutter_shift = 0);
+
+/// Gives a library of long reads the starting point for its platform.
+void set_platform(Platform platform, LibraryModel& library);
 
 /// A model with the same values inside and outside repeats.
 LearntModel flat_model(std::span<const LibraryName> libraries);

@@ -2,6 +2,7 @@
 // Finds each slice's base quality and distance from the read's end at each event of its window.
 
 #include "callers/pairhmm/likelihoods.hpp"
+#include "callers/reads/pieces.hpp"
 #include "callers/stages/slicing.hpp"
 
 namespace plait::pairhmm {
@@ -10,7 +11,11 @@ PLAIT_HD inline ReadAtEvent read_at_event(const Read& read, const stages::SliceS
                                           int anchor) {
   if (!source.reach.overlaps(is_snp ? event : event.padded(1))) return {};
   const int offset = clamp_to(reads::offset_at(read, anchor), source.offsets.begin, source.offsets.end - 1);
-  const int end_distance = max_of(0, min_of(offset - read.kept.begin, read.kept.end - 1 - offset));
+  int end_distance = max_of(0, min_of(offset - read.kept.begin, read.kept.end - 1 - offset));
+  // How far a long read has come before its piece is known only up to kLeastLead.
+  if (read.is_long)
+    end_distance = clamp_to(read.unbroken_end - 1 - anchor, 0,
+                            min_of(read.continues ? reads::kLeastLead : offset, reads::kLeastLead));
   return {static_cast<u16>(end_distance), read.quals[offset], true};
 }
 
@@ -49,7 +54,7 @@ ReadsAtEvents find_reads_at_events(Executor& executor, const reads::TileReads& t
     const u32 row = slice - group.reads.first;
     const std::span<const Event> events = result.outcomes[window].events.of(result.events);
     const int origin = windows[window].ref.begin;
-    const Read read = tile[sources[slice].read];
+    const Read read = tile.through(sources[slice].read, sources[slice].through);
     // NOLINTNEXTLINE(misc-const-correctness): it is written through
     ReadAtEvent* out = at_events.data() + firsts[window] + (row * events.size());
     for (const Event& event : events) {

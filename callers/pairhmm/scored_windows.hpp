@@ -14,6 +14,7 @@ struct BatchScores {
   std::span<const ReadAtEvent> at_events;  ///< [slice][event] in each window
   std::span<const ReadSummary> summaries;  ///< by slice
   std::span<const int> costs;              ///< by slice
+  std::span<const i8> tags{};              ///< by slice, once the reads are phased; see ScoredWindow
 };
 
 struct ReadLikelihoods {
@@ -66,7 +67,8 @@ class WindowScores {
         .reads = group().reads.of(batch_->summaries),
         .likelihoods = likelihoods,
         .at_events = batch_->at_events.subspan(batch_->first_at_events[index_], group().reads.count * events.size()),
-        .core_length = window.core.length()};
+        .core_length = window.core.length(),
+        .tags = batch_->tags.empty() ? batch_->tags : group().reads.of(batch_->tags)};
   }
 
  private:

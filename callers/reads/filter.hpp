@@ -72,10 +72,14 @@ PLAIT_HD inline FilterResult filter_alignment(const Read& read, int contig_lengt
     if (op == CigarOp::kDeletion) deleted += length_of(element);
     if (op == CigarOp::kInsertion || op == CigarOp::kSoftClip) unaligned += length_of(element);
   }
-  if (size_of(read.quals) > kMaxReadLength || aligned + deleted > kMaxReadSpan) return FilterResult::kTooLong;
+  if (read.is_long ? size_of(read.quals) > kMaxLongReadLength || aligned + deleted > i64{4} * kMaxLongReadLength
+                   : size_of(read.quals) > kMaxReadLength || aligned + deleted > kMaxReadSpan)
+    return FilterResult::kTooLong;
   if (aligned == 0 || aligned + unaligned != size_of(read.quals) || !Range{0, contig_length}.contains(read.pos)) {
     return FilterResult::kBadAlignment;
   }
+  if (read.is_long && read.pos + aligned + deleted > i64{contig_length} + kMaxReadSpan)
+    return FilterResult::kBadAlignment;
   return FilterResult::kKept;
 }
 

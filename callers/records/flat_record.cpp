@@ -5,6 +5,11 @@
 
 namespace plait::records {
 
+std::string phase_id(const ScoredWindow& window, const PhaseSet& first) {
+  return std::to_string(window.origin + first.ref.begin + 1) + '_' + genotype::allele_text(window, first.ref, 0) + '_' +
+         genotype::allele_text(window, first.ref, first.alt);
+}
+
 void append_variant(const ScoredWindow& window, FlatRecord record, std::vector<Variant>& variants) {
   Variant& variant = variants.emplace_back();
   variant.contig = window.contig;
@@ -30,9 +35,9 @@ void append_variant(const ScoredWindow& window, FlatRecord record, std::vector<V
   call.likelihoods.assign(record.likelihoods().begin(), record.likelihoods().end());
   if (const PhaseSet& first = record->phase_set; !first.ref.empty()) {
     call.phase_set = window.origin + first.ref.begin;
-    call.phase_id = std::to_string(*call.phase_set + 1) + '_' + genotype::allele_text(window, first.ref, 0) + '_' +
-                    genotype::allele_text(window, first.ref, first.alt);
+    call.phase_id = phase_id(window, first);
   }
+  call.side = record->side;
   if (!record->is_annotated) return;
 
   Annotations& info = variant.info;

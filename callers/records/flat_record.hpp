@@ -48,6 +48,7 @@ struct RecordHead {
   int depth = 0;
   int genotype_quality = 0;
   PhaseSet phase_set{};
+  int side = 0;  ///< as in SampleCall
   ReadTally tally{};
 };
 
@@ -106,6 +107,9 @@ class FlatRecord {
 
   std::byte* bytes_ = nullptr;
 };
+
+/// The name of a phase set, as POS_REF_ALT.
+std::string phase_id(const ScoredWindow& window, const PhaseSet& first);
 
 /// Appends the record to `variants`. Of the window it needs only its place, its reference and its events.
 void append_variant(const ScoredWindow& window, FlatRecord record, std::vector<Variant>& variants);

@@ -8,6 +8,7 @@ namespace plait::records {
 PLAIT_HD inline void unphase(FlatRecord record) {
   sort_genotype(record.genotype());
   record->phase_set = {};
+  record->side = 0;
 }
 
 /// The other phase may be missing from the haplotypes, so its low posterior means nothing without a shared fragment.
@@ -62,6 +63,7 @@ PLAIT_HD void phase_records(Lanes lanes, const genotype::WindowGenotypes& genoty
     } else {
       first = &draft;
     }
+    lanes.once([&] { draft.record->side = descends(*first) ? -1 : 1; });
     last = &draft;
   }
 }

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "callers/model/learnt_model.hpp"
 #include "callers/reads/tile_reads.hpp"
+#include "callers/stages/long_read_gaps.hpp"
 #include "plait/detail/types/window.hpp"
 
 namespace plait::stages {
@@ -25,6 +25,7 @@ struct EvidenceRequest {
   std::span<const ForcedEvent> forced;
   std::span<const model::Design> designs;  ///< by library
   bool wants_bins = false;
+  LibraryErrors errors{};  ///< needed only for long reads
 };
 
 /// Where a bin of a segment's contig lies among a tile's coverage bins. A segment may have two that are partial.

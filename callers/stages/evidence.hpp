@@ -21,7 +21,8 @@ enum class ObservationKind : u8 { kMismatch, kGap, kClip };
 struct Observation {
   u64 key;  ///< from the top: 24 bits of index in the tile's reference, 2 of kind, and 38 that identify the allele
   u32 read;
-  u16 piece;  ///< the index of its CIGAR segment
+  u16 piece;   ///< the index of its CIGAR segment
+  u8 quality;  ///< of a mismatch's base
 
   [[nodiscard]] PLAIT_HD u32 place() const { return key >> 40; }
   [[nodiscard]] PLAIT_HD ObservationKind kind() const { return static_cast<ObservationKind>((key >> 38) & 3); }
@@ -46,13 +47,15 @@ PLAIT_HD inline void observe(const reads::TileReads& tile, u32 index, const Coll
   const RefView ref = tile.ref_of(segment);
   if (read.reach.within(ref.range()).empty()) return;
   u16 piece_index = 0;
-  const auto add = [&](int pos, ObservationKind kind, u64 allele) {
+  const auto add = [&](int pos, ObservationKind kind, u64 allele, u8 quality = 0) {
     const u64 place = tile.segments[segment].ref.first + (pos - ref.origin);
-    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, piece_index});
+    take({(place << 40) | (static_cast<u64>(kind) << 38) | (allele & (bit(38) - 1)), index, piece_index, quality});
   };
   reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
     if (piece.kind == reads::CigarKind::kAligned) {
-      reads::each_mismatch(read, piece, ref, [&](int pos, u8 base) { add(pos, ObservationKind::kMismatch, base); });
+      reads::each_mismatch(read, piece, ref, [&](int pos, u8 base) {
+        add(pos, ObservationKind::kMismatch, base, read.quals[piece.offset + pos - piece.pos]);
+      });
     } else if (piece.kind == reads::CigarKind::kClipped) {
       const int edge = piece.offset == 0 ? piece.positions().end : piece.pos;
       if (ref.range().contains(edge) && reads::is_trusted_clip(read, piece)) add(edge, ObservationKind::kClip, 0);
@@ -136,12 +139,38 @@ PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<
   return second;
 }
 
+/// Long reads have so many errors that a share of the depth would make most repeats candidates. Their observations of
+/// an allele must also be as probable with one copy of it as with none. This is the greatest depth at which they are.
+PLAIT_HD inline i64 max_depth_by_errors(const reads::TileReads& tile, const LibraryErrors& errors, const Event& allele,
+                                        std::span<const Observation> seen, int ploidy) {
+  constexpr int kPhredOfHalf = 3;
+  /// A quarter of a diploid's reads are always enough.
+  constexpr int kLeastWeight = 3 * kPhredOfHalf;
+  constexpr int kShortReadWeight = 1000;
+  i64 weights = 0;
+  for (int library = -1, gap = 0; const Observation& obs : seen) {
+    const reads::ReadHead& head = tile.heads[obs.read];
+    if (!head.is_long) {
+      weights += kShortReadWeight;
+      continue;
+    }
+    if (!allele.is_snp() && head.library != library)
+      gap = errors.gap_phred(head.library, allele, tile.ref_of(head.segment));
+    library = head.library;
+    const int phred =
+        allele.is_snp() ? errors.long_reads[library - errors.first_library].substitution[obs.quality] : gap;
+    weights += max_of(kLeastWeight, phred - kPhredOfHalf);
+  }
+  return size_of(seen) + (weights * max_of(ploidy - 1, 1) / kPhredOfHalf);
+}
+
 /// Emits the allele of the first observation in `sorted`, if it is a candidate.
 PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceRequest& request,
                                  std::span<const Observation> sorted, const Collector<FoundCandidate>& take) {
   const Observation obs = sorted[0];
   u32 count = 1;
   while (count < sorted.size() && sorted[count].key == obs.key) ++count;
+  if (count == 1 && obs.kind() == ObservationKind::kGap && tile.heads[obs.read].is_long) return;
   if (count == 1 && obs.kind() != ObservationKind::kGap && request.forced.empty()) return;
   // One read may be enough for a gap, but not for one that was inferred from a soft clip.
   if (count == 1 && obs.kind() == ObservationKind::kGap && cigar_segment_of(tile[obs.read], obs).is_placed()) return;
@@ -149,22 +178,25 @@ PLAIT_HD inline void test_allele(const reads::TileReads& tile, const EvidenceReq
   const Event allele = allele_of(tile, obs, segment);
   const u32 step =
       partition_point(whole(request.ploidies), [&](u32 i) { return request.ploidies[i].first <= obs.place(); });
-  const reads::CandidateThreshold threshold(allele, tile.ref_of(segment), request.ploidies[step - 1].ploidy);
-  if (!is_forced(request.forced, segment, allele) &&
-      is_deeper(tile, segment, allele.pos, threshold.max_depth_for(static_cast<int>(count))))
-    return;
+  const int ploidy = request.ploidies[step - 1].ploidy;
+  i64 depth = reads::CandidateThreshold(allele, tile.ref_of(segment), ploidy).max_depth_for(static_cast<int>(count));
+  if (!request.errors.long_reads.empty())
+    depth = min_of(depth, max_depth_by_errors(tile, request.errors, allele, sorted.first(count), ploidy));
+  if (!is_forced(request.forced, segment, allele) && is_deeper(tile, segment, allele.pos, depth)) return;
   Candidate candidate = candidate_of(obs.kind(), allele, static_cast<int>(count), tile.ref_of(segment));
   if (candidate.is_clip) candidate.clip_length = second_longest_clip(tile, sorted.first(count));
   take({candidate, segment, obs.key});
 }
 
-/// Drops the mismatches and clips that are alone at their position. Most observations are such errors.
+/// Drops the mismatches, clips and gaps of long reads that are alone at their position. Most observations are such
+/// errors.
 template <StepExecutor Executor>
 std::span<Observation> without_lone_errors(Executor& executor, const reads::TileReads& tile,
                                            std::span<const ForcedEvent> forced, std::span<const Observation> all) {
   const std::span<u32> weights = executor.zero(executor.template scratch<u32>(tile.ref.size()));
   executor.each(all.size(), [=] PLAIT_STEP(u32 i) {
-    atomic_add(weights[all[i].place()], all[i].kind() == ObservationKind::kGap ? 2 : 1);
+    const bool may_be_enough = all[i].kind() == ObservationKind::kGap && !tile.heads[all[i].read].is_long;
+    atomic_add(weights[all[i].place()], may_be_enough ? 2 : 1);
   });
   executor.each(forced.size(), [=] PLAIT_STEP(u32 i) {
     const reads::LoadedSegment& segment = tile.segments[forced[i].segment];
@@ -196,13 +228,14 @@ void test_all_alleles(Executor& executor, const reads::TileReads& tile, const Ev
   });
 }
 
-/// Returns them sorted, in scratch memory, with a first guess of 3 per read. `request` is in the executor's memory.
+/// Returns them sorted, in scratch memory, with a first guess of a few per read. `request` is in the executor's memory.
 template <StepExecutor Executor>
 std::span<const Observation> find_observations(Executor& executor, const reads::TileReads& tile,
                                                const EvidenceRequest& request) {
-  const std::span<Observation> sorted = without_lone_errors(
-      executor, tile, request.forced,
-      collect<Observation>(executor, 3 * tile.heads.size(), [&](auto take) { observe_all(executor, tile, take); }));
+  const std::span<Observation> sorted =
+      without_lone_errors(executor, tile, request.forced,
+                          collect<Observation>(executor, (tile.has_long_reads ? 6 : 3) * tile.heads.size(),
+                                               [&](auto take) { observe_all(executor, tile, take); }));
   executor.template sort<ByKey>(sorted);
   return sorted;
 }

@@ -95,7 +95,9 @@ class FragmentSelector {
   }
 
   PLAIT_HD int downsample_starts(int most) {
-    mark_excess(most, [](const reads::ReadHead& head) { return KeyCount{static_cast<u64>(head.pos), 0, 1}; });
+    mark_excess(most, [](const reads::ReadHead& head) {
+      return KeyCount{static_cast<u64>(head.pos), 0, head.is_later_piece ? 0U : 1U};
+    });
     return drop_excess();
   }
 
@@ -105,7 +107,7 @@ class FragmentSelector {
     if (count_ <= most) return 0;
     std::array<u16, (kMaxWindowLength / kSpacing) + 1> depths{};
     for (SelectedFragment& fragment : std::span(fragments_, count_)) {
-      Range reach = tile_->heads[fragment.lead].reach;
+      Range reach = tile_->heads[fragment.lead].whole_reach();
       if (fragment.mate != kNoRead) reach = reach.hull(tile_->heads[fragment.mate].reach);
       reach = reach.within(core).shifted(-core.begin);
       const Range points{reach.begin / kSpacing, ((reach.end - 1) / kSpacing) + 1};
@@ -172,13 +174,17 @@ PLAIT_HD inline LeftOut select_in_window(const reads::TileReads& tile, const Win
   return left_out;
 }
 
-/// Calls `visit(read, head)` on some lane for each read that touches the window's core.
+/// Calls `visit(read, head)` on some lane for each read that touches the window's core. Of a long read's pieces it
+/// takes the first in the window's span.
 template <int kWidth, class Visit>
 PLAIT_HD void each_touching(const reads::TileReads& tile, const Window& window, Team<kWidth> team, Visit visit) {
-  const Extent near = tile.near(window.segment, window.core);
+  const int first =
+      tile.has_long_reads && !window.span.empty() ? min_of(window.span.begin, window.core.begin) : window.core.begin;
+  const Extent near = tile.near(window.segment, {first, window.core.end});
   team.each({0, static_cast<int>(near.count)}, [&](int i) {
     const reads::ReadHead& head = tile.heads[near.first + i];
-    if (!head.reach.within(window.core).empty()) visit(near.first + i, head);
+    if (head.is_long && (head.reach.end <= first || (head.continues && head.pos > first))) return;
+    if (!head.whole_reach().within(window.core).empty()) visit(near.first + i, head);
   });
 }
 

@@ -3,8 +3,8 @@
 
 #include <limits>
 
-#include "callers/model/error_model.hpp"
 #include "callers/reads/differences.hpp"
+#include "callers/stages/long_read_gaps.hpp"
 #include "callers/stages/read_selection.hpp"
 #include "plait/detail/types/window_batch.hpp"
 #include "plait/error.hpp"
@@ -22,6 +22,7 @@ struct SlicePlan {
   std::span<const int> base_costs;
   bool soft_clips = true;
   int first_library = 0;
+  std::span<const model::LongReadErrors> long_reads{};  ///< as `gap_tables`, or empty if all reads are short
 };
 
 /// Where a slice of a batch was cut from.
@@ -29,7 +30,8 @@ struct SliceSource {
   u32 read;
   u32 overlap_mate;  ///< the mate that corrects its qualities, or kNoRead
   Range offsets;
-  Range reach;  ///< the contig positions of `offsets`
+  Range reach;      ///< the contig positions of `offsets`
+  int through = 0;  ///< the offsets are in the read as TileReads::through joins it for this position
 };
 
 /// A batch, and three arrays with an element for each of its slices.
@@ -70,6 +72,23 @@ PLAIT_HD inline Read read_for(const reads::TileReads& tile, const SlicePlan& pla
   return read;
 }
 
+/// The pair-HMM takes kMaxReadLength bases. Beyond that a long read loses its flanks. If the core alone is longer, it
+/// gives two slices that count as mates. They meet at another place in each read, so that most reads span each event.
+PLAIT_HD inline FragmentCut cut_of_long_read(const Read& read, const Window& window) {
+  const Range all = reads::offsets_in(read, window.span);
+  if (all.length() <= kMaxReadLength) return {all.length() < kMinSliceLength ? Range{} : all, {}};
+  const Range core = reads::offsets_in(read, window.core).within(all);
+  const auto around_core = [&](int length) {
+    const int begin = clamp_to((core.begin + core.end - length) / 2, all.begin, all.end - length);
+    return Range{begin, begin + length};
+  };
+  if (core.length() <= kMaxReadLength) return {around_core(kMaxReadLength), {}};
+  const Range both = around_core(min_of(all.length(), 2 * kMaxReadLength));
+  const int least = max_of(kMinSliceLength, both.length() - kMaxReadLength);
+  const int middle = both.begin + least + static_cast<int>(read.name_hash % (both.length() - (2 * least) + 1));
+  return {{both.begin, middle}, {middle, both.end}};
+}
+
 PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan& plan,
                                    const SelectedFragment& fragment) {
   const auto offsets_of = [](const Read& read, Range span) {
@@ -77,6 +96,7 @@ PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan
     return offsets.length() < kMinSliceLength ? Range{} : offsets;
   };
   const Window& window = plan.windows[fragment.window];
+  if (tile.heads[fragment.lead].is_long) return cut_of_long_read(tile.through(fragment.lead, window.span.end), window);
   const Read lead = read_for(tile, plan, window, fragment.lead);
   FragmentCut cut{offsets_of(lead, window.span), {}};
   if (fragment.mate == kNoRead) return cut;
@@ -94,8 +114,9 @@ struct SlicePlace {
 
 PLAIT_HD inline void describe_slice(const reads::TileReads& tile, const SlicePlan& plan, SliceSource source,
                                     SlicePlace place, Slice* slices, const SlicedBatch& out) {
-  const Read read = tile[source.read];
   const Window& window = plan.windows[place.window];
+  source.through = window.span.end;
+  const Read read = tile.through(source.read, source.through);
   const int origin = window.ref.begin;
   slices[place.before.slices] = {
       {static_cast<u32>(place.before.bases), static_cast<u32>(source.offsets.length())},
@@ -104,8 +125,12 @@ PLAIT_HD inline void describe_slice(const reads::TileReads& tile, const SlicePla
       reads::shown_events(read, tile.ref_of(window.segment), window.seeds.of(plan.seeds), origin)};
   source.reach = reads::positions_of(read, source.offsets, true);
   out.sources[place.before.slices] = source;
-  out.summaries[place.before.slices] = {place.fragment, read.sample, read.mapq, read.has(flag::kReverse),
-                                        static_cast<u16>(read.kept.length())};
+  out.summaries[place.before.slices] = {place.fragment,
+                                        read.sample,
+                                        read.mapq,
+                                        read.has(flag::kReverse),
+                                        static_cast<u16>(read.is_long ? 0xffff : read.kept.length()),
+                                        static_cast<u32>(read.name_hash >> 32)};
 }
 
 using BaseColumns = BaseColumnsOf<Span>;
@@ -149,7 +174,33 @@ PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const model::GapC
   });
 }
 
-/// The insertion, deletion and extension penalties along each window's reference, for each library.
+/// Fills all columns for a slice of a long read, and returns this lane's part of its cost. `profile` has the periods
+/// and the units of the repeats from `origin` on.
+template <int kWidth>
+PLAIT_HD int copy_long_slice(const Read& read, Range offsets, const SlicePlan& plan, const model::GapColumns& profile,
+                             int origin, const BaseColumns& out, u32 first, Team<kWidth> team) {
+  const model::GapTables& gaps = plan.gap_tables[read.library - plan.first_library];
+  const model::LongReadErrors& errors = plan.long_reads[read.library - plan.first_library];
+  const auto usable = [](u8 phred) { return clamp_to(phred, model::kMinBaseQuality, model::kMaxBaseQuality); };
+  int cost = 0;
+  reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
+    team.each(piece.offsets().within(offsets), [&](int offset) {
+      const int pos = piece.pos - origin + (piece.is_placed() ? offset - piece.offset : 0);
+      const std::array<u8, 3> values = gap_values(gaps, errors, read.quals, offset, profile[0][pos], profile[1][pos]);
+      const u32 at = first + offset - offsets.begin;
+      out.bases[at] = read.bases[offset];
+      out.quals[at] = usable(errors.substitution[read.quals[offset]]);
+      out.insertion_quals[at] = values[0];
+      out.deletion_quals[at] = values[1];
+      out.extension_quals[at] = values[2];
+      for (const u8 phred : {out.quals[at], values[0], values[1]}) cost += plan.base_costs[usable(phred)];
+    });
+  });
+  return cost;
+}
+
+/// The insertion, deletion and extension penalties along each window's reference, for each library. One of long reads
+/// has a `repeat_profile` in their place.
 struct GapProfiles {
   u8* values;
   std::size_t libraries;
@@ -172,12 +223,29 @@ void fill_columns(Executor& executor, const reads::TileReads& tile, const SliceP
         const Extent ref = out.batch.windows[index / libraries].ref;
         const auto start_of = [&](int lane) { return lane * static_cast<int>(ref.count) / Lanes::kWidth; };
         lanes.each(Lanes::kWidth, [&](int lane) {
-          model::gap_profile(plan.gap_tables[index % libraries], ref.of(out.batch.ref),
-                             {start_of(lane), start_of(lane + 1)}, profiles.of(ref, index % libraries));
+          const u32 library = index % libraries;
+          const Range part{start_of(lane), start_of(lane + 1)};
+          const model::GapColumns profile = profiles.of(ref, library);
+          if (!plan.long_reads.empty() && plan.long_reads[library].are_long()) {
+            repeat_profile(plan.gap_tables[library], ref.of(out.batch.ref), part, profile[0], profile[1]);
+          } else {
+            model::gap_profile(plan.gap_tables[library], ref.of(out.batch.ref), part, profile);
+          }
         });
       });
+  executor.each_team(plan.long_reads.empty() ? 0 : out.sources.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
+    const SliceSource source = out.sources[index];
+    const Slice& slice = out.batch.slices[index];
+    const Read read = tile.through(source.read, source.through);
+    if (!read.is_long) return;
+    atomic_add(out.costs[index],
+               copy_long_slice(read, source.offsets, plan,
+                               profiles.of(out.batch.windows[slice.window].ref, read.library - plan.first_library),
+                               plan.windows[slice.window].ref.begin, columns, slice.bases.first, team));
+  });
   executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
     const SliceSource source = out.sources[index];
+    if (tile.heads[source.read].is_long) return;
     const u32 window = out.batch.slices[index].window;
     const u32 first = out.batch.slices[index].bases.first;
     atomic_add(out.costs[index],
@@ -255,7 +323,8 @@ SlicedBatch slice_fragments(Executor& executor, const reads::TileReads& tile, co
       place.before = place.before + SliceSizes{1, static_cast<u64>(cut.lead.length())};
     }
     if (!cut.mate.empty())
-      describe_slice(tile, plan, {fragment.mate, kNoRead, cut.mate, {}}, place, slices.data(), out);
+      describe_slice(tile, plan, {fragment.mate == kNoRead ? fragment.lead : fragment.mate, kNoRead, cut.mate, {}},
+                     place, slices.data(), out);
   });
   fill_columns(executor, tile, plan, columns, out);
   return out;

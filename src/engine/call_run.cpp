@@ -105,6 +105,10 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
     constexpr u64 kMemoryPerByte = 28;
     sizes.max_bytes = std::max<u64>(sizes.max_bytes, context_.device->tile_memory_bytes() / kMemoryPerByte);
   }
+  if (const auto rules = phase::PhaseRules::of(setup_.reads().platforms()); rules.has_long_reads) {
+    sizes.context = rules.reach + rules.cell;
+    if (!report_.on_gpu) sizes.max_bytes *= 2;
+  }
   // Each sample of a cohort is a batch of its own. A larger tile would take too much memory.
   constexpr u64 kMostSamplesToScale = 4;
   for (u64* size : {&sizes.min_bytes, &sizes.max_bytes})
@@ -130,7 +134,27 @@ void CallRun::call(std::span<const Interval> intervals, const std::function<void
     window_files_.write(output.windows);
     for (const qc::SegmentSurvey& survey : output.surveys) qc_->add(survey);
   };
-  report_.work += run_pipeline(tiles, context_, report_.threads, write_all);
+  report_.work += run_pipeline(tiles, context_, report_.threads, write_all, joiners_);
+}
+
+void CallRun::go_on_from(Interval start) {
+  constexpr i64 kGrowth = 4;
+  if (!context_.joins_tiles()) return;
+  CallContext context = context_;
+  context.output = OutputRules();
+  context.realigns = false;
+  context.low_fractions = {};
+  const phase::PhaseRules rules = phase::PhaseRules::of(setup_.reads().platforms());
+  const int recent = start.range.begin - rules.reach - (2 * rules.cell);
+  for (i64 span = kGrowth * (start.range.begin - recent);; span *= kGrowth) {
+    const auto first = static_cast<int>(std::max<i64>(0, start.range.begin - span));
+    joiners_.assign(report_.samples.size(), {});
+    if (first == start.range.begin) return;
+    const RegionSet before = wanted_.within(RegionSet(std::vector{Interval{start.contig, {first, start.range.begin}}}));
+    run_pipeline(plan(before.intervals()), context, report_.threads, [](const TileOutput&) {}, joiners_);
+    if (first == 0 || std::ranges::none_of(joiners_, [&](const auto& own) { return own.lacks_a_start(first, recent); }))
+      return;
+  }
 }
 
 output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "callers/phase/set_joiner.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 #include "src/engine/call_setup.hpp"
 #include "src/engine/segment_writer.hpp"
@@ -32,6 +33,10 @@ class CallRun {
   /// Cuts intervals, which must be sorted within each contig, into tiles.
   [[nodiscard]] std::vector<Tile> plan(std::span<const Interval> intervals) const;
 
+  /// For a shard that starts here: calls the wanted regions before it, as far back as the phase sets of long reads go,
+  /// so that `call` continues those sets.
+  void go_on_from(Interval start);
+
   /// Plans the tiles and passes them to `run_pipeline`.
   void call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write);
 
@@ -52,6 +57,7 @@ class CallRun {
   output::WindowFiles window_files_;
   std::optional<qc::QcFiles> qc_;
   CallContext context_;
+  std::vector<phase::SetJoiner> joiners_;  ///< by sample, after `go_on_from`
   output::RunReport report_;
 };
 

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <future>
+#include <set>
 
 #include "callers/device/device.hpp"
 #include "callers/model/sex_chromosomes.hpp"
@@ -10,6 +11,7 @@
 #include "src/engine/device_indexer.hpp"
 #include "src/engine/low_fractions.hpp"
 #include "src/learning/learning.hpp"
+#include "src/load/platforms.hpp"
 #include "src/load/reference_checks.hpp"
 #include "src/load/usable_reads.hpp"
 #include "src/options/forced_alleles.hpp"
@@ -112,9 +114,27 @@ alignments::ReadFiles CallSetup::open_reads(const alignments::HeaderCheck& check
       return scan_chunk(*device_, file, {begin, end});
     };
   }
-  return threads::with_threads(threads_, [&] {
-    return alignments::ReadFiles(options_.reads, options_.read_indexes, options_.sample_name, check_header, scanner);
+  std::set<std::string, std::less<>> names;
+  const auto find_platforms = [&](const alignments::AlignmentFile& file) {
+    alignments::GroupPlatforms platforms = load::find_platforms(file, reference_);
+    for (auto& [group, platform] : platforms) {
+      const LibraryName& library =
+          group.empty() && file.read_groups().empty() ? file.libraries().front() : file.read_groups().at(group);
+      platform = options_.platform_of(group, library).value_or(platform);
+      names.insert({group, library.library, library.sample});
+    }
+    return platforms;
+  };
+  alignments::ReadFiles files = threads::with_threads(threads_, [&] {
+    return alignments::ReadFiles(options_.reads, options_.read_indexes, options_.sample_name, check_header, scanner,
+                                 find_platforms);
   });
+  for (const std::string_view entry : options_.platforms) {
+    if (const std::string_view name = entry.substr(0, entry.rfind('=')); name != entry && !names.contains(name))
+      throw Error(Fault::kUsage, "--platform", fmt::format("no read group has the ID, LB or SM '{}'", name),
+                  "Give one that samtools view -H shows");
+  }
+  return files;
 }
 
 std::optional<Error> CallSetup::unusable_file() const {
@@ -125,9 +145,9 @@ model::LearntModel CallSetup::find_model() const {
   const auto libraries = reads_.libraries();
   const learning::LearningRules rules{options_.keep_duplicates, options_.stutter(), options_.ploidy,
                                       options_.has_low_fractions(), options_.mitochondria};
-  model::LearntModel model = model::default_model(libraries, rules.stutter);
+  model::LearntModel model = learning::starting_model(reads_, rules);
   if (!options_.model.empty()) {
-    model = output::read_model(options_.model, libraries);
+    model = output::read_model(options_.model, libraries, reads_.platforms());
     learning::refresh_depths(reads_, reference_, threads_, model, rules);
   } else if (options_.parts.has(model::Part::kFit)) {
     model = learning::learn_model(reads_, reference_, threads_, rules);
@@ -138,6 +158,8 @@ model::LearntModel CallSetup::find_model() const {
   model::LearntModel flat = model::flat_model(libraries);
   flat.samples = model.samples;
   flat.designs = model.designs;
+  for (std::size_t library = 0; library < libraries.size(); ++library)
+    flat.libraries[library].long_reads = model.libraries[library].long_reads;
   return flat;
 }
 
@@ -168,6 +190,12 @@ CallContext CallSetup::prepare() {
       &model_.emplace(model.get(), model::Heterozygosity{options_.heterozygosity, options_.indel_heterozygosity},
                       options_.contamination);
   use_checks(context.model->learnt());
+  for (int library = 0; library < size_of(reads_.libraries()); ++library) {
+    const LibraryName& name = reads_.libraries()[library];
+    if (reads_.is_long(library))
+      spdlog::info("{}{}{} has {} reads", name.sample, name.library.empty() ? "" : ", library ", name.library,
+                   reads_.platforms()[library] == Platform::kHifi ? "HiFi" : "Nanopore");
+  }
   spdlog::info("calling on {} with {} threads", device_->name(), threads_);
 
   context.reads = &reads_;

@@ -5,13 +5,15 @@
 #include <optional>
 #include <vector>
 
-#include "src/engine/call_context.hpp"
 #include "src/io/regions/intervals.hpp"
 #include "src/learning/findings.hpp"
 #include "src/options/call_options.hpp"
 #include "src/options/pedigree_file.hpp"
+#include "src/tiles/call_context.hpp"
 
 namespace plait::engine {
+
+using tiles::CallContext;
 
 /// The -L regions minus the -XL regions, each with its padding. `source` says where the contigs are from, for messages.
 /// `each_target` sees the intervals of -L before they are merged.

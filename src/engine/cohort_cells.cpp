@@ -102,6 +102,13 @@ void CohortCells::add_counts(int sample, std::span<const RefConfidenceCounts> co
   }
 }
 
+std::vector<phase::SegmentPhase> CohortCells::take_phases() {
+  std::vector<phase::SegmentPhase> phases;
+  phases.reserve(samples_.size());
+  for (SegmentRecords& sample : samples_) phases.push_back(std::move(sample.phases[0]));
+  return phases;
+}
+
 Variant CohortCells::record_without_calls(const records::ForcedSite& site) const {
   Variant record;
   record.contig = contig_;

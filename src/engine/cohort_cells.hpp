@@ -26,6 +26,8 @@ class CohortCells {
 
   /// The records of the cells, in order.
   std::vector<Variant> genotype(output::WorkCounts& work);
+  /// By sample.
+  std::vector<phase::SegmentPhase> take_phases();
 
  private:
   struct CellData {

@@ -16,7 +16,7 @@ constexpr double kHeteroplasmy = 0.02;
 int junction_reach(const Contig& contig) { return std::min(kMaxReadLength, contig.length / 2); }
 
 fractions::FractionRules rules_on(const CallContext& context, int contig) {
-  const LowFractions& wanted = context.low_fractions;
+  const tiles::LowFractions& wanted = context.low_fractions;
   fractions::FractionRules rules{
       wanted.min_fraction, context.genotyper.min_quality,
       contig == wanted.circle || model::is_mitochondrial(context.reads->contigs()[contig].name)};

@@ -1,10 +1,12 @@
 #pragma once
 // Takes a tile's reads through the stages of --min-fraction and --mitochondria.
 
-#include "src/engine/call_context.hpp"
 #include "src/load/tile_loader.hpp"
+#include "src/tiles/call_context.hpp"
 
 namespace plait::engine {
+
+using tiles::CallContext;
 
 /// For each of the tile's segments, the alleles in and near it, sorted; none without those options. It may choose each
 /// sample on `stages`.

@@ -7,9 +7,24 @@
 #include "src/threads/ordered.hpp"
 
 namespace plait::engine {
+namespace {
+
+void join_sets(std::span<TileOutput> parts, std::span<phase::SetJoiner> joiners) {
+  for (TileOutput& part : parts) {
+    for (FinishedSegment& finished : part.waiting) {
+      for (int sample = 0; sample < size_of(joiners); ++sample)
+        rename_sets(joiners[sample].join(finished.records.phases[sample]), sample, finished.records);
+    }
+  }
+}
+
+}  // namespace
 
 output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& context, int threads,
-                                const std::function<void(const TileOutput&)>& write) {
+                                const std::function<void(const TileOutput&)>& write,
+                                std::span<phase::SetJoiner> joiners) {
+  std::vector<phase::SetJoiner> own_joiners(context.reads->samples().size());
+  if (joiners.empty()) joiners = own_joiners;
   u64 total_bytes = 0;
   for (const Tile& tile : tiles) total_bytes += tile.bytes;
   output::Progress progress(total_bytes);
@@ -31,8 +46,14 @@ output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& 
   threads::with_threads(threads + extra, [&] {
     threads::Workers<TileCaller> callers(
         [&] { return std::make_unique<TileCaller>(context, extra > 0 ? &cores : nullptr); });
-    threads::run_in_order(tiles.size(), callers, call_tile,
-                          [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); });
+    const auto write_parts = [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); };
+    if (!context.joins_tiles()) return threads::run_in_order(tiles.size(), callers, call_tile, write_parts);
+    threads::run_in_two_rounds(
+        tiles.size(), callers, call_tile, [&](std::vector<TileOutput>& parts) { join_sets(parts, joiners); },
+        [](TileCaller& caller, std::vector<TileOutput>& parts) {
+          for (TileOutput& part : parts) caller.pack(part);
+        },
+        write_parts);
   });
   return total;
 }

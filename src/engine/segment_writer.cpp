@@ -13,19 +13,47 @@ SegmentWriter::SegmentWriter(const CallContext& context, load::TileLoader& loade
     : context_(&context),
       loader_(&loader),
       cores_(cores),
-      layout_(*context.ploidies, context.output.written),
       vcf_(context.output.vcf.value_or(output::VcfStyle()).encoding),
       gvcf_(context.output.gvcf.value_or(output::VcfStyle()).encoding) {
   if (context.known != nullptr) known_.emplace(*context.known);
 }
 
-void SegmentWriter::write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
+void SegmentWriter::write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords records,
                           TileOutput& output) {
   const OutputRules& rules = context_->output;
   if (!rules.vcf) records.vcf.clear();
   finish(segment, index, stages, records);
+  FinishedSegment& finished = output.waiting.emplace_back(
+      FinishedSegment{segment, index, std::move(records), {*context_->ploidies, rules.written}});
+  if (rules.gvcf) find_blocks(*stages, rules.gvcf->blocks.each_base, finished);
+  if (context_->joins_tiles()) {
+    finished.kept_blocks.assign(finished.blocks.begin(), finished.blocks.end());
+    finished.kept_bases.assign(finished.ref.bases.begin(), finished.ref.bases.end());
+    finished.blocks = finished.kept_blocks;
+    finished.ref.bases = finished.kept_bases;
+    return;
+  }
+  if (rules.gvcf && context_->device->is_gpu())
+    gvcf_.compress_with(
+        [this, stages](std::string_view text, std::string& bytes) { compress_on(*stages, text, bytes); });
+  pack(finished, output);
+  output.waiting.clear();
+}
+
+void SegmentWriter::pack_waiting(TileOutput& output) {
+  if (output.waiting.empty()) return;
+  for (FinishedSegment& finished : output.waiting) pack(finished, output);
+  output.waiting.clear();
+  flush(output);
+}
+
+void SegmentWriter::pack(FinishedSegment& finished, TileOutput& output) {
+  const OutputRules& rules = context_->output;
+  const Segment& segment = finished.segment;
+  SegmentRecords& records = finished.records;
+  if (rules.keeps_read_sides) std::ranges::move(records.phases, std::back_inserter(output.phases));
   const std::size_t samples = rules.qc == nullptr ? 0 : context_->reads->samples().size();
-  const std::span<qc::SegmentSurvey> surveys = std::span(output.surveys).subspan(index * samples, samples);
+  const std::span<qc::SegmentSurvey> surveys = std::span(output.surveys).subspan(finished.index * samples, samples);
   if (samples == 1) surveys[0].apply_calls(records.gvcf, records.unresolved);
   vcf_.set_contig(context_->reads->contigs()[segment.contig].name);
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
@@ -38,7 +66,7 @@ void SegmentWriter::write(const Segment& segment, int index, device::TileStages*
     ++output.work[output::Count::kRecords];
     if (record.passes()) ++output.work[output::Count::kPassingRecords];
   }
-  if (rules.gvcf) write_gvcf(segment, index, *stages, records, *rules.gvcf);
+  if (rules.gvcf) pack_gvcf(finished, *rules.gvcf);
 }
 
 void SegmentWriter::finish(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records) {
@@ -67,24 +95,23 @@ void SegmentWriter::finish(const Segment& segment, int index, device::TileStages
   known_->name(context_->reads->contigs()[segment.contig].name, all);
 }
 
-void SegmentWriter::write_gvcf(const Segment& segment, int index, device::TileStages& stages,
-                               const SegmentRecords& records, const output::VcfStyle& style) {
+void SegmentWriter::find_blocks(device::TileStages& stages, bool each_base, FinishedSegment& finished) {
+  const std::span<const gvcf::RefBlockSpan> spans =
+      finished.layout.find_spans(finished.segment, finished.records.gvcf, finished.records.unresolved);
+  finished.ref = loader_->fetch_ref(finished.index);
+  if (!has_reads(finished.index) || spans.empty()) return;
+  const threads::Waiting waiting(cores_);
+  finished.blocks = stages.ref_blocks(
+      {finished.index, spans, context_->output.bands.table(), each_base, context_->model->contamination(0)});
+}
+
+void SegmentWriter::pack_gvcf(const FinishedSegment& finished, const output::VcfStyle& style) {
   const OutputRules& rules = context_->output;
-  const std::span<const gvcf::RefBlockSpan> spans = layout_.find_spans(segment, records.gvcf, records.unresolved);
-  std::span<const gvcf::RefBlock> blocks;
-  if (has_reads(index) && !spans.empty()) {
-    const threads::Waiting waiting(cores_);
-    blocks = stages.ref_blocks(
-        {index, spans, rules.bands.table(), style.blocks.each_base, context_->model->contamination(0)});
-  }
-  const std::string& contig = context_->reads->contigs()[segment.contig].name;
+  const std::string& contig = context_->reads->contigs()[finished.segment.contig].name;
   gvcf_.set_contig(contig);
-  if (context_->device->is_gpu())
-    gvcf_.compress_with(
-        [this, &stages](std::string_view text, std::string& bytes) { compress_on(stages, text, bytes); });
   vcf::BlockEncoder encoder(contig, style.blocks, style.encoding.bcf);
-  layout_.merge(
-      blocks, loader_->fetch_ref(index), rules.bands, style.blocks.each_base, rules.diploid_coding,
+  finished.layout.merge(
+      finished.blocks, finished.ref, rules.bands, style.blocks.each_base, rules.diploid_coding,
       [&](const Variant& record) { gvcf_.add(output::record_of(record, style)); },
       [&](const BlockRecord& block) { gvcf_.add_encoded(encoder.encode(block), block.range); });
 }

@@ -1,21 +1,31 @@
 #pragma once
 
+#include <list>
+
 #include "callers/gvcf/block_layout.hpp"
-#include "src/engine/call_context.hpp"
 #include "src/load/tile_loader.hpp"
 #include "src/output/window_files.hpp"
 #include "src/output/work_counts.hpp"
 #include "src/qc/segment_survey.hpp"
 #include "src/threads/cores.hpp"
+#include "src/tiles/window_caller.hpp"
 
 namespace plait::engine {
 
-/// The records of a segment's windows, in order.
-struct SegmentRecords {
-  std::vector<Variant> vcf;
-  std::vector<Variant> gvcf;
-  std::vector<Range> unresolved;  ///< owned ranges of the windows that were capped or left reads unexplained
-  std::vector<fractions::TestedAllele> tested;  ///< the alleles that were tested for low fractions
+using tiles::CallContext;
+using tiles::OutputRules;
+using tiles::SegmentRecords;
+
+/// All that packing needs of a segment.
+struct FinishedSegment {
+  Segment segment;
+  int index;  ///< in its tile
+  SegmentRecords records;
+  gvcf::BlockLayout layout;  ///< the rest is only for a gVCF
+  std::span<const gvcf::RefBlock> blocks{};
+  RefView ref{};
+  std::vector<gvcf::RefBlock> kept_blocks{};  ///< these two hold those above, if the segment has to wait
+  std::vector<u8> kept_bases{};
 };
 
 struct TileOutput {
@@ -24,7 +34,10 @@ struct TileOutput {
   /// Filled only with `keeps_variants`: the VCF's records or, without a VCF, the gVCF's variant records.
   std::vector<Variant> variants;
   std::vector<output::WindowOutput> windows;
-  std::vector<qc::SegmentSurvey> surveys;  ///< with --qc: by segment, and then by sample
+  std::vector<qc::SegmentSurvey> surveys;   ///< with --qc: by segment, and then by sample
+  std::vector<phase::SegmentPhase> phases;  ///< with --haplotag: by segment, and then by sample
+  /// Segments whose phase sets are not named yet. A list never copies them.
+  std::list<FinishedSegment> waiting;
   output::WorkCounts work;
   u64 bytes = 0;
 };
@@ -36,9 +49,11 @@ class SegmentWriter {
   SegmentWriter(const CallContext& context, load::TileLoader& loader, threads::Cores* cores);
 
   /// `index` is the segment's index in its tile. `stages` may be null without a gVCF and force-called sites.
-  /// A cohort's records come with their filters and force-called sites.
-  void write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records,
-             TileOutput& output);
+  /// A cohort's records come with their filters and force-called sites. If the context `joins_tiles`, the segment
+  /// is left in the output's `waiting`.
+  void write(const Segment& segment, int index, device::TileStages* stages, SegmentRecords records, TileOutput& output);
+  /// Packs and flushes the segments that wait.
+  void pack_waiting(TileOutput& output);
   /// Moves what was written since the last call to `output`. The stages that wrote a gVCF must still be there.
   void flush(TileOutput& output);
   /// Forgets it instead, after an error.
@@ -46,8 +61,9 @@ class SegmentWriter {
 
  private:
   void finish(const Segment& segment, int index, device::TileStages* stages, SegmentRecords& records);
-  void write_gvcf(const Segment& segment, int index, device::TileStages& stages, const SegmentRecords& records,
-                  const output::VcfStyle& style);
+  void find_blocks(device::TileStages& stages, bool each_base, FinishedSegment& finished);
+  void pack(FinishedSegment& finished, TileOutput& output);
+  void pack_gvcf(const FinishedSegment& finished, const output::VcfStyle& style);
   /// A vcf::BlockCompressor. Compressing a gVCF would take the host as long as genotyping does.
   void compress_on(device::TileStages& stages, std::string_view text, std::string& bytes) const;
   [[nodiscard]] bool has_reads(int index) const { return loader_->segments()[index].reads.count > 0; }
@@ -56,7 +72,6 @@ class SegmentWriter {
   load::TileLoader* loader_;
   threads::Cores* cores_;
   std::optional<vcf::KnownVariants::Reader> known_;
-  gvcf::BlockLayout layout_;
   vcf::VcfPacker vcf_;
   vcf::VcfPacker gvcf_;
 };

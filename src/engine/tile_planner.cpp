@@ -9,6 +9,7 @@ namespace {
 constexpr int kJoinGap = 16'384;
 constexpr u64 kTilesPerThread = 8;
 constexpr u64 kPiecesPerTile = 8;
+constexpr int kLeastPerContext = 8;
 
 /// Intervals of one contig that lie close together.
 using Run = std::span<const Interval>;
@@ -32,8 +33,8 @@ int middle_of(Range range, int grid) { return ((range.begin / grid) + ((range.en
 
 class Planner {
  public:
-  Planner(const ByteCounter& bytes, u64 target, int fixed_bases)
-      : bytes_(&bytes), target_(target), fixed_bases_(fixed_bases) {}
+  Planner(const ByteCounter& bytes, u64 target, int fixed_bases, int context)
+      : bytes_(&bytes), target_(target), fixed_bases_(fixed_bases), context_(context) {}
 
   /// Halves `range` until its pieces are small enough to be packed into tiles.
   void add(Run run, Range range) {
@@ -62,8 +63,10 @@ class Planner {
     const Segment* last = tiles_.empty() ? nullptr : &tiles_.back().segments.back();
     const int counted_from = last != nullptr && last->contig == contig ? last->range().end : -1;
 
-    const int bases = range.length() + (2 * kReferenceHalo);
-    if (last == nullptr || fixed_bases_ > 0 || tiles_.back().bytes + bytes > target_ ||
+    const bool goes_on = counted_from >= 0 && begin - counted_from < kJoinGap;
+    const int bases = range.length() + (2 * kReferenceHalo) + (goes_on ? 0 : 2 * context_);
+    const bool is_short = last != nullptr && goes_on && last->range().length() < kLeastPerContext * context_;
+    if (last == nullptr || fixed_bases_ > 0 || (tiles_.back().bytes + bytes > target_ && !is_short) ||
         bases_ + bases > kMaxTileBases) {
       tiles_.emplace_back();
       bases_ = 0;
@@ -71,7 +74,7 @@ class Planner {
     Tile& tile = tiles_.back();
     tile.bytes += bytes;
     bases_ += bases;
-    if (tile.segments.empty() || counted_from < 0 || begin - counted_from >= kJoinGap) {
+    if (tile.segments.empty() || !goes_on) {
       tile.segments.push_back({contig, {}, std::max(0, counted_from)});
     }
     for (; next != run.end() && next->range.begin < range.end; ++next) {
@@ -82,6 +85,7 @@ class Planner {
   const ByteCounter* bytes_;
   u64 target_;
   int fixed_bases_;
+  int context_;
   std::vector<Tile> tiles_;
   int bases_ = 0;
 };
@@ -93,7 +97,7 @@ std::vector<Tile> plan_tiles(std::span<const Interval> intervals, const ByteCoun
   u64 total = 0;
   for (const Run run : runs) total += bytes({run.front().contig, hull_of(run)});
   const u64 target = std::clamp(total / (kTilesPerThread * sizes.threads), sizes.min_bytes, sizes.max_bytes);
-  Planner planner(bytes, target, std::min(sizes.fixed_bases, kMaxTileBases));
+  Planner planner(bytes, target, std::min(sizes.fixed_bases, kMaxTileBases), sizes.context);
   for (const Run run : runs) planner.add(run, hull_of(run));
   return planner.finish();
 }

@@ -16,6 +16,8 @@ struct TileSizes {
   u64 max_bytes = 0;
   /// If set, tiles are cut at multiples of this instead, up to kMaxTileBases.
   int fixed_bases = 0;
+  /// The bases on each side of a segment that its long reads are phased by. A tile has several times as many itself.
+  int context = 0;
 };
 
 /// Estimates the bytes of reads over an interval. Zero must mean that there are none.

@@ -9,6 +9,7 @@
 #include "callers/learn/contamination_fit.hpp"
 #include "callers/learn/foreign_groups.hpp"
 #include "callers/learn/repeat_counter.hpp"
+#include "callers/long_reads/quality_census.hpp"
 #include "callers/model/sex_chromosomes.hpp"
 #include "callers/stages/read_selection.hpp"
 #include "plait/detail/exec/host_executor.hpp"
@@ -25,6 +26,9 @@ namespace {
 /// starts at its next read. A genome is thus sampled evenly, and a small panel's reads are all found.
 constexpr int kStretches = 128;
 constexpr int kCellBases = 8192;
+/// All of a long read is decoded, so its cells are longer. A piece counts as this many reads.
+constexpr int kLongCellBases = 4 * kCellBases;
+constexpr u64 kReadsPerPiece = 4;
 /// A cell ends early at this many reads, as in a collapsed repeat.
 constexpr u32 kMaxCellReads = 100'000;
 constexpr int kDepthSpacing = 256;  ///< bases between the positions where depth is measured
@@ -36,6 +40,7 @@ constexpr u64 kMaxCells = 16'384;
 struct CellCounts {
   learn::RepeatCensus census;
   learn::CellCensus bins;
+  long_reads::QualityCensus qualities;
   std::vector<std::pair<int, int>> depths;  ///< pairs of a sample and its fragment depth at one position
   u64 reads = 0;
   int contig = 0;
@@ -93,7 +98,8 @@ class CellCounter {
       Interval& left = stretch.back();
       const std::optional<int> first = left.range.empty() ? std::nullopt : loader_.first_covered(left);
       if (!first) continue;
-      const Range cell{*first, std::min(left.range.end, *first + kCellBases)};
+      const Range cell{*first,
+                       std::min(left.range.end, *first + (files_->has_long_reads() ? kLongCellBases : kCellBases))};
       left.range.begin = cell.end;
       return count({left.contig, cell});
     }
@@ -113,7 +119,10 @@ class CellCounter {
                                     has_groups ? &groups_ : nullptr);
     cell.range.end = std::max(cell.range.begin, end);
     CellCounts counts;
-    counts.reads = results.total();
+    counts.reads = results.total() +
+                   (kReadsPerPiece * std::ranges::count_if(reads_.view({}, {}).heads,
+                                                           [](const reads::ReadHead& head) { return head.is_long; }));
+    counts.qualities = long_reads::count_qualities(reads_, {ref_, around.begin}, cell.range);
     learn::count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
     count_depths(cell.range, counts);
     counts.bins = learn::count_cell(reads_, groups_, {ref_, around.begin}, cell.range, with_base_errors_);
@@ -169,6 +178,7 @@ struct SampleCensus {
 
 struct GenomeCensus {
   learn::RepeatCensus repeats;
+  long_reads::QualityCensus qualities;
   std::vector<learn::CellCensus> bins;
   std::vector<SampleCensus> samples;
   u64 reads = 0;
@@ -180,6 +190,7 @@ struct GenomeCensus {
       ++samples[sample].depths[depth];
       if (is_nuclear) ++samples[sample].nuclear_depths[depth];
     }
+    for (const auto& [library, own] : counts.qualities) qualities[library] += own;
     reads += counts.reads;
     if (counts.bins.samples.empty()) return;
     for (auto& [sample, cell] : bins.emplace_back(counts.bins).samples) {
@@ -212,7 +223,9 @@ GenomeCensus take_census(const alignments::ReadFiles& files, const fasta::Refere
 
 model::LearntModel fit_census(const GenomeCensus& census, const alignments::ReadFiles& files,
                               const LearningRules& rules) {
-  model::LearntModel model = learn::fit_model(census.repeats, model::default_model(files.libraries(), rules.stutter));
+  model::LearntModel model = learn::fit_model(census.repeats, starting_model(files, rules));
+  for (const auto& [library, counts] : census.qualities)
+    long_reads::fit_qualities(counts, model.libraries[library].long_reads);
   for (std::size_t sample = 0; sample < model.samples.size(); ++sample)
     model.samples[sample].depth = model::fit_depth(census.samples[sample].depths);
   learn::fit_profiles(census.bins, model);
@@ -243,6 +256,13 @@ void check_sample(const SampleCensus& census, const alignments::ReadFiles& files
 }
 
 }  // namespace
+
+model::LearntModel starting_model(const alignments::ReadFiles& files, const LearningRules& rules) {
+  model::LearntModel model = model::default_model(files.libraries(), rules.stutter);
+  for (std::size_t library = 0; library < model.libraries.size(); ++library)
+    model::set_platform(files.platforms()[library], model.libraries[library]);
+  return model;
+}
 
 model::LearntModel learn_model(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,
                                const LearningRules& rules) {
@@ -279,12 +299,20 @@ void refresh_depths(const alignments::ReadFiles& files, const fasta::Reference& 
   threads::with_threads(threads, [&] {
     glimpse = fit_census(take_census(files, reference, rules, kPrecheckStretches, kPrecheckReads), files, rules);
   });
-  if (std::ranges::equal(model.samples, glimpse.samples,
+  const auto platform_of = [](const model::LibraryModel& library) { return library.long_reads.platform; };
+  if (std::ranges::equal(model.libraries, files.platforms(), {}, platform_of) &&
+      std::ranges::equal(model.samples, glimpse.samples,
                          [&](const model::SampleModel& stored, const model::SampleModel& measured) {
                            return depth_holds(stored, measured) && profile_holds(stored, measured) && is_whole(stored);
                          }))
     return;
   const model::LearntModel learnt = learn_model(files, reference, threads, rules);
+  for (std::size_t index = 0; index < model.libraries.size(); ++index) {
+    if (platform_of(model.libraries[index]) == files.platforms()[index]) continue;
+    spdlog::info("the model is of another platform than a library of {}, whose errors were learnt",
+                 model.libraries[index].name.sample);
+    model.libraries[index] = learnt.libraries[index];
+  }
   for (std::size_t index = 0; index < model.samples.size(); ++index) {
     model::SampleModel& sample = model.samples[index];
     const model::SampleModel& measured = learnt.samples[index];

@@ -14,6 +14,9 @@ struct LearningRules {
   std::string mitochondria;  ///< a contig that is mitochondrial whatever its name
 };
 
+/// The defaults for each library's platform.
+model::LearntModel starting_model(const alignments::ReadFiles& files, const LearningRules& rules);
+
 /// Fits the model to a bounded sample of the genome (docs/model.md, "What is learnt"). The sample depends only on the
 /// positions of the reads, so the model is the same for any regions, thread count and file format.
 model::LearntModel learn_model(const alignments::ReadFiles& files, const fasta::Reference& reference, int threads,

@@ -43,9 +43,7 @@ class Prober {
         }
         if (stop < left.end) return false;
         ++reads;
-        const bool is_first =
-            !read.has(flag::kSupplementary) && (read.has(flag::kFirstOfPair) || !read.has(flag::kPaired));
-        if (is_first && in_bin_[read.sample]++ == 0) present_.push_back(read.sample);
+        if (is_first(read) && in_bin_[read.sample]++ == 0) present_.push_back(read.sample);
         return true;
       });
       close_bin();
@@ -55,7 +53,39 @@ class Prober {
     return reads;
   }
 
+  /// The same where reads may be long. Such a read counts in each bin that it covers.
+  u64 read_cells_on(load::Stretch& stretch, u64 enough, std::size_t probe, ProbesBySample& probes) {
+    constexpr int kBins = 100;
+    u64 counted = 0;
+    while (!stretch.empty() && counted < enough) {
+      auto& [contig, left] = stretch.back();
+      const int first = loader_.first_covered(stretch.back()).value_or(left.end);
+      const Range cell = Range{first, first + (kBins * learn::kProbeBinLength)}.within(left);
+      std::map<int, std::array<int, kBins>> by_sample;
+      const auto count = [&](const Read& read) {
+        int span = 0;
+        for (const u32 element : read.cigar) span += is_aligned(op_of(element)) ? length_of(element) : 0;
+        if (!read.is_long && !is_first(read)) return true;
+        const Range part = Range{read.pos, read.pos + (read.is_long ? span : 1)}.within(cell).shifted(-cell.begin);
+        for (int at = part.begin; at < part.end; at += learn::kProbeBinLength, ++counted)
+          ++by_sample[read.sample][at / learn::kProbeBinLength];
+        return true;
+      };
+      if (!cell.empty()) loader_.each_kept({contig, cell}, count);
+      for (const auto& [sample, bins] : by_sample) {
+        for (const int fragments : bins) probes[sample][probe].add_bin(fragments);
+      }
+      left.begin = cell.end;
+      if (left.empty()) stretch.pop_back();
+    }
+    return counted;
+  }
+
  private:
+  static bool is_first(const Read& read) {
+    return !read.has(flag::kSupplementary) && (read.has(flag::kFirstOfPair) || !read.has(flag::kPaired));
+  }
+
   load::ReadLoader loader_;
   std::vector<int> in_bin_;   ///< by sample
   std::vector<int> present_;  ///< the samples with a fragment in the bin
@@ -102,7 +132,8 @@ void measure_sex_chromosomes(const alignments::ReadFiles& files, const fasta::Re
       threads::run_in_order(
           kProbes, probers,
           [&](Prober& prober, std::size_t index) {
-            return prober.read_on(stretches[index], scale * kReadsPerProbe, index, probes);
+            return (prober.*(files.has_long_reads() ? &Prober::read_cells_on : &Prober::read_on))(
+                stretches[index], scale * kReadsPerProbe, index, probes);
           },
           [&](u64 more) { reads += more; });
     }

@@ -18,7 +18,8 @@ void BgzfLoader::add_groups(int file) {
     const u64 hash = bam::hash_bytes({reinterpret_cast<const u8*>(id.data()), id.size()});
     if (left_out.contains(id)) return bam::ReadGroupInfo{hash, 0, 0, bam::ReadGroupInfo::kLeftOut};
     const auto origin = files_->origin_of(file, id);
-    return origin ? bam::ReadGroupInfo{hash, origin->sample, origin->library, bam::ReadGroupInfo::kKnown}
+    return origin ? bam::ReadGroupInfo{hash, origin->sample, origin->library, bam::ReadGroupInfo::kKnown,
+                                       files_->is_long(origin->library)}
                   : bam::ReadGroupInfo{hash};
   };
   const std::size_t first = groups_.size();
@@ -39,7 +40,7 @@ void BgzfLoader::clear() {
 bool BgzfLoader::add(const Segment& segment, bool with_blocks) {
   const int length = files_->contigs()[segment.contig].length;
   const Range loaded = segment.range().padded(kReadHalo).within({0, length});
-  segments_.push_back({segment.contig, length, loaded, segment.range(), segment.counted_from});
+  segments_.push_back({segment.contig, length, loaded, segment.counted_range(), segment.counted_from});
   for (int file = 0; with_blocks && file < files_->size(); ++file) {
     for (const alignments::AlignmentFile::Chunk chunk : files_->file(file).chunks({segment.contig, loaded})) {
       if (!reader_.add(files_->file(file), chunk)) return false;
@@ -51,7 +52,7 @@ bool BgzfLoader::add(const Segment& segment, bool with_blocks) {
 
 bam::BamRequest BgzfLoader::request(std::span<const u8> bytes) {
   for (std::size_t run = 0; run < runs_.size(); ++run) runs_[run].text = reader_.records()[run];
-  return {bytes, reader_.blocks(), runs_, segments_, file_groups_, groups_, filter_};
+  return {bytes, reader_.blocks(), runs_, segments_, file_groups_, groups_, filter_, files_->has_long_reads()};
 }
 
 }  // namespace plait::load

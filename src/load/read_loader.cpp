@@ -9,13 +9,23 @@
 namespace plait::load {
 namespace {
 
-void add_read(const alignments::RecordCursor& record, Read read, RefView ref, const reads::ReadFilter& filter,
-              reads::ReadSet& reads) {
+/// Of a long read it adds the part in `loaded`.
+void add_read(const alignments::RecordCursor& record, Read read, Range loaded, RefView ref,
+              const reads::ReadFilter& filter, reads::ReadSet& reads) {
   const std::span<const u8> seq = record.seq_and_quals();
   read.name_hash =
       bam::hash_name({reinterpret_cast<const u8*>(record.name()), std::strlen(record.name())}, read.pos, seq);
-  reads.add(
-      read, record.name(), ref, [&](std::span<u8> bases) { return bam::unpack_bases(seq.data(), bases); }, filter);
+  if (!read.is_long) {
+    reads.add(
+        read, record.name(), ref, [&](std::span<u8> bases) { return bam::unpack_bases(seq.data(), bases); }, filter);
+    return;
+  }
+  const auto unpack = [&](u32 offset, std::span<u8> bases) {
+    if (offset % 2 == 0) return bam::unpack_bases(&seq[offset / 2], bases);
+    bases[0] = bam::base_of_nibble(seq[offset / 2] & 15);
+    return bam::unpack_bases(&seq[(offset / 2) + 1], bases.subspan(1)) || bases[0] == kSameAsReference;
+  };
+  reads.add_long(read, record.name(), loaded, ref, unpack, filter);
 }
 
 }  // namespace
@@ -27,9 +37,13 @@ std::optional<reads::FilterResult> filter_record(const alignments::ReadFiles& fi
     return {};
   read = record.read();
   if (filter.keep_duplicates) read.flags &= ~flag::kDuplicate;
+  const bool one_library = files.file(file).libraries().size() == 1;
+  if (files.has_long_reads()) {
+    const auto origin = files.origin_of(file, one_library ? "" : record.read_group());
+    read.is_long = origin && files.is_long(origin->library);
+  }
   const reads::FilterResult result =
       reads::filter_read(read, files.contigs()[record.contig()].length, filter.min_mapping_quality);
-  const bool one_library = files.file(file).libraries().size() == 1;
   const bool needs_origin = result == reads::FilterResult::kKept || filter.is_listed(result);
   if (!needs_origin || (one_library && files.libraries().size() == 1 && files.size() == 1)) return result;
   const auto origin = files.origin_of(file, one_library ? "" : record.read_group());
@@ -94,23 +108,26 @@ bool ReadLoader::may_have_reads(const Segment& segment) {
   return first_covered({segment.contig, segment.range().padded(kReadHalo)}).has_value();
 }
 
-void ReadLoader::take(const alignments::RecordCursor& record, const Read& read, reads::FilterResult result, Range range,
-                      int counted_from, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) const {
-  if (bam::is_counted(read.pos, read.pos >= range.begin ? read.pos + 1 : record.end(), range, counted_from))
+void ReadLoader::take(const alignments::RecordCursor& record, const Read& read, reads::FilterResult result,
+                      const Bounds& bounds, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) const {
+  const Range range = bounds.counted;
+  if (bam::is_counted(read.pos, read.pos >= range.begin ? read.pos + 1 : record.end(), range, bounds.counted_from))
     ++counts[static_cast<int>(result)];
   if (filter_.is_listed(result))
     reads.add_dropped(read, static_cast<int>(std::min<i64>(record.end(), range.end)),
                       result == reads::FilterResult::kDuplicate);
-  if (result == reads::FilterResult::kKept) add_read(record, read, ref, filter_, reads);
+  if (result == reads::FilterResult::kKept) add_read(record, read, bounds.loaded, ref, filter_, reads);
 }
 
 void ReadLoader::load(const Segment& segment, int halo, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) {
-  const Range range = segment.range();
-  each_record({segment.contig, range.padded(halo)},
+  const Bounds bounds{segment.range().padded(halo).within(ref.range()), segment.counted_range(), segment.counted_from};
+  const u32 first = reads.size();
+  each_record({segment.contig, segment.range().padded(halo)},
               [&](const alignments::RecordCursor& record, const Read& read, reads::FilterResult result) {
-                take(record, read, result, range, segment.counted_from, ref, reads, counts);
+                take(record, read, result, bounds, ref, reads, counts);
                 return true;
               });
+  reads.sort_from(first);
 }
 
 int ReadLoader::load_on(Range range, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts, u32 enough,
@@ -122,11 +139,12 @@ int ReadLoader::load_on(Range range, RefView ref, reads::ReadSet& reads, reads::
       end = read.pos;
       return false;
     }
-    take(record, read, result, range, 0, ref, reads, counts);
+    take(record, read, result, {range, range, 0}, ref, reads, counts);
     if (groups != nullptr && result == reads::FilterResult::kKept)
-      groups->push_back(files_->group_of(static_cast<int>(&record - cursors_.data()), record.read_group()));
+      groups->resize(reads.size(), files_->group_of(static_cast<int>(&record - cursors_.data()), record.read_group()));
     return true;
   });
+  reads.sort_from(0, groups != nullptr ? std::span(*groups) : std::span<int>());
   return end;
 }
 
@@ -143,8 +161,8 @@ std::vector<reads::FilterResult> ReadLoader::load_dropped(Interval interval, Ref
     if (result == reads::FilterResult::kKept || result == reads::FilterResult::kUnmapped ||
         reads::filter_alignment(read, contig_length) != reads::FilterResult::kKept)
       return true;
-    results.push_back(result);
-    add_read(record, read, ref, filter_, reads);
+    add_read(record, read, interval.range.within(ref.range()), ref, filter_, reads);
+    results.resize(reads.size(), result);
     return true;
   });
   return results;

@@ -44,14 +44,20 @@ class ReadLoader {
   std::vector<reads::FilterResult> load_dropped(Interval interval, RefView ref, reads::ReadSet& reads);
 
  private:
+  struct Bounds {
+    Range loaded;  ///< of a long read
+    Range counted;
+    int counted_from;
+  };
+
   void seek(Interval interval);
   /// Visits the records that start before `end`, until `visit` returns false. That record is then still waiting.
   template <class Visit>
   void each_waiting(int end, Visit visit);
   template <class Visit>
   void each_record(Interval interval, Visit visit);
-  void take(const alignments::RecordCursor& record, const Read& read, reads::FilterResult result, Range range,
-            int counted_from, RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) const;
+  void take(const alignments::RecordCursor& record, const Read& read, reads::FilterResult result, const Bounds& bounds,
+            RefView ref, reads::ReadSet& reads, reads::ReadCounts& counts) const;
 
   const alignments::ReadFiles* files_;
   reads::ReadFilter filter_;

@@ -19,6 +19,9 @@ constexpr u64 kFirstPortion = 250;
 constexpr u64 kReadsToPass = 4 * kFirstPortion;
 constexpr u64 kMaxCensusRecords = 500'000;
 
+/// A long read takes as long to decode as many short ones.
+u64 weight_of(const Read& read) { return 1 + (read.quals.size() / (std::size_t{2} * kMaxReadLength)); }
+
 /// Counts the filter's results for a genome-wide sample of one file's reads.
 class ReadCensus {
  public:
@@ -36,7 +39,7 @@ class ReadCensus {
         for (const u64 goal = records + portion; !stretch.empty() && records < goal;) {
           if (count_from(stretch.back(), goal)) stretch.pop_back();
         }
-        if (results.total() >= kReadsToPass && 10 * usable() >= results.total()) return;
+        if (results.total() + extra_weight_ >= kReadsToPass && 10 * usable() >= results.total()) return;
       }
       std::erase_if(stretches, [](const Stretch& stretch) { return stretch.empty(); });
     }
@@ -62,9 +65,10 @@ class ReadCensus {
         left.range.begin = read.pos;
         return false;
       }
-      ++records;
+      records += weight_of(read);
       const std::optional<reads::FilterResult> result = filter_record(*files_, file_, cursor_, filter_, read);
       if (result) ++results[static_cast<int>(*result)];
+      if (result) extra_weight_ += weight_of(read) - 1;
       const auto good = std::ranges::count_if(read.quals, [&](u8 quality) { return quality >= evidence_quality; });
       if (result == reads::FilterResult::kKept && 10 * good < size_of(read.quals)) ++poor_reads;
     }
@@ -73,6 +77,7 @@ class ReadCensus {
 
   const alignments::ReadFiles* files_;
   int file_;
+  u64 extra_weight_ = 0;  ///< of the reads in `results`, beyond one each
   reads::ReadFilter filter_;
   alignments::RecordCursor cursor_;
 };
@@ -93,7 +98,10 @@ std::string remedy_for(reads::FilterResult reason, const reads::ReadFilter& filt
     case reads::FilterResult::kNoQualities:
       return "Align the reads again from FASTQ, and keep their bases and qualities";
     case reads::FilterResult::kTooLong:
-      return fmt::format("Use a caller for long reads: plait takes up to {} bases", kMaxReadLength);
+      return fmt::format(
+          "If they are long reads, say so with --platform hifi or ont. A short read may have {} bases, and a long one "
+          "{}",
+          kMaxReadLength, kMaxLongReadLength);
     case reads::FilterResult::kSpliced:
       return "Cut RNA reads at their introns first, as GATK's SplitNCigarReads does";
     case reads::FilterResult::kUnknownReadGroup:

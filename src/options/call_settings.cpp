@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
 #include "src/options/option_table.hpp"
@@ -19,6 +20,20 @@ void set_sexes(CallSettings& settings, std::string_view text) {
     const std::string& sex = settings.sexes.emplace_back(text::take_field(text, ','));
     index_of(sex.substr(sex.rfind('=') + 1), kSexes);
   }
+}
+
+/// Nothing for `auto`.
+std::optional<Platform> platform_named(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kNames = {"short",  "hifi",     "ont",     "illumina",
+                                                      "pacbio", "nanopore", kFromReads};
+  const int index = index_of(boost::to_lower_copy(std::string(text.substr(text.rfind('=') + 1))), kNames);
+  return kNames[index] == kFromReads ? std::nullopt
+                                     : std::optional(static_cast<Platform>(index % kPlatformNames.size()));
+}
+
+void set_platforms(CallSettings& settings, std::string_view text) {
+  for (settings.platforms.clear(); !text.empty();)
+    platform_named(settings.platforms.emplace_back(text::take_field(text, ',')));
 }
 
 void set_bands(CallSettings& settings, std::string_view text) {
@@ -105,6 +120,10 @@ std::vector<Setting> list_settings() {
   table.always_stored = true;
 
   table.group = "Reads and model";
+  table.always_stored = false;
+  table.list("platform", &S::platforms, "[NAME=]auto|short|hifi|ont",
+             "The kind of all reads, or of one read group, library or sample; default: auto", set_platforms);
+  table.always_stored = true;
   table.number("min-mapping-quality", &S::min_mapping_quality, 0, 254, "Drop reads under this");
   table.number("min-base-quality", &S::min_base_quality, 0, 93, "Bases under this tell nothing");
   table.number("max-reads-per-start", &S::max_reads_per_start, 0, 1'000'000'000,
@@ -126,6 +145,16 @@ std::vector<Setting> list_settings() {
 }
 
 }  // namespace
+
+std::optional<Platform> CallSettings::platform_of(std::string_view group, const LibraryName& library) const {
+  std::optional<Platform> found;
+  for (const std::string_view entry : platforms) {
+    const std::string_view name = entry.substr(0, entry.rfind('='));
+    if (name == entry || name == group || name == library.library || name == library.sample)
+      found = platform_named(entry);
+  }
+  return found;
+}
 
 int CallSettings::stutter() const {
   constexpr int kPhredPerStep = 4;

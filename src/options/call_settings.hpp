@@ -43,6 +43,7 @@ struct CallSettings {
   bool floor_blocks = false;
   bool strand_counts = false;
   std::vector<std::string> omitted_fields;  ///< sorted
+  std::vector<std::string> platforms;       ///< each for all reads, or after the ID, LB or SM of read groups and `=`
   int min_mapping_quality = kMinMappingQuality;
   int min_base_quality = 0;
   int max_reads_per_start = 0;
@@ -54,6 +55,9 @@ struct CallSettings {
   model::ModelParts parts;
 
   [[nodiscard]] bool has_low_fractions() const { return min_fraction > 0 || !mitochondria.empty(); }
+
+  /// What --platform says of a read group, if anything. The last that applies holds.
+  [[nodiscard]] std::optional<Platform> platform_of(std::string_view group, const LibraryName& library) const;
 
   /// By how many Phred units --pcr-indel-model makes stutter likelier than usual, for `default_model`.
   [[nodiscard]] int stutter() const;

@@ -10,11 +10,12 @@
 namespace plait::output {
 namespace {
 
-/// Version 2 added the profile and design lines, and version 3 those of checks and base errors. Each line keeps the
-/// version that added it.
+/// Version 2 added the profile and design lines, version 3 those of checks and base errors, and version 4 that of long
+/// reads. Each line keeps the version that added it.
 constexpr int kModelVersion = 1;
 constexpr int kProfileVersion = 2;
 constexpr int kChecksVersion = 3;
+constexpr int kLongReadsVersion = 4;
 constexpr std::string_view kPriorsKey = "##plaitIndelPriors=<";
 constexpr std::string_view kGapsKey = "##plaitGaps=<";
 constexpr std::string_view kDepthKey = "##plaitDepth=<";
@@ -22,6 +23,7 @@ constexpr std::string_view kProfileKey = "##plaitProfile=<";
 constexpr std::string_view kDesignKey = "##plaitDesign=<";
 constexpr std::string_view kChecksKey = "##plaitChecks=<";
 constexpr std::string_view kBaseErrorsKey = "##plaitBaseErrors=<";
+constexpr std::string_view kLongReadsKey = "##plaitLongReads=<";
 constexpr std::string_view kUnknown = ".";
 /// An exclusive upper bound for depths and percentages, which have no limit of their own.
 constexpr int kBeyondAnyDepth = std::numeric_limits<int>::max();
@@ -215,6 +217,32 @@ std::string check_lines(const model::SampleModel& sample) {
   return text;
 }
 
+void read_long_reads(const ModelLine& line, model::LearntModel& model) {
+  const auto library = std::ranges::find(model.libraries, LibraryName{line.name("Sample"), line.name("Library")},
+                                         &model::LibraryModel::name);
+  if (library == model.libraries.end()) return;
+  model::LongReadErrors& errors = library->long_reads;
+  errors.platform = static_cast<Platform>(line.choice("Platform", kPlatformNames));
+  line.read_row("Substitution", model::kLongReadPhreds, errors.substitution.phreds);
+  line.read_row("Insertion", model::kLongReadPhreds, errors.insertion.phreds);
+  line.read_row("Deletion", model::kLongReadPhreds, errors.deletion.phreds);
+  errors.extension = line.number("Extension", model::kLongReadPhreds);
+  line.read_table("PredictedInsertion", model::kLongReadPhreds, errors.predicted_insertion);
+  line.read_table("PredictedDeletion", model::kLongReadPhreds, errors.predicted_deletion);
+}
+
+std::string long_reads_line(const LibraryName& name, const model::LongReadErrors& errors) {
+  if (!errors.are_long()) return "";
+  return fmt::format(
+             R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Platform="{4}",Substitution="{5}",)"
+             R"(Insertion="{6}",Deletion="{7}",Extension="{8}",PredictedInsertion="{9}",PredictedDeletion="{10}">)",
+             kLongReadsKey, vcf::percent_encoded(name.sample), vcf::percent_encoded(name.library), kLongReadsVersion,
+             kPlatformNames[static_cast<int>(errors.platform)], fmt::join(errors.substitution.phreds, " "),
+             fmt::join(errors.insertion.phreds, " "), fmt::join(errors.deletion.phreds, " "), errors.extension,
+             text_of(errors.predicted_insertion), text_of(errors.predicted_deletion)) +
+         "\n";
+}
+
 model::LearntModel stored_model(const std::string& path, const vcf::VcfReader& file) {
   model::LearntModel model;
   int prior_lines = 0;
@@ -236,6 +264,9 @@ model::LearntModel stored_model(const std::string& path, const vcf::VcfReader& f
       line.read_row("Extension", {model::kLowestGapExtension, model::kDefaultGapExtension + 1}, library.gaps.extension);
     }
   }
+  for (const std::string_view text : file.meta_lines()) {
+    if (text.starts_with(kLongReadsKey)) read_long_reads(ModelLine(path, text, kLongReadsVersion), model);
+  }
   if (prior_lines != 1 || model.libraries.empty()) {
     throw Error(Fault::kInput, path, "its header does not hold one model",
                 "Give a file that plait call wrote, or leave out --model");
@@ -248,13 +279,13 @@ model::LearntModel stored_model(const std::string& path, const vcf::VcfReader& f
 std::string model_header_lines(const model::LearntModel& model) {
   std::string text =
       fmt::format("{}ID=all,Version=\"{}\",Phred=\"{}\">\n", kPriorsKey, kModelVersion, text_of(model.indel_priors));
-  for (const auto& [name, gaps] : model.libraries) {
+  for (const auto& [name, gaps, long_reads] : model.libraries) {
     text +=
         fmt::format(
             R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Insertion="{4}",Deletion="{5}",Extension="{6}">)",
             kGapsKey, vcf::percent_encoded(name.sample), vcf::percent_encoded(name.library), kModelVersion,
             text_of(gaps.insertion), text_of(gaps.deletion), fmt::join(gaps.extension, " ")) +
-        "\n";
+        "\n" + long_reads_line(name, long_reads);
   }
   for (const auto& [name, depth, profile, checks, errors] : model.samples) {
     text += fmt::format(R"({}ID={},Version="{}",Median="{}",Spread="{}">)", kDepthKey, vcf::percent_encoded(name),
@@ -295,7 +326,8 @@ bool has_model(std::span<const std::string> header) {
   return std::ranges::any_of(header, [](const std::string& line) { return line.starts_with(kPriorsKey); });
 }
 
-model::LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries) {
+model::LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries,
+                              std::span<const Platform> platforms) {
   const vcf::VcfReader file(path);
   const model::LearntModel old = stored_model(path, file);
   const std::vector<model::LibraryModel>& stored = old.libraries;
@@ -308,18 +340,26 @@ model::LearntModel read_model(const std::string& path, std::span<const LibraryNa
   }
   for (model::LibraryModel& wanted : model.libraries) {
     const LibraryName& name = wanted.name;
+    const Platform platform = platforms.empty() ? Platform::kShort : platforms[&wanted - model.libraries.data()];
     const model::LibraryModel& nearest = *std::ranges::max_element(stored, {}, [&](const model::LibraryModel& library) {
-      return std::pair(library.name == name, library.name.sample == name.sample);
+      return std::tuple(library.long_reads.platform == platform, library.name == name,
+                        library.name.sample == name.sample);
     });
-    if (nearest.name.sample != name.sample && stored.front().name.sample != stored.back().name.sample) {
+    if (nearest.long_reads.platform == platform && nearest.name.sample != name.sample &&
+        stored.front().name.sample != stored.back().name.sample) {
       throw Error(Fault::kInput, path, "it has models of several samples, but none of " + name.sample,
                   "Leave out --model");
+    }
+    if (nearest.long_reads.platform != platform) {
+      wanted.long_reads.platform = nearest.long_reads.platform;
+      continue;
     }
     if (nearest.name != name) {
       spdlog::warn("{} has no model of sample {}, library '{}': using that of {}, '{}'", path, name.sample,
                    name.library, nearest.name.sample, nearest.name.library);
     }
     wanted.gaps = nearest.gaps;
+    wanted.long_reads = nearest.long_reads;
   }
   read_profiles(path, file, model);
   read_checks(path, file, model);

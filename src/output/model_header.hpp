@@ -18,6 +18,9 @@ bool has_model(std::span<const std::string> header);
 /// Reads the model for `libraries` from the header of a VCF or BCF file that plait wrote. A library that the file lacks
 /// gets the values of its sample's first library, or else of the file's only sample, with a warning. Profiles that the
 /// file lacks are marked as missing.
-model::LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries);
+/// `platforms` are by library, or empty if all reads are short. A library whose platform the file has no model of comes
+/// back with another platform, and must be learnt.
+model::LearntModel read_model(const std::string& path, std::span<const LibraryName> libraries,
+                              std::span<const Platform> platforms = {});
 
 }  // namespace plait::output

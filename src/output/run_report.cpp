@@ -63,6 +63,12 @@ void log_summary(const RunReport& report) {
   const WorkCounts& work = report.work;
   if (work.reads.total() == 0) spdlog::warn("there are no reads in the regions that were called");
   warn_if_most_are_dropped(work.reads);
+  if (const u64 too_long = work.reads[static_cast<int>(reads::FilterResult::kTooLong)]; too_long > 0) {
+    spdlog::warn(
+        "{} reads were dropped as too_long: a library of short reads may have {} bases in each, and one of long "
+        "reads {}; --platform sets a library's kind",
+        too_long, kMaxReadLength, kMaxLongReadLength);
+  }
   if (work[Count::kReadsWithoutMapq] > 0)
     spdlog::warn("some reads have MAPQ 255, which means that it is not known; they were used, as if it were {}",
                  kUniqueMappingQuality);

@@ -66,6 +66,7 @@ output::RunReport run_call(const options::CallOptions& options, const VariantCal
   context.output.keeps_variants = on_variant != nullptr;
   const auto bytes = [&](Interval interval) { return context.reads->bytes(interval); };
   const RegionSet shard = engine::shard_of(run.wanted(), bytes, options.shard, options.shards);
+  if (!options.model_only && options.shard > 0 && !shard.intervals().empty()) run.go_on_from(shard.intervals().front());
   run.call(options.model_only ? std::span<const Interval>() : shard.intervals(), [&](const engine::TileOutput& output) {
     vcf::VcfPacker packer(file_style.encoding);
     for (std::size_t index = 0; index < output.variants.size(); ++index) {

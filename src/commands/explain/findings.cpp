@@ -157,8 +157,9 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
   };
   context.realigns = true;
   context.output.keeps_variants = true;
-  for (const engine::TileOutput& output :
-       engine::TileCaller(context, nullptr, observer).call({{{site.contig, {site.range}, 0}}, 0})) {
+  engine::TileCaller caller(context, nullptr, observer);
+  for (engine::TileOutput& output : caller.call({{{site.contig, {site.range}, 0}}, 0})) {
+    caller.pack(output);
     for (std::size_t index = 0; index < output.variants.size(); ++index) {
       findings.records.push_back(output.variants[index]);
       findings.lines.emplace_back(output.vcf.record(index)).pop_back();

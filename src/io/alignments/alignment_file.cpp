@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <limits>
+#include <set>
 #include <unordered_set>
 
 #include "plait/error.hpp"
@@ -117,6 +118,22 @@ bool AlignmentFile::read_bytes(u64 from, std::span<u8> bytes) const {
   return true;
 }
 
+std::string_view AlignmentFile::platform_of(std::string_view group) const {
+  const auto index = group.empty() ? 0 : std::ranges::find(group_ids_, group) - group_ids_.begin();
+  return index < size_of(group_ids_) ? std::string_view(group_platforms_[index]) : "";
+}
+
+void AlignmentFile::name_library(const std::string& group, const std::string& name) {
+  if (read_groups_.empty()) {
+    libraries_.front().library = name;
+    return;
+  }
+  read_groups_.at(group).library = name;
+  std::set<LibraryName> distinct;
+  for (const auto& [id, library] : read_groups_) distinct.insert(library);
+  libraries_.assign(distinct.begin(), distinct.end());
+}
+
 void AlignmentFile::read_header() {
   sam_hdr_t* header = handles_->header.get();
   contigs_ = contigs_of(header, path_);
@@ -128,6 +145,7 @@ void AlignmentFile::read_header() {
       return std::string(sam_hdr_find_tag_pos(header, "RG", index, key, text.get()) == 0 ? text.view() : "");
     };
     group_ids_.push_back(tag("ID"));
+    group_platforms_.push_back(tag("PL"));
     if (!tag("SM").empty()) read_groups_[tag("ID")] = libraries_.emplace_back(LibraryName{tag("SM"), tag("LB")});
   }
   if (libraries_.empty()) libraries_.push_back({sample_from_path(path_), ""});

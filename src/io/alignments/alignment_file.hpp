@@ -44,6 +44,12 @@ class AlignmentFile {
   /// The IDs of all read groups, in the header's order, by which CRAM numbers them.
   [[nodiscard]] std::span<const std::string> group_ids() const { return group_ids_; }
 
+  /// The PL of a read group, or for an empty ID that of the first. It is empty if there is none.
+  [[nodiscard]] std::string_view platform_of(std::string_view group) const;
+
+  /// Moves a read group, or for an empty ID a file without an SM, to a library of this name.
+  void name_library(const std::string& group, const std::string& name);
+
   /// Renames the sample of a file without an SM.
   void name_sample(const std::string& name) { libraries_ = {{name, ""}}; }
 
@@ -120,6 +126,7 @@ class AlignmentFile {
   std::vector<LibraryName> libraries_;
   std::map<std::string, LibraryName> read_groups_;
   std::vector<std::string> group_ids_;
+  std::vector<std::string> group_platforms_;         ///< by `group_ids_`
   std::vector<std::vector<CramSlice>> cram_slices_;  ///< by contig; empty for BAM
 };
 

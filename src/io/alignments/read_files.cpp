@@ -11,7 +11,8 @@
 namespace plait::alignments {
 
 ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes,
-                     const std::string& sample, const HeaderCheck& check, const FileScanner& scanner) {
+                     const std::string& sample, const HeaderCheck& check, const FileScanner& scanner,
+                     const PlatformFinder& find_platforms) {
   if (!indexes.empty() && indexes.size() != paths.size()) {
     throw Error(Fault::kUsage, "--read-index", "there are not as many as files of reads",
                 "Give one for each, in their order");
@@ -20,14 +21,13 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
     throw Error(Fault::kUsage, "--sample-name", "it has a tab or a line break",
                 "Give a name that a VCF column can have");
   std::set<std::filesystem::path> distinct_paths;
-  std::set<LibraryName> libraries;
   for (const std::string& path : paths) {
     if (std::error_code ignored; !distinct_paths.insert(std::filesystem::weakly_canonical(path, ignored)).second)
       throw Error(Fault::kUsage, path, "it is given twice", "Give each file once");
     open(path, indexes.empty() ? "" : indexes[sources_.size()], sample, check, scanner);
-    std::ranges::copy_if(sources_.back().file->libraries(), std::inserter(libraries, libraries.end()),
-                         [&](const LibraryName& library) { return sample.empty() || library.sample == sample; });
   }
+  std::map<LibraryName, Platform> libraries = split_libraries(find_platforms);
+  std::erase_if(libraries, [&](const auto& library) { return !sample.empty() && library.first.sample != sample; });
   if (sample.empty()) require_distinct_unnamed_samples();
   if (libraries.empty()) {
     throw Error(Fault::kUsage, name(), "no read group has the sample '" + sample + "'",
@@ -35,12 +35,39 @@ ReadFiles::ReadFiles(std::span<const std::string> paths, std::span<const std::st
   }
   if (libraries.size() > std::numeric_limits<u16>::max())
     throw Error(Fault::kInput, name(), "there are more than 65,535 libraries", "Call fewer together");
-  libraries_.assign(libraries.begin(), libraries.end());
-  for (const LibraryName& library : libraries_) {
+  for (const auto& [library, platform] : libraries) {
+    libraries_.push_back(library);
+    platforms_.push_back(platform);
+    has_long_reads_ = has_long_reads_ || platform != Platform::kShort;
     if (samples_.empty() || samples_.back() != library.sample) samples_.push_back(library.sample);
   }
   for (Source& source : sources_) assign_read_groups(source);
   name_read_groups();
+}
+
+std::map<LibraryName, Platform> ReadFiles::split_libraries(const PlatformFinder& find_platforms) {
+  const auto library_of = [](const AlignmentFile& file, const std::string& group) {
+    return file.read_groups().empty() ? file.libraries().front() : file.read_groups().at(group);
+  };
+  std::vector<GroupPlatforms> by_file;
+  std::map<LibraryName, std::set<Platform>> kinds;
+  for (const Source& source : sources_) {
+    by_file.push_back(find_platforms ? find_platforms(*source.file) : GroupPlatforms());
+    for (const auto& [group, platform] : by_file.back()) kinds[library_of(*source.file, group)].insert(platform);
+  }
+  std::map<LibraryName, Platform> libraries;
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    AlignmentFile& file = *sources_[index].file;
+    for (const auto& [group, platform] : by_file[index]) {
+      if (platform == Platform::kShort) continue;
+      if (const LibraryName name = library_of(file, group); kinds[name].size() > 1)
+        file.name_library(group, fmt::format("{}{}{}", name.library, name.library.empty() ? "" : " ",
+                                             kPlatformNames[static_cast<int>(platform)]));
+      libraries[library_of(file, group)] = platform;
+    }
+    for (const LibraryName& name : file.libraries()) libraries.try_emplace(name, Platform::kShort);
+  }
+  return libraries;
 }
 
 void ReadFiles::name_read_groups() {

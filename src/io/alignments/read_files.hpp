@@ -9,13 +9,18 @@
 
 namespace plait::alignments {
 
+/// By the ID of each of a file's `read_groups`, or by an empty one if it has none.
+using GroupPlatforms = std::map<std::string, Platform>;
+using PlatformFinder = std::function<GroupPlatforms(const AlignmentFile&)>;
+
 /// The BAM and CRAM files of a run, as if merged. They must have the same contigs, and samples are matched by SM.
 class ReadFiles {
  public:
   /// `indexes` is empty or has one path per file. A non-empty `sample` names the sample of files without an SM, and
-  /// selects that sample's reads from the others.
+  /// selects that sample's reads from the others. Without `find_platforms`, all reads count as short.
   explicit ReadFiles(std::span<const std::string> paths, std::span<const std::string> indexes = {},
-                     const std::string& sample = "", const HeaderCheck& check = {}, const FileScanner& scanner = {});
+                     const std::string& sample = "", const HeaderCheck& check = {}, const FileScanner& scanner = {},
+                     const PlatformFinder& find_platforms = {});
 
   [[nodiscard]] int size() const { return size_of(sources_); }
   [[nodiscard]] const AlignmentFile& file(int index) const { return *sources_[index].file; }
@@ -26,6 +31,11 @@ class ReadFiles {
   /// Both are distinct and sorted.
   [[nodiscard]] std::span<const std::string> samples() const { return samples_; }
   [[nodiscard]] std::span<const LibraryName> libraries() const { return libraries_; }
+
+  /// By library. Read groups of one SM and LB but of different platforms are separate libraries.
+  [[nodiscard]] std::span<const Platform> platforms() const { return platforms_; }
+  [[nodiscard]] bool is_long(int library) const { return platforms_[library] != Platform::kShort; }
+  [[nodiscard]] bool has_long_reads() const { return has_long_reads_; }
 
   /// The sum of AlignmentFile::bytes.
   [[nodiscard]] u64 bytes(Interval interval) const;
@@ -77,6 +87,7 @@ class ReadFiles {
 
   void open(const std::string& path, const std::string& index, const std::string& sample, const HeaderCheck& check,
             const FileScanner& scanner);
+  std::map<LibraryName, Platform> split_libraries(const PlatformFinder& find_platforms);
   void assign_read_groups(Source& source) const;
   void name_read_groups();
   void require_distinct_unnamed_samples() const;
@@ -86,6 +97,8 @@ class ReadFiles {
   std::vector<Source> sources_;
   std::vector<std::string> samples_;
   std::vector<LibraryName> libraries_;
+  std::vector<Platform> platforms_;
+  bool has_long_reads_ = false;
   std::vector<std::string> group_names_;
 };
 

@@ -157,6 +157,10 @@ class SmallStages final : public device::TileStages {
     if (size_of(request.plan->windows) > room_.windows) throw device::DeviceFull();
     return cpu_->score(request);
   }
+  void call_with_tags(const calls::CallRequest& request, std::span<const i8> tags,
+                      device::WindowResults& results) override {
+    cpu_->call_with_tags(request, tags, results);
+  }
   std::span<const RefConfidenceCounts> ref_counts(const gvcf::RefCountRequest& request) override {
     return cpu_->ref_counts(request);
   }

@@ -10,9 +10,11 @@ inline constexpr int kTrustedMappingQuality = 20;
 /// The MAPQ that BWA and minimap2 give a uniquely mapped read.
 inline constexpr int kUniqueMappingQuality = 60;
 
+/// The bases of a short read, and of any slice that the pair-HMM scores.
 inline constexpr int kMaxReadLength = 512;
-/// Reference bases that a read's alignment may cover.
+/// Reference bases that a short read's alignment may cover.
 inline constexpr int kMaxReadSpan = 1000;
+inline constexpr int kMaxLongReadLength = 1 << 22;
 inline constexpr int kMaxIndelLength = 200;
 /// How far an indel may slide in a repeat, and how much of a repeat belongs to a candidate.
 inline constexpr int kMaxRepeatLength = 200;

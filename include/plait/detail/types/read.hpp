@@ -1,8 +1,10 @@
 #pragma once
 // One aligned read, as a view into flat arrays that is independent of the file format.
 
+#include <array>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "plait/detail/base/bases.hpp"
 
@@ -35,6 +37,10 @@ PLAIT_HD constexpr bool is_aligned(CigarOp op) {
 /// `=` in SEQ, until `resolve_equal_signs` replaces it.
 inline constexpr u8 kSameAsReference = 8;
 
+/// The kind of a library's reads.
+enum class Platform : u8 { kShort, kHifi, kNanopore };
+inline constexpr std::array<std::string_view, 3> kPlatformNames = {"short", "hifi", "ont"};
+
 struct LibraryName {
   std::string sample;
   std::string library;  ///< empty if the read groups name none
@@ -57,6 +63,11 @@ struct Read {
   std::span<const u8> quals;
   Range kept;   ///< the offsets that remain after trimming adapter, primers and low-quality ends
   Range reach;  ///< contig positions of the kept bases, with soft clips laid out along the reference
+  /// Once loaded, a long read is in pieces (callers/reads/pieces.hpp), and the fields above are those of some of them.
+  bool is_long = false;
+  bool is_later_piece = false;  ///< it does not have the alignment's first base
+  bool continues = false;       ///< another piece ends where it starts
+  int unbroken_end = 0;         ///< where it and the pieces that continue it end
 
   [[nodiscard]] PLAIT_HD bool has(u16 bits) const { return (flags & bits) != 0; }
 };

@@ -23,7 +23,9 @@ struct Segment {
   int contig = 0;
   std::vector<Range> wanted;  ///< where records are written: sorted, disjoint, and at least one
   int counted_from = 0;       ///< reads that start before this were counted by an earlier segment
+  Range counted{};            ///< if not empty, only the reads over this part of it are counted
 
+  [[nodiscard]] Range counted_range() const { return counted.empty() ? range() : counted; }
   [[nodiscard]] Range range() const { return {wanted.front().begin, wanted.back().end}; }
   [[nodiscard]] bool wants(Range part) const {
     const auto next = std::ranges::upper_bound(wanted, part.begin, {}, &Range::end);

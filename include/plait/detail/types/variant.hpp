@@ -44,6 +44,10 @@ struct SampleCall {
   bool breaks_mendel = false;          ///< without the pedigree, the child's confident call contradicts its parents'
   /// If there are any, AD and PL are of these alleles alone. They ascend from REF.
   std::vector<int> local_alleles;
+
+  /// Until windows are phased: 1 if a heterozygous call's first allele is on its window's first haplotype, -1 if it is
+  /// on the second, and 0 for any other call.
+  int side = 0;
 };
 
 /// Rank-sum tests of ALT against REF fragments; absent if either allele has none.

@@ -54,6 +54,7 @@ struct ReadSummary {
   u8 mapq = 0;
   bool reverse = false;
   u16 length = 0;  ///< of the whole read after trimming, soft clips included
+  u32 name = 0;    ///< a hash that identifies the fragment in other windows; it ascends within a window
 };
 
 /// What a read shows at an event, for the annotations and the artefact model.
@@ -75,6 +76,9 @@ struct ScoredWindow {
   std::span<const double> likelihoods;     ///< [read][haplotype]: at least 1e-100, and not logarithms
   std::span<const ReadAtEvent> at_events;  ///< [read][event]
   int core_length = 0;                     ///< the reads are those that touch a stretch of this length
+  /// By read: the Phred odds that it is from one of a diploid's chromosomes and not the other, by the heterozygous
+  /// sites outside the window. It is empty unless the reads were phased.
+  std::span<const i8> tags{};
 };
 
 }  // namespace plait

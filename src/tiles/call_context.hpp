@@ -7,6 +7,7 @@
 #include "callers/fractions/allele_verdict.hpp"
 #include "callers/genotype/window_genotypes.hpp"
 #include "callers/model/ploidy_map.hpp"
+#include "callers/phase/het_groups.hpp"
 #include "callers/records/forced_sites.hpp"
 #include "plait/detail/types/region_set.hpp"
 #include "src/io/alignments/read_files.hpp"
@@ -16,7 +17,7 @@
 #include "src/output/vcf_style.hpp"
 #include "src/qc/plan.hpp"
 
-namespace plait::engine {
+namespace plait::tiles {
 
 /// Which records a run writes.
 struct OutputRules {
@@ -26,6 +27,7 @@ struct OutputRules {
   bool diploid_coding = false;
   bool passing_only = false;
   bool keeps_variants = false;         ///< whether TileOutput::variants is filled
+  bool keeps_read_sides = false;       ///< for --haplotag
   const RegionSet* written = nullptr;  ///< where the whole output has records; a gVCF needs it
   const qc::Plan* qc = nullptr;        ///< null without --qc, which needs tiles that are cut on kTileGrid
 
@@ -61,6 +63,13 @@ struct CallContext {
   OutputRules output;
   bool reads_on_device = false;  ///< whether the device decodes the reads; only for local BAM or CRAM files
   bool realigns = false;         ///< whether realigned reads are reported; htslib then decodes the reads
+
+  [[nodiscard]] phase::PhaseRules phase_rules(int sample) const {
+    const Range own = model->libraries_of(sample);
+    return phase::PhaseRules::of(reads->platforms().subspan(own.begin, own.length()));
+  }
+  /// Whether phase sets may cross tiles, whose records then wait for the tiles before them.
+  [[nodiscard]] bool joins_tiles() const { return genotyper.phasing && reads->has_long_reads(); }
 };
 
-}  // namespace plait::engine
+}  // namespace plait::tiles

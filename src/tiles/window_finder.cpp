@@ -1,10 +1,10 @@
-#include "src/engine/window_finder.hpp"
+#include "src/tiles/window_finder.hpp"
 
 #include <algorithm>
 
 #include "callers/stages/window_cutter.hpp"
 
-namespace plait::engine {
+namespace plait::tiles {
 
 void WindowFinder::find_candidates(const Tile& tile, int sample, device::TileStages& stages, output::WorkCounts& work) {
   sample_ = sample;
@@ -28,7 +28,8 @@ void WindowFinder::find_candidates(const Tile& tile, int sample, device::TileSta
   const bool is_even = context_->model->learnt().samples[sample].profile.coverage.median > 0;
   const stages::TileEvidence evidence =
       ploidies.empty() ? stages::TileEvidence()
-                       : stages.find_candidates({ploidies, forced, context_->model->designs(), is_even});
+                       : stages.find_candidates({ploidies, forced, context_->model->designs(), is_even,
+                                                 stages::LibraryErrors::of(*context_->model, sample)});
   bins_ = evidence.bins;
   copy_model_.reset();
   work[output::Count::kReadsWithoutMapq] += evidence.reads_without_mapq;
@@ -68,7 +69,7 @@ model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, int co
       .infer(window.owned);
 }
 
-std::span<const calls::WindowRequest> WindowFinder::genotype_requests(const Tile& tile) {
+std::span<calls::WindowRequest> WindowFinder::genotype_requests(const Tile& tile) {
   requests_.clear();
   for (const Window& window : plan_.windows) {
     const int contig = tile.segments[window.segment].contig;
@@ -79,4 +80,4 @@ std::span<const calls::WindowRequest> WindowFinder::genotype_requests(const Tile
   return requests_;
 }
 
-}  // namespace plait::engine
+}  // namespace plait::tiles

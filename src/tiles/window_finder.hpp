@@ -1,10 +1,10 @@
 #pragma once
 
-#include "src/engine/call_context.hpp"
 #include "src/load/tile_loader.hpp"
 #include "src/output/work_counts.hpp"
+#include "src/tiles/call_context.hpp"
 
-namespace plait::engine {
+namespace plait::tiles {
 
 /// Finds one sample's active windows in a tile from the evidence of its reads. They are valid until the next call.
 class WindowFinder {
@@ -19,7 +19,7 @@ class WindowFinder {
   model::CopyNumberEvidence copy_number(const Window& window, int contig);
 
   /// For a device that genotypes the windows. Those with a force-called site or two ploidies are for the host.
-  std::span<const calls::WindowRequest> genotype_requests(const Tile& tile);
+  std::span<calls::WindowRequest> genotype_requests(const Tile& tile);
 
  private:
   const CallContext* context_;
@@ -33,4 +33,4 @@ class WindowFinder {
   int copy_segment_ = 0;  ///< the segment that it is for
 };
 
-}  // namespace plait::engine
+}  // namespace plait::tiles
