@@ -42,6 +42,13 @@ PLAIT_HD inline double shared_error_prior(int bases, int qualities) {
   return probability_of(max_of(kMinPhred, kPhredPerQuality * qualities / bases)) / kErrorFractions;
 }
 
+/// The same for `errors` linked errors of long reads, whose qualities often give no warning of such a place.
+PLAIT_HD inline Wide long_read_error_prior(Platform platform, int errors) {
+  if (platform == Platform::kShort) return {};
+  const double first = platform == Platform::kNanopore ? KNOB(SEO, 35) : KNOB(SEH, 50);
+  return Wide(probability_of(first + (KNOB(SEF, 12) * (errors - 1))) / kErrorFractions);
+}
+
 /// What the reads of a haplotype say about the causes without strand or read-position bias.
 struct Circumstances {
   int depth = 0;       ///< the fragments over its differences from the genotype
@@ -127,7 +134,8 @@ class ArtefactPriors {
   [[nodiscard]] PLAIT_HD Wide of_more_stutter(double fraction) const {
     /// The standard deviation of a locus's log stutter rate around the fitted rate of its class.
     constexpr double kSpread = 0.4;
-    const double deviations = portable_log(1 + (fraction / circumstances_.stutter)) / kSpread;
+    const double deviations = portable_log(1 + (fraction / circumstances_.stutter)) /
+                              (rates_->platform == Platform::kShort ? kSpread : KNOB(SPREAD, 0.4));
     return Wide::exp(-deviations * deviations / 2) * Wide(kPerFraction);
   }
 

@@ -42,7 +42,8 @@ class ArtefactSearch {
       best_ = {};
       try_outsiders();
       try_replacements(Pass::kOutsiders);
-      if (best_.posterior <= current_posterior_) try_replacements(Pass::kMembers);
+      // An artefact fits tagged reads so much better than a false heterozygote does, that any would win the first pass.
+      if (best_.posterior <= current_posterior_ || out_->fragments.tagged() > 0) try_replacements(Pass::kMembers);
       if (!advance()) break;
     }
     const Wide total = posteriors.normalise(lanes_);

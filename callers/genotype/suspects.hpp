@@ -205,11 +205,13 @@ class Suspects {
     const std::span<ErrorGroup> groups = memory_->take<ErrorGroup>(kErrorGroups);
     for (int index = 0; index < kErrorGroups; ++index) {
       ErrorGroup group;
+      if (counts[index] > 0)
+        group.prior = long_read_error_prior(sample_->rates->platform, count_bits(suspect.differences));
       if (const double first = shared_error_prior(counts[index], counts[kErrorGroups + index]); first > 0) {
-        group = {Wide(first) * sample_->priors.of_haplotype(suspect.differences) /
-                     sample_->priors.of_haplotype(bit(lowest_bit(suspect.differences))),
-                 members_of_group(suspect, index)};
+        group.prior = max_of(group.prior, Wide(first) * sample_->priors.of_haplotype(suspect.differences) /
+                                              sample_->priors.of_haplotype(bit(lowest_bit(suspect.differences))));
       }
+      if (group.prior > Wide()) group.members = members_of_group(suspect, index);
       lanes_.once([&] { groups[index] = group; });
     }
     lanes_.once([&] { suspect.errors = groups.data(); });

@@ -49,6 +49,8 @@ SampleRates ErrorModel::rates_of(int sample) const {
     balance.quarter = std::max(balance.quarter, AlleleBalance().quarter);
     balance.tenth = std::max(balance.tenth, AlleleBalance().tenth);
   }
+  Platform platform = Platform::kShort;
+  for (const LongReadErrors& library : long_reads_of(sample)) platform = std::max(platform, library.platform);
   return {.variants = variant_rates_,
           .divergence = divergence(sample),
           .gaps = gaps_of(sample),
@@ -59,7 +61,8 @@ SampleRates ErrorModel::rates_of(int sample) const {
           .quarter = probability_of(balance.quarter),
           .tenth = probability_of(balance.tenth),
           // A chimera only adds false alleles to a true haplotype, and is no more common in a diverged sample.
-          .chimera = probability_of(own.profile.chimeras) / divergence(sample).heterozygous};
+          .chimera = probability_of(own.profile.chimeras) / divergence(sample).heterozygous,
+          .platform = platform};
 }
 
 }  // namespace plait::model

@@ -27,10 +27,11 @@ struct PlatformDefaults {
   int gap;
   u8 mean_gap;
   u8 extension;
+  Ramp homopolymer_extension;
   std::array<Ramp, 3> open;
 };
-constexpr PlatformDefaults kHifi{10, 6, 32, 12, {{{2, 18, 20}, {2, 16, 24}, {2, 12, 29}}}};
-constexpr PlatformDefaults kNanopore{3, 7, 26, 5, {{{3, 14, 16}, {2, 14, 20}, {2, 12, 24}}}};
+constexpr PlatformDefaults kHifi{10, 6, 32, 12, {4, 24, 4}, {{{1, 10, 21}, {3, 14, 24}, {3, 12, 29}}}};
+constexpr PlatformDefaults kNanopore{3, 7, 26, 5, {4, 16, 3}, {{{3, 14, 16}, {2, 14, 20}, {2, 12, 24}}}};
 
 }  // namespace
 
@@ -48,6 +49,7 @@ void set_platform(Platform platform, LibraryModel& library) {
   }
   for (int period = 1; period <= kMaxRepeatPeriod; ++period) {
     for (int copies = 0; copies <= kMaxRepeatUnits; ++copies) {
+      errors.homopolymer_extension[copies] = usual.homopolymer_extension.at(copies, usual.extension);
       const u8 open = usual.open[std::min(period, 3) - 1].at(copies, usual.mean_gap);
       library.gaps.insertion.at(period, copies) = library.gaps.deletion.at(period, copies) = open;
       errors.predicted_insertion.at(period, copies) = errors.predicted_deletion.at(period, copies) = open;

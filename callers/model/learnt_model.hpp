@@ -10,6 +10,7 @@
 #include "callers/model/coverage.hpp"
 #include "callers/model/sample_checks.hpp"
 #include "callers/model/typical_depth.hpp"
+#include "plait/detail/base/knob.hpp"
 #include "plait/detail/base/phred.hpp"
 #include "plait/detail/types/read.hpp"
 #include "plait/detail/types/repeats.hpp"
@@ -66,6 +67,8 @@ struct LongReadErrors {
   ByQuality insertion;
   ByQuality deletion;
   u8 extension = 0;
+  /// By its length. In a long one, an error is often of several bases.
+  std::array<u8, kMaxRepeatUnits + 1> homopolymer_extension{};
   /// What those tables predict for the mean base of a repeat. A repeat without units stands for all other bases.
   ByRepeat<u8> predicted_insertion;
   ByRepeat<u8> predicted_deletion;

@@ -55,6 +55,8 @@ struct SampleRates {
   double quarter = 0;
   double tenth = 0;
   double chimera = 0;  ///< the odds of false alleles in a tenth of the reads
+  /// That of its libraries whose errors recur most at one place: Nanopore, then HiFi.
+  Platform platform = Platform::kShort;
 };
 
 }  // namespace plait::model

@@ -145,7 +145,7 @@ PLAIT_HD inline i64 max_depth_by_errors(const reads::TileReads& tile, const Libr
                                         std::span<const Observation> seen, int ploidy) {
   constexpr int kPhredOfHalf = 3;
   /// A quarter of a diploid's reads are always enough.
-  constexpr int kLeastWeight = 3 * kPhredOfHalf;
+  const int kLeastWeight = KNOB(LW, 9);
   constexpr int kShortReadWeight = 1000;
   i64 weights = 0;
   for (int library = -1, gap = 0; const Observation& obs : seen) {

@@ -6,6 +6,11 @@
 
 namespace plait::stages {
 
+PLAIT_HD inline u8 extension_in(const model::GapTables& gaps, const model::LongReadErrors& errors, int period,
+                                int units) {
+  return period == 1 ? errors.homopolymer_extension[min_of(units, model::kMaxRepeatUnits)] : gaps.extension[period - 1];
+}
+
 /// One sample's libraries.
 struct LibraryErrors {
   std::span<const model::GapTables> gaps;
@@ -26,7 +31,7 @@ struct LibraryErrors {
     const int further = gap.length() - 1;
     if (repeat.period <= kMaxRepeatPeriod && repeat.length >= repeat.period + max_of(3, repeat.period)) {
       const int open = (gap.is_deletion() ? tables.deletion : tables.insertion)[repeat];
-      return open + places + (further * tables.extension[repeat.period - 1]);
+      return open + places + (further * extension_in(tables, errors, repeat.period, repeat.length / repeat.period));
     }
     return (gap.is_deletion() ? errors.predicted_deletion : errors.predicted_insertion).at(1, 0) + places +
            (further * errors.extension);
@@ -53,9 +58,9 @@ PLAIT_HD inline void repeat_profile(const model::GapTables& gaps, Bases ref, Ran
 
 /// A repeat's bases share its rate of gaps, `mean`, by their qualities. `by_quality` is what this base's predicts, and
 /// `predicted` what the mean base's does. A fifth of the gaps come without a warning.
-PLAIT_HD inline u8 opening_in_repeat(int mean, int by_quality, int predicted) {
-  constexpr int kUnwarned = 7;
-  constexpr int kWarned = 1;
+PLAIT_HD inline u8 opening_in_repeat(int mean, int by_quality, int predicted, int units) {
+  const int kUnwarned = units >= KNOB(UL, 12) ? KNOB(U2, 7) : KNOB(U1, 7);
+  const int kWarned = units >= KNOB(UL, 12) ? KNOB(W2, 1) : KNOB(W1, 1);
   const int one = mean + kUnwarned;
   const int other = mean + kWarned + by_quality - predicted;
   // The Phred value of the sum of two probabilities.
@@ -69,9 +74,11 @@ PLAIT_HD inline std::array<u8, 3> gap_values(const model::GapTables& gaps, const
   const u8 insertion = errors.insertion[quals[offset]];
   const u8 deletion = errors.deletion[min_of(quals[offset], quals[min_of(offset + 1, size_of(quals) - 1)])];
   if (units == 0) return {insertion, deletion, errors.extension};
-  return {opening_in_repeat(gaps.insertion.at(period, units), insertion, errors.predicted_insertion.at(period, units)),
-          opening_in_repeat(gaps.deletion.at(period, units), deletion, errors.predicted_deletion.at(period, units)),
-          gaps.extension[period - 1]};
+  return {
+      opening_in_repeat(gaps.insertion.at(period, units), insertion, errors.predicted_insertion.at(period, units),
+                        units),
+      opening_in_repeat(gaps.deletion.at(period, units), deletion, errors.predicted_deletion.at(period, units), units),
+      extension_in(gaps, errors, period, units)};
 }
 
 }  // namespace plait::stages

@@ -25,9 +25,9 @@ RegionSet on_the_reference(const RegionSet& chosen, const CallSetup& setup) {
 void check_paths(const options::CallOptions& options, std::vector<std::string> outputs) {
   outputs.insert(outputs.end(), {options.stats, options.capped_windows});
   std::vector<std::string> named = outputs;
-  named.push_back(options.bam_output);
-  outputs.insert(outputs.end(), {options.output, options.gvcf, options.bam_output});
-  for (const std::string& path : {options.output, options.gvcf, options.bam_output}) {
+  named.insert(named.end(), {options.bam_output, options.haplotag});
+  outputs.insert(outputs.end(), {options.output, options.gvcf, options.bam_output, options.haplotag});
+  for (const std::string& path : {options.output, options.gvcf, options.bam_output, options.haplotag}) {
     if (!path.empty() && !files::is_stream(path))
       outputs.insert(outputs.end(), {path + ".tbi", path + ".csi", path + ".idx", path + ".bai"});
   }
@@ -50,6 +50,9 @@ CallRun::CallRun(const options::CallOptions& options)
   wanted_ = on_the_reference(wanted_, setup_);
   if (!options.qc.empty()) check_paths(options, qc::possible_paths(options.qc, setup_.reads().samples()));
   if (!options.stats.empty()) stats_.emplace(options.stats);
+  if (!options.haplotag.empty())
+    haplotagger_.emplace(options.haplotag, setup_.reads(), setup_.reference().indexed_path(), options,
+                         setup_.threads());
   report_.threads = setup_.threads();
   report_.samples.assign(setup_.reads().samples().begin(), setup_.reads().samples().end());
 }
@@ -78,12 +81,24 @@ void CallRun::start_qc() {
   context_.rules.lists_dropped = true;
 }
 
+// A run without regions loses no read, unless a CRAM file needs a contig that the reference lacks.
+void CallRun::start_haplotags(std::span<const Interval> called) {
+  const alignments::ReadFiles& reads = setup_.reads();
+  const bool is_whole = options_->regions.empty() && options_->excluded.empty() && options_->shards == 1;
+  bool has_cram = false;
+  for (int file = 0; file < reads.size(); ++file) has_cram = has_cram || reads.file(file).is_cram();
+  std::vector<Interval> intervals(called.begin(), called.end());
+  if (is_whole && !has_cram) intervals = RegionSet(std::vector<Interval>()).complement(reads.contigs()).intervals();
+  haplotagger_->start(std::move(intervals), is_whole, context_.rules);
+}
+
 CallContext& CallRun::prepare() {
   const Stopwatch watch;
   if (const std::optional<Error> error = setup_.unusable_file()) throw Error(*error);
   context_ = setup_.prepare();
   context_.realigns = !options_->bam_output.empty();
   context_.output.written = &wanted_;
+  context_.output.keeps_read_sides = haplotagger_.has_value();
   if (!options_->qc.empty()) start_qc();
   report_.work[output::Stage::kLearn] = watch.seconds();
   report_.on_gpu = context_.device->is_gpu();
@@ -129,9 +144,11 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
 void CallRun::call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write) {
   const std::vector<Tile> tiles = plan(intervals);
   report_.tiles += tiles.size();
+  if (haplotagger_) start_haplotags(intervals);
   const auto write_all = [&](const TileOutput& output) {
     write(output);
     window_files_.write(output.windows);
+    if (haplotagger_) haplotagger_->add(output);
     for (const qc::SegmentSurvey& survey : output.surveys) qc_->add(survey);
   };
   report_.work += run_pipeline(tiles, context_, report_.threads, write_all, joiners_);
@@ -160,6 +177,7 @@ void CallRun::go_on_from(Interval start) {
 output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {
   const Stopwatch closing;
   window_files_.close();
+  if (haplotagger_) haplotagger_->close();
   if (qc_) qc_->close();
   for (vcf::VcfWriter* writer : writers) writer->close();
   report_.work[output::Stage::kWrite] += closing.seconds();
@@ -170,6 +188,7 @@ output::RunReport CallRun::finish(std::span<vcf::VcfWriter* const> writers) {
   const files::DeferSignals together;
   for (vcf::VcfWriter* writer : writers) writer->commit();
   window_files_.commit();
+  if (haplotagger_) haplotagger_->commit();
   if (qc_) qc_->commit();
   if (stats_) stats_->commit();
   return report_;

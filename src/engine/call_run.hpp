@@ -7,7 +7,7 @@
 #include "callers/phase/set_joiner.hpp"
 #include "plait/detail/base/stopwatch.hpp"
 #include "src/engine/call_setup.hpp"
-#include "src/engine/segment_writer.hpp"
+#include "src/engine/haplotagger.hpp"
 #include "src/output/run_report.hpp"
 #include "src/output/window_files.hpp"
 #include "src/qc/qc_files.hpp"
@@ -46,6 +46,7 @@ class CallRun {
  private:
   void read_regions(std::span<const Contig> contigs);
   void start_qc();
+  void start_haplotags(std::span<const Interval> called);
 
   Stopwatch clock_;
   const options::CallOptions* options_;
@@ -56,6 +57,7 @@ class CallRun {
   std::optional<files::PendingFile> stats_;
   output::WindowFiles window_files_;
   std::optional<qc::QcFiles> qc_;
+  std::optional<Haplotagger> haplotagger_;
   CallContext context_;
   std::vector<phase::SetJoiner> joiners_;  ///< by sample, after `go_on_from`
   output::RunReport report_;

@@ -51,7 +51,7 @@ void SegmentWriter::pack(FinishedSegment& finished, TileOutput& output) {
   const OutputRules& rules = context_->output;
   const Segment& segment = finished.segment;
   SegmentRecords& records = finished.records;
-  if (rules.keeps_read_sides) std::ranges::move(records.phases, std::back_inserter(output.phases));
+  if (rules.keeps_read_sides) output.phased.push_back({segment.contig, std::move(records.phases)});
   const std::size_t samples = rules.qc == nullptr ? 0 : context_->reads->samples().size();
   const std::span<qc::SegmentSurvey> surveys = std::span(output.surveys).subspan(finished.index * samples, samples);
   if (samples == 1) surveys[0].apply_calls(records.gvcf, records.unresolved);
@@ -59,6 +59,7 @@ void SegmentWriter::pack(FinishedSegment& finished, TileOutput& output) {
   for (const Variant& record : rules.vcf ? records.vcf : records.gvcf) {
     if (!segment.wants({record.pos, record.pos + 1})) continue;
     for (qc::SegmentSurvey& survey : surveys) survey.count_record(record);
+    if (rules.keeps_read_sides) output.phased.back().records.push_back(record);
     if (rules.vcf && rules.passing_only && !record.passes() && !record.forced) continue;
     if (rules.vcf) vcf_.add(output::record_of(record, *rules.vcf));
     if (rules.keeps_variants) output.variants.push_back(record);

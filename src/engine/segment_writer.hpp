@@ -28,14 +28,21 @@ struct FinishedSegment {
   std::vector<u8> kept_bases{};
 };
 
+/// What --haplotag needs of a segment.
+struct PhasedSegment {
+  int contig;
+  std::vector<phase::SegmentPhase> phases;  ///< by sample
+  std::vector<Variant> records{};
+};
+
 struct TileOutput {
   vcf::PackedVcf vcf;
   vcf::PackedVcf gvcf;
   /// Filled only with `keeps_variants`: the VCF's records or, without a VCF, the gVCF's variant records.
   std::vector<Variant> variants;
   std::vector<output::WindowOutput> windows;
-  std::vector<qc::SegmentSurvey> surveys;   ///< with --qc: by segment, and then by sample
-  std::vector<phase::SegmentPhase> phases;  ///< with --haplotag: by segment, and then by sample
+  std::vector<qc::SegmentSurvey> surveys;  ///< with --qc: by segment, and then by sample
+  std::vector<PhasedSegment> phased;
   /// Segments whose phase sets are not named yet. A list never copies them.
   std::list<FinishedSegment> waiting;
   output::WorkCounts work;

@@ -62,6 +62,7 @@ struct CallOptions : CallerOptions {
   std::string qc;  ///< a prefix
   std::string capped_windows;
   std::string bam_output;
+  std::string haplotag;
   bool no_bam_index = false;
   int tile_size = 0;  ///< in bases; 0 sizes tiles by their bytes of reads
   int shard = 0;      ///< from 0

@@ -80,7 +80,7 @@ std::vector<RunOption> list_run_options() {
             });
   table.path("stats", &O::stats, "FILE", "Write counts, times and memory as JSON");
   table.path("bam-output", &O::bam_output, "BAM", "Write the haplotypes and the reads realigned to them, for IGV");
-  table.flag("no-bam-index", &O::no_bam_index, "Leave --bam-output without an index");
+  table.flag("no-bam-index", &O::no_bam_index, "Leave --bam-output and --haplotag without an index");
   table.path("capped-windows", &O::capped_windows, "BED", "List the windows that reached a limit");
   table.number("tile-size", &O::tile_size, 1, kMaxTileBases,
                "Bases in a unit of work; changes memory and speed, never records");
@@ -89,6 +89,8 @@ std::vector<RunOption> list_run_options() {
   table.path("gvcf", &O::gvcf, "FILE", "Write a gVCF of one sample, beside the VCF or alone");
   table.path("qc", &O::qc, "PREFIX",
              "Write the callable bases, depths, sample checks and a report, as PREFIX.qc.html and others");
+  table.path("haplotag", &O::haplotag, "BAM",
+             "Write the reads with the tags HP and PS of their haplotype and phase set");
   table.add("shard", kValue, "I/N",
             "Call the I-th of N parts of equal work; in order, their records are those of one run", set_shard);
   table.flag("model-only", &O::model_only, "Write the header alone, for --model");

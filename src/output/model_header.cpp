@@ -227,19 +227,21 @@ void read_long_reads(const ModelLine& line, model::LearntModel& model) {
   line.read_row("Insertion", model::kLongReadPhreds, errors.insertion.phreds);
   line.read_row("Deletion", model::kLongReadPhreds, errors.deletion.phreds);
   errors.extension = line.number("Extension", model::kLongReadPhreds);
+  line.read_row("HomopolymerExtension", model::kLongReadPhreds, errors.homopolymer_extension);
   line.read_table("PredictedInsertion", model::kLongReadPhreds, errors.predicted_insertion);
   line.read_table("PredictedDeletion", model::kLongReadPhreds, errors.predicted_deletion);
 }
 
 std::string long_reads_line(const LibraryName& name, const model::LongReadErrors& errors) {
   if (!errors.are_long()) return "";
-  return fmt::format(
-             R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Platform="{4}",Substitution="{5}",)"
-             R"(Insertion="{6}",Deletion="{7}",Extension="{8}",PredictedInsertion="{9}",PredictedDeletion="{10}">)",
-             kLongReadsKey, vcf::percent_encoded(name.sample), vcf::percent_encoded(name.library), kLongReadsVersion,
-             kPlatformNames[static_cast<int>(errors.platform)], fmt::join(errors.substitution.phreds, " "),
-             fmt::join(errors.insertion.phreds, " "), fmt::join(errors.deletion.phreds, " "), errors.extension,
-             text_of(errors.predicted_insertion), text_of(errors.predicted_deletion)) +
+  return fmt::format(R"({0}ID={1}:{2},Version="{3}",Sample="{1}",Library="{2}",Platform="{4}",Substitution="{5}",)"
+                     R"(Insertion="{6}",Deletion="{7}",Extension="{8}",HomopolymerExtension="{11}",)"
+                     R"(PredictedInsertion="{9}",PredictedDeletion="{10}">)",
+                     kLongReadsKey, vcf::percent_encoded(name.sample), vcf::percent_encoded(name.library),
+                     kLongReadsVersion, kPlatformNames[static_cast<int>(errors.platform)],
+                     fmt::join(errors.substitution.phreds, " "), fmt::join(errors.insertion.phreds, " "),
+                     fmt::join(errors.deletion.phreds, " "), errors.extension, text_of(errors.predicted_insertion),
+                     text_of(errors.predicted_deletion), fmt::join(errors.homopolymer_extension, " ")) +
          "\n";
 }
 

@@ -23,6 +23,8 @@ void check_outputs(const options::CallOptions& options, bool has_vcf) {
   if (!has_vcf && options.sites_only)
     reject("--sites-only", "a gVCF always has its sample", "Leave it out, or write a VCF too");
   if (options.model_only && !options.qc.empty()) reject("--qc", "--model-only calls nothing", "Leave one of them out");
+  if (!options.haplotag.empty() && (options.model_only || options.no_phasing))
+    reject("--haplotag", "it needs phased calls", "Leave out --no-phasing and --model-only");
   if (options.gvcf.empty() && options.bp_resolution) reject("--bp-resolution", "it is for a gVCF", "Add --gvcf");
   if (options.gvcf.empty() && options.floor_blocks) spdlog::info("--floor-blocks has no effect: a VCF has no blocks");
   if (options.bp_resolution && options.floor_blocks)

@@ -118,6 +118,11 @@ bool AlignmentFile::read_bytes(u64 from, std::span<u8> bytes) const {
   return true;
 }
 
+std::string_view AlignmentFile::header_text() const {
+  const char* text = sam_hdr_str(handles_->header.get());
+  return text == nullptr ? "" : text;
+}
+
 std::string_view AlignmentFile::platform_of(std::string_view group) const {
   const auto index = group.empty() ? 0 : std::ranges::find(group_ids_, group) - group_ids_.begin();
   return index < size_of(group_ids_) ? std::string_view(group_platforms_[index]) : "";

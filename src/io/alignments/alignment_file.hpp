@@ -44,6 +44,9 @@ class AlignmentFile {
   /// The IDs of all read groups, in the header's order, by which CRAM numbers them.
   [[nodiscard]] std::span<const std::string> group_ids() const { return group_ids_; }
 
+  /// The header, as in SAM.
+  [[nodiscard]] std::string_view header_text() const;
+
   /// The PL of a read group, or for an empty ID that of the first. It is empty if there is none.
   [[nodiscard]] std::string_view platform_of(std::string_view group) const;
 

@@ -65,6 +65,22 @@ RecordCursor::RecordCursor(const AlignmentFile& file, const std::string& referen
 RecordCursor::RecordCursor(RecordCursor&&) noexcept = default;
 RecordCursor::~RecordCursor() = default;
 
+const bam1_t* RecordCursor::record() const { return handles_->record.get(); }
+
+void RecordCursor::each_unplaced(const std::function<void()>& visit) {
+  const hts_idx_t* index = (handles_->index ? handles_->index : file_->handles_->index).get();
+  handles_->is_on_cram_record = false;
+  handles_->query.reset(sam_itr_queryi(index, HTS_IDX_NOCOOR, 0, 0));
+  int status = -1;
+  while (handles_->query &&
+         (status = sam_itr_next(handles_->file.get(), handles_->query.get(), handles_->record.get())) >= 0) {
+    if (handles_->record->core.tid < 0) visit();
+  }
+  files::require_connection();
+  if (status < -1)
+    throw Error(Fault::kInput, file_->path(), "its unmapped reads cannot be decoded", "Copy or write the file again");
+}
+
 i64 RecordCursor::end() const { return bam_endpos(handles_->record.get()); }
 const char* RecordCursor::name() const { return bam_get_qname(handles_->record); }
 std::span<const u8> RecordCursor::seq_and_quals() const {

@@ -2,6 +2,8 @@
 
 #include "src/io/alignments/alignment_file.hpp"
 
+struct bam1_t;
+
 namespace plait::alignments {
 
 /// One thread's iterator over one BAM or CRAM file.
@@ -28,6 +30,12 @@ class RecordCursor {
   [[nodiscard]] std::string_view read_group() const;
 
  private:
+  friend class BamWriter;
+
+  [[nodiscard]] const bam1_t* record() const;
+  /// Calls `visit` on each record without a contig.
+  void each_unplaced(const std::function<void()>& visit);
+
   struct Handles;
 
   const AlignmentFile* file_;
