@@ -45,8 +45,9 @@ PLAIT_HD inline double shared_error_prior(int bases, int qualities) {
 /// The same for `errors` linked errors of long reads, whose qualities often give no warning of such a place.
 PLAIT_HD inline Wide long_read_error_prior(Platform platform, int errors) {
   if (platform == Platform::kShort) return {};
-  const double first = platform == Platform::kNanopore ? KNOB(SEO, 35) : KNOB(SEH, 50);
-  return Wide(probability_of(first + (KNOB(SEF, 12) * (errors - 1))) / kErrorFractions);
+  constexpr int kFurtherError = 12;
+  const int first = platform == Platform::kNanopore ? 35 : 50;
+  return Wide(probability_of(first + (kFurtherError * (errors - 1))) / kErrorFractions);
 }
 
 /// What the reads of a haplotype say about the causes without strand or read-position bias.
@@ -134,8 +135,7 @@ class ArtefactPriors {
   [[nodiscard]] PLAIT_HD Wide of_more_stutter(double fraction) const {
     /// The standard deviation of a locus's log stutter rate around the fitted rate of its class.
     constexpr double kSpread = 0.4;
-    const double deviations = portable_log(1 + (fraction / circumstances_.stutter)) /
-                              (rates_->platform == Platform::kShort ? kSpread : KNOB(SPREAD, 0.4));
+    const double deviations = portable_log(1 + (fraction / circumstances_.stutter)) / kSpread;
     return Wide::exp(-deviations * deviations / 2) * Wide(kPerFraction);
   }
 

@@ -106,7 +106,7 @@ LengthCounts count_lengths(const reads::ReadSet& reads, std::span<const u32> ind
 }
 
 void count_library(const reads::ReadSet& reads, std::span<const u32> indices, RefView ref, std::span<const Locus> loci,
-                   RepeatCensus& census) {
+                   RepeatCensus& census, LengthCensus* long_reads) {
   const auto [unchanged, changed] = count_lengths(reads, indices, ref, loci);
   std::vector<std::pair<int, int>> by_length;
   auto next = changed.begin();
@@ -122,13 +122,18 @@ void count_library(const reads::ReadSet& reads, std::span<const u32> indices, Re
     repeat.library = reads[indices[0]].library;
     repeat.period = loci[number].period;
     repeat.copies = std::min(model::kMaxRepeatUnits, loci[number].range.length() / repeat.period);
-    ++census[repeat];
+    if (long_reads != nullptr && reads[indices[0]].is_long) {
+      ++(*long_reads)[{repeat.library, repeat.period, repeat.copies, by_length}];
+    } else {
+      ++census[repeat];
+    }
   }
 }
 
 }  // namespace
 
-void count_repeats(const reads::ReadSet& reads, RefView ref, Range owned, RepeatCensus& census) {
+void count_repeats(const reads::ReadSet& reads, RefView ref, Range owned, RepeatCensus& census,
+                   LengthCensus* long_reads) {
   const Range searched = owned.padded(kMaxReadLength).within(ref.range());
   std::vector<Locus> loci;
   each_repeat(ref.of(searched), [&](Range range, int period) {
@@ -136,7 +141,7 @@ void count_repeats(const reads::ReadSet& reads, RefView ref, Range owned, Repeat
   });
   std::ranges::sort(loci, {}, [](const Locus& locus) { return std::pair(locus.range.begin, locus.period); });
   for (const auto& [library, indices] : group_reads(reads, &reads::ReadHead::library))
-    count_library(reads, indices, ref, loci, census);
+    count_library(reads, indices, ref, loci, census, long_reads);
 }
 
 }  // namespace plait::learn

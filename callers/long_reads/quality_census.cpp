@@ -99,16 +99,28 @@ class CellCounter {
 
  private:
   void add_bases(const Read& read, const reads::CigarSegment& segment, QualityCounts& counts) {
+    /// Only one base in this many is counted, from a start that differs between reads.
+    constexpr int kStride = 7;
     const Range part = segment.positions().within(cell_);
+    const int to_offset = segment.offset - segment.pos;
     const int last = size_of(read.quals) - 1;
-    for (int pos = part.begin, offset = segment.offset + pos - segment.pos; pos < part.end; ++pos, ++offset) {
+    const auto skipped = static_cast<int>((read.name_hash - part.begin) % kStride);
+    for (int pos = part.begin + skipped; pos < part.end; pos += kStride) {
       const RepeatClass own = classes_[pos - cell_.begin];
-      const u8 quality = read.quals[offset];
-      ++counts.bases.rows[own.period - 1][own.units][ByQuality::class_of(quality)];
-      ++counts.places.rows[own.period - 1][own.units]
-                          [ByQuality::class_of(std::min(quality, read.quals[std::min(offset + 1, last)]))];
-      if (read.bases[offset] != ref_[pos] && own.units == 0 && read.bases[offset] != kN && ref_[pos] != kN)
-        differences_.push_back({pos - cell_.begin, read.library, read.sample, quality, 0, 0});
+      const u8 quality = read.quals[pos + to_offset];
+      const u8 lower = std::min(quality, read.quals[std::min(pos + to_offset + 1, last)]);
+      counts.bases.rows[own.period - 1][own.units][ByQuality::class_of(quality)] += kStride;
+      counts.places.rows[own.period - 1][own.units][ByQuality::class_of(lower)] += kStride;
+    }
+    if (part.empty()) return;
+    const Bases expected = ref_.of(part);
+    const Bases bases = read.bases.subspan(part.begin + to_offset, part.length());
+    for (int at = 0; at < part.length(); ++at) {
+      constexpr int kWord = sizeof(u64);
+      while (at + kWord < part.length() && load_word(&bases[at]) == load_word(&expected[at])) at += kWord;
+      const int in_cell = part.begin + at - cell_.begin;
+      if (bases[at] != expected[at] && classes_[in_cell].units == 0 && bases[at] != kN && expected[at] != kN)
+        differences_.push_back({in_cell, read.library, read.sample, read.quals[part.begin + at + to_offset], 0, 0});
     }
   }
 

@@ -41,6 +41,28 @@ PLAIT_HD inline double unexplained_likelihood(int cost) {
   return power_of_ten(-min_of(kMaxPowersOfTen, kUnexplained + (cost * (1.0 / kCostScale))));
 }
 
+/// A library of long reads as the stages need it: Phred values by a base's quality and its class of repeat.
+struct LongReadPenalties {
+  static constexpr int kQualities = 64;
+  static constexpr int kRepeatClasses = kMaxRepeatPeriod * (kMaxRepeatUnits + 1);
+  using ByBaseQuality = std::array<u8, kQualities>;
+
+  bool are_long = false;  ///< the rest is unused for short reads
+  u8 mean_insertion = 0;  ///< these two are the gap openings outside repeats, over all qualities
+  u8 mean_deletion = 0;
+  ByBaseQuality substitution{};
+  std::array<u8, kRepeatClasses> extension{};
+  std::array<ByBaseQuality, kRepeatClasses> insertion{};
+  std::array<ByBaseQuality, kRepeatClasses>
+      deletion{};  ///< after a base, by the lower of its and the next one's quality
+
+  /// Class 0 is outside repeats.
+  PLAIT_HD static int class_of(Repeat repeat) {
+    return ((repeat.period - 1) * (kMaxRepeatUnits + 1)) + min_of(repeat.length / repeat.period, kMaxRepeatUnits);
+  }
+  PLAIT_HD static int capped(int quality) { return min_of(quality, kQualities - 1); }
+};
+
 /// Per-base heterozygosity. The learnt indel priors are scaled by `indel` over its default.
 struct Heterozygosity {
   double snp = 1e-3;
@@ -75,15 +97,15 @@ class ErrorModel {
     return gap_tables().subspan(libraries_of_[sample].begin, libraries_of_[sample].length());
   }
   /// The same, but empty if the sample has only short reads.
-  [[nodiscard]] std::span<const LongReadErrors> long_reads_of(int sample) const;
+  [[nodiscard]] std::span<const LongReadPenalties> long_reads_of(int sample) const;
 
  private:
   LearntModel learnt_;
   VariantRates variant_rates_;
   std::optional<double> contamination_;
   std::vector<GapTables> gap_tables_;
-  std::vector<LongReadErrors> long_read_errors_;
-  std::vector<Range> libraries_of_;  ///< by sample
+  std::vector<LongReadPenalties> long_reads_;  ///< by library; empty if all reads are short
+  std::vector<Range> libraries_of_;            ///< by sample
   std::array<int, kMaxBaseQuality + 1> base_costs_{};
 };
 

@@ -30,7 +30,7 @@ struct PlatformDefaults {
   Ramp homopolymer_extension;
   std::array<Ramp, 3> open;
 };
-constexpr PlatformDefaults kHifi{10, 6, 32, 12, {4, 24, 4}, {{{1, 10, 21}, {3, 14, 24}, {3, 12, 29}}}};
+constexpr PlatformDefaults kHifi{10, 6, 32, 16, {5, 20, 5}, {{{1, 10, 21}, {3, 14, 24}, {3, 12, 29}}}};
 constexpr PlatformDefaults kNanopore{3, 7, 26, 5, {4, 16, 3}, {{{3, 14, 16}, {2, 14, 20}, {2, 12, 24}}}};
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "callers/model/coverage.hpp"
 #include "callers/model/sample_checks.hpp"
 #include "callers/model/typical_depth.hpp"
-#include "plait/detail/base/knob.hpp"
 #include "plait/detail/base/phred.hpp"
 #include "plait/detail/types/read.hpp"
 #include "plait/detail/types/repeats.hpp"

@@ -48,27 +48,31 @@ PLAIT_HD inline double mismapping_probability(double mapq) {
 }
 
 /// In a repeat where long reads often have the wrong length, this is the probability that those of one locus have one
-/// wrong length more often than the right one. No depth would show that.
-PLAIT_HD inline double biased_length_probability(const genotype::WindowGenotypes& genotyped,
-                                                 const genotype::Site& site) {
+/// wrong length more often than the right one. No depth would show that. It holds for the sites in the repeat and
+/// beside it, and goes by the sample's best library.
+template <LaneGroup Lanes>
+PLAIT_HD double biased_length_probability(Lanes lanes, const genotype::WindowGenotypes& genotyped, int pos) {
+  constexpr double kIfEvenOdds = 0.3;
+  constexpr double kMost = 0.6;
+  constexpr double kScale = 1 << 20;
   if (genotyped.rates->platform == Platform::kShort) return 0;
   const ScoredWindow& window = *genotyped.window;
-  double highest = 0;
-  for (u64 left = site.events; left != 0; left &= left - 1) {
-    const Event& event = window.events[lowest_bit(left)];
-    if (event.is_snp()) continue;
-    const Repeat repeat = repeat_of(event, window.ref);
-    if (repeat.period > kMaxRepeatPeriod) continue;
+  const u64 highest = lanes.highest(size_of(window.events), [&](int index) {
+    const Event& event = window.events[index];
+    const Repeat repeat = event.is_snp() ? Repeat{kMaxRepeatPeriod + 1} : repeat_of(event, window.ref);
+    if (repeat.period > kMaxRepeatPeriod || !Range{event.pos, event.pos + repeat.length}.padded(1).contains(pos))
+      return u64{0};
     const int units = min_of(repeat.length / repeat.period, model::kMaxRepeatUnits);
-    double least = 1;
+    double odds = kScale;
     for (const model::GapTables& gaps : genotyped.rates->gaps) {
       const u8 extension = gaps.extension[repeat.period - 1];
-      least = min_of(least, model::stutter_rate(repeat.period, units, gaps.insertion[repeat], extension) +
-                                model::stutter_rate(repeat.period, units, gaps.deletion[repeat], extension));
+      odds = min_of(odds, model::stutter_rate(repeat.period, units, gaps.insertion[repeat], extension) +
+                              model::stutter_rate(repeat.period, units, gaps.deletion[repeat], extension));
     }
-    highest = max_of(highest, least);
-  }
-  return KNOB(BC, 0.3) * std::pow(highest, KNOB(BP, 3));
+    return static_cast<u64>(odds * kScale);
+  });
+  const double odds = static_cast<double>(highest) / kScale;
+  return min_of(kMost, kIfEvenOdds * odds * odds * (genotyped.rates->platform == Platform::kNanopore ? 1 : odds));
 }
 
 /// `decided_fragments` favour some allele, and `mapq` is the mean of all at the site, on BWA's scale.
@@ -83,7 +87,8 @@ PLAIT_HD int genotype_quality(Lanes lanes, const genotype::WindowGenotypes& geno
       genotyped.final_at(index).other_than(genotype::site_genotype(site, genotyped.members())).to_double();
   const double missing =
       touches_long_repeat(lanes, genotyped.window->ref, site.pos) ? kMissingWithOneFragment / decided_fragments : 0;
-  const double error = other + missing + biased_length_probability(genotyped, site) + mismapping_probability(mapq);
+  const double error =
+      other + missing + biased_length_probability(lanes, genotyped, site.pos) + mismapping_probability(mapq);
   return error < kBeyondMaxQuality ? kMaxGenotypeQuality : clamp_to(phred_of(error), 0, kMaxGenotypeQuality);
 }
 

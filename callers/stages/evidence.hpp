@@ -144,8 +144,8 @@ PLAIT_HD inline int second_longest_clip(const reads::TileReads& tile, std::span<
 PLAIT_HD inline i64 max_depth_by_errors(const reads::TileReads& tile, const LibraryErrors& errors, const Event& allele,
                                         std::span<const Observation> seen, int ploidy) {
   constexpr int kPhredOfHalf = 3;
-  /// A quarter of a diploid's reads are always enough.
-  const int kLeastWeight = KNOB(LW, 9);
+  /// With this, 18% of a diploid's reads are always enough.
+  constexpr int kLeastWeight = 14;
   constexpr int kShortReadWeight = 1000;
   i64 weights = 0;
   for (int library = -1, gap = 0; const Observation& obs : seen) {
@@ -157,8 +157,9 @@ PLAIT_HD inline i64 max_depth_by_errors(const reads::TileReads& tile, const Libr
     if (!allele.is_snp() && head.library != library)
       gap = errors.gap_phred(head.library, allele, tile.ref_of(head.segment));
     library = head.library;
-    const int phred =
-        allele.is_snp() ? errors.long_reads[library - errors.first_library].substitution[obs.quality] : gap;
+    const int phred = allele.is_snp() ? errors.long_reads[library - errors.first_library]
+                                            .substitution[model::LongReadPenalties::capped(obs.quality)]
+                                      : gap;
     weights += max_of(kLeastWeight, phred - kPhredOfHalf);
   }
   return size_of(seen) + (weights * max_of(ploidy - 1, 1) / kPhredOfHalf);

@@ -22,7 +22,7 @@ struct SlicePlan {
   std::span<const int> base_costs;
   bool soft_clips = true;
   int first_library = 0;
-  std::span<const model::LongReadErrors> long_reads{};  ///< as `gap_tables`, or empty if all reads are short
+  std::span<const model::LongReadPenalties> long_reads{};  ///< as `gap_tables`, or empty if all reads are short
 };
 
 /// Where a slice of a batch was cut from.
@@ -174,27 +174,40 @@ PLAIT_HD void copy_gap_values(const Read& read, Range offsets, const model::GapC
   });
 }
 
-/// Fills all columns for a slice of a long read, and returns this lane's part of its cost. `profile` has the periods
-/// and the units of the repeats from `origin` on.
+/// Fills all columns for a slice of a long read, and returns this lane's part of its cost. `classes` is the
+/// `repeat_profile` from `origin` on.
 template <int kWidth>
-PLAIT_HD int copy_long_slice(const Read& read, Range offsets, const SlicePlan& plan, const model::GapColumns& profile,
-                             int origin, const BaseColumns& out, u32 first, Team<kWidth> team) {
-  const model::GapTables& gaps = plan.gap_tables[read.library - plan.first_library];
-  const model::LongReadErrors& errors = plan.long_reads[read.library - plan.first_library];
-  const auto usable = [](u8 phred) { return clamp_to(phred, model::kMinBaseQuality, model::kMaxBaseQuality); };
+PLAIT_HD int copy_long_slice(const Read& read, Range offsets, const SlicePlan& plan, const u8* classes, int origin,
+                             const BaseColumns& out, u32 first, Team<kWidth> team) {
+  using Penalties = model::LongReadPenalties;
+  const Penalties* penalties = &plan.long_reads[read.library - plan.first_library];
+  const int* base_costs = plan.base_costs.data();
+  const u8* raw = &read.quals[offsets.begin];
+  const int last = size_of(read.quals) - 1 - offsets.begin;
+  u8* __restrict quals = &out.quals[first];
+  u8* __restrict insertions = &out.insertion_quals[first];
+  u8* __restrict deletions = &out.deletion_quals[first];
+  u8* __restrict extensions = &out.extension_quals[first];
+  team.copy(&read.bases[offsets.begin], offsets.length(), &out.bases[first]);
   int cost = 0;
   reads::each_cigar_segment(read, [&](const reads::CigarSegment& piece) {
-    team.each(piece.offsets().within(offsets), [&](int offset) {
-      const int pos = piece.pos - origin + (piece.is_placed() ? offset - piece.offset : 0);
-      const std::array<u8, 3> values = gap_values(gaps, errors, read.quals, offset, profile[0][pos], profile[1][pos]);
-      const u32 at = first + offset - offsets.begin;
-      out.bases[at] = read.bases[offset];
-      out.quals[at] = usable(errors.substitution[read.quals[offset]]);
-      out.insertion_quals[at] = values[0];
-      out.deletion_quals[at] = values[1];
-      out.extension_quals[at] = values[2];
-      for (const u8 phred : {out.quals[at], values[0], values[1]}) cost += plan.base_costs[usable(phred)];
+    const int step = piece.is_placed() ? 1 : 0;
+    const int shift = piece.pos - origin + (step * (offsets.begin - piece.offset));
+    int sum = 0;
+    team.each(piece.offsets().within(offsets).shifted(-offsets.begin), [=, &sum](int i) {
+      const auto usable = [](u8 phred) { return clamp_to(phred, model::kMinBaseQuality, model::kMaxBaseQuality); };
+      const int repeat = classes[shift + (step * i)];
+      const int quality = Penalties::capped(raw[i]);
+      const u8 substitution = usable(penalties->substitution[quality]);
+      const u8 insertion = penalties->insertion[repeat][quality];
+      const u8 deletion = penalties->deletion[repeat][min_of<int>(quality, raw[min_of(i + 1, last)])];
+      extensions[i] = penalties->extension[repeat];
+      quals[i] = substitution;
+      insertions[i] = insertion;
+      deletions[i] = deletion;
+      sum += base_costs[substitution] + base_costs[usable(insertion)] + base_costs[usable(deletion)];
     });
+    cost += sum;
   });
   return cost;
 }
@@ -226,7 +239,7 @@ void fill_columns(Executor& executor, const reads::TileReads& tile, const SliceP
           const u32 library = index % libraries;
           const Range part{start_of(lane), start_of(lane + 1)};
           const model::GapColumns profile = profiles.of(ref, library);
-          if (!plan.long_reads.empty() && plan.long_reads[library].are_long()) {
+          if (!plan.long_reads.empty() && plan.long_reads[library].are_long) {
             repeat_profile(plan.gap_tables[library], ref.of(out.batch.ref), part, profile[0], profile[1]);
           } else {
             model::gap_profile(plan.gap_tables[library], ref.of(out.batch.ref), part, profile);
@@ -240,7 +253,7 @@ void fill_columns(Executor& executor, const reads::TileReads& tile, const SliceP
     if (!read.is_long) return;
     atomic_add(out.costs[index],
                copy_long_slice(read, source.offsets, plan,
-                               profiles.of(out.batch.windows[slice.window].ref, read.library - plan.first_library),
+                               profiles.of(out.batch.windows[slice.window].ref, read.library - plan.first_library)[0],
                                plan.windows[slice.window].ref.begin, columns, slice.bases.first, team));
   });
   executor.each_team(out.sources.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {

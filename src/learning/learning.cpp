@@ -9,6 +9,7 @@
 #include "callers/learn/contamination_fit.hpp"
 #include "callers/learn/foreign_groups.hpp"
 #include "callers/learn/repeat_counter.hpp"
+#include "callers/long_reads/length_fit.hpp"
 #include "callers/long_reads/quality_census.hpp"
 #include "callers/model/sex_chromosomes.hpp"
 #include "callers/stages/read_selection.hpp"
@@ -40,6 +41,7 @@ constexpr u64 kMaxCells = 16'384;
 struct CellCounts {
   learn::RepeatCensus census;
   learn::CellCensus bins;
+  learn::LengthCensus lengths;
   long_reads::QualityCensus qualities;
   std::vector<std::pair<int, int>> depths;  ///< pairs of a sample and its fragment depth at one position
   u64 reads = 0;
@@ -123,7 +125,7 @@ class CellCounter {
                    (kReadsPerPiece * std::ranges::count_if(reads_.view({}, {}).heads,
                                                            [](const reads::ReadHead& head) { return head.is_long; }));
     counts.qualities = long_reads::count_qualities(reads_, {ref_, around.begin}, cell.range);
-    learn::count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census);
+    learn::count_repeats(reads_, {ref_, around.begin}, cell.range, counts.census, &counts.lengths);
     count_depths(cell.range, counts);
     counts.bins = learn::count_cell(reads_, groups_, {ref_, around.begin}, cell.range, with_base_errors_);
     counts.contig = cell.contig;
@@ -178,6 +180,7 @@ struct SampleCensus {
 
 struct GenomeCensus {
   learn::RepeatCensus repeats;
+  learn::LengthCensus lengths;
   long_reads::QualityCensus qualities;
   std::vector<learn::CellCensus> bins;
   std::vector<SampleCensus> samples;
@@ -190,6 +193,7 @@ struct GenomeCensus {
       ++samples[sample].depths[depth];
       if (is_nuclear) ++samples[sample].nuclear_depths[depth];
     }
+    for (const auto& [repeat, count] : counts.lengths) lengths[repeat] += count;
     for (const auto& [library, own] : counts.qualities) qualities[library] += own;
     reads += counts.reads;
     if (counts.bins.samples.empty()) return;
@@ -223,7 +227,12 @@ GenomeCensus take_census(const alignments::ReadFiles& files, const fasta::Refere
 
 model::LearntModel fit_census(const GenomeCensus& census, const alignments::ReadFiles& files,
                               const LearningRules& rules) {
-  model::LearntModel model = learn::fit_model(census.repeats, starting_model(files, rules));
+  const model::LearntModel start = starting_model(files, rules);
+  model::LearntModel model = learn::fit_model(census.repeats, start);
+  for (int library = 0; library < size_of(model.libraries); ++library) {
+    if (files.is_long(library)) model.libraries[library] = start.libraries[library];
+  }
+  long_reads::fit_lengths(census.lengths, model);
   for (const auto& [library, counts] : census.qualities)
     long_reads::fit_qualities(counts, model.libraries[library].long_reads);
   for (std::size_t sample = 0; sample < model.samples.size(); ++sample)

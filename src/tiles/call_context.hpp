@@ -68,6 +68,13 @@ struct CallContext {
     const Range own = model->libraries_of(sample);
     return phase::PhaseRules::of(reads->platforms().subspan(own.begin, own.length()));
   }
+  /// In a homopolymer, a tenth of long reads often share an error.
+  [[nodiscard]] AssemblySettings assembly_of(int sample) const {
+    constexpr int kLongReadPrunePercent = 15;
+    AssemblySettings own = assembly;
+    if (!model->long_reads_of(sample).empty()) own.prune_percent = kLongReadPrunePercent;
+    return own;
+  }
   /// Whether phase sets may cross tiles, whose records then wait for the tiles before them.
   [[nodiscard]] bool joins_tiles() const { return genotyper.phasing && reads->has_long_reads(); }
 };

@@ -70,11 +70,8 @@ void SampleCaller::score(const device::Device& device, const Tile& tile, const T
     if (!rules_.has_long_reads) set_last_round();
     return windows_.request_for(requests, sample);
   };
-  AssemblySettings assembly = context_->assembly;
-  if (rules_.has_long_reads) assembly.prune_percent = KNOB(PRUNE, 10);
-  if (rules_.has_long_reads) assembly.max_haplotypes = KNOB(HAPS, 16);
-  batch_ = stages.score(
-      {&plan, context_->model, context_->rules, assembly, context_->realigns, sample, calls, rules_.has_long_reads});
+  batch_ = stages.score({&plan, context_->model, context_->rules, context_->assembly_of(sample), context_->realigns,
+                         sample, calls, rules_.has_long_reads});
   count_batch(batch_.scored, work);
   if (!rules_.has_long_reads) return;
 

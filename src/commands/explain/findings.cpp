@@ -143,8 +143,9 @@ Findings investigate(const SiteQuery& site, engine::CallContext context) {
     WindowFindings& found = by_sample[sample].window.emplace(window_findings(window, scored, detail, reads));
     // The assembler does not keep its graphs, so they are built again for each k that it tried.
     for (int k = graph::kFirstK; k <= found.status.last_k; k += graph::kStepK) {
-      found.dot = graph_dot(found.rounds.emplace_back(detail.input, context.assembly.at_ploidy(window.ploidy), k),
-                            region_name(site.contig_info, window.ref) + ", k = " + std::to_string(k), window.ref.begin);
+      found.dot =
+          graph_dot(found.rounds.emplace_back(detail.input, context.assembly_of(sample).at_ploidy(window.ploidy), k),
+                    region_name(site.contig_info, window.ref) + ", k = " + std::to_string(k), window.ref.begin);
     }
   };
   observer.genotyped = [&](int sample, const ScoredWindow& window, const genotype::WindowGenotypes& genotyped) {
