@@ -108,7 +108,8 @@ std::optional<reads::TileReads> read_records(Executor& executor, const FoundReco
   const std::span<reads::ReadHead> parsed = parse_records(executor, data, found.records, dropped.data(), list);
   if (request.files.size() > 1) executor.template sort<ByPosition>(parsed);
   const std::span<ReadSizes> before = executor.template scratch<ReadSizes>(parsed.size() + 1);
-  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) { before[index] = sizes_of(data, parsed[index]); });
+  const reads::Bridges* bridges = find_bridges(executor, data, parsed, tile_ref, segments);
+  executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) { before[index] = sizes_of(data, parsed, bridges, index); });
   const auto faults = executor.download_scratch(std::span(data.faults, 1));
   const auto by_result = executor.download_scratch(dropped);
   const ReadSizes total = scan_to_total(executor, before);
@@ -119,7 +120,7 @@ std::optional<reads::TileReads> read_records(Executor& executor, const FoundReco
                        executor.template keep<u8>(total.bases).data(), executor.template keep<u8>(total.bases).data(),
                        executor.template keep<reads::Break>(total.breaks)};
   if (request.has_long_reads) {
-    copy_pieces(executor, data, parsed, before, out);
+    copy_pieces(executor, data, parsed, bridges, before, out);
     executor.template sort<ByPosition>(out.heads);
   } else {
     copy_reads(executor, data, parsed, before, out);

@@ -43,12 +43,31 @@ PLAIT_HD inline Read alignment_of(const Inflated& data, const reads::ReadHead& p
   return read;
 }
 
-PLAIT_HD inline ReadSizes sizes_of(const Inflated& data, const reads::ReadHead& parsed) {
+/// By record; null if all reads are short. `segments` is in the host's memory, and the result is scratch.
+template <StepExecutor Executor>
+const reads::Bridges* find_bridges(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed,
+                                   Bases tile_ref, std::span<const reads::LoadedSegment> segments) {
+  if (!data.request.has_long_reads) return nullptr;
+  reads::Bridges* bridges = executor.zero(executor.template scratch<reads::Bridges>(parsed.size())).data();
+  const reads::LoadedSegment* loaded = executor.upload_scratch(segments).data();
+  executor.each(data.request.filter.soft_clips ? parsed.size() : 0, [=] PLAIT_STEP(u32 index) {
+    const reads::ReadHead& head = parsed[index];
+    if (head.length == 0 || !head.is_long) return;
+    const u8* seq = data.bytes + head.first_base;
+    bridges[index] = reads::bridge_clips(alignment_of(data, head), [=](int offset) { return base_in(seq, offset); },
+                                         {loaded[head.segment].ref.of(tile_ref), loaded[head.segment].origin},
+                                         data.request.segments[head.segment].loaded);
+  });
+  return bridges;
+}
+
+PLAIT_HD inline ReadSizes sizes_of(const Inflated& data, std::span<const reads::ReadHead> records, const reads::Bridges* bridges, u32 index) {
+  const reads::ReadHead& parsed = records[index];
   if (parsed.length == 0) return {};
   const u32 counted = parsed.is_counted ? 1 : 0;
   if (!parsed.is_long) return {1, parsed.length, parsed.cigar.count, counted, 0};
   const reads::PieceSizes sizes =
-      reads::PieceCutter(data.request.segments[parsed.segment].loaded).cut(alignment_of(data, parsed));
+      reads::PieceCutter(data.request.segments[parsed.segment].loaded).cut(alignment_of(data, parsed), bridges[index]);
   return {sizes.pieces, sizes.bases, sizes.cigar_elements, counted, sizes.breaks};
 }
 
@@ -71,8 +90,7 @@ PLAIT_HD void unpack(const Inflated& data, PackedBases from, reads::ReadHead& he
   u8* __restrict to_quals = out.quals + head.first_base;
   u32 all_codes = 0;
   team.each({0, head.length}, [&](int i) {
-    const u32 at = from.offset + i;
-    const u8 base = base_of_nibble((seq[at / 2] >> (at % 2 == 0 ? 4 : 0)) & 15);
+    const u8 base = base_in(seq, from.offset + i);
     const u8 quality = quals[i];
     all_codes |= base;
     to_bases[i] = base;
@@ -98,7 +116,7 @@ void copy_reads(Executor& executor, const Inflated& data, std::span<const reads:
 
 /// The same for reads of any kind. The heads stay in the order of their records.
 template <StepExecutor Executor>
-void copy_pieces(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed,
+void copy_pieces(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed, const reads::Bridges* bridges,
                  std::span<const ReadSizes> before, ReadArrays out) {
   using StepTeam = Executor::Team;
   u32* offsets = executor.zero(executor.template scratch<u32>(out.heads.size())).data();
@@ -114,7 +132,7 @@ void copy_pieces(Executor& executor, const Inflated& data, std::span<const reads
     reads::PieceCutter(data.request.segments[model.segment].loaded, model,
                        {out.heads.data() + at.reads, offsets + at.reads, out.cigars + at.cigar_elements,
                         out.breaks.data() + at.breaks})
-        .cut(read);
+        .cut(read, bridges[index]);
   });
   executor.each_team(out.heads.size(), [=] PLAIT_STEP(u32 index, StepTeam team) {
     const reads::ReadHead& record =

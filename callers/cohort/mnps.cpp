@@ -1,5 +1,7 @@
 #include "callers/cohort/mnps.hpp"
 
+#include <set>
+
 #include "callers/records/annotations.hpp"
 #include "plait/detail/base/bases.hpp"
 #include "plait/detail/base/multisets.hpp"
@@ -74,9 +76,11 @@ void join(const Variant& next, RefView ref, Variant& record) {
   const std::string between = decode_bases(ref.of({record.end(), next.pos}));
   std::vector<std::string> alleles = {record.alleles[0] + between + next.alleles[0]};
   for (std::size_t sample = 0; sample < record.samples.size(); ++sample) {
-    for (std::size_t copy = 0; copy < record.samples[sample].genotype.size(); ++copy) {
-      const int first = record.samples[sample].genotype[copy];
-      const int second = next.samples[sample].genotype[copy];
+    // The order of a sample's haplotypes may still change, and must not decide that of the ALTs.
+    std::set<std::pair<int, int>> haplotypes;
+    for (std::size_t copy = 0; copy < record.samples[sample].genotype.size(); ++copy)
+      haplotypes.emplace(record.samples[sample].genotype[copy], next.samples[sample].genotype[copy]);
+    for (const auto& [first, second] : haplotypes) {
       std::string text = record.alleles[first] + between + next.alleles[second];
       if (std::ranges::count(alleles, text) > 0) continue;
       alleles.push_back(std::move(text));

@@ -87,8 +87,10 @@ class StagesOn : public TileStages {
     const std::size_t bin_count = request.wants_bins ? stages::bin_count(segments_) : 0;
     const auto bins = download(stages::count_coverage_bins(executor, tile_, uploaded.designs, observations, bin_count));
     const auto without_mapq = download(stages::count_without_mapq(executor, tile_));
+    const auto breaks = download(tile_.breaks);
+    const auto break_depths = download(stages::count_at_breaks(executor, tile_));
     const auto candidates = fetch(stages::select_candidates(executor, tile_, uploaded, observations));
-    return {candidates, bins, without_mapq[0]};
+    return {candidates, bins, without_mapq[0], breaks, break_depths};
   }
 
   WindowResults score(const ScoreRequest& request) override {

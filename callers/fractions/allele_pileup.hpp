@@ -100,9 +100,11 @@ PLAIT_HD inline void add_read_to_allele(const Read& read, ReadAtAllele at, bool 
     atomic_add(at.shown == Shown::kAlt ? counts.alt_mapq_squares : counts.ref_mapq_squares, u64{read.mapq} * read.mapq);
 }
 
-PLAIT_HD inline void add_read_to_alleles(const reads::TileReads& tile, const reads::ReadHead& head,
-                                         const CountRequest& request, AlleleCounts* counts) {
-  const Read read = tile.read_of(head);
+PLAIT_HD inline void add_read_to_alleles(const reads::TileReads& tile, u32 number, const CountRequest& request, AlleleCounts* counts) {
+  /// A long read's piece takes the alleles from this far into it, so that it has the bases before them.
+  constexpr int kLead = kIndelFlank + kNearEnd;
+  const reads::ReadHead& head = tile.heads[number];
+  const Read read = tile.through(number, head.reach.end + (2 * (kLead + kMaxIndelLength)) + kMaxRepeatLength);
   const RefView ref = tile.ref_of(head.segment);
   const Range aligned = reads::positions_of(read, read.kept, false).within(ref.range());
   const auto first_from = [&](int pos) {
@@ -111,9 +113,9 @@ PLAIT_HD inline void add_read_to_alleles(const reads::TileReads& tile, const rea
       return allele.segment != head.segment ? allele.segment < head.segment : allele.event.pos < pos;
     });
   };
-  const u32 first = first_from(aligned.begin);
-  const u32 last = first_from(aligned.end);
-  if (first >= last || read.has(flag::kSupplementary)) return;
+  const u32 first = first_from(aligned.begin + (head.continues ? kLead : 0));
+  const u32 last = first_from(min_of(aligned.end, head.is_long ? head.reach.end + kLead : aligned.end));
+  if (first >= last || (read.has(flag::kSupplementary) && !read.is_long)) return;
   if (request.merge_duplicates && request.designs[head.library] != model::Design::kFixedEnds &&
       is_unmarked_duplicate(tile, head))
     return;
@@ -133,7 +135,7 @@ std::span<const AlleleCounts> count_seen_alleles(Executor& executor, const reads
                                                  CountRequest request) {
   const std::span<AlleleCounts> counts = executor.zero(executor.template scratch<AlleleCounts>(request.alleles.size()));
   executor.each(tile.heads.size(),
-                [=] PLAIT_STEP(u32 read) { add_read_to_alleles(tile, tile.heads[read], request, counts.data()); });
+                [=] PLAIT_STEP(u32 read) { add_read_to_alleles(tile, read, request, counts.data()); });
   return counts;
 }
 

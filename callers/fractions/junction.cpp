@@ -84,8 +84,10 @@ int reference_length(std::span<const CigarSegment> pieces) {
 void JunctionReads::add(const reads::ReadSet& reads, int shift) {
   constexpr std::array kOps = {CigarOp::kMatch, CigarOp::kSoftClip, CigarOp::kInsertion, CigarOp::kDeletion};
   for (u32 index = 0; index < reads.size(); ++index) {
-    Read read = reads[index];
-    if (read.has(flag::kSupplementary)) continue;
+    Read read = reads.view({}, {}).through(index, std::numeric_limits<int>::max());
+    // The pieces of a long read are joined again, from the first that is loaded. Its parts on both sides count.
+    if (read.is_long) read.flags &= ~flag::kSupplementary;
+    if (read.has(flag::kSupplementary) || (read.continues && read.pos > reads[0].pos)) continue;
     read.pos += shift;
     read.mate_pos += read.mate_pos < 0 ? 0 : shift;
     std::vector<CigarSegment> pieces;

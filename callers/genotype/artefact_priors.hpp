@@ -42,12 +42,18 @@ PLAIT_HD inline double shared_error_prior(int bases, int qualities) {
   return probability_of(max_of(kMinPhred, kPhredPerQuality * qualities / bases)) / kErrorFractions;
 }
 
-/// The same for `errors` linked errors of long reads, whose qualities often give no warning of such a place.
-PLAIT_HD inline Wide long_read_error_prior(Platform platform, int errors) {
-  if (platform == Platform::kShort) return {};
+/// The prior that long reads often have these `events` by error at one place, whatever their qualities. Such errors come
+/// in runs, and are of a few bases each.
+PLAIT_HD inline Wide long_read_error_prior(Platform platform, std::span<const Event> events, u64 mask) {
   constexpr int kFurtherError = 12;
-  const int first = platform == Platform::kNanopore ? 35 : 50;
-  return Wide(probability_of(first + (kFurtherError * (errors - 1))) / kErrorFractions);
+  constexpr int kUsualLength = 3;
+  constexpr int kFurtherBase = 4;
+  constexpr int kNever = 1000;
+  if (platform == Platform::kShort) return {};
+  int phred = (platform == Platform::kNanopore ? 35 : 50) - kFurtherError;
+  for (; mask != 0; mask &= mask - 1)
+    phred += kFurtherError + (kFurtherBase * max_of(0, events[lowest_bit(mask)].length() - kUsualLength));
+  return phred > kNever ? Wide() : Wide(probability_of(phred) / kErrorFractions);
 }
 
 /// What the reads of a haplotype say about the causes without strand or read-position bias.

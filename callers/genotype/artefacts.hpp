@@ -201,6 +201,9 @@ class ArtefactSearch {
     if (foreign_fraction_ + fractions_[index] <= kMaxForeignFraction)
       add(VcfFilter::kForeignReads, alleles * Wide(priors.foreign));
     if (priors.low_fraction > 0) add(VcfFilter::kLowFraction, alleles * Wide(priors.low_fraction));
+    // On both strands, only the reads' phase tells such an error from an allele.
+    if (2 * out_->fragments.tagged() > out_->fragments.count() && !suspect.unbiased->may_stutter && parts_.has(model::Part::kSharedErrors))
+      add(VcfFilter::kSharedError, suspect.recurring_prior);
     if (suspect.unbiased->may_stutter) add(VcfFilter::kSlippage, priors.more_stutter);
     lanes_.once([&] { out_->final[suspect.genotype] = sum; });
   }

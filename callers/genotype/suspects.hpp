@@ -27,6 +27,7 @@ struct Suspect {
   u64 differences = 0;  ///< the events in which it differs from the nearest member
   u64 novel = 0;        ///< its events that no member has
   Wide novel_prior;     ///< of a true haplotype with those
+  Wide recurring_prior;  ///< that its differences are an error which long reads often have here
   FragmentSet favouring;
   Suspect* earlier = nullptr;  ///< of the same haplotype
 
@@ -86,7 +87,7 @@ class Suspects {
         novel &= ~haplotypes[member];
         if (count_bits(own ^ haplotypes[member]) < count_bits(differences)) differences = own ^ haplotypes[member];
       }
-      *suspect = {genotype, haplotype, differences, novel, sample_->priors.of_haplotype(novel), favouring, known.last};
+      *suspect = {genotype, haplotype, differences, novel, sample_->priors.of_haplotype(novel), long_read_error_prior(sample_->rates->platform, sample_->window->events, differences), favouring, known.last};
       known.last = suspect;
     });
     return suspect;
@@ -186,6 +187,12 @@ class Suspects {
     });
   }
 
+  [[nodiscard]] PLAIT_HD int count_rarer_strand(const Suspect& suspect) const {
+    const int all = sample_->fragments.count();
+    const int forward = count_where(lanes_, all, [&](int fragment) { return groups_of(fragment, suspect.differences)[0] != 0; });
+    return min_of(forward, all - forward);
+  }
+
   /// Another suspect of the haplotype may have the group already.
   PLAIT_HD FragmentSet members_of_group(const Suspect& suspect, int group) {
     for (const Suspect* other = by_haplotype_[suspect.haplotype].last; other != nullptr; other = other->earlier) {
@@ -201,12 +208,14 @@ class Suspects {
 
   // Errors come in runs. The first is priced by the mean base quality, and the others cost as much as linked variants.
   PLAIT_OUTLINED void find_error_groups(Suspect& suspect) {
+    constexpr int kFragmentsPerRareStrand = 7;
     const auto counts = count_bases(suspect);
+    // Only the other strand can tell an error of one from an allele.
+    const bool has_both_strands = suspect.recurring_prior > Wide() && count_rarer_strand(suspect) * kFragmentsPerRareStrand >= sample_->fragments.count();
     const std::span<ErrorGroup> groups = memory_->take<ErrorGroup>(kErrorGroups);
     for (int index = 0; index < kErrorGroups; ++index) {
       ErrorGroup group;
-      if (counts[index] > 0)
-        group.prior = long_read_error_prior(sample_->rates->platform, count_bits(suspect.differences));
+      if (counts[index] > 0 && has_both_strands) group.prior = suspect.recurring_prior;
       if (const double first = shared_error_prior(counts[index], counts[kErrorGroups + index]); first > 0) {
         group.prior = max_of(group.prior, Wide(first) * sample_->priors.of_haplotype(suspect.differences) /
                                               sample_->priors.of_haplotype(bit(lowest_bit(suspect.differences))));

@@ -34,7 +34,7 @@ struct Artefact {
 
   int genotype = 0;
   int artefact_haplotype = 0;
-  Group group = Group::kAll;  ///< kAll for every cause but a shared error
+  Group group = Group::kAll;  ///< kAll for every cause but most shared errors
   double share = 0;
   VcfFilter cause = VcfFilter::kForeignReads;
   bool is_accepted = true;  ///< false for the best explanation that the search did not accept

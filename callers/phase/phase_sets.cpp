@@ -47,10 +47,13 @@ class SegmentPhaser::CellWork {
       member.flipped = member.flipped != agreement.flips();
       return member;
     };
+    int required = -1;
     const Range window = out_->scaffold_->within({called.place, called.place + 1});
     for (int other = window.begin; other < window.end; ++other) {
       if (out_->scaffold_->groups[other].anchors.begin != called.anchors.begin || graph_[other].size == 1) continue;
       if (const Agreement agreement = agreement_with(other); agreement.is_clean()) return hung_on(other, agreement);
+      // Otherwise two sets could be named after this position.
+      required = graph_[other].component;
     }
     Member best{-1};
     std::pair<bool, int> best_rank;
@@ -58,7 +61,7 @@ class SegmentPhaser::CellWork {
     for (int other = near.begin; other < near.end; ++other) {
       const Agreement agreement = agreement_with(other);
       const std::pair rank(!graph_[other].is_leaf && graph_[other].size > 1, agreement.weight());
-      if (!agreement.is_enough() || rank <= best_rank) continue;
+      if (!agreement.is_enough() || rank <= best_rank || (required >= 0 && graph_[other].component != required)) continue;
       best = hung_on(other, agreement);
       best_rank = rank;
     }
@@ -122,7 +125,7 @@ void SegmentPhaser::apply(std::span<Variant> records) const {
     SampleCall& call = record.samples[0];
     if (call.side == 0) continue;
     while (group < size_of(groups) && groups[group].anchors.end <= record.pos) ++group;
-    if (group == size_of(groups) || groups[group].anchors.begin > record.pos || of_called_[group].set < 0) continue;
+    if (group == size_of(groups) || groups[group].anchors.begin >= record.end() || of_called_[group].set < 0) continue;
     const SetName& name = phase_.sets[of_called_[group].set].name;
     if ((call.side > 0) == of_called_[group].flipped) std::ranges::reverse(call.genotype);
     call.phase_set = name.pos;

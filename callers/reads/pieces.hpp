@@ -6,6 +6,7 @@
 // bases and of CIGARs, so TileReads::through joins them without copying. Clips and the gaps that are too long to call
 // belong to no piece, and are listed as breaks.
 
+#include "callers/reads/clip_bridge.hpp"
 #include "callers/reads/tile_reads.hpp"
 
 namespace plait::reads {
@@ -42,17 +43,25 @@ class PieceCutter {
       : loaded_(loaded), model_(model), room_(room), writes_(true) {}
 
   /// Takes one read that passed the filter. Its bases are not used.
-  PLAIT_HD PieceSizes cut(Read read) {
+  PLAIT_HD PieceSizes cut(Read read, const Bridges& bridges) {
+    const auto hard_clip = [](u32 element) { return op_of(element) == CigarOp::kHardClip ? length_of(element) : 0; };
     read.bases = read.quals;
-    int hard_clip = op_of(read.cigar.front()) == CigarOp::kHardClip ? length_of(read.cigar.front()) : 0;
     each_cigar_segment(read, [&](const CigarSegment& segment) {
       if (segment.kind != CigarKind::kAligned) return;
-      if (end_ < 0 && segment.offset + hard_clip > kMaxIndelLength) add_break({segment.pos - 1, segment.pos});
+      if (end_ < 0) {
+        const auto [inserted, deleted, aligned] = bridges.before;
+        const CigarSegment first{CigarKind::kAligned, segment.pos - deleted - aligned, segment.offset - inserted - aligned, aligned};
+        if (first.offset + hard_clip(read.cigar.front()) > kMaxIndelLength)
+          add_break({first.pos - 1, first.pos}, Break::Kind::kClipBefore, 0);
+        if (aligned > 0) add_aligned(first);
+      }
       add_aligned(segment);
     });
+    const auto [inserted, deleted, aligned] = bridges.after;
+    if (aligned > 0) add_aligned({CigarKind::kAligned, end_ + deleted, end_offset_ + inserted, aligned});
     close_unbroken();
-    hard_clip = op_of(read.cigar.back()) == CigarOp::kHardClip ? length_of(read.cigar.back()) : 0;
-    if (size_of(read.quals) - end_offset_ + hard_clip > kMaxIndelLength) add_break({end_ - 1, end_});
+    if (size_of(read.quals) - end_offset_ + hard_clip(read.cigar.back()) > kMaxIndelLength)
+      add_break({end_ - 1, end_}, Break::Kind::kClipAfter, 0);
     return sizes_;
   }
 
@@ -65,7 +74,7 @@ class PieceCutter {
     const int inserted = segment.offset - end_offset_;
     const int deleted = segment.pos - end_;
     const bool is_broken = !is_first && max_of(inserted, deleted) > kMaxIndelLength;
-    if (is_broken) add_break({end_ - 1, segment.pos});
+    if (is_broken) add_break({end_ - 1, segment.pos}, inserted > deleted ? Break::Kind::kInsertion : Break::Kind::kDeletion, max_of(inserted, deleted));
     if (is_first) first_ = segment.pos;
     if (is_first || is_broken || (is_open_ && segment.offset - offset_ > kMostPieceBases)) {
       close_unbroken();
@@ -99,9 +108,9 @@ class PieceCutter {
     ++sizes_.cigar_elements;
   }
 
-  PLAIT_HD void add_break(Range span) {
+  PLAIT_HD void add_break(Range span, Break::Kind kind, int length) {
     if (!span.overlaps(loaded_)) return;
-    if (writes_) room_.breaks[sizes_.breaks] = {span, model_.segment, model_.sample, usable_mapq(model_.mapq)};
+    if (writes_) room_.breaks[sizes_.breaks] = {span, model_.segment, model_.sample, usable_mapq(model_.mapq), kind, length};
     ++sizes_.breaks;
   }
 

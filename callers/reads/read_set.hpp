@@ -45,9 +45,9 @@ class ReadSet {
   /// Copies the pieces of a long read that lie in `loaded`. `write_bases(offset, span)` fills those from an offset on.
   /// The heads are out of order until `sort_from`.
   template <class WriteBases>
-  void add_long(const Read& read, const char* name, Range loaded, RefView ref, WriteBases write_bases,
+  void add_long(const Read& read, const Bridges& bridges, const char* name, Range loaded, RefView ref, WriteBases write_bases,
                 const ReadFilter& filter) {
-    const PieceSizes sizes = PieceCutter(loaded).cut(read);
+    const PieceSizes sizes = PieceCutter(loaded).cut(read, bridges);
     if (sizes.pieces + sizes.breaks == 0) return;
     ReadHead model = head_of(read);
     model.name_hash = alignment_hash(read.name_hash, read.pos);
@@ -56,7 +56,7 @@ class ReadSet {
     PieceCutter(loaded, model,
                 {pieces_.data(), offsets_.data(), grow(cigars_, sizes.cigar_elements).data(),
                  grow(breaks_, sizes.breaks).data()})
-        .cut(read);
+        .cut(read, bridges);
     for (u32 piece = 0; piece < sizes.pieces; ++piece) {
       ReadHead& head = heads_.emplace_back(pieces_[piece]);
       const std::span<u8> bases = take_bases(read.quals.subspan(offsets_[piece], head.length), filter);

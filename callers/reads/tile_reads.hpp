@@ -57,10 +57,15 @@ struct DroppedRead {
 
 /// Where a long read leaves the reference for longer than any indel that is called: at a long gap or a long clip.
 struct Break {
+  enum class Kind : u8 { kInsertion, kDeletion, kClipBefore, kClipAfter };
+
+
   Range span;  ///< the base before it, and the bases that it deletes
   u16 segment;
   u16 sample;
   u8 mapq;
+  Kind kind;
+  int length;  ///< of a gap
 };
 
 /// A segment's part of the tile's arrays. One without reads may have no reference.

@@ -52,6 +52,21 @@ std::span<const model::CoverageBin> count_coverage_bins(Executor& executor, cons
   return bins;
 }
 
+/// A kept array by break: the sample's reads on the side of it that is aligned, and 0 for one of another sample.
+template <StepExecutor Executor>
+std::span<const int> count_at_breaks(Executor& executor, const reads::TileReads& tile) {
+  const std::span<int> depths = executor.template keep<int>(tile.breaks.size());
+  executor.each(depths.size(), [=] PLAIT_STEP(u32 index) {
+    const reads::Break own = tile.breaks[index];
+    const int pos = own.kind == reads::Break::Kind::kClipBefore ? own.span.end : own.span.begin;
+    const Extent near = own.sample == tile.sample ? tile.near(own.segment, {pos, pos + 1}) : Extent();
+    int depth = 0;
+    for (const reads::ReadHead& head : near.of(tile.heads)) depth += head.reach.contains(pos) ? 1 : 0;
+    depths[index] = depth;
+  });
+  return depths;
+}
+
 /// Counts the tile's reads with MAPQ 255, in a kept array of one element.
 template <StepExecutor Executor>
 std::span<const u32> count_without_mapq(Executor& executor, const reads::TileReads& tile) {

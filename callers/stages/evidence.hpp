@@ -60,6 +60,11 @@ PLAIT_HD inline void observe(const reads::TileReads& tile, u32 index, const Coll
       const int edge = piece.offset == 0 ? piece.positions().end : piece.pos;
       if (ref.range().contains(edge) && reads::is_trusted_clip(read, piece)) add(edge, ObservationKind::kClip, 0);
     }
+    // Errors give a long insertion another spelling in each long read. It opens a window as a clip does, for the graph.
+    constexpr int kLongInsertion = 50;
+    constexpr int kPlaceStep = 16;
+    if (read.is_long && piece.kind == reads::CigarKind::kInsertion && piece.length >= kLongInsertion)
+      add(max_of(ref.origin, piece.pos / kPlaceStep * kPlaceStep), ObservationKind::kClip, 0);
     if (Event gap; reads::indel_of_segment(read, piece, ref, gap))
       add(gap.pos, ObservationKind::kGap, fingerprint(gap));
     ++piece_index;

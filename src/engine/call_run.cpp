@@ -164,12 +164,12 @@ void CallRun::go_on_from(Interval start) {
   const phase::PhaseRules rules = phase::PhaseRules::of(setup_.reads().platforms());
   const int recent = start.range.begin - rules.reach - (2 * rules.cell);
   for (i64 span = kGrowth * (start.range.begin - recent);; span *= kGrowth) {
-    const auto first = static_cast<int>(std::max<i64>(0, start.range.begin - span));
+    const auto first = static_cast<int>(std::max<i64>(0, start.range.begin - span) / rules.cell * rules.cell);
     joiners_.assign(report_.samples.size(), {});
     if (first == start.range.begin) return;
     const RegionSet before = wanted_.within(RegionSet(std::vector{Interval{start.contig, {first, start.range.begin}}}));
     run_pipeline(plan(before.intervals()), context, report_.threads, [](const TileOutput&) {}, joiners_);
-    if (first == 0 || std::ranges::none_of(joiners_, [&](const auto& own) { return own.lacks_a_start(first, recent); }))
+    if (first == 0 || std::ranges::none_of(joiners_, [&](const auto& own) { return own.lacks_a_start(first + kMaxWindowLength, recent); }))
       return;
   }
 }

@@ -145,7 +145,7 @@ std::optional<alignments::HaplotypeTag> Haplotagger::tag_of(int file) const {
            segment.kind == reads::CigarKind::kAligned && snp != own.snps.end() && snp->pos < segment.positions().end;
            ++snp) {
         const int offset = segment.offset + snp->pos - segment.pos;
-        const u8 base = bam::base_of_nibble((seq[offset / 2] >> (offset % 2 == 0 ? 4 : 0)) & 15);
+        const u8 base = bam::base_in(seq.data(), offset);
         odds[snp->set] += (int{base == snp->bases[0]} - int{base == snp->bases[1]}) *
                           std::min<int>(read.quals[offset], phase::kMostLink);
       }

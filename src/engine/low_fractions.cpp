@@ -117,8 +117,10 @@ std::vector<TestedAllele> test_junction_alleles(const CallContext& context) {
   reads::ReadSet at_end;
   reads::ReadSet at_start;
   reads::ReadCounts ignored{};
-  loader.load({index, {{length - reach, length}}, 0}, 0, end, at_end, ignored);
-  loader.load({index, {{0, reach}}, 0}, 0, start, at_start, ignored);
+  // Long reads are cut where the halo ends.
+  const int halo = context.reads->has_long_reads() ? kMaxReadLength : 0;
+  loader.load({index, {{length - reach, length}}, 0}, halo, end, at_end, ignored);
+  loader.load({index, {{0, reach}}, 0}, halo, start, at_start, ignored);
   fractions::JunctionReads junction(joined, length);
   junction.add(at_end, 0);
   junction.add(at_start, length);

@@ -9,7 +9,10 @@ namespace {
 constexpr int kJoinGap = 16'384;
 constexpr u64 kTilesPerThread = 8;
 constexpr u64 kPiecesPerTile = 8;
+/// A tile of long reads grows to several times its context, unless its bytes then pass both of the others.
 constexpr int kLeastPerContext = 8;
+constexpr u64 kMostGrowth = 2;
+constexpr u64 kSmallTileBytes = 32 << 20;
 
 /// Intervals of one contig that lie close together.
 using Run = std::span<const Interval>;
@@ -65,7 +68,7 @@ class Planner {
 
     const bool goes_on = counted_from >= 0 && begin - counted_from < kJoinGap;
     const int bases = range.length() + (2 * kReferenceHalo) + (goes_on ? 0 : 2 * context_);
-    const bool is_short = last != nullptr && goes_on && last->range().length() < kLeastPerContext * context_;
+    const bool is_short = last != nullptr && goes_on && last->range().length() < kLeastPerContext * context_ && tiles_.back().bytes < std::max(kMostGrowth * target_, kSmallTileBytes);
     if (last == nullptr || fixed_bases_ > 0 || (tiles_.back().bytes + bytes > target_ && !is_short) ||
         bases_ + bases > kMaxTileBases) {
       tiles_.emplace_back();

@@ -22,10 +22,11 @@ void add_read(const alignments::RecordCursor& record, Read read, Range loaded, R
   }
   const auto unpack = [&](u32 offset, std::span<u8> bases) {
     if (offset % 2 == 0) return bam::unpack_bases(&seq[offset / 2], bases);
-    bases[0] = bam::base_of_nibble(seq[offset / 2] & 15);
+    bases[0] = bam::base_in(seq.data(), offset);
     return bam::unpack_bases(&seq[(offset / 2) + 1], bases.subspan(1)) || bases[0] == kSameAsReference;
   };
-  reads.add_long(read, record.name(), loaded, ref, unpack, filter);
+  const auto base_at = [&](int offset) { return bam::base_in(seq.data(), offset); };
+  reads.add_long(read, filter.soft_clips ? reads::bridge_clips(read, base_at, ref, loaded) : reads::Bridges(), record.name(), loaded, ref, unpack, filter);
 }
 
 }  // namespace

@@ -152,6 +152,13 @@ SegmentRecords SampleCaller::call_segment(int index, std::vector<output::WindowO
   records.vcf.reserve(own.length());
   for (int window = own.begin; window < own.end; ++window)
     windows_.call(segment, sample_, batch_, window, purposes_[window], {&records, &groups_, &reports, &work});
+  if (rules_.has_long_reads) {
+    const long_reads::LongIndelZones zones = finder_.long_indel_zones(index);
+    long_reads::reject_calls(zones.ambiguous, records.vcf);
+    long_reads::reject_calls(zones.ambiguous, records.gvcf);
+    records.unresolved.insert(records.unresolved.end(), zones.unresolved.begin(), zones.unresolved.end());
+    long_reads::merge_ranges(records.unresolved);
+  }
   records.phases.emplace_back().contig = segment.contig;
   if (context_->genotyper.phasing) {
     phase::SegmentPhaser phaser(rules_.has_long_reads ? scaffolds_[index] : groups_, groups_, rules_,

@@ -12,23 +12,48 @@ std::vector<phase::Renaming> SetFinder::true_names(const phase::SegmentPhase& ph
                                                    const std::function<bool(int)>& is_needed) {
   constexpr int kFirstSpan = 2000;
   constexpr int kGrowth = 4;
+  constexpr int kLongest = phase::PhaseRules::kLongestShortSet;
+  const auto renaming_of = [&](const phase::SegmentPhase& own, const phase::SegmentPhase::Set& set) -> std::optional<phase::Renaming> {
+    const auto* found = set.earlier ? known(own.contig, sample, *set.earlier) : nullptr;
+    if (found == nullptr) return {};
+    return phase::Renaming{set.name.pos, found->first, found->second != own.set_of(*set.earlier).flipped};
+  };
   std::vector<phase::Renaming> renamings;
-  for (const auto& [name, earlier] : phase.sets) {
-    if (!earlier || !is_needed(name.pos)) continue;
-    // No set crosses a multiple of kLongestShortSet, so this ends.
-    for (int span = kFirstSpan;; span *= kGrowth) {
-      const int floor = std::max(0, *earlier - kMaxWindowLength) / phase::PhaseRules::kLongestShortSet *
-                        phase::PhaseRules::kLongestShortSet;
-      const phase::SegmentPhase before =
-          phase_over({phase.contig, {std::max(floor, *earlier - span), *earlier + 1}}, sample);
-      const phase::InSet found = before.set_of(*earlier);
-      const phase::SegmentPhase::Set& set = before.sets.at(found.set);
-      if (set.earlier) continue;
-      renamings.push_back({name.pos, set.name, found.flipped != phase.set_of(*earlier).flipped});
-      break;
+  for (const phase::SegmentPhase::Set& set : phase.sets) {
+    if (!set.earlier || !is_needed(set.name.pos)) continue;
+    const int floor = std::max(0, *set.earlier - kMaxWindowLength) / kLongest * kLongest;
+    for (int span = kFirstSpan; !renaming_of(phase, set); span *= kGrowth) {
+      if (span > 2 * kGrowth * kLongest) throw std::logic_error("a phase set has no start");
+      const phase::SegmentPhase before = phase_over({phase.contig, {std::max(floor, *set.earlier - span), *set.earlier + 1}}, sample);
+      std::vector<phase::Renaming> earlier;
+      for (const phase::SegmentPhase::Set& other : before.sets) {
+        if (const auto renaming = renaming_of(before, other)) earlier.push_back(*renaming);
+      }
+      remember(before, sample, earlier);
     }
+    if (const auto renaming = renaming_of(phase, set)) renamings.push_back(*renaming);
   }
   return renamings;
+}
+
+void SetFinder::remember(const phase::SegmentPhase& phase, int sample, std::span<const phase::Renaming> renamings) {
+  if (phase.groups.empty()) return;
+  const int oldest = phase.groups.front().first - phase::PhaseRules::kLongestShortSet;
+  known_.erase(known_.lower_bound({sample, 0, 0}), known_.lower_bound({sample, phase.contig, oldest}));
+  for (const auto& [pos, in_set] : phase.groups) {
+    const phase::SegmentPhase::Set& set = phase.sets[in_set.set];
+    const auto renaming = std::ranges::find(renamings, set.name.pos, &phase::Renaming::from);
+    if (!set.earlier) {
+      known_[{sample, phase.contig, pos}] = {set.name, in_set.flipped};
+    } else if (renaming != renamings.end()) {
+      known_[{sample, phase.contig, pos}] = {renaming->to, in_set.flipped != renaming->flips};
+    }
+  }
+}
+
+const std::pair<phase::SetName, bool>* SetFinder::known(int contig, int sample, int pos) const {
+  const auto found = known_.find({sample, contig, pos});
+  return found == known_.end() ? nullptr : &found->second;
 }
 
 phase::SegmentPhase SetFinder::phase_over(Interval interval, int sample) {

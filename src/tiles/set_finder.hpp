@@ -19,6 +19,12 @@ class SetFinder {
  private:
   phase::SegmentPhase phase_over(Interval interval, int sample);
 
+  /// Keeps the groups whose sets have their true names, so that no stretch is called again for the next segment.
+  void remember(const phase::SegmentPhase& phase, int sample, std::span<const phase::Renaming> renamings);
+  /// The true name of a group's set, and whether the group is flipped in it.
+  [[nodiscard]] const std::pair<phase::SetName, bool>* known(int contig, int sample, int pos) const;
+
+  std::map<std::tuple<int, int, int>, std::pair<phase::SetName, bool>> known_;  ///< by sample, contig and position
   CallContext context_;
   std::unique_ptr<device::Device> cpu_ = device::open_cpu_device();
   /// Most threads never need these, and opening the files again takes time.

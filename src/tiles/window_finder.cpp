@@ -31,6 +31,10 @@ void WindowFinder::find_candidates(const Tile& tile, int sample, device::TileSta
                        : stages.find_candidates({ploidies, forced, context_->model->designs(), is_even,
                                                  stages::LibraryErrors::of(*context_->model, sample)});
   bins_ = evidence.bins;
+  breaks_.clear();
+  for (std::size_t index = 0; index < evidence.breaks.size(); ++index) {
+    if (evidence.breaks[index].sample == sample) breaks_.push_back({evidence.breaks[index], evidence.break_depths[index]});
+  }
   copy_model_.reset();
   work[output::Count::kReadsWithoutMapq] += evidence.reads_without_mapq;
   candidates_.arrange(evidence.candidates, size_of(segments));
@@ -47,6 +51,12 @@ const WindowPlan& WindowFinder::cut_windows(const Tile& tile) {
   for (Window& window : plan_.windows)
     window.ploidy = context_->ploidies->highest(tile.segments[window.segment].contig, window.owned, sample_);
   return plan_;
+}
+
+long_reads::LongIndelZones WindowFinder::long_indel_zones(int segment) const {
+  std::vector<long_reads::SeenBreak> own = breaks_;
+  std::erase_if(own, [&](const long_reads::SeenBreak& one) { return one.segment != segment; });
+  return long_reads::find_zones(std::move(own), loader_->ref_of(segment));
 }
 
 model::CopyNumberEvidence WindowFinder::copy_number(const Window& window, int contig) {

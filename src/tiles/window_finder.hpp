@@ -1,5 +1,6 @@
 #pragma once
 
+#include "callers/long_reads/long_indels.hpp"
 #include "src/load/tile_loader.hpp"
 #include "src/output/work_counts.hpp"
 #include "src/tiles/call_context.hpp"
@@ -15,6 +16,8 @@ class WindowFinder {
   const WindowPlan& cut_windows(const Tile& tile);
   [[nodiscard]] const WindowPlan& plan() const { return plan_; }
 
+  [[nodiscard]] long_reads::LongIndelZones long_indel_zones(int segment) const;
+
   /// It is empty unless the sample has even coverage, and the model allows for foreign reads.
   model::CopyNumberEvidence copy_number(const Window& window, int contig);
 
@@ -27,6 +30,7 @@ class WindowFinder {
   int sample_ = 0;
   stages::Candidates candidates_;
   std::span<const model::CoverageBin> bins_;
+  std::vector<long_reads::SeenBreak> breaks_;  ///< the sample's
   WindowPlan plan_;
   std::vector<calls::WindowRequest> requests_;
   std::optional<model::CopyNumberModel> copy_model_;

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "tests/support/calling.hpp"
+#include "tests/support/long_read_sample.hpp"
 #include "tests/support/pairs.hpp"
 #include "tests/support/windows.hpp"
 
@@ -87,6 +87,37 @@ TEST_F(Gpu, GivesTheCpusQualitiesToTheBit) {
   for (const double contamination : {0.0, 0.03})
     EXPECT_EQ(qualities_on(options::DeviceChoice::kGpu, contamination),
               qualities_on(options::DeviceChoice::kCpu, contamination));
+}
+
+TEST_F(Gpu, WritesTheCpusRecordsForLongReads) {
+  Random random(19);
+  const SimulatedContig contig = contig_with_variants(random, 150'000);
+  DataSet data;
+  data.add_long(random, contig, library_of(15, 1));
+  LongLibrary nanopore = library_of(15, 1, nanopore_profile());
+  nanopore.name = "nanopore";
+  std::ranges::move(simulate_long_reads(random, contig, nanopore), std::back_inserter(data.reads));
+  Library pairs;
+  pairs.name = "pairs";
+  pairs.depth = 5;
+  std::ranges::move(simulate_reads(random, contig, pairs), std::back_inserter(data.reads));
+  const TemporaryFolder folder;
+  data.write(folder.path());
+  data.write(folder.path(), "reads.cram");
+  options::CallOptions options = options_for(folder.path());
+  const Lines vcf = call(options);
+  const Lines gvcf = call_gvcf(options);
+  ASSERT_GT(vcf.size(), 150);
+  options.device = options::DeviceChoice::kGpu;
+  options.tile_size = 40'000;
+  for (const auto& [reads, place] : {std::pair("reads.bam", options::GenotyperChoice::kDevice),
+                                     {"reads.bam", options::GenotyperChoice::kHost},
+                                     {"reads.cram", options::GenotyperChoice::kDevice}}) {
+    options.reads = {folder / reads};
+    options.genotyper_place = place;
+    EXPECT_EQ(call(options), vcf) << reads;
+    EXPECT_EQ(call_gvcf(options), gvcf) << reads;
+  }
 }
 
 TEST_F(Gpu, WritesTheCpusCallableBasesAndFractions) {

@@ -132,6 +132,8 @@ class EventTracer {
     const std::string call = fmt::format("{} has GT {} with QUAL {:.2f}", findings_->samples[carrier(record)],
                                          output::genotype_text(record.samples[carrier(record)]), record.quality);
     if (filter == "PASS") return {kCalled, "genotypes", call + ", which passes the filters"};
+    if (record.filters.has(VcfFilter::kLongIndel))
+      return because(kFiltered, "filters", "reads show an indel here that is too long to call, and this may be a piece of it ({})", filter);
     if (filter == "LowQual")
       return because(kFiltered, "filters", "{}, under the {} that it takes to pass (LowQual)", call,
                      findings_->min_quality);
@@ -279,7 +281,8 @@ std::string artefact_of(const genotype::Artefact& artefact) {
       {VcfFilter::kCollapsedCopy, "come from a copy that the reference lacks, by the depth and the hets around them"},
       {VcfFilter::kForeignReads, "come from elsewhere"},
       {VcfFilter::kLowFraction, "are a contaminant's, or of some cells only"},
-      {VcfFilter::kSlippage, "have slipped in the repeat"}};
+      {VcfFilter::kSharedError, "share an error, whichever chromosome they are from"},
+ {VcfFilter::kSlippage, "have slipped in the repeat"}};
   if (artefact.group == genotype::Artefact::Group::kAll)
     return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share, causes.at(artefact.cause));
   return fmt::format("about {:.0f}% of the {} share an error", 100 * artefact.share,

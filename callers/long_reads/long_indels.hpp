@@ -1,0 +1,33 @@
+#pragma once
+// Finds where the indels that are too long to call make small calls or the reference unreliable (docs/model.md, "Long
+// reads").
+
+#include <vector>
+
+#include "callers/reads/tile_reads.hpp"
+#include "plait/detail/types/variant.hpp"
+
+namespace plait::long_reads {
+
+struct SeenBreak : reads::Break {
+  int depth;
+};
+
+/// Both are sorted and disjoint.
+struct LongIndelZones {
+  /// Aligners put the indel anywhere in these, so the reads' differences there may be its pieces.
+  std::vector<Range> ambiguous;
+  /// Those, and the stretches that split reads skip.
+  std::vector<Range> unresolved;
+};
+
+/// `breaks` are one sample's in one segment, in any order.
+LongIndelZones find_zones(std::vector<SeenBreak> breaks, RefView ref);
+
+/// Gives one sample's calls in the `ambiguous` ranges the filter LongIndel, and takes their qualities and their phase.
+void reject_calls(std::span<const Range> ambiguous, std::span<Variant> records);
+
+/// Sorts the ranges, and joins those that overlap.
+void merge_ranges(std::vector<Range>& ranges);
+
+}  // namespace plait::long_reads
