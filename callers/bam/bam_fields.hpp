@@ -12,7 +12,9 @@ PLAIT_HD constexpr u8 base_of_nibble(u32 nibble) {
   return (0x4444444344424108ULL >> (4 * nibble)) & 15;
 }
 
-PLAIT_HD inline u8 base_in(const u8* seq, u32 offset) { return base_of_nibble((seq[offset / 2] >> (offset % 2 == 0 ? 4 : 0)) & 15); }
+PLAIT_HD inline u8 base_in(const u8* seq, u32 offset) {
+  return base_of_nibble((seq[offset / 2] >> (offset % 2 == 0 ? 4 : 0)) & 15);
+}
 
 PLAIT_HD inline u64 hash_bytes(std::span<const u8> bytes) {
   u64 hash = bytes.size();

@@ -54,14 +54,16 @@ const reads::Bridges* find_bridges(Executor& executor, const Inflated& data, std
     const reads::ReadHead& head = parsed[index];
     if (head.length == 0 || !head.is_long) return;
     const u8* seq = data.bytes + head.first_base;
-    bridges[index] = reads::bridge_clips(alignment_of(data, head), [=](int offset) { return base_in(seq, offset); },
-                                         {loaded[head.segment].ref.of(tile_ref), loaded[head.segment].origin},
-                                         data.request.segments[head.segment].loaded);
+    bridges[index] = reads::bridge_clips(
+        alignment_of(data, head), [=](int offset) { return base_in(seq, offset); },
+        {loaded[head.segment].ref.of(tile_ref), loaded[head.segment].origin},
+        data.request.segments[head.segment].loaded);
   });
   return bridges;
 }
 
-PLAIT_HD inline ReadSizes sizes_of(const Inflated& data, std::span<const reads::ReadHead> records, const reads::Bridges* bridges, u32 index) {
+PLAIT_HD inline ReadSizes sizes_of(const Inflated& data, std::span<const reads::ReadHead> records,
+                                   const reads::Bridges* bridges, u32 index) {
   const reads::ReadHead& parsed = records[index];
   if (parsed.length == 0) return {};
   const u32 counted = parsed.is_counted ? 1 : 0;
@@ -116,8 +118,8 @@ void copy_reads(Executor& executor, const Inflated& data, std::span<const reads:
 
 /// The same for reads of any kind. The heads stay in the order of their records.
 template <StepExecutor Executor>
-void copy_pieces(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed, const reads::Bridges* bridges,
-                 std::span<const ReadSizes> before, ReadArrays out) {
+void copy_pieces(Executor& executor, const Inflated& data, std::span<const reads::ReadHead> parsed,
+                 const reads::Bridges* bridges, std::span<const ReadSizes> before, ReadArrays out) {
   using StepTeam = Executor::Team;
   u32* offsets = executor.zero(executor.template scratch<u32>(out.heads.size())).data();
   executor.each(parsed.size(), [=] PLAIT_STEP(u32 index) {

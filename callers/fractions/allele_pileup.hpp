@@ -100,7 +100,8 @@ PLAIT_HD inline void add_read_to_allele(const Read& read, ReadAtAllele at, bool 
     atomic_add(at.shown == Shown::kAlt ? counts.alt_mapq_squares : counts.ref_mapq_squares, u64{read.mapq} * read.mapq);
 }
 
-PLAIT_HD inline void add_read_to_alleles(const reads::TileReads& tile, u32 number, const CountRequest& request, AlleleCounts* counts) {
+PLAIT_HD inline void add_read_to_alleles(const reads::TileReads& tile, u32 number, const CountRequest& request,
+                                         AlleleCounts* counts) {
   /// A long read's piece takes the alleles from this far into it, so that it has the bases before them.
   constexpr int kLead = kIndelFlank + kNearEnd;
   const reads::ReadHead& head = tile.heads[number];

@@ -42,17 +42,30 @@ PLAIT_HD inline double shared_error_prior(int bases, int qualities) {
   return probability_of(max_of(kMinPhred, kPhredPerQuality * qualities / bases)) / kErrorFractions;
 }
 
-/// The prior that long reads often have these `events` by error at one place, whatever their qualities. Such errors come
-/// in runs, and are of a few bases each.
+/// The prior that long reads often have a mask of `events` by error at one place, whatever their qualities. Such errors
+/// come in short runs, and are of a few bases each. HiFi reads hardly ever have a wrong base.
 PLAIT_HD inline Wide long_read_error_prior(Platform platform, std::span<const Event> events, u64 mask) {
-  constexpr int kFurtherError = 12;
+  constexpr int kNanopore = 35;
+  constexpr int kHifiGap = 50;
+  constexpr int kHifiBase = 65;
+  constexpr int kRunLength = 8;
+  constexpr int kFurtherInRun = 12;
   constexpr int kUsualLength = 3;
   constexpr int kFurtherBase = 4;
   constexpr int kNever = 1000;
   if (platform == Platform::kShort) return {};
-  int phred = (platform == Platform::kNanopore ? 35 : 50) - kFurtherError;
-  for (; mask != 0; mask &= mask - 1)
-    phred += kFurtherError + (kFurtherBase * max_of(0, events[lowest_bit(mask)].length() - kUsualLength));
+  int phred = 0;
+  for (int run_end = -1; mask != 0; mask &= mask - 1) {
+    const Event& event = events[lowest_bit(mask)];
+    const int if_hifi = event.is_snp() ? kHifiBase : kHifiGap;
+    if (event.pos > run_end) {
+      phred += platform == Platform::kNanopore ? +kNanopore : if_hifi;
+      run_end = event.end() + kRunLength;
+    } else {
+      phred += kFurtherInRun;
+    }
+    phred += kFurtherBase * max_of(0, event.length() - kUsualLength);
+  }
   return phred > kNever ? Wide() : Wide(probability_of(phred) / kErrorFractions);
 }
 

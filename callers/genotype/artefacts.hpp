@@ -192,6 +192,8 @@ class ArtefactSearch {
   PLAIT_HD void try_causes_at(const Suspect& suspect, int index, Wide alleles, Wide weight) {
     /// The limit on all mismapped reads together. More than this is a collapsed paralog, or the sample's own reads.
     constexpr double kMaxForeignFraction = 0.55;
+    /// The odds that a recurring error of long reads is on both strands, and not on a given one.
+    constexpr double kOnBothStrands = 0.2;
     const FractionPriors& priors = suspect.unbiased->by_fraction[index];
     Wide sum = out_->final[suspect.genotype];
     const auto add = [&](VcfFilter cause, Wide prior) {
@@ -202,8 +204,9 @@ class ArtefactSearch {
       add(VcfFilter::kForeignReads, alleles * Wide(priors.foreign));
     if (priors.low_fraction > 0) add(VcfFilter::kLowFraction, alleles * Wide(priors.low_fraction));
     // On both strands, only the reads' phase tells such an error from an allele.
-    if (2 * out_->fragments.tagged() > out_->fragments.count() && !suspect.unbiased->may_stutter && parts_.has(model::Part::kSharedErrors))
-      add(VcfFilter::kSharedError, suspect.recurring_prior);
+    if (2 * out_->fragments.tagged() > out_->fragments.count() && !suspect.unbiased->may_stutter &&
+        parts_.has(model::Part::kSharedErrors))
+      add(VcfFilter::kSharedError, suspect.recurring_prior * Wide(kOnBothStrands));
     if (suspect.unbiased->may_stutter) add(VcfFilter::kSlippage, priors.more_stutter);
     lanes_.once([&] { out_->final[suspect.genotype] = sum; });
   }

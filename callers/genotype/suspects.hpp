@@ -24,9 +24,9 @@ struct ErrorGroup {
 struct Suspect {
   int genotype = 0;
   int haplotype = 0;
-  u64 differences = 0;  ///< the events in which it differs from the nearest member
-  u64 novel = 0;        ///< its events that no member has
-  Wide novel_prior;     ///< of a true haplotype with those
+  u64 differences = 0;   ///< the events in which it differs from the nearest member
+  u64 novel = 0;         ///< its events that no member has
+  Wide novel_prior;      ///< of a true haplotype with those
   Wide recurring_prior;  ///< that its differences are an error which long reads often have here
   FragmentSet favouring;
   Suspect* earlier = nullptr;  ///< of the same haplotype
@@ -87,7 +87,14 @@ class Suspects {
         novel &= ~haplotypes[member];
         if (count_bits(own ^ haplotypes[member]) < count_bits(differences)) differences = own ^ haplotypes[member];
       }
-      *suspect = {genotype, haplotype, differences, novel, sample_->priors.of_haplotype(novel), long_read_error_prior(sample_->rates->platform, sample_->window->events, differences), favouring, known.last};
+      *suspect = {genotype,
+                  haplotype,
+                  differences,
+                  novel,
+                  sample_->priors.of_haplotype(novel),
+                  long_read_error_prior(sample_->rates->platform, sample_->window->events, differences),
+                  favouring,
+                  known.last};
       known.last = suspect;
     });
     return suspect;
@@ -189,7 +196,8 @@ class Suspects {
 
   [[nodiscard]] PLAIT_HD int count_rarer_strand(const Suspect& suspect) const {
     const int all = sample_->fragments.count();
-    const int forward = count_where(lanes_, all, [&](int fragment) { return groups_of(fragment, suspect.differences)[0] != 0; });
+    const int forward =
+        count_where(lanes_, all, [&](int fragment) { return groups_of(fragment, suspect.differences)[0] != 0; });
     return min_of(forward, all - forward);
   }
 
@@ -211,7 +219,8 @@ class Suspects {
     constexpr int kFragmentsPerRareStrand = 7;
     const auto counts = count_bases(suspect);
     // Only the other strand can tell an error of one from an allele.
-    const bool has_both_strands = suspect.recurring_prior > Wide() && count_rarer_strand(suspect) * kFragmentsPerRareStrand >= sample_->fragments.count();
+    const bool has_both_strands = suspect.recurring_prior > Wide() &&
+                                  count_rarer_strand(suspect) * kFragmentsPerRareStrand >= sample_->fragments.count();
     const std::span<ErrorGroup> groups = memory_->take<ErrorGroup>(kErrorGroups);
     for (int index = 0; index < kErrorGroups; ++index) {
       ErrorGroup group;

@@ -31,12 +31,14 @@ struct Cluster {
 
 std::vector<Cluster> clusters_of(std::vector<SeenBreak> breaks) {
   constexpr int kFurthest = 2000;
-  std::ranges::sort(breaks, {}, [](const SeenBreak& one) { return std::tuple(one.span.begin, one.span.end, one.kind, one.length); });
+  std::ranges::sort(
+      breaks, {}, [](const SeenBreak& one) { return std::tuple(one.span.begin, one.span.end, one.kind, one.length); });
   std::vector<Cluster> clusters;
   for (const SeenBreak& one : breaks) {
     const Range begin{one.span.begin, one.span.begin + 1};
     const Range end{one.span.end - 1, one.span.end};
-    const auto near = std::ranges::lower_bound(clusters, one.span.begin - kFurthest, {}, [](const Cluster& cluster) { return cluster.begins.begin; });
+    const auto near = std::ranges::lower_bound(clusters, one.span.begin - kFurthest, {},
+                                               [](const Cluster& cluster) { return cluster.begins.begin; });
     const auto own = std::find_if(near, clusters.end(), [&](const Cluster& cluster) {
       return cluster.first.kind == one.kind && 4 * std::abs(cluster.first.length - one.length) <= one.length &&
              one.span.begin - cluster.begins.begin <= cluster.reach();
@@ -70,7 +72,8 @@ Range tandem_repeat_at(int pos, RefView ref) {
   std::ranges::sort(words);
   std::vector<Range> recurring;
   for (std::size_t index = 1; index < words.size(); ++index) {
-    if (words[index].first != words[index - 1].first || words[index].second - words[index - 1].second > kLongestUnit) continue;
+    if (words[index].first != words[index - 1].first || words[index].second - words[index - 1].second > kLongestUnit)
+      continue;
     for (const int start : {words[index - 1].second, words[index].second})
       recurring.push_back(Range{start, start + kWord}.padded(kLongestGap / 2));
   }
@@ -122,7 +125,8 @@ void reject_calls(std::span<const Range> ambiguous, std::span<Variant> records) 
   for (Variant& record : records) {
     const auto zone = std::ranges::upper_bound(ambiguous, record.pos, {}, &Range::end);
     SampleCall& call = record.samples[0];
-    if (zone == ambiguous.end() || zone->begin > record.pos + 1 || record.is_rejected() || !record.has_alt(call)) continue;
+    if (zone == ambiguous.end() || zone->begin > record.pos + 1 || record.is_rejected() || !record.has_alt(call))
+      continue;
     record.filters.add(VcfFilter::kLongIndel);
     record.quality = call.quality = call.side = 0;
     call.phase_set.reset();

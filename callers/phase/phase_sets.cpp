@@ -61,7 +61,8 @@ class SegmentPhaser::CellWork {
     for (int other = near.begin; other < near.end; ++other) {
       const Agreement agreement = agreement_with(other);
       const std::pair rank(!graph_[other].is_leaf && graph_[other].size > 1, agreement.weight());
-      if (!agreement.is_enough() || rank <= best_rank || (required >= 0 && graph_[other].component != required)) continue;
+      if (!agreement.is_enough() || rank <= best_rank || (required >= 0 && graph_[other].component != required))
+        continue;
       best = hung_on(other, agreement);
       best_rank = rank;
     }

@@ -57,7 +57,7 @@ PLAIT_HD Bridge bridge_clip(Clip clip, int clip_length, Ref ref, int ref_length)
     if (score > best) bridge.aligned = length;
     best = max_of(best, score);
   }
-    return bridge.aligned > 0 ? bridge : Bridge();
+  return bridge.aligned > 0 ? bridge : Bridge();
 }
 
 /// The bridges at the two ends of a read.
@@ -77,9 +77,9 @@ PLAIT_HD Bridges bridge_clips(Read read, BaseAt base_at, RefView ref, Range load
     const int step = clip.offset == 0 ? -1 : 1;
     const int first_offset = step < 0 ? clip.length - 1 : clip.offset;
     const int first_pos = step < 0 ? edge - 1 : edge;
-    (step < 0 ? bridges.before : bridges.after) =
-        bridge_clip([&](int i) { return base_at(first_offset + (step * i)); }, clip.length,
-                    [&](int i) { return ref[first_pos + (step * i)]; }, step < 0 ? edge - ref.origin : ref.range().end - edge);
+    (step < 0 ? bridges.before : bridges.after) = bridge_clip(
+        [&](int i) { return base_at(first_offset + (step * i)); }, clip.length,
+        [&](int i) { return ref[first_pos + (step * i)]; }, step < 0 ? edge - ref.origin : ref.range().end - edge);
   });
   return bridges;
 }

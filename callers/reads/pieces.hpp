@@ -50,7 +50,8 @@ class PieceCutter {
       if (segment.kind != CigarKind::kAligned) return;
       if (end_ < 0) {
         const auto [inserted, deleted, aligned] = bridges.before;
-        const CigarSegment first{CigarKind::kAligned, segment.pos - deleted - aligned, segment.offset - inserted - aligned, aligned};
+        const CigarSegment first{CigarKind::kAligned, segment.pos - deleted - aligned,
+                                 segment.offset - inserted - aligned, aligned};
         if (first.offset + hard_clip(read.cigar.front()) > kMaxIndelLength)
           add_break({first.pos - 1, first.pos}, Break::Kind::kClipBefore, 0);
         if (aligned > 0) add_aligned(first);
@@ -74,7 +75,9 @@ class PieceCutter {
     const int inserted = segment.offset - end_offset_;
     const int deleted = segment.pos - end_;
     const bool is_broken = !is_first && max_of(inserted, deleted) > kMaxIndelLength;
-    if (is_broken) add_break({end_ - 1, segment.pos}, inserted > deleted ? Break::Kind::kInsertion : Break::Kind::kDeletion, max_of(inserted, deleted));
+    if (is_broken)
+      add_break({end_ - 1, segment.pos}, inserted > deleted ? Break::Kind::kInsertion : Break::Kind::kDeletion,
+                max_of(inserted, deleted));
     if (is_first) first_ = segment.pos;
     if (is_first || is_broken || (is_open_ && segment.offset - offset_ > kMostPieceBases)) {
       close_unbroken();
@@ -110,7 +113,8 @@ class PieceCutter {
 
   PLAIT_HD void add_break(Range span, Break::Kind kind, int length) {
     if (!span.overlaps(loaded_)) return;
-    if (writes_) room_.breaks[sizes_.breaks] = {span, model_.segment, model_.sample, usable_mapq(model_.mapq), kind, length};
+    if (writes_)
+      room_.breaks[sizes_.breaks] = {span, model_.segment, model_.sample, usable_mapq(model_.mapq), kind, length};
     ++sizes_.breaks;
   }
 

@@ -45,8 +45,8 @@ class ReadSet {
   /// Copies the pieces of a long read that lie in `loaded`. `write_bases(offset, span)` fills those from an offset on.
   /// The heads are out of order until `sort_from`.
   template <class WriteBases>
-  void add_long(const Read& read, const Bridges& bridges, const char* name, Range loaded, RefView ref, WriteBases write_bases,
-                const ReadFilter& filter) {
+  void add_long(const Read& read, const Bridges& bridges, const char* name, Range loaded, RefView ref,
+                WriteBases write_bases, const ReadFilter& filter) {
     const PieceSizes sizes = PieceCutter(loaded).cut(read, bridges);
     if (sizes.pieces + sizes.breaks == 0) return;
     ReadHead model = head_of(read);

@@ -59,7 +59,6 @@ struct DroppedRead {
 struct Break {
   enum class Kind : u8 { kInsertion, kDeletion, kClipBefore, kClipAfter };
 
-
   Range span;  ///< the base before it, and the bases that it deletes
   u16 segment;
   u16 sample;

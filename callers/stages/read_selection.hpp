@@ -67,7 +67,9 @@ class FragmentSelector {
     for (u32 i = 0; i < entries.size(); ++i) {
       const WindowRead& entry = entries[i];
       // A supplementary record repeats bases of a read that is already here, and so may a long read after a break.
-      if (i > 0 && entries[i - 1].name_hash == entry.name_hash && ((entry.flags & flag::kSupplementary) != 0 || tile.heads[entry.read].is_long)) continue;
+      if (i > 0 && entries[i - 1].name_hash == entry.name_hash &&
+          ((entry.flags & flag::kSupplementary) != 0 || tile.heads[entry.read].is_long))
+        continue;
       SelectedFragment fragment{entry.read, kNoRead, entry.window, false};
       if (i + 1 < entries.size() && entries[i + 1].name_hash == entry.name_hash &&
           reads::are_mates(entry.flags, entries[i + 1].flags)) {

@@ -169,7 +169,9 @@ void CallRun::go_on_from(Interval start) {
     if (first == start.range.begin) return;
     const RegionSet before = wanted_.within(RegionSet(std::vector{Interval{start.contig, {first, start.range.begin}}}));
     run_pipeline(plan(before.intervals()), context, report_.threads, [](const TileOutput&) {}, joiners_);
-    if (first == 0 || std::ranges::none_of(joiners_, [&](const auto& own) { return own.lacks_a_start(first + kMaxWindowLength, recent); }))
+    if (first == 0 || std::ranges::none_of(joiners_, [&](const auto& own) {
+          return own.lacks_a_start(first + kMaxWindowLength, recent);
+        }))
       return;
   }
 }

@@ -68,7 +68,8 @@ class Planner {
 
     const bool goes_on = counted_from >= 0 && begin - counted_from < kJoinGap;
     const int bases = range.length() + (2 * kReferenceHalo) + (goes_on ? 0 : 2 * context_);
-    const bool is_short = last != nullptr && goes_on && last->range().length() < kLeastPerContext * context_ && tiles_.back().bytes < std::max(kMostGrowth * target_, kSmallTileBytes);
+    const bool is_short = last != nullptr && goes_on && last->range().length() < kLeastPerContext * context_ &&
+                          tiles_.back().bytes < std::max(kMostGrowth * target_, kSmallTileBytes);
     if (last == nullptr || fixed_bases_ > 0 || (tiles_.back().bytes + bytes > target_ && !is_short) ||
         bases_ + bases > kMaxTileBases) {
       tiles_.emplace_back();

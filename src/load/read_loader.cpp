@@ -26,7 +26,8 @@ void add_read(const alignments::RecordCursor& record, Read read, Range loaded, R
     return bam::unpack_bases(&seq[(offset / 2) + 1], bases.subspan(1)) || bases[0] == kSameAsReference;
   };
   const auto base_at = [&](int offset) { return bam::base_in(seq.data(), offset); };
-  reads.add_long(read, filter.soft_clips ? reads::bridge_clips(read, base_at, ref, loaded) : reads::Bridges(), record.name(), loaded, ref, unpack, filter);
+  reads.add_long(read, filter.soft_clips ? reads::bridge_clips(read, base_at, ref, loaded) : reads::Bridges(),
+                 record.name(), loaded, ref, unpack, filter);
 }
 
 }  // namespace

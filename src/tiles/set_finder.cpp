@@ -13,7 +13,8 @@ std::vector<phase::Renaming> SetFinder::true_names(const phase::SegmentPhase& ph
   constexpr int kFirstSpan = 2000;
   constexpr int kGrowth = 4;
   constexpr int kLongest = phase::PhaseRules::kLongestShortSet;
-  const auto renaming_of = [&](const phase::SegmentPhase& own, const phase::SegmentPhase::Set& set) -> std::optional<phase::Renaming> {
+  const auto renaming_of = [&](const phase::SegmentPhase& own,
+                               const phase::SegmentPhase::Set& set) -> std::optional<phase::Renaming> {
     const auto* found = set.earlier ? known(own.contig, sample, *set.earlier) : nullptr;
     if (found == nullptr) return {};
     return phase::Renaming{set.name.pos, found->first, found->second != own.set_of(*set.earlier).flipped};
@@ -24,7 +25,8 @@ std::vector<phase::Renaming> SetFinder::true_names(const phase::SegmentPhase& ph
     const int floor = std::max(0, *set.earlier - kMaxWindowLength) / kLongest * kLongest;
     for (int span = kFirstSpan; !renaming_of(phase, set); span *= kGrowth) {
       if (span > 2 * kGrowth * kLongest) throw std::logic_error("a phase set has no start");
-      const phase::SegmentPhase before = phase_over({phase.contig, {std::max(floor, *set.earlier - span), *set.earlier + 1}}, sample);
+      const phase::SegmentPhase before =
+          phase_over({phase.contig, {std::max(floor, *set.earlier - span), *set.earlier + 1}}, sample);
       std::vector<phase::Renaming> earlier;
       for (const phase::SegmentPhase::Set& other : before.sets) {
         if (const auto renaming = renaming_of(before, other)) earlier.push_back(*renaming);

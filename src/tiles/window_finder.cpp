@@ -33,7 +33,8 @@ void WindowFinder::find_candidates(const Tile& tile, int sample, device::TileSta
   bins_ = evidence.bins;
   breaks_.clear();
   for (std::size_t index = 0; index < evidence.breaks.size(); ++index) {
-    if (evidence.breaks[index].sample == sample) breaks_.push_back({evidence.breaks[index], evidence.break_depths[index]});
+    if (evidence.breaks[index].sample == sample)
+      breaks_.push_back({evidence.breaks[index], evidence.break_depths[index]});
   }
   copy_model_.reset();
   work[output::Count::kReadsWithoutMapq] += evidence.reads_without_mapq;

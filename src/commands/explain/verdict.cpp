@@ -66,6 +66,7 @@ class EventTracer {
       if (record.pos != site_->pos) continue;
       // A cohort's record of overruled calls has no QUAL.
       const bool is_overruled = record.samples.size() > 1 && record.quality == 0;
+      if (record.filters.has(VcfFilter::kLongIndel) && carrier(record) >= 0) return of_record(record);
       if (!record.is_rejected() && !is_overruled && carrier(record) >= 0) return of_record(record);
       has_rejected_record = has_rejected_record || record.is_rejected();
     }
@@ -133,7 +134,8 @@ class EventTracer {
                                          output::genotype_text(record.samples[carrier(record)]), record.quality);
     if (filter == "PASS") return {kCalled, "genotypes", call + ", which passes the filters"};
     if (record.filters.has(VcfFilter::kLongIndel))
-      return because(kFiltered, "filters", "reads show an indel here that is too long to call, and this may be a piece of it ({})", filter);
+      return because(kFiltered, "filters",
+                     "reads show an indel here that is too long to call, and this may be a piece of it ({})", filter);
     if (filter == "LowQual")
       return because(kFiltered, "filters", "{}, under the {} that it takes to pass (LowQual)", call,
                      findings_->min_quality);
@@ -282,7 +284,7 @@ std::string artefact_of(const genotype::Artefact& artefact) {
       {VcfFilter::kForeignReads, "come from elsewhere"},
       {VcfFilter::kLowFraction, "are a contaminant's, or of some cells only"},
       {VcfFilter::kSharedError, "share an error, whichever chromosome they are from"},
- {VcfFilter::kSlippage, "have slipped in the repeat"}};
+      {VcfFilter::kSlippage, "have slipped in the repeat"}};
   if (artefact.group == genotype::Artefact::Group::kAll)
     return fmt::format("about {:.0f}% of the reads {}", 100 * artefact.share, causes.at(artefact.cause));
   return fmt::format("about {:.0f}% of the {} share an error", 100 * artefact.share,

@@ -65,7 +65,7 @@ TEST_F(SlicingStage, CutsAReadToTheSpan) {
   EXPECT_EQ(sliced.batch.slices[0].aligned, (Range{15, 65}));
   EXPECT_EQ(sliced.summaries[0].sample, 2);
   EXPECT_EQ(sliced.sources[0].offsets, (Range{25, 75}));
-  EXPECT_THAT(sliced.summaries, ElementsAre(testing::FieldsAre(0, 2, 37, true, 100)));
+  EXPECT_THAT(sliced.summaries, ElementsAre(testing::FieldsAre(0, 2, 37, true, 100, testing::_)));
 }
 
 TEST_F(SlicingStage, FollowsGapsAndKeepsClipsButNotPoorEnds) {

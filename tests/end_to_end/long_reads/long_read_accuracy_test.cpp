@@ -17,7 +17,8 @@ class RealLongReads : public testing::Test {
 };
 
 TEST_F(RealLongReads, HaveFewErrors) {
-  for (const auto& [set, most] : {std::pair("hg002-hifi-revio-2024", 0), {"hg002-hifi-sequel2", 1}, {"hg002-ont-r10", 14}}) {
+  for (const auto& [set, most] :
+       {std::pair("hg002-hifi-revio-2024", 0), {"hg002-hifi-sequel2", 1}, {"hg002-ont-r10", 14}}) {
     const eval::Evaluation evaluation = call_and_score(real_set(set));
     EXPECT_LE(totals(evaluation).errors(), most) << set;
     EXPECT_EQ(evaluation.tally.of(compare::kAll, compare::kSnp, 0).errors(), 0) << set;
@@ -90,7 +91,8 @@ TEST_F(LongReadCases, AnAmpliconGivesVariantsAtItsEndsAndManyHetsInOneSet) {
 
 TEST_F(LongReadCases, IndelsAreCalledUpToTheLimit) {
   SimulatedContig contig = plain_contig(random, 12'000);
-  contig.variants = {{2000, 50, "", 3}, {4000, 200, "", 1}, {6000, 0, random.bases(200), 2}, {8000, 0, random.bases(60), 3}};
+  contig.variants = {
+      {2000, 50, "", 3}, {4000, 200, "", 1}, {6000, 0, random.bases(200), 2}, {8000, 0, random.bases(60), 3}};
   DataSet data;
   data.add_long(random, contig, library_of(30, 0.3));
   use(data);
@@ -100,7 +102,8 @@ TEST_F(LongReadCases, IndelsAreCalledUpToTheLimit) {
 
 TEST_F(LongReadCases, ALongerIndelLeavesNoCallAndNoConfidentReference) {
   SimulatedContig contig = plain_contig(random, 20'000);
-  contig.variants = {{3000, 1500, "", 1}, {7000, 0, random.bases(800), 2}, {10'000, 300, "", 3}, {14'000, 0, random.bases(260), 3}};
+  contig.variants = {
+      {3000, 1500, "", 1}, {7000, 0, random.bases(800), 2}, {10'000, 300, "", 3}, {14'000, 0, random.bases(260), 3}};
   DataSet data;
   data.add_long(random, contig, library_of(30, 0.5));
   use(data);
@@ -152,7 +155,8 @@ TEST_F(LongReadCases, ALongIndelInATandemRepeatRejectsTheCallsInIt) {
 
 TEST_F(LongReadCases, MinorAllelesAreFoundWhereReadsAreCutIntoPieces) {
   SimulatedContig contig = plain_contig(random, 3000);
-  contig.variants = {snp_at(random, contig, reads::kPieceGrid - 1, 1), snp_at(random, contig, 3 * reads::kPieceGrid, 1)};
+  contig.variants = {snp_at(random, contig, reads::kPieceGrid - 1, 1),
+                     snp_at(random, contig, 3 * reads::kPieceGrid, 1)};
   LongLibrary library = library_of(300, 1);
   library.ploidy = 10;
   library.amplicons = {{0, 3000}};

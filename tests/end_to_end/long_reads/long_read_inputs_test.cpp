@@ -16,7 +16,8 @@ class LongReadInputs : public InLongReads {
  protected:
   /// Passes the reads through a shell filter, as SAM.
   void rewrite(const std::string& filter) const {
-    ok("samtools view -h reads.bam | " + filter + " | samtools view -o new.bam; mv new.bam reads.bam; samtools index reads.bam");
+    ok("samtools view -h reads.bam | " + filter +
+       " | samtools view -o new.bam; mv new.bam reads.bam; samtools index reads.bam");
   }
 
   /// The Platform of each library of long reads.
@@ -85,8 +86,9 @@ TEST_F(LongReadInputs, ReadsOfFourMegabasesAreCalledAndLongerOnesCounted) {
   }
   use(data);
   for (const char* reader : {"host", "device"}) {
-    const std::string log = log_of(
-        fmt::format("call --device cpu --without fit -L chr1:3890000-3910000 --stats stats.json -O calls.vcf --read-on {}", reader));
+    const std::string log = log_of(fmt::format(
+        "call --device cpu --without fit -L chr1:3890000-3910000 --stats stats.json -O calls.vcf --read-on {}",
+        reader));
     EXPECT_EQ(passing(records("calls.vcf")), planted(data));
     EXPECT_THAT(log, HasSubstr("1 reads were dropped as too_long"));
     EXPECT_THAT(read_file(folder / "stats.json"), HasSubstr("\"left_to_host\": 0"));
@@ -109,7 +111,8 @@ TEST_F(LongReadInputs, ShortAndLongReadsOfOneSampleAreCalledTogether) {
   EXPECT_EQ(PhaseCheck(contig, both).first_copies.size(), 1);
   EXPECT_GT(std::stoi(Record(both[both.size() / 2]).format("DP")), 15);
   EXPECT_EQ(called("-I short/reads.bam --read-on device --genotype-on device"), both);
-  ok("samtools merge --write-index -o merged.bam reads.bam short/reads.bam; plait call -R ref.fa -I merged.bam -O merged.vcf --device cpu");
+  ok("samtools merge --write-index -o merged.bam reads.bam short/reads.bam; plait call -R ref.fa -I merged.bam -O "
+     "merged.vcf --device cpu");
   EXPECT_EQ(records("merged.vcf"), both);
 }
 
@@ -127,8 +130,8 @@ TEST_F(LongReadInputs, AStoredModelIsUsedAgainAndOneOfShortReadsIsNot) {
 }
 
 TEST(StoredModels, OfVersionFourStillOpen) {
-  const model::LearntModel model = output::read_model(sample_folder() / "model-4.vcf", std::array{LibraryName{"SAMPLE", ""}},
-                                                      std::array{Platform::kHifi});
+  const model::LearntModel model = output::read_model(
+      sample_folder() / "model-4.vcf", std::array{LibraryName{"SAMPLE", ""}}, std::array{Platform::kHifi});
   EXPECT_EQ(model.libraries.at(0).long_reads.platform, Platform::kHifi);
   EXPECT_THAT(read_file(sample_folder() / "model-4.vcf"), HasSubstr(output::model_header_lines(model)));
 }
@@ -140,7 +143,8 @@ TEST_F(LongReadInputs, QcAndExplainCountWholeReads) {
   EXPECT_EQ(ok("awk '$1 == \"total\" { printf \"%d\", $3 }' run*.mosdepth.summary.txt"), bases);
   const std::string story = ok(fmt::format("plait explain chr1:{} -R ref.fa -I reads.bam", first.pos()));
   EXPECT_THAT(story, HasSubstr("is called"));
-  EXPECT_THAT(story, HasSubstr(ok(fmt::format("samtools view -c reads.bam chr1:{0}-{0} | tr -d '\\n'", first.pos())) + " reads lie"));
+  EXPECT_THAT(story, HasSubstr(ok(fmt::format("samtools view -c reads.bam chr1:{0}-{0} | tr -d '\\n'", first.pos())) +
+                               " reads lie"));
   EXPECT_THAT(story, Not(HasSubstr("too_long")));
 }
 

@@ -14,7 +14,8 @@ class PhaseSets : public InLongReads {
   /// The reads with a tag, and those of them on the wrong chromosome.
   [[nodiscard]] std::pair<int, int> tagged_and_wrong(const PhaseCheck& phase) const {
     std::pair counts(0, 0);
-    for (const std::string& line : split(ok(R"(samtools view -d HP tagged.bam | sed -E 's/\t.*HP:i:(.).*PS:i:/ \1 /')"), '\n')) {
+    for (const std::string& line :
+         split(ok(R"(samtools view -d HP tagged.bam | sed -E 's/\t.*HP:i:(.).*PS:i:/ \1 /')"), '\n')) {
       const Lines fields = split(line, ' ');
       ++counts.first;
       counts.second += (copy_of(fields[0]) == phase.first_copies.at(fields[2])) == (fields[1] == "1") ? 0 : 1;
@@ -87,7 +88,8 @@ TEST_F(PhaseSets, OfACohortAreThoseOfItsSamples) {
 
 TEST_F(PhaseSets, OfShortPairsReachAcrossWindowsAndHaveOneNameInAnyRegion) {
   SimulatedContig contig = plain_contig(random, 30'000);
-  for (int pos = 500; pos < 29'500; pos += 290) contig.variants.push_back(snp_at(random, contig, pos, random.between(1, 2)));
+  for (int pos = 500; pos < 29'500; pos += 290)
+    contig.variants.push_back(snp_at(random, contig, pos, random.between(1, 2)));
   DataSet data;
   data.add(random, contig);
   use(data);

@@ -51,7 +51,7 @@ TEST_F(Learning, RecoversEachLibrarysPlantedRatesAndThePriors) {
   const model::LearntModel model = learn();
   ASSERT_EQ(model.libraries.size(), 2);
   for (const auto& [period, copies] : {std::pair(1, 8), {1, 14}, {2, 8}, {2, 14}}) {
-    for (const auto& [name, gaps] : model.libraries) {
+    for (const auto& [name, gaps, long_reads] : model.libraries) {
       SCOPED_TRACE(name.library + " " + std::to_string(period) + " " + std::to_string(copies));
       const double loss = planted_loss(name.library == "pcr" ? pcr : library, copies);
       const u8 extension = gaps.extension[period - 1];

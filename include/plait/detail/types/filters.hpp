@@ -39,10 +39,14 @@ inline constexpr std::array kVcfFilters = {
         "LowFraction",
         "The ALT is in too small a share of the reads for a chromosome, as a contaminant's or a mosaic allele is",
         true},
-    FilterDefinition{"SharedError", "The ALT is on poor bases of one strand, at the ends of reads, or on long reads of both chromosomes", true},
+    FilterDefinition{
+        "SharedError",
+        "The ALT is on poor bases of one strand, at the ends of reads, or on long reads of both chromosomes", true},
     FilterDefinition{"Slippage", "The ALT is a length that reads slip to in this repeat", true},
     FilterDefinition{"NearIndel", "The minor ALT is beside a commoner indel, whose reads are often misaligned", true},
-    FilterDefinition{"LongIndel", "The ALT may be a piece of an indel that long reads show here, and that is too long to call", true},
+    FilterDefinition{"LongIndel",
+                     "The ALT may be a piece of an indel that long reads show here, and that is too long to call",
+                     true},
 };
 
 constexpr const char* name_of(VcfFilter filter) { return kVcfFilters[static_cast<int>(filter)].id; }
