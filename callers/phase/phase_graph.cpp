@@ -16,6 +16,11 @@ bool Agreement::is_enough() const {
   return weight() >= kLeastWeight;
 }
 
+bool Agreement::is_decisive() const {
+  constexpr int kLeastWeight = 20;
+  return weight() >= kLeastWeight;
+}
+
 // A fragment's odds for one relative phase are about the lower of its odds at the two groups.
 Agreement agreement_of(std::span<const Link> one, std::span<const Link> other) {
   Agreement agreement;
@@ -71,6 +76,11 @@ Range PhaseGraph::solve(Range cell) {
     if (!is_alone(leaf) || members_[stem].is_leaf) continue;
     members_[leaf].is_leaf = true;
     unite(leaf, stem, agreement.flips());
+  }
+  // Between two long reads' sets there is often one indel in a repeat, which some reads contradict.
+  for (const auto& [first, second, agreement] : near_) {
+    if (!rules_.has_long_reads || !agreement.is_decisive()) break;
+    unite(second, first, agreement.flips());
   }
   for (int group = context.begin; group < context.end; ++group)
     members_[group].size = members_[settle(group).component].size;

@@ -17,6 +17,8 @@ struct Agreement {
   [[nodiscard]] bool is_clean() const;
   /// Whether it is enough to phase one group by another, if nothing is to depend on that.
   [[nodiscard]] bool is_enough() const;
+  /// Whether it is enough to join two sets that nothing clean joins.
+  [[nodiscard]] bool is_decisive() const;
 };
 
 Agreement agreement_of(std::span<const Link> one, std::span<const Link> other);
@@ -26,7 +28,7 @@ struct Member {
   int component = 0;         ///< the index of one of its groups
   bool flipped = false;      ///< whether its first haplotype is the component's second chromosome
   bool is_doubtful = false;  ///< its fragments contradict a neighbour's, so it may be a false call
-  bool is_leaf = false;      ///< it is phased by another group, and phases none
+  bool is_leaf = false;      ///< no clean edge phases it, so it hangs on another group
   int size = 1;              ///< of the component
 };
 

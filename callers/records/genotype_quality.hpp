@@ -50,28 +50,26 @@ PLAIT_HD inline double mismapping_probability(double mapq) {
 /// In a repeat where long reads often have the wrong length, this is the probability that those of one locus have one
 /// wrong length more often than the right one. No depth would show that. It holds for the sites in the repeat and
 /// beside it, and goes by the sample's best library.
-template <LaneGroup Lanes>
-PLAIT_HD double biased_length_probability(Lanes lanes, const genotype::WindowGenotypes& genotyped, int pos) {
+PLAIT_HD inline double biased_length_probability(const genotype::WindowGenotypes& genotyped,
+                                                 const genotype::Site& site) {
   constexpr double kIfEvenOdds = 0.3;
   constexpr double kMost = 0.6;
-  constexpr double kScale = 1 << 20;
   if (genotyped.rates->platform == Platform::kShort) return 0;
-  const ScoredWindow& window = *genotyped.window;
-  const u64 highest = lanes.highest(size_of(window.events), [&](int index) {
-    const Event& event = window.events[index];
-    const Repeat repeat = event.is_snp() ? Repeat{kMaxRepeatPeriod + 1} : repeat_of(event, window.ref);
-    if (repeat.period > kMaxRepeatPeriod || !Range{event.pos, event.pos + repeat.length}.padded(1).contains(pos))
-      return u64{0};
-    const int units = min_of(repeat.length / repeat.period, model::kMaxRepeatUnits);
-    double odds = kScale;
+  const Bases ref = genotyped.window->ref;
+  const Range near = Range{site.pos, site.pos + 1}.padded(1).within({0, size_of(ref)});
+  double odds = 0;
+  each_repeat_over(ref, near, [&](Range range, int period) {
+    if (range.end <= near.begin || range.begin >= near.end) return;
+    const Repeat repeat{period, range.length()};
+    const int units = min_of(repeat.length / period, model::kMaxRepeatUnits);
+    double in_best = 1 / kIfEvenOdds;
     for (const model::GapTables& gaps : genotyped.rates->gaps) {
-      const u8 extension = gaps.extension[repeat.period - 1];
-      odds = min_of(odds, model::stutter_rate(repeat.period, units, gaps.insertion[repeat], extension) +
-                              model::stutter_rate(repeat.period, units, gaps.deletion[repeat], extension));
+      const u8 extension = gaps.extension[period - 1];
+      in_best = min_of(in_best, model::stutter_rate(period, units, gaps.insertion[repeat], extension) +
+                                    model::stutter_rate(period, units, gaps.deletion[repeat], extension));
     }
-    return static_cast<u64>(odds * kScale);
+    odds = max_of(odds, in_best);
   });
-  const double odds = static_cast<double>(highest) / kScale;
   return min_of(kMost, kIfEvenOdds * odds * odds * (genotyped.rates->platform == Platform::kNanopore ? 1 : odds));
 }
 
@@ -87,8 +85,7 @@ PLAIT_HD int genotype_quality(Lanes lanes, const genotype::WindowGenotypes& geno
       genotyped.final_at(index).other_than(genotype::site_genotype(site, genotyped.members())).to_double();
   const double missing =
       touches_long_repeat(lanes, genotyped.window->ref, site.pos) ? kMissingWithOneFragment / decided_fragments : 0;
-  const double error =
-      other + missing + biased_length_probability(lanes, genotyped, site.pos) + mismapping_probability(mapq);
+  const double error = other + missing + biased_length_probability(genotyped, site) + mismapping_probability(mapq);
   return error < kBeyondMaxQuality ? kMaxGenotypeQuality : clamp_to(phred_of(error), 0, kMaxGenotypeQuality);
 }
 

@@ -92,8 +92,10 @@ bool SampleCaller::genotypes_on(const device::Device& device, std::size_t score_
   if (context_->realigns || context_->genotyper.max_mnp_distance > 0) return false;
   if (context_->genotyper_place != options::GenotyperChoice::kAuto)
     return context_->genotyper_place == options::GenotyperChoice::kDevice;
-  // The GPU is the bottleneck, unless the host is short of cores.
-  return device.is_gpu() && (cores_ == nullptr || cores_->free() <= kCoresForFeeding || score_bytes > kMostScoreBytes);
+  if (!device.is_gpu()) return false;
+  // The GPU is the bottleneck, unless the host is short of cores. Long reads would send their scores down twice.
+  return rules_.has_long_reads || cores_ == nullptr || cores_->free() <= kCoresForFeeding ||
+         score_bytes > kMostScoreBytes;
 }
 
 std::vector<Range> SampleCaller::cells_of(const Segment& segment) const {

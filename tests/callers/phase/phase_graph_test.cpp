@@ -40,6 +40,16 @@ TEST(PhaseGraph, AFalseCallJoinsNoTwoSets) {
   EXPECT_NE(graph[1].component, graph[3].component);
 }
 
+TEST(PhaseGraph, AContradictedEdgeJoinsTheSetsOfLongReadsOnly) {
+  const phase::HetGroups groups = groups_of({"+-     ", "+-+++  ", "  --++-", "     +-"});
+  for (const bool has_long_reads : {false, true}) {
+    phase::PhaseGraph graph(groups, {.has_long_reads = has_long_reads});
+    graph.solve({0, 2000});
+    ASSERT_EQ(graph[0].size, has_long_reads ? 4 : 2);
+    EXPECT_EQ(graph[0].flipped != graph[3].flipped, has_long_reads);
+  }
+}
+
 TEST(ReadTagger, LeavesOutTheWindowsOwnGroups) {
   const phase::HetGroups groups = groups_of({"+-  ", "-++-"});
   phase::ReadTagger tagger(groups, {});

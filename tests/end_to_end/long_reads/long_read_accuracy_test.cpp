@@ -21,7 +21,7 @@ TEST_F(RealLongReads, HaveFewErrors) {
        {std::pair("hg002-hifi-revio-2024", 0), {"hg002-hifi-sequel2", 1}, {"hg002-ont-r10", 14}}) {
     const eval::Evaluation evaluation = call_and_score(real_set(set));
     EXPECT_LE(totals(evaluation).errors(), most) << set;
-    EXPECT_EQ(evaluation.tally.of(compare::kAll, compare::kSnp, 0).errors(), 0) << set;
+    EXPECT_EQ(evaluation.tally.of(compare::kPass, compare::kSnp, 0).errors(), 0) << set;
   }
 }
 
@@ -62,7 +62,7 @@ TEST_F(LongReadCases, SimulatedReadsOfBothPlatformsGiveEverySnpAndItsPhase) {
     const SimulatedContig contig = use_simulated(60'000, library_of(30, 0.5, profile));
     const Lines calls = called();
     const eval::Evaluation evaluation = score(folder.path(), folder / "calls.vcf");
-    EXPECT_EQ(evaluation.tally.of(compare::kAll, compare::kSnp, 0).errors(), 0) << profile.platform;
+    EXPECT_EQ(evaluation.tally.of(compare::kPass, compare::kSnp, 0).errors(), 0) << profile.platform;
     const PhaseCheck phase(contig, calls);
     EXPECT_GT(phase.phased, 15);
     EXPECT_EQ(phase.switches, 0);

@@ -37,6 +37,7 @@ TEST_F(LongReadInputs, ThePlatformComesFromTheReadsAndTheHeaderUnlessItIsGiven) 
   use_simulated(10'000, library_of(10, 0.2));
   rewrite("grep -v ^@RG");
   EXPECT_EQ(platforms(), "hifi\n");
+  rewrite("awk '/^@/ || length($10) > 512'");
   expect_refusal("call -O out/x.vcf --platform short", Fault::kInput, HasSubstr("--platform hifi"));
   expect_refusal("call -O out/x.vcf --platform sanger", Fault::kUsage, HasSubstr("none of short, hifi, ont"));
   expect_refusal("call -O out/x.vcf --platform other=ont", Fault::kUsage, HasSubstr("'other'"));
@@ -102,7 +103,7 @@ TEST_F(LongReadInputs, ShortAndLongReadsOfOneSampleAreCalledTogether) {
   pairs.depth = 12;
   data.add(random, contig, pairs);
   data.write(folder / "short");
-  data.reads.clear();
+  data = {};
   data.add_long(random, contig, library_of(12, 0.5, nanopore_profile()));
   use(data);
   const Lines both = called("-I short/reads.bam");

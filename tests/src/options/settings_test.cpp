@@ -32,6 +32,7 @@ TEST_F(Settings, ContaminationExplainsSomeoneElsesAlleles) {
   library.depth = 150;
   contig.variants = {snp(500, 0b11'0000'0000), snp(1000, 0b00'1111'1111), snp(1500, 0b00'0000'1111)};
   options.parts.switch_off(model::Part::kForeignReads);
+  options.no_phasing = true;
   const auto genotypes = [](const Lines& records) {
     Lines found;
     for (const std::string& line : records) {

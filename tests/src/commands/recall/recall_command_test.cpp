@@ -18,7 +18,7 @@ class RecallCommand : public InSample {
 
 TEST_F(RecallCommand, WidensToDeletionsPhaseSetsAndBlocksAndSaysSo) {
   const auto log = [&](const std::string& arguments) { return log_of(recall(arguments + " -O out/a.vcf")); };
-  EXPECT_THAT(log("--vcf expected.vcf -L chr1:4900"), HasSubstr("widened a region to chr1:4885-4925,"));
+  EXPECT_THAT(log("--vcf expected.vcf -L chr1:4900"), HasSubstr("widened a region to chr1:4713-5093,"));
   EXPECT_THAT(log("--vcf expected.vcf -L chr1:3130"), HasSubstr("widened a region to chr1:3114-3160,"));
   EXPECT_THAT(log("--vcf expected.vcf -L chr1:1-1000"), testing::Not(HasSubstr("widened")));
   ok("call --gvcf a.g.vcf -L chr1 --gq-bands 1");
