@@ -1,5 +1,6 @@
 plait_folder(reads)
-plait_folder(bam USES reads LINKS PkgConfig::HWY)
+plait_folder(gzip)
+plait_folder(bam USES gzip reads LINKS PkgConfig::HWY)
 plait_folder(codecs USES bam)
 plait_folder(cram USES codecs LINKS PkgConfig::DEFLATE)
 plait_folder(model)

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "callers/bam/inflate.hpp"
 #include "callers/bam/read_copier.hpp"
+#include "callers/gzip/inflate.hpp"
 
 namespace plait::bam {
 
@@ -20,17 +20,18 @@ struct ByPosition {
 template <StepExecutor Executor>
 void inflate_blocks(Executor& executor, const Inflated& data) {
   using Lanes = Executor::Lanes;
-  const CrcTables* tables = executor.upload_scratch(std::span(&crc_tables(), 1)).data();
+  const gzip::CrcTables* tables = executor.upload_scratch(std::span(&gzip::crc_tables(), 1)).data();
   const std::span<const u8> bytes = data.request.bytes;
   const std::span<const BgzfBlock> blocks = data.request.blocks;
   u8* out = data.bytes;
   u32* faults = data.faults;
-  executor.template each_group<InflateScratch>(blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes,
-                                                                             InflateScratch & scratch) {
-    const BgzfBlock block = blocks[index];
-    if (!inflate(lanes, block.bytes.of(bytes), {out + block.text.first, block.text.count}, block.crc, *tables, scratch))
-      atomic_add(*faults, 1);
-  });
+  executor.template each_group<gzip::InflateScratch>(
+      blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes, gzip::InflateScratch & scratch) {
+        const BgzfBlock block = blocks[index];
+        if (!gzip::inflate(lanes, block.bytes.of(bytes), {out + block.text.first, block.text.count}, block.crc, *tables,
+                           scratch))
+          atomic_add(*faults, 1);
+      });
 }
 
 /// Returns a head for every record. Those that were filtered out have length 0.
