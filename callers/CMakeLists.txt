@@ -1,6 +1,6 @@
 plait_folder(reads)
-plait_folder(gzip)
-plait_folder(bam USES gzip reads LINKS PkgConfig::HWY)
+plait_folder(flate)
+plait_folder(bam USES flate reads LINKS PkgConfig::HWY)
 plait_folder(codecs USES bam)
 plait_folder(cram USES codecs LINKS PkgConfig::DEFLATE)
 plait_folder(model)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "callers/bam/read_copier.hpp"
-#include "callers/gzip/inflate.hpp"
+#include "callers/flate/inflate.hpp"
 
 namespace plait::bam {
 
@@ -20,16 +20,16 @@ struct ByPosition {
 template <StepExecutor Executor>
 void inflate_blocks(Executor& executor, const Inflated& data) {
   using Lanes = Executor::Lanes;
-  const gzip::CrcTables* tables = executor.upload_scratch(std::span(&gzip::crc_tables(), 1)).data();
+  const flate::CrcTables* tables = executor.upload_scratch(std::span(&flate::crc_tables(), 1)).data();
   const std::span<const u8> bytes = data.request.bytes;
   const std::span<const BgzfBlock> blocks = data.request.blocks;
   u8* out = data.bytes;
   u32* faults = data.faults;
-  executor.template each_group<gzip::InflateScratch>(
-      blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes, gzip::InflateScratch & scratch) {
+  executor.template each_group<flate::InflateScratch>(
+      blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes, flate::InflateScratch & scratch) {
         const BgzfBlock block = blocks[index];
-        if (!gzip::inflate(lanes, block.bytes.of(bytes), {out + block.text.first, block.text.count}, block.crc, *tables,
-                           scratch))
+        if (!flate::inflate(lanes, block.bytes.of(bytes), {out + block.text.first, block.text.count}, block.crc,
+                            *tables, scratch))
           atomic_add(*faults, 1);
       });
 }

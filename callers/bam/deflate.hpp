@@ -4,7 +4,7 @@
 // stretch of the bits. The result does not depend on the number of lanes.
 
 #include "callers/bam/bam_request.hpp"
-#include "callers/gzip/crc.hpp"
+#include "callers/flate/crc.hpp"
 #include "plait/detail/exec/executor.hpp"
 
 namespace plait::bam {
@@ -23,7 +23,7 @@ struct DeflateScratch {
   std::array<u8, kDeflateSymbols> lengths;
   std::array<u16, kDeflateSymbols> codes;
   std::array<u32, kStretches> bits;
-  std::array<u32, gzip::kCrcRowWords> remainders;
+  std::array<u32, flate::kCrcRowWords> remainders;
 };
 
 template <LaneGroup Lanes>
@@ -227,7 +227,7 @@ template <StepExecutor Executor>
 DeflatedBlocks deflate_blocks(Executor& executor, std::span<const u8> host_text, u32 block_bytes) {
   using Lanes = Executor::Lanes;
   const std::span<const u8> text = executor.upload_scratch(host_text);
-  const gzip::CrcTables* tables = executor.upload_scratch(std::span(&gzip::crc_tables(), 1)).data();
+  const flate::CrcTables* tables = executor.upload_scratch(std::span(&flate::crc_tables(), 1)).data();
   const std::span<BgzfBlock> blocks =
       executor.template scratch<BgzfBlock>((text.size() + block_bytes - 1) / block_bytes);
   u16* matches = executor.template scratch<u16>(text.size()).data();
@@ -241,7 +241,7 @@ DeflatedBlocks deflate_blocks(Executor& executor, std::span<const u8> host_text,
     const u32 count = bytes + 3 <= part.count ? bytes : 0;
     const u32 first = lanes.once([&] { return static_cast<int>(Lanes::add(words[0], (count + 3) / 4)); });
     if (count > 0) deflater.write(words + 1 + first);
-    const u32 crc = gzip::crc_of(lanes, part.of(text), *tables, scratch.remainders);
+    const u32 crc = flate::crc_of(lanes, part.of(text), *tables, scratch.remainders);
     lanes.once([&] { blocks[index] = {{4 * first, count}, part, crc}; });
   });
   return {blocks, {reinterpret_cast<const u8*>(words + 1), sizeof(u32) * value_of(executor, words[0])}};

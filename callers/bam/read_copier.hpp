@@ -2,7 +2,7 @@
 // Copies parsed records from the decompressed data to a tile's flat arrays, the long ones in pieces.
 
 #include "callers/bam/record_parser.hpp"
-#include "callers/gzip/crc.hpp"
+#include "callers/flate/crc.hpp"
 #include "callers/reads/pieces.hpp"
 
 namespace plait::bam {
@@ -76,7 +76,7 @@ PLAIT_HD inline ReadSizes sizes_of(const Inflated& data, std::span<const reads::
 
 PLAIT_HD inline void copy_head(const u8* bytes, reads::ReadHead head, ReadSizes at, const ReadArrays& out) {
   for (u32 i = 0; i < head.cigar.count; ++i)
-    out.cigars[at.cigar_elements + i] = gzip::aligned_word(bytes + (std::size_t{4} * (head.cigar.first + i)));
+    out.cigars[at.cigar_elements + i] = flate::aligned_word(bytes + (std::size_t{4} * (head.cigar.first + i)));
   head.cigar.first = at.cigar_elements;
   head.first_base = at.bases;
   out.heads[at.reads] = head;

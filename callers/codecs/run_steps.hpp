@@ -4,13 +4,13 @@
 #include "callers/codecs/names.hpp"
 #include "callers/codecs/rans.hpp"
 #include "callers/codecs/transforms.hpp"
-#include "callers/gzip/inflate.hpp"
+#include "callers/flate/inflate.hpp"
 
 namespace plait::codecs {
 
 union StepScratch {
   RansScratch rans;
-  gzip::InflateScratch inflate;
+  flate::InflateScratch inflate;
   NameScratch names;
   RunScratch runs;
 };
@@ -44,7 +44,7 @@ PLAIT_HD void find_stops(Lanes lanes, std::span<const u8> bytes, u8 stop, std::s
 /// All lanes get the same answer.
 template <LaneGroup Lanes>
 PLAIT_HD bool run_step(Lanes lanes, const Step& step, std::span<const u8> bytes, std::span<u8> work,
-                       const gzip::CrcTables& tables, StepScratch& scratch) {
+                       const flate::CrcTables& tables, StepScratch& scratch) {
   const std::span<const u8> in = step.in.of(step.kind <= Step::kNames ? bytes : std::span<const u8>(work));
   const std::span<u8> out = step.out.of(work);
   const auto words = [&](Extent place) {
@@ -55,7 +55,7 @@ PLAIT_HD bool run_step(Lanes lanes, const Step& step, std::span<const u8> bytes,
       lanes.each(size_of(out), [&](int at) { out[at] = in[at]; });
       return true;
     case Step::kInflate:
-      return gzip::inflate(lanes, in, out, step.value, tables, scratch.inflate);
+      return flate::inflate(lanes, in, out, step.value, tables, scratch.inflate);
     case Step::kRans4x8:
     case Step::kRansNx16:
       return decode_rans(lanes, step, in, work, scratch.rans);
@@ -82,7 +82,7 @@ PLAIT_HD bool run_step(Lanes lanes, const Step& step, std::span<const u8> bytes,
 /// False if the block is invalid.
 template <LaneGroup Lanes>
 PLAIT_HD bool run_block(Lanes lanes, std::span<const Step> steps, std::span<const u8> bytes, std::span<u8> work,
-                        const gzip::CrcTables& tables, StepScratch& scratch) {
+                        const flate::CrcTables& tables, StepScratch& scratch) {
   // A copy, since the lanes' writes could otherwise be to the step, and it would be loaded again after each.
   for (const Step step : steps) {
     if (!run_step(lanes, step, bytes, work, tables, scratch)) return false;
@@ -95,7 +95,7 @@ PLAIT_HD bool run_block(Lanes lanes, std::span<const Step> steps, std::span<cons
 template <StepExecutor Executor>
 std::span<const u8> run_blocks(Executor& executor, const BlockSteps& plan, u32* faults) {
   using Lanes = Executor::Lanes;
-  const gzip::CrcTables* tables = executor.upload_scratch(std::span(&gzip::crc_tables(), 1)).data();
+  const flate::CrcTables* tables = executor.upload_scratch(std::span(&flate::crc_tables(), 1)).data();
   const std::span<u8> work = executor.template scratch<u8>(plan.work_bytes);
   executor.template each_group<StepScratch>(
       plan.blocks.size(), [=] PLAIT_STEP(u32 index, Lanes lanes, StepScratch & scratch) {

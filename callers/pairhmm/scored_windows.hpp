@@ -14,7 +14,8 @@ struct BatchScores {
   std::span<const ReadAtEvent> at_events;  ///< [slice][event] in each window
   std::span<const ReadSummary> summaries;  ///< by slice
   std::span<const int> costs;              ///< by slice
-  std::span<const i8> tags{};              ///< by slice, once the reads are phased; see ScoredWindow
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
+  std::span<const i8> tags{};  ///< by slice, once the reads are phased; see ScoredWindow
 };
 
 struct ReadLikelihoods {

@@ -67,6 +67,18 @@ Range PhaseGraph::solve(Range cell) {
     if (agreement.is_clean() && !members_[first].is_doubtful && !members_[second].is_doubtful)
       unite(second, first, agreement.flips());
   }
+  hang_leaves();
+  // Between two long reads' sets there is often one indel in a repeat, which some reads contradict.
+  for (const auto& [first, second, agreement] : near_) {
+    if (!rules_.has_long_reads || !agreement.is_decisive()) break;
+    unite(second, first, agreement.flips());
+  }
+  for (int group = context.begin; group < context.end; ++group)
+    members_[group].size = members_[settle(group).component].size;
+  return context;
+}
+
+void PhaseGraph::hang_leaves() {
   for (const auto& [first, second, agreement] : near_) {
     if (!agreement.is_enough()) break;
     const auto is_alone = [&](int group) { return members_[settle(group).component].size == 1; };
@@ -77,14 +89,6 @@ Range PhaseGraph::solve(Range cell) {
     members_[leaf].is_leaf = true;
     unite(leaf, stem, agreement.flips());
   }
-  // Between two long reads' sets there is often one indel in a repeat, which some reads contradict.
-  for (const auto& [first, second, agreement] : near_) {
-    if (!rules_.has_long_reads || !agreement.is_decisive()) break;
-    unite(second, first, agreement.flips());
-  }
-  for (int group = context.begin; group < context.end; ++group)
-    members_[group].size = members_[settle(group).component].size;
-  return context;
 }
 
 // A true site beside a false one is contradicted too, but has a cleaner edge to another true one.
@@ -103,7 +107,7 @@ void PhaseGraph::find_doubtful(Range context) {
 Member& PhaseGraph::settle(int group) {
   Member& own = members_[group];
   while (members_[own.component].component != own.component) {
-    own.flipped ^= members_[own.component].flipped;
+    own.flipped = own.flipped != members_[own.component].flipped;
     own.component = members_[own.component].component;
   }
   return own;

@@ -49,6 +49,8 @@ class PhaseGraph {
   };
 
   void find_doubtful(Range context);
+  /// Joins each group that is still alone by its heaviest edge.
+  void hang_leaves();
   /// Shortens the path to the root, after which `component` is the root and `flipped` relative to it.
   Member& settle(int group);
   void unite(int child, int parent, bool flips);

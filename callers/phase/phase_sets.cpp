@@ -88,7 +88,7 @@ class SegmentPhaser::CellWork {
       InSet first_chromosome{size_of(out_->phase_.sets), member.flipped != (group.side < 0)};
       if (earlier >= 0 && out_->of_scaffold_[earlier].set >= 0) {
         first_chromosome = out_->of_scaffold_[earlier];
-        first_chromosome.flipped ^= graph_[earlier].flipped;
+        first_chromosome.flipped = first_chromosome.flipped != graph_[earlier].flipped;
       } else {
         SegmentPhase::Set& set = out_->phase_.sets.emplace_back(SegmentPhase::Set{{group.anchors.begin, group.id}, {}});
         if (earlier >= 0) {

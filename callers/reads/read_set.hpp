@@ -58,7 +58,7 @@ class ReadSet {
                  grow(breaks_, sizes.breaks).data()})
         .cut(read, bridges);
     for (u32 piece = 0; piece < sizes.pieces; ++piece) {
-      ReadHead& head = heads_.emplace_back(pieces_[piece]);
+      const ReadHead& head = heads_.emplace_back(pieces_[piece]);
       const std::span<u8> bases = take_bases(read.quals.subspan(offsets_[piece], head.length), filter);
       used_ += bases.size();
       if (write_bases(offsets_[piece], bases)) resolve_equal_signs((*this)[size() - 1], ref, bases);

@@ -83,8 +83,9 @@ struct TileReads {
   const u8* quals = nullptr;
   Range reach_from_pos;                  ///< the hull of all reads' `reach`, relative to their positions
   std::span<const DroppedRead> dropped;  ///< of all samples and in any order; empty without ReadFilter::lists_dropped
-  std::span<const Break> breaks{};       ///< of all samples and in any order
-  std::size_t cigar_count = 0;           ///< these two are the sizes of the arrays above, if those are on the host
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
+  std::span<const Break> breaks{};  ///< of all samples and in any order
+  std::size_t cigar_count = 0;      ///< these two are the sizes of the arrays above, if those are on the host
   std::size_t base_count = 0;
   bool has_long_reads = false;
   int sample = 0;  ///< that of the heads, if they are of one

@@ -49,8 +49,10 @@ struct TileEvidence {
   std::span<const FoundCandidate> candidates;  ///< in any order, and valid until the next stage
   std::span<const model::CoverageBin> bins;    ///< by `bin_index`
   u32 reads_without_mapq = 0;
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::span<const reads::Break> breaks{};  ///< of all samples, in any order
-  std::span<const int> break_depths{};     ///< the sample's reads beside each of its own
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
+  std::span<const int> break_depths{};  ///< the sample's reads beside each of its own
 };
 
 /// A tile's candidates, in an order that does not depend on the device that found them.

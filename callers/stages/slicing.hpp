@@ -22,6 +22,7 @@ struct SlicePlan {
   std::span<const int> base_costs;
   bool soft_clips = true;
   int first_library = 0;
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::span<const model::LongReadPenalties> long_reads{};  ///< as `gap_tables`, or empty if all reads are short
 };
 

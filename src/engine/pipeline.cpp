@@ -47,7 +47,10 @@ output::WorkCounts run_pipeline(std::span<const Tile> tiles, const CallContext& 
     threads::Workers<TileCaller> callers(
         [&] { return std::make_unique<TileCaller>(context, extra > 0 ? &cores : nullptr); });
     const auto write_parts = [&](const std::vector<TileOutput>& parts) { std::ranges::for_each(parts, write_tile); };
-    if (!context.joins_tiles()) return threads::run_in_order(tiles.size(), callers, call_tile, write_parts);
+    if (!context.joins_tiles()) {
+      threads::run_in_order(tiles.size(), callers, call_tile, write_parts);
+      return;
+    }
     threads::run_in_two_rounds(
         tiles.size(), callers, call_tile, [&](std::vector<TileOutput>& parts) { join_sets(parts, joiners); },
         [](TileCaller& caller, std::vector<TileOutput>& parts) {

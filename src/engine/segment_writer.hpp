@@ -22,9 +22,12 @@ struct FinishedSegment {
   int index;  ///< in its tile
   SegmentRecords records;
   gvcf::BlockLayout layout;  ///< the rest is only for a gVCF
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::span<const gvcf::RefBlock> blocks{};
   RefView ref{};
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::vector<gvcf::RefBlock> kept_blocks{};  ///< these two hold those above, if the segment has to wait
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::vector<u8> kept_bases{};
 };
 
@@ -32,6 +35,7 @@ struct FinishedSegment {
 struct PhasedSegment {
   int contig;
   std::vector<phase::SegmentPhase> phases;  ///< by sample
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::vector<Variant> records{};
 };
 

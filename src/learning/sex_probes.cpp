@@ -63,10 +63,8 @@ class Prober {
       const Range cell = Range{first, first + (kBins * learn::kProbeBinLength)}.within(left);
       std::map<int, std::array<int, kBins>> by_sample;
       const auto count = [&](const Read& read) {
-        int span = 0;
-        for (const u32 element : read.cigar) span += is_aligned(op_of(element)) ? length_of(element) : 0;
         if (!read.is_long && !is_first(read)) return true;
-        const Range part = Range{read.pos, read.pos + (read.is_long ? span : 1)}.within(cell).shifted(-cell.begin);
+        const Range part = counted_range(read).within(cell).shifted(-cell.begin);
         for (int at = part.begin; at < part.end; at += learn::kProbeBinLength, ++counted)
           ++by_sample[read.sample][at / learn::kProbeBinLength];
         return true;
@@ -82,6 +80,13 @@ class Prober {
   }
 
  private:
+  /// A short read counts where it starts.
+  static Range counted_range(const Read& read) {
+    int span = 0;
+    for (const u32 element : read.cigar) span += is_aligned(op_of(element)) ? length_of(element) : 0;
+    return {read.pos, read.pos + (read.is_long ? span : 1)};
+  }
+
   static bool is_first(const Read& read) {
     return !read.has(flag::kSupplementary) && (read.has(flag::kFirstOfPair) || !read.has(flag::kPaired));
   }

@@ -62,7 +62,7 @@ void run_in_order(std::size_t count, Workers<Worker>& workers, Work work, Take t
 /// The same with two more steps before `take`: `join(result)` in index order, and `finish(worker, result)` in parallel.
 template <class Worker, class Work, class Join, class Finish, class Take>
 void run_in_two_rounds(std::size_t count, Workers<Worker>& workers, Work work, Join join, Finish finish, Take take) {
-  const auto between = [&](auto worked, auto result_of) {
+  const auto between = [&](const auto& worked, auto result_of) {
     const auto filter = [result_of](tbb::filter_mode mode, auto step) {
       return tbb::make_filter<std::size_t, std::size_t>(mode, [=](std::size_t index) {
         if (auto& result = result_of(index)) step(*result);

@@ -2,7 +2,7 @@
 
 namespace plait::tiles {
 
-SetFinder::SetFinder(const CallContext& context) : context_(context) {
+SetFinder::SetFinder(CallContext context) : context_(std::move(context)) {
   context_.output = OutputRules();
   context_.realigns = context_.reads_on_device = context_.rules.lists_dropped = false;
   context_.genotyper_place = options::GenotyperChoice::kHost;

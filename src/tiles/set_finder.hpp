@@ -10,7 +10,7 @@ namespace plait::tiles {
 /// the reads before them are simply called again. That is on the CPU, since the thread may hold a GPU's queue.
 class SetFinder {
  public:
-  explicit SetFinder(const CallContext& context);
+  explicit SetFinder(CallContext context);
 
   /// For the provisional sets of one sample that `is_needed`, which takes the position of a set's name.
   std::vector<phase::Renaming> true_names(const phase::SegmentPhase& phase, int sample,

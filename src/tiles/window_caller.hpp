@@ -24,7 +24,8 @@ struct SegmentRecords {
   std::vector<Variant> gvcf;
   std::vector<Range> unresolved;  ///< owned ranges of the windows that were capped or left reads unexplained
   std::vector<fractions::TestedAllele> tested;  ///< the alleles that were tested for low fractions
-  std::vector<phase::SegmentPhase> phases{};    ///< by sample
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
+  std::vector<phase::SegmentPhase> phases{};  ///< by sample
 };
 
 /// Where a window's results go.

@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "callers/device/device.hpp"
-#include "callers/gzip/inflate.hpp"
+#include "callers/flate/inflate.hpp"
 #include "plait/detail/exec/host_memory.hpp"
 #include "plait/detail/exec/lanes.hpp"
 #include "plait/joint.hpp"
@@ -155,10 +155,10 @@ void deflate(Input bytes) {
   std::vector<u8> from(bytes.begin(), bytes.end());
   from.resize(from.size() + 8);
   std::vector<u8> text(expected.size() + Arena::kSlack);
-  gzip::InflateScratch scratch{};
+  flate::InflateScratch scratch{};
   const bool sound =
-      gzip::inflate(SerialLanes(), std::span(from).first(bytes.size()), std::span(text).first(expected.size()),
-                    libdeflate_crc32(0, expected.data(), expected.size()), gzip::crc_tables(), scratch);
+      flate::inflate(SerialLanes(), std::span(from).first(bytes.size()), std::span(text).first(expected.size()),
+                     libdeflate_crc32(0, expected.data(), expected.size()), flate::crc_tables(), scratch);
   require(!sound || !valid || std::equal(expected.begin(), expected.end(), text.begin()));
 }
 

@@ -80,7 +80,7 @@ class CramCodecs : public testing::Test {
     Text work(plan.work_bytes, kGuard);
     const auto scratch = std::make_unique<codecs::StepScratch>();
     std::memset(static_cast<void*>(scratch.get()), 1, sizeof(*scratch));
-    const bool valid = codecs::run_block(lanes, plan.steps, plan.bytes, work, gzip::crc_tables(), *scratch);
+    const bool valid = codecs::run_block(lanes, plan.steps, plan.bytes, work, flate::crc_tables(), *scratch);
     const Text result(work.begin() + place.first, work.begin() + place.end());
     for (const codecs::Step& step : plan.steps) {
       for (const Extent own : {step.out, step.extra, step.spare}) std::memset(&work[own.first], kGuard, own.count);

@@ -22,7 +22,7 @@ class LongReadInputs : public InLongReads {
 
   /// The Platform of each library of long reads.
   [[nodiscard]] std::string platforms(const std::string& options = "") const {
-    return ok("call --model-only -O - " + options + " | sed -n 's/^##plaitLongReads.*Platform=\"\\([a-z]*\\).*/\\1/p'");
+    return ok("call --model-only -O - " + options + R"( | sed -n 's/^##plaitLongReads.*Platform="\([a-z]*\).*/\1/p')");
   }
 };
 

@@ -63,7 +63,7 @@ TEST_F(PhaseSets, OfARegionDifferOnlyInNameAndOrientation) {
 }
 
 TEST_F(PhaseSets, OfACohortAreThoseOfItsSamples) {
-  SimulatedContig first = contig_with_variants(random, 50'000);
+  const SimulatedContig first = contig_with_variants(random, 50'000);
   SimulatedContig second = first;
   for (PlantedVariant& variant : second.variants) variant.copies = random.between(1, 3);
   DataSet data;

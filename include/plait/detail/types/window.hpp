@@ -78,6 +78,7 @@ struct ScoredWindow {
   int core_length = 0;                     ///< the reads are those that touch a stretch of this length
   /// By read: the Phred odds that it is from one of a diploid's chromosomes and not the other, by the heterozygous
   /// sites outside the window. It is empty unless the reads were phased.
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser may leave it out
   std::span<const i8> tags{};
 };
 

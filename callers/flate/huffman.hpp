@@ -2,9 +2,9 @@
 // The bits of a DEFLATE stream (RFC 1951), and the Huffman codes that each of its blocks starts with. The numbers of
 // symbols and bits below are those of the RFC's sections 3.2.5 to 3.2.7.
 
-#include "callers/gzip/crc.hpp"
+#include "callers/flate/crc.hpp"
 
-namespace plait::gzip {
+namespace plait::flate {
 
 /// Reading past the end of the stream gives zeros.
 class BitReader {
@@ -256,4 +256,4 @@ class BlockCodes {
   std::array<u8, kLiterals + kDistances> lengths_;
 };
 
-}  // namespace plait::gzip
+}  // namespace plait::flate

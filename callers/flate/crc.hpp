@@ -7,7 +7,7 @@
 
 #include "plait/detail/exec/lanes.hpp"
 
-namespace plait::gzip {
+namespace plait::flate {
 
 inline constexpr int kCrcRowWords = 32;
 
@@ -73,4 +73,4 @@ PLAIT_HD u32 crc_of(Lanes lanes, std::span<const u8> data, const CrcTables& tabl
   return ~crc;
 }
 
-}  // namespace plait::gzip
+}  // namespace plait::flate

@@ -6,9 +6,9 @@
 // tokens. So each lane decodes its own stretch of bits from a guess, and then again from where the stretch before it
 // ended, until all agree. The tokens of such a round are then turned into text, a lane to a byte.
 
-#include "callers/gzip/huffman.hpp"
+#include "callers/flate/huffman.hpp"
 
-namespace plait::gzip {
+namespace plait::flate {
 
 /// What one lane found in its stretch of bits.
 struct TokenStretch {
@@ -239,4 +239,4 @@ PLAIT_HD bool inflate(Lanes lanes, std::span<const u8> bytes, std::span<u8> data
   return Inflater(lanes, bytes, data, scratch).run() && crc_of(lanes, data, tables, scratch.remainders) == crc;
 }
 
-}  // namespace plait::gzip
+}  // namespace plait::flate

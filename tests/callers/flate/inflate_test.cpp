@@ -1,6 +1,6 @@
 // The card's inflater, run by one lane and by 32 on the host, against libdeflate.
 
-#include "callers/gzip/inflate.hpp"
+#include "callers/flate/inflate.hpp"
 
 #include <gtest/gtest.h>
 #include <libdeflate.h>
@@ -34,9 +34,10 @@ std::optional<Bytes> inflated(Random& random, const Bytes& bytes, std::size_t si
   const int before = random.between(300, 307);
   Bytes to(before + size + 300, kGuard);
   const std::span<u8> text = std::span(to).subspan(before, size);
-  gzip::InflateScratch scratch{};
+  flate::InflateScratch scratch{};
   const auto inflate_on = [&](auto lanes) {
-    return gzip::inflate(lanes, std::span(from).subspan(skipped, bytes.size()), text, crc, gzip::crc_tables(), scratch);
+    return flate::inflate(lanes, std::span(from).subspan(skipped, bytes.size()), text, crc, flate::crc_tables(),
+                          scratch);
   };
   const bool sound = random.chance(0.5) ? inflate_on(SerialLanes()) : inflate_on(ShuffledLanes{{}, &random});
   Bytes result(text.begin(), text.end());
@@ -91,8 +92,8 @@ TEST(Inflater, StopsWhereAStreamWithoutAnEndRunsOut) {
   const std::size_t size = bytes.size();
   bytes.resize(size + 3);
   Bytes text(100'000, 1);
-  gzip::InflateScratch scratch{};
-  EXPECT_FALSE(gzip::inflate(SerialLanes(), std::span(bytes).first(size), text, 0, gzip::crc_tables(), scratch));
+  flate::InflateScratch scratch{};
+  EXPECT_FALSE(flate::inflate(SerialLanes(), std::span(bytes).first(size), text, 0, flate::crc_tables(), scratch));
   EXPECT_LT(std::ranges::count(text, 0), 10'000);
 }
 
