@@ -83,6 +83,7 @@ void CallRun::start_qc() {
 
 // A run without regions loses no read, unless a CRAM file needs a contig that the reference lacks.
 void CallRun::start_haplotags(std::span<const Interval> called) {
+  if (!haplotagger_) return;
   const alignments::ReadFiles& reads = setup_.reads();
   const bool is_whole = options_->regions.empty() && options_->excluded.empty() && options_->shards == 1;
   bool has_cram = false;
@@ -144,7 +145,7 @@ std::vector<Tile> CallRun::plan(std::span<const Interval> intervals) const {
 void CallRun::call(std::span<const Interval> intervals, const std::function<void(const TileOutput&)>& write) {
   const std::vector<Tile> tiles = plan(intervals);
   report_.tiles += tiles.size();
-  if (haplotagger_) start_haplotags(intervals);
+  start_haplotags(intervals);
   const auto write_all = [&](const TileOutput& output) {
     write(output);
     window_files_.write(output.windows);

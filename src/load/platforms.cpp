@@ -37,7 +37,7 @@ struct Glimpse {
     double errors = 0;
     for (int quality = 0; quality < size_of(long_qualities); ++quality)
       errors += static_cast<double>(long_qualities[quality]) * probability_of(quality);
-    if (in_header.value_or(Platform::kShort) != Platform::kShort) return *in_header;
+    if (in_header && *in_header != Platform::kShort) return *in_header;
     return errors < kMostHifiErrors * static_cast<double>(long_bases) ? Platform::kHifi : Platform::kNanopore;
   }
 };

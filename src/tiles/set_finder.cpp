@@ -22,11 +22,12 @@ std::vector<phase::Renaming> SetFinder::true_names(const phase::SegmentPhase& ph
   std::vector<phase::Renaming> renamings;
   for (const phase::SegmentPhase::Set& set : phase.sets) {
     if (!set.earlier || !is_needed(set.name.pos)) continue;
-    const int floor = std::max(0, *set.earlier - kMaxWindowLength) / kLongest * kLongest;
+    const int goes_on_from = *set.earlier;
+    const int floor = std::max(0, goes_on_from - kMaxWindowLength) / kLongest * kLongest;
     for (int span = kFirstSpan; !renaming_of(phase, set); span *= kGrowth) {
       if (span > 2 * kGrowth * kLongest) throw std::logic_error("a phase set has no start");
       const phase::SegmentPhase before =
-          phase_over({phase.contig, {std::max(floor, *set.earlier - span), *set.earlier + 1}}, sample);
+          phase_over({phase.contig, {std::max(floor, goes_on_from - span), goes_on_from + 1}}, sample);
       std::vector<phase::Renaming> earlier;
       for (const phase::SegmentPhase::Set& other : before.sets) {
         if (const auto renaming = renaming_of(before, other)) earlier.push_back(*renaming);
