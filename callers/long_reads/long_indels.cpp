@@ -82,6 +82,22 @@ Range tandem_repeat_at(int pos, RefView ref) {
   return own != recurring.end() && own->length() >= kShortest + kLongestGap ? own->padded(-kLongestGap / 2) : Range();
 }
 
+/// Whether a call in a footprint has at most half of the reads that one chromosome would have beside the indel's. The
+/// indel is taken to be on all chromosomes, which asks least of the call.
+bool is_from_stray_reads(const Variant& record, std::span<const Footprint> footprints) {
+  /// Down-sampling thins the call's reads and not the indel's, so these count only up to here.
+  constexpr int kMostReads = 24;
+  const SampleCall& call = record.samples[0];
+  int reads = 0;
+  for (const int allele : call.genotype) {
+    if (record.is_alternate(allele)) reads = std::max(reads, call.allele_depths[allele]);
+  }
+  return std::ranges::any_of(footprints, [&](const Footprint& footprint) {
+    return footprint.span.contains(record.pos) &&
+           2 * size_of(call.genotype) * reads <= std::min(footprint.reads, kMostReads);
+  });
+}
+
 }  // namespace
 
 void merge_ranges(std::vector<Range>& ranges) {
@@ -103,6 +119,7 @@ LongIndelZones find_zones(std::vector<SeenBreak> breaks, RefView ref) {
   const std::vector<Cluster> clusters = clusters_of(std::move(breaks));
   LongIndelZones zones;
   for (const Cluster& cluster : clusters) {
+    zones.footprints.push_back({cluster.begins.hull(cluster.ends).padded(kJitter), cluster.reads});
     for (const Range spread : {cluster.begins, cluster.ends}) {
       if (spread.length() > kJitter + 1) zones.ambiguous.push_back(spread);
       if (const Range repeat = tandem_repeat_at(spread.begin, ref); !repeat.empty()) zones.ambiguous.push_back(repeat);
@@ -113,7 +130,9 @@ LongIndelZones find_zones(std::vector<SeenBreak> breaks, RefView ref) {
       return other.first.kind == Kind::kClipBefore && other.begins.end > cluster.begins.begin - kJitter;
     });
     const Range skipped{cluster.begins.begin, resumes == clusters.end() ? 0 : resumes->ends.end};
-    if (skipped.length() > kJitter && skipped.length() <= kLongestSkip) zones.unresolved.push_back(skipped);
+    if (skipped.length() <= kJitter || skipped.length() > kLongestSkip) continue;
+    zones.unresolved.push_back(skipped);
+    zones.footprints.push_back({skipped, cluster.reads});
   }
   merge_ranges(zones.ambiguous);
   zones.unresolved.insert(zones.unresolved.end(), zones.ambiguous.begin(), zones.ambiguous.end());
@@ -121,12 +140,13 @@ LongIndelZones find_zones(std::vector<SeenBreak> breaks, RefView ref) {
   return zones;
 }
 
-void reject_calls(std::span<const Range> ambiguous, std::span<Variant> records) {
+void reject_calls(const LongIndelZones& zones, std::span<Variant> records) {
   for (Variant& record : records) {
-    const auto zone = std::ranges::upper_bound(ambiguous, record.pos, {}, &Range::end);
     SampleCall& call = record.samples[0];
-    if (zone == ambiguous.end() || zone->begin > record.pos + 1 || record.is_rejected() || !record.has_alt(call))
-      continue;
+    if (record.is_rejected() || !record.has_alt(call)) continue;
+    const auto zone = std::ranges::upper_bound(zones.ambiguous, record.pos, {}, &Range::end);
+    const bool is_ambiguous = zone != zones.ambiguous.end() && zone->begin <= record.pos + 1;
+    if (!is_ambiguous && !is_from_stray_reads(record, zones.footprints)) continue;
     record.filters.add(VcfFilter::kLongIndel);
     record.quality = call.quality = call.side = 0;
     call.phase_set.reset();

@@ -47,29 +47,57 @@ PLAIT_HD inline double mismapping_probability(double mapq) {
   return probability_of(kPhredIfDoubtful + (kPhredPerMapq * max_of(0.0, mapq - kDoubtfulMapq)));
 }
 
-/// In a repeat where long reads often have the wrong length, this is the probability that those of one locus have one
-/// wrong length more often than the right one. No depth would show that. It holds for the sites in the repeat and
-/// beside it, and goes by the sample's best library.
-PLAIT_HD inline double biased_length_probability(const genotype::WindowGenotypes& genotyped,
-                                                 const genotype::Site& site) {
-  constexpr double kIfEvenOdds = 0.3;
-  constexpr double kMost = 0.6;
-  if (genotyped.rates->platform == Platform::kShort) return 0;
-  const Bases ref = genotyped.window->ref;
-  const Range near = Range{site.pos, site.pos + 1}.padded(1).within({0, size_of(ref)});
+/// The odds that a long read has the wrong length of a repeat at or beside `pos`, in the sample's best library.
+PLAIT_HD inline double wrong_length_odds(std::span<const model::GapTables> libraries, Bases sequence, int pos) {
+  constexpr double kMost = 2;
+  const Range near = Range{pos, pos + 1}.padded(1).within({0, size_of(sequence)});
   double odds = 0;
-  each_repeat_over(ref, near, [&](Range range, int period) {
+  each_repeat_over(sequence, near, [&](Range range, int period) {
     if (range.end <= near.begin || range.begin >= near.end) return;
     const Repeat repeat{period, range.length()};
     const int units = min_of(repeat.length / period, model::kMaxRepeatUnits);
-    double in_best = 1 / kIfEvenOdds;
-    for (const model::GapTables& gaps : genotyped.rates->gaps) {
+    double in_best = kMost;
+    for (const model::GapTables& gaps : libraries) {
       const u8 extension = gaps.extension[period - 1];
       in_best = min_of(in_best, model::stutter_rate(period, units, gaps.insertion[repeat], extension) +
                                     model::stutter_rate(period, units, gaps.deletion[repeat], extension));
     }
     odds = max_of(odds, in_best);
   });
+  return odds;
+}
+
+/// The same on a haplotype, whose SNPs and one-base gaps may join two repeats of the reference into a longer one.
+PLAIT_OUTLINED inline double wrong_length_odds(const genotype::WindowGenotypes& genotyped, int haplotype, int pos) {
+  constexpr int kFlank = 32;
+  const ScoredWindow& window = *genotyped.window;
+  const Range around = Range{pos, pos}.padded(kFlank).within({0, size_of(window.ref)});
+  u64 applied = 0;
+  int place = pos - around.begin;
+  for (u64 left = window.haplotypes[haplotype]; left != 0; left &= left - 1) {
+    const Event& event = window.events[lowest_bit(left)];
+    if (event.length() > 1 || !around.contains(event.pos)) continue;
+    applied |= bit(lowest_bit(left));
+    if (event.anchor() < pos) place += event.alt_length - event.ref_length;
+  }
+  if (applied == 0) return 0;
+  // Each base has at most one insertion before it.
+  std::array<u8, std::size_t{4} * kFlank> bases{};
+  std::size_t length = 0;
+  apply_events(window.ref, around, window.events, applied, [&](u8 base) { bases[length++] = base; });
+  return wrong_length_odds(genotyped.rates->gaps, {bases.data(), length}, place);
+}
+
+/// In a repeat where long reads often have the wrong length, this is the probability that those of one locus have one
+/// wrong length more often than the right one. No depth would show that.
+PLAIT_HD inline double biased_length_probability(const genotype::WindowGenotypes& genotyped,
+                                                 const genotype::Site& site) {
+  constexpr double kIfEvenOdds = 0.3;
+  constexpr double kMost = 0.6;
+  if (genotyped.rates->platform == Platform::kShort) return 0;
+  double odds = wrong_length_odds(genotyped.rates->gaps, genotyped.window->ref, site.pos);
+  for (const int haplotype : genotyped.members())
+    odds = max_of(odds, wrong_length_odds(genotyped, haplotype, site.pos));
   return min_of(kMost, kIfEvenOdds * odds * odds * (genotyped.rates->platform == Platform::kNanopore ? 1 : odds));
 }
 

@@ -17,7 +17,7 @@ struct LeftOut {
 
 inline constexpr u32 kNoRead = ~0U;
 
-/// One read, or two mates.
+/// One read, or two mates. The parts of a long read on either side of a break count as mates.
 struct SelectedFragment {
   u32 lead;  ///< the one that covers more of the window's core; kNoRead in an unused slot
   u32 mate;
@@ -66,13 +66,14 @@ class FragmentSelector {
       : tile_(&tile), fragments_(room), table_(table) {
     for (u32 i = 0; i < entries.size(); ++i) {
       const WindowRead& entry = entries[i];
-      // A supplementary record repeats bases of a read that is already here, and so may a long read after a break.
+      const bool is_long = tile.heads[entry.read].is_long;
+      // A supplementary record repeats bases of a read that is already here. A long read gives at most two parts.
       if (i > 0 && entries[i - 1].name_hash == entry.name_hash &&
-          ((entry.flags & flag::kSupplementary) != 0 || tile.heads[entry.read].is_long))
+          ((entry.flags & flag::kSupplementary) != 0 || is_long))
         continue;
       SelectedFragment fragment{entry.read, kNoRead, entry.window, false};
       if (i + 1 < entries.size() && entries[i + 1].name_hash == entry.name_hash &&
-          reads::are_mates(entry.flags, entries[i + 1].flags)) {
+          (is_long || reads::are_mates(entry.flags, entries[i + 1].flags))) {
         const WindowRead& mate = entries[++i];
         fragment.mate = mate.read;
         if (mate.coverage > entry.coverage) fragment = {mate.read, entry.read, entry.window, false};
@@ -110,7 +111,7 @@ class FragmentSelector {
     std::array<u16, (kMaxWindowLength / kSpacing) + 1> depths{};
     for (SelectedFragment& fragment : std::span(fragments_, count_)) {
       Range reach = tile_->heads[fragment.lead].whole_reach();
-      if (fragment.mate != kNoRead) reach = reach.hull(tile_->heads[fragment.mate].reach);
+      if (fragment.mate != kNoRead) reach = reach.hull(tile_->heads[fragment.mate].whole_reach());
       reach = reach.within(core).shifted(-core.begin);
       const Range points{reach.begin / kSpacing, ((reach.end - 1) / kSpacing) + 1};
       fragment.is_excess = true;

@@ -97,7 +97,11 @@ PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan
     return offsets.length() < kMinSliceLength ? Range{} : offsets;
   };
   const Window& window = plan.windows[fragment.window];
-  if (tile.heads[fragment.lead].is_long) return cut_of_long_read(tile.through(fragment.lead, window.span.end), window);
+  if (tile.heads[fragment.lead].is_long) {
+    const auto cut_part = [&](u32 piece) { return cut_of_long_read(tile.through(piece, window.span.end), window); };
+    const FragmentCut cut = cut_part(fragment.lead);
+    return fragment.mate == kNoRead ? cut : FragmentCut{cut.lead, cut_part(fragment.mate).lead};
+  }
   const Read lead = read_for(tile, plan, window, fragment.lead);
   FragmentCut cut{offsets_of(lead, window.span), {}};
   if (fragment.mate == kNoRead) return cut;

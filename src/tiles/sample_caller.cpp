@@ -156,8 +156,8 @@ SegmentRecords SampleCaller::call_segment(int index, std::vector<output::WindowO
     windows_.call(segment, sample_, batch_, window, purposes_[window], {&records, &groups_, &reports, &work});
   if (rules_.has_long_reads) {
     const long_reads::LongIndelZones zones = finder_.long_indel_zones(index);
-    long_reads::reject_calls(zones.ambiguous, records.vcf);
-    long_reads::reject_calls(zones.ambiguous, records.gvcf);
+    long_reads::reject_calls(zones, records.vcf);
+    long_reads::reject_calls(zones, records.gvcf);
     records.unresolved.insert(records.unresolved.end(), zones.unresolved.begin(), zones.unresolved.end());
     long_reads::merge_ranges(records.unresolved);
   }

@@ -91,7 +91,13 @@ TEST_F(Gpu, GivesTheCpusQualitiesToTheBit) {
 
 TEST_F(Gpu, WritesTheCpusRecordsForLongReads) {
   Random random(19);
-  const SimulatedContig contig = contig_with_variants(random, 150'000);
+  SimulatedContig contig = contig_with_variants(random, 150'000);
+  // Some variants get an insertion that breaks the reads just before them.
+  for (int index = size_of(contig.variants) - 1; index > 0; index -= 20) {
+    const int pos = contig.variants[index].pos - 15;
+    if (pos > contig.variants[index - 1].pos + contig.variants[index - 1].removed)
+      contig.variants.insert(contig.variants.begin() + index, {pos, 0, random.bases(400), 3});
+  }
   DataSet data;
   data.add_long(random, contig, library_of(15, 1));
   LongLibrary nanopore = library_of(15, 1, nanopore_profile());

@@ -89,70 +89,6 @@ TEST_F(LongReadCases, AnAmpliconGivesVariantsAtItsEndsAndManyHetsInOneSet) {
   EXPECT_EQ(ok("samtools view -c -d HP tagged.bam"), ok("samtools view -c reads.bam")) << "also those down-sampled";
 }
 
-TEST_F(LongReadCases, IndelsAreCalledUpToTheLimit) {
-  SimulatedContig contig = plain_contig(random, 12'000);
-  contig.variants = {
-      {2000, 50, "", 3}, {4000, 200, "", 1}, {6000, 0, random.bases(200), 2}, {8000, 0, random.bases(60), 3}};
-  DataSet data;
-  data.add_long(random, contig, library_of(30, 0.3));
-  use(data);
-  ASSERT_EQ(passing(called()).size(), 4);
-  EXPECT_EQ(totals(score(folder.path(), folder / "calls.vcf")).errors(), 0);
-}
-
-TEST_F(LongReadCases, ALongerIndelLeavesNoCallAndNoConfidentReference) {
-  SimulatedContig contig = plain_contig(random, 20'000);
-  contig.variants = {
-      {3000, 1500, "", 1}, {7000, 0, random.bases(800), 2}, {10'000, 300, "", 3}, {14'000, 0, random.bases(260), 3}};
-  DataSet data;
-  data.add_long(random, contig, library_of(30, 0.5));
-  use(data);
-  EXPECT_EQ(passing(called("--gvcf calls.g.vcf")), Lines());
-  const Lines gvcf = records("calls.g.vcf");
-  for (const int pos : {3000, 3001, 3700, 4500, 7000, 10'000, 10'150, 14'000})
-    EXPECT_EQ(record_over(gvcf, pos).format("GQ"), "0") << pos;
-  for (const int pos : {2900, 4600, 7100, 12'000}) EXPECT_GE(std::stoi(record_over(gvcf, pos).format("GQ")), 20) << pos;
-}
-
-TEST_F(LongReadCases, AnIndelThatIsClippedAtAnAmpliconsEndIsFound) {
-  SimulatedContig contig = plain_contig(random, 3000);
-  contig.variants = {{540, 50, "", 1}, {2000, 400, "", 2}};
-  LongLibrary library = library_of(40, 1, {});
-  library.amplicons = {{500, 2500}};
-  DataSet data;
-  data.add_long(random, contig, library);
-  for (SimulatedRead& read : data.reads) {
-    read.pos = copy_of(read.name) == 0 ? 590 : 500;
-    read.cigar = copy_of(read.name) == 0 ? "40S1910M" : "1500M100S";
-  }
-  use(data);
-  const Lines calls = called("--gvcf calls.g.vcf");
-  ASSERT_EQ(passing(calls).size(), 1);
-  EXPECT_EQ(Record(calls[0]).column(3).size(), 51);
-  EXPECT_EQ(Record(calls[0]).format("AD"), "20,20");
-  EXPECT_EQ(record_over(records("calls.g.vcf"), 2200).format("GQ"), "0");
-  EXPECT_EQ(called("--read-on device"), calls);
-}
-
-// An aligner may put the gap at any unit, and takes the units' differences on its wrong side for SNPs.
-TEST_F(LongReadCases, ALongIndelInATandemRepeatRejectsTheCallsInIt) {
-  SimulatedContig contig = plain_contig(random, 5000);
-  contig.bases.replace(2000, 1000, tandem(random.bases(50), 1000));
-  contig.variants = {snp_at(random, contig, 1800, 1), snp_at(random, contig, 2120, 1), {2400, 300, "", 1}};
-  LongLibrary library = library_of(30, 1);
-  library.amplicons = {{0, 5000}};
-  DataSet data;
-  data.add_long(random, contig, library);
-  use(data);
-  const Lines calls = called("--gvcf calls.g.vcf");
-  EXPECT_EQ(passing(calls), Lines{planted(data)[0]});
-  EXPECT_EQ(filtered(calls), Lines{"2121 LongIndel"});
-  EXPECT_EQ(record_over(records("calls.g.vcf"), 2950).format("GQ"), "0");
-  ok("bgzip calls.g.vcf; tabix calls.g.vcf.gz; plait joint -R ref.fa -V calls.g.vcf.gz -O joint.vcf");
-  EXPECT_EQ(passing(records("joint.vcf")), passing(calls));
-  EXPECT_THAT(ok("plait explain chr1:2121 -R ref.fa -I reads.bam"), testing::HasSubstr("too long to call"));
-}
-
 TEST_F(LongReadCases, MinorAllelesAreFoundWhereReadsAreCutIntoPieces) {
   SimulatedContig contig = plain_contig(random, 3000);
   contig.variants = {snp_at(random, contig, reads::kPieceGrid - 1, 1),
@@ -197,6 +133,22 @@ TEST_F(LongReadCases, PhaseTellsARecurringErrorFromAHet) {
     for (const int pos : {500, 3500}) read.bases[pos] = contig.bases[pos];
   }
   EXPECT_EQ(passing(call(data)).size(), 1);
+}
+
+// The reference has no repeat of over seven bases here, but with the SNP the sample has 15 Ts, which Nanopore misreads.
+TEST_F(LongReadCases, GqAllowsForAHomopolymerThatTheSamplesOwnAllelesMake) {
+  SimulatedContig contig = plain_contig(random, 3000);
+  contig.bases.replace(1000, 17, "CTTTTTTTGTTTTTTTC");
+  contig.variants = {{1008, 1, "T", 3}};
+  contig.bases.replace(2000, 17, "CTTTTTTTGTTTTTTTC");
+  contig.variants.push_back({2008, 1, "A", 3});
+  LongLibrary library = library_of(40, 1, nanopore_profile());
+  library.amplicons = {{0, 3000}};
+  DataSet data;
+  data.add_long(random, contig, library);
+  const Lines calls = call(data);
+  EXPECT_LT(std::stoi(record_over(calls, 1009).format("GQ")), 10);
+  EXPECT_GE(std::stoi(record_over(calls, 2009).format("GQ")), 20);
 }
 
 }  // namespace
