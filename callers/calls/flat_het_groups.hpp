@@ -11,7 +11,8 @@ namespace plait::calls {
 struct FlatHetGroup {
   records::PhaseSet first;
   int last_pos;
-  int side;  ///< of its records
+  int side;     ///< of its records
+  int quality;  ///< the highest GQ among them
   u64 link_count;
 };
 
@@ -46,12 +47,14 @@ PLAIT_OUTLINED std::span<const std::byte> make_het_groups(Lanes lanes, Workspace
     u64 events = 0;
     std::array<u64, 2> alike = {~u64{0}, ~u64{0}};
     int last_pos = 0;
+    int quality = 0;
     for (int index = first; index < size_of(drafts) && (index == first || !starts_group(drafts[index])); ++index) {
       if (drafts[index].record->side == 0) continue;
       const genotype::Site& site = genotyped.sites[drafts[index].site];
       for (int copy = 0; copy < 2; ++copy) alike[copy] &= site.carriers[site.allele_of[genotyped.members()[copy]]];
       events |= drafts[index].support.events;
       last_pos = drafts[index].record->ref.begin;
+      quality = max_of(quality, drafts[index].record->genotype_quality);
     }
     lanes.each(fragments.count(),
                [&](int fragment) { phreds[fragment] = link_phred(fragments, fragment, events, alike[0], alike[1]); });
@@ -60,7 +63,7 @@ PLAIT_OUTLINED std::span<const std::byte> make_het_groups(Lanes lanes, Workspace
     const u64 count = each_where(
         lanes, fragments.count(), [=](int fragment) { return phreds[fragment] != 0; },
         [&](int rank, int fragment) { links[rank] = {fragments.name(fragment), phreds[fragment]}; });
-    lanes.once([&] { *group = {{lead->ref, lead.alleles()[1].events}, last_pos, lead->side, count}; });
+    lanes.once([&] { *group = {{lead->ref, lead.alleles()[1].events}, last_pos, lead->side, quality, count}; });
     used += sizeof(FlatHetGroup) + (count * sizeof(phase::Link));
   }
   return {bytes, used};
@@ -76,7 +79,8 @@ inline void append_het_groups(const ScoredWindow& window, int place, std::span<c
                          Range{group->first.ref.begin, group->last_pos + 1}.shifted(window.origin),
                          records::phase_id(window, group->first),
                          group->side,
-                         {static_cast<u32>(to.links.size()), static_cast<u32>(links.size())}});
+                         {static_cast<u32>(to.links.size()), static_cast<u32>(links.size())},
+                         group->quality});
     to.links.insert(to.links.end(), links.begin(), links.end());
     at += sizeof(FlatHetGroup) + links.size_bytes();
   }

@@ -19,11 +19,12 @@ inline constexpr int kMostLink = 40;
 
 /// One heterozygous record, or several that their window has phased.
 struct HetGroup {
-  int place;       ///< where its window's owned range starts
-  Range anchors;   ///< from the position of its first record to just after that of its last
-  std::string id;  ///< its first record, as POS_REF_ALT
-  int side;        ///< as in SampleCall, for all its records
-  Extent links;    ///< by ascending name
+  int place;        ///< where its window's owned range starts
+  Range anchors;    ///< from the position of its first record to just after that of its last
+  std::string id;   ///< its first record, as POS_REF_ALT
+  int side;         ///< as in SampleCall, for all its records
+  Extent links;     ///< by ascending name
+  int quality = 0;  ///< the highest GQ of its records
 };
 
 /// One sample's, in one segment and in order.
@@ -56,11 +57,14 @@ struct PhaseRules {
   int cell = 2000;
   int reach = 2000;
   bool has_long_reads = false;
+  /// A group under this GQ is phased but links nothing, since a false one would join two sets at random. Nanopore has
+  /// no such limit: most of its true indels in homopolymers have a low GQ.
+  int least_linking_quality = 0;
 
   /// For a sample with libraries of these platforms.
   static PhaseRules of(std::span<const Platform> platforms) {
     if (std::ranges::count(platforms, Platform::kNanopore) > 0) return {kTileGrid, 100'000, true};
-    return std::ranges::count(platforms, Platform::kHifi) > 0 ? PhaseRules{kTileGrid, 30'000, true} : PhaseRules();
+    return std::ranges::count(platforms, Platform::kHifi) > 0 ? PhaseRules{kTileGrid, 30'000, true, 10} : PhaseRules();
   }
 
   /// The whole cells with the places of all windows that `wanted` needs.

@@ -61,7 +61,7 @@ Range PhaseGraph::solve(Range cell) {
   }
   std::ranges::sort(near_, {},
                     [](const Edge& edge) { return std::tuple(-edge.agreement.weight(), edge.first, edge.second); });
-  for (int group = context.begin; group < context.end; ++group) members_[group] = {group};
+  for (int group = context.begin; group < context.end; ++group) members_[group] = {group, false, !may_link(group)};
   find_doubtful(context);
   for (const auto& [first, second, agreement] : near_) {
     if (agreement.is_clean() && !members_[first].is_doubtful && !members_[second].is_doubtful)
@@ -71,7 +71,7 @@ Range PhaseGraph::solve(Range cell) {
   // Between two long reads' sets there is often one indel in a repeat, which some reads contradict.
   for (const auto& [first, second, agreement] : near_) {
     if (!rules_.has_long_reads || !agreement.is_decisive()) break;
-    unite(second, first, agreement.flips());
+    if (may_link(first) && may_link(second)) unite(second, first, agreement.flips());
   }
   for (int group = context.begin; group < context.end; ++group)
     members_[group].size = members_[settle(group).component].size;

@@ -27,7 +27,7 @@ Agreement agreement_of(std::span<const Link> one, std::span<const Link> other);
 struct Member {
   int component = 0;         ///< the index of one of its groups
   bool flipped = false;      ///< whether its first haplotype is the component's second chromosome
-  bool is_doubtful = false;  ///< its fragments contradict a neighbour's, so it may be a false call
+  bool is_doubtful = false;  ///< it may be a false call: its GQ is low, or its fragments contradict a neighbour's
   bool is_leaf = false;      ///< no clean edge phases it, so it hangs on another group
   int size = 1;              ///< of the component
 };
@@ -48,6 +48,9 @@ class PhaseGraph {
     Agreement agreement;
   };
 
+  [[nodiscard]] bool may_link(int group) const {
+    return groups_->groups[group].quality >= rules_.least_linking_quality;
+  }
   void find_doubtful(Range context);
   /// Joins each group that is still alone by its heaviest edge.
   void hang_leaves();

@@ -50,6 +50,19 @@ TEST(PhaseGraph, AContradictedEdgeJoinsTheSetsOfLongReadsOnly) {
   }
 }
 
+TEST(PhaseGraph, AnUnsureHifiCallIsPhasedButJoinsNoTwoSets) {
+  phase::HetGroups groups = groups_of({"+-    ", "+-+-  ", "  +-+ ", "    +-", "    +-"});
+  for (phase::HetGroup& group : groups.groups) group.quality = 50;
+  for (const auto& [platform, quality, joins] :
+       {std::tuple(Platform::kHifi, 9, false), {Platform::kHifi, 10, true}, {Platform::kNanopore, 9, true}}) {
+    groups.groups[2].quality = quality;
+    phase::PhaseGraph graph(groups, phase::PhaseRules::of(std::array{platform}));
+    graph.solve({0, 2000});
+    EXPECT_EQ(graph[2].component, graph[1].component);
+    EXPECT_EQ(graph[3].component == graph[1].component, joins) << quality;
+  }
+}
+
 TEST(ReadTagger, LeavesOutTheWindowsOwnGroups) {
   const phase::HetGroups groups = groups_of({"+-  ", "-++-"});
   phase::ReadTagger tagger(groups, {});
