@@ -1,9 +1,18 @@
 #include "callers/phase/read_tagger.hpp"
 
 namespace plait::phase {
+namespace {
+
+/// Unsure calls take part in tagging. Dense hets in deep reads each look like a paralog's until they are phased.
+PhaseRules linking_all(PhaseRules rules) {
+  rules.least_linking_quality = 0;
+  return rules;
+}
+
+}  // namespace
 
 ReadTagger::ReadTagger(const HetGroups& groups, PhaseRules rules)
-    : groups_(&groups), rules_(rules), graph_(groups, rules) {
+    : groups_(&groups), rules_(rules), graph_(groups, linking_all(rules)) {
   read_of_link_.reserve(groups.links.size());
   for (const Link& link : groups.links)
     read_of_link_.push_back(reads_.try_emplace(link.name, size_of(reads_)).first->second);

@@ -75,5 +75,15 @@ TEST(ReadTagger, LeavesOutTheWindowsOwnGroups) {
   EXPECT_EQ(tags, (std::vector<i8>{20, -20, -20, 20}));
 }
 
+TEST(ReadTagger, UsesUnsureHifiCalls) {
+  const phase::HetGroups groups = groups_of({"+-", "+-"});
+  phase::ReadTagger tagger(groups, phase::PhaseRules::of(std::array{Platform::kHifi}));
+  std::vector<ReadSummary> reads(2);
+  reads[1].name = 1;
+  std::vector<i8> tags(2);
+  tagger.tag(100, reads, tags);
+  EXPECT_EQ(tags, (std::vector<i8>{20, -20}));
+}
+
 }  // namespace
 }  // namespace plait::test
