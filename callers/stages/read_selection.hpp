@@ -213,7 +213,8 @@ Selection select_fragments(Executor& executor, const reads::TileReads& tile, std
   executor.each_team(windows.size(), [=] PLAIT_STEP(u32 window, StepTeam team) {
     each_touching(tile, windows[window], team, [&](u32 read, const reads::ReadHead& head) {
       entries[starts[window] + atomic_add(filled[window], 1)] = {
-          head.name_hash, read, window, head.sample, head.flags, head.reach.within(windows[window].core).length()};
+          head.name_hash, read,       window,
+          head.sample,    head.flags, head.whole_reach().within(windows[window].core).length()};
     });
   });
   executor.template sort_runs<WindowReadOrder>(entries, starts, longest[0]);

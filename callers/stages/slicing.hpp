@@ -47,6 +47,7 @@ struct SlicedBatch {
 struct FragmentCut {
   Range lead;
   Range mate;
+  bool is_split = false;  ///< both are offsets in the lead, which is too long for one slice
 };
 
 struct SliceSizes {
@@ -87,7 +88,7 @@ PLAIT_HD inline FragmentCut cut_of_long_read(const Read& read, const Window& win
   const Range both = around_core(min_of(all.length(), 2 * kMaxReadLength));
   const int least = max_of(kMinSliceLength, both.length() - kMaxReadLength);
   const int middle = both.begin + least + static_cast<int>(read.name_hash % (both.length() - (2 * least) + 1));
-  return {{both.begin, middle}, {middle, both.end}};
+  return {{both.begin, middle}, {middle, both.end}, true};
 }
 
 PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan& plan,
@@ -100,7 +101,7 @@ PLAIT_HD inline FragmentCut cut_of(const reads::TileReads& tile, const SlicePlan
   if (tile.heads[fragment.lead].is_long) {
     const auto cut_part = [&](u32 piece) { return cut_of_long_read(tile.through(piece, window.span.end), window); };
     const FragmentCut cut = cut_part(fragment.lead);
-    return fragment.mate == kNoRead ? cut : FragmentCut{cut.lead, cut_part(fragment.mate).lead};
+    return fragment.mate == kNoRead || cut.is_split ? cut : FragmentCut{cut.lead, cut_part(fragment.mate).lead};
   }
   const Read lead = read_for(tile, plan, window, fragment.lead);
   FragmentCut cut{offsets_of(lead, window.span), {}};
@@ -341,8 +342,8 @@ SlicedBatch slice_fragments(Executor& executor, const reads::TileReads& tile, co
       place.before = place.before + SliceSizes{1, static_cast<u64>(cut.lead.length())};
     }
     if (!cut.mate.empty())
-      describe_slice(tile, plan, {fragment.mate == kNoRead ? fragment.lead : fragment.mate, kNoRead, cut.mate, {}},
-                     place, slices.data(), out);
+      describe_slice(tile, plan, {cut.is_split ? fragment.lead : fragment.mate, kNoRead, cut.mate, {}}, place,
+                     slices.data(), out);
   });
   fill_columns(executor, tile, plan, columns, out);
   return out;

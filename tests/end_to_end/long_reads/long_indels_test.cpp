@@ -91,6 +91,25 @@ TEST_F(IndelsInLongReads, SnpsOnBothSidesOfALongerInsertionAreCalled) {
   EXPECT_EQ(called("--read-on device --genotype-on device"), calls);
 }
 
+// With the shorter insertions among the SNPs, a window has more of a read than one slice holds.
+TEST_F(IndelsInLongReads, DenseSnpsAfterALongerInsertionAreCalled) {
+  for (const int start : {1030, 1130, 1230, 1330}) {
+    SimulatedContig contig = plain_contig(random, 4000);
+    contig.variants = {{start - 10, 0, random.bases(400), 3}};
+    for (int pos = start; pos < start + 900; pos += 18) {
+      contig.variants.push_back(snp_at(random, contig, pos, 1));
+      if (pos == start + 36 || pos == start + 108) contig.variants.push_back({pos + 9, 0, random.bases(180), 1});
+    }
+    LongLibrary library = library_of(30, 1, {});
+    library.amplicons = {{0, 4000}};
+    DataSet data;
+    data.add_long(random, contig, library);
+    use(data);
+    std::erase_if(data.contigs[0].variants, [](const PlantedVariant& variant) { return variant.removed == 0; });
+    EXPECT_THAT(passing(called()), testing::IsSupersetOf(planted(data))) << start;
+  }
+}
+
 // A read that ends a few bases after the deletion scores better with a mismatch than with the gap.
 TEST_F(IndelsInLongReads, ReadsThatAreAlignedIntoALongerDeletionGiveNoCall) {
   SimulatedContig contig = plain_contig(random, 3000);
