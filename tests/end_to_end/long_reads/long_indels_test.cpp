@@ -106,7 +106,10 @@ TEST_F(IndelsInLongReads, DenseSnpsAfterALongerInsertionAreCalled) {
     data.add_long(random, contig, library);
     use(data);
     std::erase_if(data.contigs[0].variants, [](const PlantedVariant& variant) { return variant.removed == 0; });
-    EXPECT_THAT(passing(called()), testing::IsSupersetOf(planted(data))) << start;
+    const Lines calls = called();
+    EXPECT_THAT(passing(calls), testing::IsSupersetOf(planted(data))) << start;
+    for (const PlantedVariant& snp : data.contigs[0].variants)
+      EXPECT_EQ(record_over(calls, snp.pos + 1).format("AD"), "15,15") << snp.pos;
   }
 }
 
